@@ -1,0 +1,1 @@
+"""The photo simulator, model training and the benchmarks. Not shipped."""

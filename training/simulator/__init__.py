@@ -1,0 +1,1 @@
+"""Simulated pens, paper and cameras: harsher and more varied than a kitchen table."""

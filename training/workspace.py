@@ -1,0 +1,27 @@
+"""The folder where training keeps what is slow to make: traced strokes, examples and checkpoints."""
+
+import argparse
+import pickle
+from functools import cache
+from pathlib import Path
+
+from training.simulator.handwriting import Library, Split, load_libraries
+
+WORK = Path(__file__).with_name("work")
+
+
+def arguments(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the folder of public handwriting (see docs/training.md)")
+    return parser
+
+
+@cache
+def library(data: Path, split: Split) -> Library:
+    path = WORK / f"strokes-{split}.pickle"
+    if not path.exists():
+        WORK.mkdir(exist_ok=True)
+        for name, loaded in load_libraries(data).items():
+            (WORK / f"strokes-{name}.pickle").write_bytes(pickle.dumps(loaded))
+    found: Library = pickle.loads(path.read_bytes())
+    return found

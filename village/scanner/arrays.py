@@ -1,0 +1,29 @@
+"""The scanner's array type and its one coordinate convention.
+
+Images are (height, width) or (height, width, 3) uint8, in BGR order. Points are (..., 2) floats, x then y, with a
+pixel's centre at whole numbers. Names end in `_px` for photo pixels and in `_mm` for sheet millimetres.
+"""
+
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def project(homography: Array, points: Array) -> Array:
+    points = np.asarray(points, np.float64)
+    return cv2.perspectiveTransform(points.reshape(-1, 1, 2), homography).reshape(points.shape)
+
+
+def shrink(image: Array, scale: float) -> Array:
+    """Resize without aliasing. Halving first is several times quicker than one area resize."""
+    size = max(1, round(image.shape[1] * scale)), max(1, round(image.shape[0] * scale))
+    while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:
+        even = image[: image.shape[0] // 2 * 2, : image.shape[1] // 2 * 2]
+        image = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    if image.shape[1::-1] == size:
+        return image
+    return cv2.resize(image, size, interpolation=cv2.INTER_LINEAR)

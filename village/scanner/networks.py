@@ -1,0 +1,46 @@
+"""The shipped networks, and what their outputs mean."""
+
+import threading
+from functools import cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from village.scanner.arrays import Array
+
+MODELS = Path(__file__).with_name("models")
+# `drawings`: the four projects in their order, then these two. `digits`: 0 to 9, then these two.
+DRAWING_BLANK, DRAWING_OTHER = 4, 5
+DIGIT_BLANK, DIGIT_OTHER = 10, 11
+# `upright`: a cell as it is, turned half round, mirrored, or both. As steps along (rows, columns).
+FLIPS = ((1, 1), (-1, -1), (1, -1), (-1, 1))
+# `grid`: for every fourth pixel of a photo's ink, the log-odds that two inner lines of a grid cross there.
+GRID_STRIDE = 4
+GRID_REACH_PX = 21
+
+# The square root lifts faint pencil towards ink.
+INPUT_LEVELS = np.sqrt(np.arange(256, dtype=np.float32) / 255)
+# An OpenCV network holds its input and output, so threads must take turns.
+_lock = threading.Lock()
+
+
+@cache
+def _network(name: str) -> cv2.dnn.Net:
+    # From bytes, because OpenCV cannot open a path with accents on Windows.
+    return cv2.dnn.readNetFromONNX(np.frombuffer((MODELS / f"{name}.onnx").read_bytes(), np.uint8))
+
+
+def run(name: str, inks: Array) -> Array:
+    """One network's raw outputs for (n, height, width) uint8 ink."""
+    with _lock:
+        network = _network(name)
+        network.setInput(INPUT_LEVELS[inks][:, None])
+        return np.array(network.forward())
+
+
+def classify(name: str, inks: Array) -> Array:
+    """Calibrated probabilities, (n, classes)."""
+    logits = run(name, inks).astype(np.float64)
+    odds = np.exp(logits - logits.max(1, keepdims=True))
+    return np.asarray(odds / odds.sum(1, keepdims=True))

@@ -1,0 +1,61 @@
+"""Everything the product says, in English and French.
+
+A `Text` is a message that is not yet in a language. Its key, `topic.name`, points into `topic.toml` beside this file.
+"""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Iterable
+from enum import StrEnum
+from functools import cache
+from pathlib import Path
+
+__all__: list[str] = []
+
+
+class Lang(StrEnum):
+    EN = "en"
+    FR = "fr"
+
+
+@cache
+def catalogue(topic: str) -> dict[str, dict[str, str]]:
+    """The wordings of one topic, by name and then by language."""
+    return tomllib.loads(Path(__file__).with_name(f"{topic}.toml").read_text(encoding="utf-8"))
+
+
+class Text:
+    """A message and the values that fill it in. A value may be a `Text` itself."""
+
+    def __init__(self, key: str, /, **values: object) -> None:
+        self.key = key
+        self.values = values
+
+    def say(self, lang: Lang = Lang.EN) -> str:
+        topic, name = self.key.split(".")
+        values = {key: value.say(lang) if isinstance(value, Text) else value for key, value in self.values.items()}
+        return catalogue(topic)[name][lang].format(**values)
+
+    def __repr__(self) -> str:
+        return f"Text({self.say()!r})"
+
+
+def listing(items: Iterable[object], last: str = "game.and") -> Text:
+    """'a, b and c', from one item or more. `last` is the key of the final link."""
+    first, *rest = items
+    text = Text("game.plain", text=first)
+    for count, item in enumerate(rest, 1):
+        text = Text(last if count == len(rest) else "game.comma", a=text, b=item)
+    return text
+
+
+class VillageError(Exception):
+    """Bad input. The message names the file, the cause and the next step."""
+
+    def __init__(self, text: Text) -> None:
+        super().__init__(text)
+        self.text = text
+
+    def __str__(self) -> str:
+        return self.text.say()
