@@ -1,1 +1,1 @@
-"""Placeholder until the engine lands."""
+"""The game: village, dice, rules and building orders. Pure Python. Nothing here is public."""

@@ -1,0 +1,127 @@
+"""Rule breaks and miscounts, in a player's words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from village.scoring.board import CELL_NAMES, Group, Project
+from village.scoring.game import Game
+from village.scoring.orders import Move, Orders
+from village.scoring.plans import Fault
+from village.scoring.rules import BONUS, SETUP
+from village.words import Text, listing
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A rule break or a miscount, and the cell (like `B4`) or turn that it is about."""
+
+    kind: str
+    text: Text
+    cell: str | None = None
+    turn: int | None = None
+
+    @property
+    def message(self) -> str:
+        return self.text.say()
+
+
+def when(turn: int) -> Text:
+    return Text("game.setup") if turn == SETUP else Text("game.turn", turn=turn)
+
+
+def one(project: Project | None) -> Text:
+    """'a house', or 'nothing'."""
+    return Text(f"game.a_{project.word}" if project else "game.nothing")
+
+
+def rule_breaks(game: Game, path: list[Move], orders: Orders) -> Iterator[Finding]:
+    """The faults of one order. Where equally good orders blame other cells, the message names those too."""
+    blamed: dict[Fault, set[int]] = {}
+    for move in orders.moves:
+        if move.step.fault and move.cell is not None:
+            blamed.setdefault(move.step.fault, set()).add(move.cell)
+    own = {move.cell for move in path if move.step.fault}
+    for move in path:
+        step, turn = move.step, move.step.turn
+        name = None if move.cell is None else CELL_NAMES[move.cell]
+        if step.fault:
+            text = _describe(move)
+            others = sorted(blamed.get(step.fault, set()) - own)
+            if others and len(others) <= 4:
+                text = Text("game.or_elsewhere", text=text, cells=listing([CELL_NAMES[c] for c in others], "game.or"))
+            yield Finding(step.fault.name.lower(), text, name, turn)
+        if move.cell is not None and game.turns[move.cell] not in (None, turn):
+            text = Text("game.turn_number", cell=name, written=game.turns[move.cell], turn=turn)
+            yield Finding("turn_number", text, name, turn)
+        for cell, project in move.left_over:
+            yield Finding("extra", Text("game.left_over", cell=CELL_NAMES[cell], drawn=one(project)), CELL_NAMES[cell])
+
+
+def _describe(move: Move) -> Text:
+    step, task = move.step, move.step.task
+    assert step.fault
+    key = step.fault.name.lower()
+    column = None if task is None or task.column is None else task.column + 1
+    if step.fault is Fault.PROJECT and task and not task.project:
+        key = "square_as_bonus" if task is BONUS else "square_in_setup"
+    elif step.fault is Fault.MISSING and column is None:
+        key = "missing_anywhere"
+    elif step.fault is Fault.FULL_COLUMN and step.kind and {column, step.kind.column + 1} == {1, 6}:
+        key = "wrapped"
+    return Text(
+        f"game.{key}",
+        when=when(step.turn),
+        cell=None if move.cell is None else CELL_NAMES[move.cell],
+        drawn=one(step.project),
+        asked=one(task.project) if task and task.project else Text("game.a_project"),
+        roll=step.roll,
+        column=column,
+        allowed=listing([allowed + 1 for allowed in step.allowed] or [column], "game.or"),
+    )
+
+
+def miscount(turn: int, written: int, points: int, groups: Sequence[Group]) -> Finding:
+    scoring = [group for group in groups if group.points]
+    if not scoring:
+        return Finding("turn", Text("game.miscount_nothing", turn=turn, written=written), turn=turn)
+    cells: dict[Project, int] = {}
+    for group in scoring:
+        cells[group.project] = cells.get(group.project, 0) + len(group.cells)
+    names = listing(Text(f"game.the_{project.word}{'s' * (count > 1)}") for project, count in cells.items())
+    key = "game.miscount_one" if sum(cells.values()) == 1 else "game.miscount"
+    return Finding("turn", Text(key, turn=turn, written=written, groups=names, points=points), turn=turn)
+
+
+def failed_audit(game: Game, orders: Orders) -> Finding | None:
+    """The first written score that none of the orders gives after those before it, with the scores it could be."""
+    alive, possible = {0}, dict[int, set[int]]()
+    for move in orders.moves:
+        if move.start in alive:
+            if move.step.task is None:
+                possible.setdefault(move.step.turn, set()).add(move.points)
+            if move.step.task or game.scores[move.step.turn] in (None, move.points):
+                alive.add(move.end)
+    if 1 in alive:
+        return None
+    turn = max(possible)
+    scores = listing(sorted(possible[turn]), "game.or")
+    return Finding("audit", Text("game.audit_failed", turn=turn, written=game.scores[turn], possible=scores), turn=turn)
+
+
+def wrong_sums(game: Game, squares: int, total_range: tuple[int, int] | None) -> Iterator[Finding]:
+    """A miscount that was carried faithfully into the total is reported once, where it was made."""
+    if game.squares not in (None, squares):
+        yield Finding("squares", Text("game.miscount_squares", written=game.squares, points=squares))
+    scores = [score for score in game.scores[1:] if score is not None]
+    if game.total is None:
+        return
+    if len(scores) == len(game.scores) - 1:
+        added = sum(scores) + (squares if game.squares is None else game.squares)
+        if game.total != added:
+            yield Finding("total", Text("game.wrong_sum", written=game.total, points=added))
+    elif total_range and not total_range[0] <= game.total <= total_range[1]:
+        low, high = total_range
+        key = "game.wrong_total" if low == high else "game.total_out_of_range"
+        yield Finding("total", Text(key, written=game.total, low=low, high=high))

@@ -1,0 +1,86 @@
+"""What one player's sheet says, with nothing computed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import NamedTuple, TypeVar
+
+from village.scoring.board import CELL_NAMES, CELLS, Project, Village
+from village.scoring.rules import TURNS, Roll
+
+Rolls = tuple[Roll | None, ...]
+NO_ROLLS: Rolls = (None,) * len(TURNS)
+MAX_WRITTEN = 999
+
+
+class Field(StrEnum):
+    DRAWING = "drawing"
+    TURN = "turn"
+    ROLL = "roll"
+    SCORE = "score"
+    SQUARES = "squares"
+    TOTAL = "total"
+
+
+class Mark(NamedTuple):
+    """One thing that a player writes. `at` is a cell for drawings and turn numbers, a turn for rolls and scores."""
+
+    field: Field
+    at: int = 0
+
+    @property
+    def cell(self) -> str | None:
+        return CELL_NAMES[self.at] if self.field in (Field.DRAWING, Field.TURN) else None
+
+    @property
+    def turn(self) -> int | None:
+        return self.at if self.field in (Field.ROLL, Field.SCORE) else None
+
+
+Value = Project | Roll | int | None
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True)
+class Game:
+    """`None` is unknown or not written. `rolls` and `scores` go by turn, so `scores[0]` is always `None`."""
+
+    village: Village
+    rolls: Rolls = NO_ROLLS
+    turns: tuple[int | None, ...] = (None,) * len(CELLS)
+    scores: tuple[int | None, ...] = (None,) * len(TURNS)
+    squares: int | None = None
+    total: int | None = None
+
+    def marks(self) -> dict[Mark, Value]:
+        columns: dict[Field, tuple[Value, ...]] = {
+            Field.DRAWING: self.village.cells,
+            Field.TURN: self.turns,
+            Field.ROLL: self.rolls,
+            Field.SCORE: self.scores,
+            Field.SQUARES: (self.squares,),
+            Field.TOTAL: (self.total,),
+        }
+        return {Mark(field, at): value for field, values in columns.items() for at, value in enumerate(values)}
+
+    def with_mark(self, mark: Mark, value: Value) -> Game:
+        number = value if isinstance(value, int) else None
+        match mark.field:
+            case Field.DRAWING:
+                village = self.village.with_drawing(mark.at, value if isinstance(value, Project) else None)
+                return replace(self, village=village, turns=self.turns if value else _put(self.turns, mark.at, None))
+            case Field.TURN:
+                return replace(self, turns=_put(self.turns, mark.at, number))
+            case Field.ROLL:
+                return replace(self, rolls=_put(self.rolls, mark.at, value if isinstance(value, Roll) else None))
+            case Field.SCORE:
+                return replace(self, scores=_put(self.scores, mark.at, number))
+            case Field.SQUARES:
+                return replace(self, squares=number)
+            case Field.TOTAL:
+                return replace(self, total=number)
+
+
+def _put(values: tuple[_T, ...], at: int, value: _T) -> tuple[_T, ...]:
+    return (*values[:at], value, *values[at + 1 :])

@@ -1,0 +1,95 @@
+"""The search over building orders: cheap explanations first, and a limit on the effort."""
+
+from __future__ import annotations
+
+from math import inf
+from typing import NamedTuple
+
+from village.scoring.board import CELLS
+from village.scoring.evidence import BREAK, TIE, Evidence
+from village.scoring.orders import Orders, find_orders
+from village.scoring.plans import Plans, find_plans, least_cost
+from village.scoring.rules import DRAWINGS_AFTER, LAST_TURN, TURNS
+
+
+class Effort(NamedTuple):
+    """States kept after each drawing. A search that had to drop some says so."""
+
+    plans: int
+    orders: int
+
+
+# Legal games stay far below this. With rule breaks there is no natural bound, so the limit is tighter.
+LEGAL_EFFORT = Effort(5_000, 60_000)
+BROKEN_EFFORT = Effort(600, 12_000)
+# Past this many rule breaks more than the floor, the dice are probably another game's: any fair explanation will do.
+DEEPEST_BREAKS = 3
+LAST_RESORT = Effort(30, 600)
+# Each unknown roll multiplies the search by up to 21, unless turn numbers hold it down.
+MAX_UNKNOWN_ROLLS = 2
+
+
+def last_turns(evidence: Evidence) -> list[int]:
+    """The turn that the game reached, by its number of drawings; then the next, in case some were forgotten."""
+    drawn = sum(evidence.likeliest(cell) is not None for cell in CELLS)
+    reached = next((turn for turn in TURNS if DRAWINGS_AFTER[turn] >= drawn), LAST_TURN)
+    if reached == LAST_TURN or not evidence.rolls[reached + 1]:
+        return [reached]
+    scored = evidence.scores[reached + 1]
+    return [reached + 1] if scored and scored.get(None, inf) > 0 else [reached, reached + 1]
+
+
+def worth_searching(evidence: Evidence) -> bool:
+    """False where so many rolls are unknown that the rules have nothing to say."""
+    played = evidence.rolls[1 : last_turns(evidence)[0] + 1]
+    unknown = sum(not roll for roll in played)
+    unnumbered = sum(evidence.likeliest(cell) is not None and max(evidence.turns[cell]) < 1 for cell in CELLS)
+    return unknown == 0 or (unknown < len(played) and (unknown <= MAX_UNKNOWN_ROLLS or unnumbered <= 3))
+
+
+def cheapest_plans(evidence: Evidence, margin: float = TIE, effort: Effort | None = None) -> Plans:
+    """The plans within `margin` of the cheapest. Written scores play no part in them."""
+    first, *others = last_turns(evidence)
+    plans = _deepen(evidence, first, margin, effort)
+    for last_turn in others if plans.cost >= BREAK else ():
+        if least_cost(evidence, last_turn) < plans.cost:
+            plans = min(plans, _deepen(evidence, last_turn, margin, effort), key=lambda found: found.cost)
+    return plans
+
+
+def _deepen(evidence: Evidence, last_turn: int, margin: float, effort: Effort | None) -> Plans:
+    floor = least_cost(evidence, last_turn)
+    for breaks in range(DEEPEST_BREAKS + 1 if floor <= DEEPEST_BREAKS * BREAK else 0):
+        budget = floor + breaks * BREAK + margin + 1
+        width = (effort or (LEGAL_EFFORT if budget < BREAK else BROKEN_EFFORT)).plans
+        plans = find_plans(evidence, last_turn, budget, width)
+        if plans.cost + margin <= budget:
+            return plans
+        if plans.cost < inf:
+            wider = find_plans(evidence, last_turn, plans.cost + margin, width)
+            return wider if wider.cost <= plans.cost + TIE else plans
+    rough = find_plans(evidence, last_turn, inf, LAST_RESORT.plans)
+    return Plans(rough.layers, last_turn, complete=False).pruned(rough.cost + TIE)
+
+
+def cheapest_orders(evidence: Evidence, plans: Plans, margin: float = TIE, effort: Effort | None = None) -> Orders:
+    """The orders within `margin` of the cheapest among those that follow `plans`, written scores included."""
+    effort = effort or _effort_for(plans)
+    for miscounts in (0, 1.25, 2.5, inf):
+        budget = plans.cost + margin + (miscounts + 0.2) * evidence.miscount
+        orders = find_orders(evidence, plans, budget, effort.orders)
+        if orders.cost < inf:
+            if orders.cost + margin > budget:
+                wider = find_orders(evidence, plans, orders.cost + margin, effort.orders)
+                orders = wider if wider.cost < inf else orders
+            break
+    return orders.within(margin) if orders.cost < inf else orders
+
+
+def all_orders(evidence: Evidence, plans: Plans) -> Orders:
+    """Every order that follows `plans`, however badly it fits the written scores."""
+    return find_orders(evidence, plans, inf, _effort_for(plans).orders)
+
+
+def _effort_for(plans: Plans) -> Effort:
+    return LEGAL_EFFORT if plans.cost < BREAK else BROKEN_EFFORT if plans.complete else LAST_RESORT
