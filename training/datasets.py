@@ -34,7 +34,9 @@ def _make_shard(data: Path, split: Split, shard: int) -> None:
 def make(data: Path) -> None:
     library(data, Split.TRAIN)
     with ProcessPoolExecutor() as pool:
-        missing = [(split, n) for split, count in SHARDS.items() for n in range(count) if not _shard_path(split, n).exists()]
+        missing = [
+            (split, n) for split, count in SHARDS.items() for n in range(count) if not _shard_path(split, n).exists()
+        ]
         for job in [pool.submit(_make_shard, data, split, shard) for split, shard in missing]:
             job.result()
 

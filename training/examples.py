@@ -16,23 +16,26 @@ from training.simulator.player import Player
 from training.simulator.printer import print_page
 from training.simulator.strokes import line, moved, scribble, unit
 from village.scanner import crops
+from village.scanner.align import NODES_MM
 from village.scanner.arrays import Array, shrink
 from village.scanner.ink import ink_of
-from village.scanner.networks import DIGIT_BLANK, DIGIT_OTHER, DRAWING_BLANK, DRAWING_OTHER, GRID_REACH_PX, GRID_STRIDE
+from village.scanner.marks import DIGIT_BLANK, DIGIT_OTHER, DRAWING_BLANK, DRAWING_OTHER
+from village.scanner.networks import GRID_REACH_PX, GRID_STRIDE
 from village.scoring.board import CELL_NAMES, COLUMNS, PROJECTS, ROWS
-from village.sheet.layout import CELL_BOXES, DIGIT_BOXES, FIELDS, GRID, SHEET, Box
+from village.sheet.layout import CELL_BOXES, DIGIT_BOXES, FIELDS, SHEET, Box
 from village.sheet.pages import Page, Placement
 
 # Named arrays with one row an example. `name` holds the inputs and `name_y` their labels.
 Examples = dict[str, Array]
-NODES_MM = np.stack(np.meshgrid(np.linspace(GRID.x, GRID.x + GRID.width, COLUMNS + 1), np.linspace(GRID.y, GRID.y + GRID.height, ROWS + 1)), -1)
 PATCH_PX = 192
 MARGIN_MM = 5
 
 
 def _conditions(rng: Generator, long_side_px: tuple[int, int]) -> Conditions:
     base = replace(HARD, quality=(45, 85), bend=0.01) if rng.random() < 0.55 else KITCHEN
-    return replace(base, long_side_px=long_side_px, fill=(0.92, 1), any_way_up=False, tilt_degrees=base.tilt_degrees * 0.8)
+    return replace(
+        base, long_side_px=long_side_px, fill=(0.92, 1), any_way_up=False, tilt_degrees=base.tilt_degrees * 0.8
+    )
 
 
 def _mark_cell(paper: Paper, player: Player, box: Box, rng: Generator) -> int:
@@ -71,7 +74,9 @@ def _flat_ink(image: Array, points_mm: Array, points_px: Array, rng: Generator, 
     """Flattened by the known (rows, columns, 2) mesh of points, with the errors that locating leaves."""
     points_mm, points_px = points_mm.reshape(-1, 2), points_px.reshape(-1, 2)
     homography, _ = cv2.findHomography(crops.to_flat(points_mm + rng.normal(0, error_mm, 2)), points_px)
-    flat = cv2.warpPerspective(image, homography, crops.FLAT_SIZE, None, cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE)
+    flat = cv2.warpPerspective(
+        image, homography, crops.FLAT_SIZE, None, cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
+    )
     return ink_of(flat, crops.REACH_PX)
 
 
@@ -122,7 +127,13 @@ def from_own_sheet(library: Library, rng: Generator) -> Examples:
     for name, box in DIGIT_BOXES:
         digits.append(_mark_digit(paper, players[rng.integers(3)], place(box), rng, 0.25 if "turn" in name else 0.1))
 
-    photo = photograph(paper.image, rng, replace(KITCHEN, long_side_px=(1300, 1500), fill=(0.92, 1), blur_px=0.6) if scanned else _conditions(rng, (800, 1400)))
+    photo = photograph(
+        paper.image,
+        rng,
+        replace(KITCHEN, long_side_px=(1300, 1500), fill=(0.92, 1), blur_px=0.6)
+        if scanned
+        else _conditions(rng, (800, 1400)),
+    )
     image = document_mode(photo.image(), rng) if scanned else photo.image()
     mesh_mm = np.stack(np.meshgrid(np.linspace(5, 125, 5), np.linspace(20, 180, 6)), -1).reshape(-1, 2)
     ink = _flat_ink(image, mesh_mm, photo.where((mesh_mm + MARGIN_MM) * 7 - 0.5), rng, 0.2)
@@ -140,7 +151,11 @@ def from_board(library: Library, rng: Generator, split: Split) -> Examples:
     shape = (ROWS, COLUMNS) if rng.random() < 0.93 else (int(rng.integers(4, 10)), int(rng.integers(7, 10)))
     players = [Player(library, rng, rng.random() < 0.4, steady=False) for _ in range(3)]
     by_hand = rng.random() < 0.33
-    board = boards.ruled_board(players[0], rng, 72, shape) if by_hand else boards.printed_board(rng, split, 72, shape, rng.random() < 0.6)
+    board = (
+        boards.ruled_board(players[0], rng, 72, shape)
+        if by_hand
+        else boards.printed_board(rng, split, 72, shape, rng.random() < 0.6)
+    )
     wordy = shape != (ROWS, COLUMNS) or (not board.printed_points and rng.random() < 0.25)
     labels = []
     for index in range(shape[0] * shape[1]):
@@ -158,7 +173,9 @@ def from_board(library: Library, rng: Generator, split: Split) -> Examples:
     image = photo.image()
     examples = _grid_patches(image, nodes_px, rng, 4)
     if shape == (ROWS, COLUMNS):
-        cells = crops.crops(_flat_ink(image, NODES_MM, nodes_px, rng, 0.3), crops.BOARD_DRAWING_WINDOWS, crops.DRAWING_PX)
+        cells = crops.crops(
+            _flat_ink(image, NODES_MM, nodes_px, rng, 0.3), crops.BOARD_DRAWING_WINDOWS, crops.DRAWING_PX
+        )
         examples |= {"drawings": cells, "drawings_y": np.array(labels, np.uint8)}
         if not wordy:
             examples |= {"upright": cells[::2], "upright_y": np.zeros(len(cells[::2]), np.uint8)}

@@ -76,7 +76,9 @@ def fit(name: str) -> Path:
     steps = len(inks) // size
     model = build(name).to(memory_format=torch.channels_last)
     optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 6e-3 if name == "grid" else 3e-3, epochs * steps, pct_start=0.1)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, 6e-3 if name == "grid" else 3e-3, epochs * steps, pct_start=0.1
+    )
     parts = {"model": model, "optimiser": optimiser, "schedule": schedule}
     checkpoint, result = WORK / f"{name}.pt", WORK / f"{name}.onnx"
     done, best = 0, float("inf")

@@ -1,1 +1,35 @@
-"""village"""
+"""An unofficial companion for Rolling Village.
+
+The public names are `score` and `VillageError`. Every submodule is private, and may change in any release.
+"""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from village.words import Lang as _Lang
+from village.words import VillageError
+
+__all__ = ["VillageError", "score"]
+
+
+def score(
+    *inputs: str | os.PathLike[str],
+    rolls: str | os.PathLike[str] | None = None,
+    scores: str | None = None,
+    corrections: Iterable[str] = (),
+    separate: bool = False,
+    lang: str = "en",
+) -> dict[str, Any]:
+    """The game record that `village score --json` prints for the same inputs and options.
+
+    An input that cannot be read gets a sheet with the status `error`. A bad option raises VillageError.
+    """
+    from village.companion.command import gather
+    from village.companion.inputs import expand
+    from village.companion.reports.as_json import record
+    from village.companion.table import score_table
+
+    names, log = expand(map(os.fspath, inputs)), None if rolls is None else os.fspath(rolls)
+    entries = gather(names, log, [] if scores is None else [scores], list(corrections))
+    return record(score_table(entries, separate), _Lang(lang))

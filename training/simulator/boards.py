@@ -88,7 +88,10 @@ class Board:
     def ring_group(self, rng: Generator) -> None:
         """A few cells ringed in another colour, as rulebooks show a group."""
         row, column = rng.integers(ROWS - 1), rng.integers(COLUMNS - 1)
-        low, high = self.nodes_mm[row, column], self.nodes_mm[min(ROWS, row + rng.integers(1, 4)), min(COLUMNS, column + rng.integers(1, 3))]
+        low, high = (
+            self.nodes_mm[row, column],
+            self.nodes_mm[min(ROWS, row + rng.integers(1, 4)), min(COLUMNS, column + rng.integers(1, 3))],
+        )
         inset = rng.uniform(-1, 1.2)
         outline = _rounded(*(low + inset), *(high - inset), int(rng.integers(4, 90)))
         self.paper.draw([outline], Pen("print", BRIGHT[rng.integers(3, len(BRIGHT))], rng.uniform(0.4, 1.1), 1, 0))
@@ -125,7 +128,11 @@ def _printed_lines(board: Board, rng: Generator, frame: str, lines: str, ink: Pe
     grey = _print(rng.uniform(20, 200) if lines == "full" else rng.uniform(90, 190), rng.uniform(0.2, 0.65))
     if lines == "ticks":
         arm = side * rng.uniform(0.05, 0.17)
-        strokes = [line(x - a, y - b, x + a, y + b) + rng.normal(0, 0.08, (2, 2)) for x, y in nodes[1:-1, 1:-1].reshape(-1, 2) for a, b in ((arm, 0), (0, arm))]
+        strokes = [
+            line(x - a, y - b, x + a, y + b) + rng.normal(0, 0.08, (2, 2))
+            for x, y in nodes[1:-1, 1:-1].reshape(-1, 2)
+            for a, b in ((arm, 0), (0, arm))
+        ]
         grey = replace(grey, width_mm=grey.width_mm + 0.1)
     else:
         edge = slice(None) if frame == "none" or rng.random() < 0.3 else slice(1, -1)
@@ -158,7 +165,25 @@ def _printed_labels(board: Board, rng: Generator, labels: str, ink: Pen) -> None
         left = right - width
         if labels == "signpost":
             paper.draw([box(left + width * 0.4, y, left + width * 0.5, y + side * 0.45)], ink)
-            _sticker(paper, line(left, y - height, right - height, y - height, right, y, right - height, y + height, left, y + height, left, y - height), ink, colour)
+            _sticker(
+                paper,
+                line(
+                    left,
+                    y - height,
+                    right - height,
+                    y - height,
+                    right,
+                    y,
+                    right - height,
+                    y + height,
+                    left,
+                    y + height,
+                    left,
+                    y - height,
+                ),
+                ink,
+                colour,
+            )
         elif labels != "plain":
             _sticker(paper, _rounded(left, y - height, right, y + height, 60 if labels == "round" else 1), ink, colour)
         text = "-,/ "[int(side * 10) % 4].join(map(str, list(ROW_SUMS.values())[row % ROWS]))
@@ -175,16 +200,29 @@ def _surroundings(board: Board, rng: Generator, ink: Pen) -> None:
     for row in range(rng.integers(1, 4)):
         for place in range(count):
             x = left + place * pitch
-            paper.draw([_rounded(x, y + row * pitch, x + pitch * (1 - gap), y + (row + 1 - gap) * pitch, int(gap * 90))], ink)
+            paper.draw(
+                [_rounded(x, y + row * pitch, x + pitch * (1 - gap), y + (row + 1 - gap) * pitch, int(gap * 90))], ink
+            )
             if rng.random() < 0.6:
-                stamp(paper, str(rng.integers(15)), x + pitch * 0.45, y + (row + 0.45) * pitch, pitch * 0.45, "", ink, int(rng.integers(99)))
+                stamp(
+                    paper,
+                    str(rng.integers(15)),
+                    x + pitch * 0.45,
+                    y + (row + 0.45) * pitch,
+                    pitch * 0.45,
+                    "",
+                    ink,
+                    int(rng.integers(99)),
+                )
     for place in range(rng.integers(5)):
         y = top + side * (place + 0.5)
         paper.draw(moved(shapes.exact_drawing(PROJECTS[place], rng, 0), side * 0.5, right + side * 0.8, y), ink)
         stamp(paper, WORDS[rng.integers(len(WORDS))], right + side * 1.8, y, side * 0.25, board.font, ink)
 
 
-def printed_board(rng: Generator, split: Split, cell_px: float, shape: tuple[int, int] = (ROWS, COLUMNS), roomy: bool = True) -> Board:
+def printed_board(
+    rng: Generator, split: Split, cell_px: float, shape: tuple[int, int] = (ROWS, COLUMNS), roomy: bool = True
+) -> Board:
     board = _blank(rng, shape, cell_px, roomy)
     board.font = FONTS[split][rng.integers(len(FONTS[split]))]
     frame, lines, labels = _style(rng, split)
@@ -211,7 +249,12 @@ def printed_board(rng: Generator, split: Split, cell_px: float, shape: tuple[int
     rim = resample(box(*(board.nodes_mm[0, 0] - side * 0.15), *(board.nodes_mm[-1, -1] + side * 0.15)), 1)
     for _ in range(rng.integers(9) if frame != "none" else 0):
         outline = shapes.exact_drawing(PROJECTS[rng.integers(3)], rng, int(rng.integers(999)))[0]
-        _sticker(paper, moved([outline], side * rng.uniform(0.2, 0.55), *rim[rng.integers(len(rim))])[0], ink, BRIGHT[rng.integers(3, len(BRIGHT))])
+        _sticker(
+            paper,
+            moved([outline], side * rng.uniform(0.2, 0.55), *rim[rng.integers(len(rim))])[0],
+            ink,
+            BRIGHT[rng.integers(3, len(BRIGHT))],
+        )
     if roomy:
         _surroundings(board, rng, ink)
     return board
@@ -255,7 +298,10 @@ def ruled_board(player: Player, rng: Generator, cell_px: float, shape: tuple[int
         for place, figure in enumerate(text):
             if figure != " ":
                 at = x + (place - (len(text) - 1) / 2) * height * 0.6
-                paper.draw(moved(player.hand.digit(int(figure)), height, at, y), replace(pen, width_mm=min(pen.width_mm, height / 7)))
+                paper.draw(
+                    moved(player.hand.digit(int(figure)), height, at, y),
+                    replace(pen, width_mm=min(pen.width_mm, height / 7)),
+                )
 
     if rng.random() < 0.6:
         for column, (x, y) in enumerate((nodes[0, 1:] + nodes[0, :-1]) / 2):
@@ -288,4 +334,12 @@ def fill_with_text(board: Board, player: Player, rng: Generator, index: int) -> 
         count = int(rng.integers(1, 4))
         for row in range(count):
             word = WORDS[rng.integers(len(WORDS))]
-            stamp(board.paper, word, x, y + (row - (count - 1) / 2) * cell.height * 0.3, cell.width * min(0.3, 1.3 / len(word)), font, ink)
+            stamp(
+                board.paper,
+                word,
+                x,
+                y + (row - (count - 1) / 2) * cell.height * 0.3,
+                cell.width * min(0.3, 1.3 / len(word)),
+                font,
+                ink,
+            )

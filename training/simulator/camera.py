@@ -73,7 +73,9 @@ def _view(page_size: Array, frame: Array, rng: Generator, limits: Conditions) ->
         spin = rng.uniform(0, 2 * np.pi) if rng.random() < 0.15 else spin + np.pi * rng.integers(2)
     if (page_size[0] > page_size[1]) != (frame[0] > frame[1]):
         spin += np.pi / 2
-    rotation = cv2.Rodrigues(np.array([0, 0, spin]))[0] @ cv2.Rodrigues(tilt * np.array([np.cos(axis), np.sin(axis), 0]))[0]
+    rotation = (
+        cv2.Rodrigues(np.array([0, 0, spin]))[0] @ cv2.Rodrigues(tilt * np.array([np.cos(axis), np.sin(axis), 0]))[0]
+    )
     corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * page_size
     space = np.c_[(corners - page_size / 2) / page_size.max(), np.zeros(4)] @ rotation.T + (0, 0, rng.uniform(1.1, 1.8))
     seen = space[:, :2] / space[:, 2:]
@@ -107,7 +109,9 @@ def _light(on_page: Array, rng: Generator, limits: Conditions) -> Array:
 def _table(shape: tuple[int, ...], rng: Generator, white: bool) -> Array:
     colour = np.full(3, rng.uniform(240, 255)) if white else rng.uniform(40, 210) * rng.uniform((0.4, 0.7, 0.8), 1.15)
     veins = cv2.resize(rng.normal(0, 1, (90, int(rng.choice([4, 90])))).astype(np.float32), shape[1::-1])
-    return np.asarray(np.clip(colour * (1 + veins[..., None] * (0.004 if white else rng.uniform(0, 0.14))), 0, 255).astype(np.uint8))
+    return np.asarray(
+        np.clip(colour * (1 + veins[..., None] * (0.004 if white else rng.uniform(0, 0.14))), 0, 255).astype(np.uint8)
+    )
 
 
 def photograph(page: Array, rng: Generator, limits: Conditions = KITCHEN) -> Photo:
@@ -128,7 +132,9 @@ def photograph(page: Array, rng: Generator, limits: Conditions = KITCHEN) -> Pho
         if limits.hard and rng.random() < 0.45:
             crease = on_page[..., axis] + rng.normal(0, 0.02) + on_page[..., 1 - axis] * rng.normal(0, 0.02)
             lift += rng.uniform(-2.2, 2.2) * np.abs(crease)
-            light *= (1 + np.sign(crease) * rng.normal(0, 0.04) - rng.uniform(0, 0.22) * np.exp(-((crease * 250) ** 2)))[..., None]
+            light *= (
+                1 + np.sign(crease) * rng.normal(0, 0.04) - rng.uniform(0, 0.22) * np.exp(-((crease * 250) ** 2))
+            )[..., None]
     lift -= lift[cells[1] // 2, cells[0] // 2]
     mesh = (mesh + (lift * limits.bend * page_size.max())[..., None] * (lean + on_page * 0.7)).astype(np.float32)
 

@@ -16,7 +16,16 @@ from village.sheet.layout import Box
 KINDS = ("ballpoint", "pencil", "felt tip", "crayon")
 # Blue, green, red, as OpenCV orders them.
 DARK = ((35, 30, 30), (150, 55, 30), (120, 40, 25), (50, 40, 190), (60, 120, 30))
-BRIGHT = (*DARK, (50, 215, 245), (40, 140, 245), (225, 165, 70), (80, 190, 100), (175, 110, 235), (150, 60, 130), (40, 80, 130))
+BRIGHT = (
+    *DARK,
+    (50, 215, 245),
+    (40, 140, 245),
+    (225, 165, 70),
+    (80, 190, 100),
+    (175, 110, 235),
+    (150, 60, 130),
+    (40, 80, 130),
+)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,9 @@ from village.sheet.layout import Box
 class Player:
     """A `messy` player crosses lines, rubs out pencil, and scribbles drawings out to draw them again."""
 
-    def __init__(self, library: Library, rng: Generator, messy: bool, steady: bool = True, kind: str | None = None) -> None:
+    def __init__(
+        self, library: Library, rng: Generator, messy: bool, steady: bool = True, kind: str | None = None
+    ) -> None:
         self.rng, self.messy = rng, messy
         self.hand = Hand(library, rng, steady)
         self.pen = random_pen(rng, kind)

@@ -39,7 +39,9 @@ def _house(rng: Generator, style: int) -> Strokes:
         for side in (-1, 1)[: rng.integers(3)]:
             strokes.append(box(side * half * 0.4, eave + 0.08, side * half * 0.8, eave + 0.22))
         if rng.random() < 0.5:
-            strokes.append(line(half * 0.45, eave * 0.45 - 0.27, half * 0.45, -0.5, half * 0.75, -0.5, half * 0.75, eave - 0.1))
+            strokes.append(
+                line(half * 0.45, eave * 0.45 - 0.27, half * 0.45, -0.5, half * 0.75, -0.5, half * 0.75, eave - 0.1)
+            )
     return strokes
 
 
@@ -159,4 +161,9 @@ def doodle(rng: Generator) -> Strokes:
     if kind == 1:
         spiral = ring(rng, 0.02, rng.uniform(2.5, 4))
         return unit([spiral * np.linspace(0, 1, len(spiral))[:, None]])
-    return unit([curve(np.stack([np.linspace(0, 1, 16), np.full(16, 0.3 * row)], 1) + rng.normal(0, 0.055, (16, 2))) for row in range(rng.integers(1, 4))])
+    return unit(
+        [
+            curve(np.stack([np.linspace(0, 1, 16), np.full(16, 0.3 * row)], 1) + rng.normal(0, 0.055, (16, 2)))
+            for row in range(rng.integers(1, 4))
+        ]
+    )

@@ -84,7 +84,9 @@ def scribble(rng: Generator) -> Strokes:
     for _ in range(rng.integers(1, 3)):
         count = int(rng.integers(9, 24))
         if rng.random() < 0.75:
-            points = np.stack([np.linspace(-0.5, 0.5, count), (np.arange(count) % 2 - 0.5) * rng.uniform(0.7, 1, count)], 1)
+            points = np.stack(
+                [np.linspace(-0.5, 0.5, count), (np.arange(count) % 2 - 0.5) * rng.uniform(0.7, 1, count)], 1
+            )
             stroke = smooth(resample(points + rng.normal(0, 0.04, points.shape), 0.06), 1)
         else:
             stroke = curve(rng.uniform(-0.5, 0.5, (count, 2)))

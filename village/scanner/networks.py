@@ -10,9 +10,7 @@ import numpy as np
 from village.scanner.arrays import Array
 
 MODELS = Path(__file__).with_name("models")
-# `drawings`: the four projects in their order, then these two. `digits`: 0 to 9, then these two.
-DRAWING_BLANK, DRAWING_OTHER = 4, 5
-DIGIT_BLANK, DIGIT_OTHER = 10, 11
+# `drawings` and `digits` have the classes that `marks` names.
 # `upright`: a cell as it is, turned half round, mirrored, or both. As steps along (rows, columns).
 FLIPS = ((1, 1), (-1, -1), (1, -1), (-1, 1))
 # `grid`: for every fourth pixel of a photo's ink, the log-odds that two inner lines of a grid cross there.

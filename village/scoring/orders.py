@@ -87,7 +87,17 @@ def find_orders(evidence: Evidence, plans: Plans, budget: float, width: int) -> 
         reached: dict[Plan, dict[int, int]] = {}
         for plan, boards in layer.items():
             for step, _, after in plan.onward:
-                _follow(evidence, step, boards, after, reached.setdefault(after, {}), plans.last_turn, budget, cost_to, moves)
+                _follow(
+                    evidence,
+                    step,
+                    boards,
+                    after,
+                    reached.setdefault(after, {}),
+                    plans.last_turn,
+                    budget,
+                    cost_to,
+                    moves,
+                )
         layer = reached
         if sum(map(len, reached.values())) > width:
             complete, layer = False, {}
@@ -117,7 +127,12 @@ def _follow(
     choices: list[tuple[int | None, int, int, float]] = [(None, 0, 0, step.fixed_cost)]
     if step.kind and step.project:
         choices = [
-            (cell, ANY_PROJECT[cell], 1 << cell + SHIFTS[step.project], step.fixed_cost + cost + evidence.turns[cell][step.turn])
+            (
+                cell,
+                ANY_PROJECT[cell],
+                1 << cell + SHIFTS[step.project],
+                step.fixed_cost + cost + evidence.turns[cell][step.turn],
+            )
             for cell in step.kind.cells
             if (cost := evidence.drawings[cell].get(step.project)) is not None
         ]
@@ -139,7 +154,9 @@ def _follow(
                 left_over = tuple((c, project) for c, _, project in spare if project)
                 board |= sum(1 << c + SHIFTS[project] for c, project in left_over)
                 cost += sum(spare_cost for _, spare_cost, _ in spare)
-            for points, read, score_cost in _scorings(row_scores(board, rows), written, evidence.miscount) if rows else no_points:
+            for points, read, score_cost in (
+                _scorings(row_scores(board, rows), written, evidence.miscount) if rows else no_points
+            ):
                 total = cost_to[start] + (cost + score_cost)
                 if total > limit:
                     continue
@@ -151,7 +168,9 @@ def _follow(
                 moves.append(Move(start, end, cost + score_cost, step, cell, points, read, left_over))
 
 
-def _scorings(scores: list[int], written: Mapping[int | None, float], miscount: float) -> list[tuple[int, int | None, float]]:
+def _scorings(
+    scores: list[int], written: Mapping[int | None, float], miscount: float
+) -> list[tuple[int, int | None, float]]:
     """Each (points, what was written, cost) for a turn whose rows on offer give `scores`."""
     best = max(scores)
     if not written:

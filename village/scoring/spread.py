@@ -46,7 +46,9 @@ def spread_of(orders: Orders) -> Spread:
         return mean, -len(ranges), cell
 
     open_cells = [cell for cell in turns if len(turns[cell]) > 1 and low_to[1] < high_to[1]]
-    return Spread((low_to[1], high_to[1]), dict(points_by_turn), dict(turns), min(open_cells, key=width_left, default=None))
+    return Spread(
+        (low_to[1], high_to[1]), dict(points_by_turn), dict(turns), min(open_cells, key=width_left, default=None)
+    )
 
 
 def _sweep(orders: Orders, forward: bool) -> tuple[list[int], list[int], list[int]]:

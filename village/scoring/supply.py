@@ -50,7 +50,9 @@ class Supply:
             (_slot(kind.likeliest, kind.column), _slot(kind.likeliest, COLUMNS)) if kind.likeliest else ()
             for kind in self.kinds
         ]
-        stock = Counter(slot for kind, slots in zip(self.kinds, self.slots, strict=True) for slot in slots * len(kind.cells))
+        stock = Counter(
+            slot for kind, slots in zip(self.kinds, self.slots, strict=True) for slot in slots * len(kind.cells)
+        )
         self.stock = tuple(stock[slot] for slot in range((COLUMNS + 1) * len(PROJECTS)))
 
         height = Counter(cell % COLUMNS for kind in self.kinds for cell in kind.cells)

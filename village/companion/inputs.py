@@ -1,0 +1,102 @@
+"""From the paths that a user gives to a table's entries, spread over the cores."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+
+from village.companion.entry import Entry
+from village.companion.files import decode, encoding_of, read_bytes, too_large
+from village.companion.record import parse_record
+from village.limits import MAX_PHOTO_BYTES, MAX_RECORD_BYTES
+from village.scoring.game import Mark, Value
+from village.words import Text, VillageError
+
+SUFFIXES = frozenset(".jpg .jpeg .jfif .png .heic .heif .avif .webp .tif .tiff .bmp .gif .pdf .json".split())
+# Each worker takes a moment to start and 200 MB to run.
+FILES_PER_WORKER = 3
+MAX_WORKERS = 8
+
+
+def expand(inputs: Iterable[str]) -> list[str]:
+    """Each folder replaced by its photos, scans and records, in the order a person would count them."""
+    names = []
+    for name in inputs:
+        try:
+            with os.scandir(name) as folder:
+                found = [
+                    f.path for f in folder if f.is_file() and f.name[0] != "." and Path(f).suffix.lower() in SUFFIXES
+                ]
+        except OSError:
+            found = []
+        # A record beside a photo of the same name is that photo's result, not another player.
+        photos = {Path(path).stem for path in found if not path.lower().endswith(".json")}
+        found = [path for path in found if not path.lower().endswith(".json") or Path(path).stem not in photos]
+        names += sorted(found, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(12), path.casefold())) or [name]
+    return names
+
+
+def entries_of(data: bytes, name: str, keep_pictures: bool = False) -> list[Entry]:
+    """The sheets in a file, which is known by its bytes and not by its name. Raises VillageError for a bad record."""
+    start = data[:400].decode(encoding_of(data[:400]), errors="ignore").lstrip("\ufeff \t\r\n")
+    if start.startswith(("{", "[")) or (start.isprintable() and start and name.lower().endswith(".json")):
+        if len(data) > MAX_RECORD_BYTES:
+            raise too_large(name, MAX_RECORD_BYTES)
+        return parse_record(decode(data, name), name)
+    from village.scanner.scan import scan_file
+
+    return [
+        Entry(name, found.text if isinstance(found, VillageError) else found)
+        for found in scan_file(data, name, keep_pictures)
+    ]
+
+
+def _load(name: str, answers: dict[Mark, Value], keep_pictures: bool) -> list[Entry]:
+    try:
+        if os.path.isdir(name):  # noqa: PTH112  (Path's raises on a long name)
+            raise VillageError(Text("error.empty_folder", name=name))
+        limit = MAX_RECORD_BYTES if name.lower().endswith(".json") else MAX_PHOTO_BYTES
+        entries = entries_of(read_bytes(name, limit), name, keep_pictures)
+        for entry in entries:
+            entry.answers |= answers
+            if not isinstance(entry.content, Text):
+                # Done here so that it is done on this core; the entry remembers it.
+                entry.score(entry.reading().game)
+        return entries
+    except VillageError as error:
+        return [Entry(name, error.text)]
+    except Exception as error:  # One file must never cost the table its other scores.
+        return [Entry(name, Text("error.crashed", name=name, cause=type(error).__name__))]
+
+
+def _start_worker() -> None:
+    import signal
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.environ["OPENCV_FOR_THREADS_NUM"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+
+def load(names: list[str], answers: dict[Mark, Value], keep_pictures: bool, parallel: bool) -> Iterator[list[Entry]]:
+    """The entries of each file in turn, each starting with `answers`. A file that fails gives an entry that says why."""
+    one = partial(_load, answers=answers, keep_pictures=keep_pictures)
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    workers = min(cores, MAX_WORKERS, len(names) // FILES_PER_WORKER)
+    done = 0
+    if parallel and workers > 1:
+        from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+        from multiprocessing import get_context
+
+        pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker)
+        try:
+            for entries in pool.map(one, names):
+                done += 1
+                yield entries
+        except BrokenProcessPool:
+            pass  # A worker was killed, most likely for want of memory. One at a time needs less.
+        finally:
+            pool.shutdown(cancel_futures=True)
+    yield from map(one, names[done:])

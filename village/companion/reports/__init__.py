@@ -1,0 +1,1 @@
+"""A scored table as JSON, terminal text, CSV, a picture or a page."""

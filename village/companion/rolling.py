@@ -1,0 +1,111 @@
+"""Playing a turn: adding its roll to a log, and telling the players what to do."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from random import SystemRandom
+
+from village.companion.dicelog import HEADER, parse_log
+from village.companion.files import decode, encoding_of, read_bytes, write_atomically
+from village.limits import MAX_LOG_BYTES
+from village.scoring.findings import one, when
+from village.scoring.game import Rolls
+from village.scoring.rules import BONUS_TURNS, FACES, LAST_TURN, SETUP, Roll, active_row, dice_tasks
+from village.words import Text, VillageError
+
+
+def throw() -> Roll:
+    return Roll(SystemRandom().choice(FACES), SystemRandom().choice(FACES))
+
+
+def next_turn(rolls: Rolls) -> int:
+    """One more than the last turn rolled; 10 when the game is over."""
+    return max((turn + 1 for turn, roll in enumerate(rolls) if roll), default=SETUP)
+
+
+def instructions(turn: int, roll: Roll) -> list[Text]:
+    """What to build where, whether a bonus is due, and which row scores."""
+    if turn == SETUP:
+        return [Text("play.setup_doubles" if roll.doubles else "play.setup", first=roll.first, second=roll.second)]
+    steps = [
+        Text("play.square")
+        if task.column is None
+        else Text("play.build", project=one(task.project), column=task.column + 1)
+        for task in dice_tasks(turn, roll)
+    ]
+    if turn in BONUS_TURNS:
+        steps.append(Text("play.bonus"))
+    row = active_row(roll)
+    steps.append(Text("play.any_row", sum=sum(roll)) if row is None else Text("play.row", row=row.name, sum=sum(roll)))
+    return steps
+
+
+@contextmanager
+def _one_at_a_time(folder: Path) -> Iterator[None]:
+    """The folder is locked, because writing replaces the file. Windows has no such lock."""
+    if sys.platform == "win32":
+        yield
+        return
+    import fcntl
+
+    try:
+        descriptor = os.open(folder, os.O_RDONLY)
+    except OSError as error:
+        raise VillageError(Text("error.unwritable", name=folder, cause=error.strerror)) from None
+    try:
+        with suppress(OSError):
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def append_roll(log: Path, roll: Roll) -> int:
+    """Add a roll in the log's own style and encoding, keeping all that it holds. Returns the roll's turn."""
+    name = str(log)
+    with _one_at_a_time(log.parent):
+        data = read_bytes(name, MAX_LOG_BYTES) if log.exists() else b""
+        text = decode(data, name)
+        rolls = parse_log(text, name, unfinished=True)
+        turn = next_turn(rolls)
+        if turn > LAST_TURN:
+            raise VillageError(Text("error.game_over", name=name))
+        newline = "\r\n" if "\r\n" in text else "\n"
+        start = HEADER + newline if not text.strip() else "" if text.endswith(("\n", "\r")) else newline
+        lines = [f"{f'Turn {turn}' if turn else 'Setup'}: {roll}"]
+        if text.strip() and not re.search(r"(?im)^(setup|turn \d):", text):
+            rows = ((turn, *roll), roll)
+            lines[:0] = [gap.join(map(str, row)) for gap in "\t;, " if gap in text for row in rows]
+        # Only a line that reads back as this roll, and changes no other, is written.
+        wanted = (*rolls[:turn], roll, *rolls[turn + 1 :])
+        line = next((line for line in lines if _reads_as(text + start + line, wanted)), None)
+        if line is None:
+            raise VillageError(Text("error.cannot_append", name=name))
+        write_atomically(log, data + (start + line + newline).encode(encoding_of(data)))
+        return turn
+
+
+def _reads_as(text: str, rolls: Rolls) -> bool:
+    try:
+        return parse_log(text, "", unfinished=True) == rolls
+    except VillageError:
+        return False
+
+
+def roll_turn(log: Path, dice: list[int]) -> list[Text]:
+    """Record two real dice, or roll if there are none, and return what to tell the players."""
+    if dice and (len(dice) != 2 or not all(die in FACES for die in dice)):
+        raise VillageError(Text("error.roll_usage"))
+    roll = Roll(*dice) if dice else throw()
+    turn = append_roll(log, roll)
+    steps = [Text("play.step", text=step) for step in (*instructions(turn, roll), Text("play.number", turn=turn))]
+    return [
+        Text("play.rolled", when=when(turn), roll=roll),
+        *steps,
+        Text("play.over" if turn == LAST_TURN else "play.saved", name=log),
+    ]

@@ -1,0 +1,14 @@
+"""The largest inputs that are read. Each is well above what players bring, and is checked before decoding."""
+
+MAX_PHOTO_BYTES = 200 * 10**6
+# A JPEG is decoded at a fraction of its size, so it can be larger: the biggest phone sensors have 200 megapixels.
+MAX_JPEG_PIXELS = 220 * 10**6
+MAX_PIXELS = 110 * 10**6
+MAX_PAGES = 100
+# Scanner apps may give a page one point for each pixel of the photo, which makes it metres long.
+MAX_PAGE_MM = 4000
+MAX_LOG_BYTES = 64 * 10**3
+MAX_RECORD_BYTES = 10 * 10**6
+MAX_RECORD_SHEETS = 2000
+MAX_NAME_LENGTH = 200
+MAX_UPLOAD_BYTES = 40 * 10**6

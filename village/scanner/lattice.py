@@ -1,0 +1,116 @@
+"""Locating a grid of exactly 6 × 5 cells with no markers, from the 20 points where its inner lines cross."""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+
+from village.scanner import networks
+from village.scanner.arrays import Array, project, shrink
+from village.scanner.ink import ink_of
+from village.scoring.board import COLUMNS, ROWS
+
+ACROSS, DOWN = COLUMNS - 1, ROWS - 1
+MIN_PEAK = 0.2
+MAX_PEAKS = 250
+# A crossing is accepted this far, in cells, from where its neighbours put it. Hand-ruled lines stray that much.
+TOLERANCE = 0.27
+MIN_CROSSINGS = 14
+
+# Photo pixels by (column, row).
+Lattice = dict[tuple[int, int], Array]
+
+
+def crossings(image: Array, long_side_px: int) -> tuple[Array, Array]:
+    """(n, 2) points in `image` and how sure each is, the surest first. The network knows cells of 22 to 80 pixels."""
+    scale = long_side_px / max(image.shape)
+    ink = ink_of(shrink(image, scale), networks.GRID_REACH_PX)
+    ink = np.pad(ink, [(0, -length % 32) for length in ink.shape])
+    heat = np.pad(1 / (1 + np.exp(-np.clip(networks.run("grid", ink[None])[0, 0], -30, 30))), 1)
+    rows, columns = np.nonzero((heat >= cv2.dilate(heat, np.ones((5, 5), np.uint8))) & (heat > MIN_PEAK))
+    order = np.argsort(-heat[rows, columns])[:MAX_PEAKS]
+    rows, columns = rows[order], columns[order]
+    steps = np.stack(np.meshgrid([-1, 0, 1], [-1, 0, 1]), -1).reshape(9, 2)
+    around = heat[rows[:, None] + steps[:, 1], columns[:, None] + steps[:, 0]] ** 2
+    peaks = np.stack([columns, rows], 1) - 1 + around @ steps / around.sum(1, keepdims=True)
+    return (peaks * networks.GRID_STRIDE + 0.5) / scale - 0.5, heat[rows, columns]
+
+
+def _first_cell(points_px: Array, seed: int) -> dict[tuple[int, int], int] | None:
+    """Four points around a roughly square cell, with the seed at one corner, clockwise."""
+    offsets = points_px - points_px[seed]
+    lengths = np.hypot(*offsets.T)
+    nearest = np.argsort(lengths)[1:6]
+    for a in nearest:
+        for b in nearest:
+            sine = np.linalg.det(offsets[[a, b]]) / max(1e-6, lengths[a] * lengths[b])
+            if (
+                sine > 0.85
+                and 0.6 < lengths[a] / lengths[b] < 1.67
+                and min(lengths[[a, b]]) < 1.3 * lengths[nearest[1]]
+            ):
+                misses = np.hypot(*(offsets - offsets[a] - offsets[b]).T)
+                if misses.min() < TOLERANCE * lengths[a]:
+                    return {(0, 0): seed, (1, 0): int(a), (0, 1): int(b), (1, 1): int(misses.argmin())}
+    return None
+
+
+def _grow(points_px: Array, found: dict[tuple[int, int], int]) -> None:
+    """Add the points that continue the lattice, ring by ring, until none does."""
+    while True:
+        places, known_px = np.array(list(found), np.float64), points_px[list(found.values())]
+        if len(found) >= 9:
+            back = cv2.findHomography(known_px, places)[0]
+        else:
+            back = np.vstack([np.linalg.lstsq(np.c_[known_px, np.ones(len(found))], places)[0].T, [0, 0, 1]])
+        if back is None:
+            return
+        at = np.clip(np.nan_to_num(project(back, points_px)), -1000, 1000)
+        misses, before = np.hypot(*(at - np.rint(at)).T), len(found)
+        near = {(x + dx, y + dy) for x, y in found for dx in (-1, 0, 1) for dy in (-1, 0, 1)}
+        for index in np.argsort(misses)[: (misses < TOLERANCE).sum()]:
+            place = (round(at[index, 0]), round(at[index, 1]))
+            if place in near and place not in found and index not in found.values():
+                found[place] = int(index)
+        if len(found) == before:
+            return
+
+
+def _village_window(found: dict[tuple[int, int], int], points_px: Array, sureness: Array) -> Lattice | None:
+    """The lattice as 5 × 4 crossings counted from (1, 1), unless it is smaller or goes on beyond them."""
+    windows = []
+    for turned in (found, {(y, -x): index for (x, y), index in found.items()}):
+        low = np.min(list(turned), axis=0) - 1
+        weights = np.zeros(np.max(list(turned), axis=0) - low + 2)
+        for place, index in turned.items():
+            weights[tuple(place - low)] = min(1, 1.5 * sureness[index])
+        for x in range(1, weights.shape[0] - ACROSS):
+            for y in range(1, weights.shape[1] - DOWN):
+                ring = weights[x - 1 : x + ACROSS + 1, y - 1 : y + DOWN + 1]
+                windows.append((ring[1:-1, 1:-1].sum(), ring, low + (x - 1, y - 1), turned))
+    if not windows:
+        return None
+    _, ring, (left, top), turned = max(windows, key=lambda window: window[0])
+    inside = ring[1:-1, 1:-1]
+    beyond = max(side[1:-1].mean() for side in (ring[0], ring[-1], ring[:, 0], ring[:, -1]))
+    weakest = min(side.mean() for side in (inside[0], inside[-1], inside[:, 0], inside[:, -1]))
+    if (inside > 0).sum() < MIN_CROSSINGS or beyond > 0.6 * inside.mean() or weakest < max(0.2, 1.3 * beyond):
+        return None
+    lattice = {(int(x - left), int(y - top)): points_px[index] for (x, y), index in turned.items()}
+    return {(x, y): point for (x, y), point in lattice.items() if 1 <= x <= ACROSS and 1 <= y <= DOWN}
+
+
+def find_lattices(image: Array, long_side_px: int) -> list[Lattice]:
+    """Each grid of 6 × 5 cells seen at this size. It is not mirrored, but may be upside down."""
+    points_px, sureness = crossings(image, long_side_px)
+    lattices, taken = [], set[int]()
+    for seed in range(len(points_px) if len(points_px) >= MIN_CROSSINGS else 0):
+        found = None if seed in taken or sureness[seed] < 2 * MIN_PEAK else _first_cell(points_px, seed)
+        if found and not taken & set(found.values()):
+            _grow(points_px, found)
+            lattice = _village_window(found, points_px, sureness)
+            if lattice:
+                lattices.append(lattice)
+            if lattice or len(found) > 1.4 * ACROSS * DOWN:
+                taken.update(found.values())
+    return lattices
