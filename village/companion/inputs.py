@@ -16,7 +16,7 @@ from village.limits import MAX_PHOTO_BYTES, MAX_RECORD_BYTES
 from village.scoring.game import Mark, Value
 from village.words import Text, VillageError
 
-SUFFIXES = frozenset(".jpg .jpeg .jfif .png .heic .heif .avif .webp .tif .tiff .bmp .gif .pdf .json".split())
+SUFFIXES = frozenset([".jpg", ".jpeg", ".jfif", ".png", ".heic", ".heif", ".avif", ".webp", ".tif", ".tiff", ".bmp", ".gif", ".pdf", ".json"])
 # Each worker takes a moment to start and 200 MB to run.
 FILES_PER_WORKER = 3
 MAX_WORKERS = 8

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from village.scanner.arrays import Array
-from village.scanner.crops import BORDER_MM, FLAT_SIZE, FLAT_PX_PER_MM, to_flat
+from village.scanner.crops import BORDER_MM, FLAT_PX_PER_MM, FLAT_SIZE, to_flat
 from village.scanner.warp import Warp
 from village.scoring.board import CELL_NAMES, COLUMNS, ROWS
 from village.scoring.rules import TURNS

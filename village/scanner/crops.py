@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from village.scanner.arrays import Array
 from village.sheet.layout import CELL_BOXES, DIGIT_BOXES, SHEET, Box
@@ -28,12 +29,8 @@ BOARD_DRAWING_WINDOWS = tuple(Box(cell.x - 1.5, cell.y - 1.4, 23, 21.8) for cell
 DIGIT_WINDOWS = tuple(_around(*box.centre, 11) for _, box in DIGIT_BOXES)
 
 
-def to_flat(points_mm: Array) -> Array:
+def to_flat(points_mm: ArrayLike) -> Array:
     return (np.asarray(points_mm, np.float64) + BORDER_MM) * FLAT_PX_PER_MM - 0.5
-
-
-def from_flat(points: Array) -> Array:
-    return (np.asarray(points, np.float64) + 0.5) / FLAT_PX_PER_MM - BORDER_MM
 
 
 def cut(flat: Array, box_mm: Box) -> Array:

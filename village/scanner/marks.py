@@ -33,3 +33,5 @@ class Scan:
     own_sheet: bool
     # What would make a better photo, if the photo is poor.
     advice: Text | None = None
+    # The page of its file that it is on, from 0.
+    page: int = 0

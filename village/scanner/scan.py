@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -30,7 +31,8 @@ def scan_file(data: bytes, name: str, keep_pictures: bool = False) -> list[Scan 
     for number, picture in enumerate(pictures, 1):
         page = f"{name} (page {number})" if len(pictures) > 1 else name
         try:
-            results += _scan_picture(picture, page, keep_pictures)
+            found = _scan_picture(picture, page, keep_pictures)
+            results += [replace(scan, page=number - 1) if isinstance(scan, Scan) else scan for scan in found]
         except VillageError as error:
             results.append(error)
     # The unused half of an uncut page, or the back of a scanned sheet, is not a failure of the file.

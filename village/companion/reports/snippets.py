@@ -1,0 +1,47 @@
+"""The part of a flattened photo that shows one mark, or the player's name."""
+
+from __future__ import annotations
+
+import io
+
+from PIL import Image
+
+from village.companion.entry import Result
+from village.scanner.crops import FLAT_PX_PER_MM, to_flat
+from village.scanner.marks import Scan
+from village.scoring.game import Field, Mark
+from village.sheet.layout import CELL_BOXES, FIELDS, GRID, SHEET, Box
+
+NAME_BOX = FIELDS["name"][0]
+
+
+def on_own_sheet(result: Result) -> bool:
+    return isinstance(result.entry.content, Scan) and result.entry.content.own_sheet
+
+
+def box_of(mark: Mark) -> Box:
+    if mark.cell:
+        return CELL_BOXES[mark.at]
+    names = {Field.ROLL: [f"die.{mark.at}.1", f"die.{mark.at}.2"], Field.SCORE: [f"score.{mark.at}"]}
+    first, *_, last = (box for name in names.get(mark.field, [mark.field.value]) for box in FIELDS[name])
+    return first._replace(width=last.x + last.width - first.x)
+
+
+def whole_box(result: Result) -> Box:
+    """All that was read: our sheet, or only the grid of another."""
+    return SHEET if on_own_sheet(result) else GRID
+
+
+def snippet(result: Result, box_mm: Box, margin_mm: float = 2) -> Image.Image | None:
+    """`None` for a typed game, and for boxes that the photographed sheet does not have."""
+    if not (result.marks and result.marks.picture and (on_own_sheet(result) or box_mm in (GRID, *CELL_BOXES))):
+        return None
+    (left, top), _, (right, bottom), _ = to_flat(box_mm.corners).tolist()
+    pad = margin_mm * FLAT_PX_PER_MM
+    return Image.open(io.BytesIO(result.marks.picture)).crop((left - pad, top - pad, right + pad, bottom + pad))
+
+
+def jpeg(image: Image.Image) -> bytes:
+    out = io.BytesIO()
+    image.save(out, "JPEG", quality=85)
+    return out.getvalue()
