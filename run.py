@@ -1,7 +1,7 @@
 """Run village from this checkout, setting it up in .venv on first use. Needs only Python 3.11 or later.
 
-python3 run.py score sample_sheets/anna.jpg    any village command
-python3 run.py test                            the tests; further arguments go to pytest
+python3 run.py score sample_sheets/turn-numbers.jpg    any village command
+python3 run.py test                                    the tests; further arguments go to pytest
 """
 
 import hashlib

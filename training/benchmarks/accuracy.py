@@ -37,7 +37,7 @@ class Verdict:
     confusions: Counter[tuple[str, str, str, str]] = field(default_factory=Counter)
 
 
-def _letters(game: Game) -> dict[str, str]:
+def letters_of(game: Game) -> dict[str, str]:
     """What is in each field of the layout, with `.` for a blank box."""
     numbers = {f"turn.{name}": (turn, 1) for name, turn in zip(CELL_NAMES, game.turns, strict=True)}
     for turn, roll in enumerate(game.rolls):
@@ -55,7 +55,7 @@ def _confusions(written: Game, marks: Marks, read: Game) -> Counter[tuple[str, s
         letter = truth.value if truth else "."
         counts["drawings", "before", letter, CLASSES["drawings"][np.argmax(odds)]] += 1
         counts["drawings", "after", letter, after.value if after in PROJECTS and after else "."] += 1
-    truths, afters = _letters(written), _letters(read)
+    truths, afters = letters_of(written), letters_of(read)
     for name, boxes in marks.digits.items():
         for letter, odds, figure in zip(truths[name], boxes, afters[name], strict=False):
             counts["digits", "before", letter, CLASSES["digits"][np.argmax(odds)]] += 1

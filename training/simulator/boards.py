@@ -24,11 +24,41 @@ from village.sheet.symbols import PIPS
 
 # Fonts that come with reportlab; "" is hand lettering. The test styles use type that training never sees.
 FONTS = {
-    Split.TRAIN: ("Vera.ttf", "VeraBd.ttf", "_a______.pfb", "_ab_____.pfb", "_er_____.pfb", "com_____.pfb", "cob_____.pfb", "", "", "", ""),
+    Split.TRAIN: (
+        "Vera.ttf",
+        "VeraBd.ttf",
+        "_a______.pfb",
+        "_ab_____.pfb",
+        "_er_____.pfb",
+        "com_____.pfb",
+        "cob_____.pfb",
+        "",
+        "",
+        "",
+        "",
+    ),
     Split.TUNE: ("_ai_____.pfb", "_ei_____.pfb", ""),
     Split.TEST: ("VeraIt.ttf", "VeraBI.ttf", "_eb_____.pfb", "_ebi____.pfb", "cobo____.pfb", ""),
-}  # fmt: skip
-WORDS = ("Village", "Score", "Total", "Bonus", "Round", "Name", "Tour", "Points", "May", "lundi", "12:30", "yes", "4.5", "Q7", "€ 18", "item", "N/A")  # fmt: skip
+}
+WORDS = (
+    "Village",
+    "Score",
+    "Total",
+    "Bonus",
+    "Round",
+    "Name",
+    "Tour",
+    "Points",
+    "May",
+    "lundi",
+    "12:30",
+    "yes",
+    "4.5",
+    "Q7",
+    "€ 18",
+    "item",
+    "N/A",
+)
 FRAMES, LINES, LABELS = ("double", "single", "none"), ("full", "ticks", "dashed"), ("signpost", "tag", "plain", "round")
 
 

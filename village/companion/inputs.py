@@ -16,7 +16,7 @@ from village.limits import MAX_PHOTO_BYTES, MAX_RECORD_BYTES
 from village.scoring.game import Mark, Value
 from village.words import Text, VillageError
 
-SUFFIXES = frozenset([".jpg", ".jpeg", ".jfif", ".png", ".heic", ".heif", ".avif", ".webp", ".tif", ".tiff", ".bmp", ".gif", ".pdf", ".json"])
+SUFFIX = re.compile(r"\.(jpe?g|jfif|png|hei[cf]|avif|webp|tiff?|bmp|gif|pdf|json)$", re.IGNORECASE)
 # Each worker takes a moment to start and 200 MB to run.
 FILES_PER_WORKER = 3
 MAX_WORKERS = 8
@@ -28,9 +28,7 @@ def expand(inputs: Iterable[str]) -> list[str]:
     for name in inputs:
         try:
             with os.scandir(name) as folder:
-                found = [
-                    f.path for f in folder if f.is_file() and f.name[0] != "." and Path(f).suffix.lower() in SUFFIXES
-                ]
+                found = [f.path for f in folder if f.is_file() and f.name[0] != "." and SUFFIX.search(f.name)]
         except OSError:
             found = []
         # A record beside a photo of the same name is that photo's result, not another player.
@@ -81,7 +79,7 @@ def _start_worker() -> None:
 
 
 def load(names: list[str], answers: dict[Mark, Value], keep_pictures: bool, parallel: bool) -> Iterator[list[Entry]]:
-    """The entries of each file in turn, each starting with `answers`. A file that fails gives an entry that says why."""
+    """The entries of each file in turn, starting with `answers`. A file that fails gives an entry that says why."""
     one = partial(_load, answers=answers, keep_pictures=keep_pictures)
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     workers = min(cores, MAX_WORKERS, len(names) // FILES_PER_WORKER)

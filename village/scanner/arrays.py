@@ -27,3 +27,9 @@ def shrink(image: Array, scale: float) -> Array:
     if image.shape[1::-1] == size:
         return image
     return cv2.resize(image, size, interpolation=cv2.INTER_LINEAR)
+
+
+def resample(image: Array, mesh_px: Array, size: tuple[int, int]) -> Array:
+    """A picture of `size` (width, height), whose equal tiles are centred on the (rows, columns, 2) `mesh_px`."""
+    xs, ys = (cv2.resize(mesh_px[..., axis].astype(np.float32), size) for axis in (0, 1))
+    return cv2.remap(image, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

@@ -10,16 +10,18 @@ FULL_INK = 200
 MAX_GAIN = 3.0
 
 
-def ink_of(image: Array, reach_px: int) -> Array:
-    """A colour image as one channel: 0 for bare paper in any light, 255 for black. Yellow counts as ink.
-
-    A dark patch wider than `reach_px` is taken for a shadow.
-    """
+def evenly_lit(image: Array, reach_px: int) -> Array:
+    """The same colour image on white paper, in any light. A dark patch wider than `reach_px` is taken for a shadow."""
     height, width = image.shape[:2]
     half = cv2.blur(cv2.resize(image, ((width + 1) // 2, (height + 1) // 2), interpolation=cv2.INTER_LINEAR), (3, 3))
     side = reach_px // 2 | 1
     paper = cv2.morphologyEx(half, cv2.MORPH_CLOSE, np.ones((side, side), np.uint8))
-    ratio = cv2.divide(image, cv2.resize(paper, (width, height), interpolation=cv2.INTER_LINEAR), scale=255)
+    return cv2.divide(image, cv2.resize(paper, (width, height), interpolation=cv2.INTER_LINEAR), scale=255)
+
+
+def ink_of(image: Array, reach_px: int) -> Array:
+    """A colour image as one channel: 0 for bare paper in any light, 255 for black. Yellow counts as ink."""
+    ratio = evenly_lit(image, reach_px)
     blue, green, red = cv2.split(ratio)
     darkest = cv2.min(cv2.min(blue, green), red)
     ink = cv2.bitwise_not(cv2.addWeighted(darkest, 0.65, cv2.cvtColor(ratio, cv2.COLOR_BGR2GRAY), 0.35, 0))

@@ -7,7 +7,7 @@ import re
 import cv2
 import numpy as np
 
-from village.scanner.arrays import Array, shrink
+from village.scanner.arrays import Array, resample, shrink
 from village.scanner.ink import ink_of
 from village.scanner.photo import open_pictures
 from village.scanner.warp import Warp
@@ -25,9 +25,7 @@ def sums_beside(image: Array, warp: Warp) -> int:
     import pytesseract
 
     x_mm, y_mm = np.arange(GRID.x - 1.2 * CELL_WIDTH, GRID.x, 1 / 7), np.arange(0, CELL_HEIGHT * len(ROW_SUMS), 1 / 7)
-    mesh_px = warp(np.stack(np.meshgrid(x_mm[::8], GRID.y + y_mm[::8]), -1)).astype(np.float32)
-    maps = cv2.resize(mesh_px, (len(x_mm), len(y_mm)))
-    strip = cv2.remap(image, maps, np.empty(0), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    strip = resample(image, warp(np.stack(np.meshgrid(x_mm[4::8], GRID.y + y_mm[4::8]), -1)), (len(x_mm), len(y_mm)))
     try:
         words = pytesseract.image_to_data(
             255 - ink_of(strip, 41), config="--psm 11", output_type=pytesseract.Output.DICT, timeout=TIMEOUT_S

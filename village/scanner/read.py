@@ -8,7 +8,7 @@ import numpy as np
 from village.scanner import crops, networks
 from village.scanner.align import TURN_BOXES, unseen
 from village.scanner.arrays import Array
-from village.scanner.ink import ink_of
+from village.scanner.ink import evenly_lit, ink_of
 from village.scanner.locate import Located
 from village.scanner.marks import DRAWING_BLANK, DRAWING_OTHER, Marks, Odds, Scan
 from village.scanner.warp import Warp
@@ -44,7 +44,7 @@ def read_sheet(image: Array, located: Located, name: str, keep_picture: bool) ->
             advice = Text("error.advice_whole") if outside else _advice(flat, ink, warp)
             _refuse_unless_village(drawings, located.own_sheet, name, advice)
         digits = _digits(image, warp, ink) if located.own_sheet else {}
-        picture = cv2.imencode(".jpg", flat, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes() if keep_picture else None
+        picture = cv2.imencode(".jpg", evenly_lit(flat, crops.REACH_PX))[1].tobytes() if keep_picture else None
         ways_up.append(Marks(drawings.tolist(), digits, cost, picture))
     return Scan(tuple(ways_up), located.own_sheet, advice)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from village.scanner.arrays import Array, project, shrink
+from village.scanner.arrays import Array, project, resample, shrink
 from village.scanner.crops import BORDER_MM, FLAT_PX_PER_MM
 from village.sheet.layout import SHEET
 
@@ -70,6 +70,5 @@ class Warp:
             return self.scaled(0.5).flatten(shrink(image, 0.5), px_per_mm)
         width_mm, height_mm = int(SHEET.width) + 2 * BORDER_MM, int(SHEET.height) + 2 * BORDER_MM
         x_mm, y_mm = (np.arange(MESH_MM / 2, length, MESH_MM) - BORDER_MM for length in (width_mm, height_mm))
-        mesh_px = self(np.stack(np.meshgrid(x_mm, y_mm), -1)).astype(np.float32)
-        maps = cv2.resize(mesh_px, (width_mm * px_per_mm, height_mm * px_per_mm))
-        return cv2.remap(image, maps, np.empty(0), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        mesh_px = self(np.stack(np.meshgrid(x_mm, y_mm), -1))
+        return resample(image, mesh_px, (width_mm * px_per_mm, height_mm * px_per_mm))

@@ -27,7 +27,7 @@ MAX_SHEETS = 12
 
 
 @cache
-def _font(size: int, bold: bool) -> ImageFont.FreeTypeFont:
+def font(size: int, bold: bool) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(
         Path(reportlab.__file__).parent / "fonts" / ("VeraBd.ttf" if bold else "Vera.ttf"), size * ZOOM
     )
@@ -41,14 +41,14 @@ class _Canvas:
     def text(
         self, x: float, y: float, text: str, size: int, colour: str = INK, bold: bool = False, anchor: str = "lm"
     ) -> None:
-        self.draw.text((x * ZOOM, y * ZOOM), text, colour, _font(size, bold), anchor)
+        self.draw.text((x * ZOOM, y * ZOOM), text, colour, font(size, bold), anchor)
 
     def lines(self, text: str, size: int, width: float, bold: bool = False) -> list[str]:
         lines = [""]
         for piece in (
             word[at : at + 16] + " " * (at + 16 >= len(word)) for word in text.split() for at in range(0, len(word), 16)
         ):
-            if _font(size, bold).getlength(lines[-1] + piece.rstrip()) > width * ZOOM:
+            if font(size, bold).getlength(lines[-1] + piece.rstrip()) > width * ZOOM:
                 lines.append("")
             lines[-1] += piece
         return lines
@@ -91,8 +91,9 @@ def _panel(result: Result, lang: Lang, ranked: bool) -> Image.Image:
     canvas = _Canvas(COLUMN_WIDTH + (PHOTO_WIDTH + 10 if photo else 0), 1600)
     title = f"{result.rank}. {result.label}" if ranked and result.rank else result.label
     total = phrases.total_of(result)
-    first, *rest = canvas.lines(title, 28, 450 - 38 * len(total), bold=True)
-    canvas.text(PAD, 52, first.rstrip() + "…" * bool(rest), 28, bold=True)
+    while font(26, True).getlength(title) > (470 - 38 * len(total)) * ZOOM:
+        title = title[:-2] + "…"
+    canvas.text(PAD, 52, title, 26, bold=True)
     canvas.text(PAD, 88, Text(f"report.status_{result.status}").say(lang), 18, SOFT)
     canvas.text(COLUMN_WIDTH - PAD, 66, total, 54, bold=True, anchor="rm")
 

@@ -13,7 +13,7 @@ function showStep(stepper, position) {
   for (const tile of stepper.querySelectorAll(".tiles [data-go]")) {
     tile.setAttribute("aria-current", tile.dataset.go === slider.value);
   }
-  slider.setAttribute("aria-valuetext", stepper.querySelector(".story > :not([hidden]) h3").textContent.trim());
+  slider.setAttribute("aria-valuetext", stepper.querySelector(".story > :not([hidden]) h3").textContent.trim().replace(/\s+/g, " "));
 }
 
 document.addEventListener("input", ({ target }) => {

@@ -1,0 +1,160 @@
+import csv
+import io
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from conftest import SAMPLES, truth
+from PIL import Image
+
+SHEET = truth("turn-numbers")
+PHOTO = SAMPLES / "turn-numbers.jpg"
+DICE = (SAMPLES / "dice.txt").read_text()
+
+
+def sheets(result):
+    return json.loads(result.stdout)["sheets"]
+
+
+def test_the_readmes_command_prints_the_breakdown(cli):
+    result = cli("score", PHOTO)
+    assert result.exit_code == 0
+    assert f"Total: {SHEET['total']} (scored)" in result.stdout
+    assert "Square C2, beside a house, a forest and a lake: 10" in result.stdout
+
+
+def test_french(cli, record):
+    assert "Total : 68 (compté)" in cli("score", record(SHEET), "--lang", "fr").stdout
+
+
+def test_a_range_exits_1_and_its_own_corrections_settle_it(cli, record):
+    path, corrections = record({**SHEET, "turns": None, "written_scores": None}), []
+    assert "Which turn was" in cli("score", path).stdout
+    while (result := cli("score", path, "--json", *corrections)).exit_code == 1:
+        doubt = sheets(result)[0]["doubts"][0]
+        turn = SHEET["turns"]["ABCDE".index(doubt["cell"][0])][int(doubt["cell"][1]) - 1]
+        assert f"{doubt['cell']}@{turn}" in doubt["options"]
+        corrections += ["--set", f"{doubt['cell']}@{turn}"]
+    assert sheets(result)[0]["total"] == SHEET["total"]
+
+
+def test_a_correction_names_its_sheet_where_there_are_several(cli, record):
+    path = record({**SHEET, "player": "Zoé"}, {**SHEET, "player": "Max"})
+    assert cli("score", path, "--set", "A1=lake").exit_code == 2
+    for name in ("max", "2"):
+        assert [s["village"][0][0] for s in sheets(cli("score", path, "--json", "--set", f"{name}:a1=Lac"))] == [
+            "F",
+            "L",
+        ]
+
+
+def test_given_rolls_and_scores_replace_the_sheets_and_the_difference_is_named(cli):
+    scores = " ".join(map(str, [9, *SHEET["turn_scores"][1:]]))
+    (sheet,) = sheets(cli("score", PHOTO, "--json", "--rolls", DICE.replace("64", "65"), "--scores", scores))
+    assert (sheet["rolls"][9], sheet["written_scores"][0], sheet["status"]) == ([6, 5], 9, "review")
+    assert [note.split(",")[0] for note in sheet["notes"]] == [
+        "Turn 9: the sheet's dice say 6 + 4",
+        "Turn 1: the sheet's score says 1",
+    ]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["--rolls", "37 22"],
+        ["--rolls", "lost.txt"],
+        ["--scores", "1 2"],
+        ["--set", "G9=lake"],
+        ["--set", "A2@3"],
+        ["--csv", "game.json"],
+        ["--html", "no/such/folder.html"],
+        ["--picture", "card.txt"],
+    ],
+)
+def test_wrong_usage_exits_2_and_still_prints_a_record(cli, record, options):
+    path = record(SHEET)
+    before = path.read_bytes()
+    result = cli("score", path, "--json", *options)
+    assert (result.exit_code, sheets(result), path.read_bytes()) == (2, [], before)
+    assert json.loads(result.stdout)["message"] in result.stderr
+
+
+def test_an_unknown_option_still_prints_a_record():
+    done = subprocess.run([sys.executable, "-m", "village", "score", "--json", "--nope"], capture_output=True)
+    assert (done.returncode, json.loads(done.stdout)["sheets"]) == (2, [])
+
+
+def test_an_output_never_replaces_an_input_through_a_link(cli, record, tmp_path):
+    (tmp_path / "link.csv").hardlink_to(record(SHEET))
+    assert cli("score", "game.json", "--csv", "link.csv").exit_code == 2
+
+
+def test_a_failed_write_leaves_the_old_file(cli, record, tmp_path, monkeypatch):
+    def full_disk(_):
+        raise OSError(28, "No space left on device")
+
+    (tmp_path / "out.csv").write_text("old")
+    monkeypatch.setattr(os, "fsync", full_disk)
+    result = cli("score", record(SHEET), "--csv", "out.csv")
+    assert result.exit_code == 2 and "No space" in result.stderr and "Total: 68" in result.stdout
+    assert (tmp_path / "out.csv").read_text() == "old"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["game.json", "out.csv"]
+
+
+def test_a_name_stays_text_in_every_report(cli, record, tmp_path):
+    name = "=SUM(A1)<script>alert(1)</script>[bold]\x1b[2J\ud800é"
+    result = cli(
+        "score", record({**SHEET, "player": name}, SHEET), "--csv", "t.csv", "--html", "t.html", "--picture", "t.png"
+    )
+    assert "[bold]" in result.stdout and "\x1b" not in result.stdout
+    rows = list(csv.reader(io.StringIO((tmp_path / "t.csv").read_text(encoding="utf-8-sig"))))
+    assert rows[1][1].startswith("'=SUM") and rows[1][4] == "68"
+    html = (tmp_path / "t.html").read_text(encoding="utf-8")
+    assert "<script>alert" not in html and "&lt;script&gt;alert" in html
+    assert Image.open(tmp_path / "t.png").format == "PNG"
+
+
+def test_a_folder_is_one_table_on_several_cores(cli):
+    result = cli("score", SAMPLES, SAMPLES, "--json")
+    assert "[8/8]" in result.stderr
+    assert [sheet["total"] for sheet in sheets(result)] == [28, None, 68, 34] * 2
+    assert sheets(result)[0]["miscounts"][0]["turn"] == 4
+
+
+def test_help_and_typed_games_load_no_opencv(record):
+    for arguments in (["--help"], ["score", str(record(SHEET))]):
+        done = subprocess.run(
+            [sys.executable, "-X", "importtime", "-m", "village", *arguments], capture_output=True, text=True
+        )
+        assert (
+            done.returncode == 0
+            and "village.cli" in done.stderr
+            and "cv2" not in done.stderr
+            and "numpy" not in done.stderr
+        )
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_terminal_is_asked(record):
+    import pty
+
+    turns = [
+        row.replace("3", "?").replace("2", "?").replace("1", "?").replace("5", "?").replace("6", "?")
+        for row in SHEET["turns"]
+    ]
+    path = record({**SHEET, "turns": turns, "written_scores": None})
+    ours, theirs = pty.openpty()
+    answers = [
+        f"{'ABCDE'[r]}{c + 1}@{turn}"
+        for r, row in enumerate(SHEET["turns"])
+        for c, turn in enumerate(row)
+        if turn in "12356"
+    ]
+    with subprocess.Popen(
+        [sys.executable, "-m", "village", "score", path], stdin=theirs, stderr=theirs, stdout=subprocess.PIPE
+    ) as process:
+        os.write(ours, "\n".join(["what?", *answers, ""]).encode())
+        assert b"Total: 68 (scored)" in process.communicate(timeout=60)[0]
+    assert b"Type a turn from 0" in os.read(ours, 100_000)

@@ -1,0 +1,64 @@
+import json
+from itertools import combinations
+
+import cv2
+import numpy as np
+import pypdfium2
+import pytest
+
+import village
+from village.sheet.layout import MARKERS
+from village.sheet.pages import Paper, plan_page
+
+FORMS = [(paper, per_page) for paper in ("a4", "letter") for per_page in (1, 2)]
+
+
+@pytest.mark.parametrize(("paper", "per_page"), FORMS)
+def test_the_layout_has_every_field_apart_and_on_the_page(cli, tmp_path, paper, per_page):
+    assert (
+        cli(
+            "sheet", "-o", "s.pdf", "--paper", paper, "--per-page", per_page, "--pages", 3, "--layout", "s.json"
+        ).exit_code
+        == 0
+    )
+    layout, document = json.loads((tmp_path / "s.json").read_text()), pypdfium2.PdfDocument(tmp_path / "s.pdf")
+    assert len(document) == 3 and len(layout["sheets"]) == per_page
+    assert np.array(document[0].get_size()) * 25.4 / 72 == pytest.approx(layout["page_mm"], abs=0.01)
+    fields = layout["sheets"][0]["fields"]
+    assert len(fields) == 30 + 30 + 20 + 9 + 2 + 3 + 1
+    assert {"symbol.E6", "turn.A1", "die.0.1", "die.9.2", "score.9", "squares", "total", "bonus.lake", "name"} < set(
+        fields
+    )
+    boxes = [box for sheet in layout["sheets"] for field in sheet["fields"].values() for box in field]
+    assert min(min(box[2:]) for box in boxes) > 5.4
+    for (x, y, w, h), (x2, y2, w2, h2) in combinations(boxes, 2):
+        assert x + w <= x2 or x2 + w2 <= x or y + h <= y2 or y2 + h2 <= y
+
+
+@pytest.mark.parametrize(("paper", "per_page"), FORMS)
+def test_markers_keep_clear_of_a_printers_margins(paper, per_page):
+    page = plan_page(Paper(paper), per_page)
+    corners = np.array([sheet.on_page(marker.box).corners for sheet in page.sheets for marker in MARKERS])
+    assert min(corners.min(), ((page.width_mm, page.height_mm) - corners).min()) >= 6.99
+
+
+def test_the_sheet_is_vector_repeatable_and_in_french_on_request(cli, tmp_path):
+    for name in ("a.pdf", "b.pdf"):
+        cli("sheet", "-o", name, "--lang", "fr")
+    assert (tmp_path / "a.pdf").read_bytes() == (tmp_path / "b.pdf").read_bytes()
+    page = pypdfium2.PdfDocument(tmp_path / "a.pdf")[0]
+    assert all(word in page.get_textpage().get_text_range() for word in ("maison", "forêt", "lac", "square"))
+    assert not list(page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]))
+
+
+def test_markers_are_standard_aruco(cli, tmp_path):
+    cli("sheet", "-o", "s.pdf")
+    image = pypdfium2.PdfDocument(tmp_path / "s.pdf")[0].render(scale=2).to_numpy()
+    _, ids, _ = cv2.aruco.ArucoDetector(cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)).detectMarkers(image)
+    assert sorted(np.ravel(ids)) == [0, 1, 2, 4, 6, 7]
+
+
+@pytest.mark.parametrize(("paper", "per_page"), FORMS)
+def test_a_blank_sheet_is_called_blank(cli, paper, per_page):
+    cli("sheet", "-o", "s.pdf", "--paper", paper, "--per-page", per_page)
+    assert ["is blank" in sheet["message"] for sheet in village.score("s.pdf")["sheets"]] == [True] * per_page
