@@ -1,4 +1,4 @@
-"""The flows in the system's Chromium, at phone size. Set VILLAGE_SCREENSHOTS to a folder to keep a picture of each screen."""
+"""The flows in the system's Chromium, at phone size. VILLAGE_SCREENSHOTS names a folder for pictures of them."""
 
 import os
 from pathlib import Path
@@ -13,14 +13,20 @@ SHEET = truth("turn-numbers")
 expect.set_options(timeout=20_000)
 
 FAULTS = """() => {
-  const faults = document.documentElement.scrollWidth > document.documentElement.clientWidth ? ["sideways scroll"] : [];
-  for (const element of document.querySelectorAll("a, button, summary, label:has(input), input:not(.unseen, [type=hidden])")) {
-    if (!element.checkVisibility()) continue;
-    const { width, height } = element.getBoundingClientRect();
-    const named = element.ariaLabel || element.textContent.trim() || element.labels?.length || element.querySelector("[aria-label]");
-    if (Math.min(width, height) < 44 || !named) faults.push(`${width} x ${height}: ${element.outerHTML.slice(0, 120)}`);
+  const faults = [], page = document.documentElement;
+  if (page.scrollWidth > page.clientWidth) faults.push("sideways scroll");
+  const targets = "a, button, summary, label:has(input), input:not(.unseen, [type=hidden])";
+  for (const target of document.querySelectorAll(targets)) {
+    if (!target.checkVisibility()) continue;
+    const { width, height } = target.getBoundingClientRect();
+    const named = target.ariaLabel || target.textContent.trim() || target.labels?.length
+      || target.querySelector("[aria-label]");
+    if (Math.min(width, height) < 44 || !named) faults.push(`${width} x ${height}: ${target.outerHTML.slice(0, 120)}`);
   }
-  for (const image of document.images) if (!image.hasAttribute("alt") || (image.complete && image.checkVisibility() && !image.naturalWidth)) faults.push(image.src);
+  for (const image of document.images) {
+    const broken = image.complete && image.checkVisibility() && !image.naturalWidth;
+    if (broken || !image.hasAttribute("alt")) faults.push(image.src);
+  }
   return faults;
 }"""
 

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 from conftest import SAMPLES, truth
@@ -140,21 +141,22 @@ def test_help_and_typed_games_load_no_opencv(record):
 def test_a_terminal_is_asked(record):
     import pty
 
-    turns = [
-        row.replace("3", "?").replace("2", "?").replace("1", "?").replace("5", "?").replace("6", "?")
-        for row in SHEET["turns"]
-    ]
-    path = record({**SHEET, "turns": turns, "written_scores": None})
+    path = record({**SHEET, "turns": None, "written_scores": None})
     ours, theirs = pty.openpty()
     answers = [
         f"{'ABCDE'[r]}{c + 1}@{turn}"
         for r, row in enumerate(SHEET["turns"])
         for c, turn in enumerate(row)
-        if turn in "12356"
+        if turn != "."
     ]
     with subprocess.Popen(
         [sys.executable, "-m", "village", "score", path], stdin=theirs, stderr=theirs, stdout=subprocess.PIPE
     ) as process:
         os.write(ours, "\n".join(["what?", *answers, ""]).encode())
         assert b"Total: 68 (scored)" in process.communicate(timeout=60)[0]
-    assert b"Type a turn from 0" in os.read(ours, 100_000)
+    os.close(theirs)
+    shown = b""
+    with suppress(OSError):
+        while more := os.read(ours, 4096):
+            shown += more
+    assert b"Type a turn from 0" in shown

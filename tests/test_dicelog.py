@@ -10,7 +10,7 @@ from village.companion.options import read_rolls
 from village.companion.rolling import append_roll
 from village.scoring.rules import FACES, Roll
 
-ROLLS = tuple(Roll(int(a), int(b)) for a, b in "35 22 61 14 56 33 21 45 66 13".split())
+ROLLS = tuple(Roll(*divmod(pair, 10)) for pair in (35, 22, 61, 14, 56, 33, 21, 45, 66, 13))
 
 
 def each(form, joint="\n", start=0, rolls=ROLLS):
@@ -39,9 +39,10 @@ FORMS = {
     "turn column and pairs": each("{n}\t{a}{b}"),
     "sum column": each("{a};{b};{sum}"),
     "decimals": each("{n}.0,{a}.0,{b}.0"),
+    "exponents": each("{a}.00E+00,{b}.00E+00"),
     "header": "Game night 2026,,\n,,\nTurn,Die 1,Die 2\n" + each('"{n}","{a}","{b}"') + "\n,,\n",
     "french header": "Tour;Dé 1;Dé 2;Somme;Note\n" + each("{n};{a},0;{b},0;{sum};vu à 20h"),
-    "columns reordered": "die2\tdie1\tround\n" + each("{a}\t{b}\t{n}"),
+    "columns reordered": "die2\tdie1\tround\n" + each("{b}\t{a}\t{n}"),
     "newest first": "turn,d1,d2\n" + "\n".join(each("{n},{a},{b}").split("\n")[::-1]),
     "a row a die": f"Turn,{each('{n}', ',')}\nDie 1,{each('{a}', ',')}\nDie 2,{each('{b}', ',')}",
 }
@@ -81,6 +82,9 @@ def test_nine_rolls_are_turns_1_to_9(form):
         ("Game 35\n" + each("{a} {b}", rolls=ROLLS[1:]), "a title or the setup"),
         ("# village dice log, format 2\n", "format 2"),
         ("hello", "no rolls"),
+        ("turn,die1,die2\n", "no rolls"),
+        (FORMS["csv"].replace("3", "NaN", 1), "line 1"),
+        (FORMS["csv"].replace("3", "#DIV/0!", 1), "line 1"),
     ],
 )
 def test_a_bad_log_gets_the_line_and_the_cause(text, complaint):

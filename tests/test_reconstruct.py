@@ -67,6 +67,13 @@ def test_fairly_clear_ink_against_the_rules_is_asked_about_and_the_answer_settle
     assert (result.status, result.total) == ("scored", GAME.total)
 
 
+def test_a_forgotten_drawing_is_never_invented_in_an_empty_cell_to_fit_the_written_scores():
+    cell = drawn_in(1)
+    marks = seen(GAME.with_mark(Mark(Field.DRAWING, cell), None))
+    marks.drawings[cell] = odds("drawings", ".", GAME.village.cells[cell].value, 0.002)
+    assert scored(marks)[0].status == "review"
+
+
 def test_a_plainly_wrong_turn_number_is_named():
     cell = drawn_in(5)
     (result,) = scored(seen(GAME.with_mark(Mark(Field.TURN, cell), 4)))

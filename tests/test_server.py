@@ -189,6 +189,9 @@ def test_20_kills_lose_no_confirmed_change(tmp_path):
             while True:
                 work()
 
+    def upload_one():
+        uploads.append(server.post("/sheets", PHOTO).location)
+
     def correct():
         total = (totals[-1] + 1) % 1000
         assert server.post(f"{sheet}/answers", set=f"total={total}").location
@@ -196,8 +199,7 @@ def test_20_kills_lose_no_confirmed_change(tmp_path):
 
     try:
         for _ in range(20):
-            works = (correct, lambda: uploads.append(server.post("/sheets", PHOTO).location))
-            threads = [threading.Thread(target=keep_doing, args=(work,)) for work in works]
+            threads = [threading.Thread(target=keep_doing, args=(work,)) for work in (correct, upload_one)]
             for thread in threads:
                 thread.start()
             confirmed = len(uploads)

@@ -30,6 +30,6 @@ def score(
     from village.companion.reports.as_json import record
     from village.companion.table import score_table
 
-    names, log = expand(map(os.fspath, inputs)), None if rolls is None else os.fspath(rolls)
+    names, log = expand(os.fspath(path) for path in inputs), None if rolls is None else os.fspath(rolls)
     entries = gather(names, log, [] if scores is None else [scores], list(corrections))
     return record(score_table(entries, separate), _Lang(lang))

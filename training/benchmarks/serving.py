@@ -54,7 +54,7 @@ class Server:
             connection.close()
 
     def get(self, path: str, **headers: str) -> Reply:
-        return self.request("GET", path, **headers)
+        return self.request("GET", path, None, **headers)
 
     def post(self, path: str, body: bytes = b"", **form: object) -> Reply:
         return self.request("POST", path, body or urlencode(form).encode(), X_Village="1")

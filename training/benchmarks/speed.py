@@ -127,9 +127,7 @@ def upload(folder: Path, paths: list[str]) -> None:
                 seconds.append(time.perf_counter() - start)
     finally:
         server.kill()
-    print(
-        f"upload to breakdown on screen, after the first: median {median(seconds[1:]):.2f} s, worst {max(seconds[1:]):.2f} s"
-    )
+    print(f"upload to breakdown, warm: median {median(seconds[1:]):.2f} s, worst {max(seconds[1:]):.2f} s")
 
 
 def main() -> None:

@@ -93,7 +93,8 @@ def _print(grey: float, width_mm: float) -> Pen:
     return Pen("print", (int(grey),) * 3, width_mm, 1, 0)
 
 
-def _rounded(left: float, top: float, right: float, bottom: float, passes: int) -> Array:
+def _rounded(*edges: float, passes: int) -> Array:
+    left, top, right, bottom = edges
     outline = line((left + right) / 2, top, right, top, right, bottom, left, bottom, left, top, (left + right) / 2, top)
     return smooth(resample(outline, min(right - left, bottom - top, 30) / 25), passes)
 
@@ -117,13 +118,13 @@ class Board:
 
     def ring_group(self, rng: Generator) -> None:
         """A few cells ringed in another colour, as rulebooks show a group."""
-        row, column = rng.integers(ROWS - 1), rng.integers(COLUMNS - 1)
+        row, column = int(rng.integers(ROWS - 1)), int(rng.integers(COLUMNS - 1))
         low, high = (
             self.nodes_mm[row, column],
-            self.nodes_mm[min(ROWS, row + rng.integers(1, 4)), min(COLUMNS, column + rng.integers(1, 3))],
+            self.nodes_mm[min(ROWS, row + int(rng.integers(1, 4))), min(COLUMNS, column + int(rng.integers(1, 3)))],
         )
         inset = rng.uniform(-1, 1.2)
-        outline = _rounded(*(low + inset), *(high - inset), int(rng.integers(4, 90)))
+        outline = _rounded(*(low + inset), *(high - inset), passes=int(rng.integers(4, 90)))
         self.paper.draw([outline], Pen("print", BRIGHT[rng.integers(3, len(BRIGHT))], rng.uniform(0.4, 1.1), 1, 0))
 
 
@@ -173,7 +174,7 @@ def _printed_lines(board: Board, rng: Generator, frame: str, lines: str, ink: Pe
     paper.draw(strokes, grey)
     gap, passes = rng.choice([0, rng.uniform(0, 0.1) * side]), int(rng.integers(0, 16))
     for _ in range({"double": 2, "single": 1, "none": 0}[frame]):
-        outline = _rounded(*(nodes[0, 0] - gap), *(nodes[-1, -1] + gap), passes)
+        outline = _rounded(*(nodes[0, 0] - gap), *(nodes[-1, -1] + gap), passes=passes)
         paper.draw(warped([outline], rng, rng.uniform(0, 0.2), 0.08), replace(ink, width_mm=rng.uniform(0.3, 1.1)))
         gap += side * rng.uniform(0.06, 0.16)
 
@@ -185,7 +186,9 @@ def _printed_labels(board: Board, rng: Generator, labels: str, ink: Pen) -> None
     y = nodes[0, 0, 1] - die * rng.uniform(0.15, 0.9)
     for column, x in enumerate((nodes[0, 1:, 0] + nodes[0, :-1, 0]) / 2):
         pips = [np.array([spot, spot]) - 0.5 for spot in PIPS[column % 6 + 1]]
-        outline, *pips = moved(leaning([_rounded(-0.5, -0.5, 0.5, 0.5, 8), *pips], rng.normal(0, tilt)), die, x, y)
+        outline, *pips = moved(
+            leaning([_rounded(-0.5, -0.5, 0.5, 0.5, passes=8), *pips], rng.normal(0, tilt)), die, x, y
+        )
         _sticker(paper, outline, ink)
         paper.draw(pips, replace(ink, width_mm=die * 0.17))
     width, height, gap = side * rng.uniform(0.6, 0.85), side * rng.uniform(0.18, 0.3), side * rng.uniform(-0.03, 0.2)
@@ -215,7 +218,9 @@ def _printed_labels(board: Board, rng: Generator, labels: str, ink: Pen) -> None
                 colour,
             )
         elif labels != "plain":
-            _sticker(paper, _rounded(left, y - height, right, y + height, 60 if labels == "round" else 1), ink, colour)
+            _sticker(
+                paper, _rounded(left, y - height, right, y + height, passes=60 if labels == "round" else 1), ink, colour
+            )
         text = "-,/ "[int(side * 10) % 4].join(map(str, list(ROW_SUMS.values())[row % ROWS]))
         stamp(paper, text, left + width * 0.45, y, min(height * 1.2, width * 1.2 / len(text)), board.font, ink)
 
@@ -231,7 +236,12 @@ def _surroundings(board: Board, rng: Generator, ink: Pen) -> None:
         for place in range(count):
             x = left + place * pitch
             paper.draw(
-                [_rounded(x, y + row * pitch, x + pitch * (1 - gap), y + (row + 1 - gap) * pitch, int(gap * 90))], ink
+                [
+                    _rounded(
+                        x, y + row * pitch, x + pitch * (1 - gap), y + (row + 1 - gap) * pitch, passes=int(gap * 90)
+                    )
+                ],
+                ink,
             )
             if rng.random() < 0.6:
                 stamp(
@@ -260,8 +270,8 @@ def printed_board(
     ink = _print(rng.uniform(0, 90), rng.uniform(0.25, 0.6))
     if rng.random() < 0.15:
         tint = 255 - (255 - np.array(BRIGHT[rng.integers(len(BRIGHT))])) * rng.uniform(0.08, 0.3)
-        for index in np.flatnonzero(rng.random(shape[0] * shape[1]) < 0.5):
-            corners = (np.array(board.cell(int(index), 0).corners) * paper.px_per_mm).astype(np.int32)
+        for index in np.flatnonzero(rng.random(shape[0] * shape[1]) < 0.5).tolist():
+            corners = (np.array(board.cell(index, 0).corners) * paper.px_per_mm).astype(np.int32)
             cv2.fillPoly(paper.image, [corners], tint.tolist())
     _printed_lines(board, rng, frame, lines, ink)
     board.printed_points = shape == (ROWS, COLUMNS) and rng.random() < 0.95

@@ -88,7 +88,7 @@ def _light(on_page: Array, rng: Generator, limits: Conditions) -> Array:
     """A lamp, its colour, and the shadows of the phone and an arm."""
     height, width = on_page.shape[:2]
     light = np.clip(1 + _cloud(rng, on_page.shape, 3) * rng.uniform(0.03, 0.16), 0.5, 1.2)
-    shade = np.zeros((height, width), np.float32)
+    shade: Array = np.zeros((height, width), np.float32)
     if rng.random() < 0.75:
         centre, angle = rng.uniform(0.1, 0.9, 2) * (width, height), rng.uniform(0, 360)
         for sides in (rng.uniform(0.2, 0.55, 2), (rng.uniform(0.05, 0.2), 1.2))[: rng.integers(1, 3)]:

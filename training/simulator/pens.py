@@ -83,7 +83,9 @@ class Paper:
         if fill:
             cv2.fillPoly(mask, [np.vstack(fixed)] if len(fixed) == 1 else fixed[:2], int(255 * fill), shift=3)
         cv2.polylines(mask, fixed, False, 255, max(1, round(2 * pen.width_mm * self.px_per_mm - 0.5)), shift=3)
-        cover = cv2.resize(mask, (width, height), interpolation=cv2.INTER_AREA).astype(np.float32) * (pen.opacity / 255)
+        cover: Array = cv2.resize(mask, (width, height), interpolation=cv2.INTER_AREA).astype(np.float32) * (
+            pen.opacity / 255
+        )
         if pen.smear_mm:
             cover = cv2.GaussianBlur(cover, (0, 0), pen.smear_mm * self.px_per_mm)
         if pen.grain:

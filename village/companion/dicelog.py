@@ -28,6 +28,8 @@ _DIE_NAME = r"(?:die|dice|des?|d)[ _]?(?:[12ab]|one|two)|(?:first|second|1st|2nd
 _DIE_COLUMN = re.compile(rf"{_DIE_NAME}|die|dice|des?|first|second|[ab]|rolls?|lancers?")
 _TURN_COLUMN = re.compile(rf"(?:{_TURN})s?(?: ?(?:no|number|#))?|#|no\.?|n°")
 _FOOTER = re.compile(r"\W*(?:grand )?(?:totals?|totaux|sum|somme|exported|generated|page)\b")
+# A spreadsheet's error values start with # but are not comments.
+_CELL_ERROR = re.compile(r"#(?:div/0!|n/a|ref!|val\w+!|num!|nom\w*[?!]|name\?)")
 _FACES = {0x2680 + face - 1: f" {face} " for face in FACES}
 
 
@@ -59,10 +61,13 @@ def parse_log(text: str, name: str, unfinished: bool = False) -> Rolls:
         unfinished = True
         if int(header[1]) > LOG_FORMAT:
             raise VillageError(Text("error.newer", name=name, found=header[1], known=LOG_FORMAT))
+    plain = _CELL_ERROR.sub("error", plain)
     lines = [_Line(number, line.strip(" ")) for number, line in enumerate(plain.splitlines(), 1)]
     try:
-        entries = _from_table(lines) or _from_notes(lines)
-        if not entries and not (unfinished and all(line.text[:1] in ("", "#") for line in lines)):
+        table = _from_table(lines)
+        entries = _from_notes(lines) if table is None else table
+        only_headings = table is not None or all(line.text[:1] in ("", "#") for line in lines)
+        if not entries and not (unfinished and only_headings):
             raise VillageError(Text("error.no_rolls", name=name))
         return _by_turn(entries, unfinished)
     except _BadLine as bad:
@@ -70,9 +75,10 @@ def parse_log(text: str, name: str, unfinished: bool = False) -> Rolls:
 
 
 def _numbers(text: str) -> list[str]:
-    """A spreadsheet may write 3 as 3.0, 3,00 or 03."""
+    """A spreadsheet may write 3 as 3.0, 3,00, 3.00E+00 or 03."""
     return [
-        number.lstrip("0") or "0" for number in re.findall(r"[0-9]+", re.sub(r"(?<=\d)(?:\.0+|,00)(?!\d)", "", text))
+        number.lstrip("0") or "0"
+        for number in re.findall(r"[0-9]+", re.sub(r"(?<=\d)(?:\.0+|,00)(?:e\+?0+)?(?!\d)", "", text))
     ]
 
 
@@ -122,7 +128,7 @@ def _cells(text: str, delimiter: str) -> list[str]:
         return [text]
 
 
-def _from_table(lines: list[_Line]) -> list[_Entry]:
+def _from_table(lines: list[_Line]) -> list[_Entry] | None:
     """A table whose header names the dice. Its other columns may hold anything."""
     for at, header in enumerate(lines):
         for delimiter in "\t;,|":
@@ -133,11 +139,11 @@ def _from_table(lines: list[_Line]) -> list[_Entry]:
             )
             if len(dice) == 2 and re.fullmatch(_TURN, names[dice[0]]) and turn is None:
                 turn = dice.pop(0)
-            dice = [column for column in dice if column != turn]
+            dice = sorted((column for column in dice if column != turn), key=lambda column: _numbers(names[column]))
             if len(dice) in (1, 2) and sum(map(bool, names)) > 1 and not any(name.isdigit() for name in names):
                 rows = [(line, _cells(line.text, delimiter)) for line in lines[at + 1 :]]
                 return list(_table_rows([row for row in rows if row[1] != names], dice, turn))
-    return []
+    return None
 
 
 def _table_rows(rows: list[tuple[_Line, list[str]]], dice: list[int], turn: int | None) -> Iterator[_Entry]:
@@ -201,7 +207,8 @@ def _from_notes(lines: list[_Line]) -> list[_Entry]:
         parts.pop()
     entries = _from_bare(parts)
     for title in titles if len(entries) < len(TURNS) else ():
-        if re.fullmatch(r"[1-6]{2}", "".join(_numbers(title.text))):
+        has_die_cell = any(re.fullmatch(r"[1-6]", cell.strip()) for cell in re.split(r"[,;\t]", title.text))
+        if has_die_cell or re.fullmatch(r"[1-6]{2}", "".join(_numbers(title.text))):
             raise _BadLine(title.number, "title_or_roll", text=_quote(title))
     return entries
 

@@ -82,6 +82,13 @@ class Result:
     def total(self) -> int | None:
         return self.breakdown.total if self.breakdown else None
 
+    @property
+    def bounds(self) -> tuple[int, int] | None:
+        """The total twice, or else the lowest and the highest that it can be."""
+        if self.total is not None:
+            return self.total, self.total
+        return self.breakdown.total_range if self.breakdown else None
+
 
 def printable(text: str) -> str:
     """Text from a user, without the characters that steer a terminal or cannot be encoded."""

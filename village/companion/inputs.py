@@ -41,7 +41,9 @@ def expand(inputs: Iterable[str]) -> list[str]:
 def entries_of(data: bytes, name: str, keep_pictures: bool = False) -> list[Entry]:
     """The sheets in a file, which is known by its bytes and not by its name. Raises VillageError for a bad record."""
     start = data[:400].decode(encoding_of(data[:400]), errors="ignore").lstrip("\ufeff \t\r\n")
-    if start.startswith(("{", "[")) or (start.isprintable() and start and name.lower().endswith(".json")):
+    if start.startswith(("{", "[")) or (
+        "{" in start and "".join(start.split()).isprintable() and name.lower().endswith(".json")
+    ):
         if len(data) > MAX_RECORD_BYTES:
             raise too_large(name, MAX_RECORD_BYTES)
         return parse_record(decode(data, name), name)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -39,22 +38,21 @@ def read_rolls(argument: str) -> Rolls:
     else:
         data, name = read_bytes(argument, MAX_PHOTO_BYTES), argument
         if _PICTURES.match(data):
-            return _photographed_rolls(data, name)
+            from village.scanner.printed import read_typed_log
+
+            return read_typed_log(data, name, _recognised_rolls)
     if len(data) > MAX_LOG_BYTES:
         raise too_large(name, MAX_LOG_BYTES)
     return parse_log(decode(data, name), name)
 
 
-def _photographed_rolls(data: bytes, name: str) -> Rolls:
-    from village.scanner.printed import read_typed_log
-
-    for text in read_typed_log(data, name):
-        with suppress(VillageError):
-            rolls = parse_log(text, name)
-            # Nine rolls with no labels could be ten with one line unread.
-            if rolls[0] or re.search(r"(?i)(round|turn|tour|manche)\s*9", text):
-                return rolls
-    raise VillageError(Text("error.log_photo", name=name))
+def _recognised_rolls(text: str) -> Rolls | None:
+    try:
+        rolls = parse_log(text, "")
+    except VillageError:
+        return None
+    # Nine rolls with no labels could be ten with one line unread.
+    return rolls if rolls[0] or re.search(r"(?i)(round|turn|tour|manche)\s*9", text) else None
 
 
 def roll_answers(rolls: Rolls) -> dict[Mark, Value]:

@@ -120,15 +120,9 @@ def _differences(entry: Entry) -> Iterator[Text]:
 
 def _rank(result: Result, rivals: list[Result]) -> int | None:
     """Equal totals share a rank. It is open if another sheet's range could put that sheet above or below."""
-
-    def span(other: Result) -> tuple[int, int] | None:
-        return (
-            (other.total, other.total) if other.total is not None else other.breakdown and other.breakdown.total_range
-        )
-
-    own = span(result)
+    own = result.bounds
     if own is None:
         return None
-    others = [found for other in rivals if other is not result and (found := span(other))]
+    others = [other.bounds for other in rivals if other is not result and other.bounds]
     surely, possibly = sum(low > own[1] for low, _ in others), sum(high > own[0] for _, high in others)
     return surely + 1 if surely == possibly and (result.total is not None or others) else None

@@ -28,7 +28,7 @@ TURN_BOXES = tuple(FIELDS[f"turn.{name}"][0] for name in CELL_NAMES)
 
 
 def _to_small(points_mm: Array) -> Array:
-    return (np.asarray(points_mm) + BORDER_MM) * PX_PER_MM - 0.5
+    return np.asarray((points_mm + BORDER_MM) * PX_PER_MM - 0.5)
 
 
 @cache

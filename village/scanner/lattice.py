@@ -94,7 +94,7 @@ def _village_window(found: dict[tuple[int, int], int], points_px: Array, surenes
     inside = ring[1:-1, 1:-1]
     beyond = max(side[1:-1].mean() for side in (ring[0], ring[-1], ring[:, 0], ring[:, -1]))
     weakest = min(side.mean() for side in (inside[0], inside[-1], inside[:, 0], inside[:, -1]))
-    if (inside > 0).sum() < MIN_CROSSINGS or beyond > 0.6 * inside.mean() or weakest < max(0.2, 1.3 * beyond):
+    if (inside > 0).sum() < MIN_CROSSINGS or beyond > 0.6 * inside.mean() or weakest < max(0.35, 1.3 * beyond):
         return None
     lattice = {(int(x - left), int(y - top)): points_px[index] for (x, y), index in turned.items()}
     return {(x, y): point for (x, y), point in lattice.items() if 1 <= x <= ACROSS and 1 <= y <= DOWN}

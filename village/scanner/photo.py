@@ -13,7 +13,7 @@ from functools import partial
 
 import cv2
 import numpy as np
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 
 from village.limits import MAX_JPEG_PIXELS, MAX_PAGE_MM, MAX_PAGES, MAX_PIXELS
 from village.scanner.arrays import Array, shrink
@@ -73,7 +73,7 @@ def _decoding(name: str) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise VillageError(Text("error.not_an_image", name=name)) from None
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, KeyError, struct.error) as error:
         raise VillageError(Text("error.damaged", name=name)) from error

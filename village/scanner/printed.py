@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 import cv2
 import numpy as np
@@ -12,12 +13,13 @@ from village.scanner.ink import ink_of
 from village.scanner.photo import open_pictures
 from village.scanner.warp import Warp
 from village.scoring.board import ROW_SUMS
+from village.scoring.game import Rolls
 from village.sheet.layout import CELL_HEIGHT, CELL_WIDTH, GRID
 from village.words import Text, VillageError
 
 TIMEOUT_S = 20
-# Tesseract's own confidence in a word, out of 100. Below it, a die is not taken on trust.
-MIN_CONFIDENCE = 60
+# Tesseract errs differently at different sizes, and its own confidence says little about digits.
+LETTER_HEIGHTS_PX = (24, 20, 28, 17, 34, 44)
 
 
 def sums_beside(image: Array, warp: Warp) -> int:
@@ -52,33 +54,41 @@ def _levelled(ink: Array) -> Array:
     )
 
 
-def read_typed_log(data: bytes, name: str) -> list[str]:
-    """What a photo of a typed dice log may say, the surest reading first. Raises VillageError."""
+def _text_of(ink: Array, name: str) -> str:
     import pytesseract
 
+    try:
+        return str(pytesseract.image_to_string(255 - ink, config="--psm 6", timeout=TIMEOUT_S))
+    except pytesseract.TesseractNotFoundError:
+        raise VillageError(Text("error.no_tesseract", name=name)) from None
+    except RuntimeError:
+        return ""
+
+
+def _letters_only(ink: Array) -> tuple[Array, float]:
+    """Without the paper's edges and specks, cropped to the text; and the height of its letters in pixels."""
+    _, dark = cv2.threshold(ink, 0, 255, cv2.THRESH_OTSU)
+    _, parts, stats, _ = cv2.connectedComponentsWithStats(dark)
+    sizes, solid = stats[:, 2:4].max(1), stats[:, 4] > 25
+    height = float(np.median(sizes[solid])) if solid.any() else 1.0
+    letters = ((sizes < 4 * height) & (stats[:, 4] > height**2 / 150) & (np.arange(len(stats)) > 0))[parts]
+    near = cv2.dilate(letters.astype(np.uint8), np.ones((5, 5), np.uint8))
+    x, y, width, tall = cv2.boundingRect(near)
+    return ((ink * near)[y : y + tall, x : x + width] if width else ink), max(8.0, height)
+
+
+def read_typed_log(data: bytes, name: str, parse: Callable[[str], Rolls | None]) -> Rolls:
+    """The rolls in a photo of a typed log, any way up, once two readings agree on them. Raises VillageError."""
     image = open_pictures(data, name)[0].pixels(1600)
-    ink = ink_of(shrink(image, 1600 / max(image.shape)), 41)
-    readings = []
-    for quarters in (0, 1, 3, 2):
-        page = 255 - _levelled(np.ascontiguousarray(np.rot90(ink, quarters)))
-        try:
-            words = pytesseract.image_to_data(
-                page, config="--psm 6", output_type=pytesseract.Output.DICT, timeout=TIMEOUT_S
-            )
-        except pytesseract.TesseractNotFoundError:
-            raise VillageError(Text("error.no_tesseract", name=name)) from None
-        except RuntimeError:
-            continue
-        lines: dict[tuple[int, int, int], str] = {}
-        sure = unsure = 0
-        for index, word in enumerate(words["text"]):
-            if word.strip():
-                numeric, trusted = bool(re.search(r"\d", word)), float(words["conf"][index]) >= MIN_CONFIDENCE
-                sure, unsure = sure + (numeric and trusted), unsure + (numeric and not trusted)
-                key = words["block_num"][index], words["par_num"][index], words["line_num"][index]
-                lines[key] = f"{lines.get(key, '')} {word}"
-        if sure > 2 * unsure:
-            readings.append((unsure - sure, "\n".join(lines.values())))
-        if sure >= 9 and not unsure:
-            break
-    return [text for _, text in sorted(readings)]
+    ink, letter_px = _letters_only(ink_of(shrink(image, min(3, 1800 / max(image.shape))), 41))
+    ink = np.pad(ink, max(ink.shape) // 6)
+    ways_up, seen = [0, 1, 3, 2], set[Rolls]()
+    for height_px in LETTER_HEIGHTS_PX:
+        sized = shrink(ink, min(2, height_px / letter_px, 2400 / max(ink.shape)))
+        for quarters in ways_up:
+            if rolls := parse(_text_of(_levelled(np.ascontiguousarray(np.rot90(sized, quarters))), name)):
+                if rolls in seen:
+                    return rolls
+                ways_up, seen = [quarters], seen | {rolls}
+                break
+    raise VillageError(Text("error.log_photo", name=name))

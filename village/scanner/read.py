@@ -33,7 +33,8 @@ def read_sheet(image: Array, located: Located, name: str, keep_picture: bool) ->
     outside = _outside(image, located.warp, CELL_BOXES).sum()
     if outside > MAX_CELLS_OUTSIDE:
         raise VillageError(Text("error.cut_off" if located.own_sheet else "error.no_village", name=name))
-    ways_up, advice = [], None
+    ways_up: list[Marks] = []
+    advice = None
     for cost, warp in located.ways_up:
         flat = warp.flatten(image)
         ink = ink_of(flat, crops.REACH_PX)
@@ -94,7 +95,8 @@ def _refuse_unless_village(drawings: Array, own_sheet: bool, name: str, advice: 
     if not own_sheet:
         # A form of ticks or rings has the grid too, but not a village's mix of projects.
         mixed = (projects[:-1] > 0).sum() >= (2 if drawn < 12 else 3) and projects.max() <= 2 + 0.65 * drawn
-        if not mixed or drawn > DRAWINGS_AFTER[-1] + 4 or counts[DRAWING_OTHER] > 0.3 * drawn:
+        plain = (drawings[:, :DRAWING_BLANK].max(1) > 0.9).sum() >= 0.55 * (drawn + counts[DRAWING_OTHER])
+        if not (mixed and plain) or drawn > DRAWINGS_AFTER[-1] + 4 or unreadable > MAX_UNREADABLE:
             raise VillageError(Text("error.no_village", name=name))
     if unreadable > MAX_UNREADABLE or not drawn:
         raise VillageError(Text("error.too_poor", name=name, advice=advice or Text("error.advice_general")))

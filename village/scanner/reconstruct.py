@@ -31,6 +31,8 @@ MARGIN = 5.0
 BLAME = 2.5
 # Where there are no dice to check them, drawings are queried only down to 1 chance in 12, or the list would be long.
 UNCHECKED_MARGIN = 2.5
+# However much else speaks for it, a drawing is never read against ink this clear without asking.
+CLEAR_INK = 5.5
 EFFORT = Effort(250, 6_000)
 # Scoring a rival takes a search. Any beyond this many are queried without one.
 MAX_RIVALS_SCORED = 24
@@ -86,7 +88,12 @@ def reconstruct(scan: Scan, answers: Answers, rolls: RollCosts | None = None) ->
                 chosen = rival
         if asked and theirs[asked] not in doubts.setdefault(asked, [ours[asked]]):
             doubts[asked].append(theirs[asked])
-    return Reading(chosen, tuple(Doubt(mark, tuple(options)) for mark, options in doubts.items()), candidates[game][1])
+    way_up = candidates[game][1]
+    for cell, odds in enumerate(scan.ways_up[way_up].drawings):
+        mark, costs, read = Mark(Field.DRAWING, cell), drawing_costs(odds), chosen.village.cells[cell]
+        if mark not in answers and costs.get(read, inf) > CLEAR_INK:
+            doubts.setdefault(mark, [read, next(iter(costs))])
+    return Reading(chosen, tuple(Doubt(mark, tuple(options)) for mark, options in doubts.items()), way_up)
 
 
 def _outcome(game: Game) -> object:

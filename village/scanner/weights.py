@@ -89,6 +89,9 @@ def drawing_costs(odds: Odds, turn_box: Odds = BLANK_DIGIT) -> dict[Project | No
     unknown = odds[DRAWING_OTHER] / 4
     likelihoods: dict[Project | None, float] = {project: odds[i] + unknown for i, project in enumerate(PROJECTS)}
     likelihoods[None] = (odds[DRAWING_BLANK] + unknown * 0.9) * (0.05 + 0.95 * sum(turn_box[DIGIT_BLANK:]))
+    if likelihoods[None] > 0.5:
+        # Paper that looks bare nearly always is: the network's doubt comes from its few invisible examples.
+        likelihoods = {project: likelihood**1.5 for project, likelihood in likelihoods.items()}
     return _costs(likelihoods)
 
 

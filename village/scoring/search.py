@@ -35,8 +35,9 @@ def last_turns(evidence: Evidence) -> list[int]:
     reached = next((turn for turn in TURNS if DRAWINGS_AFTER[turn] >= drawn), LAST_TURN)
     if reached == LAST_TURN or not evidence.rolls[reached + 1]:
         return [reached]
-    scored = evidence.scores[reached + 1]
-    return [reached + 1] if scored and scored.get(None, inf) > 0 else [reached, reached + 1]
+    scored = evidence.scores[reached + 1] and evidence.scores[reached + 1].get(None, inf) > 0
+    numbered = sum(costs[reached + 1] < costs[reached] - 1 for costs in evidence.turns)
+    return [reached + 1] if scored or numbered > 1 else [reached, reached + 1]
 
 
 def worth_searching(evidence: Evidence) -> bool:
@@ -52,8 +53,9 @@ def cheapest_plans(evidence: Evidence, margin: float = TIE, effort: Effort | Non
     first, *others = last_turns(evidence)
     plans = _deepen(evidence, first, margin, effort)
     for last_turn in others if plans.cost >= BREAK else ():
-        if least_cost(evidence, last_turn) < plans.cost:
-            plans = min(plans, _deepen(evidence, last_turn, margin, effort), key=lambda found: found.cost)
+        if least_cost(evidence, last_turn) < plans.cost + TIE:
+            longer = _deepen(evidence, last_turn, margin, effort)
+            plans = longer if longer.cost < plans.cost + TIE else plans
     return plans
 
 

@@ -73,7 +73,8 @@ class Supply:
                     asked[_slot(task.project, task.column)] += 1
 
         # Another reading of one mark may mend two shortfalls, and more cheaply than a rule break.
-        rivals = [sorted(costs.values())[1] / 2 for costs in (*evidence.drawings, *evidence.rolls) if len(costs) > 1]
+        marks = [sorted(costs.values()) for costs in evidence.drawings] + [sorted(c.values()) for c in evidence.rolls]
+        rivals = [costs[1] / 2 for costs in marks if len(costs) > 1]
         self.cheapest_mend = min([BREAK, *rivals])
 
     def shortfall(self, stock: tuple[int, ...], turn: int, bonuses: int, to_draw: int) -> int:

@@ -16,17 +16,12 @@ def span(bounds: tuple[int, int] | None) -> str:
 
 
 def total_of(result: Result) -> str:
-    return str(result.total) if result.total is not None else span(result.breakdown and result.breakdown.total_range)
+    return span(result.bounds)
 
 
 def by_rank(results: list[Result]) -> list[Result]:
-    """The best first; then those without a total, as they came."""
-
-    def middle(result: Result) -> float:
-        bounds = result.breakdown and result.breakdown.total_range
-        return result.total if result.total is not None else sum(bounds) / 2 if bounds else -1
-
-    return sorted(results, key=middle, reverse=True)
+    """The best first, a range by its middle; then those without a total, as they came."""
+    return sorted(results, key=lambda result: sum(result.bounds or (-1,)), reverse=True)
 
 
 def basis_text(breakdown: Breakdown) -> Text | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+from collections.abc import Callable
 
 import segno
 from starlette.requests import Request
@@ -68,7 +69,7 @@ def invitation(request: Request) -> Response:
 def export(request: Request) -> Response:
     found, lang, kind = scored(request), lang_of(request), request.path_params["kind"]
     results = list(found.results.values())
-    makers = {
+    makers: dict[str, tuple[str, Callable[[], bytes]]] = {
         "json": ("application/json", lambda: as_json.dumps(as_json.record(results, lang)).encode()),
         "csv": ("text/csv", lambda: table_csv(results, lang)),
         "html": ("text/html", lambda: report_html(results, lang).encode()),
