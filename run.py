@@ -34,6 +34,8 @@ def set_up(extras: str) -> None:
         sys.exit(
             f"{done.stderr[-2000:]}\nThe dependencies could not be installed. Check the connection, and run this again."
         )
+    # pip compiles what it copies, but an editable package stays where it is.
+    subprocess.run([str(PYTHON), "-m", "compileall", "-q", "village"], cwd=ROOT, capture_output=True, check=False)
     for name in {"installed", stamp.name}:
         (VENV / name).write_text(wanted)
 

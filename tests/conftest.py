@@ -4,8 +4,8 @@ import shutil
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import settings
-from typer.testing import CliRunner
 
 from training.benchmarks.serving import Server
 from village.cli import app

@@ -1,27 +1,25 @@
-"""The command line: arguments in, exit code out. Each command imports what it needs, so that the others start fast."""
+"""The command line: arguments in, exit code out. Each command imports what it needs, so that the others start fast.
 
+It uses click rather than typer, whose start-up takes as long as reading a photo.
+"""
+
+import gc
 import io
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from village.sheet.pages import MAX_PAGES, Paper
 from village.words import Lang, Text, VillageError
 
-app = typer.Typer(
-    help="Print a Rolling Village sheet, play with a pencil, photograph it, get the score.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-)
-LangOption = Annotated[Lang, typer.Option(case_sensitive=False, help="The language.")]
-USAGE_ERROR = 2
+USAGE_ERROR, INTERRUPTED = 2, 130
+PATH = click.Path(path_type=Path)
+LANG = click.Choice(Lang, case_sensitive=False)
+lang_option = click.option("--lang", type=LANG, default=Lang.EN, help="The language.")
 
 
 @contextmanager
@@ -32,50 +30,58 @@ def _plain_errors(lang: Lang) -> Iterator[None]:
         from village.companion.command import complain
 
         complain(error.text, lang)
-        raise typer.Exit(USAGE_ERROR) from None
+        sys.exit(USAGE_ERROR)
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="village")
+def app() -> None:
+    """Print a Rolling Village sheet, play with a pencil, photograph it, get the score."""
 
 
 @app.command()
+@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
+@click.option("--rolls", metavar="TEXT|FILE", help='The dice, like "35 22 61 ...", or a dice log.')
+@click.option("--scores", multiple=True, help='The nine turn scores, like "0 3 5 ...".')
+@click.option("--set", "corrections", metavar="B4=lake", multiple=True, help="A correction. Also B4@3, anna.jpg:B4@3.")
+@click.option("--separate", is_flag=True, help="Each sheet is a game of its own.")
+@click.option("--json", is_flag=True, help="Print a game record.")
+@click.option("--picture", type=PATH, help="Write a score card, with what was read drawn over the photo.")
+@click.option("--html", type=PATH, metavar="FILE", help="Write the breakdown as one web page.")
+@click.option("--csv", type=PATH, metavar="FILE", help="Write the scores for a spreadsheet.")
+@lang_option
 def score(
-    inputs: Annotated[
-        list[str], typer.Argument(metavar="INPUT...", help="Photos, PDF scans, folders or game records.")
-    ],
-    rolls: Annotated[
-        str | None, typer.Option(metavar="TEXT|FILE", help='The dice, like "35 22 61 ...", or a log.')
-    ] = None,
-    scores: Annotated[
-        list[str] | None, typer.Option(metavar="TEXT", help='The nine turn scores, like "0 3 5 ...".')
-    ] = None,
-    corrections: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="B4=lake", help="A correction: B4=lake, B4@3, anna.jpg:B4=lake."),
-    ] = None,
-    separate: Annotated[bool, typer.Option("--separate", help="Each sheet is a game of its own.")] = False,
-    json: Annotated[bool, typer.Option("--json", help="Print a game record.")] = False,
-    picture: Annotated[Path | None, typer.Option(help="Write a score card, with what was read over the photo.")] = None,
-    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the breakdown as one web page.")] = None,
-    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the scores for a spreadsheet.")] = None,
-    lang: LangOption = Lang.EN,
+    inputs: tuple[str, ...],
+    rolls: str | None,
+    scores: tuple[str, ...],
+    corrections: tuple[str, ...],
+    separate: bool,
+    json: bool,
+    picture: Path | None,
+    html: Path | None,
+    csv: Path | None,
+    lang: Lang,
 ) -> None:
     """Score the sheets of one table, turn by turn.
+
+    An INPUT is a photo, a PDF scan, a game record or a folder of them.
 
     Exits with 0 if all are scored, 1 if one needs a person, 2 on wrong usage, 3 if an input cannot be read.
     """
     from village.companion import command
 
     outputs = command.Outputs(json, picture, html, csv)
-    raise typer.Exit(command.score(inputs, rolls, scores or [], corrections or [], separate, outputs, lang))
+    sys.exit(int(command.score(list(inputs), rolls, list(scores), list(corrections), separate, outputs, lang)))
 
 
 @app.command()
-def sheet(
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The PDF to write.")],
-    paper: Annotated[Paper, typer.Option(case_sensitive=False, help="The paper size.")] = Paper.A4,
-    per_page: Annotated[int, typer.Option(min=1, max=2, help="Sheets on a page.")] = 1,
-    pages: Annotated[int, typer.Option(min=1, max=MAX_PAGES, help="Pages in the PDF.")] = 1,
-    lang: LangOption = Lang.EN,
-    layout: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write where each box is, as JSON.")] = None,
-) -> None:
+@click.option("--output", "-o", type=PATH, metavar="FILE", required=True, help="The PDF to write.")
+@click.option("--paper", type=click.Choice(Paper, case_sensitive=False), default=Paper.A4, help="A4 unless given.")
+@click.option("--per-page", type=click.IntRange(1, 2), default=1, help="Sheets on a page.")
+@click.option("--pages", type=click.IntRange(1, MAX_PAGES), default=1, help="Pages in the PDF.")
+@click.option("--layout", type=PATH, metavar="FILE", help="Also write where each box is, as JSON.")
+@lang_option
+def sheet(output: Path, paper: Paper, per_page: int, pages: int, layout: Path | None, lang: Lang) -> None:
     """Make blank sheets to print."""
     from village.companion.files import check_outputs, write_atomically
     from village.sheet.pages import layout_json, plan_page
@@ -91,30 +97,27 @@ def sheet(
 
 
 @app.command()
-def roll(
-    dice: Annotated[list[int] | None, typer.Argument(metavar="[A B]", help="Real dice to record instead.")] = None,
-    log: Annotated[Path, typer.Option(metavar="FILE", help="The dice log to add to.")] = Path("village-dice.txt"),
-    lang: LangOption = Lang.EN,
-) -> None:
-    """Roll the next turn, add it to the log, and say what to build."""
+@click.argument("dice", metavar="[A B]", nargs=-1, type=int)
+@click.option("--log", type=PATH, metavar="FILE", default="village-dice.txt", show_default=True, help="The dice log.")
+@lang_option
+def roll(dice: tuple[int, ...], log: Path, lang: Lang) -> None:
+    """Roll the next turn, and say what to build.
+
+    The roll is added to the log. Give A and B to record real dice instead.
+    """
     from village.companion.rolling import roll_turn
 
     with _plain_errors(lang):
-        print("\n".join(text.say(lang) for text in roll_turn(log, dice or [])))
+        print("\n".join(text.say(lang) for text in roll_turn(log, list(dice))))
 
 
 @app.command()
-def serve(
-    port: Annotated[int, typer.Option(min=0, max=65535, help="The port; 0 takes any free one.")] = 8765,
-    data: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Where tables are kept. [default: your data folder]")
-    ] = None,
-    lan: Annotated[bool, typer.Option("--lan", help="Let phones on your network in, with a secret address.")] = False,
-    lang: Annotated[
-        Lang | None, typer.Option(case_sensitive=False, help="The language. [default: the browser's]")
-    ] = None,
-) -> None:
-    """Start the web page that carries a game from the first roll to the podium."""
+@click.option("--port", type=click.IntRange(0, 65535), default=8765, show_default=True, help="0 takes any free one.")
+@click.option("--data", type=PATH, metavar="DIR", help="Where tables are kept; your data folder unless given.")
+@click.option("--lan", is_flag=True, help="Let phones on your network in, through a secret address.")
+@click.option("--lang", type=LANG, help="The language; each browser's own unless given.")
+def serve(port: int, data: Path | None, lan: bool, lang: Lang | None) -> None:
+    """Start the web page, for a whole evening from the players' phones."""
     from village.companion.web.server import run
 
     with _plain_errors(lang or Lang.EN):
@@ -124,13 +127,23 @@ def serve(
 def main() -> None:
     # The matrices here are tiny: starting threads for them costs more than it saves.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and searches make many objects and almost no cycles.
+    gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
-        app(prog_name="village")
-    except SystemExit as stop:
+        app(prog_name="village", standalone_mode=False)
+    except click.Abort:
+        sys.exit(INTERRUPTED)
+    except click.ClickException as error:
+        error.show()
         # A script that asked for JSON gets a record even when the arguments themselves were wrong.
-        if stop.code == USAGE_ERROR and "--json" in sys.argv and "village.companion.command" not in sys.modules:
-            print('{"format": 1, "sheets": [], "message": "Wrong usage: see village score --help."}')
-        raise
+        if "--json" in sys.argv:
+            import json
+
+            print(json.dumps({"format": 1, "sheets": [], "message": error.format_message()}))
+        sys.exit(USAGE_ERROR)
+    finally:
+        # Spares a last search for cycles while the interpreter shuts down.
+        gc.freeze()

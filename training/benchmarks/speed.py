@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import compileall
 import json
 import os
 import subprocess
@@ -17,6 +18,7 @@ import cv2
 import pillow_heif
 from PIL import Image
 
+import village
 from training.benchmarks.serving import CHROMIUM, CHROMIUM_FLAGS, Server
 from training.simulator import games
 from training.simulator.camera import KITCHEN, photograph
@@ -136,6 +138,8 @@ def main() -> None:
         "games", type=Path, help="a record of games with `total`, `turn_scores` and `range_without_turns`"
     )
     search(parser.parse_args().games)
+    # As installing does.
+    compileall.compile_dir(Path(village.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         paths = [make_photo(folder, seed)[0] for seed in range(PHOTOS)]

@@ -25,6 +25,9 @@ class Project(Enum):
     LAKE = "L"
     SQUARE = "S"
 
+    # Enum's own hash is written in Python, and the search takes it by the hundred thousand.
+    __hash__ = object.__hash__
+
     @property
     def word(self) -> str:
         return self.name.lower()

@@ -32,6 +32,8 @@ class Fault(Enum):
     MISSING = 0.013
     EXTRA = 0.014
 
+    __hash__ = object.__hash__
+
 
 _FAULT_COSTS = {None: 0.0} | {fault: BREAK + fault.value for fault in Fault}
 _open_columns = cache(open_columns)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
@@ -35,8 +34,7 @@ class Roll(NamedTuple):
 ALL_ROLLS = tuple(Roll(low, high) for low in FACES for high in FACES if low <= high)
 
 
-@dataclass(frozen=True)
-class Task:
+class Task(NamedTuple):
     """One drawing that a turn asks for.
 
     `project` is `None` where the player picks a basic project. `column` counts from 0, and is `None` for anywhere.
