@@ -136,7 +136,7 @@ def test_an_evening_from_the_first_roll_to_a_corrected_score(phone):
     expect(host.locator("[data-total]")).to_have_text("58")
     expect(host.locator(".warning").first).to_contain_text("a square is missing")
     host.get_by_role("link", name="C2, empty").tap()
-    host.get_by_role("button", name="Go back to what the photo says").tap()
+    host.get_by_role("button", name="Take my correction back").tap()
     expect(host.locator("[data-total]")).to_have_text("68")
     host.get_by_role("link", name="Turn 9, Written score").tap()
     expect(host.get_by_text("Which score is written?")).to_be_visible()

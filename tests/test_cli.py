@@ -92,6 +92,20 @@ def test_an_output_never_replaces_an_input_through_a_link(cli, record, tmp_path)
     assert cli("score", "game.json", "--csv", "link.csv").exit_code == 2
 
 
+def test_an_output_never_replaces_the_photo_that_a_record_came_from(cli, record, tmp_path):
+    (tmp_path / "anna.jpg").write_bytes(b"photo")
+    assert cli("score", record({**SHEET, "source": "anna.jpg"}), "--picture", "anna.jpg").exit_code == 2
+    assert (tmp_path / "anna.jpg").read_bytes() == b"photo"
+
+
+@pytest.mark.parametrize("card", ["card.png", "card.jpg", "card.webp"])
+def test_a_score_card_in_the_folder_is_not_another_player(cli, tmp_path, card):
+    (tmp_path / "anna.jpg").write_bytes(PHOTO.read_bytes())
+    cli("score", ".", "--picture", card)
+    result = cli("score", ".", "--picture", card, "--json")
+    assert (result.exit_code, len(sheets(result)), card in result.stderr) == (0, 1, True)
+
+
 def test_a_failed_write_leaves_the_old_file(cli, record, tmp_path, monkeypatch):
     def full_disk(_):
         raise OSError(28, "No space left on device")

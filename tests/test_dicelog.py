@@ -40,6 +40,11 @@ FORMS = {
     "sum column": each("{a};{b};{sum}"),
     "decimals": each("{n}.0,{a}.0,{b}.0"),
     "exponents": each("{a}.00E+00,{b}.00E+00"),
+    "dated": "25/12/26\nStart: 14h\n" + each("Round {n}: {a} + {b}"),
+    "date on the line": "2024-05-01: " + each("{a}{b}", " "),
+    "slashes": each("{a}{b}", "/"),
+    "pandas": ",0,1\n" + each("{n},{a},{b}"),
+    "sums in brackets": each("Round {n}: {a} + {b} ({sum})"),
     "header": "Game night 2026,,\n,,\nTurn,Die 1,Die 2\n" + each('"{n}","{a}","{b}"') + "\n,,\n",
     "french header": "Tour;Dé 1;Dé 2;Somme;Note\n" + each("{n};{a},0;{b},0;{sum};vu à 20h"),
     "columns reordered": "die2\tdie1\tround\n" + each("{b}\t{a}\t{n}"),
@@ -64,6 +69,11 @@ def test_nine_rolls_are_turns_1_to_9(form):
     assert parse_log(each(form, start=1, rolls=ROLLS[1:]), "log") == (None, *ROLLS[1:])
 
 
+@pytest.mark.parametrize("header", ["Column1,Column2", "Die 1 Die 2", "Dé 1 / Dé 2"])
+def test_a_header_above_nine_rolls_is_not_the_setup(header):
+    assert parse_log(f"{header}\n" + each("{a},{b}", rolls=ROLLS[1:]), "log") == (None, *ROLLS[1:])
+
+
 @pytest.mark.parametrize(
     ("text", "complaint"),
     [
@@ -82,6 +92,12 @@ def test_nine_rolls_are_turns_1_to_9(form):
         ("Game 35\n" + each("{a} {b}", rolls=ROLLS[1:]), "a title or the setup"),
         ("# village dice log, format 2\n", "format 2"),
         ("hello", "no rolls"),
+        *((FORMS["pairs"].replace("56", lost), "line 1") for lost in ("??", "ll", "null")),
+        *((FORMS["csv"].replace("5,6", lost), "line 5") for lost in ("?,?", "five,six", "#REF!,#REF!")),
+        ("die1,die2\n" + FORMS["csv"].replace("5,6", "?,?"), "line 6"),
+        (FORMS["lines"] + " last turn, 61 points", "line 10"),
+        (FORMS["notes"].replace("Round 5 : 3 + 3", "Round 5: 3"), "line 11: a die has no partner"),
+        (f"{each('{a}', '')}\n{each('{b}', '')}", "could be a die each"),
         ("turn,die1,die2\n", "no rolls"),
         (FORMS["csv"].replace("3", "NaN", 1), "line 1"),
         (FORMS["csv"].replace("3", "#DIV/0!", 1), "line 1"),
@@ -141,6 +157,14 @@ def test_rolling_keeps_a_players_own_log(tmp_path, start, encoding):
     assert [append_roll(log, roll) for roll in ROLLS[2:]] == list(range(2, 10))
     assert log.read_bytes().startswith(start.encode(encoding))
     assert read_rolls(str(log)) == ROLLS
+
+
+def test_a_bare_log_rolled_to_turn_8_is_not_taken_for_turns_1_to_9(tmp_path):
+    (tmp_path / "log").write_text("3 5\n")
+    for roll in ROLLS[1:9]:
+        append_roll(tmp_path / "log", roll)
+    with pytest.raises(VillageError, match="turn 9 is missing"):
+        read_rolls(str(tmp_path / "log"))
 
 
 def test_rolling_leaves_a_file_that_is_no_log_alone(cli, tmp_path):

@@ -47,6 +47,7 @@ def test_the_rules_mend_an_unclear_drawing_die_and_turn_number_without_a_questio
     marks.digits["die.5.1"] = [odds("digits", str(GAME.rolls[5][0]), str(GAME.rolls[5][0] % 6 + 1), 0.95)]
     (result,) = scored(marks)
     assert (result.status, result.game) == ("scored", GAME)
+    assert [note.say() for note in result.notes] == [f"{CELL_NAMES[numbered]} looks numbered 9, but only turn 4 fits."]
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -26,6 +26,8 @@ CASES = {
     "bare": ({**SHEET, "turns": None}, "range", "village", None),
     "no dice": ({"village": SHEET["village"]}, "incomplete", "village", None),
     "a roll unknown": ({**SHEET, "rolls": [*SHEET["rolls"][:9], None]}, "incomplete", "turns", None),
+    "a doubt": ({**SHEET, "unsure": [["A1=forest", "A1=lake"]]}, "review", "turns", TOTAL),
+    "a doubt edited away": ({**SHEET, "unsure": [["A1=lake", "A1=forest"]]}, "scored", "turns", TOTAL),
     "no setup": ({**SHEET, "rolls": SHEET["rolls"][1:]}, "scored", "turns", TOTAL),
     "loosely typed": (
         {
@@ -75,6 +77,18 @@ def test_a_roll_that_differs_from_the_tables_is_queried(record):
     assert sheets[2]["doubts"][0]["turn"] == 9
 
 
+def test_a_split_table_stays_in_doubt_when_scored_again(record):
+    miscopied = {**SHEET, "rolls": [*SHEET["rolls"][:9], [1, 2]]}
+    first = village.score(record(miscopied, SHEET, {**SHEET, "rolls": None}))["sheets"]
+    assert (first[2]["total"], first[2]["rule_breaks"]) == (TOTAL, [])
+    assert [sheet["status"] for sheet in village.score(record(*first))["sheets"]] == ["review"] * 3
+
+
+def test_nine_given_rolls_say_that_the_sheets_setup_is_dropped(record):
+    (sheet,) = village.score(record(SHEET), rolls=str(SHEET["rolls"][1:]))["sheets"]
+    assert "any legal setup" in sheet["notes"][0]
+
+
 def test_a_rank_is_open_where_a_range_could_change_it(record):
     assert [sheet["rank"] for sheet in village.score(record(SHEET, {**SHEET, "turns": None}))["sheets"]] == [None, None]
 
@@ -115,6 +129,7 @@ KEYS = [
     "message",
     "format",
     "sheets",
+    "unsure",
 ]
 
 

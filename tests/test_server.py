@@ -64,6 +64,16 @@ def test_answers_and_the_name_survive_a_new_photo_of_the_same_sheet_only(server)
     assert exported(server, sheet)[0]["village"] == truth("turn-numbers")["village"]
 
 
+def test_taking_back_a_corrected_die_restores_the_roll_as_played(server):
+    table = server.post("/tables").location
+    server.post(f"{table}/roll", turn=0, first=1, second=1)
+    sheet = server.post(f"{table}/sheets", (SAMPLES / "miscount-no-dice.jpg").read_bytes()).location
+    server.post(f"{sheet}/answers", mark="roll-0", first=2, second=3)
+    assert exported(server, sheet)[0]["rolls"][0] == [2, 3]
+    server.post(f"{sheet}/answers", forget="roll-0")
+    assert exported(server, sheet)[0]["rolls"][0] == [1, 1]
+
+
 def test_photos_are_kept_without_their_location_and_deleted_with_their_table(server):
     exif, out = Image.Exif(), io.BytesIO()
     exif.get_ifd(0x8825)[27] = "SECRET-PLACE"

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from village.words import Lang as _Lang
+from village.words import Text as _Text
 from village.words import VillageError
 
 __all__ = ["VillageError", "score"]
@@ -30,6 +31,8 @@ def score(
     from village.companion.reports.as_json import record
     from village.companion.table import score_table
 
+    if lang not in list(_Lang):
+        raise VillageError(_Text("error.bad_lang", lang=lang))
     names, log = expand(os.fspath(path) for path in inputs), None if rolls is None else os.fspath(rolls)
     entries = gather(names, log, [] if scores is None else [scores], list(corrections))
     return record(score_table(entries, separate), _Lang(lang))

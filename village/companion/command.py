@@ -86,11 +86,14 @@ def score(
     results: list[Result] = []
     problem = None
     try:
-        names = inputs.expand(paths)
-        check_outputs((outputs.picture, outputs.html, outputs.csv), [*names, *filter(None, [rolls])])
+        names = inputs.expand(paths, lambda note: complain(note, lang))
+        files = (outputs.picture, outputs.html, outputs.csv)
+        check_outputs(files, [*names, *filter(None, [rolls])])
         if outputs.picture and outputs.picture.suffix.lower() not in PICTURE_SUFFIXES:
             raise VillageError(Text("error.picture_type", name=outputs.picture))
         entries = gather(names, rolls, scores, corrections, bool(outputs.picture or outputs.html), lang)
+        # A record names the photos that it came from.
+        check_outputs(files, [entry.source for entry in entries])
         for entry in entries:
             if isinstance(entry.content, Text):
                 complain(entry.content, lang)

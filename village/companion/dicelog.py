@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -30,6 +31,11 @@ _TURN_COLUMN = re.compile(rf"(?:{_TURN})s?(?: ?(?:no|number|#))?|#|no\.?|n°")
 _FOOTER = re.compile(r"\W*(?:grand )?(?:totals?|totaux|sum|somme|exported|generated|page)\b")
 # A spreadsheet's error values start with # but are not comments.
 _CELL_ERROR = re.compile(r"#(?:div/0!|n/a|ref!|val\w+!|num!|nom\w*[?!]|name\?)")
+_DATE_OR_TIME = re.compile(
+    r"(?<![\d/.-])(?:(?:19|20)\d\d-\d\d-\d\d|\d\d?([/.])\d\d\1(?:20)?\d\d)(?![\d/.-])(?:[ t]\d\d:\d\d(?::\d\d)?)?"
+    r"|\b\d\d?(?:h\d{0,2}|(?::\d\d)? ?[ap]m)\b"
+)
+_COMMENT = r"(?:^|\s)(?:#(?!\d)|//).*"
 _FACES = {0x2680 + face - 1: f" {face} " for face in FACES}
 
 
@@ -61,7 +67,7 @@ def parse_log(text: str, name: str, unfinished: bool = False) -> Rolls:
         unfinished = True
         if int(header[1]) > LOG_FORMAT:
             raise VillageError(Text("error.newer", name=name, found=header[1], known=LOG_FORMAT))
-    plain = _CELL_ERROR.sub("error", plain)
+    plain = _DATE_OR_TIME.sub(" ", _CELL_ERROR.sub("error", plain))
     lines = [_Line(number, line.strip(" ")) for number, line in enumerate(plain.splitlines(), 1)]
     try:
         table = _from_table(lines)
@@ -69,9 +75,26 @@ def parse_log(text: str, name: str, unfinished: bool = False) -> Rolls:
         only_headings = table is not None or all(line.text[:1] in ("", "#") for line in lines)
         if not entries and not (unfinished and only_headings):
             raise VillageError(Text("error.no_rolls", name=name))
+        if len(entries) < len(TURNS) and all(entry.turn is None for entry in entries):
+            _check_nothing_lost(lines, entries)
         return _by_turn(entries, unfinished)
     except _BadLine as bad:
         raise VillageError(Text("error.at_line", name=name, line=bad.line, cause=bad.cause)) from None
+
+
+def _check_nothing_lost(lines: list[_Line], entries: list[_Entry]) -> None:
+    """Ten rolls with one passed over would read as nine, each a turn late."""
+    counts = Counter(entry.line for entry in entries)
+    for line in lines[entries[0].line - 1 :] if entries else ():
+        text = re.sub(_COMMENT, "", line.text)
+        if counts[line.number] > 1:
+            lost = re.search(r"\?|\d.*\b(?!and\b|et\b)[a-z]", text)
+        elif counts[line.number] or _FOOTER.match(text):
+            lost = None
+        else:
+            lost = re.search(r"[\w?]" if line.number < entries[-1].line else r"[\d?]|error", text)
+        if lost:
+            raise _BadLine(line.number, "not_a_roll", text=_quote(line))
 
 
 def _numbers(text: str) -> list[str]:
@@ -100,7 +123,7 @@ def _quote(line: _Line) -> str:
 
 def _rolls(line: _Line) -> list[_Entry]:
     """The rolls on a line. Where commas part the rolls, each part must be whole."""
-    if summed := re.search(r"=\s*([0-9]{1,2})\W*$", line.text):
+    if summed := re.search(r"(?:=|(?<=\d)\s*\((?=\d+\)))\s*([0-9]{1,2})\W*$", line.text):
         dice = _dice(line._replace(text=line.text[: summed.start()])) if _numbers(line.text[: summed.start()]) else []
         if dice and sum(dice) != int(summed[1]):
             raise _BadLine(line.number, "bad_sum", text=_quote(line))
@@ -172,7 +195,7 @@ def _labelled(line: _Line) -> Iterator[_Line]:
         yield _Line(line.number, line.text[numbered.end() :], int(numbered[1]))
         return
     # In "roll 3 5" and "roll 35" the number is dice, not a turn.
-    if not labels or (len(labels) == 1 and labels[0][1] and len("".join(_numbers(line.text))) == 2):
+    if not labels or re.fullmatch(r"\W*(?:roll|throw|lancer|jet)\s*\d[^\d:=]{0,3}\d\W*", line.text):
         yield line._replace(text=re.sub(_TURN, "", line.text))
         return
     for label, end in zip(labels, [label.start() for label in labels[1:]] + [None], strict=True):
@@ -181,8 +204,7 @@ def _labelled(line: _Line) -> Iterator[_Line]:
 
 def _from_notes(lines: list[_Line]) -> list[_Entry]:
     lines = [
-        line._replace(text=re.sub(r"(?:^|\s)(?:#(?!\d)|//).*|\([^()]*[a-z]{3}[^()]*\)", "", line.text))
-        for line in lines
+        line._replace(text=re.sub(rf"{_COMMENT}|(?<=\d)\s*\([^()]*[a-z]{{3}}[^()]*\)", "", line.text)) for line in lines
     ]
     lines = [line for line in lines if _numbers(line.text) and not _FOOTER.match(line.text)]
     rows = [line for line in lines if re.match(rf"\W*(?:{_DIE_NAME})\b", line.text) and len(_numbers(line.text)) > 4]
@@ -194,6 +216,9 @@ def _from_notes(lines: list[_Line]) -> list[_Entry]:
         for part in _labelled(line)
     ]
     parts = [part for part in parts if _numbers(part.text)]
+    # A header that only numbers its columns: "die 1 / die 2", "column1,column2", ",0,1".
+    if parts and re.fullmatch(rf"(?:\W*(?:{_DIE_NAME}|col[a-z]* ?\d))+\W*|\W?0\W1", lines[0].text):
+        parts = [part for part in parts if part.number != lines[0].number]
 
     def is_title(part: _Line) -> bool:
         wordy = re.search(r"[a-z]{2}", re.sub(r"\b(?:and|et|dice|des|rolls?|lancers?|s)\b", "", part.text))
@@ -223,8 +248,8 @@ def _from_two_rows(first: _Line, second: _Line) -> list[_Entry]:
 def _from_bare(parts: list[_Line]) -> list[_Entry]:
     """Lines of numbers, perhaps with a column of turns before the dice or one of sums after them."""
     rows = [_numbers(part.text) for part in parts if part.turn is None]
-    two_rows = len(rows) == len(parts) == 2 and all(len("".join(row)) == len(row) == len(rows[0]) >= 9 for row in rows)
-    if two_rows and len(set(re.findall(r"(?<=\d)\D+(?=\d)", parts[0].text))) == 1:
+    two_rows = len(rows) == len(parts) == 2 and all(len("".join(row)) == len("".join(rows[0])) >= 9 for row in rows)
+    if two_rows and len(set(re.findall(r"(?<=\d)\D*(?=\d)", parts[0].text))) == 1:
         raise _BadLine(parts[0].number, "two_rows")
     if len(rows) == len(parts) > len(TURNS) and all(len("".join(row)) == 1 for row in rows) and len(rows) % 2 == 0:
         parts = [_Line(b.number, f"{a.text} {b.text}") for a, b in zip(parts[::2], parts[1::2], strict=True)]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import islice, product
 
 from village.companion.entry import Entry
 from village.scanner.marks import Scan
@@ -54,7 +55,11 @@ class DicePool:
             return own
         costs = tuple(self.costs[turn] if turn in open_turns else settled[turn] for turn in TURNS)
         if isinstance(entry.content, Game):
-            return Reading(replace(own.game, rolls=tuple(next(iter(rolls), None) for rolls in costs)))
+            # Where the table is split, the sheet's own drawings choose.
+            tied = product(*(_likeliest(rolls) for rolls in costs))
+            games = [replace(own.game, rolls=rolls) for rolls in islice(tied, 2**MAX_MISCOPIED)]
+            game = min(games, key=lambda game: len(entry.score(game).rule_breaks))
+            return Reading(game, tuple(doubt for doubt in own.doubts if doubt.mark.field is not Field.ROLL))
         return entry.reading(costs)
 
     def rivals(self, turn: int, roll: Roll | None) -> list[Roll]:
@@ -62,6 +67,10 @@ class DicePool:
         return [
             other for other, cost in self.costs[turn].items() if cost < 1 and roll and other.ordered() != roll.ordered()
         ]
+
+
+def _likeliest(costs: Mapping[Roll, float]) -> Rolls:
+    return tuple(roll for roll, cost in costs.items() if cost < 1)[:2] or (None,)
 
 
 def _settled(reading: Reading) -> RollCosts:
@@ -74,7 +83,9 @@ def _settled(reading: Reading) -> RollCosts:
 def _votes(entry: Entry) -> RollCosts:
     settled = _settled(entry.reading())
     if not isinstance(entry.content, Scan):
-        return settled
+        reading = entry.reading()
+        doubted = {d.mark.at: d.options for d in reading.doubts if d.mark.field is Field.ROLL}
+        return tuple(settled[t] or {r: 0.0 for r in doubted.get(t, ()) if isinstance(r, Roll)} for t in TURNS)
     read = roll_costs(entry.content.ways_up[0])
     return tuple(
         settled[turn] if settled[turn] or Mark(Field.ROLL, turn) in entry.answers else read[turn] for turn in TURNS

@@ -9,7 +9,7 @@ from functools import reduce
 
 from village.limits import MAX_NAME_LENGTH
 from village.scanner.marks import Marks, Scan
-from village.scanner.reconstruct import Reading, reconstruct
+from village.scanner.reconstruct import Doubt, Reading, reconstruct
 from village.scanner.weights import RollCosts
 from village.scoring.breakdown import Breakdown, score_game
 from village.scoring.game import Game, Mark, Value
@@ -32,6 +32,8 @@ class Entry:
     content: Scan | Game | Text
     player: str | None = None
     answers: dict[Mark, Value] = field(default_factory=dict)
+    # A typed game's open doubts. Each stands until its mark is answered, or edited away from its first option.
+    unsure: tuple[Doubt, ...] = ()
     _readings: dict[str, Reading] = field(default_factory=dict, repr=False, compare=False)
     _scored: tuple[Game, Breakdown] | None = field(default=None, repr=False, compare=False)
 
@@ -41,7 +43,9 @@ class Entry:
         if isinstance(self.content, Game):
             # Drawings come first in this order, because emptying a cell clears its turn number.
             answers = sorted(self.answers.items(), key=lambda answer: answer[0])
-            return Reading(reduce(lambda game, answer: game.with_mark(*answer), answers, self.content))
+            game = reduce(lambda game, answer: game.with_mark(*answer), answers, self.content)
+            unanswered = (doubt for doubt in self.unsure if doubt.mark not in self.answers)
+            return Reading(game, tuple(doubt for doubt in unanswered if game.marks()[doubt.mark] == doubt.options[0]))
         key = repr((self.answers, rolls))
         if key not in self._readings:
             self._readings = dict(list(self._readings.items())[-2:]) | {
@@ -62,6 +66,8 @@ class Question:
     mark: Mark
     options: tuple[Value, ...]
     text: Text
+    # True if it is about the order of building, and not about what the sheet says.
+    on_order: bool = False
 
 
 @dataclass(frozen=True)

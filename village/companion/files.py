@@ -80,6 +80,8 @@ def _identity(path: Path) -> object:
         status = path.stat()
     except OSError:
         return os.path.realpath(path)
+    except ValueError:
+        return path
     return status.st_dev, status.st_ino
 
 

@@ -6,7 +6,7 @@ import gc
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -15,15 +15,16 @@ from village.companion.files import decode, encoding_of, read_bytes, too_large
 from village.companion.record import parse_record
 from village.limits import MAX_PHOTO_BYTES, MAX_RECORD_BYTES
 from village.scoring.game import Mark, Value
-from village.words import Text, VillageError
+from village.words import Text, VillageError, listing
 
 SUFFIX = re.compile(r"\.(jpe?g|jfif|png|hei[cf]|avif|webp|tiff?|bmp|gif|pdf|json)$", re.IGNORECASE)
+CARD_MARK = "village score card"
 # Each worker takes a moment to start and 200 MB to run.
 FILES_PER_WORKER = 3
 MAX_WORKERS = 8
 
 
-def expand(inputs: Iterable[str]) -> list[str]:
+def expand(inputs: Iterable[str], left_out: Callable[[Text], object] = lambda _: None) -> list[str]:
     """Each folder replaced by its photos, scans and records, in the order a person would count them."""
     names = []
     for name in inputs:
@@ -32,11 +33,25 @@ def expand(inputs: Iterable[str]) -> list[str]:
                 found = [f.path for f in folder if f.is_file() and f.name[0] != "." and SUFFIX.search(f.name)]
         except OSError:
             found = []
-        # A record beside a photo of the same name is that photo's result, not another player.
+        found.sort(key=lambda path: re.sub(r"\d+", lambda number: number[0].zfill(12), path.casefold()))
         photos = {Path(path).stem for path in found if not path.lower().endswith(".json")}
-        found = [path for path in found if not path.lower().endswith(".json") or Path(path).stem not in photos]
-        names += sorted(found, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(12), path.casefold())) or [name]
+        # Earlier results are not more players: a record named like a photo, or a score card.
+        results = [p for p in found if (Path(p).stem in photos if p.lower().endswith(".json") else _is_card(p))]
+        if results:
+            left_out(Text("report.left_out", names=listing(Path(path).name for path in results)))
+        names += [path for path in found if path not in results] or [name]
     return names
+
+
+def _is_card(path: str) -> bool:
+    """Its mark is in its metadata, which is at one end of the file or the other."""
+    try:
+        with Path(path).open("rb") as file:
+            head = file.read(512)
+            file.seek(max(0, file.seek(0, os.SEEK_END) - 512))
+            return CARD_MARK.encode() in head + file.read()
+    except OSError:
+        return False
 
 
 def entries_of(data: bytes, name: str, keep_pictures: bool = False) -> list[Entry]:

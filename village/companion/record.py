@@ -7,13 +7,17 @@ import re
 from typing import Any
 
 from village.companion.entry import Entry
+from village.companion.questions import parse_correction
 from village.limits import MAX_RECORD_SHEETS
+from village.scanner.reconstruct import Doubt
 from village.scoring.board import CELLS, COLUMNS, ROWS, Village
 from village.scoring.game import MAX_WRITTEN, NO_ROLLS, Game, Rolls
 from village.scoring.rules import FACES, TURNS, Roll
 from village.words import Text, VillageError
 
 RECORD_FORMAT = 1
+# A doubt has no more options than there are rolls.
+MAX_OPTIONS = 40
 
 
 def parse_record(text: str, name: str) -> list[Entry]:
@@ -38,7 +42,8 @@ def parse_record(text: str, name: str) -> list[Entry]:
         try:
             entries.append(_entry(sheet, record.get("rolls"), name))
         except VillageError as error:
-            entries.append(Entry(name, Text("error.in_sheet", name=name, sheet=number, cause=error.text)))
+            player = sheet["player"] if isinstance(sheet.get("player"), str) else None
+            entries.append(Entry(name, Text("error.in_sheet", name=name, sheet=number, cause=error.text), player))
     return entries
 
 
@@ -88,7 +93,18 @@ def _entry(sheet: dict[str, Any], table_rolls: object, name: str) -> Entry:
         (None, *(_points(score, Text("error.bad_written")) for score in scores)),
         *(_points(sheet.get(key), Text("error.bad_number", key=key)) for key in ("written_squares", "written_total")),
     )
-    return Entry(source, game, player)
+    unsure = sheet.get("unsure") or []
+    return Entry(source, game, player, unsure=tuple(map(_doubt, unsure if isinstance(unsure, list) else [unsure])))
+
+
+def _doubt(value: object) -> Doubt:
+    parsed = (
+        [parse_correction(text) if isinstance(text, str) else None for text in value] if isinstance(value, list) else []
+    )
+    options = [option for option in parsed if option]
+    if len(options) != len(parsed) or len({mark for mark, _ in options}) != 1 or len(options) > MAX_OPTIONS:
+        raise VillageError(Text("error.bad_unsure"))
+    return Doubt(options[0][0], tuple(value for _, value in options))
 
 
 def _grid(value: object, letters: str, complaint: str) -> list[str]:

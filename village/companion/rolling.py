@@ -69,18 +69,21 @@ def append_roll(log: Path, roll: Roll) -> int:
     """Add a roll in the log's own style and encoding, keeping all that it holds. Returns the roll's turn."""
     name = str(log)
     with _one_at_a_time(log.parent):
-        data = read_bytes(name, MAX_LOG_BYTES) if log.exists() else b""
+        data = read_bytes(name, MAX_LOG_BYTES) if os.path.lexists(log) else b""
         text = decode(data, name)
         rolls = parse_log(text, name, unfinished=True)
         turn = next_turn(rolls)
         if turn > LAST_TURN:
             raise VillageError(Text("error.game_over", name=name))
         newline = "\r\n" if "\r\n" in text else "\n"
-        start = HEADER + newline if not text.strip() else "" if text.endswith(("\n", "\r")) else newline
+        start = "" if not text or text.endswith(("\n", "\r")) else newline
         lines = [f"{f'Turn {turn}' if turn else 'Setup'}: {roll}"]
-        if text.strip() and not re.search(r"(?im)^(setup|turn \d):", text):
-            rows = ((turn, *roll), roll)
-            lines[:0] = [gap.join(map(str, row)) for gap in "\t;, " if gap in text for row in rows]
+        if not any(rolls) and HEADER not in text:
+            start += HEADER + newline
+        if re.search(r"(?m)^[^#\n]*\w", text) and not re.search(r"(?im)^(setup|turn \d):", text):
+            in_style = [gap.join(map(str, row)) for gap in "\t;, " if gap in text for row in ((turn, *roll), roll)]
+            # Nine rolls with no label would be taken for turns 1 to 9, so the ninth gets one if it can.
+            lines = lines + in_style if turn == LAST_TURN - 1 else in_style + lines
         # Only a line that reads back as this roll, and changes no other, is written.
         wanted = (*rolls[:turn], roll, *rolls[turn + 1 :])
         line = next((line for line in lines if _reads_as(text + start + line, wanted)), None)

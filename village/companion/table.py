@@ -16,7 +16,7 @@ from village.scanner.weights import plainly_read
 from village.scoring.breakdown import Breakdown
 from village.scoring.findings import when
 from village.scoring.game import Field, Mark
-from village.scoring.rules import LAST_TURN, Roll
+from village.scoring.rules import LAST_TURN, SETUP, Roll
 from village.words import Text, listing
 
 
@@ -59,9 +59,13 @@ def _result(entry: Entry, pool: DicePool | None) -> Result:
     if breakdown.question is not None and (breakdown.total is None or breakdown.audit_failed):
         mark, turns = Mark(Field.TURN, breakdown.question), breakdown.turns_by_cell[breakdown.question]
         if mark not in [question.mark for question in questions] and game.turns[mark.at] is None:
-            questions.append(question_for(mark, tuple(sorted(turns))))
+            questions.append(replace(question_for(mark, tuple(sorted(turns))), on_order=True))
 
     notes = [*_explanations(breakdown), *_differences(entry)]
+    for mark, ink in reading.overruled:
+        notes.append(
+            Text(f"report.overruled_{mark.field}", cell=mark.cell, when=when(mark.at), ink=ink, read=game.marks()[mark])
+        )
     if pool and pool.several_games:
         notes.append(Text("report.several_games"))
     marks = None
@@ -105,6 +109,8 @@ def _differences(entry: Entry) -> Iterator[Text]:
     on_sheet = plainly_read(content.ways_up[0]) if isinstance(content, Scan) else content.marks()
     for mark, given in entry.answers.items():
         own = on_sheet.get(mark)
+        if mark == Mark(Field.ROLL, SETUP) and own and not given:
+            yield Text("report.setup_dropped", own=own)
         if mark.field in (Field.ROLL, Field.SCORE) and own is not None and given is not None:
             same = (
                 own.ordered() == given.ordered() if isinstance(own, Roll) and isinstance(given, Roll) else own == given

@@ -22,7 +22,7 @@ from village.scoring.board import CELLS, Project, Village, score_squares
 from village.scoring.breakdown import score_game
 from village.scoring.game import Field, Game, Mark, Value
 from village.scoring.orders import Move
-from village.scoring.rules import TURNS
+from village.scoring.rules import TURNS, Roll
 from village.scoring.search import Effort, cheapest_orders, cheapest_plans, worth_searching
 
 # In nats: a rival reading is plausible down to 1 chance in 150.
@@ -33,6 +33,8 @@ BLAME = 2.5
 UNCHECKED_MARGIN = 2.5
 # However much else speaks for it, a drawing is never read against ink this clear without asking.
 CLEAR_INK = 5.5
+# A digit read against ink this clear is mentioned, though only one value fits and the total is safe.
+FAIRLY_CLEAR_DIGIT = 3.5
 EFFORT = Effort(250, 6_000)
 # Scoring a rival takes a search. Any beyond this many are queried without one.
 MAX_RIVALS_SCORED = 24
@@ -52,6 +54,8 @@ class Reading:
     doubts: tuple[Doubt, ...] = ()
     # Which of the scan's ways up it is.
     way_up: int = 0
+    # Turn numbers and rolls that fairly clear ink gives another value for, with that value.
+    overruled: tuple[tuple[Mark, Value], ...] = ()
 
 
 def reconstruct(scan: Scan, answers: Answers, rolls: RollCosts | None = None) -> Reading:
@@ -93,7 +97,19 @@ def reconstruct(scan: Scan, answers: Answers, rolls: RollCosts | None = None) ->
         mark, costs, read = Mark(Field.DRAWING, cell), drawing_costs(odds), chosen.village.cells[cell]
         if mark not in answers and costs.get(read, inf) > CLEAR_INK:
             doubts.setdefault(mark, [read, next(iter(costs))])
-    return Reading(chosen, tuple(Doubt(mark, tuple(options)) for mark, options in doubts.items()), way_up)
+    overruled = tuple(
+        found for found in _overruled(weigh(scan.ways_up[way_up], answers), chosen) if found[0] not in doubts
+    )
+    return Reading(chosen, tuple(Doubt(mark, tuple(options)) for mark, options in doubts.items()), way_up, overruled)
+
+
+def _overruled(weights: Weights, game: Game) -> Iterator[tuple[Mark, Value]]:
+    for cell, (box, turn) in enumerate(zip(weights.turn_boxes, game.turns, strict=True)):
+        if turn is not None and box.plainest is not None and box.costs[turn] > FAIRLY_CLEAR_DIGIT:
+            yield Mark(Field.TURN, cell), box.plainest
+    for turn, (costs, roll) in enumerate(zip(weights.evidence.rolls, game.rolls, strict=True)):
+        if costs and roll and min(costs.get(roll, inf), costs.get(Roll(*roll[::-1]), inf)) > FAIRLY_CLEAR_DIGIT:
+            yield Mark(Field.ROLL, turn), next(iter(costs))
 
 
 def _outcome(game: Game) -> object:

@@ -32,11 +32,11 @@ def dumps(value: dict[str, Any]) -> str:
 
 
 def turn_letters(game: Game, breakdown: Breakdown) -> str:
-    """A missing turn number is filled in only where the other numbers fix it, so that rescoring changes nothing."""
+    """A missing turn number is filled in only where the evidence fixes it, so that rescoring changes nothing."""
     deduced = (
         breakdown.basis is Basis.TURNS
         and breakdown.exhaustive
-        and not breakdown.rule_breaks
+        and not (breakdown.rule_breaks or breakdown.miscounts)
         and not breakdown.missing_rolls
     )
     letters = ""
@@ -77,6 +77,7 @@ def _sheet(result: Result, lang: Lang) -> dict[str, Any]:
         "written_scores": list(game.scores[1:]),
         "written_squares": game.squares,
         "written_total": game.total,
+        "unsure": [doubt["options"] for doubt, q in zip(doubts, result.questions, strict=True) if not q.on_order],
         "status": result.status.value,
         "basis": breakdown.basis.value,
         "turn_scores": list(breakdown.turn_scores),

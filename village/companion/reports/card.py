@@ -10,6 +10,7 @@ import reportlab
 from PIL import Image, ImageDraw, ImageFont
 
 from village.companion.entry import Result
+from village.companion.inputs import CARD_MARK
 from village.companion.reports import phrases, snippets
 from village.companion.reports.as_json import turn_letters
 from village.scanner.crops import FLAT_PX_PER_MM
@@ -24,6 +25,7 @@ PAD, CELL, COLUMN_WIDTH, PHOTO_WIDTH = 30, 80, 540, 690
 PAPER, INK, SOFT, ALERT = "#fbf8f1", "#1d3540", "#5b727b", "#b3126b"
 # More sheets than a table seats would make a picture too tall to open; the card says how many it left out.
 MAX_SHEETS = 12
+EXIF_SOFTWARE = 0x0131
 
 
 @cache
@@ -79,8 +81,9 @@ def score_card(results: list[Result], lang: Lang, suffix: str) -> bytes:
     for panel in panels:
         card.paste(panel, (0, top))
         top += panel.height
-    out = io.BytesIO()
-    card.save(out, {".png": "PNG", ".webp": "WEBP"}.get(suffix.lower(), "JPEG"), quality=88)
+    out, exif = io.BytesIO(), Image.Exif()
+    exif[EXIF_SOFTWARE] = CARD_MARK
+    card.save(out, {".png": "PNG", ".webp": "WEBP"}.get(suffix.lower(), "JPEG"), quality=88, exif=exif)
     return out.getvalue()
 
 

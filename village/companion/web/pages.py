@@ -43,7 +43,7 @@ def table(request: Request) -> Response:
         table=found.table,
         results=list(found.results.values()),
         link=found.link,
-        next_turn=next_turn(found.table.rolls),
+        next_turn=next_turn(found.table.played),
         instructions=instructions,
         lan=bool(site_of(request).lan_address),
         unread="unread" in request.query_params,
@@ -100,7 +100,7 @@ def mark(request: Request) -> Response:
     result = found.result(request.path_params["sheet"])
     if result.game and marks[0].cell and not result.game.village.cells[marks[0].at]:
         marks = sorted(marks)[:1]
-    return page(request, "mark.html", result=result, link=found.link, mark=marks[0], marks=marks)
+    return page(request, "mark.html", table=found.table, result=result, link=found.link, mark=marks[0], marks=marks)
 
 
 def crop(request: Request) -> Response:

@@ -31,6 +31,9 @@ MIGRATIONS = (
     CREATE TABLE rolls (
         table_id TEXT NOT NULL REFERENCES tables ON DELETE CASCADE, turn INTEGER NOT NULL,
         first INTEGER NOT NULL, second INTEGER NOT NULL, PRIMARY KEY (table_id, turn));
+    CREATE TABLE corrected_rolls (
+        table_id TEXT NOT NULL REFERENCES tables ON DELETE CASCADE, turn INTEGER NOT NULL,
+        first INTEGER NOT NULL, second INTEGER NOT NULL, PRIMARY KEY (table_id, turn));
     CREATE TABLE sheets (
         id TEXT PRIMARY KEY, table_id TEXT NOT NULL REFERENCES tables ON DELETE CASCADE, number INTEGER NOT NULL,
         player TEXT, photo TEXT NOT NULL, reading TEXT NOT NULL);
@@ -63,8 +66,14 @@ class SavedTable:
     # False for a table made only to hold finished sheets.
     playing: bool
     version: int
-    rolls: Rolls
+    # As played on the screen, and as corrected beside a sheet.
+    played: Rolls
+    corrected: Rolls
     sheets: list[SavedSheet]
+
+    @property
+    def rolls(self) -> Rolls:
+        return tuple(corrected or played for played, corrected in zip(self.played, self.corrected, strict=True))
 
 
 @dataclass(frozen=True)
@@ -143,17 +152,15 @@ class Store:
     def table(self, table: str) -> SavedTable:
         with self._transaction() as db:
             playing, version = _one(db.execute("SELECT playing, version FROM tables WHERE id = ?", (table,)))
-            rolls = {
-                turn: Roll(a, b)
-                for turn, a, b in db.execute("SELECT turn, first, second FROM rolls WHERE table_id = ?", (table,))
-            }
+            played = _rolls(db.execute("SELECT * FROM rolls WHERE table_id = ?", (table,)))
+            corrected = _rolls(db.execute("SELECT * FROM corrected_rolls WHERE table_id = ?", (table,)))
             sheets = []
             query = "SELECT id, number, player, photo FROM sheets WHERE table_id = ? ORDER BY number"
             for sheet, number, player, photo in db.execute(query, (table,)).fetchall():
                 typed = db.execute("SELECT correction FROM answers WHERE sheet_id = ? ORDER BY mark", (sheet,))
                 answers = dict(filter(None, (parse_correction(text) for (text,) in typed)))
                 sheets.append(SavedSheet(sheet, number, player, photo, answers))
-            return SavedTable(table, bool(playing), int(version), tuple(map(rolls.get, TURNS)), sheets)
+            return SavedTable(table, bool(playing), int(version), played, corrected, sheets)
 
     def scan(self, photo: str) -> Scan:
         with self._transaction() as db:
@@ -177,6 +184,7 @@ class Store:
         """Only if `turn` is the next one: two phones that tap at once roll once."""
         with self._transaction(table) as db:
             if turn == _last_turn(db, table) + 1 and turn in TURNS:
+                db.execute("DELETE FROM corrected_rolls WHERE table_id = ? AND turn = ?", (table, turn))
                 db.execute("INSERT INTO rolls VALUES (?, ?, ?, ?)", (table, turn, *roll))
 
     def undo(self, table: str, turn: int) -> None:
@@ -184,12 +192,14 @@ class Store:
         with self._transaction(table) as db:
             if turn == _last_turn(db, table):
                 db.execute("DELETE FROM rolls WHERE table_id = ? AND turn = ?", (table, turn))
+                db.execute("DELETE FROM corrected_rolls WHERE table_id = ? AND turn = ?", (table, turn))
 
     def correct_roll(self, table: str, turn: int, roll: Roll | None) -> None:
+        """`None` takes the correction back, and leaves the roll as it was played."""
         with self._transaction(table) as db:
-            db.execute("DELETE FROM rolls WHERE table_id = ? AND turn = ?", (table, turn))
+            db.execute("DELETE FROM corrected_rolls WHERE table_id = ? AND turn = ?", (table, turn))
             if roll:
-                db.execute("INSERT INTO rolls VALUES (?, ?, ?, ?)", (table, turn, *roll))
+                db.execute("INSERT INTO corrected_rolls VALUES (?, ?, ?, ?)", (table, turn, *roll))
 
     def _keep(self, upload: Upload) -> tuple[str, str]:
         photo, scan = secrets.token_hex(12), upload.scan
@@ -272,6 +282,11 @@ def _one(cursor: sqlite3.Cursor) -> tuple[str, ...]:
 
 def _photo_of(db: sqlite3.Connection, table: str, sheet: str) -> str:
     return _one(db.execute("SELECT photo FROM sheets WHERE id = ? AND table_id = ?", (sheet, table)))[0]
+
+
+def _rolls(rows: sqlite3.Cursor) -> Rolls:
+    by_turn = {turn: Roll(first, second) for _, turn, first, second in rows}
+    return tuple(map(by_turn.get, TURNS))
 
 
 def _last_turn(db: sqlite3.Connection, table: str) -> int:
