@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from conftest import truth
@@ -145,3 +146,10 @@ def test_any_json_is_scored_or_refused(in_sheet, at_top):
     else:
         for result in score_table(entries):
             assert (result.status == "error") == isinstance(result.entry.content, Text)
+
+
+def test_a_record_and_a_log_in_format_1_open_whole():
+    saved = Path(__file__).with_name("saved")
+    (before,) = json.loads((saved / "record-1.json").read_text())["sheets"]
+    (after,) = village.score(saved / "record-1.json", rolls=saved / "dice-1.txt")["sheets"]
+    assert {key: after[key] for key in before} == before

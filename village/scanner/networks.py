@@ -17,6 +17,11 @@ FLIPS = ((1, 1), (-1, -1), (1, -1), (-1, 1))
 GRID_STRIDE = 4
 GRID_REACH_PX = 21
 
+# The least sure crops are looked at again, shifted: a stride of 2 makes a network's answer depend on the odd pixel.
+SURE = 0.998
+MAX_SECOND_LOOKS = 6
+SHIFTS_PX = ((1, 1), (-1, 0), (0, -1))
+
 # The square root lifts faint pencil towards ink.
 INPUT_LEVELS = np.sqrt(np.arange(256, dtype=np.float32) / 255)
 # An OpenCV network holds its input and output, so threads must take turns.
@@ -37,8 +42,18 @@ def run(name: str, inks: Array) -> Array:
         return np.array(network.forward())
 
 
+def _softmax(logits: Array) -> Array:
+    odds = np.exp(logits - logits.max(1, keepdims=True))
+    return np.asarray(odds / odds.sum(1, keepdims=True))
+
+
 def classify(name: str, inks: Array) -> Array:
     """Calibrated probabilities, (n, classes)."""
     logits = run(name, inks).astype(np.float64)
-    odds = np.exp(logits - logits.max(1, keepdims=True))
-    return np.asarray(odds / odds.sum(1, keepdims=True))
+    sureness = _softmax(logits).max(1)
+    unsure = np.argsort(sureness)[: min(MAX_SECOND_LOOKS, int((sureness < SURE).sum()))]
+    if len(unsure):
+        shifted = np.concatenate([np.roll(inks[unsure], shift, (1, 2)) for shift in SHIFTS_PX])
+        again = run(name, shifted).reshape(len(SHIFTS_PX), len(unsure), -1)
+        logits[unsure] = (logits[unsure] + again.sum(0)) / (1 + len(SHIFTS_PX))
+    return _softmax(logits)

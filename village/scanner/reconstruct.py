@@ -202,7 +202,8 @@ def _games_of(path: list[Move], weights: Weights, plain: Game, rivals: bool) -> 
     game = replace(plain, village=Village(tuple(cells)), rolls=tuple(rolls), turns=tuple(turns), scores=tuple(scores))
     yield game, 0.0
     for cell, other, extra in others if rivals else ():
-        if extra < MARGIN:
+        # Where the number was overruled, either story gives the same total, and a note tells the player.
+        if extra < (MARGIN if game.turns[cell] == weights.turn_boxes[cell].plainest else BLAME):
             yield game.with_mark(Mark(Field.TURN, cell), other), extra
 
 

@@ -19,8 +19,11 @@ DEAREST = 2 * BREAK
 # A wrong turn number, against a misread one. Above BREAK, because digits are misread more often than drawings.
 TURN_SLIP = 13.0
 MISCOUNT = 7.0
-# On a sheet where the player left a kind of box unused, a mark in one is this much likelier to be a stray line.
+# On a sheet without turn numbers, a mark in a turn box is this much likelier to be a stray line.
 STRAY = 200.0
+# The networks saw far more blanks and scribbles than players leave. These scale each back to how common it is.
+BLANK_IN_TRAINING = 3.0
+SCRIBBLE = 0.04
 BLANK_DIGIT: Odds = [float(value == DIGIT_BLANK) for value in range(DIGIT_OTHER + 1)]
 
 Answers = Mapping[Mark, Value]
@@ -54,7 +57,7 @@ def weigh(marks: Marks, answers: Answers, rolls: RollCosts | None = None) -> Wei
         return costs if mark not in answers else {answer: 0.0} if isinstance(answer, int) else {}
 
     boxes = [marks.digits.get(f"turn.{name}", [BLANK_DIGIT])[0] for name in CELL_NAMES]
-    blank = 1.0 if sum(max(odds[:DIGIT_BLANK]) > 0.9 for odds in boxes) >= 3 else STRAY
+    blank = _blank_weight(marks, boxes)
     turn_boxes, drawings = [], []
     for cell in CELLS:
         turn, drawing = Mark(Field.TURN, cell), Mark(Field.DRAWING, cell)
@@ -86,17 +89,24 @@ def _costs(likelihoods: Mapping[_K, float], dearest: float = DEAREST) -> dict[_K
 
 def drawing_costs(odds: Odds, turn_box: Odds = BLANK_DIGIT) -> dict[Project | None, float]:
     """A scribble may hide any project, or none. A number in the cell's turn box hints that it is not empty."""
-    unknown = odds[DRAWING_OTHER] / 4
+    unknown = odds[DRAWING_OTHER] * 2 * SCRIBBLE
     likelihoods: dict[Project | None, float] = {project: odds[i] + unknown for i, project in enumerate(PROJECTS)}
     likelihoods[None] = (odds[DRAWING_BLANK] + unknown * 0.9) * (0.05 + 0.95 * sum(turn_box[DIGIT_BLANK:]))
-    if likelihoods[None] > 0.5:
+    if odds[DRAWING_BLANK] > 0.5:
         # Paper that looks bare nearly always is: the network's doubt comes from its few invisible examples.
         likelihoods = {project: likelihood**1.5 for project, likelihood in likelihoods.items()}
     return _costs(likelihoods)
 
 
+def _blank_weight(marks: Marks, boxes: list[Odds]) -> float:
+    """How readily this player leaves a drawing without its number, going by the rest of the sheet."""
+    drawn = [box for box, odds in zip(boxes, marks.drawings, strict=True) if odds[DRAWING_BLANK] < 0.5]
+    numbered, blank = sum(max(odds[:DIGIT_BLANK]) > 0.9 for odds in drawn), sum(odds[DIGIT_BLANK] for odds in drawn)
+    return (blank + 0.3) / numbered / BLANK_IN_TRAINING if numbered >= 3 else STRAY
+
+
 def _turn_box(odds: Odds, blank_weight: float) -> TurnBox:
-    silent = odds[DIGIT_BLANK] * blank_weight + odds[DIGIT_OTHER] / 10
+    silent = odds[DIGIT_BLANK] * blank_weight + odds[DIGIT_OTHER] * SCRIBBLE
     costs = _costs({turn: odds[turn] + silent for turn in TURNS}, dearest=100)
     reads_as = tuple(turn if odds[turn] > silent else None for turn in TURNS)
     return TurnBox(tuple(costs[turn] for turn in TURNS), reads_as, reads_as[next(iter(costs))])
@@ -130,8 +140,8 @@ def _number_costs(boxes: Sequence[Odds]) -> NumberCosts:
         return {}
     readings = {"": 1.0}
     for odds in boxes:
-        figures = {str(value): odds[value] + odds[DIGIT_OTHER] / 11 for value in range(DIGIT_BLANK)}
-        figures[" "] = odds[DIGIT_BLANK] + odds[DIGIT_OTHER] / 11
+        figures = {str(value): odds[value] + odds[DIGIT_OTHER] * SCRIBBLE for value in range(DIGIT_BLANK)}
+        figures[" "] = odds[DIGIT_BLANK] + odds[DIGIT_OTHER] * SCRIBBLE
         readings = {text + f: p * q for text, p in readings.items() for f, q in figures.items() if p * q > 1e-9}
     numbers: dict[int | None, float] = {}
     for text, likelihood in readings.items():
@@ -140,7 +150,7 @@ def _number_costs(boxes: Sequence[Odds]) -> NumberCosts:
             # Most people write in the right-hand boxes, and with no zero in front.
             habit = (0.3 if text.endswith(" ") else 1) * (0.1 if figures_only[:1] == "0" and figures_only[1:] else 1)
             number = int(figures_only) if figures_only else None
-            numbers[number] = numbers.get(number, 0) + likelihood * habit
+            numbers[number] = numbers.get(number, 0) + likelihood * (habit if figures_only else SCRIBBLE)
     return _costs(numbers) if numbers else {}
 
 

@@ -95,7 +95,7 @@ class Plans:
 def least_cost(evidence: Evidence, last_turn: int) -> float:
     """A floor on the cost of any plan."""
     supply = Supply(evidence, last_turn, inf)
-    return supply.shortfall(supply.stock, SETUP - 1, 0, 0) * supply.cheapest_mend
+    return supply.shortfall(supply.stock, SETUP - 1, 0, 0) * supply.cheapest_mend[SETUP - 1]
 
 
 def find_plans(evidence: Evidence, last_turn: int, budget: float, width: int) -> Plans:
@@ -195,7 +195,7 @@ class _Planner:
                 stock, room = _one_less(stock, self.supply.slots[index]), _one_less(room, (step.kind.column,))
             shortfall = self.supply.shortfall(stock, step.turn, bonuses, len(to_do))
             after = Plan(left, stock, room, bonuses, roll, to_do, first, shortfall, inf)
-        if plan.cost + cost + after.shortfall * self.supply.cheapest_mend <= self.budget:
+        if plan.cost + cost + after.shortfall * self.supply.cheapest_mend[step.turn] <= self.budget:
             self.reached[key] = after
             after.cost = min(after.cost, plan.cost + cost)
             plan.onward.append((step, cost, after))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from math import inf
 
@@ -72,10 +73,10 @@ class Supply:
                 if task.column is not None and height[task.column] < ROWS:
                     asked[_slot(task.project, task.column)] += 1
 
-        # Another reading of one mark may mend two shortfalls, and more cheaply than a rule break.
-        marks = [sorted(costs.values()) for costs in evidence.drawings] + [sorted(c.values()) for c in evidence.rolls]
-        rivals = [costs[1] / 2 for costs in marks if len(costs) > 1]
-        self.cheapest_mend = min([BREAK, *rivals])
+        # Another reading may mend a shortfall more cheaply than a rule break: one for a drawing, two for a roll.
+        self.cheapest_mend = {last_turn: min(BREAK, *(_runner_up(costs.values()) for costs in evidence.drawings))}
+        for turn in range(last_turn, SETUP - 1, -1):
+            self.cheapest_mend[turn - 1] = min(self.cheapest_mend[turn], _runner_up(evidence.rolls[turn].values()) / 2)
 
     def shortfall(self, stock: tuple[int, ...], turn: int, bonuses: int, to_draw: int) -> int:
         """At least this many more faults will come after `turn`.
@@ -94,6 +95,10 @@ class Supply:
             short += in_all if in_all > in_columns else in_columns
         spare = left - to_draw - DRAWINGS_AFTER[self.last_turn] + (DRAWINGS_AFTER[turn] if turn >= SETUP else 0)
         return short + spare if spare > 0 else max(short, -spare)
+
+
+def _runner_up(costs: Iterable[float]) -> float:
+    return sorted([*costs, inf, inf])[1]
 
 
 def _bonuses_left(turn: int, to_draw: int) -> int:
