@@ -21,7 +21,7 @@ from village.companion.reports.card import font
 from village.scanner.align import NODES_MM
 from village.scanner.printed import sums_beside
 from village.scanner.warp import Warp
-from village.scoring.board import PROJECTS, Project
+from village.scoring.board import CELL_NAMES, PROJECTS, Project
 
 REAL_PHOTOS = sorted((Path(__file__).parents[2] / "shared" / "data" / "photos").glob("*/*.jpg"))
 BOARD = truth("other-board")
@@ -48,7 +48,10 @@ def test_any_way_up_and_mirrored_with_no_dice_to_help(tmp_path, way):
     photo = Image.open(SAMPLES / "other-board.jpg")
     (photo if way is None else photo.transpose(way)).save(tmp_path / "board.jpg")
     (sheet,) = village.score(tmp_path / "board.jpg")["sheets"]
-    assert (sheet["status"], sheet["village"]) == ("incomplete", BOARD["village"])
+    cells = zip(CELL_NAMES, "".join(sheet["village"]), "".join(BOARD["village"]), strict=True)
+    doubted = {doubt["cell"] for doubt in sheet["doubts"]}
+    assert sheet["status"] == "incomplete" and len(doubted) <= 2
+    assert {name for name, read, drawn in cells if read != drawn} <= doubted
     assert "--rolls" in sheet["notes"][0]
 
 

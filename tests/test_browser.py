@@ -167,7 +167,11 @@ def test_a_finished_board_in_two_taps_then_its_dice_and_its_order(phone):
         tap_dice(page, roll)
     expect(page.locator(".total .status")).to_contain_text("Order needed")
     expect(page.locator(".question .crop")).to_be_visible()
+    page.get_by_text("I wrote down my turn scores").tap()
     look(page, "range")
+    page.get_by_role("spinbutton", name="Turn 7").fill(str(board["turn_scores"][6]))
+    page.get_by_role("button", name="Check these scores").tap()
+    expect(page.locator(".tiles li").nth(6)).to_have_text(f"Turn 7 {board['turn_scores'][6]}")
     while page.locator(".question").count():
         question = page.locator(".question h2").inner_text()
         page.locator(".question button").first.tap()

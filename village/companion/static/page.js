@@ -37,7 +37,7 @@ function swap(html, submitted) {
     showStep(fresh.querySelector("[data-stepper]"), slider.value);
   }
   if (focused || submitted) (focused || fresh).focus({ preventScroll: true });
-  if (submitted?.matches(".question")) scrollTo(0, 0);
+  if (submitted?.matches(".question, #scores form")) scrollTo(0, 0);
   if (submitted || announcement) tell(announcement, "unseen");
 }
 

@@ -16,7 +16,7 @@ from village.companion.web.site import form_of, go_to, lang_of, marks_named, sit
 from village.companion.web.store import NotFound, Store, Upload
 from village.companion.web.uploads import Refused
 from village.scoring.game import Field
-from village.scoring.rules import Roll
+from village.scoring.rules import TURNS, Roll
 from village.words import Text
 
 Form = dict[str, str]
@@ -78,8 +78,16 @@ def answer(store: Store, form: Form, table: str, sheet: str) -> str:
         if mark.field is Field.ROLL:
             store.correct_roll(table, mark.at, value if isinstance(value, Roll) else None)
         else:
-            store.answer(table, sheet, mark, value)
+            store.answer(table, sheet, {mark: value})
     return f"/tables/{table}/sheets/{sheet}" + "?correcting#correct" * ("correcting" in form)
+
+
+def give_scores(store: Store, form: Form, table: str, sheet: str) -> str:
+    given = [parse_correction(f"score{turn}={form[f'score{turn}']}") for turn in TURNS[1:] if f"score{turn}" in form]
+    if None in given:
+        raise _bad_form()
+    store.answer(table, sheet, dict(filter(None, given)))
+    return f"/tables/{table}/sheets/{sheet}"
 
 
 def rename(store: Store, form: Form, table: str, sheet: str) -> str:

@@ -54,6 +54,7 @@ def make_app(site: Site) -> Starlette:
         TABLE + "/undo": actions.action(actions.undo),
         TABLE + "/delete": actions.action(actions.delete_table),
         SHEET + "/answers": actions.action(actions.answer),
+        SHEET + "/scores": actions.action(actions.give_scores),
         SHEET + "/name": actions.action(actions.rename),
         SHEET + "/replace": actions.action(actions.replace_older),
         SHEET + "/delete": actions.action(actions.delete_sheet),

@@ -243,10 +243,11 @@ class Store:
             db.execute("DELETE FROM sheets WHERE id = ?", (newer,))
         self._discard([old_photo])
 
-    def answer(self, table: str, sheet: str, mark: Mark, value: Value) -> None:
+    def answer(self, table: str, sheet: str, answers: dict[Mark, Value]) -> None:
         with self._transaction(table) as db:
             _photo_of(db, table, sheet)
-            db.execute("REPLACE INTO answers VALUES (?, ?, ?)", (sheet, target(mark), correction(mark, value)))
+            rows = [(sheet, target(mark), correction(mark, value)) for mark, value in answers.items()]
+            db.executemany("REPLACE INTO answers VALUES (?, ?, ?)", rows)
 
     def forget(self, table: str, sheet: str, marks: list[Mark]) -> None:
         with self._transaction(table) as db:
