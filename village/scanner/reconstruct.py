@@ -3,41 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import inf
 
 from village.scanner.marks import Scan
+from village.scanner.readings import BLAME, MARGIN, readings
 from village.scanner.weights import (
     DEAREST,
-    MISCOUNT,
-    TURN_SLIP,
     Answers,
-    NumberCosts,
     RollCosts,
     Weights,
     drawing_costs,
     weigh,
 )
-from village.scoring.board import CELLS, Project, Village, score_squares
+from village.scoring.board import Project
 from village.scoring.breakdown import score_game
 from village.scoring.game import Field, Game, Mark, Value
-from village.scoring.orders import Move
-from village.scoring.rules import TURNS, Roll
-from village.scoring.search import Effort, cheapest_orders, cheapest_plans, worth_searching
+from village.scoring.rules import Roll
 
-# In nats: a rival reading is plausible down to 1 chance in 150.
-MARGIN = 5.0
-# A miscount is put to the player only if it is this much likelier than a misread digit.
-BLAME = 2.5
-# Where there are no dice to check them, drawings are queried only down to 1 chance in 12, or the list would be long.
-UNCHECKED_MARGIN = 2.5
+# Before a rule break is put to the player, a reading without it is sought down to 1 chance in 650.
+INNOCENT_MARGIN = 6.5
 # However much else speaks for it, a drawing is never read against ink this clear without asking.
 CLEAR_INK = 5.5
 # A digit read against ink this clear is mentioned, though only one value fits and the total is safe.
 FAIRLY_CLEAR_DIGIT = 3.5
-EFFORT = Effort(250, 6_000)
 # Scoring a rival takes a search. Any beyond this many are queried without one.
 MAX_RIVALS_SCORED = 24
+# One misread mark makes at most this many rule breaks.
+MAX_BREAKS_REVIEWED = 2
 
 
 @dataclass(frozen=True)
@@ -58,9 +51,9 @@ class Reading:
     overruled: tuple[tuple[Mark, Value], ...] = ()
 
 
-def reconstruct(scan: Scan, answers: Answers, rolls: RollCosts | None = None) -> Reading:
-    """`rolls` is the table's dice, where they replace the sheet's own."""
-    candidates: dict[Game, tuple[float, int]] = {}
+def _candidates(scan: Scan, answers: Answers, rolls: RollCosts | None, margin: float) -> dict[Game, tuple[float, int]]:
+    """The games within `margin` of the likeliest, that one first, each with its excess cost and its way up."""
+    found: dict[Game, tuple[float, int]] = {}
     best = inf
     for way_up, marks in enumerate(scan.ways_up):
         # An answer is also evidence on which way is up.
@@ -69,12 +62,23 @@ def reconstruct(scan: Scan, answers: Answers, rolls: RollCosts | None = None) ->
             for mark, value in answers.items()
             if mark.field is Field.DRAWING
         )
-        if cost < best + MARGIN:
-            for game, extra in _readings(weigh(marks, answers, rolls)):
-                candidates[game] = min(candidates.get(game, (inf, 0)), (cost + extra, way_up))
+        if cost < best + margin:
+            for game, extra in readings(weigh(marks, answers, rolls), margin):
+                found[game] = min(found.get(game, (inf, 0)), (cost + extra, way_up))
                 best = min(best, cost + extra)
-    ranked = sorted((game for game in candidates if candidates[game][0] <= best + MARGIN), key=candidates.__getitem__)
-    game, *rivals = ranked
+    ranked = sorted(found.items(), key=lambda item: item[1])
+    return {game: (cost - best, way_up) for game, (cost, way_up) in ranked if cost <= best + margin}
+
+
+def reconstruct(scan: Scan, answers: Answers, rolls: RollCosts | None = None) -> Reading:
+    """`rolls` is the table's dice, where they replace the sheet's own."""
+    candidates = _candidates(scan, answers, rolls, MARGIN)
+    game, *rivals = candidates
+    if 0 < (breaks := len(score_game(game).rule_breaks)) <= MAX_BREAKS_REVIEWED:
+        wider = [rival for rival in _candidates(scan, answers, rolls, INNOCENT_MARGIN) if rival not in candidates]
+        innocent = [rival for rival in wider[:MAX_RIVALS_SCORED] if len(score_game(rival).rule_breaks) < breaks]
+        candidates |= dict.fromkeys(innocent, (INNOCENT_MARGIN, 0))
+        rivals += innocent
 
     doubts: dict[Mark, list[Value]] = {}
     chosen, outcome, scored = game, _outcome(game), 0
@@ -86,9 +90,7 @@ def reconstruct(scan: Scan, answers: Answers, rolls: RollCosts | None = None) ->
             scored += 1
             if scored > MAX_RIVALS_SCORED or _outcome(rival) != outcome:
                 asked = differing[0]
-            elif candidates[rival][0] < best + BLAME and len(score_game(rival).miscounts) < len(
-                score_game(chosen).miscounts
-            ):
+            elif candidates[rival][0] < BLAME and len(score_game(rival).miscounts) < len(score_game(chosen).miscounts):
                 chosen = rival
         if asked and theirs[asked] not in doubts.setdefault(asked, [ours[asked]]):
             doubts[asked].append(theirs[asked])
@@ -118,110 +120,3 @@ def _outcome(game: Game) -> object:
     if result.missing_rolls:
         return game.village
     return result.total, result.total_range, len(result.rule_breaks), result.audit_failed, result.last_turn
-
-
-def _readings(weights: Weights) -> Iterator[tuple[Game, float]]:
-    """Games with their costs: the likeliest, and the likeliest for each other plausible value of each mark."""
-    evidence = weights.evidence
-    plain = Game(
-        Village(tuple(evidence.likeliest(cell) for cell in CELLS)),
-        tuple(next(iter(costs), None) for costs in evidence.rolls),
-        tuple(box.plainest if evidence.likeliest(cell) else None for cell, box in enumerate(weights.turn_boxes)),
-        tuple(next(iter(costs), None) for costs in evidence.scores),
-        next(iter(weights.squares), None),
-        next(iter(weights.total), None),
-    )
-    found = _searched(weights, plain, MARGIN) if worth_searching(evidence) else []
-    if found and min(cost for _, cost, _ in found) > found[0][2] + 0.5:
-        # The written sums disagree with the likeliest order, so dearer ones may win after all.
-        found += _searched(weights, plain, MARGIN + min(MISCOUNT, found[0][1] - found[0][2]))
-    yield from ((game, cost) for game, cost, _ in found)
-    if not found:
-        yield plain, 0.0
-        for cell in CELLS:
-            for project, cost in evidence.drawings[cell].items():
-                if cost < UNCHECKED_MARGIN:
-                    yield plain.with_mark(Mark(Field.DRAWING, cell), project), cost + 1e-6
-
-
-def _searched(weights: Weights, plain: Game, margin: float) -> list[tuple[Game, float, float]]:
-    """Each (game, cost, cost before the written sums), starting with the cheapest order."""
-    evidence = weights.evidence
-    plans = cheapest_plans(evidence, margin, EFFORT)
-    orders = cheapest_orders(evidence, plans, margin, EFFORT)
-    if orders.cost > plans.cost + MISCOUNT / 2 and plans.complete:
-        plans = cheapest_plans(evidence, margin + min(MISCOUNT, orders.cost - plans.cost), EFFORT)
-        orders = min(cheapest_orders(evidence, plans, margin, EFFORT), orders, key=lambda found: found.cost)
-    if orders.cost == inf:
-        return []
-
-    # The cheapest move for each thing that a move can say about the marks.
-    claims: dict[object, tuple[float, Move]] = {}
-    for move in orders.moves:
-        step, cell = move.step, move.cell
-        claim: object = (step.turn, step.roll, move.written, move.points == move.written) if step.task is None else None
-        if cell is not None:
-            box = weights.turn_boxes[cell]
-            claim = cell, step.project, box.reads_as[step.turn], box.costs[step.turn] > TURN_SLIP, step.fault
-        elif step.fault:
-            claim = step.turn, step.task, step.fault
-        if move.end == 1:
-            # Each way to end is another village, which is how a cell comes to be read as empty.
-            claim = claim, move.start
-        excess = orders.excess(move)
-        if claim not in claims or excess < claims[claim][0]:
-            claims[claim] = excess, move
-    wanted = sorted(claims.values(), key=lambda claimed: claimed[0])
-
-    found: dict[Game, tuple[Game, float, float]] = {}
-    for (excess, _), path in zip(wanted, orders.cheapest_through([move for _, move in wanted]), strict=True):
-        for game, extra in _games_of(path, weights, plain, rivals=not found):
-            game, sums = _with_sums(game, path, weights)
-            cost = orders.cost + excess + extra
-            if game not in found or cost < found[game][2]:
-                found[game] = game, cost + sums, cost
-    return list(found.values())
-
-
-def _games_of(path: list[Move], weights: Weights, plain: Game, rivals: bool) -> Iterator[tuple[Game, float]]:
-    """What the sheet says if it was built in this order. With `rivals`, also each turn number's other explanation."""
-    cells: list[Project | None] = [None] * len(CELLS)
-    turns: list[int | None] = [None] * len(CELLS)
-    rolls, scores, others = list(plain.rolls), list(plain.scores), []
-    for move in path:
-        turn = move.step.turn
-        if move.cell is not None:
-            box = weights.turn_boxes[move.cell]
-            slipped = box.costs[turn] > TURN_SLIP
-            cells[move.cell], turns[move.cell] = move.step.project, box.plainest if slipped else box.reads_as[turn]
-            others.append((move.cell, turn if slipped else box.plainest, abs(box.costs[turn] - TURN_SLIP)))
-        for cell, project in move.left_over:
-            cells[cell], turns[cell] = project, plain.turns[cell]
-        if move.step.task is None and rolls[turn]:
-            rolls[turn], scores[turn] = move.step.roll, move.written
-    game = replace(plain, village=Village(tuple(cells)), rolls=tuple(rolls), turns=tuple(turns), scores=tuple(scores))
-    yield game, 0.0
-    for cell, other, extra in others if rivals else ():
-        # Where the number was overruled, either story gives the same total, and a note tells the player.
-        if extra < (MARGIN if game.turns[cell] == weights.turn_boxes[cell].plainest else BLAME):
-            yield game.with_mark(Mark(Field.TURN, cell), other), extra
-
-
-def _with_sums(game: Game, path: list[Move], weights: Weights) -> tuple[Game, float]:
-    """Read the squares and the total. They are a checksum on the rest, unless the player got them wrong."""
-    points = score_squares(game.village)
-    squares, cost = _read_as(weights.squares, points)
-    scores = [score for score in game.scores if score is not None]
-    if len(scores) < len(TURNS) - 1:
-        total, _ = _read_as(weights.total, sum(move.points for move in path) + points)
-        return replace(game, squares=squares, total=total), cost
-    total, total_cost = _read_as(weights.total, sum(scores) + (points if squares is None else squares))
-    return replace(game, squares=squares, total=total), cost + total_cost
-
-
-def _read_as(costs: NumberCosts, expected: int) -> tuple[int | None, float]:
-    """What a box holds, given what it should hold, and the cost of that."""
-    cost = costs.get(expected, inf) if costs else 0.0
-    if cost < MISCOUNT + BLAME:
-        return expected if costs else None, min(cost, MISCOUNT)
-    return next(iter(costs)), MISCOUNT

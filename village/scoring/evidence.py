@@ -13,8 +13,8 @@ from village.scoring.board import Project
 from village.scoring.game import Game
 from village.scoring.rules import TURNS, Roll
 
-# About one drawing in 3,000 breaks a rule in any one given way. Ink clearer than that wins over the rules.
-BREAK = 8.0
+# About one drawing in 1,000 breaks a rule in any one given way. Ink clearer than that wins over the rules.
+BREAK = 7.0
 # Costs below this only choose between explanations with equally many rule breaks.
 TIE = 0.2
 ANY_TURN = (0.0,) * len(TURNS)
