@@ -1,11 +1,10 @@
 """The command line: arguments in, exit code out. Each command imports what it needs, so that the others start fast.
 
-It uses click rather than typer, whose start-up takes as long as reading a photo.
+It uses click rather than typer and rich, which take as long to start as a photo takes to read.
 """
 
 import gc
 import io
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from pathlib import Path
 import click
 
 from village.sheet.pages import MAX_PAGES, Paper
+from village.tuning import tune_process
 from village.words import Lang, Text, VillageError
 
 USAGE_ERROR, INTERRUPTED = 2, 130
@@ -125,10 +125,7 @@ def serve(port: int, data: Path | None, lan: bool, lang: Lang | None) -> None:
 
 
 def main() -> None:
-    # The matrices here are tiny: starting threads for them costs more than it saves.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports and searches make many objects and almost no cycles.
-    gc.set_threshold(100_000)
+    tune_process()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

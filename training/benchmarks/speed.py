@@ -125,7 +125,8 @@ def upload(folder: Path, paths: list[str]) -> None:
                 page.goto(server.url)
                 start = time.perf_counter()
                 page.set_input_files("input[type=file]", path)
-                page.wait_for_selector("[data-total]")
+                page.wait_for_url("**/sheets/*")
+                assert page.locator("[data-total]").is_visible()
                 seconds.append(time.perf_counter() - start)
     finally:
         server.kill()

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import sys
+
 from village.companion.entry import Entry, Question, Result
 from village.companion.questions import parse_correction, target
-from village.companion.reports.terminal import Report, open_console
+from village.companion.reports.terminal import Report
 from village.companion.table import score_table
 from village.scoring.game import Mark, Value
 from village.words import Lang, Text
@@ -12,14 +14,13 @@ from village.words import Lang, Text
 
 def ask(entries: list[Entry], separate: bool, lang: Lang) -> list[Result]:
     """One question at a time, since each answer may settle the next. An empty answer leaves a sheet as it is."""
-    report = Report(open_console(stderr=True), lang)
+    report = Report(lang, stderr=True)
     results = score_table(entries, separate)
     for index, entry in enumerate(entries):
         shown = False
-        while (result := results[index]).questions and result.game and result.breakdown:
+        while (result := results[index]).questions:
             if not shown:
-                report.console.print(result.label, style="bold underline")
-                report.village(result.game, result.breakdown)
+                report.village(result)
                 shown = True
             try:
                 answer = _answer(report, result.questions[0])
@@ -32,9 +33,14 @@ def ask(entries: list[Entry], separate: bool, lang: Lang) -> list[Result]:
     return results
 
 
+def _typed(report: Report) -> str:
+    print(Text("report.prompt").say(report.lang), end="", file=sys.stderr, flush=True)
+    return input().strip()
+
+
 def _answer(report: Report, question: Question) -> tuple[Mark, Value] | None:
-    report.say(question.text, "bold")
-    while typed := report.console.input(Text("report.prompt").say(report.lang), markup=False).strip():
+    report.say(question.text, bold=True)
+    while typed := _typed(report):
         if answer := parse_correction(target(question.mark) + typed) or parse_correction(typed):
             return answer
         report.say(Text(f"report.hint_{question.mark.field}"))

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
 
+import click
+
 from village.companion import inputs, options
 from village.companion.entry import Entry, Result, Status, printable
 from village.companion.files import check_outputs, write_atomically
@@ -62,12 +64,9 @@ def gather(
 
 def _with_progress(loaded: Iterator[list[Entry]], names: list[str], lang: Lang) -> Iterator[list[Entry]]:
     if sys.stderr.isatty():
-        from rich.console import Console
-        from rich.progress import track
-
-        yield from track(
-            loaded, Text("report.reading").say(lang), len(names), console=Console(stderr=True), transient=True
-        )
+        label = Text("report.reading").say(lang)
+        with click.progressbar(loaded, len(names), label, show_pos=True, file=sys.stderr) as bar:
+            yield from bar
         return
     for done, (entries, name) in enumerate(zip(loaded, names, strict=True), 1):
         print(f"[{done}/{len(names)}] {printable(name)}", file=sys.stderr)
@@ -113,9 +112,9 @@ def score(
             as_json.dumps(as_json.record(results, lang) | ({"message": problem.say(lang)} if problem else {}))
         )
     else:
-        from village.companion.reports.terminal import Report, open_console
+        from village.companion.reports.terminal import Report
 
-        Report(open_console(), lang).table(results)
+        Report(lang).table(results)
     statuses = {result.status for result in results}
     if problem or Status.ERROR in statuses:
         return Exit.USAGE if problem else Exit.UNREADABLE

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import re
 import sys
@@ -15,6 +14,7 @@ from village.companion.files import decode, encoding_of, read_bytes, too_large
 from village.companion.record import parse_record
 from village.limits import MAX_PHOTO_BYTES, MAX_RECORD_BYTES
 from village.scoring.game import Mark, Value
+from village.tuning import tune_process
 from village.words import Text, VillageError, listing
 
 SUFFIX = re.compile(r"\.(jpe?g|jfif|png|hei[cf]|avif|webp|tiff?|bmp|gif|pdf|json)$", re.IGNORECASE)
@@ -93,8 +93,8 @@ def _start_worker() -> None:
     import signal
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.set_threshold(100_000)
-    os.environ["OPENCV_FOR_THREADS_NUM"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    tune_process()
+    os.environ["OPENCV_FOR_THREADS_NUM"] = "1"
 
 
 def load(names: list[str], answers: dict[Mark, Value], keep_pictures: bool, parallel: bool) -> Iterator[list[Entry]]:
