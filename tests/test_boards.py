@@ -15,6 +15,8 @@ from training.simulator import boards, games
 from training.simulator.camera import KITCHEN, photograph
 from training.simulator.handwriting import Split
 from training.simulator.player import Player
+from training.simulator.printed_boards import printed_board
+from training.simulator.ruled_boards import ruled_board
 from training.simulator.sheets import played_board
 from village.companion.options import read_rolls
 from village.companion.reports.card import font
@@ -64,7 +66,7 @@ def test_with_rolls_alone_a_board_is_a_range():
 def test_a_small_close_picture_with_a_few_drawings_and_a_ringed_group(tmp_path, seed):
     rng = np.random.default_rng(seed)
     board, player = (
-        boards.printed_board(rng, Split.TUNE, 130, roomy=False),
+        printed_board(rng, Split.TUNE, 130, roomy=False),
         Player({}, rng, messy=False, kind="felt tip"),
     )
     for cell, project in ((2, "F"), (3, "F"), (9, "F"), (15, "F"), (10, "L")):
@@ -97,11 +99,7 @@ def test_a_small_close_picture_with_a_few_drawings_and_a_ringed_group(tmp_path, 
 def test_other_grids_are_refused(tmp_path, shape, content):
     rng = np.random.default_rng(shape)
     player = Player({}, rng, messy=False)
-    board = (
-        boards.ruled_board(player, rng, 100, shape)
-        if content == "text"
-        else boards.printed_board(rng, Split.TUNE, 100, shape)
-    )
+    board = ruled_board(player, rng, 100, shape) if content == "text" else printed_board(rng, Split.TUNE, 100, shape)
     for cell in np.flatnonzero(rng.random(shape[0] * shape[1]) < 0.75) if content != "nothing" else ():
         if content == "text":
             boards.fill_with_text(board, player, rng, cell)

@@ -13,7 +13,9 @@ from training.simulator.camera import HARD, KITCHEN, Conditions, document_mode, 
 from training.simulator.handwriting import Library, Split
 from training.simulator.pens import Paper
 from training.simulator.player import Player
+from training.simulator.printed_boards import printed_board
 from training.simulator.printer import print_page
+from training.simulator.ruled_boards import ruled_board
 from training.simulator.strokes import line, moved, scribble, unit
 from village.scanner import crops
 from village.scanner.align import NODES_MM
@@ -152,9 +154,7 @@ def from_board(library: Library, rng: Generator, split: Split) -> Examples:
     players = [Player(library, rng, rng.random() < 0.4, steady=False) for _ in range(3)]
     by_hand = rng.random() < 0.33
     board = (
-        boards.ruled_board(players[0], rng, 72, shape)
-        if by_hand
-        else boards.printed_board(rng, split, 72, shape, rng.random() < 0.6)
+        ruled_board(players[0], rng, 72, shape) if by_hand else printed_board(rng, split, 72, shape, rng.random() < 0.6)
     )
     wordy = shape != (ROWS, COLUMNS) or (not board.printed_points and rng.random() < 0.25)
     labels = []

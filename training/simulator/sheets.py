@@ -5,11 +5,12 @@ from __future__ import annotations
 import numpy as np
 from numpy.random import Generator
 
-from training.simulator import boards
 from training.simulator.handwriting import Split
 from training.simulator.pens import Paper
 from training.simulator.player import Player
+from training.simulator.printed_boards import printed_board
 from training.simulator.printer import print_page
+from training.simulator.ruled_boards import ruled_board
 from training.simulator.strokes import curve, line, unit
 from village.scanner.arrays import Array
 from village.scoring.board import BASIC, CELL_NAMES
@@ -47,7 +48,7 @@ def played_sheet(
 
 
 def played_board(game: Game, player: Player, rng: Generator, split: Split, by_hand: bool, roomy: bool = True) -> Array:
-    board = boards.ruled_board(player, rng, 130) if by_hand else boards.printed_board(rng, split, 130, roomy=roomy)
+    board = ruled_board(player, rng, 130) if by_hand else printed_board(rng, split, 130, roomy=roomy)
     for cell, project in enumerate(game.village.cells):
         player.draw(board.paper, project, board.cell(cell, 0.12))
     if rng.random() < 0.1:

@@ -25,8 +25,7 @@ HEIF_BRANDS = (b"heic", b"heix", b"hevc", b"heim", b"heis", b"mif1", b"msf1")
 EXIF_ORIENTATION = 0x0112
 # PDF pages have no pixels of their own. This is 300 dots an inch on A4.
 PDF_LONG_SIDE_PX = 3500
-# The limits are checked here, with a better message.
-Image.MAX_IMAGE_PIXELS = None
+_pillow_limit = threading.Lock()
 # PDFium may not be entered by two threads at once.
 _pdfium = threading.Lock()
 
@@ -64,8 +63,14 @@ def open_pictures(data: bytes, name: str) -> list[Picture]:
 
 
 def _open(data: bytes) -> Image.Image:
-    # Naming JPEG alone spares loading every other decoder.
-    return Image.open(io.BytesIO(data), formats=FORMATS[:1] if data.startswith(b"\xff\xd8") else FORMATS)
+    """Reads the header only. Pillow's own size limit is lifted meanwhile, because ours says what to do."""
+    with _pillow_limit:
+        limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+        try:
+            # Naming JPEG alone spares loading every other decoder.
+            return Image.open(io.BytesIO(data), formats=FORMATS[:1] if data.startswith(b"\xff\xd8") else FORMATS)
+        finally:
+            Image.MAX_IMAGE_PIXELS = limit
 
 
 @contextmanager

@@ -73,16 +73,18 @@ def _scan_picture(picture: Picture, name: str, keep_pictures: bool) -> list[Scan
         if len(places) > before:
             break
     if not results:
-        raise refusals[0] if refusals else VillageError(_why_nothing(image, name, strays))
+        raise VillageError(_why_nothing(image, name, strays, refusals))
     return [results[index] for index in _reading_order(places)]
 
 
-def _why_nothing(image: Array, name: str, strays: int) -> Text:
+def _why_nothing(image: Array, name: str, strays: int, refusals: list[VillageError]) -> Text:
     sample = image[::8, ::8, 1]
-    if strays >= 2:
-        return Text("error.cut_off", name=name)
     if np.percentile(sample, 99) < DIM_PAPER:
         return Text("error.too_dark", name=name)
+    if strays >= 2:
+        return Text("error.cut_off", name=name)
+    if refusals:
+        return refusals[0].text
     return Text("error.empty_page" if np.percentile(sample, 0.2) > 200 else "error.no_village", name=name)
 
 
