@@ -110,6 +110,20 @@ def test_an_unclear_score_is_no_miscount_but_a_clear_one_is():
     )
 
 
+def test_illegible_dice_count_as_missing_and_are_not_made_up():
+    marks = seen(GAME)
+    marks.digits.update({name: [[0.08] * 10 + [0.1, 0.1]] for name in marks.digits if name.startswith("die")})
+    (result,) = scored(marks)
+    assert (result.status, result.total) == ("incomplete", None)
+
+
+def test_a_reading_that_contradicts_the_ink_all_over_is_not_trusted():
+    marks = seen(GAME)
+    for turn in range(1, 8):
+        marks.digits[f"turn.{CELL_NAMES[drawn_in(turn)]}"] = [odds("digits", str(turn), "9", 0.995)]
+    assert scored(marks)[0].status == "review"
+
+
 def test_a_score_in_the_left_hand_box_counts():
     marks = seen(without_turns(GAME))
     for name, boxes in marks.digits.items():

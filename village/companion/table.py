@@ -19,6 +19,9 @@ from village.scoring.game import Field, Mark
 from village.scoring.rules import LAST_TURN, SETUP, Roll
 from village.words import Text, listing
 
+# With more doubts than this, a better photo is quicker than answering them.
+FEW_DOUBTS = 3
+
 
 def score_table(entries: list[Entry], separate: bool = False) -> list[Result]:
     """A result for each entry, in order. With `separate`, the sheets share no dice and each ranks alone."""
@@ -71,8 +74,10 @@ def _result(entry: Entry, pool: DicePool | None) -> Result:
     marks = None
     if isinstance(entry.content, Scan):
         marks = entry.content.ways_up[reading.way_up]
-        if entry.content.advice and reading.doubts:
+        if entry.content.advice and (reading.doubts or breakdown.missing_rolls):
             notes.append(entry.content.advice)
+        elif len(reading.doubts) > FEW_DOUBTS:
+            notes.append(Text("error.advice_general"))
     return Result(entry, status, game, breakdown, tuple(questions), tuple(notes), marks)
 
 

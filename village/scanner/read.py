@@ -40,10 +40,11 @@ def read_sheet(image: Array, located: Located, name: str, keep_picture: bool) ->
         ink = ink_of(flat, crops.REACH_PX)
         windows = crops.OWN_DRAWING_WINDOWS if located.own_sheet else crops.BOARD_DRAWING_WINDOWS
         drawings = networks.classify("drawings", crops.crops(ink, windows, crops.DRAWING_PX))
-        _distrust(drawings, _outside(image, warp, CELL_BOXES) | (located.own_sheet and unseen(ink, CELL_BOXES)))
+        hidden = _outside(image, warp, CELL_BOXES) | (located.own_sheet and unseen(ink, CELL_BOXES))
+        _distrust(drawings, hidden)
         if not ways_up:
             advice = Text("error.advice_whole") if outside else _advice(flat, ink, warp)
-            _refuse_unless_village(drawings, located.own_sheet, name, advice)
+            _refuse_unless_village(drawings, hidden, located.own_sheet, name, advice)
         digits = _digits(image, warp, ink) if located.own_sheet else {}
         picture = cv2.imencode(".jpg", evenly_lit(flat, crops.REACH_PX))[1].tobytes() if keep_picture else None
         ways_up.append(Marks(drawings.tolist(), digits, cost, picture))
@@ -86,10 +87,10 @@ def _advice(flat: Array, ink: Array, warp: Warp) -> Text | None:
     return None
 
 
-def _refuse_unless_village(drawings: Array, own_sheet: bool, name: str, advice: Text | None) -> None:
+def _refuse_unless_village(drawings: Array, hidden: Array, own_sheet: bool, name: str, advice: Text | None) -> None:
     counts = np.bincount(drawings.argmax(1), minlength=drawings.shape[1])
     projects, drawn = counts[:DRAWING_BLANK], counts[:DRAWING_BLANK].sum()
-    unreadable = ((drawings.max(1) < 0.7) | (drawings.argmax(1) == DRAWING_OTHER)).sum()
+    unreadable = (hidden | (drawings.max(1) < 0.7) | (drawings.argmax(1) == DRAWING_OTHER)).sum()
     if counts[DRAWING_BLANK] == len(drawings) and unreadable <= 2:
         raise VillageError(Text("error.blank" if own_sheet else "error.blank_grid", name=name))
     if not own_sheet:

@@ -24,6 +24,8 @@ MARGIN = 4.0
 BLAME = 2.5
 # Where there are no dice to check them, drawings are queried only down to 1 chance in 12, or the list would be long.
 UNCHECKED_MARGIN = 2.5
+# An explanation that costs more than this, beyond its rule breaks and miscounts, contradicts the ink all over.
+STRAINED = 28.0
 EFFORT = Effort(250, 6_000)
 
 
@@ -39,7 +41,7 @@ def readings(weights: Weights, margin: float) -> Iterator[tuple[Game, float]]:
         next(iter(weights.total), None),
     )
     found = _searched(weights, plain, margin) if worth_searching(evidence) else []
-    if found and min(cost for _, cost, _ in found) > found[0][2] + 0.5:
+    if found and found[0][2] < STRAINED and min(cost for _, cost, _ in found) > found[0][2] + 0.5:
         # The written sums disagree with the likeliest order, so dearer ones may win after all.
         found += _searched(weights, plain, margin + min(MISCOUNT, found[0][1] - found[0][2]))
     yield from ((game, cost) for game, cost, _ in found)

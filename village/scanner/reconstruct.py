@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from math import inf
 
 from village.scanner.marks import Scan
-from village.scanner.readings import BLAME, MARGIN, readings
+from village.scanner.readings import BLAME, MARGIN, STRAINED, readings
 from village.scanner.weights import (
     DEAREST,
+    MISCOUNT,
     Answers,
     RollCosts,
     Weights,
@@ -18,6 +19,7 @@ from village.scanner.weights import (
 )
 from village.scoring.board import Project
 from village.scoring.breakdown import score_game
+from village.scoring.evidence import BREAK
 from village.scoring.game import Field, Game, Mark, Value
 from village.scoring.rules import Roll
 
@@ -52,22 +54,27 @@ class Reading:
 
 
 def _candidates(scan: Scan, answers: Answers, rolls: RollCosts | None, margin: float) -> dict[Game, tuple[float, int]]:
-    """The games within `margin` of the likeliest, that one first, each with its excess cost and its way up."""
+    """The games within `margin` of the likeliest, that one first, each with its cost and its way up."""
     found: dict[Game, tuple[float, int]] = {}
     best = inf
-    for way_up, marks in enumerate(scan.ways_up):
-        # An answer is also evidence on which way is up.
-        cost = marks.cost + sum(
+    # An answer is also evidence on which way is up.
+    costs = [
+        marks.cost
+        + sum(
             drawing_costs(marks.drawings[mark.at]).get(value if isinstance(value, Project) else None, DEAREST)
             for mark, value in answers.items()
             if mark.field is Field.DRAWING
         )
+        for marks in scan.ways_up
+    ]
+    for way_up, marks in enumerate(scan.ways_up):
+        cost = costs[way_up] - min(costs)
         if cost < best + margin:
             for game, extra in readings(weigh(marks, answers, rolls), margin):
                 found[game] = min(found.get(game, (inf, 0)), (cost + extra, way_up))
                 best = min(best, cost + extra)
     ranked = sorted(found.items(), key=lambda item: item[1])
-    return {game: (cost - best, way_up) for game, (cost, way_up) in ranked if cost <= best + margin}
+    return {game: (cost, way_up) for game, (cost, way_up) in ranked if cost <= best + margin}
 
 
 def reconstruct(scan: Scan, answers: Answers, rolls: RollCosts | None = None) -> Reading:
@@ -77,7 +84,7 @@ def reconstruct(scan: Scan, answers: Answers, rolls: RollCosts | None = None) ->
     if 0 < (breaks := len(score_game(game).rule_breaks)) <= MAX_BREAKS_REVIEWED:
         wider = [rival for rival in _candidates(scan, answers, rolls, INNOCENT_MARGIN) if rival not in candidates]
         innocent = [rival for rival in wider[:MAX_RIVALS_SCORED] if len(score_game(rival).rule_breaks) < breaks]
-        candidates |= dict.fromkeys(innocent, (INNOCENT_MARGIN, 0))
+        candidates |= dict.fromkeys(innocent, (inf, 0))
         rivals += innocent
 
     doubts: dict[Mark, list[Value]] = {}
@@ -88,21 +95,30 @@ def reconstruct(scan: Scan, answers: Answers, rolls: RollCosts | None = None) ->
         asked = next((mark for mark in differing if mark in doubts), None)
         if differing and not asked:
             scored += 1
-            if scored > MAX_RIVALS_SCORED or _outcome(rival) != outcome:
+            if scored > (MAX_RIVALS_SCORED if breaks <= MAX_BREAKS_REVIEWED else 4) or _outcome(rival) != outcome:
                 asked = differing[0]
-            elif candidates[rival][0] < BLAME and len(score_game(rival).miscounts) < len(score_game(chosen).miscounts):
+            elif candidates[rival][0] < candidates[game][0] + BLAME and len(score_game(rival).miscounts) < len(
+                score_game(chosen).miscounts
+            ):
                 chosen = rival
         if asked and theirs[asked] not in doubts.setdefault(asked, [ours[asked]]):
             doubts[asked].append(theirs[asked])
     way_up = candidates[game][1]
+    overruled = list(_overruled(weigh(scan.ways_up[way_up], answers), chosen))
+    result = score_game(game)
+    strained = candidates[game][0] - BREAK * len(result.rule_breaks) - MISCOUNT * len(result.miscounts) > STRAINED
     for cell, odds in enumerate(scan.ways_up[way_up].drawings):
         mark, costs, read = Mark(Field.DRAWING, cell), drawing_costs(odds), chosen.village.cells[cell]
-        if mark not in answers and costs.get(read, inf) > CLEAR_INK:
+        if mark not in answers and costs.get(read, inf) > (0 if strained else CLEAR_INK):
             doubts.setdefault(mark, [read, next(iter(costs))])
-    overruled = tuple(
-        found for found in _overruled(weigh(scan.ways_up[way_up], answers), chosen) if found[0] not in doubts
+    for mark, ink in overruled if strained else ():
+        doubts.setdefault(mark, [chosen.marks()[mark], ink])
+    return Reading(
+        chosen,
+        tuple(Doubt(mark, tuple(options)) for mark, options in doubts.items()),
+        way_up,
+        tuple((mark, ink) for mark, ink in overruled if mark not in doubts),
     )
-    return Reading(chosen, tuple(Doubt(mark, tuple(options)) for mark, options in doubts.items()), way_up, overruled)
 
 
 def _overruled(weights: Weights, game: Game) -> Iterator[tuple[Mark, Value]]:

@@ -24,6 +24,8 @@ STRAY = 200.0
 # The networks saw far more blanks and scribbles than players leave. These scale each back to how common it is.
 BLANK_IN_TRAINING = 3.0
 SCRIBBLE = 0.04
+# The drawings can vouch for this many illegible rolls. With more, those rolls count as missing.
+MAX_ILLEGIBLE_ROLLS = 3
 BLANK_DIGIT: Odds = [float(value == DIGIT_BLANK) for value in range(DIGIT_OTHER + 1)]
 
 Answers = Mapping[Mark, Value]
@@ -132,7 +134,10 @@ def roll_costs(marks: Marks) -> RollCosts:
         written = _costs({Roll(a, b): max(0, first[a]) * max(0, second[b]) for a, b in product(FACES, FACES)})
         once = {roll.ordered(): roll for roll in reversed(written)}.values()
         table.append({roll: cost for roll, cost in written.items() if roll in once} if _is_written(boxes) else {})
-    return tuple(table)
+    illegible = [sum(cost < 3 for cost in costs.values()) > 4 for costs in table]
+    return tuple(
+        {} if blur and sum(illegible) > MAX_ILLEGIBLE_ROLLS else c for c, blur in zip(table, illegible, strict=True)
+    )
 
 
 def _number_costs(boxes: Sequence[Odds]) -> NumberCosts:

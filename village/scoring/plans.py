@@ -36,6 +36,8 @@ class Fault(Enum):
 
 
 _FAULT_COSTS = {None: 0.0} | {fault: BREAK + fault.value for fault in Fault}
+# Illegible marks give each state hundreds of steps, so the steps tried are limited too, the most promising first.
+STEPS_PER_STATE, MIN_WIDTH = 12, 100
 _open_columns = cache(open_columns)
 
 
@@ -108,6 +110,7 @@ class _Planner:
         self.supply = Supply(evidence, last_turn, budget)
         self.evidence, self.last_turn, self.budget = evidence, last_turn, budget
         self.reached: dict[object, Plan] = {}
+        self.steps = 0
 
     def run(self, width: int) -> Plans:
         supply = self.supply
@@ -117,8 +120,11 @@ class _Planner:
         complete = True
         for turn in range(self.last_turn + 1):
             for drawing in range(3 + (turn in BONUS_TURNS)):
-                self.reached = {}
+                self.reached, self.steps = {}, 0
                 for plan in layers[-1]:
+                    if self.steps > STEPS_PER_STATE * max(width, MIN_WIDTH):
+                        complete = False
+                        break
                     if drawing == 0:
                         for roll, cost, tasks in self._openings(plan, turn):
                             self._draw(plan, turn, roll, tasks, cost)
@@ -126,11 +132,9 @@ class _Planner:
                         self._draw(plan, turn, plan.roll, plan.to_do, 0.0)
                     else:
                         self._close(plan, turn)
-                layer = list(self.reached.values())
-                if len(layer) > width:
-                    complete = False
-                    layer = sorted(layer, key=lambda plan: plan.cost + 0.8 * BREAK * plan.shortfall)[:width]
-                layers.append(layer)
+                layer = sorted(self.reached.values(), key=lambda plan: plan.cost + 0.8 * BREAK * plan.shortfall)
+                complete &= len(layer) <= width
+                layers.append(layer[:width])
         for plan in layers[-1]:
             plan.to_go = sum(kind.left_over * count for kind, count in zip(supply.kinds, plan.left, strict=True))
         return Plans(layers, self.last_turn, complete).pruned(self.budget)
@@ -180,6 +184,7 @@ class _Planner:
                 self._take(plan, step, kind.turns[turn], index, ())
 
     def _take(self, plan: Plan, step: Step, cell_cost: float, index: int | None, to_do: tuple[Task, ...]) -> None:
+        self.steps += 1
         cost, left, bonuses = step.fixed_cost + cell_cost, plan.left, plan.bonuses
         if index is not None:
             left = _one_less(left, (index,))
