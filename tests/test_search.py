@@ -89,6 +89,8 @@ def test_a_failed_audit_gives_the_first_turn_and_what_it_could_score():
     assert result.audit_failed
     assert [found.turn for found in result.miscounts] == [2]
     assert "can only make" in result.miscounts[0].message
+    assert GAME.turns[result.question] in result.turns_by_cell[result.question]
+    assert result.turns_by_cell == score_game(without_turns(GAME)).turns_by_cell
 
 
 @pytest.mark.parametrize("last", range(9))

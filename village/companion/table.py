@@ -21,6 +21,8 @@ from village.words import Text, listing
 
 # With more doubts than this, a better photo is quicker than answering them.
 FEW_DOUBTS = 3
+# With more rule breaks than this the dice are suspect, and asking about the order would not help.
+MANY_BREAKS = 4
 
 
 def score_table(entries: list[Entry], separate: bool = False) -> list[Result]:
@@ -59,7 +61,8 @@ def _result(entry: Entry, pool: DicePool | None) -> Result:
         status = Status.REVIEW
     else:
         status = Status.RANGE if breakdown.total is None else Status.SCORED
-    if breakdown.question is not None and (breakdown.total is None or breakdown.audit_failed):
+    order_matters = breakdown.total is None or breakdown.audit_failed
+    if breakdown.question is not None and order_matters and len(breakdown.rule_breaks) <= MANY_BREAKS:
         mark, turns = Mark(Field.TURN, breakdown.question), breakdown.turns_by_cell[breakdown.question]
         if mark not in [question.mark for question in questions] and game.turns[mark.at] is None:
             questions.append(replace(question_for(mark, tuple(sorted(turns))), on_order=True))
@@ -100,7 +103,7 @@ def _explanations(breakdown: Breakdown) -> Iterator[Text]:
         )
     if breakdown.last_turn < LAST_TURN:
         yield Text("report.unfinished", turn=breakdown.last_turn)
-    if len(breakdown.rule_breaks) > 4:
+    if len(breakdown.rule_breaks) > MANY_BREAKS:
         yield Text("report.many_breaks")
     elif not breakdown.exhaustive:
         yield Text("report.search_limit")

@@ -111,7 +111,9 @@ def score_game(game: Game) -> Breakdown:
 
     squares = score_squares(village)
     audit_failed = bool(miscounts) and basis is not Basis.TURNS
-    low, high = (unaided if audit_failed else spread).points
+    # Scores that failed their audit no longer narrow anything.
+    allowed = unaided if audit_failed else spread
+    low, high = allowed.points
     total: int | None = sum(move.points for move in path) + squares
     total_range: tuple[int, int] | None = (low + squares, high + squares)
     if unmade and not missing:
@@ -132,8 +134,8 @@ def score_game(game: Game) -> Breakdown:
         turns,
         total,
         total_range,
-        spread.turns_by_cell,
-        None if missing else (unaided if audit_failed else spread).best_question,
+        allowed.turns_by_cell,
+        None if missing else allowed.best_question,
         tuple(found for found in breaks if found not in unmade),
         tuple(miscounts),
         audit_failed,
