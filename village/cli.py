@@ -12,7 +12,8 @@ from pathlib import Path
 
 import click
 
-from village.sheet.pages import MAX_PAGES, Paper
+from village.limits import MAX_BLANK_PAGES
+from village.sheet.pages import Paper
 from village.tuning import tune_process
 from village.words import Lang, Text, VillageError
 
@@ -78,7 +79,7 @@ def score(
 @click.option("--output", "-o", type=PATH, metavar="FILE", required=True, help="The PDF to write.")
 @click.option("--paper", type=click.Choice(Paper, case_sensitive=False), default=Paper.A4, help="A4 unless given.")
 @click.option("--per-page", type=click.IntRange(1, 2), default=1, help="Sheets on a page.")
-@click.option("--pages", type=click.IntRange(1, MAX_PAGES), default=1, help="Pages in the PDF.")
+@click.option("--pages", type=click.IntRange(1, MAX_BLANK_PAGES), default=1, help="Pages in the PDF.")
 @click.option("--layout", type=PATH, metavar="FILE", help="Also write where each box is, as JSON.")
 @lang_option
 def sheet(output: Path, paper: Paper, per_page: int, pages: int, layout: Path | None, lang: Lang) -> None:

@@ -56,7 +56,7 @@ class DicePool:
         costs = tuple(self.costs[turn] if turn in open_turns else settled[turn] for turn in TURNS)
         if isinstance(entry.content, Game):
             # Where the table is split, the sheet's own drawings choose.
-            tied = product(*(_likeliest(rolls) for rolls in costs))
+            tied = product(*(_tied(rolls)[:2] or (None,) for rolls in costs))
             games = [replace(own.game, rolls=rolls) for rolls in islice(tied, 2**MAX_MISCOPIED)]
             game = min(games, key=lambda game: len(entry.score(game).rule_breaks))
             return Reading(game, tuple(doubt for doubt in own.doubts if doubt.mark.field is not Field.ROLL))
@@ -64,13 +64,12 @@ class DicePool:
 
     def rivals(self, turn: int, roll: Roll | None) -> list[Roll]:
         """Other rolls for a turn that at least as many sheets vouch for."""
-        return [
-            other for other, cost in self.costs[turn].items() if cost < 1 and roll and other.ordered() != roll.ordered()
-        ]
+        return [other for other in _tied(self.costs[turn]) if roll and other and other.ordered() != roll.ordered()]
 
 
-def _likeliest(costs: Mapping[Roll, float]) -> Rolls:
-    return tuple(roll for roll, cost in costs.items() if cost < 1)[:2] or (None,)
+def _tied(costs: Mapping[Roll, float]) -> Rolls:
+    """The likeliest roll, and any that are about as likely."""
+    return tuple(roll for roll, cost in costs.items() if cost < 1)
 
 
 def _settled(reading: Reading) -> RollCosts:
@@ -81,9 +80,9 @@ def _settled(reading: Reading) -> RollCosts:
 
 
 def _votes(entry: Entry) -> RollCosts:
-    settled = _settled(entry.reading())
+    reading = entry.reading()
+    settled = _settled(reading)
     if not isinstance(entry.content, Scan):
-        reading = entry.reading()
         doubted = {d.mark.at: d.options for d in reading.doubts if d.mark.field is Field.ROLL}
         return tuple(settled[t] or {r: 0.0 for r in doubted.get(t, ()) if isinstance(r, Roll)} for t in TURNS)
     read = roll_costs(entry.content.ways_up[0])

@@ -73,9 +73,8 @@ def parse_correction(text: str) -> tuple[Mark, Value] | None:
     if match["turn"]:
         return Mark(Field.TURN, CELL_NAMES.index(match["turn"].upper())), _number(match["number"])
     if match["roll"]:
-        return Mark(Field.ROLL, int(match["roll"])), Roll(int(match["first"]), int(match["second"])) if match[
-            "first"
-        ] else None
+        roll = Roll(int(match["first"]), int(match["second"])) if match["first"] else None
+        return Mark(Field.ROLL, int(match["roll"])), roll
     field = match["field"]
     return Mark(Field.SCORE, int(field[-1])) if field[-1].isdigit() else Mark(Field(field)), _number(match["points"])
 

@@ -111,7 +111,7 @@ def _explanations(breakdown: Breakdown) -> Iterator[Text]:
 
 def _differences(entry: Entry) -> Iterator[Text]:
     """Where given dice or scores replace something else that is plainly on the sheet."""
-    if isinstance(entry.content, Text):
+    if isinstance(entry.content, Text) or not entry.answers:
         return
     content = entry.content
     on_sheet = plainly_read(content.ways_up[0]) if isinstance(content, Scan) else content.marks()

@@ -81,7 +81,9 @@ def reconstruct(scan: Scan, answers: Answers, rolls: RollCosts | None = None) ->
     """`rolls` is the table's dice, where they replace the sheet's own."""
     candidates = _candidates(scan, answers, rolls, MARGIN)
     game, *rivals = candidates
-    if 0 < (breaks := len(score_game(game).rule_breaks)) <= MAX_BREAKS_REVIEWED:
+    result = score_game(game)
+    breaks = len(result.rule_breaks)
+    if 0 < breaks <= MAX_BREAKS_REVIEWED:
         wider = [rival for rival in _candidates(scan, answers, rolls, INNOCENT_MARGIN) if rival not in candidates]
         innocent = [rival for rival in wider[:MAX_RIVALS_SCORED] if len(score_game(rival).rule_breaks) < breaks]
         candidates |= dict.fromkeys(innocent, (inf, 0))
@@ -89,8 +91,9 @@ def reconstruct(scan: Scan, answers: Answers, rolls: RollCosts | None = None) ->
 
     doubts: dict[Mark, list[Value]] = {}
     chosen, outcome, scored = game, _outcome(game), 0
+    ours = game.marks()
     for rival in rivals:
-        ours, theirs = game.marks(), rival.marks()
+        theirs = rival.marks()
         differing = [mark for mark in ours if ours[mark] != theirs[mark] and mark not in answers]
         asked = next((mark for mark in differing if mark in doubts), None)
         if differing and not asked:
@@ -105,8 +108,7 @@ def reconstruct(scan: Scan, answers: Answers, rolls: RollCosts | None = None) ->
             doubts[asked].append(theirs[asked])
     way_up = candidates[game][1]
     overruled = list(_overruled(weigh(scan.ways_up[way_up], answers), chosen))
-    result = score_game(game)
-    strained = candidates[game][0] - BREAK * len(result.rule_breaks) - MISCOUNT * len(result.miscounts) > STRAINED
+    strained = candidates[game][0] - BREAK * breaks - MISCOUNT * len(result.miscounts) > STRAINED
     for cell, odds in enumerate(scan.ways_up[way_up].drawings):
         mark, costs, read = Mark(Field.DRAWING, cell), drawing_costs(odds), chosen.village.cells[cell]
         if mark not in answers and costs.get(read, inf) > (0 if strained else CLEAR_INK):

@@ -9,7 +9,6 @@ from enum import StrEnum
 from village.sheet.layout import FIELDS, SHEET, Box
 
 LAYOUT_FORMAT = 1
-MAX_PAGES = 1000
 # Home printers leave up to 6.4 mm of each edge blank.
 MARGIN_MM = 7.0
 
