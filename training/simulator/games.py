@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from numpy.random import Generator
 
-from village.scoring.board import BASIC, CELLS, COLUMNS, POINTS, Project, Row, Village, score_row, score_squares
-from village.scoring.game import Game
-from village.scoring.rules import BONUS, BONUS_TURNS, SETUP, TURNS, Roll, active_row, dice_tasks, open_columns
+from village.scoring.board import BASIC, CELLS, POINTS, Project, Row, Village, score_row, score_squares
+from village.scoring.game import Field, Game, Mark
+from village.scoring.position import Position
+from village.scoring.rules import BONUS_TURNS, SETUP, TURNS, Roll, active_row
 
 
 def random_rolls(rng: Generator) -> tuple[Roll, ...]:
@@ -18,19 +19,19 @@ def random_rolls(rng: Generator) -> tuple[Roll, ...]:
 def play(rng: Generator, rolls: tuple[Roll, ...] | None = None) -> Game:
     """A legal game with everything written down. The player leans towards points and groups, as people do."""
     rolls = rolls or random_rolls(rng)
-    village, turns, greed = Village(), dict[int, int](), rng.uniform(0, 1.5)
+    position, turns, greed = Position(rolls), dict[int, int](), rng.uniform(0, 1.5)
     setup, bonuses = ([BASIC[index] for index in rng.permutation(len(BASIC))] for _ in range(2))
     for turn, roll in enumerate(rolls):
-        tasks = list(dice_tasks(turn, roll))
+        tasks = position.tasks_left()
         if not roll.doubles and rng.random() < 0.5:
-            tasks.reverse()
-        for task in tasks + [BONUS] * (turn in BONUS_TURNS):
+            tasks[:2] = tasks[1::-1]
+        for task in tasks:
             project = task.project or (setup if turn == SETUP else bonuses).pop()
-            columns = range(COLUMNS) if task.column is None else open_columns(task.column, village.room())
-            free = [cell for cell in CELLS if cell % COLUMNS in columns and not village.cells[cell]]
-            cell = max(free, key=lambda cell: greed * _appeal(village, cell, project) + rng.gumbel())
-            village, turns[cell] = village.with_drawing(cell, project), turn
-    return counted(Game(village, rolls, tuple(turns.get(cell) for cell in CELLS)))
+            moves = [move for move in position.legal_moves() if (move.task, move.project) == (task, project)]
+            move = max(moves, key=lambda move: greed * _appeal(position.village, move.cell, project) + rng.gumbel())
+            position, turns[move.cell] = position.play(move), turn
+    scores, squares = (None, *position.turn_scores), score_squares(position.village)
+    return Game(position.village, rolls, tuple(map(turns.get, CELLS)), scores, squares, position.total)
 
 
 def _appeal(village: Village, cell: int, project: Project) -> float:
@@ -41,7 +42,7 @@ def _appeal(village: Village, cell: int, project: Project) -> float:
 
 
 def counted(game: Game) -> Game:
-    """The game with the scores that its turn numbers give."""
+    """The game with the scores that its turn numbers give, even if it breaks a rule."""
     scores = []
     for turn, roll in enumerate(game.rolls[1:], 1):
         assert roll
@@ -53,12 +54,21 @@ def counted(game: Game) -> Game:
     return replace(game, scores=(None, *scores), squares=squares, total=sum(scores) + squares)
 
 
-def with_wrong_project(game: Game, rng: Generator) -> tuple[Game, int]:
-    """One drawing that a die asked for made into another basic project, and its cell."""
-    cells = [c for c in CELLS if game.turns[c] not in (None, SETUP, *BONUS_TURNS) and game.village.cells[c] in BASIC]
+def with_wrong_project(game: Game, rng: Generator, bonus_turns: bool = False) -> tuple[Game, int]:
+    """One drawing made into another basic project, and its cell. In a bonus turn it may be the bonus itself."""
+    spared = (None, SETUP) if bonus_turns else (None, SETUP, *BONUS_TURNS)
+    cells = [cell for cell in CELLS if game.turns[cell] not in spared and game.village.cells[cell] in BASIC]
     cell = cells[rng.integers(len(cells))]
     wrong = [project for project in BASIC if project is not game.village.cells[cell]][rng.integers(2)]
     return counted(replace(game, village=game.village.with_drawing(cell, wrong))), cell
+
+
+def with_small_miscount(game: Game, rng: Generator) -> tuple[Game, int]:
+    """One turn's score off by 1 or 2, and carried into the total; and that turn."""
+    turn, error = int(rng.integers(1, len(TURNS))), int(rng.choice([-2, -1, 1, 2]))
+    score = game.scores[turn] or 0
+    error = error if score + error >= 0 else -error
+    return replace(game.with_mark(Mark(Field.SCORE, turn), score + error), total=(game.total or 0) + error), turn
 
 
 def without_turns(game: Game) -> Game:

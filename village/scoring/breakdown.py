@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from functools import lru_cache
 
 from village.scoring import findings
-from village.scoring.board import Group, Row, TownSquare, Village, score_row, score_squares
+from village.scoring.board import Group, Row, TownSquare, Village, score_row
 from village.scoring.evidence import Evidence
-from village.scoring.findings import Finding
+from village.scoring.findings import Finding, Slip
 from village.scoring.game import Game
-from village.scoring.orders import Move
+from village.scoring.orders import Move, Orders
+from village.scoring.plans import Plans
 from village.scoring.rules import LAST_TURN, SETUP, TURNS, Roll, active_row
 from village.scoring.search import all_orders, cheapest_orders, cheapest_plans, last_turns, worth_searching
 from village.scoring.spread import Spread, spread_of
@@ -74,73 +74,113 @@ class Breakdown:
         return bool(self.turns) and all(len(turns) == 1 for turns in self.turns_by_cell.values())
 
 
-@lru_cache(maxsize=32)
 def score_game(game: Game) -> Breakdown:
     """Score any game, legal or not, finished or not. It never guesses an order, and never raises."""
-    evidence, village = Evidence.of(game), game.village
-    numbered = [game.turns[cell] is not None for cell in village.drawn()]
-    written = [score is not None for score in game.scores[1:]]
-    basis = Basis.TURNS if numbered and all(numbered) else Basis.WRITTEN if any(written) else Basis.VILLAGE
+    evidence = Evidence.of(game)
     if not worth_searching(evidence):
         last_turn = last_turns(evidence)[0]
-        return Breakdown(basis, village.squares(), last_turn, _missing_rolls(game, last_turn))
+        return Breakdown(_apparent_basis(game), game.village.squares(), last_turn, _missing_rolls(game, last_turn))
 
     plans = cheapest_plans(evidence)
     orders = cheapest_orders(evidence, plans)
-    spread, path = spread_of(orders), orders.cheapest()
-    last_turn, missing = plans.last_turn, _missing_rolls(game, plans.last_turn)
+    spread, path, last_turn = spread_of(orders), orders.cheapest(), plans.last_turn
+    missing = _missing_rolls(game, last_turn)
+    breaks, stopped_midway = _rule_breaks(game, path, orders)
+    turns = _replay(game, path, spread, unscored=(*missing, SETUP, last_turn if stopped_midway else SETUP))
+    audit = _audit(game, evidence, plans, spread, _miscounts(path, turns))
+    breakdown = Breakdown(
+        basis=audit.basis,
+        squares=game.village.squares(),
+        last_turn=last_turn,
+        missing_rolls=missing,
+        turns=turns,
+        turns_by_cell=audit.allowed.turns_by_cell,
+        rule_breaks=breaks,
+        miscounts=audit.miscounts,
+        audit_failed=audit.failed,
+        exhaustive=orders.complete,
+    )
+    if not missing:
+        breakdown = replace(breakdown, question=audit.allowed.best_question)
+        if stopped_midway:
+            breakdown = _with_total_so_far(breakdown)
+        else:
+            breakdown = _with_total(breakdown, game, sum(move.points for move in path), audit.allowed)
+    if last_turn == LAST_TURN:
+        sums = findings.wrong_sums(game, breakdown.square_points, breakdown.total_range)
+        breakdown = replace(breakdown, miscounts=(*breakdown.miscounts, *sums))
+    return breakdown
+
+
+def _numbered(game: Game) -> list[bool]:
+    return [game.turns[cell] is not None for cell in game.village.drawn()]
+
+
+def _written(game: Game) -> list[bool]:
+    return [score is not None for score in game.scores[1:]]
+
+
+def _apparent_basis(game: Game) -> Basis:
+    numbered = _numbered(game)
+    return Basis.TURNS if numbered and all(numbered) else Basis.WRITTEN if any(_written(game)) else Basis.VILLAGE
+
+
+def _rule_breaks(game: Game, path: list[Move], orders: Orders) -> tuple[tuple[Finding, ...], bool]:
+    """The rule breaks, and whether the game stopped in the middle of a turn, which breaks no rule."""
+
+    def still_to_draw(found: Finding) -> bool:
+        return found.turn == orders.last_turn < LAST_TURN and found.kind in (Slip.MISSING, Slip.NO_BONUS)
+
     breaks = list(findings.rule_breaks(game, path, orders))
-    # A game stopped in the middle of a turn has broken no rule, and that turn has not scored yet.
-    unmade = [b for b in breaks if b.turn == last_turn < LAST_TURN and b.kind in ("missing", "no_bonus")]
-    turns = _replay(game, path, spread, unscored=(*missing, SETUP, last_turn if unmade else SETUP))
-    miscounts = [
+    return tuple(found for found in breaks if not still_to_draw(found)), any(map(still_to_draw, breaks))
+
+
+def _miscounts(path: list[Move], turns: tuple[Turn, ...]) -> tuple[Finding, ...]:
+    return tuple(
         findings.miscount(move.step.turn, move.written, move.points, turns[move.step.turn].groups)
         for move in path
         if move.written is not None and move.written != move.points and turns[move.step.turn].points_range
-    ]
-
-    # What the turn numbers say on their own decides the basis, and whether a miscount fails the audit.
-    unaided = spread
-    if any(written) and (any(numbered) or miscounts):
-        unaided = spread_of(cheapest_orders(replace(evidence, scores=({},) * len(TURNS)), plans))
-    if any(numbered) and unaided.points[0] == unaided.points[1]:
-        basis = Basis.TURNS
-    elif miscounts and basis is not Basis.TURNS:
-        failure = findings.failed_audit(game, all_orders(evidence, plans))
-        miscounts = [failure] if failure else miscounts
-
-    squares = score_squares(village)
-    audit_failed = bool(miscounts) and basis is not Basis.TURNS
-    # Scores that failed their audit no longer narrow anything.
-    allowed = unaided if audit_failed else spread
-    low, high = allowed.points
-    total: int | None = sum(move.points for move in path) + squares
-    total_range: tuple[int, int] | None = (low + squares, high + squares)
-    if unmade and not missing:
-        known = [turn.points for turn in turns[1:-1]]
-        total = sum(filter(None, known)) + squares if None not in known else None
-        total_range = None if total is None else (total, total)
-    elif missing:
-        total = total_range = None
-    elif low < high and not ((breaks or audit_failed) and (all(numbered) or all(written))):
-        total = None
-    if last_turn == LAST_TURN:
-        miscounts += findings.wrong_sums(game, squares, total_range)
-    return Breakdown(
-        basis,
-        village.squares(),
-        last_turn,
-        missing,
-        turns,
-        total,
-        total_range,
-        allowed.turns_by_cell,
-        None if missing else allowed.best_question,
-        tuple(found for found in breaks if found not in unmade),
-        tuple(miscounts),
-        audit_failed,
-        orders.complete,
     )
+
+
+@dataclass(frozen=True)
+class _Audit:
+    basis: Basis
+    miscounts: tuple[Finding, ...]
+    failed: bool
+    # The orders that remain possible. Scores that failed their audit no longer narrow them.
+    allowed: Spread
+
+
+def _audit(game: Game, evidence: Evidence, plans: Plans, spread: Spread, miscounts: tuple[Finding, ...]) -> _Audit:
+    """What the turn numbers say on their own decides the basis, and whether a miscount fails the audit."""
+    has_numbers, unaided = any(_numbered(game)), spread
+    if any(_written(game)) and (has_numbers or miscounts):
+        unaided = spread_of(cheapest_orders(replace(evidence, scores=({},) * len(TURNS)), plans))
+    numbers_fix_the_total = has_numbers and unaided.points[0] == unaided.points[1]
+    basis = Basis.TURNS if numbers_fix_the_total else _apparent_basis(game)
+    if basis is Basis.TURNS or not miscounts:
+        return _Audit(basis, miscounts, failed=False, allowed=spread)
+    failure = findings.failed_audit(game, all_orders(evidence, plans))
+    return _Audit(basis, (failure,) if failure else miscounts, failed=True, allowed=unaided)
+
+
+def _with_total(breakdown: Breakdown, game: Game, likeliest_points: int, allowed: Spread) -> Breakdown:
+    """An open total stays unknown, unless the sheet is filled in and only a slip leaves it open."""
+    (low, high), squares = allowed.points, breakdown.square_points
+    slipped = breakdown.rule_breaks or breakdown.audit_failed
+    filled_in = all(_numbered(game)) or all(_written(game))
+    total = likeliest_points + squares if low == high or (slipped and filled_in) else None
+    return replace(breakdown, total=total, total_range=(low + squares, high + squares))
+
+
+def _with_total_so_far(breakdown: Breakdown) -> Breakdown:
+    """The turn in progress has not scored yet."""
+    points = [turn.points for turn in breakdown.turns[1:-1]]
+    if None in points:
+        return breakdown
+    total = sum(filter(None, points)) + breakdown.square_points
+    return replace(breakdown, total=total, total_range=(total, total))
 
 
 def _missing_rolls(game: Game, last_turn: int) -> tuple[int, ...]:

@@ -16,7 +16,7 @@ from village.scoring.rules import TURNS, Roll
 # About one drawing in 1,000 breaks a rule in any one given way. Ink clearer than that wins over the rules.
 BREAK = 7.0
 # Costs below this only choose between explanations with equally many rule breaks.
-TIE = 0.2
+TIE_BREAK = 0.2
 ANY_TURN = (0.0,) * len(TURNS)
 
 

@@ -4,20 +4,41 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import StrEnum, auto
 
 from village.scoring.board import CELL_NAMES, Group, Project
 from village.scoring.game import Game
-from village.scoring.orders import Move, Orders
+from village.scoring.orders import END, START, Move, Orders
 from village.scoring.plans import Fault
 from village.scoring.rules import BONUS, SETUP
 from village.words import Text, listing
+
+
+class Slip(StrEnum):
+    """The kinds of finding. Their values are published, as `kind` in a record."""
+
+    # Rule breaks: one for each `Fault` of the search, and a wrong turn number.
+    PROJECT = auto()
+    FULL_COLUMN = auto()
+    BONUS_TWICE = auto()
+    COLUMN = auto()
+    SETUP_ALIKE = auto()
+    NO_BONUS = auto()
+    MISSING = auto()
+    EXTRA = auto()
+    TURN_NUMBER = auto()
+    # Miscounts.
+    TURN = auto()
+    AUDIT = auto()
+    SQUARES = auto()
+    TOTAL = auto()
 
 
 @dataclass(frozen=True)
 class Finding:
     """A rule break or a miscount, and the cell (like `B4`) or turn that it is about."""
 
-    kind: str
+    kind: Slip
     text: Text
     cell: str | None = None
     turn: int | None = None
@@ -51,12 +72,14 @@ def rule_breaks(game: Game, path: list[Move], orders: Orders) -> Iterator[Findin
             others = sorted(blamed.get(step.fault, set()) - own)
             if others and len(others) <= 4:
                 text = Text("game.or_elsewhere", text=text, cells=listing([CELL_NAMES[c] for c in others], "game.or"))
-            yield Finding(step.fault.name.lower(), text, name, turn)
+            yield Finding(Slip[step.fault.name], text, name, turn)
         if move.cell is not None and game.turns[move.cell] not in (None, turn):
             text = Text("game.turn_number", cell=name, written=game.turns[move.cell], turn=turn)
-            yield Finding("turn_number", text, name, turn)
+            yield Finding(Slip.TURN_NUMBER, text, name, turn)
         for cell, project in move.left_over:
-            yield Finding("extra", Text("game.left_over", cell=CELL_NAMES[cell], drawn=one(project)), CELL_NAMES[cell])
+            yield Finding(
+                Slip.EXTRA, Text("game.left_over", cell=CELL_NAMES[cell], drawn=one(project)), CELL_NAMES[cell]
+            )
 
 
 def _describe(move: Move) -> Text:
@@ -85,43 +108,45 @@ def _describe(move: Move) -> Text:
 def miscount(turn: int, written: int, points: int, groups: Sequence[Group]) -> Finding:
     scoring = [group for group in groups if group.points]
     if not scoring:
-        return Finding("turn", Text("game.miscount_nothing", turn=turn, written=written), turn=turn)
+        return Finding(Slip.TURN, Text("game.miscount_nothing", turn=turn, written=written), turn=turn)
     cells: dict[Project, int] = {}
     for group in scoring:
         cells[group.project] = cells.get(group.project, 0) + len(group.cells)
     names = listing(Text(f"game.the_{project.word}{'s' * (count > 1)}") for project, count in cells.items())
     key = "game.miscount_one" if sum(cells.values()) == 1 else "game.miscount"
-    return Finding("turn", Text(key, turn=turn, written=written, groups=names, points=points), turn=turn)
+    return Finding(Slip.TURN, Text(key, turn=turn, written=written, groups=names, points=points), turn=turn)
 
 
 def failed_audit(game: Game, orders: Orders) -> Finding | None:
     """The first written score that none of the orders gives after those before it, with the scores it could be."""
-    alive, possible = {0}, dict[int, set[int]]()
+    alive, possible = {START}, dict[int, set[int]]()
     for move in orders.moves:
         if move.start in alive:
             if move.step.task is None:
                 possible.setdefault(move.step.turn, set()).add(move.points)
             if move.step.task or game.scores[move.step.turn] in (None, move.points):
                 alive.add(move.end)
-    if 1 in alive:
+    if END in alive:
         return None
     turn = max(possible)
     scores = listing(sorted(possible[turn]), "game.or")
-    return Finding("audit", Text("game.audit_failed", turn=turn, written=game.scores[turn], possible=scores), turn=turn)
+    return Finding(
+        Slip.AUDIT, Text("game.audit_failed", turn=turn, written=game.scores[turn], possible=scores), turn=turn
+    )
 
 
 def wrong_sums(game: Game, squares: int, total_range: tuple[int, int] | None) -> Iterator[Finding]:
     """A miscount that was carried faithfully into the total is reported once, where it was made."""
     if game.squares not in (None, squares):
-        yield Finding("squares", Text("game.miscount_squares", written=game.squares, points=squares))
+        yield Finding(Slip.SQUARES, Text("game.miscount_squares", written=game.squares, points=squares))
     scores = [score for score in game.scores[1:] if score is not None]
     if game.total is None:
         return
     if len(scores) == len(game.scores) - 1:
         added = sum(scores) + (squares if game.squares is None else game.squares)
         if game.total != added:
-            yield Finding("total", Text("game.wrong_sum", written=game.total, points=added))
+            yield Finding(Slip.TOTAL, Text("game.wrong_sum", written=game.total, points=added))
     elif total_range and not total_range[0] <= game.total <= total_range[1]:
         low, high = total_range
         key = "game.wrong_total" if low == high else "game.total_out_of_range"
-        yield Finding("total", Text(key, written=game.total, low=low, high=high))
+        yield Finding(Slip.TOTAL, Text(key, written=game.total, low=low, high=high))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from math import inf
+from operator import itemgetter
 from typing import NamedTuple
 
 from village.scoring.bitboard import ANY_PROJECT, SHIFTS, row_scores
@@ -16,6 +17,8 @@ from village.scoring.supply import left_over_cost
 
 # Of two miscounts, the one nearer to what was written is the likelier. In miscounts for each point of difference.
 MISCOUNT_SLOPE = 0.02
+# States are numbered. These two are the empty village, and the end of the game by any way.
+START, END = 0, 1
 
 
 class Move(NamedTuple):
@@ -34,7 +37,7 @@ class Move(NamedTuple):
 
 @dataclass(frozen=True)
 class Orders:
-    """Paths from state 0 to state 1. Each move comes after all those that lead to it."""
+    """Paths from `START` to `END`. Each move comes after all those that lead to it."""
 
     moves: list[Move]
     last_turn: int
@@ -45,11 +48,11 @@ class Orders:
 
     @property
     def cost(self) -> float:
-        return self.cost_from[0]
+        return self.cost_from[START]
 
     def excess(self, move: Move) -> float:
         """How much more than the cheapest order the cheapest one through this move costs."""
-        return self.cost_to[move.start] + move.cost + self.cost_from[move.end] - self.cost_from[0]
+        return self.cost_to[move.start] + move.cost + self.cost_from[move.end] - self.cost_from[START]
 
     def within(self, margin: float) -> Orders:
         before, after, limit = self.cost_to, self.cost_from, self.cost + margin
@@ -67,105 +70,144 @@ class Orders:
                 out_of.setdefault(move.start, move)
         paths = [[move] for move in wanted]
         for path in paths:
-            while path[0].start != 0:
+            while path[0].start != START:
                 path.insert(0, into[path[0].start])
-            while path[-1].end != 1:
+            while path[-1].end != END:
                 path.append(out_of[path[-1].end])
         return paths
 
     def cheapest(self) -> list[Move]:
-        return self.cheapest_through([min((move for move in self.moves if move.start == 0), key=self.excess)])[0]
+        return self.cheapest_through([min((move for move in self.moves if move.start == START), key=self.excess)])[0]
 
 
 def find_orders(evidence: Evidence, plans: Plans, budget: float, width: int) -> Orders:
     """Every order that costs at most `budget`, keeping the `width` cheapest states after each drawing."""
-    moves: list[Move] = []
-    cost_to = [0.0, inf]
-    layer: dict[Plan, dict[int, int]] = {plans.layers[0][0]: {0: 0}}
-    complete = plans.complete
+    graph, complete = _Graph(evidence, plans.last_turn, budget), plans.complete
+    layer: dict[Plan, _States] = {plans.layers[0][0]: {0: START}}
     for _ in plans.layers[1:]:
-        reached: dict[Plan, dict[int, int]] = {}
-        for plan, boards in layer.items():
+        layer = graph.next_layer(layer)
+        if sum(map(len, layer.values())) > width:
+            layer, complete = graph.cheapest_of(layer, width), False
+    return Orders(graph.moves, plans.last_turn, graph.cost_to, graph.cost_from(), complete)
+
+
+# The states reached on one plan: each one's number, by its village as a bitboard.
+_States = dict[int, int]
+
+
+class _Choice(NamedTuple):
+    """A cell in which a step may draw, or none for a step that draws nothing."""
+
+    cell: int | None
+    # In a bitboard: the bits that must be clear, and the one to set.
+    occupied: int
+    bit: int
+    cost: float
+
+
+class _Graph:
+    """The moves found so far, and the cheapest way to each state."""
+
+    def __init__(self, evidence: Evidence, last_turn: int, budget: float) -> None:
+        self.evidence, self.last_turn, self.budget = evidence, last_turn, budget
+        self.moves: list[Move] = []
+        self.cost_to = [0.0, inf]
+
+    def next_layer(self, layer: dict[Plan, _States]) -> dict[Plan, _States]:
+        reached: dict[Plan, _States] = {}
+        for plan, states in layer.items():
             for step, _, after in plan.onward:
-                _follow(
-                    evidence,
-                    step,
-                    boards,
-                    after,
-                    reached.setdefault(after, {}),
-                    plans.last_turn,
-                    budget,
-                    cost_to,
-                    moves,
-                )
-        layer = reached
-        if sum(map(len, reached.values())) > width:
-            complete, layer = False, {}
-            states = [(plan, board, state) for plan, boards in reached.items() for board, state in boards.items()]
-            for plan, board, state in sorted(states, key=lambda s: cost_to[s[2]] + s[0].to_go)[:width]:
-                layer.setdefault(plan, {})[board] = state
-    cost_from = [inf] * len(cost_to)
-    cost_from[1] = 0.0
-    for start, end, cost, *_ in reversed(moves):
-        if cost + cost_from[end] < cost_from[start]:
-            cost_from[start] = cost + cost_from[end]
-    return Orders(moves, plans.last_turn, cost_to, cost_from, complete)
+                if step.task:
+                    self._draw(step, states, reached.setdefault(after, {}), self.budget - after.to_go)
+                elif step.turn < self.last_turn:
+                    self._close_turn(step, states, reached.setdefault(after, {}), self.budget - after.to_go)
+                else:
+                    self._end_game(step, states)
+        return reached
 
-
-def _follow(
-    evidence: Evidence,
-    step: Step,
-    boards: dict[int, int],
-    after: Plan,
-    reached: dict[int, int],
-    last_turn: int,
-    budget: float,
-    cost_to: list[float],
-    moves: list[Move],
-) -> None:
-    """Take one step of a plan from each of `boards`, in each cell that it could mean."""
-    choices: list[tuple[int | None, int, int, float]] = [(None, 0, 0, step.fixed_cost)]
-    if step.kind and step.project:
-        choices = [
-            (
-                cell,
-                ANY_PROJECT[cell],
-                1 << cell + SHIFTS[step.project],
-                step.fixed_cost + cost + evidence.turns[cell][step.turn],
-            )
-            for cell in step.kind.cells
-            if (cost := evidence.drawings[cell].get(step.project)) is not None
+    def cheapest_of(self, layer: dict[Plan, _States], width: int) -> dict[Plan, _States]:
+        ranked = [
+            (self.cost_to[state] + plan.to_go, plan, board, state)
+            for plan, states in layer.items()
+            for board, state in states.items()
         ]
-    ends_game = step.task is None and step.turn == last_turn
-    rows: tuple[int, ...] = ()
-    if step.task is None and step.turn != SETUP and step.roll:
-        row = active_row(step.roll)
-        rows = tuple(Row) if row is None else (row,)
-    limit = budget if ends_game else budget - after.to_go
-    written, no_points = evidence.scores[step.turn], [(0, None, 0.0)]
-    for cell, occupied, bit, cell_cost in choices:
-        for before, start in boards.items():
-            if before & occupied:
-                continue
-            board, cost = before | bit, cell_cost
-            left_over: tuple[tuple[int, Project], ...] = ()
-            if ends_game:
-                spare = [(c, *left_over_cost(evidence, c, last_turn)) for c in CELLS if not board & ANY_PROJECT[c]]
-                left_over = tuple((c, project) for c, _, project in spare if project)
-                board |= sum(1 << c + SHIFTS[project] for c, project in left_over)
-                cost += sum(spare_cost for _, spare_cost, _ in spare)
-            for points, read, score_cost in (
-                _scorings(row_scores(board, rows), written, evidence.miscount) if rows else no_points
-            ):
-                total = cost_to[start] + (cost + score_cost)
-                if total > limit:
+        kept: dict[Plan, _States] = {}
+        for _, plan, board, state in sorted(ranked, key=itemgetter(0))[:width]:
+            kept.setdefault(plan, {})[board] = state
+        return kept
+
+    def cost_from(self) -> list[float]:
+        cost_from = [inf] * len(self.cost_to)
+        cost_from[END] = 0.0
+        for move in reversed(self.moves):
+            through = move.cost + cost_from[move.end]
+            if through < cost_from[move.start]:
+                cost_from[move.start] = through
+        return cost_from
+
+    def _choices(self, step: Step) -> list[_Choice]:
+        if not (step.kind and step.project):
+            return [_Choice(None, 0, 0, step.fixed_cost)]
+        drawings, turns, shift = self.evidence.drawings, self.evidence.turns, SHIFTS[step.project]
+        return [
+            _Choice(cell, ANY_PROJECT[cell], 1 << cell + shift, step.fixed_cost + cost + turns[cell][step.turn])
+            for cell in step.kind.cells
+            if (cost := drawings[cell].get(step.project)) is not None
+        ]
+
+    def _arrive(self, reached: _States, board: int, total: float) -> int:
+        """The number of the state with this village, which can now be reached at `total`."""
+        state = reached.setdefault(board, len(self.cost_to))
+        if state == len(self.cost_to):
+            self.cost_to.append(total)
+        elif total < self.cost_to[state]:
+            self.cost_to[state] = total
+        return state
+
+    def _draw(self, step: Step, states: _States, reached: _States, limit: float) -> None:
+        for cell, occupied, bit, cost in self._choices(step):
+            for board, start in states.items():
+                if not board & occupied and (total := self.cost_to[start] + cost) <= limit:
+                    self.moves.append(Move(start, self._arrive(reached, board | bit, total), cost, step, cell))
+
+    def _close_turn(self, step: Step, states: _States, reached: _States, limit: float) -> None:
+        rows = _rows_on_offer(step)
+        for cell, occupied, bit, cell_cost in self._choices(step):
+            for board, start in states.items():
+                for points, written, score_cost in () if board & occupied else self._scorings(board | bit, step, rows):
+                    cost = cell_cost + score_cost
+                    if (total := self.cost_to[start] + cost) <= limit:
+                        end = self._arrive(reached, board | bit, total)
+                        self.moves.append(Move(start, end, cost, step, cell, points, written))
+
+    def _end_game(self, step: Step, states: _States) -> None:
+        """Close the last turn, and account for each cell that no turn has built."""
+        rows = _rows_on_offer(step)
+        unbuilt = [left_over_cost(self.evidence, cell, self.last_turn) for cell in CELLS]
+        for cell, occupied, bit, cell_cost in self._choices(step):
+            for board, start in states.items():
+                if board & occupied:
                     continue
-                end = 1 if ends_game else reached.setdefault(board, len(cost_to))
-                if end == len(cost_to):
-                    cost_to.append(total)
-                elif total < cost_to[end]:
-                    cost_to[end] = total
-                moves.append(Move(start, end, cost + score_cost, step, cell, points, read, left_over))
+                spare = [other for other in CELLS if not (board | bit) & ANY_PROJECT[other]]
+                left_over = tuple((other, project) for other in spare if (project := unbuilt[other][1]))
+                final = board | bit | sum(1 << other + SHIFTS[project] for other, project in left_over)
+                for points, written, score_cost in self._scorings(final, step, rows):
+                    cost = cell_cost + sum(unbuilt[other][0] for other in spare) + score_cost
+                    if (total := self.cost_to[start] + cost) <= self.budget:
+                        self.cost_to[END] = min(self.cost_to[END], total)
+                        self.moves.append(Move(start, END, cost, step, cell, points, written, left_over))
+
+    def _scorings(self, board: int, step: Step, rows: tuple[int, ...]) -> list[tuple[int, int | None, float]]:
+        if not rows:
+            return [(0, None, 0.0)]
+        return _scorings(row_scores(board, rows), self.evidence.scores[step.turn], self.evidence.miscount)
+
+
+def _rows_on_offer(step: Step) -> tuple[int, ...]:
+    if step.turn == SETUP or not step.roll:
+        return ()
+    row = active_row(step.roll)
+    return tuple(Row) if row is None else (row,)
 
 
 def _scorings(

@@ -6,7 +6,7 @@ from math import inf
 from typing import NamedTuple
 
 from village.scoring.board import CELLS
-from village.scoring.evidence import BREAK, TIE, Evidence
+from village.scoring.evidence import BREAK, TIE_BREAK, Evidence
 from village.scoring.orders import Orders, find_orders
 from village.scoring.plans import Plans, find_plans, least_cost
 from village.scoring.rules import DRAWINGS_AFTER, LAST_TURN, TURNS
@@ -48,14 +48,14 @@ def worth_searching(evidence: Evidence) -> bool:
     return unknown == 0 or (unknown < len(played) and (unknown <= MAX_UNKNOWN_ROLLS or unnumbered <= 3))
 
 
-def cheapest_plans(evidence: Evidence, margin: float = TIE, effort: Effort | None = None) -> Plans:
+def cheapest_plans(evidence: Evidence, margin: float = TIE_BREAK, effort: Effort | None = None) -> Plans:
     """The plans within `margin` of the cheapest. Written scores play no part in them."""
     first, *others = last_turns(evidence)
     plans = _deepen(evidence, first, margin, effort)
     for last_turn in others if plans.cost >= BREAK else ():
-        if least_cost(evidence, last_turn) < plans.cost + TIE:
+        if least_cost(evidence, last_turn) < plans.cost + TIE_BREAK:
             longer = _deepen(evidence, last_turn, margin, effort)
-            plans = longer if longer.cost < plans.cost + TIE else plans
+            plans = longer if longer.cost < plans.cost + TIE_BREAK else plans
     return plans
 
 
@@ -69,12 +69,14 @@ def _deepen(evidence: Evidence, last_turn: int, margin: float, effort: Effort | 
             return plans
         if plans.cost < inf:
             wider = find_plans(evidence, last_turn, plans.cost + margin, width)
-            return wider if wider.cost <= plans.cost + TIE else plans
+            return wider if wider.cost <= plans.cost + TIE_BREAK else plans
     rough = find_plans(evidence, last_turn, inf, LAST_RESORT.plans)
-    return Plans(rough.layers, last_turn, complete=False).pruned(rough.cost + TIE)
+    return Plans(rough.layers, last_turn, complete=False).pruned(rough.cost + TIE_BREAK)
 
 
-def cheapest_orders(evidence: Evidence, plans: Plans, margin: float = TIE, effort: Effort | None = None) -> Orders:
+def cheapest_orders(
+    evidence: Evidence, plans: Plans, margin: float = TIE_BREAK, effort: Effort | None = None
+) -> Orders:
     """The orders within `margin` of the cheapest among those that follow `plans`, written scores included."""
     effort = effort or _effort_for(plans)
     for miscounts in (0, 1.25, 2.5, inf):

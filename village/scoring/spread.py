@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass
 
-from village.scoring.orders import Orders
+from village.scoring.orders import END, START, Orders
 
 
 @dataclass(frozen=True)
@@ -45,9 +45,9 @@ def spread_of(orders: Orders) -> Spread:
         mean = sum((high - low) * ways for low, high, ways in ranges) / sum(ways for _, _, ways in ranges)
         return mean, -len(ranges), cell
 
-    open_cells = [cell for cell in turns if len(turns[cell]) > 1 and low_to[1] < high_to[1]]
+    open_cells = [cell for cell in turns if len(turns[cell]) > 1 and low_to[END] < high_to[END]]
     return Spread(
-        (low_to[1], high_to[1]), dict(points_by_turn), dict(turns), min(open_cells, key=width_left, default=None)
+        (low_to[END], high_to[END]), dict(points_by_turn), dict(turns), min(open_cells, key=width_left, default=None)
     )
 
 
@@ -55,7 +55,7 @@ def _sweep(orders: Orders, forward: bool) -> tuple[list[int], list[int], list[in
     """For each state, the fewest points, the most, and the number of ways from the start (or to the end)."""
     states = len(orders.cost_to)
     low, high, ways = [0] * states, [0] * states, [0] * states
-    ways[0 if forward else 1] = 1
+    ways[START if forward else END] = 1
     for move in orders.moves if forward else reversed(orders.moves):
         known, new = (move.start, move.end) if forward else (move.end, move.start)
         least, most = low[known] + move.points, high[known] + move.points
