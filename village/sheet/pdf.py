@@ -17,6 +17,7 @@ from village.words import Lang, Text
 
 SOFT = "#66808a"
 GOLD = "#a8641a"
+BALLPOINT = "#2440a8"
 BOLD = "Helvetica-Bold"
 
 
@@ -62,7 +63,8 @@ def _sheet(pen: Pen, lang: Lang) -> None:
     _grid(pen)
     _legend(pen, lang)
     _turn_table(pen, lang)
-    pen.paragraph(0, 172.4, 50, _word("photo", lang), 2.05)
+    _example(pen, lang)
+    pen.paragraph(0, 172.2, 45, _word("photo", lang), 2.05)
     pen.paragraph(11.5, 183.6, 107, _word("rules", lang), 2.05)
 
 
@@ -140,3 +142,17 @@ def _turn_table(pen: Pen, lang: Lang) -> None:
     for name in ("squares", "total"):
         box = FIELDS[name][0]
         pen.text(box.x - 1.5, box.y + 5.4, _word(name, lang), 3.2, BOLD, anchor=1)
+
+
+def _example(pen: Pen, lang: Lang) -> None:
+    """One cell as a player fills it in: a house, built in turn 4."""
+    cell = Box(26.4, 130.6, 9, 8.6)
+    right, bottom = cell.corners[2]
+    pen.outline(cell, 0.25, SOFT)
+    pen.path([(right - 3.2, bottom), (right - 3.2, bottom - 4), (right, bottom - 4)], 0.15, SOFT)
+    pen.text(right - 1.4, cell.y + 2.4, "2", 2.1, BOLD, GOLD, 0.5)
+    house = [(0.9, 7), (0.8, 3.9), (2.9, 1.6), (5.1, 3.8), (4.9, 7.1), (0.7, 6.9)]
+    pen.path([(cell.x + x, cell.y + y) for x, y in house], 0.3, BALLPOINT)
+    for stroke in ([(7.2, 5.2), (6.4, 7.1), (8.4, 7)], [(7.8, 6), (7.6, 8.1)]):
+        pen.path([(cell.x + x, cell.y + y) for x, y in stroke], 0.3, BALLPOINT)
+    pen.paragraph(right + 0.8, cell.y + 0.8, 9, _word("example", lang), 1.9)
