@@ -13,11 +13,11 @@ from PIL import Image, ImageDraw, ImageOps
 import village
 from training.simulator import boards, games
 from training.simulator.camera import KITCHEN, photograph
-from training.simulator.handwriting import Split
-from training.simulator.player import Player
+from training.simulator.library import Split
+from training.simulator.player import Cell, Player
 from training.simulator.printed_boards import printed_board
 from training.simulator.ruled_boards import ruled_board
-from training.simulator.sheets import played_board
+from training.simulator.sheets import board_cells, played_board
 from village.companion.options import read_rolls
 from village.companion.reports.card import font
 from village.scanner.align import NODES_MM
@@ -40,7 +40,7 @@ def score(path, game):
 def test_a_board_is_scored_with_rolls_and_scores(tmp_path, by_hand, seed):
     rng = np.random.default_rng([seed, by_hand])
     game = games.play(rng)
-    page = played_board(game, Player({}, rng, messy=False), rng, Split.TUNE, by_hand)
+    page = played_board(games.without_turns(game), Player({}, rng, messy=False), rng, Split.TUNE, by_hand)
     (tmp_path / "board.jpg").write_bytes(photograph(page, rng).jpeg)
     assert score(tmp_path / "board.jpg", game) == [("scored", game.total)]
 
@@ -70,7 +70,7 @@ def test_a_small_close_picture_with_a_few_drawings_and_a_ringed_group(tmp_path, 
         Player({}, rng, messy=False, kind="felt tip"),
     )
     for cell, project in ((2, "F"), (3, "F"), (9, "F"), (15, "F"), (10, "L")):
-        player.draw(board.paper, Project(project), board.cell(cell, 0.12))
+        player.mark(board.paper, Project(project), None, board_cells(board)[cell])
     board.ring_group(rng)
     ImageOps.contain(Image.fromarray(board.paper.image[..., ::-1]), (550, 550)).save(tmp_path / "example.png")
     assert village.score(tmp_path / "example.png")["sheets"][0]["village"] == [
@@ -104,9 +104,8 @@ def test_other_grids_are_refused(tmp_path, shape, content):
         if content == "text":
             boards.fill_with_text(board, player, rng, cell)
         else:
-            player.draw(
-                board.paper, Project.LAKE if content == "rings" else PROJECTS[rng.integers(3)], board.cell(cell)
-            )
+            project = Project.LAKE if content == "rings" else PROJECTS[rng.integers(3)]
+            player.mark(board.paper, project, None, Cell(board.cell(cell, 0), board.cell(cell)))
     (tmp_path / "grid.jpg").write_bytes(photograph(board.paper.image, rng, replace(KITCHEN, tilt_degrees=10)).jpeg)
     (sheet,) = village.score(tmp_path / "grid.jpg")["sheets"]
     assert sheet["status"] == "error" and "no village was found" in sheet["message"]

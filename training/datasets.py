@@ -1,47 +1,63 @@
 """Examples in bulk: made in parallel, kept in shards, so that an interrupted run goes on where it stopped."""
 
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.random import Generator
 
-from training.examples import from_board, from_own_sheet
-from training.simulator.handwriting import Split
+from training import examples, grid_examples
+from training.examples import Examples
+from training.simulator.library import Library, Split
 from training.workspace import WORK, library
-from village.scanner.arrays import Array
-
-SHARDS = {Split.TUNE: 4, Split.TRAIN: 48}
-SHEETS_PER_SHARD = 100
 
 
-def _shard_path(split: Split, shard: int) -> Path:
-    return WORK / f"examples-{split}-{shard}.npz"
+class Source(NamedTuple):
+    """What one shard is made of, and how many shards each split has."""
+
+    own_sheet: Callable[[Library, Generator], Examples]
+    own_sheets: int
+    board: Callable[[Library, Generator, Split], Examples]
+    boards: int
+    shards: dict[Split, int]
 
 
-def _make_shard(data: Path, split: Split, shard: int) -> None:
+SOURCES = {
+    "marks": Source(examples.from_own_sheet, 140, examples.from_board, 60, {Split.TUNE: 2, Split.TRAIN: 60}),
+    "grids": Source(grid_examples.from_own_sheet, 18, grid_examples.from_board, 100, {Split.TUNE: 4, Split.TRAIN: 48}),
+}
+
+
+def _shard_path(source: str, split: Split, shard: int) -> Path:
+    return WORK / f"{source}-{split}-{shard}.npz"
+
+
+def _make_shard(data: Path, name: str, split: Split, shard: int) -> None:
     cv2.setNumThreads(1)
-    strokes, rng = library(data, split), split.rng(0, shard)
-    made = [from_own_sheet(strokes, rng) for _ in range(SHEETS_PER_SHARD)]
-    made += [from_board(strokes, rng, split) for _ in range(SHEETS_PER_SHARD)]
-    names = {name for examples in made for name in examples}
-    arrays = {name: np.concatenate([examples[name] for examples in made if name in examples]) for name in names}
-    partial = WORK / f"partial-{split}-{shard}.npz"
+    source, strokes, rng = SOURCES[name], library(data, split), split.rng(0, list(SOURCES).index(name), shard)
+    made = [source.own_sheet(strokes, rng) for _ in range(source.own_sheets)]
+    made += [source.board(strokes, rng, split) for _ in range(source.boards)]
+    keys = {key for sheet in made for key in sheet}
+    arrays = {key: np.stack([sheet[key] for sheet in made if key in sheet]) for key in keys}
+    arrays["own"] = np.arange(len(made)) < source.own_sheets
+    partial = WORK / f"partial-{name}-{split}-{shard}.npz"
     np.savez(partial, allow_pickle=False, **arrays)
-    partial.replace(_shard_path(split, shard))
+    partial.replace(_shard_path(name, split, shard))
 
 
-def make(data: Path) -> None:
+def make(data: Path, source: str) -> None:
     library(data, Split.TRAIN)
+    wanted = [(split, shard) for split, count in SOURCES[source].shards.items() for shard in range(count)]
     with ProcessPoolExecutor() as pool:
-        missing = [
-            (split, n) for split, count in SHARDS.items() for n in range(count) if not _shard_path(split, n).exists()
-        ]
-        for job in [pool.submit(_make_shard, data, split, shard) for split, shard in missing]:
+        missing = [place for place in wanted if not _shard_path(source, *place).exists()]
+        for job in [pool.submit(_make_shard, data, source, *place) for place in missing]:
             job.result()
 
 
-def load(name: str, split: Split) -> tuple[Array, Array]:
-    """The inputs and labels of one network."""
-    shards = [np.load(_shard_path(split, shard)) for shard in range(SHARDS[split])]
-    return np.concatenate([shard[name] for shard in shards]), np.concatenate([shard[f"{name}_y"] for shard in shards])
+def load(source: str, split: Split, *keys: str) -> Examples:
+    """Each array's first axis is the sheet. `own` says which are our own sheets, the only ones with `numbers`."""
+    shards = [np.load(_shard_path(source, split, shard)) for shard in range(SOURCES[source].shards[split])]
+    return {key: np.concatenate([shard[key] for shard in shards]) for key in keys}

@@ -1,75 +1,152 @@
-"""Labelled examples for the networks, cut from simulated photos by the scanner's own functions."""
+"""Labelled examples for the networks, cut from simulated photos by the scanner's own functions.
+
+One player fills each sheet with marks at random, not with a game. A sheet's marks stay together, because a likeness
+is learnt between marks in one hand.
+"""
 
 from __future__ import annotations
 
-from dataclasses import replace
+import zlib
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
-from training.simulator import boards, shapes
+from training.simulator import boards, shapes, signs
 from training.simulator.camera import HARD, KITCHEN, Conditions, document_mode, photograph
-from training.simulator.handwriting import Library, Split
-from training.simulator.pens import Paper
-from training.simulator.player import Player
+from training.simulator.habits import Habit, training_habits
+from training.simulator.handwriting import Hand, Look
+from training.simulator.lettering import print_ink, stamp
+from training.simulator.library import Glyph, Library, Split
+from training.simulator.numbers import Scribe, Written
+from training.simulator.pens import Paper, centred
+from training.simulator.player import Cell, Player
 from training.simulator.printed_boards import printed_board
 from training.simulator.printer import print_page
 from training.simulator.ruled_boards import ruled_board
-from training.simulator.strokes import line, moved, scribble, unit
+from training.simulator.sheets import annotate, board_cells, keep_clear_of_points, own_cells
+from training.simulator.strokes import line, moved, scribble
+from village.reading.classes import Figure, Shape
 from village.scanner import crops
 from village.scanner.align import NODES_MM
-from village.scanner.arrays import Array, shrink
+from village.scanner.arrays import Array
 from village.scanner.ink import ink_of
-from village.scanner.marks import DIGIT_BLANK, DIGIT_OTHER, DRAWING_BLANK, DRAWING_OTHER
-from village.scanner.networks import GRID_REACH_PX, GRID_STRIDE
-from village.scoring.board import CELL_NAMES, COLUMNS, PROJECTS, ROWS
-from village.sheet.layout import CELL_BOXES, DIGIT_BOXES, FIELDS, SHEET, Box
+from village.scoring.board import CELLS, NEIGHBOURS, POINTS, PROJECTS
+from village.sheet.layout import CELL_BOXES, FIELDS, SHEET, Box
 from village.sheet.pages import Page, Placement
 
-# Named arrays with one row an example. `name` holds the inputs and `name_y` their labels.
+# Named arrays whose first axis is the sheet.
 Examples = dict[str, Array]
-PATCH_PX = 192
 MARGIN_MM = 5
+PAGE = Page(SHEET.width + 2 * MARGIN_MM, SHEET.height + 2 * MARGIN_MM, (Placement(MARGIN_MM, MARGIN_MM, 1),))
+PRINT_PX_PER_MM = 7
+# The places of a number: hundreds, tens and units.
+PLACES = 3
 
 
-def _conditions(rng: Generator, long_side_px: tuple[int, int]) -> Conditions:
-    base = replace(HARD, quality=(45, 85), bend=0.01) if rng.random() < 0.55 else KITCHEN
-    return replace(
-        base, long_side_px=long_side_px, fill=(0.92, 1), any_way_up=False, tilt_degrees=base.tilt_degrees * 0.8
-    )
+@dataclass
+class _Marked:
+    """What went into one cell. `look` counts the sheet's looks from 1, and is 0 where there is none."""
+
+    shape: Shape
+    look: int = 0
+    family: str = ""
+    turn: Written | None = None
+    points: Written | None = None
 
 
-def _mark_cell(paper: Paper, player: Player, box: Box, rng: Generator) -> int:
-    label = int(rng.choice(6, p=(0.21, 0.2, 0.2, 0.19, 0.17, 0.03)))
-    if label != DRAWING_OTHER:
-        player.draw(paper, None if label == DRAWING_BLANK else PROJECTS[label], box)
-    elif rng.random() < 0.6:
-        player.draw(paper, PROJECTS[rng.integers(4)], box)
-        paper.write(scribble(rng), box, player.pen, player.drawing_size * 1.1, 0.02)
-    else:
-        paper.write(player.hand.doodle(), box, player.pen, player.drawing_size)
-    if rng.random() < 0.03:
-        speck = moved([line(0, 0, *rng.normal(0, 0.8, 2))], 1, *(box.centre + rng.normal(0, 4, 2)))
-        paper.draw(speck, player.pen)
-    return label
+@dataclass
+class _Sheet:
+    player: Player
+    paper: Paper
+    cells: list[Cell]
+    marked: list[_Marked] = field(default_factory=list)
 
 
-def _mark_digit(paper: Paper, player: Player, box: Box, rng: Generator, blank_share: float) -> int:
-    if rng.random() < blank_share:
-        player.digit(paper, None, box)
-        return DIGIT_BLANK
-    value = int(rng.integers(10))
-    if rng.random() > 0.025:
-        player.digit(paper, value, box)
-        return value
-    if rng.random() < 0.5:
-        player.digit(paper, value, box)
-        paper.write(scribble(rng), box, player.pen, 0.85)
-    else:
-        pair = moved(player.hand.digit(int(rng.integers(1, 3))), 1, -0.75, 0) + player.hand.digit(value)
-        paper.write(unit(pair) if rng.random() < 0.7 else shapes.doodle(rng), box, player.pen, 0.95)
-    return DIGIT_OTHER
+def conditions(rng: Generator, long_side_px: tuple[int, int]) -> Conditions:
+    base = replace(HARD, quality=(45, 85), bend=0.01) if rng.random() < 0.4 else KITCHEN
+    tilt = base.tilt_degrees * 0.8
+    return replace(base, long_side_px=long_side_px, fill=(0.92, 1), any_way_up=False, tilt_degrees=tilt)
+
+
+def _sign(hand: Hand, rng: Generator) -> Look:
+    chance, characters = rng.random(), hand.characters()
+    if chance < 0.5 and characters:
+        look = hand.character_look(str(rng.choice(characters)), int(rng.integers(4)), rng.random() < 0.5)
+        strokes = look.make()
+        return (
+            hand.exemplar_look(look.shape, look.family, strokes)
+            if chance < 0.12 and isinstance(strokes, list)
+            else look
+        )
+    if chance < 0.63:
+        letter = str(rng.choice(list(signs.CAPITALS)))
+        return hand.exemplar_look(Shape.SIGN, letter + "/", signs.capital(letter))
+    if chance < 0.67:
+        return hand.line_look(rng.uniform(70, 95))
+    if chance < 0.72:
+        digit = int(rng.integers(2, 10))
+        return Look(Shape.SIGN, str(digit), lambda: hand.digit(digit))
+    if chance < 0.77 and (others := hand.library.get("other")):
+        pool = others[str(rng.choice(sorted(others)))]
+        return hand.exemplar_look(Shape.SIGN, f"other/{rng.integers(10**9)}", pool[rng.integers(len(pool))])
+    return hand.invented_look()
+
+
+def _fill_cells(sheet: _Sheet, rng: Generator, numbered: bool) -> None:
+    player, paper = sheet.player, sheet.paper
+    sign_count = int(rng.choice([0, 1, 3, 6], p=(0.4, 0.2, 0.15, 0.25)))
+    looks = [player.looks[PROJECTS[index]] for index in rng.permutation(4)[: 4 if sign_count < 3 else 6 - sign_count]]
+    looks += [_sign(player.hand, rng) for _ in range(sign_count)]
+    for cell in sheet.cells:
+        chance, index = rng.random(), int(rng.integers(len(looks)))
+        look: Look | None = looks[index]
+        turn = int(rng.integers(10)) if numbered and rng.random() < 0.95 else None
+        if chance < 0.14:
+            look, index, turn = player.unused_look, len(looks), turn if rng.random() < 0.03 else None
+        glyph: int | Glyph | None = turn
+        if turn is not None and rng.random() < 0.025:
+            letter = signs.capital(str(rng.choice(list("AEFHKMNRVWY"))))
+            turn, glyph = Figure.UNKNOWN, [letter, scribble(rng), signs.stroke(0), signs.cross(rng)][rng.integers(4)]
+        place = player.mark_as(paper, look, player.pens[PROJECTS[index % 4]], glyph, cell)
+        marked = _Marked(look.shape, index + 1, look.family) if look else _Marked(Shape.BLANK)
+        if chance > 0.985:
+            spoiler = scribble(rng) if look else shapes.words(rng)
+            paper.write(spoiler, cell.symbol, player.pen, player.drawing_size * 1.1, 0.02)
+            marked = _Marked(Shape.UNKNOWN)
+        if rng.random() < 0.03:
+            speck = moved([line(0, 0, *rng.normal(0, 0.8, 2))], 1, *(cell.symbol.centre + rng.normal(0, 4, 2)))
+            paper.draw(speck, player.pen)
+        marked.turn = Written(turn, place) if place and turn is not None else None
+        sheet.marked.append(marked)
+    drawn = [cell for cell in CELLS if 0 < sheet.marked[cell].look <= len(looks)]
+    pairs = [(a, b) for a in drawn for b in NEIGHBOURS[a] if a < b and b in drawn and rng.random() < 0.35]
+    annotate(paper, sheet.cells, pairs, player)
+
+
+def _fill_numbers(player: Player, paper: Paper, rng: Generator) -> list[list[Written]]:
+    scribe, numbers = Scribe(player, paper, correcting=0.35), []
+    for name, field_boxes in crops.NUMBER_BOXES.items():
+        boxes = [PAGE.sheets[0].on_page(box) for box in field_boxes]
+        if rng.random() < 0.06:
+            numbers.append([])
+        elif name.startswith("dice"):
+            faces = (
+                rng.integers(1, 7, 2) if Habit.PIPS in player.habits or rng.random() < 0.4 else rng.integers(10, size=2)
+            )
+            faces[rng.random(2) < 0.012] = Figure.UNKNOWN
+            numbers.append(scribe.dice(faces.tolist(), boxes))
+        elif rng.random() < 0.015:
+            whole = boxes[0]._replace(width=8 * len(boxes))
+            spoiler = [scribble(rng), shapes.words(rng), signs.invented(rng)][rng.integers(3)]
+            numbers.append([Written(Figure.UNKNOWN, paper.write(spoiler, whole, player.pen, 0.85))])
+        else:
+            ranges = [(0, 1), (1, 10), (10, 20), (10, 100)] if len(boxes) == 2 else [(10, 100)] * 3 + [(100, 160)]
+            zeros = 0.25 if Habit.ZERO_SLASH in player.habits else 0.05
+            low, high = ranges[rng.choice(4, p=(zeros, 0.55 - zeros, 0.17, 0.28))]
+            numbers.append(scribe.score(int(rng.integers(low, high)), boxes))
+    return numbers
 
 
 def _flat_ink(image: Array, points_mm: Array, points_px: Array, rng: Generator, error_mm: float) -> Array:
@@ -82,101 +159,123 @@ def _flat_ink(image: Array, points_mm: Array, points_px: Array, rng: Generator, 
     return ink_of(flat, crops.REACH_PX)
 
 
-def _grid_patches(image: Array, nodes_px: Array, rng: Generator, count: int) -> Examples:
-    """Patches of a photo, and a map of where its grid's inner lines cross."""
-    cell_px = np.linalg.norm(np.diff(nodes_px, axis=1), axis=2).mean()
-    scale = min(1.15, np.exp(rng.uniform(np.log(22), np.log(80))) / cell_px)
-    ink = ink_of(shrink(image, scale), GRID_REACH_PX)
-    crossings = (nodes_px[1:-1, 1:-1].reshape(-1, 2) + 0.5) * scale - 0.5
-    side = PATCH_PX // GRID_STRIDE
-    pixels = np.stack(np.meshgrid(np.arange(side), np.arange(side)), -1)
-    patches, maps = [], []
-    for _ in range(count):
-        low, high = nodes_px.min((0, 1)) * scale, nodes_px.max((0, 1)) * scale
-        centre = rng.uniform(low, high) if rng.random() < 0.7 else rng.uniform(0, 1, 2) * ink.shape[::-1]
-        matrix = cv2.getRotationMatrix2D(tuple(centre), rng.uniform(0, 360) if rng.random() < 0.3 else 0, 1)
-        matrix[:, 2] += np.round(PATCH_PX / 2 - centre)
-        patches.append(cv2.warpAffine(ink, matrix, (PATCH_PX, PATCH_PX)))
-        spots = (crossings @ matrix[:, :2].T + matrix[:, 2]) / GRID_STRIDE
-        maps.append(np.exp(-((pixels[:, :, None] - spots) ** 2).sum(-1).min(-1) / 2) * 255)
-    return {"grid": np.stack(patches), "grid_y": np.stack(maps).astype(np.uint8)}
+def _within(point: tuple[float, float], window: Box) -> Array:
+    """From 0 to 1 across and down the window."""
+    return np.asarray((np.array(point) - window[:2]) / window[2:])
 
 
-def from_own_sheet(library: Library, rng: Generator) -> Examples:
-    page = Page(SHEET.width + 2 * MARGIN_MM, SHEET.height + 2 * MARGIN_MM, (Placement(MARGIN_MM, MARGIN_MM, 1),))
-    paper, place = print_page(page, rng, 7), page.sheets[0].on_page
-    # On a full page the same pen is thinner beside the print.
-    thinner = rng.choice([1, 0.72])
-    scanned = rng.random() < 0.06
+def _on_sheet(box: Box, cell: Cell, index: int) -> Box:
+    """A box in a cell of any board, as it lies once the board is flattened to our sheet's grid."""
+    target = CELL_BOXES[index]
+    x, y = _within(box.centre, cell.whole) * target[2:] + target[:2]
+    return centred(x, y, box.width * target.width / cell.whole.width, box.height * target.height / cell.whole.height)
 
-    def new_player() -> Player:
-        kind = str(rng.choice(["ballpoint", "pencil"])) if scanned else None
-        player = Player(library, rng, rng.random() < 0.6, steady=False, kind=kind)
-        player.pen = replace(player.pen, width_mm=player.pen.width_mm * thinner)
-        player.pens = {key: replace(pen, width_mm=pen.width_mm * thinner) for key, pen in player.pens.items()}
-        return player
 
-    players = [new_player() for _ in range(3)]
-    drawings, digits = [], []
-    for name, cell in zip(CELL_NAMES, CELL_BOXES, strict=True):
-        player, box = players[rng.integers(3)], FIELDS[f"symbol.{name}"][0]
-        chance = rng.random()
-        if chance < 0.1:
-            box = Box(cell.x + 1.5, cell.y + 1.5, 15.5, 15.5)
-        elif chance < 0.18:
-            box = Box(box.x + rng.uniform(0, 4), box.y + rng.uniform(0, 5), 9, 9.5)
-        drawings.append(_mark_cell(paper, player, place(box), rng))
-    for name, box in DIGIT_BOXES:
-        digits.append(_mark_digit(paper, players[rng.integers(3)], place(box), rng, 0.25 if "turn" in name else 0.1))
-
-    photo = photograph(
-        paper.image,
-        rng,
-        replace(KITCHEN, long_side_px=(1300, 1500), fill=(0.92, 1), blur_px=0.6)
-        if scanned
-        else _conditions(rng, (800, 1400)),
-    )
-    image = document_mode(photo.image(), rng) if scanned else photo.image()
-    mesh_mm = np.stack(np.meshgrid(np.linspace(5, 125, 5), np.linspace(20, 180, 6)), -1).reshape(-1, 2)
-    ink = _flat_ink(image, mesh_mm, photo.where((mesh_mm + MARGIN_MM) * 7 - 0.5), rng, 0.2)
-    nodes_px = photo.where((NODES_MM.reshape(-1, 2) + MARGIN_MM) * 7 - 0.5).reshape(NODES_MM.shape)
+def _cell_examples(sheet: _Sheet, ink: Array, rng: Generator) -> Examples:
+    """`cells_y` is shape, look and family. `cells_at` is the turn number's x, y and height in its crop, or -1."""
+    labels, places, turns, turn_labels = [], [], [], []
+    for index, (cell, marked, window) in enumerate(zip(sheet.cells, sheet.marked, crops.CELL_WINDOWS, strict=True)):
+        labels.append((marked.shape, marked.look, zlib.crc32(marked.family.encode()) >> 1))
+        box = _on_sheet(marked.turn.box, cell, index) if marked.turn else None
+        places.append((*_within(box.centre, window), max(box[2:]) / window.height) if box else (-1, -1, -1))
+        shown = marked.points if marked.points and rng.random() < (0.1 if marked.turn else 0.5) else marked.turn
+        if shown:
+            box = _on_sheet(shown.box, cell, index)
+        elif cell.turn_box and rng.random() < 0.4:
+            box = _on_sheet(cell.turn_box, cell, index)._replace(height=6)
+        else:
+            box = centred(
+                *(CELL_BOXES[index].centre + rng.uniform(-7, 7, 2) * (1, 1 - 0.5 * bool(cell.turn_box))),
+                4,
+                rng.uniform(3, 6),
+            )
+        height = max(box[2:]) * rng.lognormal(0, 0.13)
+        turns.append(crops.turn_crop(ink, box.centre + rng.normal(0, 0.45, 2), height))
+        # A place picked at random may show the points, which are a digit but have no label.
+        near_points = marked.points or (
+            cell.turn_box and box.centre[0] > CELL_BOXES[index].x + 14.5 and box.centre[1] < CELL_BOXES[index].y + 6.5
+        )
+        turn_labels.append(shown.label if shown else -1 if near_points else Figure.BLANK)
     return {
-        "drawings": crops.crops(ink, crops.OWN_DRAWING_WINDOWS, crops.DRAWING_PX),
-        "drawings_y": np.array(drawings, np.uint8),
-        "digits": crops.crops(ink, crops.DIGIT_WINDOWS, crops.DIGIT_PX),
-        "digits_y": np.array(digits, np.uint8),
-        **(_grid_patches(image, nodes_px, rng, 2) if rng.random() < 0.35 else {}),
+        "cells": crops.cell_crops(ink),
+        "cells_y": np.array(labels, np.int32),
+        "cells_at": np.array(places, np.float32),
+        "turns": np.stack(turns),
+        "turns_y": np.array(turn_labels, np.int32),
     }
 
 
+def _number_examples(numbers: list[list[Written]], ink: Array) -> Examples:
+    """`numbers_y` is each place's class, aligned right. `numbers_at` is its x and y in the crop."""
+    labels = np.full((len(numbers), PLACES), Figure.BLANK, np.int32)
+    places = np.zeros((len(numbers), PLACES, 2), np.float32)
+    for index, (written, window) in enumerate(zip(numbers, crops.NUMBER_WINDOWS, strict=True)):
+        for place, figure in enumerate(written, PLACES - len(written)):
+            labels[index, place] = figure.label
+            places[index, place] = _within(figure.box.centre, PAGE.sheets[0].on_page(window))
+    return {"numbers": crops.number_crops(ink), "numbers_y": labels, "numbers_at": places}
+
+
+def _reword(paper: Paper, rng: Generator) -> None:
+    """Sheets of one layout differ in the words beside their boxes, so no network may lean on those."""
+    for name, word in (("score.1", "score"), ("score.4", "score"), ("score.7", "score"), ("squares", "Squares")):
+        box = PAGE.sheets[0].on_page(FIELDS[name][0])
+        label = Box(box.x - 22, box.y + 1, 21.5, 6) if name == "squares" else Box(box.x - 1, box.y - 3, 18, 2.7)
+        (left, top), _, (right, bottom), _ = (np.array(label.corners) * paper.px_per_mm).astype(int)
+        paper.image[top:bottom, left:right] = 255
+        x, height = (box.x - 7.5, 3) if name == "squares" else (label.centre[0], 1.3)
+        stamp(paper, word, x, label.centre[1] + 0.3, height, "_ab_____.pfb", print_ink(rng.uniform(30, 130), 0))
+
+
+def from_own_sheet(library: Library, rng: Generator) -> Examples:
+    paper, scanned = print_page(PAGE, rng, PRINT_PX_PER_MM), rng.random() < 0.05
+    if rng.random() < 0.4:
+        _reword(paper, rng)
+    kind = str(rng.choice(["ballpoint", "pencil"])) if scanned else None
+    player = Player(library, rng, rng.random() < 0.45, kind, training_habits(rng))
+    # On a full page the same pen is thinner beside the print.
+    thinner = rng.choice([1, 0.72])
+    player.pen = replace(player.pen, width_mm=player.pen.width_mm * thinner)
+    player.pens = {key: replace(pen, width_mm=pen.width_mm * thinner) for key, pen in player.pens.items()}
+    sheet = _Sheet(player, paper, own_cells(PAGE.sheets[0]))
+    if rng.random() < 0.12:
+        sheet.cells = [
+            cell._replace(symbol=Box(cell.whole.x + 1.5, cell.whole.y + 1.5, 15.5, 15.5)) for cell in sheet.cells
+        ]
+    _fill_cells(sheet, rng, numbered=rng.random() < 0.85)
+    numbers = _fill_numbers(player, paper, rng)
+
+    sharp = replace(KITCHEN, long_side_px=(1300, 1500), fill=(0.92, 1), blur_px=0.6)
+    photo = photograph(paper.image, rng, sharp if scanned else conditions(rng, (850, 1400)))
+    image = document_mode(photo.image(), rng) if scanned else photo.image()
+    mesh_mm = np.stack(np.meshgrid(np.linspace(5, 125, 5), np.linspace(20, 180, 6)), -1).reshape(-1, 2)
+    ink = _flat_ink(image, mesh_mm, photo.where((mesh_mm + MARGIN_MM) * PRINT_PX_PER_MM - 0.5), rng, 0.2)
+    return _cell_examples(sheet, ink, rng) | _number_examples(numbers, ink)
+
+
 def from_board(library: Library, rng: Generator, split: Split) -> Examples:
-    shape = (ROWS, COLUMNS) if rng.random() < 0.93 else (int(rng.integers(4, 10)), int(rng.integers(7, 10)))
-    players = [Player(library, rng, rng.random() < 0.4, steady=False) for _ in range(3)]
-    by_hand = rng.random() < 0.33
-    board = (
-        ruled_board(players[0], rng, 72, shape) if by_hand else printed_board(rng, split, 72, shape, rng.random() < 0.6)
-    )
-    wordy = shape != (ROWS, COLUMNS) or (not board.printed_points and rng.random() < 0.25)
-    labels = []
-    for index in range(shape[0] * shape[1]):
-        player = players[rng.integers(3)]
-        if wordy and rng.random() < 0.6:
+    """Also `upright`: the same cells, for the network that says which way is up."""
+    player = Player(library, rng, rng.random() < 0.35, habits=training_habits(rng))
+    board = ruled_board(player, rng, 96) if rng.random() < 0.35 else printed_board(rng, split, 96, roomy=False)
+    keep_clear_of_points(board, player)
+    sheet = _Sheet(player, board.paper, board_cells(board, rng.uniform(0.08, 0.16)))
+    wordy = not board.points and rng.random() < 0.15
+    if wordy:
+        for index in CELLS:
             boards.fill_with_text(board, player, rng, index)
-            labels.append(DRAWING_OTHER)
-        else:
-            labels.append(_mark_cell(board.paper, player, board.cell(index, rng.uniform(0.08, 0.16)), rng))
-    if rng.random() < 0.2:
+        sheet.marked = [_Marked(Shape.UNKNOWN) for _ in CELLS]
+    else:
+        _fill_cells(sheet, rng, numbered=rng.random() < 0.7)
+    for index, box in board.points.items():
+        sheet.marked[index].points = Written(POINTS[index], box)
+    if rng.random() < 0.15:
         board.ring_group(rng)
     long = max(board.paper.image.shape)
-    photo = photograph(board.paper.image, rng, _conditions(rng, (int(long * 0.8), int(long * 1.45))))
-    nodes_px = photo.where(board.nodes_mm.reshape(-1, 2) * board.paper.px_per_mm - 0.5).reshape(board.nodes_mm.shape)
-    image = photo.image()
-    examples = _grid_patches(image, nodes_px, rng, 4)
-    if shape == (ROWS, COLUMNS):
-        cells = crops.crops(
-            _flat_ink(image, NODES_MM, nodes_px, rng, 0.3), crops.BOARD_DRAWING_WINDOWS, crops.DRAWING_PX
-        )
-        examples |= {"drawings": cells, "drawings_y": np.array(labels, np.uint8)}
-        if not wordy:
-            examples |= {"upright": cells[::2], "upright_y": np.zeros(len(cells[::2]), np.uint8)}
-    return examples
+    photo = photograph(board.paper.image, rng, conditions(rng, (int(long * 0.7), int(long * 1.3))))
+    nodes_px = photo.where(board.nodes_mm.reshape(-1, 2) * board.paper.px_per_mm - 0.5)
+    ink = _flat_ink(photo.image(), NODES_MM, nodes_px, rng, 0.3)
+    examples = _cell_examples(sheet, ink, rng)
+    if wordy:
+        examples["turns_y"][:] = -1
+        return examples
+    return examples | {"upright": crops.crops(ink, crops.BOARD_DRAWING_WINDOWS[::2], crops.DRAWING_PX)}

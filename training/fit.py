@@ -1,105 +1,99 @@
-"""Training one network on one core, with a checkpoint after every epoch."""
+"""Training one network on one core, with a checkpoint every few minutes."""
 
-import copy
+import time
 import warnings
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from torch.nn import functional
 
 from training import datasets
+from training.examples import Examples
+from training.lessons import LESSONS, Lesson
 from training.models import build
-from training.simulator.handwriting import Split
+from training.simulator.library import Split
 from training.workspace import WORK
-from village.scanner.arrays import Array
-from village.scanner.networks import FLIPS, INPUT_LEVELS
 
-# (epochs, batch size)
-SCHEDULES = {"drawings": (16, 128), "grid": (7, 16), "digits": (14, 128), "upright": (6, 128)}
+STEPS_PER_CHECKPOINT, TUNING_BATCHES, WARM_UP_STEPS = 1_500, 80, 200
+LEARNING_RATE, WEIGHT_DECAY = 3e-3, 0.06
 
 
-def _batch(name: str, inks: Array, labels: Array, rng: np.random.Generator, augment: bool) -> tuple[Any, Any]:
-    if name == "upright":
-        labels = rng.integers(len(FLIPS), size=len(inks))
-        inks = np.stack([ink[:: FLIPS[flip][0], :: FLIPS[flip][1]] for ink, flip in zip(inks, labels, strict=True)])
-    x, count = torch.from_numpy(INPUT_LEVELS[inks])[:, None], len(inks)
-    if augment:
-        x = x ** torch.empty(count, 1, 1, 1).uniform_(0.8, 1.3) * torch.empty(count, 1, 1, 1).uniform_(0.75, 1.15)
-    if name == "grid":
-        y = torch.from_numpy(labels)[:, None] / 255
-        return (x.mT, y.mT) if augment and rng.random() < 0.5 else (x, y)
-    if augment:
-        theta = torch.eye(2, 3) + torch.randn(count, 2, 3) * torch.tensor([0.045, 0.045, 0.04])
-        grid = functional.affine_grid(theta, list(x.shape), align_corners=False)
-        # A third stay as they are: resampling blurs, and the scanner's crops are sharp.
-        x = torch.where(torch.rand(count, 1, 1, 1) < 0.33, x, functional.grid_sample(x, grid, align_corners=False))
-    return x, torch.from_numpy(labels).long()
+class _Descent:
+    """Muon for the inner convolutions, which needs about half of AdamW's steps here; AdamW for the rest."""
+
+    def __init__(self, model: Any) -> None:
+        self.model = model
+        self.kernels = [weight for weight in model.parameters() if weight.ndim == 4 and len(weight) >= 16]
+        # Muon takes only matrices. These share the kernels' memory, which is channels-last.
+        self.matrices = [torch.nn.Parameter(w.data.permute(0, 2, 3, 1).view(len(w), -1)) for w in self.kernels]
+        rest = [weight for weight in model.parameters() if not any(weight is kernel for kernel in self.kernels)]
+        self.optimisers = [
+            torch.optim.Muon(self.matrices, weight_decay=WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw"),
+            torch.optim.AdamW(rest, weight_decay=0.01, fused=True),
+        ]
+
+    def step(self, loss: Any, rate: float) -> None:
+        self.model.zero_grad()
+        loss.backward()
+        for matrix, kernel in zip(self.matrices, self.kernels, strict=True):
+            matrix.grad = kernel.grad.permute(0, 2, 3, 1).reshape(matrix.shape)
+        for optimiser in self.optimisers:
+            optimiser.param_groups[0]["lr"] = rate
+            optimiser.step()
 
 
-def _loss(name: str, logits: Any, y: Any) -> Any:
-    if name == "grid":
-        return functional.binary_cross_entropy_with_logits(logits, y, weight=1 + 2 * y)
-    return functional.cross_entropy(logits, y)
-
-
-def _calibrated(name: str, model: Any, inks: Array, labels: Array) -> tuple[Any, float]:
-    """A copy with the temperature that best fits the tuning writers, and its loss on them."""
-    model, rng = copy.deepcopy(model).eval(), np.random.default_rng(0)
+def _tuning_loss(name: str, model: Any, data: Examples) -> float:
+    """On the tuning writers, with the same batches each time."""
+    figures, rng, total = defaultdict(list), Split.TUNE.rng(1), 0.0
+    model.eval()
     with torch.no_grad():
-        batches = (_batch(name, inks[at : at + 64], labels[at : at + 64], rng, False) for at in range(0, len(inks), 64))
-        logits, y = (torch.cat(parts) for parts in zip(*((model(x), y) for x, y in batches), strict=True))
-        temperatures = [1.0] if name == "grid" else np.linspace(0.7, 2, 27).tolist()
-        loss, temperature = min((float(_loss(name, logits / t, y)), t) for t in temperatures)
-        model[-1].weight /= temperature
-        model[-1].bias /= temperature
-    right = "" if name == "grid" else f", {float((logits.argmax(1) == y).float().mean()):.2%} right"
-    print(f"{name}: loss {loss:.5f} at temperature {temperature:.2f}{right}", flush=True)
-    return model, loss
+        for _ in range(TUNING_BATCHES):
+            losses, shares = LESSONS[name].report(model, data, rng)
+            total += float(sum(losses.values())) / TUNING_BATCHES
+            for key, value in (losses | {f"{key} right": share for key, share in shares.items()}).items():
+                figures[key].append(float(value))
+    model.train()
+    print(
+        f"{time.strftime('%X')} {name}:", ", ".join(f"{key} {np.mean(v):.4f}" for key, v in figures.items()), flush=True
+    )
+    return total
 
 
-def _export(name: str, model: Any, side: int, path: Path) -> None:
-    axes = {0: "n", 2: "height", 3: "width"} if name == "grid" else {0: "n"}
+def _export(model: Any, lesson: Lesson, path: Path) -> None:
+    axes = {0: "n", 2: "height", 3: "width"} if lesson.source == "grids" else {0: "n"}
+    partial = path.with_suffix(".exporting")
     with warnings.catch_warnings(action="ignore"):
-        example = (torch.zeros(1, 1, side, side),)
-        torch.onnx.export(model, example, path, input_names=["ink"], dynamic_axes={"ink": axes}, dynamo=False)
+        example = (torch.zeros(2, *lesson.shape),)
+        torch.onnx.export(model, example, partial, input_names=["ink"], dynamic_axes={"ink": axes}, dynamo=False)
+    partial.replace(path)
 
 
 def fit(name: str) -> Path:
-    """Train, and return the ONNX file of the epoch that did best on the tuning writers."""
+    """Train, and return the ONNX file of the checkpoint that did best on the tuning writers."""
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     torch.manual_seed(0)
-    (inks, labels), tuning = datasets.load(name, Split.TRAIN), datasets.load(name, Split.TUNE)
-    epochs, size = SCHEDULES[name]
-    steps = len(inks) // size
+    lesson = LESSONS[name]
+    training, tuning = (datasets.load(lesson.source, split, *lesson.arrays) for split in (Split.TRAIN, Split.TUNE))
     model = build(name).to(memory_format=torch.channels_last)
-    optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, 6e-3 if name == "grid" else 3e-3, epochs * steps, pct_start=0.1
-    )
-    parts = {"model": model, "optimiser": optimiser, "schedule": schedule}
     checkpoint, result = WORK / f"{name}.pt", WORK / f"{name}.onnx"
     done, best = 0, float("inf")
     if checkpoint.exists():
         saved = torch.load(checkpoint)
         done, best = saved["done"], saved["best"]
-        for key, part in parts.items():
-            part.load_state_dict(saved[key])
-    for epoch in range(done, epochs):
-        rng = Split.TRAIN.rng(1, epoch)
-        for rows in rng.permutation(len(inks))[: steps * size].reshape(steps, size):
-            x, y = _batch(name, inks[rows], labels[rows], rng, True)
-            optimiser.zero_grad()
-            _loss(name, model(x.contiguous(memory_format=torch.channels_last)), y).backward()
-            optimiser.step()
-            schedule.step()
-        candidate, loss = _calibrated(name, model, *tuning)
-        if loss < best:
-            best = loss
-            _export(name, candidate, inks.shape[1], result)
-        state = {key: part.state_dict() for key, part in parts.items()}
-        torch.save({"done": epoch + 1, "best": best, **state}, checkpoint.with_suffix(".partial"))
-        checkpoint.with_suffix(".partial").replace(checkpoint)
+        model.load_state_dict(saved["model"])
+    descent, rng, resumed = _Descent(model), Split.TRAIN.rng(1, done), done
+    while done < lesson.steps:
+        done += 1
+        rate = LEARNING_RATE * min((done - resumed) / WARM_UP_STEPS, 1.01 - done / lesson.steps)
+        descent.step(sum(lesson.report(model, training, rng)[0].values()), rate)
+        if done % STEPS_PER_CHECKPOINT == 0 or done == lesson.steps:
+            loss = _tuning_loss(name, model, tuning)
+            if loss < best:
+                best = loss
+                _export(model, lesson, result)
+            torch.save({"done": done, "best": best, "model": model.state_dict()}, checkpoint.with_suffix(".partial"))
+            checkpoint.with_suffix(".partial").replace(checkpoint)
     return result

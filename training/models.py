@@ -1,42 +1,89 @@
-"""The four networks. Each is a few million multiplications a crop, so that a sheet takes milliseconds."""
+"""The four networks. Each is some ten million multiplications a crop at most, so that a sheet takes milliseconds."""
 
 from typing import Any
 
+import torch
 from torch import nn
 
+from village.reading.classes import Shape
+from village.scanner.networks import CELL_LOOK, FIGURE_LOOK, FIRST_PIPS, TILE_PX
 
-def _convolutions(channels: int, *layers: tuple[int, int, int, int]) -> list[Any]:
-    """Each layer is (channels, kernel, stride, dilation)."""
-    modules: list[Any] = []
-    for out, kernel, stride, dilation in layers:
-        convolution = nn.Conv2d(channels, out, kernel, stride, dilation * (kernel // 2), dilation, bias=False)
-        modules += [convolution, nn.BatchNorm2d(out), nn.ReLU(inplace=True)]
-        channels = out
-    return modules
+FIGURE_CLASSES = FIRST_PIPS + 6
+# The map that `numbers` attends to.
+FIGURE_ROWS, FIGURE_COLUMNS = 5, 10
 
 
-def _classifier(classes: int, *layers: tuple[int, int, int]) -> Any:
-    """The layers must end at 4 × 4."""
-    body = _convolutions(1, *((*layer, 1) for layer in layers))
-    head = [nn.Flatten(), nn.Dropout(0.15), nn.Linear(layers[-1][0] * 16, 96), nn.ReLU(), nn.Linear(96, classes)]
-    return nn.Sequential(*body, *head)
+def _layer(channels: int, out: int, kernel: int = 3, stride: int = 1, dilation: tuple[int, int] = (1, 1)) -> Any:
+    padding = (dilation[0] * (kernel // 2), dilation[1] * (kernel // 2))
+    convolution = nn.Conv2d(channels, out, kernel, stride, padding, dilation, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(out), nn.ReLU(inplace=True))
+
+
+def _stem() -> Any:
+    """From tiles to a map of every eighth pixel."""
+    return nn.Sequential(_layer(TILE_PX**2, 32), _layer(32, 32), _layer(32, 64, stride=2))
+
+
+class Cells(nn.Module):  # type: ignore[misc]
+    """For each cell: the logits of its shape, its look, then a map of where its turn number is, and one of its height.
+
+    The first map is in log-odds against there being no number. The second is the logarithm of a share of the crop.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.stem = _stem()
+        self.middle = nn.Sequential(_layer(64, 64), _layer(64, 64, dilation=(2, 2)))
+        self.maps = nn.Sequential(_layer(64, 32, 1), nn.Conv2d(32, 2, 1))
+        self.down = _layer(64, 96, stride=2)
+        self.deep = nn.Sequential(_layer(96, 96), _layer(96, 96))
+        self.wide = _layer(96, 256, 1)
+        self.head = nn.Linear(256, len(Shape) + CELL_LOOK)
+
+    def forward(self, tiles: Any) -> Any:
+        fine = self.stem(tiles)
+        fine = fine + self.middle(fine)
+        coarse = self.down(fine)
+        pooled = nn.functional.adaptive_avg_pool2d(self.wide(coarse + self.deep(coarse)), 1).flatten(1)
+        return torch.cat([self.head(pooled), self.maps(fine).flatten(1)], 1)
+
+
+class Numbers(nn.Module):  # type: ignore[misc]
+    """For each of five places, the logits of a figure and its look.
+
+    The first three are the hundreds, tens and units of a field, wherever in it they were written. The other two are
+    the middles of the crop's halves, so that two turn numbers side by side can go in the same batch as the fields.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.stem = _stem()
+        self.near = nn.Sequential(_layer(64, 64), _layer(64, 64))
+        self.far = nn.Sequential(_layer(64, 64, dilation=(1, 2)), _layer(64, 64, dilation=(1, 2)))
+        self.where = nn.Conv2d(64, 5, (1, 9), padding=(0, 4))
+        self.wide = _layer(64, 192, 1)
+        self.head = nn.Linear(192, FIGURE_CLASSES + FIGURE_LOOK)
+        allowed = torch.full((5, FIGURE_ROWS, FIGURE_COLUMNS), -30.0)
+        allowed[:3] = allowed[3, 1:4, 1:4] = allowed[4, 1:4, 6:9] = 0
+        self.register_buffer("allowed", allowed[None])
+
+    def attend(self, tiles: Any) -> tuple[Any, Any]:
+        """The outputs, and for each place the share of its attention on each part of the map."""
+        features = self.stem(tiles)
+        features = features + self.near(features)
+        features = features + self.far(features)
+        attention = (self.where(features) + self.allowed).flatten(2).softmax(2)
+        return self.head(attention @ self.wide(features).flatten(2).transpose(1, 2)), attention
+
+    def forward(self, tiles: Any) -> Any:
+        return self.attend(tiles)[0]
 
 
 def build(name: str) -> Any:
-    if name == "drawings":
-        return _classifier(6, (16, 5, 2), (32, 3, 2), (32, 3, 1), (48, 3, 2), (64, 3, 1), (64, 3, 2), (48, 3, 1))
-    if name == "digits":
-        return _classifier(12, (24, 5, 2), (24, 3, 1), (48, 3, 2), (48, 3, 1), (64, 3, 2), (48, 3, 1))
+    if name in ("cells", "numbers"):
+        return Cells() if name == "cells" else Numbers()
     if name == "upright":
-        return _classifier(4, (16, 5, 2), (24, 3, 2), (32, 3, 2), (32, 3, 2))
-    layers = (
-        (8, 5, 2, 1),
-        (16, 3, 2, 1),
-        (16, 3, 1, 1),
-        (16, 3, 1, 2),
-        (16, 3, 1, 4),
-        (16, 3, 1, 8),
-        (16, 3, 1, 2),
-        (16, 3, 1, 1),
-    )
-    return nn.Sequential(*_convolutions(1, *layers), nn.Conv2d(16, 1, 1))
+        body = [_layer(1, 16, 5, 2), _layer(16, 24, 3, 2), _layer(24, 32, 3, 2), _layer(32, 32, 3, 2)]
+        return nn.Sequential(*body, nn.Flatten(), nn.Dropout(0.15), nn.Linear(512, 96), nn.ReLU(), nn.Linear(96, 4))
+    wide = [_layer(16, 16, dilation=(step, step)) for step in (1, 2, 4, 8, 2, 1)]
+    return nn.Sequential(_layer(1, 8, 5, 2), _layer(8, 16, 3, 2), *wide, nn.Conv2d(16, 1, 1))

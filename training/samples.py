@@ -9,7 +9,7 @@ import numpy as np
 
 from training.simulator import games
 from training.simulator.camera import HARD, KITCHEN, photograph
-from training.simulator.handwriting import Split
+from training.simulator.library import Split
 from training.simulator.player import Player
 from training.simulator.sheets import played_board, played_sheet
 from village.companion.entry import Entry

@@ -5,7 +5,7 @@ import pickle
 from functools import cache
 from pathlib import Path
 
-from training.simulator.handwriting import Library, Split, load_libraries
+from training.simulator.library import Library, Split, load_libraries
 
 WORK = Path(__file__).with_name("work")
 

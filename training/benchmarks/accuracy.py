@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from training.benchmarks.scenes import ROWS, Scene, scene
-from training.simulator.handwriting import Split
+from training.simulator.library import Split
 from training.workspace import arguments, library
 from village.companion.entry import Result, Status
 from village.companion.inputs import entries_of

@@ -12,7 +12,7 @@ from training.benchmarks.accuracy import judge
 from training.benchmarks.scenes import Scene
 from training.simulator import games
 from training.simulator.camera import HARD, photograph
-from training.simulator.handwriting import Split
+from training.simulator.library import Split
 from training.simulator.player import Player
 from training.simulator.sheets import played_sheet
 from village.scanner.arrays import Array

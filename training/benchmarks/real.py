@@ -10,7 +10,7 @@ import numpy as np
 
 import village
 from training.benchmarks.accuracy import CLASSES
-from training.simulator.handwriting import Split
+from training.simulator.library import Split
 from training.simulator.printer import print_page
 from training.workspace import arguments
 from village.scanner import crops, networks

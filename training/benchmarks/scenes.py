@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from training.simulator import games
 from training.simulator.camera import HARD, KITCHEN, Conditions, photograph
-from training.simulator.handwriting import Library, Split
+from training.simulator.library import Library, Split
 from training.simulator.player import Player
 from training.simulator.sheets import played_board, played_sheet
 from village.scoring.game import NO_ROLLS, Field, Game, Mark, Value
@@ -56,7 +56,7 @@ def slip(library: Library, rng: Generator, _: Split) -> Scene:
 
 def _board(library: Library, rng: Generator, split: Split, by_hand: bool) -> Scene:
     game, tough = games.play(rng), rng.random() < 0.3
-    page = played_board(game, Player(library, rng, messy=tough), rng, split, by_hand)
+    page = played_board(games.without_turns(game), Player(library, rng, messy=tough), rng, split, by_hand)
     photo = photograph(page, rng, HARD if tough else replace(KITCHEN, fill=(0.55, 0.97)))
     given = {mark: value for mark, value in game.marks().items() if mark.field in (Field.ROLL, Field.SCORE)}
     return Scene(photo.jpeg, game, Game(game.village, NO_ROLLS), given)

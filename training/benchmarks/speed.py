@@ -22,7 +22,7 @@ import village
 from training.benchmarks.serving import CHROMIUM, CHROMIUM_FLAGS, Server
 from training.simulator import games
 from training.simulator.camera import KITCHEN, photograph
-from training.simulator.handwriting import Split
+from training.simulator.library import Split
 from training.simulator.player import Player
 from training.simulator.sheets import played_board, played_sheet
 from village.companion.record import parse_record
@@ -53,7 +53,11 @@ def make_photo(folder: Path, seed: int, board: bool = False) -> tuple[str, Game]
     rng = Split.TEST.rng(3, seed)
     game, player = games.play(rng), Player({}, rng, messy=False)
     written = games.without_turns(game) if seed % 2 else game
-    page = played_board(game, player, rng, Split.TEST, False) if board else played_sheet(written, player, rng, 11)
+    page = (
+        played_board(games.without_turns(game), player, rng, Split.TEST, False)
+        if board
+        else played_sheet(written, player, rng, 11)
+    )
     path = folder / f"{'board' if board else 'sheet'}-{seed}.jpg"
     path.write_bytes(photograph(page, rng, replace(KITCHEN, long_side_px=(4000, 4000), quality=(92, 92))).jpeg)
     return str(path), game

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.random import Generator
 
-from training.simulator.handwriting import Split
 from training.simulator.lettering import FONTS, WORDS, print_ink, stamp
+from training.simulator.library import Split
 from training.simulator.pens import BRIGHT, Paper, Pen
 from training.simulator.player import Player
 from training.simulator.strokes import line, resample, smooth
@@ -30,7 +30,8 @@ class Board:
     paper: Paper
     nodes_mm: Array
     font: str = ""
-    printed_points: bool = False
+    # Where each cell's points are shown, if they are.
+    points: dict[int, Box] = field(default_factory=dict)
 
     def cell(self, index: int, inset: float = 0.1) -> Box:
         row, column = divmod(index, self.nodes_mm.shape[1] - 1)

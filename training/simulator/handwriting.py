@@ -1,127 +1,143 @@
-"""Public handwriting as strokes, split by writer, and the simulated players who write with it."""
+"""One simulated player's way of drawing and writing, from public handwriting or procedural strokes."""
 
 from __future__ import annotations
 
-import gzip
-import json
-from collections import defaultdict
-from collections.abc import Iterator
-from enum import StrEnum
-from pathlib import Path
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
 
-import cv2
 import numpy as np
 from numpy.random import Generator
 
-from training.simulator import shapes
-from training.simulator.strokes import Strokes, extent, leaning, resample, smooth, unit, warped
-from village.scanner.arrays import Array
-from village.scoring.board import Project
+from training.simulator import real_ink, shapes, signs
+from training.simulator.habits import Habit
+from training.simulator.library import Glyph, Library
+from training.simulator.strokes import Strokes, extent, freehand, leaning, opened, resample, smooth, unit, warped
+from village.reading.classes import Shape
+from village.scoring.board import PROJECTS, Project
 
 
-class Split(StrEnum):
-    TRAIN = "train"
-    TUNE = "tune"
-    TEST = "test"
+@dataclass(frozen=True)
+class Look:
+    """One thing that a player draws again and again. Looks of different families are never the same sign."""
 
-    def rng(self, *seed: int) -> Generator:
-        """No seed is shared between splits."""
-        return np.random.default_rng([list(Split).index(self), *seed])
-
-
-LABELS = {"house": "H", "tree": "F", "triangle": "F", "circle": "L", "square": "S"}
-# Samples by label, then by "set/writer". An empty library leaves only the procedural strokes.
-Library = dict[str, dict[str, list[Strokes]]]
-# Their writers are not named and may also be pendigits' writers, so nothing is measured on them.
-TRAINING_ONLY = ("optdigits", "semeion")
-
-
-def _split(position: float) -> Split:
-    return Split.TRAIN if position < 0.76 else Split.TUNE if position < 0.85 else Split.TEST
-
-
-def _traced(image: Array, source: str) -> Strokes:
-    """A bitmap's centre lines. The outline of a skeleton walks each of its branches there and back."""
-    from skimage.morphology import skeletonize
-
-    size = (56, 80) if source == "semeion" else (84, 84)
-    large = np.pad(cv2.resize(image, size, interpolation=cv2.INTER_CUBIC), 6)
-    large = cv2.GaussianBlur(large, (0, 0), {"hds_shapes": 0.8, "quickdraw": 0.8, "mnist_test": 1.3}.get(source, 2.2))
-    skeleton = skeletonize(large > large.max() * (0.3 if source == "hds_shapes" else 0.5)).astype(np.uint8)
-    walks, _ = cv2.findContours(skeleton, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
-    return [smooth(np.vstack([walk[:, 0], walk[0]]), 3)[::2] for walk in walks if len(walk) > 6]
-
-
-def _samples(data: Path) -> Iterator[tuple[Split, str, str, Strokes]]:
-    for source in ("pendigits", "quickdraw"):
-        with gzip.open(data / "strokes" / f"{source}.jsonl.gz") as lines:
-            rows = [json.loads(line) for line in lines]
-        writers = sorted({row["writer"] for row in rows})
-        for index, row in enumerate(rows):
-            strokes = [np.array(stroke, float) for stroke in row["strokes"] if len(stroke) > 1]
-            # These houses and trees are also the first of the bitmaps, which are trained on.
-            by_position = 0 if row["label"] in ("house", "tree") else index % 20 / 20
-            position = writers.index(row["writer"]) / len(writers) if row["writer"] else by_position
-            yield _split(position), row["label"], f"{source}/{row['writer']}", strokes
-    for source in ("hds_shapes", "quickdraw", "mnist_test", *TRAINING_ONLY):
-        with np.load(data / "bitmaps" / f"{source}.npz") as arrays:
-            images, labels, names = arrays["images"], arrays["labels"], arrays["writers"]
-        writers = sorted(set(names))
-        for index, (image, label, name) in enumerate(zip(images, labels, names, strict=True)):
-            alike = labels == label
-            position = writers.index(name) / len(writers) if name else alike[:index].sum() / alike.sum()
-            split = Split.TRAIN if source in TRAINING_ONLY else _split(position)
-            yield split, str(label), f"{source}/{name}", _traced(image, source)
-
-
-def load_libraries(data: Path) -> dict[Split, Library]:
-    libraries: dict[Split, Library] = {split: {} for split in Split}
-    for split, label, writer, strokes in _samples(data):
-        if strokes:
-            strokes = [resample(stroke, 0.03).astype(np.float32) for stroke in unit(strokes)]
-            libraries[split].setdefault(LABELS.get(label, label), defaultdict(list))[writer].append(strokes)
-    return libraries
+    shape: Shape
+    family: str
+    make: Callable[[], Glyph]
 
 
 class Hand:
-    """One player's way of writing. A `steady` hand keeps to one writer or style for each symbol."""
+    """It keeps to one writer or style for each symbol."""
 
-    def __init__(self, library: Library, rng: Generator, steady: bool = True) -> None:
-        self.library, self.rng, self.steady = library, rng, steady
+    def __init__(self, library: Library, rng: Generator, habits: frozenset[Habit] = frozenset()) -> None:
+        self.library, self.rng, self.habits = library, rng, habits
         self.slant, self.tilt = rng.normal(0.04, 0.11), rng.normal(0, 3)
-        self.habits: dict[str, tuple[list[Strokes], int]] = {}
-        self.pick = rng.random(2)
+        sloppy = Habit.SLOPPY in habits
+        self.rounding = int(rng.integers(2, 12)) if sloppy else 0
+        self.gap_share = rng.uniform(0.1, 0.7) if sloppy else 0.0
+        self.wobble = rng.uniform(0.015, 0.028) if sloppy else 0.014
+        self.paper = float(rng.choice([0, 0, rng.uniform(0.3, 0.8)]))
+        # The same two numbers pick the writer of all ten digits.
+        real, which = rng.random(2)
+        self._digits = [(self._digit_pool(str(value), real, which), int(rng.integers(10_000))) for value in range(10)]
+        self._ring_writer, self._bends = rng.random(), rng.random() < 0.5
 
-    def _habit(self, label: str, real_share: float) -> tuple[list[Strokes], int]:
-        if label not in self.habits or not self.steady:
-            # The same two numbers pick the writer of all ten digits.
-            real, which = self.pick if self.steady and label.isdigit() else self.rng.random(2)
-            writers = self.library.get(label, {})
-            pool: list[Strokes] = []
-            if writers and real < real_share:
-                names = sorted(writers)
-                weights = np.cumsum([len(writers[name]) for name in names])
-                pool = writers[names[int(np.searchsorted(weights, which * weights[-1]))]]
-            self.habits[label] = pool, int(self.rng.integers(10_000))
-        return self.habits[label]
+    def _pool(self, label: str, which: float) -> list[Any]:
+        """One writer's samples. `which` picks the writer, from 0 to 1, in proportion to what each wrote."""
+        writers = self.library.get(label, {})
+        names = sorted(writers)
+        weights = np.cumsum([min(len(writers[name]), 500 if label.isdigit() else 250) for name in names])
+        return writers[names[int(np.searchsorted(weights, which * weights[-1]))]] if names else []
 
-    def drawing(self, project: Project) -> Strokes:
+    def _digit_pool(self, label: str, real: float, which: float) -> list[Any]:
+        if Habit.REAL_INK in self.habits:
+            return self._pool(f"ink:{label}", which)
+        return self._pool(label, which) if real < 0.8 else []
+
+    def _any(self, pool: list[Any]) -> Any:
+        return pool[self.rng.integers(len(pool))]
+
+    def _drawn(self, glyph: Glyph, wobble: float = 0, tilt: float = 4) -> Glyph:
+        """As this hand puts a drawing on paper: never twice the same."""
         rng = self.rng
-        pool, style = self._habit(project.value, 0.35 if project is Project.SQUARE else 0.5)
-        strokes = pool[rng.integers(len(pool))] if pool else shapes.drawing(project, rng, style)
-        width, height = extent(strokes)
-        # Players draw to fit a cell, so the long shapes of the public sets are squared up.
-        stretch = np.clip(width / height, 0.65, 1.6) / (width / height) * rng.uniform(0.88, 1.14)
-        strokes = [stroke * (stretch, 1) for stroke in strokes]
-        return unit(warped(leaning(strokes, self.tilt + rng.normal(0, 4), self.slant / 3), rng, rng.uniform(0, 0.014)))
+        width, height = extent(glyph)
+        # Players draw to fit a cell, so the long shapes of the public sets are squared up, but not a lone stroke.
+        squared = np.clip(width / height, 0.65, 1.6) / (width / height) if 0.3 < width / height < 3.5 else 1
+        stretch, degrees = squared * rng.uniform(0.88, 1.14), self.tilt + rng.normal(0, tilt)
+        if not isinstance(glyph, list):
+            return real_ink.leant(glyph, degrees, self.slant / 3, stretch)
+        strokes = [stroke * (stretch, 1) for stroke in glyph]
+        if self.rounding:
+            strokes = [smooth(resample(stroke, 0.05), self.rounding) for stroke in strokes]
+        if rng.random() < self.gap_share:
+            strokes = opened(strokes, rng)
+        return unit(warped(leaning(strokes, degrees, self.slant / 3), rng, wobble + rng.uniform(0, self.wobble)))
 
-    def digit(self, value: int) -> Strokes:
+    def project_look(self, project: Project) -> Look:
+        """One of the usual ways to draw it."""
+        rng, shape, style = self.rng, Shape(PROJECTS.index(project)), int(self.rng.integers(10_000))
+        if project is Project.LAKE and Habit.WAVES in self.habits:
+            return Look(shape, "waves", lambda: self._drawn(signs.waves(rng, style)))
+        pool = (
+            self._pool(project.value, rng.random()) if rng.random() < (0.35 if shape is Shape.SQUARE else 0.5) else []
+        )
+        if Habit.REAL_INK in self.habits and "ink:ring" in self.library:
+            if project is Project.LAKE or self._bends:
+                return Look(shape, project.value, lambda: self._drawn(self._ring(project, style)))
+            pool = self._pool(f"ink:{project.value}", self._ring_writer)
+        if pool:
+            return Look(shape, project.value, lambda: self._drawn(self._any(pool)))
+        if project is Project.SQUARE and shapes.is_bare_cross(style):
+            return self.cross_look()
+        return Look(shape, project.value, lambda: self._drawn(shapes.drawing(project, rng, style)))
+
+    def _ring(self, project: Project, style: int) -> Glyph:
+        # The first styles of each project are its plain outlines.
+        outline = None if project is Project.LAKE else shapes.exact_drawing(project, self.rng, style % 2)
+        ring = self._any(self._pool("ink:ring", self._ring_writer))
+        return real_ink.bent(ring, np.vstack(outline) if outline else None, self.paper, self.rng)
+
+    def cross_look(self) -> Look:
+        return Look(Shape.CROSS, "cross", lambda: self._drawn(freehand(signs.cross(self.rng), self.rng)))
+
+    def line_look(self, degrees: float) -> Look:
+        return Look(Shape.LINE, "line", lambda: self._drawn(signs.stroke(degrees + self.rng.normal(0, 3))))
+
+    def exemplar_look(self, shape: Shape, family: str, strokes: Strokes) -> Look:
+        """One sign, made again with a new wobble and its strokes a little out of place."""
         rng = self.rng
-        pool, style = self._habit(str(value), 0.8)
-        strokes = pool[rng.integers(len(pool))] if pool else shapes.digit(value, rng, style)
-        strokes = leaning(strokes, self.tilt + rng.normal(0, 3), self.slant * (0.6 if pool else 1.4))
-        return unit(warped([stroke * (rng.uniform(0.85, 1.15), 1) for stroke in strokes], rng, rng.uniform(0, 0.014)))
 
-    def doodle(self) -> Strokes:
-        pool, _ = self._habit("other", 0.3)
-        return pool[self.rng.integers(len(pool))] if pool else shapes.doodle(self.rng)
+        def make() -> Glyph:
+            apart = [stroke * rng.uniform(0.93, 1.07, 2) + rng.normal(0, 0.018, 2) for stroke in strokes]
+            return self._drawn([resample(stroke, 0.04) for stroke in apart], wobble=0.012)
+
+        return Look(shape, family, make)
+
+    def character_look(self, label: str, quarter_turns: int = 0, mirrored: bool = False) -> Look:
+        """A character of a public alphabet. Each time it is another person's, which is harder than one player's."""
+        pool = self._pool(label, 0)
+
+        def make() -> Glyph:
+            strokes = [stroke * (-1 if mirrored else 1, 1) for stroke in self._any(pool)]
+            return self._drawn(leaning(strokes, 90 * quarter_turns), tilt=2)
+
+        return Look(Shape.SIGN, f"{label}/{quarter_turns}{mirrored}", make)
+
+    def invented_look(self) -> Look:
+        return self.exemplar_look(Shape.SIGN, f"invented/{self.rng.integers(10**9)}", signs.invented(self.rng))
+
+    def characters(self) -> list[str]:
+        return sorted(label for label in self.library if label.startswith("sign:"))
+
+    def digit(self, value: int) -> Glyph:
+        rng, (pool, style) = self.rng, self._digits[value]
+        glyph: Glyph = self._any(pool) if pool else shapes.digit(value, rng, style)
+        degrees, slant, stretch = (
+            self.tilt + rng.normal(0, 3),
+            self.slant * (0.6 if pool else 1.4),
+            rng.uniform(0.85, 1.15),
+        )
+        if not isinstance(glyph, list):
+            return real_ink.leant(glyph, degrees, slant, stretch)
+        strokes = [stroke * (stretch, 1) for stroke in leaning(glyph, degrees, slant)]
+        return unit(warped(strokes, rng, rng.uniform(0, self.wobble)))

@@ -12,7 +12,7 @@ import reportlab
 from PIL import Image, ImageDraw, ImageFont
 
 from training.simulator import shapes
-from training.simulator.handwriting import Split
+from training.simulator.library import Split
 from training.simulator.pens import Paper, Pen
 from training.simulator.strokes import curve, moved, unit
 from village.scanner.arrays import Array

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from training.simulator.library import Glyph
 from training.simulator.strokes import Strokes, extent, moved, scribble
 from village.scanner.arrays import Array
 from village.sheet.layout import Box
@@ -83,9 +84,30 @@ class Paper:
         if fill:
             cv2.fillPoly(mask, [np.vstack(fixed)] if len(fixed) == 1 else fixed[:2], int(255 * fill), shift=3)
         cv2.polylines(mask, fixed, False, 255, max(1, round(2 * pen.width_mm * self.px_per_mm - 0.5)), shift=3)
-        cover: Array = cv2.resize(mask, (width, height), interpolation=cv2.INTER_AREA).astype(np.float32) * (
-            pen.opacity / 255
-        )
+        self._stain(cv2.resize(mask, (width, height), interpolation=cv2.INTER_AREA), low, pen)
+
+    def lay(self, ink: Array, box: Box, pen: Pen) -> None:
+        """A picture of real ink, stretched to a box, in the pen's colour."""
+        size = np.maximum(2, np.rint(np.array([box.width, box.height]) * self.px_per_mm)).astype(int)
+        # Writing small does not make a pen's line finer.
+        line_px = 2 * ink.sum() / max(1, np.abs(np.diff(np.pad(ink, 1).astype(int))).sum() * 1.5)
+        missing_px = round(min(pen.width_mm, 0.45) * max(ink.shape) / max(box.width, box.height) - line_px)
+        if missing_px > 0:
+            ink = cv2.dilate(np.pad(ink, 1), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (missing_px + 1,) * 2))
+        mask = cv2.resize(ink, tuple(size), interpolation=cv2.INTER_AREA)
+        low = np.clip(np.rint(np.array(box[:2]) * self.px_per_mm), 0, self.image.shape[1::-1] - size).astype(int)
+        self._stain(mask, low, replace(pen, grain=pen.grain / 2))
+
+    def smudge(self, x_mm: float, y_mm: float, radius_mm: float, darkness: float) -> None:
+        """Graphite spread by a hand or an eraser."""
+        sweep = self.rng.normal(0, radius_mm, (3, 2)) / 2 + (x_mm, y_mm)
+        self.draw([sweep], Pen("smudge", (70, 70, 70), radius_mm, darkness, 0.2, radius_mm / 3))
+
+    def _stain(self, mask: Array, low: Array, pen: Pen) -> None:
+        """Ink through a uint8 mask whose top left is at the pixel `low`."""
+        height, width = mask.shape
+        high = low + (width, height)
+        cover: Array = mask.astype(np.float32) * (pen.opacity / 255)
         if pen.smear_mm:
             cover = cv2.GaussianBlur(cover, (0, 0), pen.smear_mm * self.px_per_mm)
         if pen.grain:
@@ -96,18 +118,27 @@ class Paper:
         through = cv2.merge([1 - cover * (1 - channel / 255) for channel in pen.colour])
         patch[:] = cv2.multiply(patch, through, dtype=cv2.CV_8U)
 
-    def write(self, strokes: Strokes, box: Box, pen: Pen, size: float, stray: float = 0.05, fill: float = 0.0) -> None:
-        """Unit strokes in a box. `size` 1 touches its sides; `stray` is the spread of the centre, in boxes."""
-        room = np.array([box.width, box.height])
-        fit = room / extent(strokes)
-        # People narrow a wide figure rather than shrink it.
-        scale = np.minimum(fit, fit.min() * self.rng.uniform(1, 1.2)) * size
-        x, y = box.centre + np.clip(self.rng.normal(0, stray, 2), -2.2 * stray, 2.2 * stray) * room
+    def put(self, glyph: Glyph, box: Box, pen: Pen, fill: float = 0.0) -> None:
+        """A glyph stretched to exactly this box."""
+        if not isinstance(glyph, list):
+            self.lay(glyph, box, pen)
+            return
         # Nobody writes small with a pen so thick that it blots.
-        width_mm = min(pen.width_mm, (extent(strokes) * scale).max() / 5.5)
-        self.draw(moved(strokes, scale, x, y), replace(pen, width_mm=width_mm), fill)
+        pen = replace(pen, width_mm=min(pen.width_mm, max(box.width, box.height) / 5.5))
+        self.draw(moved(glyph, np.array([box.width, box.height]) / extent(glyph), *box.centre), pen, fill)
 
-    def redraw(self, wrong: Strokes, right: Strokes, box: Box, pen: Pen) -> None:
+    def write(self, glyph: Glyph, box: Box, pen: Pen, size: float, stray: float = 0.05, fill: float = 0.0) -> Box:
+        """Returns where it went. `size` 1 touches the box's sides; `stray` is the spread of the centre, in boxes."""
+        room = np.array([box.width, box.height])
+        fit = room / extent(glyph)
+        # People narrow a wide figure rather than shrink it.
+        width, height = extent(glyph) * np.minimum(fit, fit.min() * self.rng.uniform(1, 1.2)) * size
+        x, y = box.centre + np.clip(self.rng.normal(0, stray, 2), -2.2 * stray, 2.2 * stray) * room
+        place = centred(x, y, width, height)
+        self.put(glyph, place, pen, fill)
+        return place
+
+    def redraw(self, wrong: Glyph, right: Glyph, box: Box, pen: Pen) -> Box:
         """A mistake scribbled out, and the right drawing beside it."""
         rng = self.rng
         small, large = rng.uniform(0.35, 0.55), rng.uniform(0.55, 0.8)
@@ -116,4 +147,8 @@ class Paper:
         mistake = box._replace(x=box.x + x1, y=box.y + y1)
         self.write(wrong, mistake, pen, small, 0)
         self.write(scribble(rng), mistake, pen, small * 1.1, 0.01)
-        self.write(right, box._replace(x=box.x + x2, y=box.y + y2), pen, large, 0.01)
+        return self.write(right, box._replace(x=box.x + x2, y=box.y + y2), pen, large, 0.01)
+
+
+def centred(x: float, y: float, width: float, height: float) -> Box:
+    return Box(x - width / 2, y - height / 2, width, height)

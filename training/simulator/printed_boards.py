@@ -10,9 +10,9 @@ from numpy.random import Generator
 
 from training.simulator import shapes
 from training.simulator.boards import Board, blank_board, rounded
-from training.simulator.handwriting import Split
 from training.simulator.lettering import FONTS, WORDS, print_ink, stamp
-from training.simulator.pens import BRIGHT, Paper, Pen
+from training.simulator.library import Split
+from training.simulator.pens import BRIGHT, Paper, Pen, centred
 from training.simulator.strokes import box, leaning, line, moved, resample, warped
 from village.scanner.arrays import Array
 from village.scoring.board import COLUMNS, POINTS, PROJECTS, ROW_SUMS, ROWS
@@ -151,9 +151,8 @@ def printed_board(
             corners = (np.array(board.cell(index, 0).corners) * paper.px_per_mm).astype(np.int32)
             cv2.fillPoly(paper.image, [corners], tint.tolist())
     _printed_lines(board, rng, frame, lines, ink)
-    board.printed_points = shape == (ROWS, COLUMNS) and rng.random() < 0.95
-    if board.printed_points:
-        cornered, zeros, style = rng.random() < 0.1, rng.random() < 0.3, int(rng.integers(1000))
+    if shape == (ROWS, COLUMNS) and rng.random() < 0.95:
+        cornered, zeros, style = rng.random() < 0.2, rng.random() < 0.3, int(rng.integers(1000))
         height = side * (rng.uniform(0.15, 0.25) if cornered else rng.uniform(0.22, 0.6))
         grey = print_ink(rng.uniform(110, 205) if rng.random() < 0.85 else rng.uniform(20, 110), 0)
         offset = rng.choice([-1, 1], 2) * side * 0.32 * cornered
@@ -161,6 +160,7 @@ def printed_board(
             if points or zeros:
                 x, y = board.cell(index).centre + offset
                 stamp(paper, str(points), x, y, height, board.font, grey, style)
+                board.points[index] = centred(x, y, height * 0.7, height)
     if rng.random() < 0.92:
         _printed_labels(board, rng, labels, ink)
     rim = resample(box(*(board.nodes_mm[0, 0] - side * 0.15), *(board.nodes_mm[-1, -1] + side * 0.15)), 1)

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.random import Generator
 
 from training.simulator.boards import Board, blank_board
-from training.simulator.pens import random_pen
+from training.simulator.pens import centred, random_pen
 from training.simulator.player import Player
-from training.simulator.strokes import Strokes, curve, moved, warped
+from training.simulator.strokes import Strokes, curve, warped
 from village.scoring.board import COLUMNS, POINTS, ROW_SUMS, ROWS
 
 
@@ -53,10 +53,8 @@ def ruled_board(player: Player, rng: Generator, cell_px: float, shape: tuple[int
         for place, figure in enumerate(text):
             if figure != " ":
                 at = x + (place - (len(text) - 1) / 2) * height * 0.6
-                paper.draw(
-                    moved(player.hand.digit(int(figure)), height, at, y),
-                    replace(pen, width_mm=min(pen.width_mm, height / 7)),
-                )
+                fine = replace(pen, width_mm=min(pen.width_mm, height / 7))
+                paper.write(player.hand.digit(int(figure)), centred(at, y, height, height), fine, 1, 0)
 
     if rng.random() < 0.6:
         for column, (x, y) in enumerate((nodes[0, 1:] + nodes[0, :-1]) / 2):
@@ -64,11 +62,11 @@ def ruled_board(player: Player, rng: Generator, cell_px: float, shape: tuple[int
         for row, (x, y) in enumerate((nodes[1:, 0] + nodes[:-1, 0]) / 2):
             write(" ".join(map(str, list(ROW_SUMS.values())[row % ROWS])), x - side * 0.55, y, side * 0.28)
     if shape == (ROWS, COLUMNS) and rng.random() < 0.55:
-        board.printed_points = True
         offset = rng.choice([-1, 1], 2) * side * 0.32 * (rng.random() < 0.6)
         height, zeros = side * rng.uniform(0.17, 0.26 if offset.any() else 0.36), rng.random() < 0.15
         for index, points in enumerate(POINTS):
             if points or zeros:
                 x, y = board.cell(index).centre + offset + rng.normal(0, side * 0.02, 2)
                 write(str(points), x, y, height)
+                board.points[index] = centred(x, y, height * 0.7, height)
     return board

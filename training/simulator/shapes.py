@@ -109,6 +109,11 @@ def _square(rng: Generator, style: int) -> Strokes:
     return [frame, frame, frame, crossed, crossed, hashed, hashed, cross, cross, frame + plus, frame + bars][style % 11]
 
 
+def is_bare_cross(style: int) -> bool:
+    """Whether a square in this style is only an X."""
+    return style % 11 in (7, 8)
+
+
 _MAKERS: dict[Project, Callable[[Generator, int], Strokes]] = {
     Project.HOUSE: _house,
     Project.FOREST: _forest,
@@ -133,8 +138,18 @@ DIGIT_FORMS = {
         "40 21 04 17 39 57 63 51 30",
         "30 51 64 57 39 17 04 11 40",
         "40 12 06 29 57 63 40 22",
+        "30 12 05 18 39 58 65 52 30|60 09",
     ),
-    1: ("30 39", "40 29", "13 40|40 49", "05 23 40|40 49", "12 30|30 39|19 59", "21 30|30 39", "06 40|40 59"),
+    1: (
+        "30 39",
+        "40 29",
+        "13 40|40 49",
+        "05 23 40|40 49",
+        "12 30|30 39|19 59",
+        "21 30|30 39",
+        "06 40|40 59",
+        "08 34 50|50 59",
+    ),
     2: ("02 11 30 51 53 36 09|09 69", "12 30 52 45 28 09 07 27 49 69", "11 30 51 44 19|19 38 69", "01 50|50 09|09 69"),
     3: ("11 30 51 43 24|24 55 57 39 08", "00 60|60 24|24 55 57 39 08", "10 40 52 34|34 56 58 39 19"),
     4: ("20 13 06|06 66|43 49", "40 06|06 66|40 49", "10 05|05 55|50 59", "10 04 25 54|50 49", "30 06 17 66|44 39"),
@@ -157,7 +172,10 @@ DIGIT_FORMS = {
 
 
 def exact_digit(value: int, style: int) -> Strokes:
-    form = DIGIT_FORMS[value][style % len(DIGIT_FORMS[value])]
+    return parse_form(DIGIT_FORMS[value][style % len(DIGIT_FORMS[value])])
+
+
+def parse_form(form: str) -> Strokes:
     return [np.array([[int(x), int(y)] for x, y in map(tuple, part.split())], float) for part in form.split("|")]
 
 
@@ -167,18 +185,7 @@ def digit(value: int, rng: Generator, style: int) -> Strokes:
     return unit(freehand(unit(strokes), rng))
 
 
-def doodle(rng: Generator) -> Strokes:
-    """Neither a project nor a digit: a star, a spiral or a few words."""
-    kind = rng.integers(3)
-    if kind == 0:
-        angle = np.arange(6) * 4 * np.pi / 5
-        return unit(freehand([np.stack([np.sin(angle), -np.cos(angle)], 1) / 2], rng))
-    if kind == 1:
-        spiral = ring(rng, 0.02, rng.uniform(2.5, 4))
-        return unit([spiral * np.linspace(0, 1, len(spiral))[:, None]])
-    return unit(
-        [
-            curve(np.stack([np.linspace(0, 1, 16), np.full(16, 0.3 * row)], 1) + rng.normal(0, 0.055, (16, 2)))
-            for row in range(rng.integers(1, 4))
-        ]
-    )
+def words(rng: Generator) -> Strokes:
+    """A few lines of scrawl."""
+    rows = [np.stack([np.linspace(0, 1, 16), np.full(16, 0.3 * row)], 1) for row in range(rng.integers(1, 4))]
+    return unit([curve(row + rng.normal(0, 0.055, row.shape)) for row in rows])

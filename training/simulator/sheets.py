@@ -1,36 +1,94 @@
-"""A game written on our own sheet or on a board, and sheets laid out on a table."""
+"""A game written on our own sheet or on a board."""
 
 from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import accumulate
 
 import numpy as np
 from numpy.random import Generator
 
-from training.simulator.handwriting import Split
-from training.simulator.pens import Paper
-from training.simulator.player import Player
+from training.simulator import signs
+from training.simulator.boards import Board, rounded
+from training.simulator.habits import Habit
+from training.simulator.library import Split
+from training.simulator.numbers import Scribe
+from training.simulator.pens import Paper, centred
+from training.simulator.player import Cell, Player
 from training.simulator.printed_boards import printed_board
 from training.simulator.printer import print_page
 from training.simulator.ruled_boards import ruled_board
-from training.simulator.strokes import curve, line, unit
+from training.simulator.strokes import curve, line, unit, warped
 from village.scanner.arrays import Array
-from village.scoring.board import BASIC, CELL_NAMES
+from village.scanner.crops import NUMBER_BOXES
+from village.scoring.board import BASIC, CELL_NAMES, CELLS, NEIGHBOURS, POINTS, SQUARE_POINTS
 from village.scoring.game import Game
 from village.sheet import pages
-from village.sheet.layout import FIELDS
+from village.sheet.layout import CELL_BOXES, FIELDS
+
+
+def own_cells(place: pages.Placement) -> list[Cell]:
+    return [
+        Cell(place.on_page(box), place.on_page(FIELDS[f"symbol.{name}"][0]), place.on_page(FIELDS[f"turn.{name}"][0]))
+        for name, box in zip(CELL_NAMES, CELL_BOXES, strict=True)
+    ]
+
+
+def board_cells(board: Board, inset: float = 0.12) -> list[Cell]:
+    return [Cell(board.cell(cell, 0), board.cell(cell, inset)) for cell in CELLS]
+
+
+def annotate(paper: Paper, cells: Sequence[Cell], groups: Sequence[Sequence[int]], player: Player) -> None:
+    """What some players add while they count, and what their hands leave behind."""
+    rng, habits = player.rng, player.habits
+    for group in groups:
+        pairs = [(a, b) for a in group for b in group if a < b and b in NEIGHBOURS[a]]
+        for a, b in pairs if Habit.GROUP_LINKS in habits else ():
+            player.link(paper, cells[a], cells[b])
+        if Habit.GROUP_OUTLINES in habits and pairs:
+            first, last = (cells[cell].whole for cell in pairs[0])
+            inset = rng.uniform(0, 1.2)
+            outline = rounded(first.x + inset, first.y + inset, *(np.array(last.corners[2]) - inset), passes=40)
+            paper.draw(warped([outline], rng, 0.3, 0.15), player.pen)
+        for cell in group if Habit.POINTS_MARKED in habits else ():
+            whole = cells[cell].whole
+            if POINTS[cell] and cells[cell].turn_box:
+                points = centred(whole.x + 0.86 * whole.width, whole.y + 0.18 * whole.height, 2.6, whole.height * 0.18)
+                if player.shading[2]:
+                    paper.write(signs.stroke(50), points, player.pen, 1.6)
+                else:
+                    player.ring(paper, points)
+    for _ in range(rng.integers(1, 7) if Habit.SMUDGED in habits else 0):
+        x, y = rng.uniform(0.05, 0.95, 2) * paper.image.shape[1::-1] / paper.px_per_mm
+        paper.smudge(x, y, rng.uniform(3, 9), rng.uniform(0.1, 0.55))
+
+
+def _draw_village(paper: Paper, cells: Sequence[Cell], game: Game, player: Player) -> None:
+    for cell, project, turn in zip(cells, game.village.cells, game.turns, strict=True):
+        player.mark(paper, project, turn, cell)
+    annotate(paper, cells, [group.cells for group in game.village.groups()], player)
+
+
+def _counts(game: Game, habits: frozenset[Habit]) -> dict[str, int | None]:
+    """What goes in each field of the player's own count."""
+    scores, squares = list(game.scores[1:]), game.squares
+    if Habit.RUNNING in habits and None not in scores:
+        scores = list(accumulate(score or 0 for score in scores))
+    if Habit.SQUARES_COUNT in habits and squares:
+        squares //= SQUARE_POINTS
+    return {f"score.{turn}": score for turn, score in enumerate(scores, 1)} | {"squares": squares, "total": game.total}
 
 
 def fill_in(paper: Paper, place: pages.Placement, game: Game, player: Player) -> None:
-    boxes = {name: [place.on_page(box) for box in field] for name, field in FIELDS.items()}
-    numbers = {"squares": game.squares, "total": game.total}
-    for name, project, turn in zip(CELL_NAMES, game.village.cells, game.turns, strict=True):
-        player.draw(paper, project, boxes[f"symbol.{name}"][0])
-        numbers[f"turn.{name}"] = turn
-    for turn, (roll, score) in enumerate(zip(game.rolls, game.scores, strict=True)):
-        numbers[f"score.{turn}"] = score
-        numbers |= {f"die.{turn}.{die}": face for die, face in enumerate(roll or (), 1)}
-    for name, number in numbers.items():
-        if number is not None:
-            player.number(paper, number, boxes[name])
+    _draw_village(paper, own_cells(place), game, player)
+    scribe = Scribe(player, paper)
+    boxes = {name: [place.on_page(box) for box in field] for name, field in (FIELDS | NUMBER_BOXES).items()}
+    for turn, roll in enumerate(game.rolls):
+        if roll:
+            scribe.dice(roll, boxes[f"dice.{turn}"])
+    for name, number in _counts(game, player.habits).items():
+        if number is not None and number < 10 ** len(boxes[name]):
+            scribe.score(number, boxes[name])
     for project in BASIC:
         paper.write(unit([line(0, 2, 1, 3, 3, 0)]), boxes[f"bonus.{project.word}"][0], player.pen, 0.9)
     scrawl = np.stack([np.linspace(0, 5, 18), np.zeros(18)], 1) + player.rng.normal(0, 0.3, (18, 2))
@@ -48,9 +106,19 @@ def played_sheet(
 
 
 def played_board(game: Game, player: Player, rng: Generator, split: Split, by_hand: bool, roomy: bool = True) -> Array:
+    """The drawings, and the turn numbers if the game has any."""
     board = ruled_board(player, rng, 130) if by_hand else printed_board(rng, split, 130, roomy=roomy)
-    for cell, project in enumerate(game.village.cells):
-        player.draw(board.paper, project, board.cell(cell, 0.12))
+    keep_clear_of_points(board, player)
+    _draw_village(board.paper, board_cells(board), game, player)
     if rng.random() < 0.1:
         board.ring_group(rng)
     return board.paper.image
+
+
+def keep_clear_of_points(board: Board, player: Player) -> None:
+    """Nobody writes a turn number over points that are in a corner."""
+    for cell, box in list(board.points.items())[:1]:
+        whole = board.cell(cell, 0)
+        corner = np.rint((np.array(box.centre) - whole.centre) / (0.32 * whole.width))
+        if np.array_equal(corner, player.corner):
+            player.corner = -player.corner

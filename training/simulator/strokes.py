@@ -47,8 +47,11 @@ def unit(strokes: Strokes) -> Strokes:
     return [(stroke - (low + high) / 2) / max(1e-6, (high - low).max()) for stroke in strokes]
 
 
-def extent(strokes: Strokes) -> Array:
-    return np.asarray(np.maximum(np.ptp(np.vstack(strokes), axis=0), 1e-3))
+def extent(glyph: Strokes | Array) -> Array:
+    """The width and height of some strokes, or of a picture."""
+    if not isinstance(glyph, list):
+        return np.array(glyph.shape[::-1], float)
+    return np.asarray(np.maximum(np.ptp(np.vstack(glyph), axis=0), 1e-3))
 
 
 def moved(strokes: Strokes, scale: float | Array, x: float, y: float) -> Strokes:
@@ -76,6 +79,29 @@ def freehand(strokes: Strokes, rng: Generator) -> Strokes:
             stroke = stroke + rng.normal(0, sloppy, stroke.shape)
         drawn.append(smooth(resample(stroke, 0.035), passes) + rng.normal(0, sloppy / 2, 2))
     return warped(drawn, rng, rng.uniform(0, 0.005), 18)
+
+
+def opened(strokes: Strokes, rng: Generator) -> Strokes:
+    """Unit strokes with a gap somewhere, as when an outline does not meet itself."""
+    strokes = [resample(stroke, 0.03) for stroke in strokes]
+    points = np.vstack(strokes)
+    gap, radius = points[rng.integers(len(points))], rng.uniform(0.04, 0.17)
+    pieces = []
+    for stroke in strokes:
+        kept = np.flatnonzero(np.hypot(*(stroke - gap).T) > radius)
+        pieces += [stroke[run] for run in np.split(kept, np.flatnonzero(np.diff(kept) > 1) + 1) if len(run) > 1]
+    return pieces or strokes
+
+
+def hatching(strokes: Strokes, degrees: float, pitch: float, joined: bool) -> Strokes:
+    """Parallel lines across the inside of a drawing. `joined` makes them one zigzag."""
+    points = np.vstack(leaning([resample(stroke, pitch / 4) for stroke in strokes], degrees))
+    rows = []
+    for y in np.arange(points[:, 1].min() + pitch / 2, points[:, 1].max(), pitch):
+        across = points[np.abs(points[:, 1] - y) < pitch / 3, 0]
+        if len(across) > 1:
+            rows.append(line(across.min(), y, across.max(), y))
+    return leaning([np.vstack(rows)] if joined and rows else rows, -degrees)
 
 
 def scribble(rng: Generator) -> Strokes:

@@ -11,6 +11,15 @@ from village.scanner.arrays import Array
 
 MODELS = Path(__file__).with_name("models")
 # `drawings` and `digits` have the classes that `marks` names.
+# `numbers` has the classes of a figure, then one for each face of a die drawn as pips.
+FIRST_PIPS = 13
+# `cells` and `numbers` take each square of this many pixels a side as one position with that many channels.
+# A first layer with a single channel would take as long as all the others together.
+TILE_PX = 4
+# The lengths of the vectors whose angles say how alike two drawings, or two figures, are.
+CELL_LOOK, FIGURE_LOOK = 32, 16
+# `cells` says where the turn number is on a map with this many places a side.
+MAP_SIDE = 8
 # `upright`: a cell as it is, turned half round, mirrored, or both. As steps along (rows, columns).
 FLIPS = ((1, 1), (-1, -1), (1, -1), (-1, 1))
 # `grid`: for every fourth pixel of a photo's ink, the log-odds that two inner lines of a grid cross there.

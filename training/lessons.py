@@ -1,0 +1,173 @@
+"""What each network is taught: a batch of examples, and the losses on it."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch.nn import functional
+
+from training.examples import PLACES, Examples
+from training.models import FIGURE_CLASSES, FIGURE_COLUMNS, FIGURE_ROWS
+from village.reading.classes import Figure, Shape
+from village.scanner.arrays import Array
+from village.scanner.networks import CELL_LOOK, FLIPS, INPUT_LEVELS, MAP_SIDE, TILE_PX
+
+# Named losses, and named shares of right answers. Only the first are added up and descended.
+Report = tuple[dict[str, Any], dict[str, Any]]
+# Two looks are the same with log-odds of SHARPNESS * (their cosine - EVEN_ODDS).
+SHARPNESS, EVEN_ODDS = 14.0, 0.55
+# Another player's version of a mark is pushed away this gently, so that a look keeps some of its writer's style.
+OTHER_HAND = 0.05
+
+
+def _seen(inks: Array, training: bool, stray: float = 0.04) -> tuple[Any, Any]:
+    """Crops as inputs, changed a little for training; and for each the affine map from the new crop to the old."""
+    x, count = torch.from_numpy(INPUT_LEVELS[inks])[:, None], len(inks)
+    theta = torch.eye(2, 3).repeat(count, 1, 1)
+    if training:
+        # A third stay as they are: resampling blurs, and the scanner's crops are sharp.
+        moved = count * 2 // 3
+        rows = torch.randperm(count)[:moved]
+        theta[rows] += torch.randn(moved, 2, 3) * stray * torch.tensor([[1, x.shape[2] / x.shape[3], 1], [1, 1, 1.2]])
+        grid = functional.affine_grid(theta[rows], [moved, *x.shape[1:]], align_corners=False)
+        x[rows] = functional.grid_sample(x[rows], grid, align_corners=False)
+        contrast, gain = (
+            torch.empty(count, 1, 1, 1).uniform_(-0.2, 0.4),
+            torch.empty(count, 1, 1, 1).uniform_(0.7, 1.15),
+        )
+        x = x * (1 - contrast + contrast * x) * gain
+    return x, theta
+
+
+def _run(model: Callable[[Any], Any], x: Any, tiled: bool = True) -> Any:
+    x = functional.pixel_unshuffle(x, TILE_PX) if tiled else x
+    with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
+        return model(x.contiguous(memory_format=torch.channels_last))
+
+
+def _spots(places: Array, theta: Any, rows: int, columns: int) -> Any:
+    """(crops, places, rows * columns): each place, from 0 to 1 in the old crop, shared among its nearest positions."""
+    old = torch.from_numpy(places) * 2 - 1
+    new = (old - theta[:, None, :, 2]) @ torch.linalg.inv(theta[:, :, :2]).mT
+    size = torch.tensor([columns, rows])
+    at = torch.minimum(((new + 1) / 2 * size - 0.5).clamp(min=0), size - 1)
+    across = (1 - (at[..., :1] - torch.arange(columns)).abs()).clamp(min=0)
+    down = (1 - (at[..., 1:] - torch.arange(rows)).abs()).clamp(min=0)
+    return (down[..., None] * across[..., None, :]).flatten(2)
+
+
+def _likeness(looks: Any, sheet: Array, look: Array, family: Array) -> tuple[Any, Any]:
+    """A loss that draws one player's like marks together; and how often the nearest on its sheet is the same look."""
+    unit = functional.normalize(looks, dim=1)
+    logits = SHARPNESS * (unit @ unit.T - EVEN_ODDS)
+    together, same_look, kin = (torch.from_numpy(key[:, None] == key) for key in (sheet, look, family))
+    same = together & same_look & ~torch.eye(len(unit), dtype=torch.bool)
+    different = together & ~kin
+    pairs = functional.softplus(-logits[same]).mean() + functional.softplus(logits[different]).mean()
+    weights = torch.where(kin, OTHER_HAND * ~together, 1.0)
+    rivals = (logits.exp() * weights).sum(1, keepdim=True)
+    contrast = torch.log1p(rivals / logits.exp())[same].mean()
+    nearest = logits.masked_fill(~(same | different), -99).argmax(1)
+    return 0.5 * pairs + 0.15 * contrast, same[torch.arange(len(unit)), nearest][same.any(1)].float().mean()
+
+
+def _some(rng: Generator, sheets: Array, marks: int, count: int) -> tuple[Array, Array]:
+    """Indices of `count` of the `marks` on each of some sheets."""
+    return np.repeat(sheets, count), np.concatenate([rng.permutation(marks)[:count] for _ in sheets])
+
+
+def _cells(model: Any, data: Examples, rng: Generator) -> Report:
+    sheets, cells = _some(rng, rng.integers(len(data["cells"]), size=8), 30, 15)
+    x, theta = _seen(data["cells"][sheets, cells], model.training)
+    (shape, look, family), at = data["cells_y"][sheets, cells].T, data["cells_at"][sheets, cells]
+    logits, looks, where, height = _run(model, x).float().split([len(Shape), CELL_LOOK, MAP_SIDE**2, MAP_SIDE**2], 1)
+
+    numbered, labels = torch.from_numpy(at[:, 2:] > 0), torch.from_numpy(shape).long()
+    spots = _spots(at[:, None, :2], theta, MAP_SIDE, MAP_SIDE)[:, 0] * numbered
+    places = functional.pad(where, (0, 1))
+    log_height = torch.from_numpy(np.log(np.abs(at[:, 2:])))
+    likeness, nearest = _likeness(looks[look > 0], sheets[look > 0], look[look > 0], family[look > 0])
+    losses = {
+        "shape": functional.cross_entropy(logits, labels),
+        "likeness": likeness,
+        "place": 0.4 * functional.cross_entropy(places, torch.cat([spots, ~numbered], 1)),
+        "height": 0.3 * (spots * (height - log_height).abs()).sum(1).mean(),
+    }
+    found = torch.cat([spots > 0, ~numbered], 1).gather(1, places.argmax(1, keepdim=True))
+    return losses, {
+        "shape": (logits.argmax(1) == labels).float().mean(),
+        "nearest": nearest,
+        "place": found.float().mean(),
+    }
+
+
+def _numbers(model: Any, data: Examples, rng: Generator) -> Report:
+    own, boards = np.flatnonzero(data["own"]), np.flatnonzero(~data["own"])
+    chosen = rng.integers(len(own), size=8)
+    sheets, fields = _some(rng, chosen, data["numbers"].shape[1], 9)
+    turn_sheets, cells = _some(rng, np.concatenate([own[chosen], rng.choice(boards, 4)]), 30, 6)
+    halves = data["turns"][turn_sheets, cells]
+    x, theta = _seen(
+        np.concatenate([data["numbers"][sheets, fields], np.dstack([halves[::2], halves[1::2]])]), model.training, 0.035
+    )
+    out, attention = _run(model.attend, x)
+
+    count = len(sheets)
+    figures = torch.cat([out[:count, :PLACES].flatten(0, 1), out[count:, PLACES:].flatten(0, 1)]).float()
+    label = np.concatenate([data["numbers_y"][sheets, fields].ravel(), data["turns_y"][turn_sheets, cells]])
+    sheet = np.concatenate([np.repeat(own[sheets], PLACES), turn_sheets])
+    logits, labels = figures[:, :FIGURE_CLASSES], torch.from_numpy(label).long()
+    written = (label >= 0) & (label != Figure.BLANK) & (label != Figure.UNKNOWN)
+    likeness, nearest = _likeness(figures[written, FIGURE_CLASSES:], sheet[written], label[written], label[written])
+    spots = _spots(data["numbers_at"][sheets, fields], theta[:count], FIGURE_ROWS, FIGURE_COLUMNS)
+    astray = -(spots * (attention[:count, :PLACES].float() + 1e-6).log()).sum(2).flatten()
+    losses = {
+        "figure": 1.5 * functional.cross_entropy(logits, labels, ignore_index=-1),
+        "likeness": 0.4 * likeness,
+        "place": 0.08 * astray[written[: count * PLACES]].mean(),
+    }
+    right = (logits.argmax(1) == labels).float()
+    in_field = np.arange(len(label)) < count * PLACES
+    return losses, {
+        "field": right[written & in_field].mean(),
+        "turn": right[written & ~in_field].mean(),
+        "nearest": nearest,
+    }
+
+
+def _upright(model: Any, data: Examples, rng: Generator) -> Report:
+    inks = data["upright"][_some(rng, rng.integers(len(data["upright"]), size=64), data["upright"].shape[1], 2)]
+    flips = rng.integers(len(FLIPS), size=len(inks))
+    flipped = np.stack([ink[:: FLIPS[flip][0], :: FLIPS[flip][1]] for ink, flip in zip(inks, flips, strict=True)])
+    logits, labels = _run(model, _seen(flipped, model.training)[0], tiled=False).float(), torch.from_numpy(flips)
+    return {"way": functional.cross_entropy(logits, labels)}, {"way": (logits.argmax(1) == labels).float().mean()}
+
+
+def _grid(model: Any, data: Examples, rng: Generator) -> Report:
+    rows = _some(rng, rng.integers(len(data["grid"]), size=16), data["grid"].shape[1], 1)
+    x, y = _seen(data["grid"][rows], model.training, stray=0)[0], torch.from_numpy(data["grid_y"][rows])[:, None] / 255
+    if rng.random() < 0.5:
+        x, y = x.mT, y.mT
+    logits = _run(model, x, tiled=False).float()
+    return {"crossings": functional.binary_cross_entropy_with_logits(logits, y, weight=1 + 2 * y)}, {}
+
+
+class Lesson(NamedTuple):
+    report: Callable[[Any, Examples, Generator], Report]
+    source: str
+    arrays: tuple[str, ...]
+    steps: int
+    # (channels, height, width) of one input.
+    shape: tuple[int, int, int]
+
+
+LESSONS = {
+    "cells": Lesson(_cells, "marks", ("cells", "cells_y", "cells_at"), 19_500, (16, 16, 16)),
+    "numbers": Lesson(
+        _numbers, "marks", ("own", "numbers", "numbers_y", "numbers_at", "turns", "turns_y"), 25_500, (16, 10, 20)
+    ),
+    "upright": Lesson(_upright, "marks", ("upright",), 3_000, (1, 56, 56)),
+    "grid": Lesson(_grid, "grids", ("grid", "grid_y"), 10_000, (1, 192, 192)),
+}

@@ -1,0 +1,72 @@
+"""The ways in which simulated players depart from the sheet's instructions."""
+
+from enum import StrEnum
+
+from numpy.random import Generator
+
+
+class Habit(StrEnum):
+    ZERO_SLASH = "zero-slash"
+    RUNNING = "running"
+    ONE_BOX = "one-box"
+    STRUCK = "struck"
+    SQUARES_COUNT = "squares-count"
+    LETTERS = "letters"
+    WAVES = "waves"
+    SHADED = "shaded"
+    TURN_INSIDE = "turn-inside"
+    ACROSS_BOXES = "across-boxes"
+    PIPS = "pips"
+    EMPTIES_STRUCK = "empties-struck"
+    GROUP_LINKS = "group-links"
+
+    SIGNS = "signs"
+    REAL_INK = "real-ink"
+    SLOPPY = "sloppy"
+    TURN_CORNER = "turn-corner"
+    OVERWRITTEN = "overwritten"
+    LEFT_ALIGNED = "left-aligned"
+    PADDED = "padded"
+    RINGED = "ringed"
+    POINTS_MARKED = "points-marked"
+    GROUP_OUTLINES = "group-outlines"
+    SMUDGED = "smudged"
+
+    COLOUR_ONLY = "colour-only"
+    TALLIES = "tallies"
+    ROMAN_TURNS = "roman-turns"
+    BLANK_ZERO = "blank-zero"
+    DOUBLE_LINES = "double-lines"
+    FACES = "faces"
+
+
+EVERYDAY = tuple(Habit)[: list(Habit).index(Habit.SIGNS)]
+# No network sees these, so that the benchmark can show what becomes of a habit that nobody foresaw.
+UNTRAINED = tuple(Habit)[list(Habit).index(Habit.COLOUR_ONLY) :]
+# The share of training sheets that have each. Those about what a number means change nothing in its ink.
+_TRAINING_SHARES = {
+    Habit.ZERO_SLASH: 0.3,
+    Habit.ONE_BOX: 0.17,
+    Habit.STRUCK: 0.3,
+    Habit.WAVES: 0.15,
+    Habit.SHADED: 0.12,
+    Habit.TURN_INSIDE: 0.2,
+    Habit.ACROSS_BOXES: 0.22,
+    Habit.PIPS: 0.08,
+    Habit.EMPTIES_STRUCK: 0.2,
+    Habit.GROUP_LINKS: 0.12,
+    Habit.REAL_INK: 0.3,
+    Habit.SLOPPY: 0.3,
+    Habit.TURN_CORNER: 0.15,
+    Habit.OVERWRITTEN: 0.15,
+    Habit.LEFT_ALIGNED: 0.12,
+    Habit.PADDED: 0.05,
+    Habit.RINGED: 0.06,
+    Habit.POINTS_MARKED: 0.08,
+    Habit.GROUP_OUTLINES: 0.07,
+    Habit.SMUDGED: 0.3,
+}
+
+
+def training_habits(rng: Generator) -> frozenset[Habit]:
+    return frozenset(habit for habit, share in _TRAINING_SHARES.items() if rng.random() < share)

@@ -1,0 +1,33 @@
+"""What the networks can say of a mark. Saved tables store odds in these orders, so a new class goes at the end."""
+
+from enum import IntEnum
+
+
+class Shape(IntEnum):
+    """What a cell looks like. What it means is for the sheet's legend to say."""
+
+    HOUSE = 0
+    FOREST = 1
+    LAKE = 2
+    SQUARE = 3
+    BLANK = 4
+    # A scribble, words, or a cell that the photo hides.
+    UNKNOWN = 5
+    # A bare X: a square to some players, an unused cell to others.
+    CROSS = 6
+    # One straight stroke.
+    LINE = 7
+    # A letter, or a sign of the player's own.
+    SIGN = 8
+
+
+class Figure(IntEnum):
+    """What one place of a number holds, beyond the digits 0 to 9."""
+
+    BLANK = 10
+    UNKNOWN = 11
+    # A slash, a dash or a cross: nothing scored, unless it is how this player writes 1.
+    STROKE = 12
+
+
+DIGITS = range(10)
