@@ -4,8 +4,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 from hypothesis import settings
+from typer.testing import CliRunner
 
 from training.benchmarks.serving import Server
 from village.cli import app
@@ -14,6 +14,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 SAMPLES = Path(__file__).parent.with_name("sample_sheets")
+SAVED = Path(__file__).with_name("saved")
 
 
 def truth(name):

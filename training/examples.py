@@ -33,7 +33,8 @@ from village.scanner.align import NODES_MM
 from village.scanner.arrays import Array
 from village.scanner.ink import ink_of
 from village.scoring.board import CELLS, NEIGHBOURS, POINTS, PROJECTS
-from village.sheet.layout import CELL_BOXES, FIELDS, SHEET, Box
+from village.scoring.game import Field
+from village.sheet.layout import CELL_BOXES, FIELDS, NUMBER_BOXES, SHEET, Box
 from village.sheet.pages import Page, Placement
 
 # Named arrays whose first axis is the sheet.
@@ -126,12 +127,12 @@ def _fill_cells(sheet: _Sheet, rng: Generator, numbered: bool) -> None:
 
 
 def _fill_numbers(player: Player, paper: Paper, rng: Generator) -> list[list[Written]]:
-    scribe, numbers = Scribe(player, paper, correcting=0.35), []
-    for name, field_boxes in crops.NUMBER_BOXES.items():
+    scribe, numbers = Scribe(player, paper, correcting=0.35), list[list[Written]]()
+    for mark, field_boxes in NUMBER_BOXES.items():
         boxes = [PAGE.sheets[0].on_page(box) for box in field_boxes]
         if rng.random() < 0.06:
             numbers.append([])
-        elif name.startswith("dice"):
+        elif mark.field is Field.ROLL:
             faces = (
                 rng.integers(1, 7, 2) if Habit.PIPS in player.habits or rng.random() < 0.4 else rng.integers(10, size=2)
             )
@@ -184,17 +185,13 @@ def _cell_examples(sheet: _Sheet, ink: Array, rng: Generator) -> Examples:
         elif cell.turn_box and rng.random() < 0.4:
             box = _on_sheet(cell.turn_box, cell, index)._replace(height=6)
         else:
-            box = centred(
-                *(CELL_BOXES[index].centre + rng.uniform(-7, 7, 2) * (1, 1 - 0.5 * bool(cell.turn_box))),
-                4,
-                rng.uniform(3, 6),
-            )
+            x, y = CELL_BOXES[index].centre + rng.uniform(-7, 7, 2) * (1, 0.5 if cell.turn_box else 1)
+            box = centred(x, y, 4, rng.uniform(3, 6))
         height = max(box[2:]) * rng.lognormal(0, 0.13)
         turns.append(crops.turn_crop(ink, box.centre + rng.normal(0, 0.45, 2), height))
         # A place picked at random may show the points, which are a digit but have no label.
-        near_points = marked.points or (
-            cell.turn_box and box.centre[0] > CELL_BOXES[index].x + 14.5 and box.centre[1] < CELL_BOXES[index].y + 6.5
-        )
+        x, y = np.array(box.centre) - CELL_BOXES[index][:2]
+        near_points = marked.points or (cell.turn_box and x > 14.5 and y < 6.5)
         turn_labels.append(shown.label if shown else -1 if near_points else Figure.BLANK)
     return {
         "cells": crops.cell_crops(ink),
@@ -278,4 +275,4 @@ def from_board(library: Library, rng: Generator, split: Split) -> Examples:
     if wordy:
         examples["turns_y"][:] = -1
         return examples
-    return examples | {"upright": crops.crops(ink, crops.BOARD_DRAWING_WINDOWS[::2], crops.DRAWING_PX)}
+    return examples | {"upright": crops.upright_crops(ink)[::2]}

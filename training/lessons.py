@@ -9,20 +9,19 @@ from numpy.random import Generator
 from torch.nn import functional
 
 from training.examples import PLACES, Examples
-from training.models import FIGURE_CLASSES, FIGURE_COLUMNS, FIGURE_ROWS
+from training.models import FIGURE_COLUMNS, FIGURE_ROWS
 from village.reading.classes import Figure, Shape
+from village.reading.costs import COSTS
 from village.scanner.arrays import Array
-from village.scanner.networks import CELL_LOOK, FLIPS, INPUT_LEVELS, MAP_SIDE, TILE_PX
+from village.scanner.networks import CELL_LOOK, FIGURE_CLASSES, FLIPS, INPUT_LEVELS, MAP_SIDE, TILE_PX
 
 # Named losses, and named shares of right answers. Only the first are added up and descended.
 Report = tuple[dict[str, Any], dict[str, Any]]
-# Two looks are the same with log-odds of SHARPNESS * (their cosine - EVEN_ODDS).
-SHARPNESS, EVEN_ODDS = 14.0, 0.55
 # Another player's version of a mark is pushed away this gently, so that a look keeps some of its writer's style.
 OTHER_HAND = 0.05
 
 
-def _seen(inks: Array, training: bool, stray: float = 0.04) -> tuple[Any, Any]:
+def _seen(inks: Array, training: bool, stray: float = 0.04, warp_px: float = 0) -> tuple[Any, Any]:
     """Crops as inputs, changed a little for training; and for each the affine map from the new crop to the old."""
     x, count = torch.from_numpy(INPUT_LEVELS[inks])[:, None], len(inks)
     theta = torch.eye(2, 3).repeat(count, 1, 1)
@@ -32,6 +31,12 @@ def _seen(inks: Array, training: bool, stray: float = 0.04) -> tuple[Any, Any]:
         rows = torch.randperm(count)[:moved]
         theta[rows] += torch.randn(moved, 2, 3) * stray * torch.tensor([[1, x.shape[2] / x.shape[3], 1], [1, 1, 1.2]])
         grid = functional.affine_grid(theta[rows], [moved, *x.shape[1:]], align_corners=False)
+        if warp_px:
+            # Writers lean and bend their figures in more ways than the public sets show.
+            grid[..., 0] += grid[..., 1] * torch.randn(moved, 1, 1) * 0.07
+            bends = torch.randn(moved, 2, x.shape[2] // 9, x.shape[3] // 9) * 2 * warp_px
+            smooth = functional.interpolate(bends, x.shape[2:], mode="bilinear").permute(0, 2, 3, 1)
+            grid += smooth / torch.tensor([x.shape[3], x.shape[2]])
         x[rows] = functional.grid_sample(x[rows], grid, align_corners=False)
         contrast, gain = (
             torch.empty(count, 1, 1, 1).uniform_(-0.2, 0.4),
@@ -61,7 +66,7 @@ def _spots(places: Array, theta: Any, rows: int, columns: int) -> Any:
 def _likeness(looks: Any, sheet: Array, look: Array, family: Array) -> tuple[Any, Any]:
     """A loss that draws one player's like marks together; and how often the nearest on its sheet is the same look."""
     unit = functional.normalize(looks, dim=1)
-    logits = SHARPNESS * (unit @ unit.T - EVEN_ODDS)
+    logits = COSTS.sharpness * (unit @ unit.T - COSTS.even_odds)
     together, same_look, kin = (torch.from_numpy(key[:, None] == key) for key in (sheet, look, family))
     same = together & same_look & ~torch.eye(len(unit), dtype=torch.bool)
     different = together & ~kin
@@ -110,7 +115,10 @@ def _numbers(model: Any, data: Examples, rng: Generator) -> Report:
     turn_sheets, cells = _some(rng, np.concatenate([own[chosen], rng.choice(boards, 4)]), 30, 6)
     halves = data["turns"][turn_sheets, cells]
     x, theta = _seen(
-        np.concatenate([data["numbers"][sheets, fields], np.dstack([halves[::2], halves[1::2]])]), model.training, 0.035
+        np.concatenate([data["numbers"][sheets, fields], np.dstack([halves[::2], halves[1::2]])]),
+        model.training,
+        0.04,
+        1.1,
     )
     out, attention = _run(model.attend, x)
 
@@ -166,7 +174,7 @@ class Lesson(NamedTuple):
 LESSONS = {
     "cells": Lesson(_cells, "marks", ("cells", "cells_y", "cells_at"), 19_500, (16, 16, 16)),
     "numbers": Lesson(
-        _numbers, "marks", ("own", "numbers", "numbers_y", "numbers_at", "turns", "turns_y"), 25_500, (16, 10, 20)
+        _numbers, "marks", ("own", "numbers", "numbers_y", "numbers_at", "turns", "turns_y"), 42_000, (16, 10, 20)
     ),
     "upright": Lesson(_upright, "marks", ("upright",), 3_000, (1, 56, 56)),
     "grid": Lesson(_grid, "grids", ("grid", "grid_y"), 10_000, (1, 192, 192)),

@@ -6,9 +6,8 @@ import torch
 from torch import nn
 
 from village.reading.classes import Shape
-from village.scanner.networks import CELL_LOOK, FIGURE_LOOK, FIRST_PIPS, TILE_PX
+from village.scanner.networks import CELL_LOOK, FIGURE_CLASSES, FIGURE_LOOK, TILE_PX
 
-FIGURE_CLASSES = FIRST_PIPS + 6
 # The map that `numbers` attends to.
 FIGURE_ROWS, FIGURE_COLUMNS = 5, 10
 

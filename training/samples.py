@@ -12,12 +12,12 @@ from training.simulator.camera import HARD, KITCHEN, photograph
 from training.simulator.library import Split
 from training.simulator.player import Player
 from training.simulator.sheets import played_board, played_sheet
-from village.companion.entry import Entry
-from village.companion.reports import as_json
-from village.companion.table import score_table
+from village.reports import as_json
 from village.scoring.game import NO_ROLLS, Field, Mark
 from village.sheet.pages import Paper, plan_page
 from village.sheet.pdf import sheet_pdf
+from village.table.entry import Entry, Typed
+from village.table.scorer import score_table
 from village.words import Lang
 
 FOLDER = Path(__file__).parent.with_name("sample_sheets")
@@ -48,9 +48,11 @@ def main() -> None:
             else played_sheet(game, player, rng, 9)
         )
         limits = replace(HARD if "miscount" in name else KITCHEN, long_side_px=(2000, 2000), quality=(75, 75))
-        (FOLDER / f"{name}.jpg").write_bytes(photograph(page, rng, limits).jpeg)
+        # A photo that is there shows a sheet as an earlier release printed it, which must stay readable.
+        if not (FOLDER / f"{name}.jpg").exists():
+            (FOLDER / f"{name}.jpg").write_bytes(photograph(page, rng, limits).jpeg)
         # The record comes from the game that was written down, never from the scanner.
-        truth = score_table([Entry(f"{name}.jpg", replace(game, rolls=rolls))])
+        truth = score_table([Entry(f"{name}.jpg", Typed(replace(game, rolls=rolls)))])
         (FOLDER / f"{name}.json").write_text(as_json.dumps(as_json.record(truth, Lang.EN)), encoding="utf-8")
     (FOLDER / "dice.txt").write_text(" ".join(f"{roll.first}{roll.second}" for roll in rolls) + "\n")
 

@@ -26,13 +26,15 @@ def score(
 
     An input that cannot be read gets a sheet with the status `error`. A bad option raises VillageError.
     """
-    from village.companion.command import gather
-    from village.companion.inputs import expand
-    from village.companion.reports.as_json import record
-    from village.companion.table import score_table
+    from village.reports.as_json import record
+    from village.table.reader import Reader
+    from village.table.scorer import score_table
+    from village.terminal.gather import Told, gather
+    from village.terminal.inputs import expand
 
     if lang not in list(_Lang):
         raise VillageError(_Text("error.bad_lang", lang=lang))
-    names, log = expand(os.fspath(path) for path in inputs), None if rolls is None else os.fspath(rolls)
-    entries = gather(names, log, [] if scores is None else [scores], list(corrections))
-    return record(score_table(entries, separate), _Lang(lang))
+    told = Told(None if rolls is None else os.fspath(rolls), [] if scores is None else [scores], list(corrections))
+    reader = Reader()
+    entries = gather(expand(os.fspath(path) for path in inputs), told, reader)
+    return record(score_table(entries, separate, reader), _Lang(lang))

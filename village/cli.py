@@ -1,7 +1,4 @@
-"""The command line: arguments in, exit code out. Each command imports what it needs, so that the others start fast.
-
-It uses click rather than typer and rich, which take as long to start as a photo takes to read.
-"""
+"""The command line: arguments in, exit code out. Each command imports what it needs, so that the others start fast."""
 
 import gc
 import io
@@ -9,18 +6,27 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Annotated
 
-import click
+import typer
+from typer import Argument, Option
 
 from village.limits import MAX_BLANK_PAGES
 from village.sheet.pages import Paper
+from village.terminal.exits import Exit, complain
 from village.tuning import tune_process
 from village.words import Lang, Text, VillageError
 
-USAGE_ERROR, INTERRUPTED = 2, 130
-PATH = click.Path(path_type=Path)
-LANG = click.Choice(Lang, case_sensitive=False)
-lang_option = click.option("--lang", type=LANG, default=Lang.EN, help="The language.")
+Language = Annotated[Lang, Option(case_sensitive=False, help="The language.")]
+
+# Plain help and plain tracebacks: rich is then never imported.
+app = typer.Typer(
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
 
 
 @contextmanager
@@ -28,65 +34,76 @@ def _plain_errors(lang: Lang) -> Iterator[None]:
     try:
         yield
     except VillageError as error:
-        from village.companion.command import complain
-
         complain(error.text, lang)
-        sys.exit(USAGE_ERROR)
+        sys.exit(int(Exit.USAGE))
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
-@click.version_option(package_name="village")
-def app() -> None:
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"village, version {version('village')}")
+        raise typer.Exit
+
+
+@app.callback()
+def village(
+    _: Annotated[
+        bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
     """Print a Rolling Village sheet, play with a pencil, photograph it, get the score."""
 
 
 @app.command()
-@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
-@click.option("--rolls", metavar="TEXT|FILE", help='The dice, like "35 22 61 ...", or a dice log.')
-@click.option("--scores", multiple=True, help='The nine turn scores, like "0 3 5 ...".')
-@click.option("--set", "corrections", metavar="B4=lake", multiple=True, help="A correction. Also B4@3, anna.jpg:B4@3.")
-@click.option("--separate", is_flag=True, help="Each sheet is a game of its own.")
-@click.option("--json", is_flag=True, help="Print a game record.")
-@click.option("--picture", type=PATH, help="Write a score card, with what was read drawn over the photo.")
-@click.option("--html", type=PATH, metavar="FILE", help="Write the breakdown as one web page.")
-@click.option("--csv", type=PATH, metavar="FILE", help="Write the scores for a spreadsheet.")
-@lang_option
 def score(
-    inputs: tuple[str, ...],
-    rolls: str | None,
-    scores: tuple[str, ...],
-    corrections: tuple[str, ...],
-    separate: bool,
-    json: bool,
-    picture: Path | None,
-    html: Path | None,
-    csv: Path | None,
-    lang: Lang,
+    inputs: Annotated[
+        list[str], Argument(metavar="INPUT...", help="A photo, a PDF scan, a game record or a folder of them.")
+    ],
+    rolls: Annotated[
+        str | None, Option(metavar="TEXT|FILE", help='The dice, like "35 22 61 ...", or a dice log.')
+    ] = None,
+    scores: Annotated[list[str] | None, Option(metavar="TEXT", help='The nine turn scores, like "0 3 5 ...".')] = None,
+    corrections: Annotated[
+        list[str] | None, Option("--set", metavar="B4=lake", help="A correction. Also B4@3, anna.jpg:B4@3.")
+    ] = None,
+    separate: Annotated[bool, Option("--separate", help="Each sheet is a game of its own.")] = False,
+    json: Annotated[bool, Option("--json", help="Print a game record.")] = False,
+    picture: Annotated[
+        Path | None, Option(metavar="PATH", help="Write a score card, with what was read drawn over the photo.")
+    ] = None,
+    html: Annotated[Path | None, Option(metavar="FILE", help="Write the breakdown as one web page.")] = None,
+    csv: Annotated[Path | None, Option(metavar="FILE", help="Write the scores for a spreadsheet.")] = None,
+    debug: Annotated[
+        Path | None, Option(metavar="DIR", help="Write what the scanner saw, to attach to a bug report.")
+    ] = None,
+    lang: Language = Lang.EN,
 ) -> None:
     """Score the sheets of one table, turn by turn.
 
-    An INPUT is a photo, a PDF scan, a game record or a folder of them.
-
     Exits with 0 if all are scored, 1 if one needs a person, 2 on wrong usage, 3 if an input cannot be read.
     """
-    from village.companion import command
+    from village.terminal import command
+    from village.terminal.gather import Told
 
-    outputs = command.Outputs(json, picture, html, csv)
-    sys.exit(int(command.score(list(inputs), rolls, list(scores), list(corrections), separate, outputs, lang)))
+    told, outputs = Told(rolls, scores or [], corrections or []), command.Outputs(json, picture, html, csv, debug)
+    sys.exit(int(command.score(inputs, told, separate, outputs, lang)))
 
 
 @app.command()
-@click.option("--output", "-o", type=PATH, metavar="FILE", required=True, help="The PDF to write.")
-@click.option("--paper", type=click.Choice(Paper, case_sensitive=False), default=Paper.A4, help="A4 unless given.")
-@click.option("--per-page", type=click.IntRange(1, 2), default=1, help="Sheets on a page.")
-@click.option("--pages", type=click.IntRange(1, MAX_BLANK_PAGES), default=1, help="Pages in the PDF.")
-@click.option("--layout", type=PATH, metavar="FILE", help="Also write where each box is, as JSON.")
-@lang_option
-def sheet(output: Path, paper: Paper, per_page: int, pages: int, layout: Path | None, lang: Lang) -> None:
+def sheet(
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The PDF to write.")],
+    paper: Annotated[Paper, Option(case_sensitive=False, help="The paper's size.")] = Paper.A4,
+    per_page: Annotated[int, Option(min=1, max=2, metavar="N", help="Sheets on a page.")] = 1,
+    pages: Annotated[int, Option(min=1, max=MAX_BLANK_PAGES, metavar="N", help="Pages in the PDF.")] = 1,
+    layout: Annotated[Path | None, Option(metavar="FILE", help="Also write where each box is, as JSON.")] = None,
+    lang: Language = Lang.EN,
+) -> None:
     """Make blank sheets to print."""
-    from village.companion.files import check_outputs, write_atomically
+    from village.disk import write_atomically
     from village.sheet.pages import layout_json, plan_page
     from village.sheet.pdf import sheet_pdf
+    from village.terminal.files import check_outputs
 
     page = plan_page(paper, per_page)
     with _plain_errors(lang):
@@ -98,31 +115,51 @@ def sheet(output: Path, paper: Paper, per_page: int, pages: int, layout: Path | 
 
 
 @app.command()
-@click.argument("dice", metavar="[A B]", nargs=-1, type=int)
-@click.option("--log", type=PATH, metavar="FILE", default="village-dice.txt", show_default=True, help="The dice log.")
-@lang_option
-def roll(dice: tuple[int, ...], log: Path, lang: Lang) -> None:
+def roll(
+    dice: Annotated[
+        list[int] | None, Argument(metavar="[A B]", help="Two real dice to record, instead of rolling.")
+    ] = None,
+    log: Annotated[Path, Option(metavar="FILE", help="The dice log.")] = Path("village-dice.txt"),
+    lang: Language = Lang.EN,
+) -> None:
     """Roll the next turn, and say what to build.
 
-    The roll is added to the log. Give A and B to record real dice instead.
+    The roll is added to the log.
     """
-    from village.companion.rolling import roll_turn
+    from village.terminal.rolling import roll_turn
 
     with _plain_errors(lang):
-        print("\n".join(text.say(lang) for text in roll_turn(log, list(dice))))
+        print("\n".join(text.say(lang) for text in roll_turn(log, dice or [])))
 
 
 @app.command()
-@click.option("--port", type=click.IntRange(0, 65535), default=8765, show_default=True, help="0 takes any free one.")
-@click.option("--data", type=PATH, metavar="DIR", help="Where tables are kept; your data folder unless given.")
-@click.option("--lan", is_flag=True, help="Let phones on your network in, through a secret address.")
-@click.option("--lang", type=LANG, help="The language; each browser's own unless given.")
-def serve(port: int, data: Path | None, lan: bool, lang: Lang | None) -> None:
+def serve(
+    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes any free one.")] = 8765,
+    data: Annotated[
+        Path | None, Option(metavar="DIR", help="Where tables are kept; your data folder unless given.")
+    ] = None,
+    lan: Annotated[bool, Option("--lan", help="Let phones on your network in, through a secret address.")] = False,
+    lang: Annotated[
+        Lang | None, Option(case_sensitive=False, help="The language; each browser's own unless given.")
+    ] = None,
+) -> None:
     """Start the web page, for a whole evening from the players' phones."""
-    from village.companion.web.server import run
+    from village.web.server import run
 
     with _plain_errors(lang or Lang.EN):
         run(port, data, lan, lang)
+
+
+def _refuse(error: typer.TyperException) -> None:
+    # The class that has `show` is not one of typer's public names.
+    getattr(error, "show", lambda: print(error.format_message(), file=sys.stderr))()
+    # A script that asked for JSON gets a record even when the arguments themselves were wrong.
+    if "--json" in sys.argv:
+        import json
+
+        from village.formats.version import RECORD_FORMAT
+
+        print(json.dumps({"format": RECORD_FORMAT, "sheets": [], "message": error.format_message()}))
 
 
 def main() -> None:
@@ -131,17 +168,13 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
-        app(prog_name="village", standalone_mode=False)
-    except click.Abort:
-        sys.exit(INTERRUPTED)
-    except click.ClickException as error:
-        error.show()
-        # A script that asked for JSON gets a record even when the arguments themselves were wrong.
-        if "--json" in sys.argv:
-            import json
-
-            print(json.dumps({"format": 1, "sheets": [], "message": error.format_message()}))
-        sys.exit(USAGE_ERROR)
+        # Typer returns a code of its own after --help and after Ctrl-C.
+        sys.exit(app(prog_name="village", standalone_mode=False))
+    except typer.Abort:
+        sys.exit(int(Exit.INTERRUPTED))
+    except typer.TyperException as error:
+        _refuse(error)
+        sys.exit(int(Exit.USAGE))
     finally:
         # Spares a last search for cycles while the interpreter shuts down.
         gc.freeze()

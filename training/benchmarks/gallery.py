@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from training.benchmarks.accuracy import judge
+from training.benchmarks.accuracy import Outcome, judge
 from training.benchmarks.scenes import Scene
 from training.simulator import games
 from training.simulator.camera import HARD, photograph
@@ -34,13 +34,13 @@ def _tile(jpeg: bytes, caption: str) -> Array:
 
 
 def main() -> None:
-    outcomes: dict[str, list[bytes]] = {"right": [], "asked": [], "refused": [], "silently wrong": []}
+    outcomes: dict[str, list[bytes]] = {outcome: [] for outcome in Outcome}
     for seed in range(PHOTOS):
         rng = Split.TEST.rng(5, seed)
         game = games.play(rng)
         jpeg = photograph(played_sheet(game, Player({}, rng, messy=True), rng), rng, BEYOND).jpeg
         outcomes[judge(Scene(jpeg, game, game)).outcome].append(jpeg)
-    print({outcome: len(found) for outcome, found in outcomes.items()})
+    print({str(outcome): len(found) for outcome, found in outcomes.items()})
 
     def detail(jpeg: bytes) -> float:
         grey = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_REDUCED_GRAYSCALE_4)

@@ -1,49 +1,43 @@
-"""The two checks on real ink: circles from hand-drawn diagrams, and photos that show no village."""
+"""The checks on real photographs: pencilled digits, and pictures that show no village."""
 
 from __future__ import annotations
 
-from collections import Counter
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 import village
-from training.benchmarks.accuracy import CLASSES
-from training.simulator.library import Split
-from training.simulator.printer import print_page
 from training.workspace import arguments
+from village.reading.classes import Figure
 from village.scanner import crops, networks
+from village.scanner.arrays import Array
 from village.scanner.ink import ink_of
-from village.scoring.board import CELL_NAMES
-from village.sheet.layout import FIELDS, SHEET
-from village.sheet.pages import Page, Placement
+
+BATCH = 200
+# A box's rim has its printed lines, and a number on our sheet fills less of its crop than these do.
+MARGIN_PX = 6
 
 
-def circles(path: Path) -> Counter[str]:
-    """Each crop, with its own paper and arrows, is laid into a drawing box of the printed sheet."""
-    images, rng = np.load(path)["images"], Split.TEST.rng(4)
-    border = crops.BORDER_MM
-    page = Page(SHEET.width + 2 * border, SHEET.height + 2 * border, (Placement(border, border, 1),))
-    read: Counter[str] = Counter()
-    for start in range(0, len(images), len(CELL_NAMES)):
-        flat, batch = print_page(page, rng, crops.FLAT_PX_PER_MM).image, images[start : start + len(CELL_NAMES)]
-        for name, image in zip(CELL_NAMES, batch, strict=False):
-            patch = crops.cut(flat, FIELDS[f"symbol.{name}"][0])
-            patch[:] = patch * (
-                1 - cv2.resize(image, patch.shape[1::-1], interpolation=cv2.INTER_AREA)[..., None] / 255
-            )
-        cells = crops.crops(ink_of(flat, crops.REACH_PX), crops.OWN_DRAWING_WINDOWS[: len(batch)], crops.DRAWING_PX)
-        read.update(CLASSES["drawings"][label] for label in networks.classify("drawings", cells).argmax(1))
-    return read
+def _as_crop(box: Array) -> Array:
+    ink = ink_of(cv2.cvtColor(box, cv2.COLOR_GRAY2BGR), len(box) // 2)
+    return cv2.resize(np.pad(ink, MARGIN_PX), (crops.FIGURE_PX,) * 2, interpolation=cv2.INTER_AREA)
+
+
+def pencilled_digits(path: Path) -> tuple[int, int]:
+    """How many boxes are read right as turn numbers, by the network alone, and how many there are."""
+    with np.load(path) as arrays:
+        inks = np.stack([_as_crop(box) for box in arrays["images"]])
+        labels = [int(label) if label.isdigit() else Figure.BLANK for label in arrays["labels"]]
+    no_fields = np.zeros((0, crops.FIGURE_PX, 2 * crops.FIGURE_PX), np.uint8)
+    odds = [networks.see_numbers(no_fields, inks[at : at + BATCH])[1].odds for at in range(0, len(inks), BATCH)]
+    return int((np.concatenate(odds).argmax(1) == labels).sum()), len(labels)
 
 
 def main() -> None:
     data = arguments(__doc__).parse_args().data
-    read = circles(data / "bitmaps" / "bpmn_circles.npz")
-    print(
-        f"real circles: {read['L']} of {read.total()} read as lakes ({read['L'] / read.total():.1%}); all: {dict(read)}"
-    )
+    right, boxes = pencilled_digits(data / "ink" / "sudoku_pencil.npz")
+    print(f"photographed pencil: {right} of {boxes} boxes read right ({right / boxes:.1%})")
     sheets = village.score(*sorted((data / "photos").glob("*/*.jpg")))["sheets"]
     refused = sum(sheet["status"] == "error" and "no village was found" in sheet["message"] for sheet in sheets)
     print(f"real photos with no village: {refused} of {len(sheets)} refused")

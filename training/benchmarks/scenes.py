@@ -2,17 +2,33 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import NamedTuple
 
 from numpy.random import Generator
 
 from training.simulator import games
 from training.simulator.camera import HARD, KITCHEN, Conditions, photograph
+from training.simulator.habits import EVERYDAY, UNTRAINED, Habit
 from training.simulator.library import Library, Split
 from training.simulator.player import Player
 from training.simulator.sheets import played_board, played_sheet
-from village.scoring.game import NO_ROLLS, Field, Game, Mark, Value
+from village.scoring.game import Field, Game, Mark, Value
+
+# Habits that show only in the scores, and those that show only in the turn numbers.
+IN_SCORES = {
+    Habit.ZERO_SLASH,
+    Habit.RUNNING,
+    Habit.ONE_BOX,
+    Habit.STRUCK,
+    Habit.SQUARES_COUNT,
+    Habit.ACROSS_BOXES,
+    Habit.BLANK_ZERO,
+}
+IN_TURN_NUMBERS = {Habit.TURN_INSIDE, Habit.TURN_CORNER}
 
 
 @dataclass(frozen=True)
@@ -23,63 +39,112 @@ class Scene:
     written: Game
     # What is typed beside the photo.
     given: dict[Mark, Value] = field(default_factory=dict)
-    slip: int | None = None
+    # True if the player broke a rule or miscounted.
+    slipped: bool = False
 
 
-def _own(library: Library, rng: Generator, truth: Game, written: Game, limits: Conditions = KITCHEN) -> Scene:
-    page = played_sheet(written, Player(library, rng, messy=limits.hard), rng)
-    return Scene(photograph(page, rng, limits).jpeg, truth, written)
+class Setting(NamedTuple):
+    library: Library
+    rng: Generator
+    split: Split
 
 
-def _numbered(library: Library, rng: Generator, game: Game, limits: Conditions = KITCHEN) -> Scene:
+def _own(at: Setting, truth: Game, written: Game, *habits: Habit, limits: Conditions = KITCHEN) -> Scene:
+    page = played_sheet(written, Player(at.library, at.rng, limits.hard, habits=frozenset(habits)), at.rng)
+    return Scene(photograph(page, at.rng, limits).jpeg, truth, written)
+
+
+def _numbered(at: Setting, game: Game, *habits: Habit, limits: Conditions = KITCHEN) -> Scene:
     """Turn numbers and dice. Half of the players write their scores too."""
-    return _own(library, rng, game, games.without_scores(game) if rng.random() < 0.5 else game, limits)
+    return _own(at, game, games.without_scores(game) if at.rng.random() < 0.5 else game, *habits, limits=limits)
 
 
-def kitchen(library: Library, rng: Generator, _: Split) -> Scene:
-    return _numbered(library, rng, games.play(rng))
+def kitchen(at: Setting) -> Scene:
+    return _numbered(at, games.play(at.rng))
 
 
-def hard(library: Library, rng: Generator, _: Split) -> Scene:
-    return _numbered(library, rng, games.play(rng), HARD)
+def hard(at: Setting) -> Scene:
+    return _numbered(at, games.play(at.rng), limits=HARD)
 
 
-def written(library: Library, rng: Generator, _: Split) -> Scene:
-    game = games.play(rng)
-    return _own(library, rng, game, games.without_turns(game))
+def written(at: Setting) -> Scene:
+    game = games.play(at.rng)
+    return _own(at, game, games.without_turns(game))
 
 
-def slip(library: Library, rng: Generator, _: Split) -> Scene:
-    game, cell = games.with_wrong_project(games.play(rng), rng)
-    return replace(_numbered(library, rng, game), slip=cell)
+def _shows(game: Game, habits: tuple[Habit, ...]) -> bool:
+    needs_zero = bool({Habit.ZERO_SLASH, Habit.BLANK_ZERO} & set(habits))
+    return (0 in game.scores or not needs_zero) and (bool(game.squares) or Habit.SQUARES_COUNT not in habits)
 
 
-def _board(library: Library, rng: Generator, split: Split, by_hand: bool) -> Scene:
+def with_habits(at: Setting, *habits: Habit) -> Scene:
+    """A game in which they show. A third of the sheets have no turn numbers, where the habit allows."""
+    game = games.play(at.rng)
+    while not _shows(game, habits):
+        game = games.play(at.rng)
+    if set(habits) & {Habit.TALLIES, Habit.ROMAN_TURNS}:
+        return _own(at, game, game, *habits)
+    if at.rng.random() < 1 / 3 and not set(habits) & IN_TURN_NUMBERS:
+        return _own(at, game, games.without_turns(game), *habits)
+    return _own(at, game, game, *habits) if set(habits) & IN_SCORES else _numbered(at, game, *habits)
+
+
+def ink(at: Setting) -> Scene:
+    """One player in five draws lakes as waves."""
+    return with_habits(at, Habit.REAL_INK, *[Habit.WAVES] * (at.rng.random() < 0.2))
+
+
+def slip(at: Setting, *habits: Habit) -> Scene:
+    game, _ = games.with_wrong_project(games.play(at.rng), at.rng, bonus_turns=True)
+    return replace(_numbered(at, game, *habits), slipped=True)
+
+
+def miscount(at: Setting, numbered: bool) -> Scene:
+    game = games.play(at.rng)
+    miscounted, _ = games.with_small_miscount(game, at.rng)
+    truth = replace(miscounted, total=game.total)
+    return replace(_own(at, truth, miscounted if numbered else games.without_turns(miscounted)), slipped=True)
+
+
+def board(at: Setting, by_hand: bool, numbered: bool = False) -> Scene:
+    """The dice are typed; so are the scores, unless the board has turn numbers."""
+    rng = at.rng
     game, tough = games.play(rng), rng.random() < 0.3
-    page = played_board(games.without_turns(game), Player(library, rng, messy=tough), rng, split, by_hand)
+    habits = frozenset([Habit.TURN_INSIDE] if numbered and rng.random() < 0.25 else [])
+    shown = Game(game.village, turns=game.turns) if numbered else Game(game.village)
+    page = played_board(shown, Player(at.library, rng, tough, habits=habits), rng, at.split, by_hand)
     photo = photograph(page, rng, HARD if tough else replace(KITCHEN, fill=(0.55, 0.97)))
-    given = {mark: value for mark, value in game.marks().items() if mark.field in (Field.ROLL, Field.SCORE)}
-    return Scene(photo.jpeg, game, Game(game.village, NO_ROLLS), given)
+    typed = (Field.ROLL,) if numbered else (Field.ROLL, Field.SCORE)
+    return Scene(photo.jpeg, game, shown, {mark: value for mark, value in game.marks().items() if mark.field in typed})
 
 
-def boards(library: Library, rng: Generator, split: Split) -> Scene:
-    return _board(library, rng, split, by_hand=False)
+class Row(NamedTuple):
+    make: Callable[[Setting], Scene]
+    sheets: int
 
 
-def ruled(library: Library, rng: Generator, split: Split) -> Scene:
-    return _board(library, rng, split, by_hand=True)
+def _habit_row(habit: Habit, sheets: int) -> Row:
+    return Row(lambda at: with_habits(at, habit), sheets)
 
 
-# Each row's maker and its number of sheets.
-ROWS: dict[str, tuple[Callable[[Library, Generator, Split], Scene], int]] = {
-    "kitchen": (kitchen, 500),
-    "hard": (hard, 300),
-    "written": (written, 300),
-    "slip": (slip, 300),
-    "boards": (boards, 300),
-    "ruled": (ruled, 100),
+ROWS = {
+    "ink": Row(ink, 300),
+    "kitchen": Row(kitchen, 300),
+    "hard": Row(hard, 300),
+    "written": Row(written, 300),
+    "signs": _habit_row(Habit.SIGNS, 300),
+    "sloppy": _habit_row(Habit.SLOPPY, 100),
+    "numbered-boards": Row(lambda at: board(at, by_hand=at.rng.random() < 1 / 3, numbered=True), 300),
+    "boards": Row(partial(board, by_hand=False), 200),
+    "ruled": Row(partial(board, by_hand=True), 100),
+    "slip": Row(slip, 300),
+    "slip-in-signs": Row(lambda at: slip(at, Habit.SIGNS), 100),
+    "miscount": Row(partial(miscount, numbered=True), 100),
+    "miscount-audited": Row(partial(miscount, numbered=False), 200),
+    **{str(habit): _habit_row(habit, 50) for habit in EVERYDAY},
+    **{str(habit): _habit_row(habit, 30) for habit in UNTRAINED},
 }
 
 
 def scene(row: str, seed: int, library: Library, split: Split) -> Scene:
-    return ROWS[row][0](library, split.rng(2, list(ROWS).index(row), seed), split)
+    return ROWS[row].make(Setting(library, split.rng(2, zlib.crc32(row.encode()), seed), split))

@@ -25,9 +25,10 @@ from training.simulator.camera import KITCHEN, photograph
 from training.simulator.library import Split
 from training.simulator.player import Player
 from training.simulator.sheets import played_board, played_sheet
-from village.companion.record import parse_record
+from village.formats.record import parse_record
 from village.scoring.breakdown import score_game
 from village.scoring.game import Game
+from village.table.entry import Typed
 
 # More different games than any cache in the product remembers would take minutes to simulate; this many are cycled.
 PHOTOS = 10
@@ -67,10 +68,10 @@ def search(path: Path) -> None:
     sheets = json.loads(path.read_text())["sheets"]
     seconds, exact = [], [0, 0]
     for sheet, entry in zip(sheets, parse_record(path.read_text(), path.name), strict=True):
-        assert isinstance(entry.content, Game)
-        numbered = score_game(entry.content)
+        assert isinstance(entry.content, Typed)
+        numbered = score_game(entry.content.game)
         start = time.perf_counter()
-        bare = score_game(games.without_turns(entry.content))
+        bare = score_game(games.without_turns(entry.content.game))
         seconds.append(time.perf_counter() - start)
         exact[0] += (numbered.total, list(numbered.turn_scores)) == (sheet["total"], sheet["turn_scores"])
         exact[1] += bare.total_range == tuple(sheet["range_without_turns"])

@@ -32,6 +32,8 @@ class Board:
     font: str = ""
     # Where each cell's points are shown, if they are.
     points: dict[int, Box] = field(default_factory=dict)
+    # True if they are in the middle of the cells, and as dark as a pen.
+    bold_centres: bool = False
 
     def cell(self, index: int, inset: float = 0.1) -> Box:
         row, column = divmod(index, self.nodes_mm.shape[1] - 1)

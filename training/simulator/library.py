@@ -31,7 +31,7 @@ class Split(StrEnum):
 # Unit strokes, or a uint8 picture with the ink high.
 Glyph = Strokes | Array
 # Samples by label, then by "set/writer". An empty library leaves only the procedural strokes.
-# A label is a digit, a project's letter or `other`; `ink:` before it marks pictures, and `sign:` an alphabet's character.
+# A label is a digit, a project's letter or `other`. `ink:` marks pictures, and `sign:` an alphabet's character.
 Library = dict[str, dict[str, list[Any]]]
 Sample = tuple[Split, str, str, Glyph]
 

@@ -156,6 +156,7 @@ def printed_board(
         height = side * (rng.uniform(0.15, 0.25) if cornered else rng.uniform(0.22, 0.6))
         grey = print_ink(rng.uniform(110, 205) if rng.random() < 0.85 else rng.uniform(20, 110), 0)
         offset = rng.choice([-1, 1], 2) * side * 0.32 * cornered
+        board.bold_centres = not cornered and grey.colour[0] < 150
         for index, points in enumerate(POINTS):
             if points or zeros:
                 x, y = board.cell(index).centre + offset

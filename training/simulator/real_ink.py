@@ -29,7 +29,7 @@ def bent(ring: Array, outline: Array | None, paper: float, rng: Generator) -> Ar
     Its wobble, gaps and doubled lines go along, and so does its paper, which `paper` keeps from 0 to 1. So real
     paper never means a lake.
     """
-    ring = np.ascontiguousarray(np.rot90(ring, rng.integers(4)))
+    ring = np.ascontiguousarray(np.rot90(ring, int(rng.integers(4))))
     x, y = np.meshgrid(*[np.arange(SIDE_PX, dtype=np.float32) - (SIDE_PX - 1) / 2] * 2)
     distance = np.hypot(x, y)
     rings = distance.astype(int).ravel()

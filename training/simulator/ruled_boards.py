@@ -64,6 +64,7 @@ def ruled_board(player: Player, rng: Generator, cell_px: float, shape: tuple[int
     if shape == (ROWS, COLUMNS) and rng.random() < 0.55:
         offset = rng.choice([-1, 1], 2) * side * 0.32 * (rng.random() < 0.6)
         height, zeros = side * rng.uniform(0.17, 0.26 if offset.any() else 0.36), rng.random() < 0.15
+        board.bold_centres = not offset.any()
         for index, points in enumerate(POINTS):
             if points or zeros:
                 x, y = board.cell(index).centre + offset + rng.normal(0, side * 0.02, 2)

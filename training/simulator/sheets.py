@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate
 
 import numpy as np
@@ -20,11 +21,11 @@ from training.simulator.printer import print_page
 from training.simulator.ruled_boards import ruled_board
 from training.simulator.strokes import curve, line, unit, warped
 from village.scanner.arrays import Array
-from village.scanner.crops import NUMBER_BOXES
 from village.scoring.board import BASIC, CELL_NAMES, CELLS, NEIGHBOURS, POINTS, SQUARE_POINTS
 from village.scoring.game import Game
+from village.scoring.rules import Roll
 from village.sheet import pages
-from village.sheet.layout import CELL_BOXES, FIELDS
+from village.sheet.layout import CELL_BOXES, FIELDS, NUMBER_BOXES
 
 
 def own_cells(place: pages.Placement) -> list[Cell]:
@@ -69,30 +70,28 @@ def _draw_village(paper: Paper, cells: Sequence[Cell], game: Game, player: Playe
     annotate(paper, cells, [group.cells for group in game.village.groups()], player)
 
 
-def _counts(game: Game, habits: frozenset[Habit]) -> dict[str, int | None]:
-    """What goes in each field of the player's own count."""
-    scores, squares = list(game.scores[1:]), game.squares
-    if Habit.RUNNING in habits and None not in scores:
-        scores = list(accumulate(score or 0 for score in scores))
-    if Habit.SQUARES_COUNT in habits and squares:
-        squares //= SQUARE_POINTS
-    return {f"score.{turn}": score for turn, score in enumerate(scores, 1)} | {"squares": squares, "total": game.total}
+def _as_written(game: Game, habits: frozenset[Habit]) -> Game:
+    """The player's own count, as they put it down."""
+    if Habit.RUNNING in habits and None not in game.scores[1:]:
+        game = replace(game, scores=(None, *accumulate(score or 0 for score in game.scores[1:])))
+    if Habit.SQUARES_COUNT in habits and game.squares:
+        game = replace(game, squares=game.squares // SQUARE_POINTS)
+    return game
 
 
 def fill_in(paper: Paper, place: pages.Placement, game: Game, player: Player) -> None:
     _draw_village(paper, own_cells(place), game, player)
-    scribe = Scribe(player, paper)
-    boxes = {name: [place.on_page(box) for box in field] for name, field in (FIELDS | NUMBER_BOXES).items()}
-    for turn, roll in enumerate(game.rolls):
-        if roll:
-            scribe.dice(roll, boxes[f"dice.{turn}"])
-    for name, number in _counts(game, player.habits).items():
-        if number is not None and number < 10 ** len(boxes[name]):
-            scribe.score(number, boxes[name])
+    scribe, values = Scribe(player, paper), _as_written(game, player.habits).marks()
+    for mark, field in NUMBER_BOXES.items():
+        value, boxes = values[mark], [place.on_page(box) for box in field]
+        if isinstance(value, Roll):
+            scribe.dice(value, boxes)
+        elif isinstance(value, int) and value < 10 ** len(boxes):
+            scribe.score(value, boxes)
     for project in BASIC:
-        paper.write(unit([line(0, 2, 1, 3, 3, 0)]), boxes[f"bonus.{project.word}"][0], player.pen, 0.9)
+        paper.write(unit([line(0, 2, 1, 3, 3, 0)]), place.on_page(FIELDS[f"bonus.{project.word}"][0]), player.pen, 0.9)
     scrawl = np.stack([np.linspace(0, 5, 18), np.zeros(18)], 1) + player.rng.normal(0, 0.3, (18, 2))
-    paper.write(unit([curve(scrawl)]), boxes["name"][0], player.pen, 0.75)
+    paper.write(unit([curve(scrawl)]), place.on_page(FIELDS["name"][0]), player.pen, 0.75)
 
 
 def played_sheet(
@@ -116,7 +115,9 @@ def played_board(game: Game, player: Player, rng: Generator, split: Split, by_ha
 
 
 def keep_clear_of_points(board: Board, player: Player) -> None:
-    """Nobody writes a turn number over points that are in a corner."""
+    """Nobody writes a turn number over points, unless they are printed faintly."""
+    if board.bold_centres:
+        player.habits -= {Habit.TURN_INSIDE}
     for cell, box in list(board.points.items())[:1]:
         whole = board.cell(cell, 0)
         corner = np.rint((np.array(box.centre) - whole.centre) / (0.32 * whole.width))

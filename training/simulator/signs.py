@@ -40,7 +40,7 @@ def capital(letter: str) -> Strokes:
 
 def _around(radii: Array) -> Array:
     angle = np.linspace(0, 2 * np.pi, len(radii))
-    return np.stack([np.sin(angle), -np.cos(angle)], 1) * radii[:, None] / 2
+    return np.asarray(np.stack([np.sin(angle), -np.cos(angle)], 1) * radii[:, None] / 2)
 
 
 def _part(rng: Generator) -> Strokes:
@@ -84,11 +84,10 @@ def invented(rng: Generator) -> Strokes:
         for part in parts[1:]:
             strokes = strokes + moved(part, rng.uniform(0.4, 1), *rng.integers(-1, 2, 2) * rng.uniform(0.3, 0.6))
         points = np.vstack(strokes)
-        hull_like = (
-            len(strokes) == 1 and np.hypot(*unit(strokes)[0].T).min() > 0.3 and np.allclose(*points[[0, -1]], atol=0.1)
-        )
-        thin = np.linalg.svd(points - points.mean(0), compute_uv=False)
-        if not hull_like and thin[1] > 0.2 * thin[0]:
+        closed = np.allclose(points[0], points[-1], atol=0.1)
+        plain_outline = len(strokes) == 1 and closed and np.hypot(*unit(strokes)[0].T).min() > 0.3
+        length, width = np.linalg.svd(points - points.mean(0), compute_uv=False)
+        if not plain_outline and width > 0.2 * length:
             return unit(strokes)
 
 

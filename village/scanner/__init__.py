@@ -1,1 +1,1 @@
-"""Pixels to a village: open, locate, flatten, crop, classify, reconstruct. Nothing here is public."""
+"""From pixels to a probability for each mark, and the networks that give them."""

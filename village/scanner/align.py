@@ -10,21 +10,31 @@ import numpy as np
 from village.scanner.arrays import Array
 from village.scanner.crops import BORDER_MM, FLAT_PX_PER_MM, FLAT_SIZE, to_flat
 from village.scanner.warp import Warp
-from village.scoring.board import CELL_NAMES, COLUMNS, ROWS
-from village.scoring.rules import TURNS
-from village.sheet.layout import CELL_BOXES, CELL_HEIGHT, CELL_WIDTH, DIGIT_BOXES, FIELDS, GRID, Box
+from village.scoring.board import COLUMNS, ROWS
+from village.sheet.layout import CELL_BOXES, CELL_HEIGHT, CELL_WIDTH, GRID, NUMBER_BOXES, TABLE_BOXES, TURN_BOXES, Box
 
 PX_PER_MM = 3
 PATCH_MM = 9
 # Correlations below this are as likely to be a drawing as the print.
 MIN_MATCH = 0.3
+# How far each pass looks for a landmark. The first must reach across a fold's error.
+REACHES_MM = (5.0, 4.0, 2.0)
+# With fewer landmarks than this found, or a smaller share of them kept, it is not our sheet.
+MIN_LANDMARKS, MIN_KEPT = 16, 0.6
+# A landmark further than this from where the others put it has matched a drawing.
+OUTLIER_MM = 1.0
+# No further pass is needed once this share of the landmarks is found, and nearly all moved less than this.
+SETTLED_SHARE, SETTLED_MM = 0.9, 1.5
+# A printed line weaker than this share of its like elsewhere is hidden.
+HIDDEN_LINE = 0.2
+# A turn box's line is twice as dark as the paper this far beside it, in this share of the cells or more.
+BESIDE_MM, MIN_TURN_BOXES = 1.6, 0.45
 NODES_MM = np.stack(
     np.meshgrid(GRID.x + CELL_WIDTH * np.arange(COLUMNS + 1), GRID.y + CELL_HEIGHT * np.arange(ROWS + 1)), -1
 )
 # The grid's nodes, then the middle of each pair of boxes below it.
-_SECOND_BOXES = [FIELDS[f"die.{turn}.2"][0] for turn in TURNS] + [boxes[1] for boxes in FIELDS.values() if boxes[1:]]
+_SECOND_BOXES = [boxes[1] for boxes in NUMBER_BOXES.values()]
 LANDMARKS_MM = np.vstack([NODES_MM.reshape(-1, 2), [(box.x - 0.2, box.centre[1]) for box in _SECOND_BOXES]])
-TURN_BOXES = tuple(FIELDS[f"turn.{name}"][0] for name in CELL_NAMES)
 
 
 def _to_small(points_mm: Array) -> Array:
@@ -36,7 +46,7 @@ def _template() -> Array:
     """The printed lines, padded like `_lines`."""
     size = np.array(FLAT_SIZE[::-1]) // FLAT_PX_PER_MM * PX_PER_MM
     image = np.zeros(size, np.uint8)
-    for boxes, level in (([box for _, box in DIGIT_BOXES], 140), (list(CELL_BOXES), 255)):
+    for boxes, level in ((TURN_BOXES + TABLE_BOXES, 140), (CELL_BOXES, 255)):
         outlines = [np.rint(_to_small(np.array(box.corners)) * 16).astype(np.int32) for box in boxes]
         cv2.polylines(image, outlines, True, level, 1, cv2.LINE_AA, 4)
     return _padded(cv2.GaussianBlur(image, (0, 0), 0.8))
@@ -82,17 +92,17 @@ def _peak(three: Array) -> float:
 def align(grey: Array, points_mm: Array, points_px: Array) -> Warp | None:
     """A warp through some known points and the printed lines, or `None` if our sheet is not there."""
     warp = Warp.fit(points_mm, points_px)
-    for reach_mm in (5.0, 4.0, 2.0):
+    for reach_mm in REACHES_MM:
         found_mm, shifts_mm = _matches(_lines(grey, warp), reach_mm)
-        if len(found_mm) < 16:
+        if len(found_mm) < MIN_LANDMARKS:
             return None
-        warp = Warp.fit(np.vstack([points_mm, found_mm]), np.vstack([points_px, warp(found_mm + shifts_mm)]), 1.0)
-        if (
-            len(warp.anchors_mm) >= len(points_mm) + 0.9 * len(LANDMARKS_MM)
-            and np.percentile(np.abs(shifts_mm), 95) < 1.5
-        ):
+        warp = Warp.fit(
+            np.vstack([points_mm, found_mm]), np.vstack([points_px, warp(found_mm + shifts_mm)]), OUTLIER_MM
+        )
+        nearly_all = len(warp.anchors_mm) >= len(points_mm) + SETTLED_SHARE * len(LANDMARKS_MM)
+        if nearly_all and np.percentile(np.abs(shifts_mm), 95) < SETTLED_MM:
             break
-    return warp if len(warp.anchors_mm) >= 0.6 * (len(points_mm) + len(found_mm)) else None
+    return warp if len(warp.anchors_mm) >= MIN_KEPT * (len(points_mm) + len(found_mm)) else None
 
 
 @cache
@@ -112,12 +122,12 @@ def line_strength(ink: Array, boxes: tuple[Box, ...]) -> Array:
 def unseen(ink: Array, boxes: tuple[Box, ...]) -> Array:
     """Which of some like boxes have lost half their printed outline, to glare, a thumb or the photo's edge."""
     strength = line_strength(cv2.dilate(ink, np.ones((5, 5), np.uint8)), boxes)
-    return np.asarray((strength < 0.2 * np.median(strength, axis=0)).sum(1) >= 2)
+    return np.asarray((strength < HIDDEN_LINE * np.median(strength, axis=0)).sum(1) >= 2)
 
 
 def has_turn_boxes(ink: Array) -> bool:
     """Whether a flattened grid has our sheet's small box in the lower right of its cells."""
     wide = cv2.dilate(ink, np.ones((3, 3), np.uint8))
-    beside = tuple(box._replace(x=box.x - 1.6, y=box.y - 1.6) for box in TURN_BOXES)
+    beside = tuple(box._replace(x=box.x - BESIDE_MM, y=box.y - BESIDE_MM) for box in TURN_BOXES)
     on, off = (line_strength(wide, boxes)[:, [0, 3]] for boxes in (TURN_BOXES, beside))
-    return bool(((on > 2 * off + 8).all(1)).mean() > 0.45)
+    return bool(((on > 2 * off + 8).all(1)).mean() > MIN_TURN_BOXES)

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from village.scanner.arrays import Array
-from village.scoring.rules import TURNS
-from village.sheet.layout import CELL_BOXES, DIGIT_BOXES, FIELDS, SHEET, Box
+from village.sheet.layout import CELL_BOXES, NUMBER_BOXES, SHEET, Box
 
 # A flattened sheet: 5 pixels a millimetre keep a ballpoint's line, and a border keeps what crosses the edge.
 FLAT_PX_PER_MM = 5
@@ -17,7 +16,8 @@ FLAT_SIZE = (int(SHEET.width + 2 * BORDER_MM) * FLAT_PX_PER_MM, int(SHEET.height
 # Wider than a drawing that is coloured in, which must not pass for a shadow.
 REACH_PX = 17 * FLAT_PX_PER_MM
 
-DRAWING_PX, DIGIT_PX = 56, 32
+# The sides of the crops that the networks take.
+CELL_PX, FIGURE_PX, UPRIGHT_PX = 64, 40, 56
 
 
 def _around(x: float, y: float, side: float) -> Box:
@@ -25,33 +25,8 @@ def _around(x: float, y: float, side: float) -> Box:
 
 
 # Each window takes in a little of the neighbours, because marks cross their lines.
-OWN_DRAWING_WINDOWS = tuple(_around(cell.x + 8.4, cell.y + 9.5, 22) for cell in CELL_BOXES)
-BOARD_DRAWING_WINDOWS = tuple(Box(cell.x - 1.5, cell.y - 1.4, 23, 21.8) for cell in CELL_BOXES)
-DIGIT_WINDOWS = tuple(_around(*box.centre, 11) for _, box in DIGIT_BOXES)
-
-
-def to_flat(points_mm: ArrayLike) -> Array:
-    return (np.asarray(points_mm, np.float64) + BORDER_MM) * FLAT_PX_PER_MM - 0.5
-
-
-def cut(flat: Array, box_mm: Box) -> Array:
-    """The part of a flattened sheet inside a box."""
-    (left, top), _, (right, bottom), _ = np.maximum(0, np.rint(to_flat(np.array(box_mm.corners)) + 0.5)).astype(int)
-    return flat[top:bottom, left:right]
-
-
-def crops(ink: Array, windows_mm: Iterable[Box], side: int) -> Array:
-    """(windows, side, side) uint8."""
-    return np.stack([cv2.resize(cut(ink, box), (side, side), interpolation=cv2.INTER_AREA) for box in windows_mm])
-
-
-CELL_PX, FIGURE_PX = 64, 40
+UPRIGHT_WINDOWS = tuple(Box(cell.x - 1.5, cell.y - 1.4, 23, 21.8) for cell in CELL_BOXES)
 CELL_WINDOWS = tuple(_around(cell.x + 9.5, cell.y + 9.5, 23) for cell in CELL_BOXES)
-# The boxes of each number that is read as a whole, left to right. A roll is a number of two figures.
-NUMBER_BOXES = {
-    **{f"dice.{turn}": FIELDS[f"die.{turn}.1"] + FIELDS[f"die.{turn}.2"] for turn in TURNS},
-    **{name: boxes for name, boxes in FIELDS.items() if name.startswith(("score", "squares", "total"))},
-}
 NUMBER_WINDOWS = tuple(
     Box(first.x - 3.2, first.y - 1.3, last.x + last.width - first.x + 6.4, 11)
     for first, *_, last in NUMBER_BOXES.values()
@@ -60,9 +35,30 @@ NUMBER_WINDOWS = tuple(
 TURN_WINDOW_HEIGHTS, TURN_WINDOW_MM = 1.9, (7.0, 12.0)
 
 
+def to_flat(points_mm: ArrayLike) -> Array:
+    return (np.asarray(points_mm, np.float64) + BORDER_MM) * FLAT_PX_PER_MM - 0.5
+
+
+def cut(flat: Array, box_mm: Box) -> Array:
+    """The part of a flattened sheet inside a box."""
+    edges_mm = (box_mm.x, box_mm.y, box_mm.x + box_mm.width, box_mm.y + box_mm.height)
+    left, top, right, bottom = (max(0, round((edge + BORDER_MM) * FLAT_PX_PER_MM)) for edge in edges_mm)
+    return flat[top:bottom, left:right]
+
+
+def _squares(ink: Array, windows_mm: Iterable[Box], side: int) -> Array:
+    """(windows, side, side) uint8."""
+    return np.stack([cv2.resize(cut(ink, box), (side, side), interpolation=cv2.INTER_AREA) for box in windows_mm])
+
+
 def cell_crops(ink: Array) -> Array:
     """(cells, CELL_PX, CELL_PX) uint8."""
-    return crops(ink, CELL_WINDOWS, CELL_PX)
+    return _squares(ink, CELL_WINDOWS, CELL_PX)
+
+
+def upright_crops(ink: Array) -> Array:
+    """(cells, UPRIGHT_PX, UPRIGHT_PX) uint8, each centred on its cell so that it can be flipped."""
+    return _squares(ink, UPRIGHT_WINDOWS, UPRIGHT_PX)
 
 
 def number_crops(ink: Array) -> Array:

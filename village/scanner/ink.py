@@ -8,6 +8,12 @@ from village.scanner.arrays import Array
 # The darkest half per cent of a sheet is print or pen. A washed-out photo is stretched until that reaches this level.
 FULL_INK = 200
 MAX_GAIN = 3.0
+# At least this much of any sheet is bare paper, whose level is taken off.
+BARE_SHARE = 0.4
+# How much the darkest colour counts beside grey: enough to see yellow, without all of its noise.
+DARKEST_SHARE = 0.65
+# A pixel shows a pen's colour if it is this dark, summed over the three colours, and this share of the darkest.
+FAINTEST_COLOUR, STROKE_SHARE = 45, 0.35
 
 
 def evenly_lit(image: Array, reach_px: int) -> Array:
@@ -21,11 +27,25 @@ def evenly_lit(image: Array, reach_px: int) -> Array:
 
 def ink_of(image: Array, reach_px: int) -> Array:
     """A colour image as one channel: 0 for bare paper in any light, 255 for black. Yellow counts as ink."""
-    ratio = evenly_lit(image, reach_px)
+    return ink_of_lit(evenly_lit(image, reach_px))
+
+
+def ink_of_lit(ratio: Array) -> Array:
+    """The same, for an image that is already evenly lit."""
     blue, green, red = cv2.split(ratio)
     darkest = cv2.min(cv2.min(blue, green), red)
-    ink = cv2.bitwise_not(cv2.addWeighted(darkest, 0.65, cv2.cvtColor(ratio, cv2.COLOR_BGR2GRAY), 0.35, 0))
+    ink = cv2.bitwise_not(
+        cv2.addWeighted(darkest, DARKEST_SHARE, cv2.cvtColor(ratio, cv2.COLOR_BGR2GRAY), 1 - DARKEST_SHARE, 0)
+    )
     share = np.cumsum(np.bincount(ink[::3, ::3].ravel(), minlength=256)) / ink[::3, ::3].size
-    floor, top = np.searchsorted(share, (0.4, 0.995))
+    floor, top = np.searchsorted(share, (BARE_SHARE, 0.995))
     gain = min(MAX_GAIN, max(1.0, FULL_INK / max(1, top - floor)))
     return cv2.LUT(ink, np.clip((np.arange(256) - floor) * gain, 0, 255).astype(np.uint8))
+
+
+def colour_of(lit: Array) -> tuple[float, ...] | None:
+    """How the ink in an evenly lit patch shares its darkness among blue, green and red; `None` if there is none."""
+    darkness = 255 - lit[::2, ::2].reshape(-1, 3).astype(np.int16)
+    depth = darkness.sum(1)
+    inked = darkness[depth > max(FAINTEST_COLOUR, STROKE_SHARE * depth.max())].sum(0)
+    return tuple((inked / inked.sum()).tolist()) if inked.any() else None

@@ -16,6 +16,18 @@ MAX_PEAKS = 250
 # A crossing is accepted this far, in cells, from where its neighbours put it. Hand-ruled lines stray that much.
 TOLERANCE = 0.27
 MIN_CROSSINGS = 14
+# A first cell's sides meet at an angle with this sine or more, and differ in length by this ratio or less.
+MIN_SINE, MAX_SIDE_RATIO = 0.85, 1.67
+# Its shorter side is at most this many times the distance to the second nearest crossing.
+MAX_SKIP = 1.3
+# From this many crossings on, perspective can be fitted.
+PERSPECTIVE_CROSSINGS = 9
+# The grid goes on if a line beyond it is this sure beside those inside.
+MAX_BEYOND = 0.6
+# Each outermost line of crossings must be this sure, and this many times as sure as any line beyond.
+MIN_EDGE, MIN_EDGE_RATIO = 0.35, 1.3
+# A lattice with this many times a village's crossings is some other grid, and is not grown again.
+OTHER_GRID = 1.4
 
 # Photo pixels by (column, row).
 Lattice = dict[tuple[int, int], Array]
@@ -44,11 +56,9 @@ def _first_cell(points_px: Array, seed: int) -> dict[tuple[int, int], int] | Non
     for a in nearest:
         for b in nearest:
             sine = np.linalg.det(offsets[[a, b]]) / max(1e-6, lengths[a] * lengths[b])
-            if (
-                sine > 0.85
-                and 0.6 < lengths[a] / lengths[b] < 1.67
-                and min(lengths[[a, b]]) < 1.3 * lengths[nearest[1]]
-            ):
+            shorter, longer = sorted(lengths[[a, b]])
+            squarish = sine > MIN_SINE and longer < MAX_SIDE_RATIO * shorter
+            if squarish and shorter < MAX_SKIP * lengths[nearest[1]]:
                 misses = np.hypot(*(offsets - offsets[a] - offsets[b]).T)
                 if misses.min() < TOLERANCE * lengths[a]:
                     return {(0, 0): seed, (1, 0): int(a), (0, 1): int(b), (1, 1): int(misses.argmin())}
@@ -59,7 +69,7 @@ def _grow(points_px: Array, found: dict[tuple[int, int], int]) -> None:
     """Add the points that continue the lattice, ring by ring, until none does."""
     while True:
         places, known_px = np.array(list(found), np.float64), points_px[list(found.values())]
-        if len(found) >= 9:
+        if len(found) >= PERSPECTIVE_CROSSINGS:
             back = cv2.findHomography(known_px, places)[0]
         else:
             back = np.vstack([np.linalg.lstsq(np.c_[known_px, np.ones(len(found))], places)[0].T, [0, 0, 1]])
@@ -94,7 +104,8 @@ def _village_window(found: dict[tuple[int, int], int], points_px: Array, surenes
     inside = ring[1:-1, 1:-1]
     beyond = max(side[1:-1].mean() for side in (ring[0], ring[-1], ring[:, 0], ring[:, -1]))
     weakest = min(side.mean() for side in (inside[0], inside[-1], inside[:, 0], inside[:, -1]))
-    if (inside > 0).sum() < MIN_CROSSINGS or beyond > 0.6 * inside.mean() or weakest < max(0.35, 1.3 * beyond):
+    goes_on, stops_short = beyond > MAX_BEYOND * inside.mean(), weakest < max(MIN_EDGE, MIN_EDGE_RATIO * beyond)
+    if (inside > 0).sum() < MIN_CROSSINGS or goes_on or stops_short:
         return None
     lattice = {(int(x - left), int(y - top)): points_px[index] for (x, y), index in turned.items()}
     return {(x, y): point for (x, y), point in lattice.items() if 1 <= x <= ACROSS and 1 <= y <= DOWN}
@@ -111,6 +122,6 @@ def find_lattices(image: Array, long_side_px: int) -> list[Lattice]:
             lattice = _village_window(found, points_px, sureness)
             if lattice:
                 lattices.append(lattice)
-            if lattice or len(found) > 1.4 * ACROSS * DOWN:
+            if lattice or len(found) > OTHER_GRID * ACROSS * DOWN:
                 taken.update(found.values())
     return lattices

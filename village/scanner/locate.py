@@ -10,9 +10,9 @@ import numpy as np
 from village.scanner import crops, networks
 from village.scanner.align import NODES_MM, align, has_turn_boxes
 from village.scanner.arrays import Array, project
+from village.scanner.aruco import find_marked_sheets, points_of
 from village.scanner.ink import ink_of
 from village.scanner.lattice import Lattice, find_lattices
-from village.scanner.markers import find_marked_sheets, points_of
 from village.scanner.warp import Warp
 from village.sheet.layout import GRID
 
@@ -25,7 +25,9 @@ MAX_CELL_VOTE = 3.0
 # A way up that is this much less likely than the best is not even read.
 RULED_OUT = 20.0
 # Closer than this, the printed sums are read to break the tie; each one read is worth this much.
-TIE = 4.0
+TOO_CLOSE_TO_CALL = 4.0
+# A hand-ruled line strays from its place by less than this.
+OUTLIER_MM = 4
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ def by_grid(image: Array, long_side_px: int, known: list[Located]) -> list[Locat
 def _orient(image: Array, lattice: Lattice) -> Located:
     points_px = np.array(list(lattice.values()))
     places = [np.array([NODES_MM[::down, ::across][y, x] for x, y in lattice]) for down, across in networks.FLIPS]
-    warps = [Warp.fit(points_mm, points_px, outlier_mm=4) for points_mm in places]
+    warps = [Warp.fit(points_mm, points_px, outlier_mm=OUTLIER_MM) for points_mm in places]
     ink = ink_of(warps[0].flatten(image), crops.REACH_PX)
 
     grid = crops.cut(ink, GRID)
@@ -80,16 +82,14 @@ def _orient(image: Array, lattice: Lattice) -> Located:
         if has_turn_boxes(flipped) and (warp := align(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), points_mm, points_px)):
             return Located(((0.0, warp),), own_sheet=True)
 
-    votes = -np.log(
-        networks.classify("upright", crops.crops(ink, crops.BOARD_DRAWING_WINDOWS, crops.DRAWING_PX)) + 1e-9
-    )
+    votes = -networks.run("upright", crops.upright_crops(ink))
     costs = np.minimum(votes - votes.min(1, keepdims=True), MAX_CELL_VOTE).sum(0)
     costs += [MIRROR_COST * (down != across) for down, across in networks.FLIPS]
-    tied = np.flatnonzero(costs < costs.min() + TIE)
+    tied = np.flatnonzero(costs < costs.min() + TOO_CLOSE_TO_CALL)
     if len(tied) > 1:
         from village.scanner.printed import sums_beside
 
-        costs[tied] -= [TIE * sums_beside(image, warps[index]) for index in tied]
+        costs[tied] -= [TOO_CLOSE_TO_CALL * sums_beside(image, warps[index]) for index in tied]
     costs -= costs.min()
     return Located(
         tuple((float(costs[i]), warps[i]) for i in np.argsort(costs) if costs[i] < RULED_OUT), own_sheet=False

@@ -3,16 +3,19 @@
 import threading
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
+from village.reading.classes import Figure, Shape
 from village.scanner.arrays import Array
 
 MODELS = Path(__file__).with_name("models")
-# `drawings` and `digits` have the classes that `marks` names.
+# `cells` has the classes of `Shape`.
 # `numbers` has the classes of a figure, then one for each face of a die drawn as pips.
 FIRST_PIPS = 13
+FIGURE_CLASSES = FIRST_PIPS + 6
 # `cells` and `numbers` take each square of this many pixels a side as one position with that many channels.
 # A first layer with a single channel would take as long as all the others together.
 TILE_PX = 4
@@ -27,9 +30,12 @@ GRID_STRIDE = 4
 GRID_REACH_PX = 21
 
 # The least sure crops are looked at again, shifted: a stride of 2 makes a network's answer depend on the odd pixel.
-SURE = 0.998
+SURE = 0.97
 MAX_SECOND_LOOKS = 6
 SHIFTS_PX = ((1, 1), (-1, 0), (0, -1))
+
+# Logits are divided by these, which make the odds honest on the tuning writers.
+SHAPE_TEMPERATURE, FIGURE_TEMPERATURE = 1.1, 1.1
 
 # The square root lifts faint pencil towards ink.
 INPUT_LEVELS = np.sqrt(np.arange(256, dtype=np.float32) / 255)
@@ -43,26 +49,80 @@ def _network(name: str) -> cv2.dnn.Net:
     return cv2.dnn.readNetFromONNX(np.frombuffer((MODELS / f"{name}.onnx").read_bytes(), np.uint8))
 
 
-def run(name: str, inks: Array) -> Array:
+def run(name: str, inks: Array, tile_px: int = 1) -> Array:
     """One network's raw outputs for (n, height, width) uint8 ink."""
+    count, height, width = inks.shape
+    rows, columns = height // tile_px, width // tile_px
+    tiles = inks.reshape(count, rows, tile_px, columns, tile_px).transpose(0, 2, 4, 1, 3)
+    levels = INPUT_LEVELS[tiles.reshape(count, tile_px**2, rows, columns)]
     with _lock:
         network = _network(name)
-        network.setInput(INPUT_LEVELS[inks][:, None])
-        return np.array(network.forward())
+        network.setInput(levels)
+        return np.array(network.forward(), np.float64)
 
 
-def _softmax(logits: Array) -> Array:
-    odds = np.exp(logits - logits.max(1, keepdims=True))
-    return np.asarray(odds / odds.sum(1, keepdims=True))
+def softmax(logits: Array) -> Array:
+    odds = np.exp(logits - logits.max(-1, keepdims=True))
+    return np.asarray(odds / odds.sum(-1, keepdims=True))
 
 
-def classify(name: str, inks: Array) -> Array:
-    """Calibrated probabilities, (n, classes)."""
-    logits = run(name, inks).astype(np.float64)
-    sureness = _softmax(logits).max(1)
+def _unit(vectors: Array) -> Array:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))
+
+
+def _look_again(name: str, inks: Array, outputs: Array, sureness: Array) -> Array:
+    """The outputs, with those of the least sure crops averaged over a few shifts."""
     unsure = np.argsort(sureness)[: min(MAX_SECOND_LOOKS, int((sureness < SURE).sum()))]
+    averaged = outputs.copy()
     if len(unsure):
         shifted = np.concatenate([np.roll(inks[unsure], shift, (1, 2)) for shift in SHIFTS_PX])
-        again = run(name, shifted).reshape(len(SHIFTS_PX), len(unsure), -1)
-        logits[unsure] = (logits[unsure] + again.sum(0)) / (1 + len(SHIFTS_PX))
-    return _softmax(logits)
+        again = run(name, shifted, TILE_PX).reshape(len(SHIFTS_PX), len(unsure), *outputs.shape[1:])
+        averaged[unsure] = (outputs[unsure] + again.sum(0)) / (1 + len(SHIFTS_PX))
+    return averaged
+
+
+class Cells(NamedTuple):
+    """What `cells` says. The first axis of each is the cell."""
+
+    odds: Array
+    looks: Array
+    # (cells, MAP_SIDE, MAP_SIDE): the odds of a turn number at each place against there being none,
+    number_odds: Array
+    # and its height there, as a share of the crop's.
+    number_heights: Array
+
+
+def see_cells(inks: Array) -> Cells:
+    outputs, shapes = run("cells", inks, TILE_PX), len(Shape)
+    averaged = _look_again("cells", inks, outputs, softmax(outputs[:, :shapes]).max(1))
+    maps = np.exp(outputs[:, shapes + CELL_LOOK :].reshape(-1, 2, MAP_SIDE, MAP_SIDE))
+    odds = softmax(averaged[:, :shapes] / SHAPE_TEMPERATURE)
+    return Cells(odds, _unit(averaged[:, shapes : shapes + CELL_LOOK]), maps[:, 0], maps[:, 1])
+
+
+class Figures(NamedTuple):
+    """What `numbers` says. The last axis of `odds` is the digits and then `Figure`; pips count as their digit."""
+
+    odds: Array
+    # All zero for pips, which say nothing of how a player writes.
+    looks: Array
+
+
+def see_numbers(fields: Array, turn_numbers: Array) -> tuple[Figures, Figures]:
+    """For (n, 40, 80) fields, the (n, 3) hundreds, tens and units; and for (m, 40, 40) crops, the (m,) figures."""
+    even = np.concatenate([turn_numbers, turn_numbers[: len(turn_numbers) % 2]])
+    inks = np.concatenate([fields, np.dstack([even[::2], even[1::2]])])
+    outputs = run("numbers", inks, TILE_PX) if len(inks) else np.zeros((0, 5, FIGURE_CLASSES + FIGURE_LOOK))
+    sureness = softmax(outputs[..., :FIGURE_CLASSES]).max(2)
+    used = np.concatenate([sureness[: len(fields), :3].min(1), sureness[len(fields) :, 3:].min(1)])
+    outputs = _look_again("numbers", inks, outputs, used)
+    halves = outputs[len(fields) :, 3:].reshape(-1, outputs.shape[2])
+    return _figures(outputs[: len(fields), :3]), _figures(halves[: len(turn_numbers)])
+
+
+def _figures(outputs: Array) -> Figures:
+    odds = softmax(outputs[..., :FIGURE_CLASSES] / FIGURE_TEMPERATURE)
+    pips = odds[..., FIRST_PIPS:]
+    odds[..., 1:7] += pips
+    written = pips.sum(-1) + odds[..., Figure.BLANK] < 0.5
+    return Figures(odds[..., :FIRST_PIPS], _unit(outputs[..., FIGURE_CLASSES:]) * written[..., None])

@@ -16,6 +16,10 @@ BEND_MM = 70.0
 # The variance of a measured point, as a share of the variance of the bends.
 NOISE = 0.004
 MESH_MM = 3
+# A photo with more than this many pixels to each flat one is halved first, or thin lines would alias.
+MAX_SHRINK = 2.2
+# Outliers are dropped only while more points than this remain.
+MIN_POINTS = 8
 
 
 def _likeness(a_mm: Array, b_mm: Array) -> Array:
@@ -41,7 +45,7 @@ class Warp:
             weights = inverse @ off_mm
             surprise_mm = np.hypot(*weights.T) / np.diag(inverse)
             worst = int((surprise_mm * np.sqrt(np.diag(inverse)) * (surprise_mm > outlier_mm)).argmax())
-            if surprise_mm[worst] <= outlier_mm or len(points_mm) <= 8:
+            if surprise_mm[worst] <= outlier_mm or len(points_mm) <= MIN_POINTS:
                 return cls(homography, points_mm, weights)
             keep = np.arange(len(points_mm)) != worst
             inverse = (inverse - np.outer(inverse[worst], inverse[worst]) / inverse[worst, worst])[keep][:, keep]
@@ -66,7 +70,7 @@ class Warp:
 
     def flatten(self, image: Array, px_per_mm: int = FLAT_PX_PER_MM) -> Array:
         """The sheet and its border, upright and true to scale."""
-        if self.px_per_mm > 2.2 * px_per_mm:
+        if self.px_per_mm > MAX_SHRINK * px_per_mm:
             return self.scaled(0.5).flatten(shrink(image, 0.5), px_per_mm)
         width_mm, height_mm = int(SHEET.width) + 2 * BORDER_MM, int(SHEET.height) + 2 * BORDER_MM
         x_mm, y_mm = (np.arange(MESH_MM / 2, length, MESH_MM) - BORDER_MM for length in (width_mm, height_mm))

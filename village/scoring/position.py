@@ -10,6 +10,8 @@ from village.scoring.board import BASIC, CELLS, COLUMNS, Project, Row, Village, 
 from village.scoring.game import Game
 from village.scoring.rules import BONUS, BONUS_TURNS, SETUP, Roll, Task, active_row, dice_tasks, open_columns
 
+UNBUILT = Village()
+
 
 class Placement(NamedTuple):
     """One drawing, and the task of the turn that it fulfils."""
@@ -24,7 +26,7 @@ class Position:
     """A game in progress. `rolls` starts with the setup, and the game is over when they run out."""
 
     rolls: tuple[Roll, ...]
-    village: Village = Village()
+    village: Village = UNBUILT
     turn: int = SETUP
     # What has been drawn so far in this turn.
     drawn: tuple[Placement, ...] = ()

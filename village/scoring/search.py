@@ -48,46 +48,53 @@ def worth_searching(evidence: Evidence) -> bool:
     return unknown == 0 or (unknown < len(played) and (unknown <= MAX_UNKNOWN_ROLLS or unnumbered <= 3))
 
 
-def cheapest_plans(evidence: Evidence, margin: float = TIE_BREAK, effort: Effort | None = None) -> Plans:
-    """The plans within `margin` of the cheapest. Written scores play no part in them."""
+def cheapest_plans(evidence: Evidence) -> Plans:
+    """The cheapest plans, and any that tie with them. Written scores play no part in them."""
     first, *others = last_turns(evidence)
-    plans = _deepen(evidence, first, margin, effort)
+    plans = _deepen(evidence, first)
     for last_turn in others if plans.cost >= BREAK else ():
         if least_cost(evidence, last_turn) < plans.cost + TIE_BREAK:
-            longer = _deepen(evidence, last_turn, margin, effort)
+            longer = _deepen(evidence, last_turn)
             plans = longer if longer.cost < plans.cost + TIE_BREAK else plans
     return plans
 
 
-def _deepen(evidence: Evidence, last_turn: int, margin: float, effort: Effort | None) -> Plans:
+def _deepen(evidence: Evidence, last_turn: int) -> Plans:
     floor = least_cost(evidence, last_turn)
     for breaks in range(DEEPEST_BREAKS + 1 if floor <= DEEPEST_BREAKS * BREAK else 0):
-        budget = floor + breaks * BREAK + margin + 1
-        width = (effort or (LEGAL_EFFORT if budget < BREAK else BROKEN_EFFORT)).plans
+        budget = floor + breaks * BREAK + TIE_BREAK + 1
+        width = (LEGAL_EFFORT if budget < BREAK else BROKEN_EFFORT).plans
         plans = find_plans(evidence, last_turn, budget, width)
-        if plans.cost + margin <= budget:
-            return plans
         if plans.cost < inf:
-            wider = find_plans(evidence, last_turn, plans.cost + margin, width)
-            return wider if wider.cost <= plans.cost + TIE_BREAK else plans
+            return plans
     rough = find_plans(evidence, last_turn, inf, LAST_RESORT.plans)
     return Plans(rough.layers, last_turn, complete=False).pruned(rough.cost + TIE_BREAK)
 
 
-def cheapest_orders(
-    evidence: Evidence, plans: Plans, margin: float = TIE_BREAK, effort: Effort | None = None
-) -> Orders:
-    """The orders within `margin` of the cheapest among those that follow `plans`, written scores included."""
-    effort = effort or _effort_for(plans)
+def cheapest_orders(evidence: Evidence, plans: Plans) -> Orders:
+    """The cheapest orders among those that follow `plans`, written scores included."""
+    width = _effort_for(plans).orders
     for miscounts in (0, 1.25, 2.5, inf):
-        budget = plans.cost + margin + (miscounts + 0.2) * evidence.miscount
-        orders = find_orders(evidence, plans, budget, effort.orders)
+        budget = plans.cost + TIE_BREAK + (miscounts + 0.2) * evidence.miscount
+        orders = find_orders(evidence, plans, budget, width)
         if orders.cost < inf:
-            if orders.cost + margin > budget:
-                wider = find_orders(evidence, plans, orders.cost + margin, effort.orders)
+            if orders.cost + TIE_BREAK > budget:
+                wider = find_orders(evidence, plans, orders.cost + TIE_BREAK, width)
                 orders = wider if wider.cost < inf else orders
             break
-    return orders.within(margin) if orders.cost < inf else orders
+    return orders.within(TIE_BREAK) if orders.cost < inf else orders
+
+
+def orders_within(evidence: Evidence, budget: float, effort: Effort) -> Orders | None:
+    """Every order that costs at most `budget`, as far as the effort allows; `None` if none was found."""
+    best: Orders | None = None
+    for last_turn in last_turns(evidence):
+        if best is None or best.cost >= BREAK:
+            plans = find_plans(evidence, last_turn, budget, effort.plans)
+            orders = find_orders(evidence, plans, budget, effort.orders) if plans.cost < inf else None
+            if orders and orders.cost < (best.cost + TIE_BREAK if best else inf):
+                best = orders
+    return best
 
 
 def all_orders(evidence: Evidence, plans: Plans) -> Orders:

@@ -9,6 +9,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from village.scoring.board import BASIC, CELL_NAMES, CELLS, COLUMNS, ROWS
+from village.scoring.game import Field, Mark
 from village.scoring.rules import TURNS
 
 
@@ -89,10 +90,12 @@ def _fields() -> dict[str, tuple[Box, ...]]:
 
 
 FIELDS = _fields()
-# Every box that takes one digit, as (field, box), left to right within a field.
-DIGIT_BOXES = tuple(
-    (name, box)
-    for name, boxes in FIELDS.items()
-    if name.startswith(("turn", "die", "score", "squares", "total"))
-    for box in boxes
-)
+TURN_BOXES = tuple(FIELDS[f"turn.{name}"][0] for name in CELL_NAMES)
+# The boxes of each number below the village, left to right. A roll is a number of two figures.
+NUMBER_BOXES = {
+    **{Mark(Field.ROLL, turn): FIELDS[f"die.{turn}.1"] + FIELDS[f"die.{turn}.2"] for turn in TURNS},
+    **{Mark(Field.SCORE, turn): FIELDS[f"score.{turn}"] for turn in TURNS[1:]},
+    Mark(Field.SQUARES): FIELDS["squares"],
+    Mark(Field.TOTAL): FIELDS["total"],
+}
+TABLE_BOXES = tuple(box for boxes in NUMBER_BOXES.values() for box in boxes)

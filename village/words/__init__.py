@@ -7,9 +7,10 @@ from __future__ import annotations
 
 import tomllib
 from collections.abc import Iterable
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 __all__: list[str] = []
 
@@ -20,8 +21,8 @@ class Lang(StrEnum):
 
 
 @cache
-def catalogue(topic: str) -> dict[str, dict[str, str]]:
-    """The wordings of one topic, by name and then by language."""
+def catalogue(topic: str) -> dict[str, dict[str, Any]]:
+    """The wordings of one topic, by name and then by language. Under `page` are any that the web page has instead."""
     return tomllib.loads(Path(__file__).with_name(f"{topic}.toml").read_text(encoding="utf-8"))
 
 
@@ -32,10 +33,11 @@ class Text:
         self.key = key
         self.values = values
 
-    def say(self, lang: Lang = Lang.EN) -> str:
+    def say(self, lang: Lang = Lang.EN, on_page: bool = False) -> str:
         topic, name = self.key.split(".")
         values = {key: value.say(lang) if isinstance(value, Text) else value for key, value in self.values.items()}
-        return catalogue(topic)[name][lang].format(**values)
+        wordings = catalogue(topic)[name]
+        return str((wordings.get("page", wordings) if on_page else wordings)[lang]).format(**values)
 
     def __repr__(self) -> str:
         return f"Text({self.say()!r})"
@@ -50,12 +52,20 @@ def listing(items: Iterable[object], last: str = "game.and") -> Text:
     return text
 
 
+class Cause(Enum):
+    """The kinds of error that the code tells apart."""
+
+    BAD_INPUT = auto()
+    # An unplayed sheet or a bare page, which is no failure if the same file holds a played sheet.
+    NOTHING_THERE = auto()
+
+
 class VillageError(Exception):
     """Bad input. The message names the file, the cause and the next step."""
 
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: Text, cause: Cause = Cause.BAD_INPUT) -> None:
         super().__init__(text)
-        self.text = text
+        self.text, self.cause = text, cause
 
     def __str__(self) -> str:
         return self.text.say()

@@ -1,0 +1,179 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from village import VillageError
+from village.formats.dicelog import parse_log
+from village.scoring.rules import FACES, Roll
+from village.terminal.options import read_rolls
+from village.terminal.rolling import append_roll
+
+ROLLS = tuple(Roll(*divmod(pair, 10)) for pair in (35, 22, 61, 14, 56, 33, 21, 45, 66, 13))
+
+
+def each(form, joint="\n", start=0, rolls=ROLLS):
+    return joint.join(form.format(n=n, a=a, b=b, sum=a + b) for n, (a, b) in enumerate(rolls, start))
+
+
+FORMS = {
+    "pairs": each("{a}{b}", " "),
+    "run together": each("{a}{b}", ""),
+    "dashes": each("{a}-{b}", ", "),
+    "flat": each("{a} {b}", " "),
+    "lines": each("{a} {b}"),
+    "a die a line": each("{a}\n{b}"),
+    "python": str([tuple(roll) for roll in ROLLS]),
+    "faces": " ".join(chr(0x267F + a) + chr(0x267F + b) for a, b in ROLLS),
+    "notes": "SETUP : 3 + 5\n\n" + each("Round {n} : {a} + {b}\n", start=1, rolls=ROLLS[1:]),
+    "notes with sums": "Set-up: 3+5=8\n" + each("Turn {n}: {a}+{b}={sum}", start=1, rolls=ROLLS[1:]),
+    "french": "Partie du 12/03/2026\nMise en place\u00a0: 3 et 5\n"
+    + each("Manche {n}\u00a0: {a} et {b}", start=1, rolls=ROLLS[1:]),
+    "notes on one line": "setup 35, " + each("t{n} {a}{b}", ", ", 1, ROLLS[1:]),
+    "numbered": each("{n}. {a} {b}"),
+    "counted from 1": each("{n}) {a}-{b}", start=1),
+    "comments": "# game 2\n" + each("{a} {b}  # roll number {n}"),
+    "csv": each("{a},{b}"),
+    "turn column": each("{n},{a},{b}"),
+    "turn column and pairs": each("{n}\t{a}{b}"),
+    "sum column": each("{a};{b};{sum}"),
+    "decimals": each("{n}.0,{a}.0,{b}.0"),
+    "exponents": each("{a}.00E+00,{b}.00E+00"),
+    "dated": "25/12/26\nStart: 14h\n" + each("Round {n}: {a} + {b}"),
+    "date on the line": "2024-05-01: " + each("{a}{b}", " "),
+    "slashes": each("{a}{b}", "/"),
+    "pandas": ",0,1\n" + each("{n},{a},{b}"),
+    "sums in brackets": each("Round {n}: {a} + {b} ({sum})"),
+    "header": "Game night 2026,,\n,,\nTurn,Die 1,Die 2\n" + each('"{n}","{a}","{b}"') + "\n,,\n",
+    "french header": "Tour;Dé 1;Dé 2;Somme;Note\n" + each("{n};{a},0;{b},0;{sum};vu à 20h"),
+    "columns reordered": "die2\tdie1\tround\n" + each("{b}\t{a}\t{n}"),
+    "newest first": "turn,d1,d2\n" + "\n".join(each("{n},{a},{b}").split("\n")[::-1]),
+    "a row a die": f"Turn,{each('{n}', ',')}\nDie 1,{each('{a}', ',')}\nDie 2,{each('{b}', ',')}",
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_means_the_same(form):
+    assert parse_log(FORMS[form], "log") == ROLLS
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+def test_every_encoding_means_the_same(tmp_path, encoding):
+    (tmp_path / "dés.csv").write_bytes(FORMS["french header"].replace("\n", "\r\n").encode(encoding))
+    assert read_rolls(str(tmp_path / "dés.csv")) == ROLLS
+
+
+@pytest.mark.parametrize("form", ["{a}{b}", "Round {n}: {a} + {b}", "{n},{a},{b}"])
+def test_nine_rolls_are_turns_1_to_9(form):
+    assert parse_log(each(form, start=1, rolls=ROLLS[1:]), "log") == (None, *ROLLS[1:])
+
+
+@pytest.mark.parametrize("header", ["Column1,Column2", "Die 1 Die 2", "Dé 1 / Dé 2"])
+def test_a_header_above_nine_rolls_is_not_the_setup(header):
+    assert parse_log(f"{header}\n" + each("{a},{b}", rolls=ROLLS[1:]), "log") == (None, *ROLLS[1:])
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        (FORMS["lines"].replace("6 1", "7 1"), "line 3: 7 is not a die"),
+        (FORMS["header"].replace('"6","1"', '"6","0"'), "line 6: 0 is not a die"),
+        (FORMS["lines"].replace("6 1", "6"), "line 3: a die has no partner"),
+        ("35 2 61 14 56 33 21 45 66 13 4", "line 1: a die has no partner"),
+        ("3-5, 2, 6-1, 1-4, 5-6, 3-3, 2-1, 4-5, 6-6, 1-3, 4", "line 1: a die has no partner"),
+        (each("{a} {b}", rolls=ROLLS[:8]), "line 8: the log has 8 rolls"),
+        (FORMS["lines"] + "\n1 1", "line 11: the log has 11 rolls"),
+        (FORMS["notes"].replace("Round 4", "Round 3"), "line 9: turn 3 appears twice"),
+        (FORMS["notes"].replace("Round 4 : 5 + 6", ""), "line 11: turn 4 is missing"),
+        (FORMS["notes"].replace("Round 9 : 1 + 3", ""), "turn 9 is missing"),
+        (FORMS["notes with sums"].replace("=4", "=5", 1), "line 2: the dice"),
+        (f"{each('{a}', ',')}\n{each('{b}', ',')}", "could be a die each"),
+        ("Game 35\n" + each("{a} {b}", rolls=ROLLS[1:]), "a title or the setup"),
+        ("# village dice log, format 2\n", "format 2"),
+        ("hello", "no rolls"),
+        *((FORMS["pairs"].replace("56", lost), "line 1") for lost in ("??", "ll", "null")),
+        *((FORMS["csv"].replace("5,6", lost), "line 5") for lost in ("?,?", "five,six", "#REF!,#REF!")),
+        ("die1,die2\n" + FORMS["csv"].replace("5,6", "?,?"), "line 6"),
+        (FORMS["lines"] + " last turn, 61 points", "line 10"),
+        (FORMS["notes"].replace("Round 5 : 3 + 3", "Round 5: 3"), "line 11: a die has no partner"),
+        (f"{each('{a}', '')}\n{each('{b}', '')}", "could be a die each"),
+        ("turn,die1,die2\n", "no rolls"),
+        (FORMS["csv"].replace("3", "NaN", 1), "line 1"),
+        (FORMS["csv"].replace("3", "#DIV/0!", 1), "line 1"),
+    ],
+)
+def test_a_bad_log_gets_the_line_and_the_cause(text, complaint):
+    with pytest.raises(VillageError, match=complaint):
+        parse_log(text, "log")
+
+
+PIECES = [*"0123456789 ,;\t\n\r-+=:.#()[]\"'⚂é²٣\x00", "turn", "setup", "Die 1", "Die 2", "round ", "total"]
+
+
+@given(
+    st.text() | st.lists(st.sampled_from(PIECES), max_size=80).map("".join),
+    st.sampled_from(list(FORMS.values())),
+    st.integers(0, 200),
+)
+def test_any_text_is_read_or_refused(noise, form, at):
+    for text in (noise, form[:at] + noise[:3] + form[at + 1 :]):
+        try:
+            rolls = parse_log(text, "log")
+        except VillageError as error:
+            assert str(error).startswith("log")
+        else:
+            assert len(rolls) == 10 and all(die in FACES for roll in rolls[1:] for die in roll)
+
+
+def test_roll_says_what_to_do_and_stops_after_turn_9(cli, tmp_path):
+    said = [cli("roll", *roll).stdout for roll in ROLLS]
+    assert "one in column 3, one in column 5" in said[0]
+    assert "a square in any empty cell" in said[1]
+    assert "a lake in column 1" in said[2] and "a house in column 6" in said[2] and "Row C" in said[2]
+    assert ["Bonus" in text for text in said] == [turn in (3, 6, 9) for turn in range(10)]
+    assert "choose the row" in said[8]
+    assert cli("roll").exit_code == 2
+    assert read_rolls("village-dice.txt") == ROLLS
+
+
+@pytest.mark.parametrize("dice", [[7, 1], [3], [1, 2, 3]])
+def test_roll_refuses_bad_dice_and_writes_nothing(cli, tmp_path, dice):
+    assert cli("roll", *dice).exit_code == 2
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("start", "encoding"),
+    [
+        ("35 22", "utf-8"),
+        ("Tour;Dé 1;Dé 2\r\n0;3;5\r\n1;2;2", "utf-16"),
+        ("Départ : 3 + 5\nTour 1 : 2 + 2\n", "cp1252"),
+    ],
+)
+def test_rolling_keeps_a_players_own_log(tmp_path, start, encoding):
+    log = tmp_path / "log"
+    log.write_bytes(start.encode(encoding))
+    assert [append_roll(log, roll) for roll in ROLLS[2:]] == list(range(2, 10))
+    assert log.read_bytes().startswith(start.encode(encoding))
+    assert read_rolls(str(log)) == ROLLS
+
+
+def test_a_bare_log_rolled_to_turn_8_is_not_taken_for_turns_1_to_9(tmp_path):
+    (tmp_path / "log").write_text("3 5\n")
+    for roll in ROLLS[1:9]:
+        append_roll(tmp_path / "log", roll)
+    with pytest.raises(VillageError, match="turn 9 is missing"):
+        read_rolls(str(tmp_path / "log"))
+
+
+def test_rolling_leaves_a_file_that_is_no_log_alone(cli, tmp_path):
+    (tmp_path / "notes.txt").write_text("buy milk")
+    assert cli("roll", "--log", "notes.txt").exit_code == 2
+    assert (tmp_path / "notes.txt").read_text() == "buy milk"
+
+
+def test_rolls_at_the_same_moment_are_all_kept(tmp_path):
+    with ThreadPoolExecutor(10) as pool:
+        turns = list(pool.map(lambda roll: append_roll(tmp_path / "log", roll), ROLLS))
+    assert [read_rolls(str(tmp_path / "log"))[turn] for turn in turns] == list(ROLLS)

@@ -1,0 +1,100 @@
+"""Habits and a player's own digits, on made-up probabilities."""
+
+from dataclasses import replace
+from itertools import accumulate
+
+import numpy as np
+import pytest
+from made_up import in_one_hand, letters_of, look, odds, scored, seen
+
+from training.simulator.games import play, without_scores, without_turns
+from village.scoring.game import Field, Mark
+
+GAME = next(g for g in map(play, map(np.random.default_rng, range(99))) if g.squares and g.scores.count(0) > 1)
+BASES = [lambda game: game, without_turns]
+
+
+def running(game):
+    return replace(game, scores=(None, *accumulate(game.scores[1:])))
+
+
+def is_clean(result):
+    return (result.status, result.total, result.breakdown.miscounts) == ("scored", GAME.total, ())
+
+
+@pytest.mark.parametrize("basis", BASES)
+def test_running_totals_are_one_habit_and_not_nine_miscounts(basis):
+    (result,) = scored(seen(basis(running(GAME))))
+    assert is_clean(result) and result.game.scores == GAME.scores
+    assert "running totals" in result.notes[0].say()
+
+
+def test_a_miscount_in_running_totals_is_named_once_in_its_turn():
+    game = replace(GAME.with_mark(Mark(Field.SCORE, 4), GAME.scores[4] + 2), total=GAME.total + 2)
+    (result,) = scored(seen(running(game)))
+    assert (result.total, [found.turn for found in result.breakdown.miscounts]) == (GAME.total, [4])
+
+
+@pytest.mark.parametrize("basis", BASES)
+def test_a_count_of_squares_is_not_a_miscount(basis):
+    assert is_clean(scored(seen(basis(replace(GAME, squares=GAME.squares // 10))))[0])
+
+
+def test_a_count_of_squares_that_was_added_as_points_is_a_miscount():
+    count = GAME.squares // 10
+    (result,) = scored(seen(replace(GAME, squares=count, total=GAME.total - GAME.squares + count)))
+    assert result.total == GAME.total and (result.breakdown.miscounts or result.questions)
+
+
+def test_zeros_left_blank_are_vouched_for_by_the_total():
+    blanks = replace(without_turns(GAME), scores=tuple(score or None for score in GAME.scores))
+    (result,) = scored(seen(blanks))
+    assert is_clean(result) and result.game.scores == GAME.scores
+    assert scored(seen(replace(blanks, total=None)))[0].game.scores == blanks.scores
+
+
+@pytest.mark.parametrize("basis", BASES)
+def test_a_slash_is_not_this_players_1(basis):
+    marks = in_one_hand(basis(replace(GAME, total=None)))
+    for turn in (turn for turn, score in enumerate(GAME.scores) if score == 0):
+        marks.digits[f"score.{turn}"][1] = odds("digits", "/", "1", 0.5)
+        marks.looks[f"score.{turn}"][1] = look(30, turn)
+    assert is_clean(scored(marks)[0])
+
+
+def test_a_digit_that_is_always_misread_is_learnt_from_the_sheet():
+    game = without_scores(GAME)
+    marks = in_one_hand(game)
+    for name, text in letters_of(game).items():
+        if text == "6":
+            marks.digits[name] = [odds("digits", "6", "5", 0.9995)]
+    (result,) = scored(marks)
+    assert is_clean(result) and (result.game.rolls, result.game.turns) == (game.rolls, game.turns)
+
+
+def test_scores_that_are_something_else_are_set_aside_if_the_total_agrees_and_else_asked_about():
+    odd = replace(GAME, scores=(None, 40, 2, 55, 7, 61, 3, 90, 44, 1))
+    (result,) = scored(seen(odd))
+    assert is_clean(result) and "not checked" in result.notes[0].say()
+    (result,) = scored(seen(replace(odd, total=None)))
+    assert (result.status, len(result.questions), result.breakdown.miscounts) == ("review", 1, ())
+
+
+def test_a_miscount_that_could_be_our_misreading_is_asked_about_and_then_named():
+    right, mark = GAME.scores[5], Mark(Field.SCORE, 5)
+    wrong = right + (1 if right % 10 < 9 else -1)
+    marks = seen(replace(GAME.with_mark(mark, wrong), total=None))
+    marks.digits["score.5"][1] = odds("digits", str(wrong % 10), str(right % 10), 4e-5)
+    (result,) = scored(marks)
+    assert ([q.options for q in result.questions], result.breakdown.miscounts) == ([(right, wrong)], ())
+    (result,) = scored(marks, answers={mark: wrong})
+    assert (result.status, [found.turn for found in result.breakdown.miscounts]) == ("scored", [5])
+
+
+def test_only_this_fits_is_not_said_where_it_was_not_checked():
+    marks = seen(without_turns(GAME))
+    first = GAME.rolls[5][0]
+    marks.digits["die.5.1"] = [odds("digits", str(first), str(first % 6 + 1), 0.99)]
+    (result,) = scored(marks)
+    assert result.game.rolls == GAME.rolls
+    assert "were read as" in result.notes[0].say() and "only" not in result.notes[0].say()

@@ -1,0 +1,35 @@
+import re
+from pathlib import Path
+from string import Formatter
+
+import pytest
+
+import village
+from village.words import Lang, catalogue
+
+PACKAGE = Path(village.__file__).parent
+TOPICS = sorted(path.stem for path in (PACKAGE / "words").glob("*.toml"))
+
+
+@pytest.mark.parametrize("topic", TOPICS)
+def test_every_message_is_in_both_languages_with_the_same_values(topic):
+    for name, wordings in catalogue(topic).items():
+        for texts in (wordings, wordings.get("page", wordings)):
+            english, *others = ({field for _, field, _, _ in Formatter().parse(texts[lang]) if field} for lang in Lang)
+            assert others == [english] * len(others), name
+
+
+def test_every_key_in_the_code_and_the_templates_has_words():
+    keys = [
+        key
+        for path in PACKAGE.rglob("*.py")
+        for key in re.findall(rf'"((?:{"|".join(TOPICS)})\.\w+)"', path.read_text("utf-8"))
+    ]
+    for path in PACKAGE.rglob("*.html"):
+        keys += [
+            key if "." in key else f"page.{key}"
+            for key in re.findall(r"""\bt\(["']([\w.]+)["'][,)]""", path.read_text("utf-8"))
+        ]
+    keys = [key for key in keys if not key.endswith((".html", "_"))]
+    assert len(keys) > 150
+    assert [key for key in keys if key.split(".")[1] not in catalogue(key.split(".")[0])] == []

@@ -1,1 +1,0 @@
-"""What players touch: dice logs, records, tables, reports and the web page. Nothing here is public."""

@@ -1,1 +1,0 @@
-"""A scored table as JSON, terminal text, CSV, a picture or a page."""

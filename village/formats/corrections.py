@@ -1,0 +1,95 @@
+"""Corrections like `B4=lake` and `B4@3`, as `--set` takes them and as records and saved tables store them."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from village.scoring.board import CELL_NAMES, PROJECTS, Project
+from village.scoring.game import Field, Mark, Value
+from village.scoring.rules import TURNS, Roll
+from village.words import Text, VillageError
+
+_DRAWINGS: dict[str, Project | None] = {
+    **{word: project for project in PROJECTS for word in (project.word, project.value.lower())},
+    **{
+        "maison": Project.HOUSE,
+        "foret": Project.FOREST,
+        "tree": Project.FOREST,
+        "arbre": Project.FOREST,
+        "lac": Project.LAKE,
+    },
+    **dict.fromkeys(("empty", "vide", "nothing", "rien", "none", "blank", ".")),
+}
+_CORRECTION = re.compile(
+    r"(?P<drawing>[a-e][1-6])=(?P<project>[a-z.]+)"
+    r"|(?P<turn>[a-e][1-6])@(?P<number>[0-9?])"
+    r"|roll(?P<roll>[0-9])=(?:(?P<first>[1-6])[-+,]?(?P<second>[1-6])|\?)"
+    r"|(?P<field>score[1-9]|squares|total)=(?P<points>[0-9]{1,3}|\?)"
+)
+
+
+def target(mark: Mark) -> str:
+    """A correction without its value."""
+    if mark.cell:
+        return mark.cell + ("=" if mark.field is Field.DRAWING else "@")
+    return f"{mark.field}{'' if mark.turn is None else mark.turn}="
+
+
+def correction(mark: Mark, value: Value) -> str:
+    """What `--set` takes. Saved tables store answers in this form too."""
+    if mark.field is Field.DRAWING:
+        return target(mark) + (value.word if isinstance(value, Project) else "empty")
+    return target(mark) + (
+        "?" if value is None else f"{value.first}{value.second}" if isinstance(value, Roll) else str(value)
+    )
+
+
+def parse_correction(text: str) -> tuple[Mark, Value] | None:
+    """`None` if it is not one. Case, spaces and accents do not matter, and projects may be in French."""
+    plain = "".join(
+        c for c in unicodedata.normalize("NFKD", text).lower() if not c.isspace() and not unicodedata.combining(c)
+    )
+    match = _CORRECTION.fullmatch(plain)
+    if not match or (match["drawing"] and match["project"] not in _DRAWINGS):
+        return None
+    if match["drawing"]:
+        return Mark(Field.DRAWING, CELL_NAMES.index(match["drawing"].upper())), _DRAWINGS[match["project"]]
+    if match["turn"]:
+        return Mark(Field.TURN, CELL_NAMES.index(match["turn"].upper())), _number(match["number"])
+    if match["roll"]:
+        roll = Roll(int(match["first"]), int(match["second"])) if match["first"] else None
+        return Mark(Field.ROLL, int(match["roll"])), roll
+    field = match["field"]
+    return Mark(Field.SCORE, int(field[-1])) if field[-1].isdigit() else Mark(Field(field)), _number(match["points"])
+
+
+def _number(text: str) -> int | None:
+    return None if text == "?" else int(text)
+
+
+class Given(NamedTuple):
+    """Answers for one sheet, as typed. `sheet` is empty if none was named."""
+
+    typed: str
+    sheet: str
+    answers: dict[Mark, Value]
+
+
+def parse_scores(typed: str) -> Given:
+    sheet, _, text = typed.rpartition(":")
+    words = re.findall(r"[^\s,;\[\]()+]+", text)
+    if len(words) != len(TURNS) - 1 or not all(re.fullmatch(r"[0-9]{1,3}|[-?._]|null", word) for word in words):
+        raise VillageError(Text("error.bad_scores", text=typed))
+    return Given(
+        typed, sheet, {Mark(Field.SCORE, t): int(word) if word.isdigit() else None for t, word in enumerate(words, 1)}
+    )
+
+
+def parse_set(typed: str) -> Given:
+    sheet, _, text = typed.rpartition(":")
+    answer = parse_correction(text)
+    if answer is None:
+        raise VillageError(Text("error.bad_set", text=typed))
+    return Given(typed, sheet, dict([answer]))

@@ -1,0 +1,70 @@
+"""A scan as JSON, as saved tables keep it and `--debug` shows it.
+
+Format 1 has only odds: six for a drawing, and twelve for each box, by the box's name in the layout file.
+Format 2 adds classes to the end of both, and `looks` and `colours` under the same names.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from village.reading.classes import Figure, Shape
+from village.reading.scan import Advice, Scan, Seen, View
+from village.scoring.board import CELL_NAMES, CELLS
+from village.scoring.game import Field, Mark
+from village.scoring.rules import TURNS
+
+SCAN_FORMAT = 2
+# The names of each mark's boxes. Only a roll has two.
+_NAMES = {
+    **{Mark(Field.TURN, cell): [f"turn.{CELL_NAMES[cell]}"] for cell in CELLS},
+    **{Mark(Field.ROLL, turn): [f"die.{turn}.1", f"die.{turn}.2"] for turn in TURNS},
+    **{Mark(Field.SCORE, turn): [f"score.{turn}"] for turn in TURNS[1:]},
+    Mark(Field.SQUARES): ["squares"],
+    Mark(Field.TOTAL): ["total"],
+}
+
+
+def scan_to_json(scan: Scan) -> dict[str, Any]:
+    """Without its pictures."""
+    views = [_view_to_json(view) for view in scan.views]
+    return {"format": SCAN_FORMAT, "ways_up": views, "own_sheet": scan.own_sheet, "advice": scan.advice}
+
+
+def _view_to_json(view: View) -> dict[str, Any]:
+    boxes: dict[str, Sequence[Seen]] = {}
+    for mark, figures in view.figures.items():
+        parts = [[die] for die in figures] if mark.field is Field.ROLL else [list(figures)]
+        boxes.update(zip(_NAMES[mark], parts, strict=True))
+    return {
+        "drawings": [seen.odds for seen in view.drawings],
+        "digits": {name: [seen.odds for seen in figures] for name, figures in boxes.items()},
+        "cost": view.cost,
+        "looks": {name: [seen.look for seen in marks] for name, marks in {"drawings": view.drawings, **boxes}.items()},
+        "colours": [seen.colour for seen in view.drawings],
+    }
+
+
+def scan_from_json(saved: dict[str, Any], pictures: Sequence[bytes | None]) -> Scan:
+    """Of either format. `pictures` has one for each way up."""
+    views = tuple(_view_from_json(way, picture) for way, picture in zip(saved["ways_up"], pictures, strict=True))
+    return Scan(views, saved["own_sheet"], saved["advice"] and Advice(saved["advice"]))
+
+
+def _view_from_json(way: dict[str, Any], picture: bytes | None) -> View:
+    def marks(name: str, odds: list[list[float]], classes: int, colours: list[Any] | None = None) -> list[Seen]:
+        nothing = [None] * len(odds)
+        rows = zip(odds, way.get("looks", {}).get(name, nothing), colours or nothing, strict=True)
+        return [
+            Seen((*row, *[0.0] * (classes - len(row))), look and tuple(look), colour and tuple(colour))
+            for row, look, colour in rows
+        ]
+
+    figures = {
+        mark: tuple(seen for name in names for seen in marks(name, way["digits"][name], max(Figure) + 1))
+        for mark, names in _NAMES.items()
+        if names[0] in way["digits"]
+    }
+    drawings = marks("drawings", way["drawings"], len(Shape), way.get("colours"))
+    return View(tuple(drawings), figures, way["cost"], picture)

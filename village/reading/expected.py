@@ -1,0 +1,88 @@
+"""What the dice lead one to expect in each cell: a rough, quick stand-in for the search, to shortlist legends."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from village.reading.fields import TurnNumber
+from village.reading.looks import EMPTY, MEANINGS
+from village.reading.odds import Array
+from village.reading.verdict import Answers, RollCosts
+from village.scoring.board import BASIC, CELLS, COLUMNS, PROJECTS, ROWS
+from village.scoring.game import Field
+from village.scoring.rules import BONUS, BONUS_TURNS, DRAWINGS_AFTER, SETUP, TURNS, dice_tasks
+
+# For each project, 1 if the setup may have it. Each of those is also the bonus once.
+IN_SETUP = np.array([project in BASIC for project in PROJECTS], int)
+# The share of its drawings that a column which ends up full passes to each column one away; less, further off.
+SPILL = 0.15
+# The odds of a drawing that the dice did not ask for, and of any mark in an unused cell.
+UNASKED, UNUSED = 0.003, 0.2
+# The cost of going against a person's answer: enough to name a sign, and too little to rename a clear one.
+ANSWERED = 8.0
+
+
+@dataclass(frozen=True)
+class Expected:
+    # (cells, meanings), in nats.
+    costs: Array
+    # (columns, projects): the drawings that must be there, which leaves out the columns that may have overflowed.
+    demanded: Array
+    # For each project, how many the dice and the bonuses put in a finished village. `None` if it is not one.
+    totals: Array | None
+
+    def miscounted(self, counts: Array) -> Array:
+        """For (..., columns, meanings) numbers of cells: about how many drawings are wrong, missing or extra."""
+        if self.totals is None:
+            return np.zeros(counts.shape[:-2])
+        spare = counts[..., :EMPTY].sum(-2) - self.totals
+        # The setup adds one each of two basic projects.
+        in_all = np.maximum(-spare, 0).sum(-1) + np.maximum(spare - IN_SETUP, 0).sum(-1)
+        in_columns = np.maximum(self.demanded - counts[..., :EMPTY], 0).sum((-2, -1))
+        return np.asarray(np.maximum(in_all / 2, in_columns) + abs(spare.sum(-1) - DRAWINGS_AFTER[SETUP]))
+
+
+def by_column(members: Array) -> Array:
+    """From (cells, ...) to (columns, ...), summed."""
+    return np.asarray(members.reshape(ROWS, COLUMNS, *members.shape[1:]).sum(0))
+
+
+def expect(marked: Array, numbers: Sequence[TurnNumber], rolls: RollCosts, answers: Answers) -> Expected:
+    full = by_column(marked) == ROWS
+    asked = np.array([_asked(turn, rolls, full) for turn in TURNS])
+    chances = np.exp(-np.array([number.costs for number in numbers]))
+    projects = np.einsum("it,tip->ip", chances / chances.sum(1, keepdims=True), asked[:, np.array(CELLS) % COLUMNS])
+    odds = np.empty((len(CELLS), len(MEANINGS)))
+    odds[:, :EMPTY] = projects / (projects.sum(1, keepdims=True) + UNASKED) + UNASKED
+    odds[:, EMPTY] = [UNUSED if number.plainest is None else UNASKED for number in numbers]
+    costs = -np.log(odds)
+    for mark, answer in answers.items():
+        if mark.field is Field.DRAWING:
+            costs[mark.at] = [ANSWERED * (meaning is not answer) for meaning in MEANINGS]
+    demanded, totals = np.zeros((COLUMNS, EMPTY)), IN_SETUP * 1.0
+    if not all(rolls[1:]) or marked.sum() < DRAWINGS_AFTER[-1] - 1:
+        return Expected(costs, demanded, None)
+    for turn in TURNS[1:]:
+        for project, column in dice_tasks(turn, next(iter(rolls[turn]))):
+            totals[MEANINGS.index(project)] += 1
+            if column is not None and not full[column]:
+                demanded[column, MEANINGS.index(project)] += 1
+    return Expected(costs, demanded, totals)
+
+
+def _asked(turn: int, rolls: RollCosts, full: Array) -> Array:
+    """(columns, projects): how many drawings this turn is expected to put there."""
+    asked = np.zeros((COLUMNS, EMPTY))
+    if not rolls[turn]:
+        return asked + 2 / asked.size
+    for task in (*dice_tasks(turn, next(iter(rolls[turn]))), *[BONUS] * (turn in BONUS_TURNS)):
+        columns = np.full(COLUMNS, 1 / COLUMNS)
+        if task.column is not None:
+            distance = abs(np.arange(COLUMNS) - task.column)
+            columns = SPILL**distance if full[task.column] else 1.0 * (distance == 0)
+        for project in [task.project] if task.project else BASIC:
+            asked[:, MEANINGS.index(project)] += columns / (1 if task.project else len(BASIC))
+    return asked

@@ -1,0 +1,103 @@
+"""From the odds of a field's figures to the costs of what it may say: a turn, a roll or a number."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+from village.reading.classes import DIGITS, Figure
+from village.reading.costs import Costs
+from village.reading.hand import Figures
+from village.reading.odds import as_costs
+from village.reading.verdict import NumberCosts, RollCosts
+from village.scoring.evidence import ANY_TURN
+from village.scoring.game import Field, Mark, Value
+from village.scoring.rules import FACES, TURNS, Roll
+
+Odds = Sequence[float]
+BLANK: Odds = [float(value == Figure.BLANK) for value in range(max(Figure) + 1)]
+# Dearer than any slip, so that the search never takes it.
+RULED_OUT = 100.0
+# A reading of a number that is less likely than this is not worth spelling out.
+NEGLIGIBLE = 1e-9
+
+
+@dataclass(frozen=True)
+class TurnNumber:
+    """`costs[t]` is the cost of the cell being from turn t, and `reads_as[t]` what is then written in it."""
+
+    costs: tuple[float, ...] = ANY_TURN
+    reads_as: tuple[int | None, ...] = (None,) * len(TURNS)
+    plainest: int | None = None
+
+    @classmethod
+    def read(cls, odds: Odds, blank_weight: float, costs: Costs) -> TurnNumber:
+        silent = odds[Figure.BLANK] * blank_weight + odds[Figure.UNKNOWN] * costs.scribble
+        by_turn = as_costs({turn: odds[turn] + silent for turn in TURNS}, RULED_OUT)
+        reads_as = tuple(turn if odds[turn] > silent else None for turn in TURNS)
+        return cls(tuple(by_turn[turn] for turn in TURNS), reads_as, reads_as[next(iter(by_turn))])
+
+    @classmethod
+    def answered(cls, answer: Value) -> TurnNumber:
+        if not isinstance(answer, int):
+            return cls()
+        return cls(tuple(RULED_OUT * (turn != answer) for turn in TURNS), (answer,) * len(TURNS), answer)
+
+
+def is_written(figures: Sequence[Odds]) -> bool:
+    return any(odds[Figure.BLANK] + odds[Figure.UNKNOWN] < 0.5 for odds in figures)
+
+
+def is_clear(readings: Mapping[Roll, float] | NumberCosts, costs: Costs) -> bool:
+    return sum(cost < costs.unclear for cost in readings.values()) == 1
+
+
+def roll_costs(figures: Figures, costs: Costs) -> RollCosts:
+    """For each turn, the rolls that the sheet may show, each with its dice in the order written."""
+    table = [_one_roll(figures.get(Mark(Field.ROLL, turn), ()), costs) for turn in TURNS]
+    near = [sum(cost < costs.unclear for cost in rolls.values()) for rolls in table]
+    illegible = [turn for turn in TURNS if near[turn] > costs.most_readings_of_a_roll]
+    missing = illegible if len(illegible) > costs.most_illegible_rolls else []
+    return tuple({} if turn in missing else table[turn] for turn in TURNS)
+
+
+def _one_roll(dice: Sequence[Odds], costs: Costs) -> dict[Roll, float]:
+    if not is_written(dice):
+        return {}
+    floors = [max(0, 1 - sum(odds[1:7])) * costs.no_die + costs.miscopied_die for odds in dice]
+    first, second = ({face: odds[face] + floor for face in FACES} for odds, floor in zip(dice, floors, strict=True))
+    written = as_costs({Roll(a, b): first[a] * second[b] for a, b in product(FACES, FACES)}, costs.dearest)
+    likelier_order = {roll.ordered(): roll for roll in reversed(written)}.values()
+    return {roll: cost for roll, cost in written.items() if roll in likelier_order}
+
+
+def number_costs(figures: Sequence[Odds], costs: Costs) -> NumberCosts:
+    """A score, the squares or the total."""
+    if not is_written(figures):
+        return {}
+    spellings = {"": 1.0}
+    for odds in figures:
+        hidden = odds[Figure.UNKNOWN] * costs.scribble
+        letters = {str(digit): odds[digit] + hidden for digit in DIGITS} | {" ": odds[Figure.BLANK] + hidden}
+        letters["0"] += odds[Figure.STROKE]
+        spellings = {
+            text + letter: before * here
+            for text, before in spellings.items()
+            for letter, here in letters.items()
+            if before * here > NEGLIGIBLE
+        }
+    numbers: dict[int | None, float] = {}
+    for text, likelihood in spellings.items():
+        if " " not in text.strip():
+            number = int(text) if text.strip() else None
+            numbers[number] = numbers.get(number, 0) + likelihood * _how_usual(text, costs)
+    return as_costs(numbers, costs.dearest) if numbers else {}
+
+
+def _how_usual(text: str, costs: Costs) -> float:
+    digits = text.strip()
+    if not digits:
+        return costs.scribble
+    padded = digits.startswith("0") and len(digits) > 1
+    return (costs.left_aligned if text.endswith(" ") else 1) * (costs.leading_zero if padded else 1)

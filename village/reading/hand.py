@@ -1,0 +1,111 @@
+"""A sheet has one hand: each figure is weighed by its likeness to the others that the player wrote."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from village.reading.classes import DIGITS, Figure
+from village.reading.costs import Costs
+from village.reading.odds import TINY, Array, likeness
+from village.reading.scan import Seen, View
+from village.scoring.game import Field, Game, Mark
+from village.scoring.rules import Roll
+
+# The odds of each figure of each number, left to right.
+Figures = Mapping[Mark, Sequence[Sequence[float]]]
+_COUNTS = (Field.SCORE, Field.SQUARES, Field.TOTAL)
+
+
+def figures_in_this_hand(view: View, costs: Costs, game: Game | None = None, temperature: float = 1.0) -> Figures:
+    """`game` is an earlier reading, which says what the other figures are. Without it, their own odds do."""
+    places = [(mark, place) for mark, figures in view.figures.items() for place in range(len(figures))]
+    if not places:
+        return {}
+    seen = [view.figures[mark][place] for mark, place in places]
+    odds = np.array([figure.odds for figure in seen])
+    odds = _tempered(odds, temperature * _turn_temperatures(odds, places, costs))
+    alone = np.array([_stands_alone(mark, place, view) for mark, place in places])
+    odds = _strokes_only_alone(odds, alone, costs)
+
+    examples = odds[:, : len(DIGITS)].copy()
+    if game:
+        _correct(examples, places, game)
+        odds = _as_this_hand_is_misread(
+            odds, examples * np.array([[figure.look is not None] for figure in seen]), costs
+        )
+    # A lone stroke must not vouch that the next one is a 1.
+    examples[alone, 1] = 0
+    odds *= _support(seen, examples, odds, costs)
+    figures: dict[Mark, list[list[float]]] = {}
+    for (mark, _), row in zip(places, (odds / odds.sum(1, keepdims=True)).tolist(), strict=True):
+        figures.setdefault(mark, []).append(row)
+    return figures
+
+
+def _turn_temperatures(odds: Array, places: list[tuple[Mark, int]], costs: Costs) -> Array:
+    """1 for each figure, or more for the turn numbers where they are hard to read on the whole."""
+    is_turn = np.array([mark.field is Field.TURN for mark, _ in places])
+    written = odds[is_turn & (odds[:, Figure.BLANK] < 0.9)]
+    doubt = 1 - written.max(1).mean() if len(written) else 0.0
+    return np.asarray(1 + costs.poor_numbers * doubt * is_turn)
+
+
+def _tempered(odds: Array, temperatures: Array) -> Array:
+    """Less sure of which digit each is, and as sure as before that it is one."""
+    digits = odds[:, : len(DIGITS)]
+    flatter = digits ** (1 / temperatures[:, None]) + TINY
+    odds[:, : len(DIGITS)] = flatter * (digits.sum(1) / flatter.sum(1))[:, None]
+    return odds
+
+
+def _as_this_hand_is_misread(odds: Array, examples: Array, costs: Costs) -> Array:
+    """If the network takes this player's other 6s for 5s, then a 5 from the network may well be a 6."""
+    digits, others = odds[:, : len(DIGITS)], examples[None] * (1 - np.eye(len(odds)))[:, :, None]
+    taken_for = np.einsum("ijd,jk->idk", others, digits) / (others.sum(1)[..., None] + costs.convention_weight)
+    # Cubed, so that one odd figure does not make a way of writing.
+    misread = np.einsum("idk,ik->id", taken_for**3 * (1 - np.eye(len(DIGITS))), digits)
+    odds[:, : len(DIGITS)] = (digits + misread) * (digits.sum(1) / ((digits + misread).sum(1) + TINY))[:, None]
+    return odds
+
+
+def _stands_alone(mark: Mark, place: int, view: View) -> bool:
+    """Whether it is all that a field of the player's count holds, so that it could be a stroke for nothing."""
+    others = [seen for index, seen in enumerate(view.figures[mark]) if index != place]
+    return mark.field in _COUNTS and all(seen.odds[Figure.BLANK] > 0.5 for seen in others)
+
+
+def _strokes_only_alone(odds: Array, alone: Array, costs: Costs) -> Array:
+    """Anywhere else, a stroke is a 1."""
+    ones, strokes = odds[:, 1].copy(), odds[:, Figure.STROKE].copy()
+    odds[:, 1] = ones + strokes * np.where(alone, costs.stroke_or_one, 1)
+    odds[:, Figure.STROKE] = (strokes + ones * costs.stroke_or_one) * alone
+    if (odds[alone, 0] > 0.9).any():
+        odds[:, Figure.STROKE] *= costs.stroke_beside_zeros
+    return odds
+
+
+def _correct(examples: Array, places: list[tuple[Mark, int]], game: Game) -> None:
+    """The rules vouch for the dice and the turn numbers of a reading, so those become sure examples."""
+    values = game.marks()
+    for row, (mark, place) in enumerate(places):
+        value = values[mark]
+        digit = value[place] if isinstance(value, Roll) else value
+        if mark.field in (Field.ROLL, Field.TURN) and isinstance(digit, int):
+            examples[row] = np.eye(len(DIGITS))[digit] * examples[row].sum()
+
+
+def _support(seen: list[Seen], examples: Array, odds: Array, costs: Costs) -> Array:
+    """What to multiply the odds by. It moves odds between figures, and none to or from blanks and scribbles."""
+    has_look = np.array([figure.look is not None for figure in seen])
+    others = np.outer(has_look, has_look) & ~np.eye(len(seen), dtype=bool)
+    alike = np.exp(np.clip(likeness(seen, costs), -costs.figure_likeness_limit, costs.figure_likeness_limit)) * others
+    support = np.ones_like(odds)
+    support[:, : len(DIGITS)] = (alike @ examples + costs.novelty_weight) / (others @ examples + costs.novelty_weight)
+    support[has_look, Figure.STROKE] = np.exp(costs.stroke_likeness)
+    support **= costs.figure_likeness
+    written = [*DIGITS, Figure.STROKE]
+    before, after = odds[:, written].sum(1), (odds * support)[:, written].sum(1)
+    support[:, written] *= ((before + 1e-12) / (after + 1e-12))[:, None]
+    return support

@@ -1,0 +1,132 @@
+"""The sheet as its own legend: which look is which project, in this player's hand."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import combinations, product
+
+import numpy as np
+
+from village.reading.classes import Shape
+from village.reading.expected import Expected, by_column
+from village.reading.looks import EMPTY, MEANINGS, UNLABELLED, Looks
+from village.reading.odds import Array
+from village.scoring.board import CELLS
+
+# Four projects, a mark for unused cells, and one to spare for a project drawn in two ways.
+MOST_GROUPS = 6
+# This many of the best ways to name the groups are settled cell by cell, in this many rounds.
+NAMINGS_TRIED, ROUNDS = 8, 3
+# Labellings that differ in no more cells than this are one legend, and the search chooses between them.
+SAME_LEGEND_CELLS = 2
+# A drawing that the dice make this unlikely, in nats, is out of place.
+OUT_OF_PLACE = 4.0
+
+
+@dataclass(frozen=True, eq=False)
+class Legend:
+    labels: Array
+    # (cells, meanings), as `Looks.fit` gives it.
+    fit: Array
+    # In nats, comparable between the legends of one sheet.
+    cost: float
+
+    @classmethod
+    def of(cls, labels: Array, looks: Looks) -> Legend:
+        fit = looks.fit(labels)
+        # How well a drawing fits its best meaning, not its label: the search pays for the difference.
+        loose = -fit.max(1)[looks.marked].sum()
+        return cls(labels, fit, looks.legend_cost(labels) + looks.costs.cohesion * float(loose))
+
+
+def legends(looks: Looks, expected: Expected) -> list[Legend]:
+    """The few that are worth a search, the likeliest first."""
+    usual = looks.conventional()
+    if _speaks_for_itself(usual, looks, expected):
+        return [Legend.of(usual, looks)]
+    starts = [usual, *_namings(groups_of(looks), looks, expected)]
+    settled = {labels.tobytes(): labels for labels in (_settle(start, looks, expected) for start in starts)}
+    found = [Legend.of(labels, looks) for labels in settled.values()]
+    rough = {legend: legend.cost + _misfit(legend, looks, expected) for legend in found}
+    kept: list[Legend] = []
+    for legend in sorted(found, key=rough.__getitem__):
+        is_new = all((legend.labels != other.labels).sum() > SAME_LEGEND_CELLS for other in kept)
+        if is_new and rough[legend] < min(rough.values()) + looks.costs.legend_margin:
+            kept.append(legend)
+    return kept[: looks.costs.most_legends]
+
+
+def _speaks_for_itself(labels: Array, looks: Looks, expected: Expected) -> bool:
+    """Whether the drawings are the rulebook's and agree with the dice, so that no other legend need be tried."""
+    if looks.comparable.sum() < 2:
+        return True
+    marked = np.flatnonzero(looks.marked)
+    plain = looks.odds[marked, : Shape.BLANK].max(1) > 0.5
+    out_of_place = expected.costs[marked, labels[marked]] > OUT_OF_PLACE
+    return bool(plain.all() and not out_of_place.any() and not expected.miscounted(_counts(labels)))
+
+
+def groups_of(looks: Looks) -> list[list[int]]:
+    """The drawings gathered by likeness, the largest group first."""
+    groups = [[cell] for cell in np.flatnonzero(looks.comparable).tolist()]
+    cells = [cell for (cell,) in groups]
+    sums, sizes = (looks.by_shape + looks.by_colour)[np.ix_(cells, cells)], np.ones(len(cells))
+    while len(groups) > MOST_GROUPS:
+        means = np.where(np.triu(np.ones_like(sums), 1), sums / np.outer(sizes, sizes), -np.inf)
+        first, second = np.unravel_index(means.argmax(), means.shape)
+        if means[first, second] < 0:
+            break
+        groups[first] += groups.pop(second)
+        sums[first] += sums[second]
+        sums[:, first] += sums[:, second]
+        sizes[first] += sizes[second]
+        sums, sizes = np.delete(np.delete(sums, second, 0), second, 1), np.delete(sizes, second)
+    return sorted(groups, key=len, reverse=True)
+
+
+def _namings(groups: list[list[int]], looks: Looks, expected: Expected) -> list[Array]:
+    """The likeliest ways to give each of the large groups a meaning."""
+    groups, costs = groups[:MOST_GROUPS], looks.costs
+    namings = np.array(list(product(range(len(MEANINGS)), repeat=len(groups))))
+    chosen = np.eye(len(MEANINGS))[namings]
+    oddness = looks.oddness(np.array([looks.odds[group].mean(0) for group in groups]))
+    surprise = np.array([expected.costs[group].sum(0) for group in groups])
+    totals = np.einsum("ngm,gm->n", chosen, oddness + surprise)
+
+    sizes = np.array([len(group) for group in groups])
+    in_columns = np.array([by_column(np.isin(CELLS, group)) for group in groups])
+    miscounted, left_out = expected.miscounted(in_columns.T @ chosen), looks.marked.sum() - sizes.sum()
+    totals += costs.wrong_count * np.maximum(0, miscounted - left_out)
+    for a, b in combinations(range(len(groups)), 2):
+        alike = (looks.by_shape + looks.by_colour)[np.ix_(groups[a], groups[b])].mean()
+        against = np.where(namings[:, a] == namings[:, b], -alike, alike)
+        totals += costs.cohesion * min(sizes[a], sizes[b]) * np.maximum(against, 0)
+
+    labellings = []
+    for naming in namings[np.argsort(totals, kind="stable")[:NAMINGS_TRIED]]:
+        labels = np.where(looks.marked, UNLABELLED, EMPTY)
+        for group, label in zip(groups, naming, strict=True):
+            labels[group] = label
+        labellings.append(labels)
+    return labellings
+
+
+def _settle(labels: Array, looks: Looks, expected: Expected) -> Array:
+    """Let each drawing go to the meaning that its look and the dice, together, make likeliest."""
+    for _ in range(ROUNDS):
+        before, labels = labels, np.where(looks.marked, (looks.fit(labels) - expected.costs).argmax(1), EMPTY)
+        if (before == labels).all():
+            break
+    return labels
+
+
+def _misfit(legend: Legend, looks: Looks, expected: Expected) -> float:
+    """Roughly what the search would add to the legend's cost."""
+    against_ink = legend.fit.max(1) - legend.fit[CELLS, legend.labels]
+    each = (against_ink + expected.costs[CELLS, legend.labels])[looks.marked].sum()
+    return float(each + looks.costs.wrong_count * expected.miscounted(_counts(legend.labels)))
+
+
+def _counts(labels: Array) -> Array:
+    """(columns, meanings)."""
+    return by_column(labels[:, None] == np.arange(len(MEANINGS)))

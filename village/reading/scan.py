@@ -1,0 +1,67 @@
+"""What the networks saw on one sheet, as plain numbers that can be stored and weighed without OpenCV."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+
+from village.reading.classes import Shape
+from village.scoring.game import Mark
+from village.words import Text
+
+
+@dataclass(frozen=True)
+class Seen:
+    """One drawing, with odds by `Shape`; or one figure, with odds by digit and `Figure`."""
+
+    odds: tuple[float, ...]
+    # A unit vector: the nearer two point the same way, the likelier they are the same sign in one hand.
+    look: tuple[float, ...] | None = None
+    # How the ink's darkness is shared among blue, green and red.
+    colour: tuple[float, ...] | None = None
+
+
+@dataclass(frozen=True)
+class View:
+    """A sheet, taken to be one particular way up."""
+
+    drawings: tuple[Seen, ...]
+    # The figures of each turn number, roll and score, left to right. Another board has only turn numbers.
+    figures: Mapping[Mark, tuple[Seen, ...]] = field(default_factory=dict)
+    # In nats: how much less likely it is that the sheet is this way up than the likeliest way.
+    cost: float = 0.0
+    # The flattened sheet as a JPEG, if it was asked for.
+    picture: bytes | None = None
+
+    def plain_shape(self, cell: int) -> Shape | None:
+        """What the cell looks like, where there is little doubt of it."""
+        odds = self.drawings[cell].odds
+        return Shape(odds.index(max(odds))) if max(odds) > 0.9 else None
+
+
+class Advice(StrEnum):
+    """What would make a better photo. Saved tables store these values."""
+
+    CLOSER = auto()
+    LIGHT = auto()
+    STILL = auto()
+    WHOLE = auto()
+    GENERAL = auto()
+
+    @property
+    def text(self) -> Text:
+        return Text(f"error.advice_{self}")
+
+
+# Scans are compared by identity: each is a photo of its own, and hashing its numbers would be slow.
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """One sheet, read each way up that may be right, the likeliest first."""
+
+    views: tuple[View, ...]
+    own_sheet: bool
+    # Only if the photo is poor.
+    advice: Advice | None = None
+    # The page of its file that it is on, from 0.
+    page: int = 0

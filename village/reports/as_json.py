@@ -1,0 +1,123 @@
+"""Writing a game record: the JSON edge on the way out."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from village.formats.corrections import correction
+from village.formats.version import RECORD_FORMAT
+from village.reports import phrases
+from village.scoring.board import CELL_NAMES, in_rows
+from village.scoring.breakdown import Basis, Breakdown
+from village.scoring.findings import Finding
+from village.scoring.game import Field, Game, Mark
+from village.table.questions import Question
+from village.table.result import Result
+from village.words import Lang
+
+
+def record(results: list[Result], lang: Lang) -> dict[str, Any]:
+    return {"format": RECORD_FORMAT, "sheets": [_sheet(result, lang) for result in results]}
+
+
+def dumps(value: dict[str, Any]) -> str:
+    """Indented, with each list of numbers or cells on one line, so that it is easy to edit."""
+    text = json.dumps(value, indent=1)
+    item = r'(?:-?\d+|null|"[\w.?]{1,6}"|\[[\d, ]+\])'
+    for _ in range(2):
+        text = re.sub(
+            rf"\[\n\s*({item}(?:,\n\s*{item})*)\n\s*\]", lambda found: f"[{' '.join(found[1].split())}]", text
+        )
+    return text + "\n"
+
+
+def turn_letters(game: Game, breakdown: Breakdown) -> str:
+    """A missing turn number is filled in only where the evidence fixes it, so that rescoring changes nothing."""
+    deduced = (
+        breakdown.basis is Basis.TURNS
+        and breakdown.exhaustive
+        and not (breakdown.rule_breaks or breakdown.miscounts)
+        and not breakdown.missing_rolls
+    )
+    letters = ""
+    for cell, (project, turn) in enumerate(zip(game.village.cells, game.turns, strict=True)):
+        options = breakdown.turns_by_cell.get(cell, ())
+        if turn is None and deduced and len(options) == 1:
+            turn = options[0]
+        letters += "." if project is None else "?" if turn is None else str(turn)
+    return letters
+
+
+def _sheet(result: Result, lang: Lang) -> dict[str, Any]:
+    entry, game, breakdown = result.entry, result.game, result.breakdown
+    sheet: dict[str, Any] = {"source": entry.source, "player": entry.player}
+    if game is None or breakdown is None:
+        assert entry.failure
+        sheet |= {"status": result.status.value, "message": entry.failure.say(lang)}
+        unknown = dict.fromkeys(("basis", "turn_scores", "squares", "total", "total_range", "rank"))
+        return sheet | unknown | {"doubts": [], "rule_breaks": [], "miscounts": [], "notes": []}
+
+    def finding(found: Finding) -> dict[str, Any]:
+        return {"kind": found.kind.value, "cell": found.cell, "turn": found.turn, "message": found.text.say(lang)}
+
+    doubts = [
+        {
+            "kind": question.mark.field.value,
+            "cell": question.mark.cell,
+            "turn": question.mark.turn,
+            "message": question.text.say(lang),
+            "options": [correction(question.mark, option) for option in question.options],
+            "alike": [CELL_NAMES[cell] for cell in question.alike],
+        }
+        for question in result.questions
+    ]
+    return sheet | {
+        "rolls": [roll and list(roll) for roll in game.rolls],
+        "village": str(game.village).split(),
+        "turns": in_rows(turn_letters(game, breakdown)),
+        "written_scores": list(game.scores[1:]),
+        "written_squares": game.squares,
+        "written_total": game.total,
+        "unsure": list(_unsure(result.questions)),
+        "status": result.status.value,
+        "basis": breakdown.basis.value,
+        "turn_scores": list(breakdown.turn_scores),
+        "squares": breakdown.square_points,
+        "total": breakdown.total,
+        "total_range": breakdown.total_range and list(breakdown.total_range),
+        "rank": result.rank,
+        "doubts": doubts,
+        "rule_breaks": [finding(found) for found in breakdown.rule_breaks],
+        "miscounts": [finding(found) for found in breakdown.miscounts],
+        "notes": [note.say(lang) for note in phrases.remarks(result)],
+        "breakdown": _turns(breakdown) if breakdown.order_is_known else None,
+    }
+
+
+def _unsure(questions: Iterable[Question]) -> Iterator[list[str]]:
+    """A record has no looks for an answer to follow, so a question about a sign stays open in each of its cells."""
+    for question in questions:
+        for mark in () if question.on_order else (question.mark, *(Mark(Field.DRAWING, c) for c in question.alike)):
+            yield [correction(mark, option) for option in question.options]
+
+
+def _turns(breakdown: Breakdown) -> list[dict[str, Any]]:
+    return [
+        {
+            "turn": turn.number,
+            "row": None if turn.row is None else turn.row.name,
+            "built": [CELL_NAMES[cell] for cell in turn.built],
+            "groups": [
+                {
+                    "project": group.project.word,
+                    "cells": [CELL_NAMES[cell] for cell in group.cells],
+                    "points": group.points,
+                }
+                for group in turn.groups
+            ],
+        }
+        for turn in breakdown.turns
+    ]

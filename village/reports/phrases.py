@@ -1,0 +1,71 @@
+"""The parts of a breakdown that every kind of report words the same way."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from village.scoring.board import BASIC, CELL_NAMES, Group, TownSquare, Village
+from village.scoring.breakdown import Basis, Breakdown
+from village.scoring.findings import one
+from village.table.result import Result
+from village.words import Lang, Text, listing
+
+
+def span(bounds: tuple[int, int] | None) -> str:
+    return "?" if bounds is None else str(bounds[0]) if bounds[0] == bounds[1] else f"{bounds[0]}–{bounds[1]}"
+
+
+def total_of(result: Result) -> str:
+    return span(result.bounds)
+
+
+def by_rank(results: list[Result]) -> list[Result]:
+    """The best first, a range by its middle; then those without a total, as they came."""
+    return sorted(results, key=lambda result: sum(result.bounds or (-1,)), reverse=True)
+
+
+def basis_text(breakdown: Breakdown) -> Text | None:
+    """How far the total can be trusted, and why."""
+    if breakdown.total_range is None:
+        return None
+    if breakdown.audit_failed:
+        return Text("report.basis_audit_failed", range=span(breakdown.total_range))
+    if breakdown.total is None or breakdown.total_range[0] < breakdown.total_range[1]:
+        return Text("report.basis_open", range=span(breakdown.total_range))
+    return Text(f"report.basis_{breakdown.basis}")
+
+
+def remarks(result: Result) -> list[Text]:
+    """The notes, for a report that does not otherwise say what its totals rest on."""
+    audited = result.breakdown and result.breakdown.basis is Basis.WRITTEN and basis_text(result.breakdown)
+    return [audited, *result.notes] if audited else list(result.notes)
+
+
+def shows_an_order(breakdown: Breakdown) -> bool:
+    """An order that fits is shown only where every order that fits gives the same total."""
+    return bool(breakdown.turns) and (breakdown.total is not None or breakdown.order_is_known)
+
+
+def order_caveat(breakdown: Breakdown) -> Text | None:
+    sure = breakdown.order_is_known or (breakdown.basis is Basis.TURNS and breakdown.rule_breaks)
+    return Text("report.one_order") if shows_an_order(breakdown) and not sure else None
+
+
+def built_text(village: Village, cells: Iterable[int], lang: Lang) -> str:
+    drawn = ((village.cells[cell], CELL_NAMES[cell]) for cell in cells)
+    return ", ".join(f"{Text(f'sheet.{project.word}').say(lang)} {name}" for project, name in drawn if project)
+
+
+def group_text(group: Group) -> Text:
+    name = Text(f"report.{group.project.word}s" if len(group.cells) > 1 else f"sheet.{group.project.word}")
+    return Text(
+        "report.group", name=name, cells=" ".join(CELL_NAMES[cell] for cell in group.cells), points=group.points
+    )
+
+
+def square_text(square: TownSquare) -> Text:
+    lacking = [one(project) for project in BASIC if project not in square.neighbours]
+    beside = listing([one(project) for project in square.neighbours] or [Text("game.nothing")])
+    if not lacking:
+        return Text("report.square_scores", cell=CELL_NAMES[square.cell], beside=beside, points=square.points)
+    return Text("report.square_lacks", cell=CELL_NAMES[square.cell], beside=beside, lacking=listing(lacking))

@@ -1,0 +1,71 @@
+"""What the templates need to draw a breakdown, for the HTML report and the web page alike."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from village.formats.corrections import correction
+from village.reports import phrases
+from village.reports.as_json import turn_letters
+from village.scoring import board, findings, rules
+from village.sheet import symbols
+from village.table.result import Result
+from village.words import Lang, Text
+
+TEMPLATES = Path(__file__).with_name("templates")
+STATIC = Path(__file__).with_name("static")
+# One for each pairing of dash and marker that the style sheet has.
+MAX_CHART_LINES = 20
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Each line is a sheet and its running total: 0, after each turn, then with the squares."""
+
+    lines: list[tuple[Result, list[int]]]
+    top: int
+
+
+def chart(results: list[Result]) -> Chart | None:
+    lines = []
+    for result in phrases.by_rank(results):
+        if result.breakdown and result.total is not None and None not in result.breakdown.turn_scores:
+            points = [score or 0 for score in result.breakdown.turn_scores]
+            lines.append((result, list(accumulate([0, *points, result.breakdown.square_points]))))
+    return Chart(lines[:MAX_CHART_LINES], (max(totals[-1] for _, totals in lines) // 20 + 1) * 20) if lines else None
+
+
+def running_total(result: Result, turn: int) -> int | None:
+    assert result.breakdown
+    scores = result.breakdown.turn_scores[:turn]
+    return None if None in scores else sum(score or 0 for score in scores)
+
+
+@cache
+def environment(lang: Lang, *more_templates: Path) -> Environment:
+    """The web page adds its own templates to those of the report."""
+
+    def say(text: Text | str, **values: object) -> str:
+        """A key alone is one of the page's own words."""
+        if isinstance(text, str):
+            return Text(text if "." in text else f"page.{text}", **values).say(lang)
+        return text.say(lang, on_page=True)
+
+    made = Environment(
+        loader=FileSystemLoader([*more_templates, TEMPLATES]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    made.globals.update(
+        t=say, lang=lang, phrases=phrases, board=board, rules=rules, findings=findings, symbols=symbols,
+        chart=chart, running_total=running_total, turn_letters=turn_letters, correction=correction,
+    )  # fmt: skip
+    return made

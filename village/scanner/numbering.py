@@ -1,0 +1,92 @@
+"""Finding each cell's turn number, wherever in the cell it is, and telling it from the cell's points."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from village.reading.classes import DIGITS, Figure
+from village.scanner import crops
+from village.scanner.arrays import Array
+from village.scanner.networks import FIRST_PIPS, MAP_SIDE, Cells, Figures
+from village.scoring.board import CELLS, POINTS
+
+# A place with lower odds than this, against there being no number, is not worth reading; nor is a cell's second
+# place with less than this share of its first. On other boards both are read, since either may show the points.
+WORTH_READING, WORTH_SECOND = 0.002, 0.02
+# Both networks judge whether there is a number, from the same ink, so each one's log-odds count this much.
+EACH_NETWORK = 0.65
+# However clear a turn number seems, it has these odds of being meant as each other digit.
+ANY_DIGIT = 1e-4
+# The points are at one place in every cell. This many cells that show their own points there prove where that is,
+POINTS_PROVED_BY, SAME_PLACE_MM = 6, 3.0
+# and then a figure there is taken for the points if it has these odds of being them.
+MAY_BE_POINTS = 0.02
+
+
+class Spot(NamedTuple):
+    """A place in a cell where its turn number may be."""
+
+    cell: int
+    # From the top left of the cell's window.
+    at_mm: Array
+    height_mm: float
+    # Against there being no number.
+    odds: float
+
+
+def spots_of(cells: Cells, own_sheet: bool) -> list[Spot]:
+    spots = []
+    for cell in CELLS:
+        odds = cells.number_odds[cell].copy()
+        first, second = (_take_peak(cell, odds, cells.number_heights[cell]) for _ in range(2))
+        if not own_sheet:
+            spots += [first, second]
+        elif first.odds > WORTH_READING:
+            spots += [first, second] if second.odds > max(WORTH_READING, WORTH_SECOND * first.odds) else [first]
+    return spots
+
+
+def _take_peak(cell: int, odds: Array, heights: Array) -> Spot:
+    """The likeliest place on a map, which is then cleared around it."""
+    row, column = divmod(int(odds.argmax()), MAP_SIDE)
+    near = slice(max(0, row - 1), row + 2), slice(max(0, column - 1), column + 2)
+    total, side_mm = float(odds[near].sum()) + 1e-30, crops.CELL_WINDOWS[cell].width
+    shares, middles = odds[near] / total, (np.arange(MAP_SIDE) + 0.5) * side_mm / MAP_SIDE
+    at_mm = np.array([shares.sum(0) @ middles[near[1]], shares.sum(1) @ middles[near[0]]])
+    odds[near] = 0
+    return Spot(cell, at_mm, float((shares * heights[near]).sum()) * side_mm, total)
+
+
+def spot_crops(ink: Array, spots: list[Spot]) -> Array:
+    """(spots, FIGURE_PX, FIGURE_PX) uint8."""
+    cut = [crops.turn_crop(ink, spot.at_mm + crops.CELL_WINDOWS[spot.cell][:2], spot.height_mm) for spot in spots]
+    return np.array(cut, np.uint8).reshape(-1, crops.FIGURE_PX, crops.FIGURE_PX)
+
+
+def turn_numbers(spots: list[Spot], figures: Figures) -> Figures:
+    """For each cell, one figure: what its spots show, each by the odds that it is the turn number."""
+    odds, looks = np.zeros((len(CELLS), FIRST_PIPS)), np.zeros((len(CELLS), figures.looks.shape[1]))
+    blank = figures.odds[:, Figure.BLANK] + 1e-9
+    written = np.where(np.arange(FIRST_PIPS) == Figure.BLANK, 0, figures.odds) + 1e-12
+    weights = (np.array([spot.odds for spot in spots]) * written.sum(1) / blank) ** EACH_NETWORK
+    weights[_are_points(spots, figures)] = 0
+    for index in np.argsort(weights):
+        odds[spots[index].cell] += weights[index] * written[index] / written[index].sum()
+        looks[spots[index].cell] = figures.looks[index] * (weights[index] > 1)
+    odds[:, : len(DIGITS)] += ANY_DIGIT * odds.sum(1, keepdims=True)
+    odds[:, Figure.BLANK] = 1
+    return Figures(odds / odds.sum(1, keepdims=True), looks)
+
+
+def _are_points(spots: list[Spot], figures: Figures) -> Array:
+    """Which spots show their cell's points. By hand, those look just like a turn number."""
+    points = np.array([POINTS[spot.cell] for spot in spots], int)
+    as_points = figures.odds[np.arange(len(spots)), points]
+    places = np.array([spot.at_mm for spot in spots]).reshape(-1, 2)
+    near = np.linalg.norm(places[:, None] - places, axis=2) < SAME_PLACE_MM
+    witnesses = near @ ((as_points > 0.5) & (points > 0)).astype(int)
+    if witnesses.max(initial=0) < POINTS_PROVED_BY:
+        return np.zeros(len(spots), bool)
+    return np.asarray(near[witnesses.argmax()] & (as_points > MAY_BE_POINTS))

@@ -1,0 +1,44 @@
+"""A way to watch the scanner's stages, without the scanner writing anything itself."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from village.scanner.arrays import Array
+from village.scanner.warp import Warp
+from village.sheet.layout import CELL_BOXES
+
+CROPS_PER_ROW = 6
+GREEN, MAGENTA = (0, 200, 0), (200, 0, 200)
+
+
+class Witness:
+    """Sees nothing. `--debug` has one that does."""
+
+    def picture(self, stage: str, draw: Callable[[], Array]) -> None:
+        """`draw` makes the stage's picture, and is called only if someone wants it."""
+
+    def failure(self, error: Exception) -> None:
+        """An error that is about to become a plain message."""
+
+
+NOBODY = Witness()
+
+
+def located_on(image: Array, warp: Warp) -> Array:
+    """The photo with the cells where the warp puts them, and the points that it was fitted to."""
+    drawn, thickness = image.copy(), max(1, round(warp.px_per_mm / 4))
+    outlines = warp(np.array([box.corners for box in CELL_BOXES]))
+    cv2.polylines(drawn, list(np.rint(outlines).astype(np.int32)), True, GREEN, thickness)
+    for point in np.rint(warp(warp.anchors_mm)).astype(int).tolist():
+        cv2.circle(drawn, point, 3 * thickness, MAGENTA, -1)
+    return drawn
+
+
+def side_by_side(crops: Array) -> Array:
+    """(n, height, width) ink as one picture, dark on light."""
+    framed = np.pad(255 - crops, ((0, -len(crops) % CROPS_PER_ROW), (2, 2), (2, 2)), constant_values=128)
+    return np.vstack([np.hstack(list(framed[at : at + CROPS_PER_ROW])) for at in range(0, len(framed), CROPS_PER_ROW)])

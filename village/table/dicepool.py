@@ -1,0 +1,98 @@
+"""One roll serves every player, so the dice on any sheet of a table serve the others."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from village.reading.costs import COSTS
+from village.reading.scan import Scan
+from village.reading.verdict import Reading, RollCosts
+from village.scoring.game import NO_ROLLS, Field, Mark, Rolls
+from village.scoring.rules import TURNS, Roll
+from village.table.entry import Entry
+
+# Sheets that differ in more rolls than this are from different games, not miscopied.
+MAX_MISCOPIED = 2
+# Comparing every set of dice with every other would be slow for a record of thousands of games.
+MAX_WITNESSES = 50
+# In nats: rolls this close are about as likely.
+ABOUT_AS_LIKELY = 1.0
+
+
+def same_game(ours: Rolls, theirs: Rolls) -> bool:
+    clashes = sum(bool(a and b and a.ordered() != b.ordered()) for a, b in zip(ours, theirs, strict=True))
+    return clashes <= MAX_MISCOPIED
+
+
+def tied_rolls(costs: Mapping[Roll, float]) -> Rolls:
+    """The likeliest roll, and any that are about as likely."""
+    return tuple(roll for roll, cost in costs.items() if cost < ABOUT_AS_LIKELY)
+
+
+@dataclass(frozen=True)
+class DicePool:
+    """The dice of the game that most of some sheets agree on."""
+
+    leader: Rolls
+    costs: RollCosts
+    several_games: bool
+
+    @classmethod
+    def of(cls, sheets: Sequence[tuple[Entry, Reading]]) -> DicePool:
+        """From each sheet's own reading."""
+        sets = Counter(own.game.rolls for _, own in sheets)
+        witnesses = [rolls for rolls, _ in sets.most_common(MAX_WITNESSES) if any(rolls)]
+
+        def support(rolls: Rolls) -> tuple[int, int]:
+            return sum(sets[other] for other in witnesses if same_game(rolls, other)), sum(map(bool, rolls))
+
+        leader = max(witnesses, key=support, default=NO_ROLLS)
+        votes = [_votes(entry, own) for entry, own in sheets if same_game(own.game.rolls, leader)]
+        costs = tuple(_pooled([vote[turn] for vote in votes if vote[turn]]) for turn in TURNS)
+        return cls(leader, costs, several_games=len(votes) < len(sheets))
+
+    def includes(self, own: Reading) -> bool:
+        return same_game(own.game.rolls, self.leader)
+
+    def dice_for(self, entry: Entry, own: Reading) -> RollCosts | None:
+        """The sheet's dice with the table's wherever they are missing or in doubt; `None` if it needs none."""
+        settled = _settled(own)
+        open_turns = [t for t in TURNS if self.costs[t] and not settled[t] and Mark(Field.ROLL, t) not in entry.answers]
+        if not (open_turns and self.includes(own)):
+            return None
+        return tuple(self.costs[turn] if turn in open_turns else settled[turn] for turn in TURNS)
+
+    def rivals(self, turn: int, roll: Roll | None) -> list[Roll]:
+        """Other rolls for a turn that at least as many sheets vouch for."""
+        tied = tied_rolls(self.costs[turn])
+        return [other for other in tied if roll and other and other.ordered() != roll.ordered()]
+
+
+def _settled(reading: Reading) -> RollCosts:
+    """The rolls that the sheet alone leaves in no doubt."""
+    doubted = {doubt.mark for doubt in reading.doubts}
+    rolls = enumerate(reading.game.rolls)
+    return tuple({roll: 0.0} if roll and Mark(Field.ROLL, turn) not in doubted else {} for turn, roll in rolls)
+
+
+def _votes(entry: Entry, own: Reading) -> RollCosts:
+    settled = _settled(own)
+    if not isinstance(entry.content, Scan):
+        doubted = {doubt.mark.at: doubt.options for doubt in own.doubts if doubt.mark.field is Field.ROLL}
+        return tuple(settled[t] or {r: 0.0 for r in doubted.get(t, ()) if isinstance(r, Roll)} for t in TURNS)
+    if all(settled):
+        return settled
+    from village.reading.weigh import own_dice
+
+    read = own_dice(entry.content)
+    return tuple(settled[t] if settled[t] or Mark(Field.ROLL, t) in entry.answers else read[t] for t in TURNS)
+
+
+def _pooled(votes: list[Mapping[Roll, float]]) -> dict[Roll, float]:
+    unordered = [{roll.ordered(): cost for roll, cost in vote.items()} for vote in votes]
+    as_written = {roll.ordered(): roll for vote in reversed(votes) for roll in vote}
+    costs = {roll: sum(vote.get(key, COSTS.dearest) for vote in unordered) for key, roll in as_written.items()}
+    least, ranked = min(costs.values(), default=0), sorted(costs, key=costs.__getitem__)
+    return {roll: costs[roll] - least for roll in ranked if costs[roll] - least < COSTS.dearest}

@@ -1,0 +1,53 @@
+"""One sheet at a table: what was read or typed, and apart from it what a person answered."""
+
+from __future__ import annotations
+
+import unicodedata
+from dataclasses import dataclass, field, replace
+
+from village.limits import MAX_NAME_LENGTH
+from village.reading.scan import Scan
+from village.reading.verdict import Answers, Doubt
+from village.scoring.game import Game
+from village.words import Text
+
+
+@dataclass(frozen=True)
+class Typed:
+    """A game from a record. Each open doubt stands until its mark is answered, or edited away from its first option."""
+
+    game: Game
+    unsure: tuple[Doubt, ...] = ()
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Why an input gave no sheet."""
+
+    reason: Text
+
+
+@dataclass(frozen=True)
+class Entry:
+    source: str
+    content: Scan | Typed | Failure
+    player: str | None = None
+    answers: Answers = field(default_factory=dict)
+
+    @property
+    def failure(self) -> Text | None:
+        return self.content.reason if isinstance(self.content, Failure) else None
+
+    def answered(self, answers: Answers) -> Entry:
+        """With these answers too, in place of any earlier ones about the same marks."""
+        return replace(self, answers={**self.answers, **answers})
+
+
+def printable(text: str) -> str:
+    """Text from a user, without the characters that steer a terminal or cannot be encoded."""
+    steering = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
+    return "".join("\ufffd" if unicodedata.category(c) in ("Cc", "Cs") or c in steering else c for c in text)
+
+
+def short(name: str) -> str:
+    return printable(name[:MAX_NAME_LENGTH])

@@ -1,0 +1,72 @@
+"""What a result says besides its score: why it is open, what was overruled, and how the sheet was understood."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from village.reading.scan import Advice, Scan
+from village.reading.verdict import Habit, Reading
+from village.scoring.breakdown import Breakdown
+from village.scoring.findings import when
+from village.scoring.game import Field, Mark, Value
+from village.scoring.rules import LAST_TURN, SETUP, Roll
+from village.table.entry import Entry, Typed
+from village.table.questions import MANY_BREAKS, value_text
+from village.words import Text, listing
+
+
+def notes_on(entry: Entry, reading: Reading, several_games: bool) -> Iterator[Text]:
+    yield from _explanations(reading.breakdown)
+    yield from (Text(f"report.habit_{habit}") for habit in Habit if habit in reading.habits)
+    yield from _differences(entry, reading)
+    for overruled in reading.overruled:
+        mark, key = overruled.mark, "overruled" if overruled.only_fit else "reread"
+        read = reading.game.marks()[mark]
+        yield Text(f"report.{key}_{mark.field}", cell=mark.cell, when=when(mark.at), ink=overruled.ink, read=read)
+    if several_games:
+        yield Text("report.several_games")
+    advice: Advice | None = entry.content.advice if isinstance(entry.content, Scan) else None
+    if advice and (reading.doubts or reading.breakdown.missing_rolls):
+        yield advice.text
+
+
+def _explanations(breakdown: Breakdown) -> Iterator[Text]:
+    missing = breakdown.missing_rolls
+    if missing:
+        yield (
+            Text("report.no_dice")
+            if len(missing) == breakdown.last_turn
+            else Text("report.some_dice", turns=listing(missing))
+        )
+    if breakdown.last_turn < LAST_TURN:
+        yield Text("report.unfinished", turn=breakdown.last_turn)
+    if len(breakdown.rule_breaks) > MANY_BREAKS:
+        yield Text("report.many_breaks")
+    elif not breakdown.exhaustive:
+        yield Text("report.search_limit")
+
+
+def _differences(entry: Entry, reading: Reading) -> Iterator[Text]:
+    """Where given dice or scores replace something else that is plainly on the sheet."""
+    fields = (Field.ROLL,) if Habit.RUNNING_TOTALS in reading.habits else (Field.ROLL, Field.SCORE)
+    given = {mark: value for mark, value in entry.answers.items() if mark.field in fields}
+    on_sheet = _on_sheet(entry) if given else {}
+    for mark, value in given.items():
+        own = on_sheet.get(mark)
+        if mark == Mark(Field.ROLL, SETUP) and own and not value:
+            yield Text("report.setup_dropped", own=own)
+        if own is not None and value is not None and _unordered(own) != _unordered(value):
+            words = {"own": value_text(mark, own), "given": value_text(mark, value)}
+            yield Text(f"report.replaced_{mark.field}", when=when(mark.at), **words)
+
+
+def _on_sheet(entry: Entry) -> dict[Mark, Value]:
+    if isinstance(entry.content, Scan):
+        from village.reading.weigh import plainly_read
+
+        return plainly_read(entry.content)
+    return entry.content.game.marks() if isinstance(entry.content, Typed) else {}
+
+
+def _unordered(value: Value) -> Value:
+    return value.ordered() if isinstance(value, Roll) else value

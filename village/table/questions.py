@@ -1,0 +1,81 @@
+"""The questions that a sheet raises, in a player's words."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from village.reading.verdict import Doubt, Habit, Reading
+from village.scoring.board import CELL_NAMES, Project
+from village.scoring.findings import one, when
+from village.scoring.game import Field, Mark, Value
+from village.table.dicepool import DicePool
+from village.table.entry import Entry
+from village.words import Text, listing
+
+# With more rule breaks than this the dice are suspect, and asking about the order would not help.
+MANY_BREAKS = 4
+
+
+@dataclass(frozen=True)
+class Question:
+    """A mark that a person should settle, and its likely values."""
+
+    mark: Mark
+    options: tuple[Value, ...]
+    text: Text
+    # True if it is about the order of building, and not about what the sheet says.
+    on_order: bool = False
+    # Other cells drawn with the same sign, which the same answer settles.
+    alike: tuple[int, ...] = ()
+
+
+def value_text(mark: Mark, value: Value) -> Text:
+    if mark.field is Field.DRAWING:
+        return one(value if isinstance(value, Project) else None)
+    return Text("report.blank") if value is None else Text("game.plain", text=value)
+
+
+def _choices(mark: Mark, options: tuple[Value, ...]) -> Text:
+    return listing([value_text(mark, option) for option in options], "game.or")
+
+
+def about_marks(reading: Reading) -> list[Question]:
+    return [
+        Question(doubt.mark, doubt.options, _wording(doubt, reading), alike=doubt.alike) for doubt in reading.doubts
+    ]
+
+
+def _wording(doubt: Doubt, reading: Reading) -> Text:
+    mark, likeliest = doubt.mark, doubt.options[0]
+    if doubt.alike:
+        cells = listing(CELL_NAMES[cell] for cell in sorted((mark.at, *doubt.alike)))
+        name = Text(f"report.your_{likeliest.word}s" if isinstance(likeliest, Project) else "report.your_unused")
+        return Text("report.ask_legend", name=name, cells=cells, cell=mark.cell)
+    running = mark.field is Field.SCORE and Habit.RUNNING_TOTALS in reading.habits
+    key = "report.ask_gain" if running else f"report.ask_{mark.field}"
+    return Text(key, cell=mark.cell, when=when(mark.at), choices=_choices(mark, doubt.options))
+
+
+def about_table_dice(entry: Entry, reading: Reading, pool: DicePool) -> list[Question]:
+    """Rolls on this sheet that as many other sheets contradict."""
+    questions, doubted = [], {doubt.mark for doubt in reading.doubts}
+    for turn, roll in enumerate(reading.game.rolls):
+        mark, rivals = Mark(Field.ROLL, turn), pool.rivals(turn, roll)
+        if rivals and mark not in entry.answers and mark not in doubted:
+            text = Text("report.ask_table_roll", when=when(turn), own=roll, others=listing(rivals, "game.or"))
+            questions.append(Question(mark, (roll, *rivals), text))
+    return questions
+
+
+def about_order(reading: Reading, asked: list[Question]) -> list[Question]:
+    """The one turn number that would narrow an open total most, if any would."""
+    breakdown, cell = reading.breakdown, reading.breakdown.question
+    order_matters = breakdown.total is None or breakdown.audit_failed
+    if cell is None or not order_matters or len(breakdown.rule_breaks) > MANY_BREAKS:
+        return []
+    mark, turns = Mark(Field.TURN, cell), tuple(sorted(breakdown.turns_by_cell[cell]))
+    if reading.game.turns[cell] is not None or any(question.mark == mark for question in asked):
+        return []
+    return [
+        Question(mark, turns, Text("report.ask_turn", cell=mark.cell, choices=_choices(mark, turns)), on_order=True)
+    ]

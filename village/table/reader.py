@@ -1,0 +1,70 @@
+"""Reading one entry, and the one cache of that work."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import replace
+from functools import reduce
+from itertools import islice, product
+
+from village.reading.costs import COSTS, Costs
+from village.reading.scan import Scan
+from village.reading.verdict import Answers, Reading, RollCosts
+from village.scoring.breakdown import score_game
+from village.scoring.game import Field
+from village.table.dicepool import MAX_MISCOPIED, tied_rolls
+from village.table.entry import Entry, Typed
+
+
+class Reader:
+    """Remembers its latest readings, so that a table scored again redoes only the sheets that have changed.
+
+    Threads may share one: at worst, two of them make the same reading.
+    """
+
+    def __init__(self, size: int | None = None, costs: Costs = COSTS) -> None:
+        self._size, self._costs = size, costs
+        self._readings: dict[Hashable, Reading] = {}
+
+    def read(self, entry: Entry, rolls: RollCosts | None = None) -> Reading:
+        """The game with the answers applied, by the sheet's own dice or by the table's `rolls`."""
+        reading = self._readings.get(_key(entry, rolls)) or self._read(entry, rolls)
+        self.remember(entry, reading, rolls)
+        return reading
+
+    def remember(self, entry: Entry, reading: Reading, rolls: RollCosts | None = None) -> None:
+        """Also for a reading that another process made."""
+        key = _key(entry, rolls)
+        self._readings.pop(key, None)
+        self._readings[key] = reading
+        for oldest in list(self._readings)[: -self._size] if self._size else ():
+            self._readings.pop(oldest, None)
+
+    def _read(self, entry: Entry, rolls: RollCosts | None) -> Reading:
+        if isinstance(entry.content, Scan):
+            from village.reading.reconstruct import reconstruct
+
+            return reconstruct(entry.content, entry.answers, rolls, self._costs)
+        assert isinstance(entry.content, Typed)
+        return _with_dice(self.read(entry), rolls) if rolls else _typed(entry.content, entry.answers)
+
+
+def _key(entry: Entry, rolls: RollCosts | None) -> Hashable:
+    return entry.content, frozenset(entry.answers.items()), tuple(tuple(costs.items()) for costs in rolls or ())
+
+
+def _typed(typed: Typed, answers: Answers) -> Reading:
+    # Drawings come first in this order, because emptying a cell clears its turn number.
+    game = reduce(lambda game, mark: game.with_mark(mark, answers[mark]), sorted(answers), typed.game)
+    unanswered = (doubt for doubt in typed.unsure if doubt.mark not in answers)
+    doubts = tuple(doubt for doubt in unanswered if game.marks()[doubt.mark] == doubt.options[0])
+    return Reading(game, score_game(game), doubts)
+
+
+def _with_dice(own: Reading, rolls: RollCosts) -> Reading:
+    """A typed game with the table's dice. Where the table is split, the sheet's own drawings choose."""
+    choices = product(*(tied_rolls(costs)[:2] or (None,) for costs in rolls))
+    games = [replace(own.game, rolls=chosen) for chosen in islice(choices, 2**MAX_MISCOPIED)]
+    doubts = tuple(doubt for doubt in own.doubts if doubt.mark.field is not Field.ROLL)
+    readings = (Reading(game, score_game(game), doubts) for game in games)
+    return min(readings, key=lambda reading: len(reading.breakdown.rule_breaks))

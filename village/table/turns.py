@@ -1,0 +1,36 @@
+"""Playing a turn: its roll, and what it tells the players to do."""
+
+from __future__ import annotations
+
+from random import SystemRandom
+
+from village.scoring.findings import one
+from village.scoring.game import Rolls
+from village.scoring.rules import BONUS_TURNS, FACES, SETUP, Roll, active_row, dice_tasks
+from village.words import Text
+
+
+def throw() -> Roll:
+    return Roll(SystemRandom().choice(FACES), SystemRandom().choice(FACES))
+
+
+def next_turn(rolls: Rolls) -> int:
+    """One more than the last turn rolled; 10 when the game is over."""
+    return max((turn + 1 for turn, roll in enumerate(rolls) if roll), default=SETUP)
+
+
+def instructions(turn: int, roll: Roll) -> list[Text]:
+    """What to build where, whether a bonus is due, and which row scores."""
+    if turn == SETUP:
+        return [Text("play.setup_doubles" if roll.doubles else "play.setup", first=roll.first, second=roll.second)]
+    steps = [
+        Text("play.square")
+        if task.column is None
+        else Text("play.build", project=one(task.project), column=task.column + 1)
+        for task in dice_tasks(turn, roll)
+    ]
+    if turn in BONUS_TURNS:
+        steps.append(Text("play.bonus"))
+    row = active_row(roll)
+    steps.append(Text("play.any_row", sum=sum(roll)) if row is None else Text("play.row", row=row.name, sum=sum(roll)))
+    return steps

@@ -1,0 +1,46 @@
+"""From the inputs and options of a call to the entries of its table. `village.score` comes through here too."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from village.formats.corrections import parse_scores, parse_set
+from village.table.entry import Entry
+from village.table.reader import Reader
+from village.terminal import inputs, options
+from village.terminal.inputs import Job, Loaded
+
+
+@dataclass(frozen=True)
+class Told:
+    """What a call says besides its inputs, as typed: `--rolls`, `--scores` and `--set`."""
+
+    rolls: str | None
+    scores: list[str]
+    corrections: list[str]
+
+
+def gather(
+    names: list[str],
+    told: Told,
+    reader: Reader,
+    pictures: bool = False,
+    debug: Path | None = None,
+    progress: Callable[[Iterator[Loaded]], Iterator[Loaded]] | None = None,
+) -> list[Entry]:
+    """Read the files, and leave their readings with `reader`. A command shows `progress`, and uses all the cores."""
+    givens = [*map(parse_scores, told.scores), *map(parse_set, told.corrections)]
+    answers = {} if told.rolls is None else options.roll_answers(options.read_rolls(told.rolls))
+    # With one file, these can only be for its sheet. Knowing them now spares a search without them.
+    for given in givens if len(names) == 1 else ():
+        answers |= {} if given.sheet else given.answers
+    files = inputs.load(names, Job(answers, pictures, debug), parallel=progress is not None)
+    loaded = [sheet for file in (progress(files) if progress else files) for sheet in file]
+    for entry, reading in loaded:
+        if reading:
+            reader.remember(entry, reading)
+    entries = options.apply([entry for entry, _ in loaded], givens)
+    options.check_turn_numbers(entries, reader)
+    return entries

@@ -1,0 +1,87 @@
+"""What `--rolls`, `--scores` and `--set` say, and which sheet they say it of."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import PurePath
+
+from village.formats.corrections import Given
+from village.formats.dicelog import parse_log
+from village.formats.text import decode, too_large
+from village.limits import MAX_LOG_BYTES, MAX_PHOTO_BYTES
+from village.scoring.game import Field, Mark, Rolls, Value
+from village.table.entry import Entry
+from village.table.ranking import labels
+from village.table.reader import Reader
+from village.terminal.files import read_bytes
+from village.words import Text, VillageError, listing
+
+_PICTURES = re.compile(rb"\xff\xd8\xff|\x89PNG|%PDF|RIFF|II\*\x00|MM\x00\*|GIF8|....ftyp", re.DOTALL)
+MAX_SHEETS_LISTED = 12
+
+
+def read_rolls(argument: str) -> Rolls:
+    """From the text of a log, a file of one, or a photo of a typed one."""
+    if not os.path.exists(argument):  # noqa: PTH110  (Path's raises on a long text)
+        if re.fullmatch(r"[^\n]*\.[A-Za-z]\w{1,4}", argument):
+            raise VillageError(Text("error.missing", name=argument))
+        data, name = os.fsencode(argument), "--rolls"
+    else:
+        data, name = read_bytes(argument, MAX_PHOTO_BYTES), argument
+        if _PICTURES.match(data):
+            from village.scanner.printed import read_typed_log
+
+            return read_typed_log(data, name, _recognised_rolls)
+    if len(data) > MAX_LOG_BYTES:
+        raise too_large(name, MAX_LOG_BYTES)
+    return parse_log(decode(data, name), name)
+
+
+def _recognised_rolls(text: str) -> Rolls | None:
+    try:
+        rolls = parse_log(text, "")
+    except VillageError:
+        return None
+    # Nine rolls with no labels could be ten with one line unread.
+    return rolls if rolls[0] or re.search(r"(?i)(round|turn|tour|manche)\s*9", text) else None
+
+
+def roll_answers(rolls: Rolls) -> dict[Mark, Value]:
+    return {Mark(Field.ROLL, turn): roll for turn, roll in enumerate(rolls)}
+
+
+def apply(entries: list[Entry], givens: Iterable[Given]) -> list[Entry]:
+    """The entries with the answers for the sheets that they name: by label, number, player or path."""
+    names, answered = labels(entries), list(entries)
+    readable = [index for index, entry in enumerate(entries) if not entry.failure]
+    for given in givens if readable else ():
+        chosen = _named(given.sheet.strip(), entries, names) if given.sheet else readable
+        if len(chosen) != 1:
+            key = "error.no_such_sheet" if given.sheet else "error.which_sheet"
+            sheets = listing(f"{index + 1} ({names[index]})" for index in readable[:MAX_SHEETS_LISTED])
+            example = f"{names[readable[0]]}:{given.typed}"
+            raise VillageError(Text(key, text=given.typed, sheet=given.sheet, example=example, sheets=sheets))
+        answered[chosen[0]] = answered[chosen[0]].answered(given.answers)
+    return answered
+
+
+def check_turn_numbers(entries: list[Entry], reader: Reader) -> None:
+    """Refuse a turn number that was given for an empty cell."""
+    for entry in entries:
+        for mark, turn in () if entry.failure else entry.answers.items():
+            if mark.field is Field.TURN and turn is not None and not reader.read(entry).game.village.cells[mark.at]:
+                raise VillageError(Text("error.turn_of_nothing", cell=mark.cell, turn=turn))
+
+
+def _named(sheet: str, entries: list[Entry], names: list[str]) -> list[int]:
+    ways = (
+        names,
+        [str(number) for number in range(1, len(entries) + 1)],
+        [entry.source for entry in entries],
+        [PurePath(entry.source).name for entry in entries],
+        [PurePath(entry.source).stem for entry in entries],
+    )
+    matches = ([index for index, name in enumerate(way) if name.casefold() == sheet.casefold()] for way in ways)
+    return next((found for found in matches if found), [])

@@ -1,0 +1,1 @@
+"""The page of `village serve`: routes, saved tables, templates and static files."""
