@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 from hypothesis import given
@@ -17,6 +18,7 @@ def each(form, joint="\n", start=0, rolls=ROLLS):
     return joint.join(form.format(n=n, a=a, b=b, sum=a + b) for n, (a, b) in enumerate(rolls, start))
 
 
+NINE = each("{a} {b}", rolls=ROLLS[1:])
 FORMS = {
     "pairs": each("{a}{b}", " "),
     "run together": each("{a}{b}", ""),
@@ -49,6 +51,27 @@ FORMS = {
     "french header": "Tour;Dé 1;Dé 2;Somme;Note\n" + each("{n};{a},0;{b},0;{sum};vu à 20h"),
     "columns reordered": "die2\tdie1\tround\n" + each("{b}\t{a}\t{n}"),
     "newest first": "turn,d1,d2\n" + "\n".join(each("{n},{a},{b}").split("\n")[::-1]),
+    "slashed dice": each("{a}/{b}", " "),
+    "slashed dice and commas": each("{a}/{b}", ", "),
+    "commas within and semicolons between": each("{a},{b}", "; "),
+    "times as a gap": each("{a}x{b}"),
+    "android chat": each("24/12/2026, 20:1{n} - Zoé 2: {a} {b}") + "\n24/12/2026, 20:31 - Max: I scored 33",
+    "iphone chat": each("[12/24/26, 8:1{n}:05\u202fPM] +33 6 12 34 56 61: {a}{b}"),
+    "chat with times alone": each("20:1{n} Max: {a}-{b}"),
+    "chat with labels": each("[20:1{n}] Max: turn {n}: {a} {b}"),
+    "chat with headings": each("Max, [24.12.2026 20:1{n}]\n{a} {b}\n"),
+    "names": each("Max rolled {a} and {b}"),
+    "keycaps": each("{a}\ufe0f\u20e3{b}\ufe0f\u20e3"),
+    "doubles in words": each("{a} {b}")
+    .replace("2 2", "double 2")
+    .replace("3 3", "Double three")
+    .replace("6 6", "double-six"),
+    "doubles in a list": each("{a}{b}", " ").replace("22", "double 2").replace("33", "double trois"),
+    "doubles said twice": each("{a} {b}").replace("2 2", "double 2 2").replace("3 3", "3 3, double 3"),
+    "remarks": each("{a} {b}").replace("6 6", "6 6 lucky!") + " at last",
+    "a title and a footer": "Game 12\n" + each("{a} {b}") + "\nMax won with 54",
+    "a title on the line": "Game 12: " + each("{a}{b}", " "),
+    "rich text": "{\\rtf1\\ansi\\ansicpg1252{\\fonttbl\\f0 Helvetica;}\n\\f0\\fs24 " + each("{a} {b}", "\\\n") + "}",
     "a row a die": f"Turn,{each('{n}', ',')}\nDie 1,{each('{a}', ',')}\nDie 2,{each('{b}', ',')}",
 }
 
@@ -67,6 +90,19 @@ def test_every_encoding_means_the_same(tmp_path, encoding):
 @pytest.mark.parametrize("form", ["{a}{b}", "Round {n}: {a} + {b}", "{n},{a},{b}"])
 def test_nine_rolls_are_turns_1_to_9(form):
     assert parse_log(each(form, start=1, rolls=ROLLS[1:]), "log") == (None, *ROLLS[1:])
+
+
+@pytest.mark.parametrize("footer", ["Score: 33", "Total 61", "Final score = 45", "Résultat : 56", "# 33"])
+def test_a_footer_below_nine_rolls_is_not_a_tenth(footer):
+    assert parse_log(f"{NINE}\n{footer}", "log") == (None, *ROLLS[1:])
+
+
+@given(st.integers(0, 10), st.text("abcdefgh ?", min_size=1).filter(str.strip), st.sampled_from(["{a} {b}", "{a}{b}"]))
+def test_words_in_a_rolls_place_never_move_the_others(at, words, form):
+    lines = each(form).split("\n")
+    lines[at : at + 1] = [words]
+    with suppress(VillageError):
+        assert parse_log("\n".join(lines), "log")[1:] == ROLLS[1:]
 
 
 @pytest.mark.parametrize("header", ["Column1,Column2", "Die 1 Die 2", "Dé 1 / Dé 2"])
@@ -100,6 +136,17 @@ def test_a_header_above_nine_rolls_is_not_the_setup(header):
         (f"{each('{a}', '')}\n{each('{b}', '')}", "could be a die each"),
         ("turn,die1,die2\n", "no rolls"),
         (FORMS["csv"].replace("3", "NaN", 1), "line 1"),
+        *((FORMS["lines"].replace("3 3", twice), "line 6: .* could be doubles") for twice in ("3x2", "2 × 3", "3*2")),
+        (FORMS["lines"].replace("1 3", "one and three"), "line 10"),
+        (FORMS["pairs"].replace("13", "snake eyes"), "line 1"),
+        (each("Round {n}: {a} {b}", start=1).replace("10: 1 3", "10: same again"), "line 10"),
+        *(
+            (f"{NINE}\n{footer}", "line 10")
+            for footer in ("33", "Max: 33", "33 points", "Max beat Zoé 3-2", "Table 12")
+        ),
+        (NINE.replace("\n", "\nso far 12\n", 1), "line 2"),
+        *((text.format(each("{a}{b}", " ", rolls=ROLLS[1:])), "line 1") for text in ("{} total 61", "game 12 {}")),
+        ("<html><body><h1>35 22</h1>", "plain text"),
         (FORMS["csv"].replace("3", "#DIV/0!", 1), "line 1"),
     ],
 )

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from contextlib import suppress
+from itertools import accumulate
 
 import pytest
 from conftest import SAMPLES, truth
@@ -174,3 +175,12 @@ def test_a_terminal_is_asked(record):
         while more := os.read(ours, 4096):
             shown += more
     assert b"Type a turn from 0" in shown
+
+
+@pytest.mark.parametrize("gap", [" ", ", ", ";", "/", " | ", "-", " - ", "+", "\t", "\n"])
+@pytest.mark.parametrize("running", [False, True])
+def test_scores_take_the_usual_gaps_and_running_totals(cli, record, gap, running):
+    scores = accumulate(SHEET["turn_scores"]) if running else SHEET["turn_scores"]
+    path = record({**SHEET, "turns": None, "written_scores": None})
+    (sheet,) = sheets(cli("score", path, "--json", "--scores", gap.join(map(str, scores))))
+    assert (sheet["status"], sheet["turn_scores"]) == ("scored", SHEET["turn_scores"])

@@ -22,6 +22,7 @@ _DRAWINGS: dict[str, Project | None] = {
     },
     **dict.fromkeys(("empty", "vide", "nothing", "rien", "none", "blank", ".")),
 }
+_SCORE_GAPS = r"\s,;|/\[\]()+>→\"'"
 _CORRECTION = re.compile(
     r"(?P<drawing>[a-e][1-6])=(?P<project>[a-z.]+)"
     r"|(?P<turn>[a-e][1-6])@(?P<number>[0-9?])"
@@ -78,13 +79,21 @@ class Given(NamedTuple):
 
 
 def parse_scores(typed: str) -> Given:
+    """Nine numbers with anything usual between them. Running totals are told apart when the game is scored."""
     sheet, _, text = typed.rpartition(":")
-    words = re.findall(r"[^\s,;\[\]()+]+", text)
-    if len(words) != len(TURNS) - 1 or not all(re.fullmatch(r"[0-9]{1,3}|[-?._]|null", word) for word in words):
-        raise VillageError(Text("error.bad_scores", text=typed))
-    return Given(
-        typed, sheet, {Mark(Field.SCORE, t): int(word) if word.isdigit() else None for t, word in enumerate(words, 1)}
+    text = unicodedata.normalize("NFKC", text)
+    words = re.findall(rf"[^{_SCORE_GAPS}]+", text)
+    if len(words) != len(TURNS) - 1 and not re.search(r"(?:^|\s)-[0-9]", text):
+        # A dash marks an unknown score, unless dashes part the scores.
+        words = re.findall(rf"[^{_SCORE_GAPS}–—-]+", text)
+    words = [word.removesuffix(".0") for word in words]
+    scores = [int(word) if re.fullmatch(r"[0-9]{1,3}", word) else None for word in words]
+    known = all(
+        score is not None or re.fullmatch(r"[-–—?._]|null", word) for score, word in zip(scores, words, strict=True)
     )
+    if len(words) != len(TURNS) - 1 or not known:
+        raise VillageError(Text("error.bad_scores", text=typed))
+    return Given(typed, sheet, {Mark(Field.SCORE, turn): score for turn, score in enumerate(scores, 1)})
 
 
 def parse_set(typed: str) -> Given:

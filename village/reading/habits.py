@@ -7,7 +7,7 @@ from dataclasses import replace
 from math import inf
 from typing import NamedTuple
 
-from village.reading.costs import Costs
+from village.reading.costs import COSTS, Costs
 from village.reading.verdict import Habit, NumberCosts
 from village.scoring.board import SQUARE_POINTS, score_squares
 from village.scoring.game import Game
@@ -67,6 +67,14 @@ def running_cost(scores: Sequence[int | None], written: Sequence[NumberCosts], c
         else:
             chain = {total + score: cost + readings.get(total + score, costs.dearest) for total, cost in chain.items()}
     return min(chain.values())
+
+
+def as_turn_scores(game: Game) -> Game | None:
+    """A typed game with its scores taken as running totals, if they could be."""
+    written: list[NumberCosts] = [{} if score is None else {score: 0.0} for score in game.scores]
+    if not could_be_running(written, COSTS):
+        return None
+    return replace(game, scores=tuple(next(iter(gains), None) for gains in turn_scores_from_running(written)))
 
 
 class Meant(NamedTuple):

@@ -8,10 +8,11 @@ from functools import reduce
 from itertools import islice, product
 
 from village.reading.costs import COSTS, Costs
+from village.reading.habits import as_turn_scores
 from village.reading.scan import Scan
-from village.reading.verdict import Answers, Reading, RollCosts
+from village.reading.verdict import Answers, Doubt, Habit, Reading, RollCosts
 from village.scoring.breakdown import score_game
-from village.scoring.game import Field
+from village.scoring.game import Field, Game
 from village.table.dicepool import MAX_MISCOPIED, tied_rolls
 from village.table.entry import Entry, Typed
 
@@ -58,7 +59,16 @@ def _typed(typed: Typed, answers: Answers) -> Reading:
     game = reduce(lambda game, mark: game.with_mark(mark, answers[mark]), sorted(answers), typed.game)
     unanswered = (doubt for doubt in typed.unsure if doubt.mark not in answers)
     doubts = tuple(doubt for doubt in unanswered if game.marks()[doubt.mark] == doubt.options[0])
-    return Reading(game, score_game(game), doubts)
+    return _scored(game, doubts)
+
+
+def _scored(game: Game, doubts: tuple[Doubt, ...]) -> Reading:
+    """Typed scores that never fall are running totals, if more of them are right that way."""
+    plain = Reading(game, score_game(game), doubts)
+    if not plain.breakdown.miscounts or not (gains := as_turn_scores(game)):
+        return plain
+    running = Reading(gains, score_game(gains), doubts, habits=frozenset([Habit.RUNNING_TOTALS]))
+    return min(plain, running, key=lambda reading: (reading.breakdown.audit_failed, len(reading.breakdown.miscounts)))
 
 
 def _with_dice(own: Reading, rolls: RollCosts) -> Reading:
@@ -66,5 +76,5 @@ def _with_dice(own: Reading, rolls: RollCosts) -> Reading:
     choices = product(*(tied_rolls(costs)[:2] or (None,) for costs in rolls))
     games = [replace(own.game, rolls=chosen) for chosen in islice(choices, 2**MAX_MISCOPIED)]
     doubts = tuple(doubt for doubt in own.doubts if doubt.mark.field is not Field.ROLL)
-    readings = (Reading(game, score_game(game), doubts) for game in games)
+    readings = (_scored(game, doubts) for game in games)
     return min(readings, key=lambda reading: len(reading.breakdown.rule_breaks))

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from village.disk import write_atomically
 from village.formats.dicelog import HEADER, parse_log
+from village.formats.dicelog.lines import RICH_TEXT
 from village.formats.text import decode, encoding_of
 from village.limits import MAX_LOG_BYTES
 from village.scoring.findings import when
@@ -63,7 +64,7 @@ def append_roll(log: Path, roll: Roll) -> int:
         # Only a line that reads back as this roll, and changes no other, is written.
         wanted = (*rolls[:turn], roll, *rolls[turn + 1 :])
         line = next((line for line in lines if _reads_as(text + start + line, wanted)), None)
-        if line is None:
+        if line is None or text.lstrip().startswith(RICH_TEXT):
             raise VillageError(Text("error.cannot_append", name=name))
         write_atomically(log, data + (start + line + newline).encode(encoding_of(data)))
         return turn

@@ -1,0 +1,105 @@
+"""A bare list of rolls, where only its place in the list gives a roll its turn."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from village.formats.dicelog.dice import digit_count, numbers, rolls_of
+from village.formats.dicelog.lines import DOUBLED, YEAR, BadLine, Found, Line
+from village.scoring.rules import LAST_TURN, TURNS
+
+# Words that may stand among dice.
+_FILLER = re.compile(r"\b(?:and|et|then|puis|plus|dice|des|s)\b|(?<=\d)\s?x\s?(?=\d)|(?<=\d)e\+?0+")
+# A number beside one of these counts something else.
+_COUNTING = re.compile(
+    r"\b(?:scores?|scored|points?|pts?|totals?|games?|parties?|jeu|tables?|players?|joueurs?|won|wins?|gagne)\b"
+)
+# A line with this many dice is a list of its own.
+_LIST_DICE = 6
+# A column of turns counts up or down by one in at least this share of its steps.
+_COUNTING_SHARE = 0.7
+
+
+def read(lines: list[Line], alone: bool) -> Found:
+    """`alone` is false if the log also has labelled rolls. Then no words beside these are taken on trust."""
+    numbered = [line for line in lines if numbers(line.text) and not YEAR.search(line.text)]
+    usual = Counter(map(_form, numbered)).most_common(1)
+    named = sum(bool(_words_before(line)) for line in numbered) >= LAST_TURN
+
+    def is_rolls(line: Line) -> bool:
+        if not _words(line.text) or _is_list(line):
+            return True
+        # Titles and footers stand at the ends, so there a roll must come first on its line, and be two numbers.
+        at_an_end = line is numbered[0] or line is numbered[-1]
+        like_a_remark = not named and (bool(_words_before(line)) or len(numbers(line.text)) == 1)
+        fits = _form(line) == usual[0][0] and usual[0][1] > 2
+        return fits and not _COUNTING.search(line.text) and not (like_a_remark and (at_an_end or not alone))
+
+    kept = [line for line in numbered if is_rolls(line)]
+    _check_last_is_no_total(kept)
+    rolls = rolls_of(_as_rows([_without_title(line) if _is_list(line) else line for line in kept]))
+    # Words after a list may be its last roll.
+    tails = [line._replace(text=re.split(r"\d", line.text)[-1]) for line in kept if _is_list(line)]
+    return Found(rolls, [line for line in lines if line not in kept] + [tail for tail in tails if _words(tail.text)])
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+|\?", _FILLER.sub(" ", text))
+
+
+def _words_before(line: Line) -> list[str]:
+    return _words(re.split(r"\d", line.text)[0])
+
+
+def _form(line: Line) -> tuple[int, ...]:
+    """The lengths of its numbers: (1, 1) for "3 5", and (2,) for "35"."""
+    return tuple(map(len, numbers(line.text)))
+
+
+def _is_list(line: Line) -> bool:
+    return digit_count(line.text) >= _LIST_DICE and bool(re.search(r"(?:\d\W{0,3}(?:and|et)?\W?){6}", line.text))
+
+
+def _without_title(line: Line) -> Line:
+    """A list may follow a title and a colon, but no words may come between its dice."""
+    title, colon, rest = line.text.partition(":")
+    text = rest if colon and _words(title) and digit_count(title) < _LIST_DICE else line.text
+    among_dice = re.search(r"\d.*\d", text)
+    if _COUNTING.search(text) or (among_dice and _words(among_dice[0])):
+        raise BadLine(line, "not_a_roll")
+    return line._replace(text=text)
+
+
+def _check_last_is_no_total(lines: list[Line]) -> None:
+    """After nine rolls written like "3 5", a lone "33" is as likely the score."""
+    if len(lines) == len(TURNS) and _form(lines[-1]) == (2,) and all(_form(line) == (1, 1) for line in lines[:-1]):
+        raise BadLine(lines[-1], "roll_or_total")
+
+
+def _as_rows(lines: list[Line]) -> list[Line]:
+    """Each line as its dice alone: a die a line is paired, and a column of turns or of sums is taken off."""
+    rows = [numbers(line.text) for line in lines]
+    sizes = [len("".join(row)) for row in rows]
+    one_gap = lines and len(set(re.findall(rf"(?<=\d)[^\d{DOUBLED}]*(?=\d)", lines[0].text))) == 1
+    if len(rows) == 2 and sizes[0] == sizes[1] >= LAST_TURN and one_gap:
+        raise BadLine(lines[0], "two_rows")
+    if len(rows) > len(TURNS) and set(sizes) == {1} and len(rows) % 2 == 0:
+        return [Line(b.number, f"{a.text} {b.text}") for a, b in zip(lines[::2], lines[1::2], strict=True)]
+    if sum(3 <= size <= 6 for size in sizes) > len(rows) / 2 and _are_turns([row[0] for row in rows]):
+        lines = [Line(line.number, " ".join(row[1:]), int(row[0])) for line, row in zip(lines, rows, strict=True)]
+    if lines and all(_adds_up(numbers(line.text)) for line in lines):
+        return [line._replace(text=" ".join(numbers(line.text)[:2])) for line in lines]
+    return lines
+
+
+def _are_turns(column: list[str]) -> bool:
+    if not all(len(number) == 1 or number in ("10", "11", "12") for number in column):
+        return False
+    steps = sum(abs(int(after) - int(before)) == 1 for before, after in pairwise(column))
+    return steps >= _COUNTING_SHARE * (len(column) - 1) or len(set(column)) >= LAST_TURN
+
+
+def _adds_up(row: list[str]) -> bool:
+    return len(row) == 3 and max(map(len, row)) <= 2 and int(row[0]) + int(row[1]) == int(row[2])

@@ -1,0 +1,107 @@
+"""A log as numbered lines of plain text, in lower case and without accents, dates or a chat's times and names."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from village.scoring.rules import FACES, Roll
+from village.words import Text
+
+SETUP_WORDS = r"set[ -]?up|start|initial\w*|depart|debut|mise en place|preparation|installation"
+TURN_WORDS = r"round|turn|tour|manche|roll|throw|lancer|jet"
+DIE_NAMES = r"(?:die|dice|des?|d)[ _]?(?:[12ab]|one|two)|(?:first|second|1st|2nd|premier|deuxieme) (?:die|dice|de)"
+_COUNTS = r"totals?|totaux|sum|somme|scores?|points|results?|resultats?"
+# A line that starts so is about the game, and is never a roll.
+FOOTER = re.compile(rf"\W*(?:grand |final |my |mon )?(?:{_COUNTS}|exported|generated|page)\b")
+YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+# Joins the two dice of "double 4".
+DOUBLED = "‿"
+RICH_TEXT = "{\\rtf"
+
+_MARKUP = re.compile(r"\s*<(?:!doctype|\?xml|html|table|meta|body|div|p\b)", re.IGNORECASE)
+# A spreadsheet's error values start with # but are not comments.
+_CELL_ERROR = re.compile(r"#(?:div/0!|n/a|ref!|val\w+!|num!|nom\w*[?!]|name\?)")
+_DATE_OR_TIME = re.compile(
+    r"(?<![\d/.-])(?:(?:19|20)\d\d-\d\d-\d\d|\d\d?([/.])\d\d\1(?:20)?\d\d)(?![\d/.-])(?:[ t]\d\d:\d\d(?::\d\d)?)?"
+    r"|\b\d\d?(?:h\d{0,2}|(?::\d\d)? ?[ap]m)\b"
+)
+_DATE, _TIME = r"\d{1,4}[/.-]\d\d?(?:[/.-]\d{1,4})?", r"\d\d?[:h]\d\d(?::\d\d)?(?: ?[ap]\.?m\.?)?"
+_STAMP = rf"(?:{_DATE},? (?:a |at )?)?{_TIME}(?:,? {_DATE})?"
+_SENDER = rf"(?!(?:{SETUP_WORDS}|{TURN_WORDS}|[tr]) ?\d*\W)(?:[^:]*[a-z+][^:]*|[^:\d]+): "
+_CHAT = re.compile(rf"(?:[\[(]{_STAMP}[\])]|{_STAMP}(?= \S))[\s–-]*(?:{_SENDER})?")
+# One line that starts with a time may be a turn and its dice, like "1:35". This many are a chat.
+_CHAT_LINES = 5
+_FACE_WORDS = ("one|un|as|ace", "two|deux", "three|trois", "four|quatre", "five|cinq", "six(?:e(?=s))?")
+_DOUBLE = re.compile(rf"\bdoubles?[ :-]{{0,2}}(?:([1-6])|{'|'.join(f'({words})' for words in _FACE_WORDS)})(?:'?s)?\b")
+_FACES = {0x2680 + face - 1: f" {face} " for face in FACES}
+
+
+class Line(NamedTuple):
+    """A line, or the part of one that follows a label."""
+
+    number: int
+    text: str
+    turn: int | None = None
+
+    @property
+    def quoted(self) -> str:
+        return " ".join(self.text.replace(DOUBLED, " ").split())[:60]
+
+
+class Logged(NamedTuple):
+    line: int
+    turn: int | None
+    roll: Roll
+
+
+class Found(NamedTuple):
+    """What a reader made of a log: its rolls, and the text that it could not read as any."""
+
+    rolls: list[Logged]
+    skipped: list[Line]
+
+
+class BadLine(Exception):
+    def __init__(self, line: Line | int, key: str, **values: object) -> None:
+        quote = {"text": line.quoted} if isinstance(line, Line) else {}
+        self.line = line.number if isinstance(line, Line) else line
+        self.cause = Text(f"error.{key}", **quote, **values)
+
+
+def plain_lines(text: str) -> list[Line]:
+    if _MARKUP.match(text):
+        raise BadLine(1, "markup")
+    text = unicodedata.normalize("NFKD", _without_formatting(text).translate(_FACES)).lower()
+    text = "".join(char for char in text if unicodedata.category(char) not in ("Mn", "Me", "Cf"))
+    lines = [line.strip(" ") for line in _CELL_ERROR.sub("error", text).splitlines()]
+    if sum(bool(_CHAT.match(line)) for line in lines) >= _CHAT_LINES:
+        lines = [line[stamp.end() :] if (stamp := _CHAT.match(line)) else line for line in lines]
+    return [Line(n, _with_doubles(_DATE_OR_TIME.sub(" ", line)).strip(" ")) for n, line in enumerate(lines, 1)]
+
+
+def _without_formatting(text: str) -> str:
+    """TextEdit and WordPad save rich text unless told otherwise, and its font sizes look like rolls."""
+    if not text.lstrip().startswith(RICH_TEXT):
+        return text
+    from striprtf.striprtf import rtf_to_text
+
+    try:
+        return str(rtf_to_text(text, errors="replace"))
+    except (ValueError, LookupError, TypeError, OverflowError):
+        raise BadLine(1, "markup") from None
+
+
+def _with_doubles(line: str) -> str:
+    """ "Double 4" as two dice, unless they are written out beside it, as in "double 4 4" or "4 4, double 4"."""
+
+    def dice(match: re.Match[str]) -> str:
+        assert match.lastindex
+        face = match[1] or str(match.lastindex - 1)
+        if re.match(rf"\W{{1,3}}{face}\W*$", line[match.end() :]):
+            return face
+        only_repeats = re.fullmatch(rf"(?:.*: |\D*){face}\W{{0,3}}{face}\W*", line[: match.start()])
+        return "" if only_repeats and not re.search(r"\d", line[match.end() :]) else face + DOUBLED + face
+
+    return _DOUBLE.sub(dice, line)

@@ -1,0 +1,47 @@
+"""Notes in which a label, like `Setup` or `Round 3`, gives each roll its turn."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from village.formats.dicelog.dice import digit_count, numbers, rolls_of
+from village.formats.dicelog.lines import DIE_NAMES, FOOTER, SETUP_WORDS, TURN_WORDS, YEAR, Found, Line
+from village.scoring.rules import SETUP
+
+_LABEL = re.compile(
+    rf"\b(?:(?:{SETUP_WORDS})\b(?:\W{{0,3}}\b0\b)?"
+    rf"|(?:{TURN_WORDS}|t|r)\s{{0,3}}(?:#|no\.?|n°)?\s{{0,3}}(\d{{1,3}})(?!\d))"
+)
+_NUMBERED = re.compile(rf"^[\s*#-]{{0,3}}(\d{{1,2}})(?:st|nd|rd|th|er|eme|e)?\s?(?:\b(?:{TURN_WORDS})\b|[.):]\s)")
+# In "roll 3 5" and "roll 35" the number is dice, not a turn.
+_ROLL_OF = re.compile(r"\W*(?:roll|throw|lancer|jet)\s*\d[^\d:=]{0,3}\d\W*")
+_REMARK = re.compile(r"(?:^|\s)(?:#(?!\d)|//).*|(?<=\d)\s*\([^()]*[a-z]{3}[^()]*\)")
+
+
+def without_remarks(lines: list[Line]) -> list[Line]:
+    """Without comments, words in brackets after a roll, footers and empty lines."""
+    bare = (line._replace(text=_REMARK.sub("", line.text)) for line in lines if not FOOTER.match(line.text))
+    return [line for line in bare if re.search(r"[\w?]", line.text)]
+
+
+def cut_at_labels(line: Line) -> Iterator[Line]:
+    """A line with no label comes back whole, with no turn."""
+    labels, numbered = list(_LABEL.finditer(line.text)), _NUMBERED.match(line.text)
+    if numbered and digit_count(line.text) > 2 and not any(label.start() >= numbered.end() for label in labels):
+        parts = [Line(line.number, line.text[numbered.end() :], int(numbered[1]))]
+    elif not labels or _ROLL_OF.fullmatch(line.text):
+        parts = [line._replace(text=re.sub(rf"\b(?:{TURN_WORDS})(?:ed|s)?(?![a-z])", "", line.text))]
+    else:
+        ends = [label.start() for label in labels[1:]] + [None]
+        parts = [
+            Line(line.number, line.text[label.end() : end], int(label[1] or SETUP))
+            for label, end in zip(labels, ends, strict=True)
+        ]
+    return (part._replace(text=re.sub(rf"\b(?:{DIE_NAMES})\b(?=\W+\d)", "", part.text)) for part in parts)
+
+
+def read(parts: list[Line]) -> Found:
+    """A label with nothing after it is a heading."""
+    rolls = [part for part in parts if numbers(part.text) and not (YEAR.search(part.text) or FOOTER.match(part.text))]
+    return Found(rolls_of(rolls), [part for part in parts if part not in rolls and re.search(r"[\w?]", part.text)])

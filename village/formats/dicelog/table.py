@@ -1,0 +1,96 @@
+"""A spreadsheet's export whose header names the dice. Its other columns may hold anything."""
+
+from __future__ import annotations
+
+import csv
+import re
+from typing import NamedTuple
+
+from village.formats.dicelog.dice import dice_of, numbers, rolls_of
+from village.formats.dicelog.lines import DIE_NAMES, FOOTER, SETUP_WORDS, TURN_WORDS, BadLine, Found, Line, Logged
+from village.scoring.rules import SETUP, Roll
+
+_DIE_COLUMN = re.compile(rf"{DIE_NAMES}|die|dice|des?|first|second|[ab]|rolls?|lancers?")
+_TURN_COLUMN = re.compile(rf"(?:{TURN_WORDS})s?(?: ?(?:no|number|#))?|#|no\.?|n°")
+# "die 1 / die 2", "column1,column2", ",0,1".
+_NUMBERED_HEADER = re.compile(rf"(?:\W*(?:{DIE_NAMES}|col[a-z]* ?\d))+\W*|\W?0\W1")
+
+
+class _Columns(NamedTuple):
+    dice: list[int]
+    turn: int | None
+
+
+def read(lines: list[Line]) -> Found | None:
+    """`None` if no line is such a header."""
+    for at, header in enumerate(lines):
+        for delimiter in "\t;,|":
+            names = _cells(header.text, delimiter)
+            if columns := _columns(names):
+                rows = ((line, _cells(line.text, delimiter)) for line in lines[at + 1 :])
+                return _read_rows([(line, cells) for line, cells in rows if cells != names], columns)
+    return None
+
+
+def _cells(text: str, delimiter: str) -> list[str]:
+    try:
+        cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True), [])
+    except csv.Error:
+        return [text]
+    return [cell.strip(" '\"=") for cell in cells]
+
+
+def _columns(names: list[str]) -> _Columns | None:
+    dice = [column for column, name in enumerate(names) if _DIE_COLUMN.fullmatch(name)]
+    turn = next((c for c, name in enumerate(names) if _TURN_COLUMN.fullmatch(name) and c not in dice[-2:]), None)
+    if len(dice) == 2 and re.fullmatch(TURN_WORDS, names[dice[0]]) and turn is None:
+        turn = dice.pop(0)
+    dice = sorted((column for column in dice if column != turn), key=lambda column: numbers(names[column]))
+    is_header = sum(map(bool, names)) > 1 and not any(name.isdigit() for name in names)
+    return _Columns(dice, turn) if is_header and len(dice) in (1, 2) else None
+
+
+def _read_rows(rows: list[tuple[Line, list[str]]], columns: _Columns) -> Found:
+    with_dice, skipped = [], []
+    for line, cells in rows:
+        if line.text.startswith("#") or FOOTER.match(line.text) or not re.search(r"[\w?]", line.text):
+            continue
+        cells += [""] * (max(*columns.dice, columns.turn or 0) + 1 - len(cells))
+        text = " ".join(re.sub(r",0+$", "", cells[column]) for column in columns.dice)
+        turn = None if columns.turn is None else _turn(cells[columns.turn])
+        # Under a column of turns, a row with other words there is no roll, whatever numbers stand beside them.
+        is_remark = columns.turn is not None and turn is None and cells[columns.turn]
+        if numbers(text) and not is_remark:
+            with_dice.append(Line(line.number, text, turn))
+        elif turn is None:
+            skipped.append(line)
+        elif text.strip(" -:"):
+            raise BadLine(line, "not_a_roll")
+    rolls = rolls_of(with_dice)
+    for line in (line for line in with_dice if sum(logged.line == line.number for logged in rolls) > 1):
+        raise BadLine(line, "not_a_roll")
+    return Found(rolls, skipped)
+
+
+def _turn(label: str) -> int | None:
+    return SETUP if re.search(SETUP_WORDS, label) else int(numbers(label)[0][:9]) if numbers(label) else None
+
+
+def read_row_a_die(lines: list[Line]) -> Found | None:
+    """A table on its side, with a row named for each die."""
+    rows = [line for line in lines if re.match(rf"\W*(?:{DIE_NAMES})\b", line.text) and len(numbers(line.text)) > 4]
+    if len(rows) != 2:
+        return None
+    first, second = (row._replace(text=re.sub(DIE_NAMES, "", row.text)) for row in rows)
+    for row in (row for row in (first, second) if re.search(r"[a-z?]", row.text)):
+        raise BadLine(row, "not_a_roll")
+    if len(dice_of(first)) != len(dice_of(second)):
+        raise BadLine(second, "odd_die")
+    pairs = zip(dice_of(first), dice_of(second), strict=True)
+    return Found([Logged(second.number, None, Roll(*dice)) for dice in pairs], [])
+
+
+def without_numbered_header(lines: list[Line]) -> list[Line]:
+    """A header that only numbers its columns looks like the roll 1 + 2."""
+    first = next((line for line in lines if numbers(line.text)), None)
+    return [line for line in lines if line is not first or not _NUMBERED_HEADER.fullmatch(line.text)]
