@@ -24,7 +24,8 @@ def score(
 ) -> dict[str, Any]:
     """The game record that `village score --json` prints for the same inputs and options.
 
-    An input that cannot be read gets a sheet with the status `error`. A bad option raises VillageError.
+    An input that cannot be read gets a sheet with the status `error`. A bad option, or an argument of the wrong type,
+    raises VillageError.
     """
     from village.reports.as_json import record
     from village.table.reader import Reader
@@ -32,9 +33,33 @@ def score(
     from village.terminal.gather import Told, gather
     from village.terminal.inputs import expand
 
-    if lang not in list(_Lang):
+    if not isinstance(lang, str) or lang not in list(_Lang):
         raise VillageError(_Text("error.bad_lang", lang=lang))
-    told = Told(None if rolls is None else os.fspath(rolls), [] if scores is None else [scores], list(corrections))
+    _require(
+        "corrections",
+        corrections,
+        "a list of str",
+        not isinstance(corrections, str) and isinstance(corrections, Iterable),
+    )
+    corrections = list(corrections)
+    for correction in corrections:
+        _require("each correction", correction, "a str", isinstance(correction, str))
+    _require("scores", scores, "a str", isinstance(scores, str | None))
+    _require("separate", separate, "a bool", isinstance(separate, int | None))
+    paths = [_path("each input", path) for path in inputs]
+    told = Told(None if rolls is None else _path("rolls", rolls), [] if scores is None else [scores], corrections)
     reader = Reader()
-    entries = gather(expand(os.fspath(path) for path in inputs), told, reader)
+    entries = gather(expand(paths), told, reader)
     return record(score_table(entries, separate, reader), _Lang(lang))
+
+
+def _require(name: str, value: object, wanted: str, holds: bool) -> None:
+    if not holds:
+        raise VillageError(_Text("error.bad_argument", name=name, wanted=wanted, found=type(value).__name__))
+
+
+def _path(name: str, value: str | os.PathLike[str]) -> str:
+    _require(name, value, "a str or a path", isinstance(value, str | os.PathLike))
+    path = os.fsdecode(value)
+    _require(name, value, "text without a NUL", "\0" not in path)
+    return path

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -103,11 +104,11 @@ def sheet(
     from village.disk import write_atomically
     from village.sheet.pages import layout_json, plan_page
     from village.sheet.pdf import sheet_pdf
-    from village.terminal.files import check_outputs
+    from village.terminal.outputs import Output, check_outputs
 
     page = plan_page(paper, per_page)
     with _plain_errors(lang):
-        check_outputs((output, layout))
+        check_outputs({Output.SHEET: output, Output.LAYOUT: layout})
         write_atomically(output, sheet_pdf(page, pages, lang))
         if layout:
             write_atomically(layout, layout_json(page).encode())
@@ -139,6 +140,10 @@ def serve(
         Path | None, Option(metavar="DIR", help="Where tables are kept; your data folder unless given.")
     ] = None,
     lan: Annotated[bool, Option("--lan", help="Let phones on your network in, through a secret address.")] = False,
+    host: Annotated[str | None, Option(metavar="ADDRESS", help="The one address of this computer to serve on.")] = None,
+    new_token: Annotated[
+        bool, Option("--new-token", help="Change the secret address, which shuts every phone out.")
+    ] = False,
     lang: Annotated[
         Lang | None, Option(case_sensitive=False, help="The language; each browser's own unless given.")
     ] = None,
@@ -147,7 +152,7 @@ def serve(
     from village.web.server import run
 
     with _plain_errors(lang or Lang.EN):
-        run(port, data, lan, lang)
+        run(port, data, lan, host, new_token, lang)
 
 
 def _refuse(error: typer.TyperException) -> None:
@@ -162,18 +167,33 @@ def _refuse(error: typer.TyperException) -> None:
         print(json.dumps({"format": RECORD_FORMAT, "sheets": [], "message": error.format_message()}))
 
 
+def _run() -> int | None:
+    try:
+        # Typer returns a code of its own after --help and after Ctrl-C.
+        code: int | None = app(prog_name="village", standalone_mode=False)
+    except typer.Abort:
+        return Exit.INTERRUPTED
+    except typer.TyperException as error:
+        _refuse(error)
+        return Exit.USAGE
+    finally:
+        if sys.stdout:
+            sys.stdout.flush()
+    return code
+
+
 def main() -> None:
     tune_process()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
-        # Typer returns a code of its own after --help and after Ctrl-C.
-        sys.exit(app(prog_name="village", standalone_mode=False))
-    except typer.Abort:
-        sys.exit(int(Exit.INTERRUPTED))
-    except typer.TyperException as error:
-        _refuse(error)
+        sys.exit(int(_run() or 0))
+    except OSError as error:
+        # Every file has its own message, which leaves the standard streams. Python would flush them again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        if not isinstance(error, BrokenPipeError):
+            complain(Text("error.stdout", cause=error.strerror), Lang.EN)
         sys.exit(int(Exit.USAGE))
     finally:
         # Spares a last search for cycles while the interpreter shuts down.

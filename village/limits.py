@@ -1,9 +1,13 @@
 """The largest inputs that are read. Each is well above what players bring, and is checked before decoding."""
 
 MAX_PHOTO_BYTES = 200 * 10**6
-# A JPEG is decoded at a fraction of its size, so it can be larger: the biggest phone sensors have 200 megapixels.
-MAX_JPEG_PIXELS = 220 * 10**6
+# Each keeps memory under 1 GB. The biggest phone sensors have 200 megapixels, saved as a plain JPEG or HEIC.
+MAX_PHONE_PIXELS = 220 * 10**6
 MAX_PIXELS = 110 * 10**6
+# The decoders of WebP, AVIF and deep or transparent HEIC hold several copies of a picture.
+MAX_COSTLY_PIXELS = 52 * 10**6
+MAX_ZIP_FILES = 500
+MAX_UNZIPPED_BYTES = 1000 * 10**6
 MAX_PAGES = 100
 # Scanner apps may give a page one point for each pixel of the photo, which makes it metres long.
 MAX_PAGE_MM = 4000

@@ -111,11 +111,12 @@ def test_a_failed_write_leaves_the_old_file(cli, record, tmp_path, monkeypatch):
     def full_disk(_):
         raise OSError(28, "No space left on device")
 
-    (tmp_path / "out.csv").write_text("old")
+    cli("score", record({**SHEET, "player": "old"}), "--csv", "out.csv")
+    old = (tmp_path / "out.csv").read_bytes()
     monkeypatch.setattr(os, "fsync", full_disk)
     result = cli("score", record(SHEET), "--csv", "out.csv")
     assert result.exit_code == 2 and "No space" in result.stderr and "Total: 68" in result.stdout
-    assert (tmp_path / "out.csv").read_text() == "old"
+    assert (tmp_path / "out.csv").read_bytes() == old
     assert sorted(path.name for path in tmp_path.iterdir()) == ["game.json", "out.csv"]
 
 

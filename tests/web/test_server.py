@@ -4,6 +4,7 @@ import http.client
 import io
 import json
 import random
+import re
 import shutil
 import socket
 import sqlite3
@@ -23,6 +24,8 @@ from training.simulator.camera import photograph
 from training.simulator.player import Player
 from training.simulator.sheets import played_sheet
 from village.limits import MAX_UPLOAD_BYTES
+from village.scoring.board import CELL_NAMES
+from village.scoring.game import Field, Mark
 from village.web.uploads import QUEUE
 
 PHOTO = (SAMPLES / "turn-numbers.jpg").read_bytes()
@@ -141,6 +144,53 @@ def test_a_bad_upload_says_why_and_makes_no_table(server):
     before = server.get("/").text
     reply = server.post("/sheets", b"not a photo")
     assert (reply.status, "not a photo" in reply.text, server.get("/").text) == (422, True, before)
+
+
+def test_a_pdf_and_a_page_are_shown_because_chrome_blocks_their_download_over_http(server):
+    table = table_of(server.post("/sheets", PHOTO).location)
+    for path in ("/sheet.pdf", f"{table}/export.html"):
+        assert server.get(path).headers["Content-Disposition"].startswith("inline")
+    assert not re.search(r'download href="[^"]*(pdf|html)', server.get("/").text + server.get(table).text)
+
+
+@pytest.mark.parametrize("spoil", [lambda data: data[:3000], lambda data: b"", lambda data: b"no picture"])
+def test_a_damaged_photo_costs_no_page_and_no_export(server, spoil):
+    before = set(server.data.rglob("*.jpg"))
+    sheet = server.post("/sheets", PHOTO).location
+    for path in set(server.data.rglob("*.jpg")) - before:
+        path.write_bytes(spoil(path.read_bytes()))
+    paths = [sheet, *(f"{table_of(sheet)}/export.{kind}" for kind in ("png", "html", "csv", "json"))]
+    assert [server.get(path).status for path in paths] == [200] * 5
+    assert server.get(f"{sheet}/crops/whole").status == 404
+
+
+def test_a_failed_save_shows_the_phone_no_path_and_makes_no_table(server):
+    before, photos = server.get("/").text, server.data / "photos"
+    photos.rename(server.data / "away")
+    try:
+        reply = server.post("/sheets", PHOTO)
+    finally:
+        (server.data / "away").rename(photos)
+    assert (reply.status, "/" in reply.text, server.get("/").text) == (500, False, before)
+
+
+def test_a_retake_drops_an_answer_about_a_cell_that_was_built_since(server):
+    game = games.without_scores(games.play(np.random.default_rng(1)))
+    late = [cell for cell in game.village.drawn() if game.turns[cell] > 6]
+    early = game
+    for cell in late:
+        early = early.with_mark(Mark(Field.DRAWING, cell), None)
+    photos = []
+    for shown in (early, game):
+        rng = np.random.default_rng(2)
+        photos.append(photograph(played_sheet(shown, Player({}, rng, False, kind="ballpoint"), rng), rng).jpeg)
+    sheet = server.post("/sheets", photos[0]).location
+    server.post(f"{sheet}/answers", set=f"{CELL_NAMES[late[0]]}=empty")
+    assert server.post(f"{sheet}/photo", PHOTO).status == 422
+    server.post(f"{sheet}/photo", photos[1])
+    assert [(found["status"], found["total"]) for found in exported(server, sheet)] == [
+        ("scored", games.counted(game).total)
+    ]
 
 
 def test_host_and_origin_are_checked(server):

@@ -4,21 +4,44 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from village.formats.archive import files_in, is_zip
 from village.formats.record import parse_record
 from village.formats.text import decode, encoding_of, too_large
 from village.limits import MAX_RECORD_BYTES
 from village.table.entry import Entry, Failure
-from village.words import VillageError
+from village.words import Text, VillageError
 
 if TYPE_CHECKING:
     from village.scanner.witness import Witness
 
 # This much of a file's start shows whether it is text.
 HEAD_BYTES = 400
+# In a score card's metadata, so that a card left among the photos is not taken for another player.
+CARD_MARK, CARD_MARK_WITHIN = "village score card", 1024
 
 
 def entries_of(data: bytes, name: str, keep_pictures: bool = False, witness: Witness | None = None) -> list[Entry]:
-    """Raises VillageError for a bad record. A photo that cannot be read gives an entry that says why."""
+    """Raises VillageError for a bad record or zip. A photo that cannot be read gives an entry that says why."""
+    if not is_zip(data):
+        return _entries_of_one(data, name, keep_pictures, witness)
+    entries = []
+    for inner, content in files_in(data, name):
+        try:
+            if isinstance(content, VillageError):
+                raise content
+            if not is_card(content):
+                entries += _entries_of_one(content, inner, keep_pictures, witness)
+        except VillageError as error:
+            entries.append(Entry(inner, Failure(error.text)))
+    return entries or [Entry(name, Failure(Text("error.empty_zip", name=name)))]
+
+
+def is_card(data: bytes) -> bool:
+    """Its mark is in its metadata, which is at one end of the file or the other."""
+    return CARD_MARK.encode() in data[:CARD_MARK_WITHIN] + data[-CARD_MARK_WITHIN:]
+
+
+def _entries_of_one(data: bytes, name: str, keep_pictures: bool, witness: Witness | None) -> list[Entry]:
     if _is_record(data, name):
         if len(data) > MAX_RECORD_BYTES:
             raise too_large(name, MAX_RECORD_BYTES)

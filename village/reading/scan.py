@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
-from village.reading.classes import Shape
 from village.scoring.game import Mark
 from village.words import Text
 
@@ -34,11 +33,6 @@ class View:
     # The flattened sheet as a JPEG, if it was asked for.
     picture: bytes | None = None
 
-    def plain_shape(self, cell: int) -> Shape | None:
-        """What the cell looks like, where there is little doubt of it."""
-        odds = self.drawings[cell].odds
-        return Shape(odds.index(max(odds))) if max(odds) > 0.9 else None
-
 
 class Advice(StrEnum):
     """What would make a better photo. Saved tables store these values."""
@@ -63,5 +57,3 @@ class Scan:
     own_sheet: bool
     # Only if the photo is poor.
     advice: Advice | None = None
-    # The page of its file that it is on, from 0.
-    page: int = 0

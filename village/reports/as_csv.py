@@ -24,7 +24,7 @@ def table_csv(results: list[Result], lang: Lang) -> bytes:
     """UTF-8 with a BOM, which Excel needs for accents; semicolons in French, which French Excel expects."""
     out = io.StringIO()
     writer = csv.writer(out, delimiter=";" if lang is Lang.FR else ",", quoting=csv.QUOTE_NONNUMERIC)
-    before, after = ("rank", "player", "source", "status", "total", "lowest", "highest"), ("squares", "remarks")
+    before, after = ("rank", "player", "source", "status", "total", "lowest", "highest"), ("squares", "remarks", "game")
     headings = [*(Text(f"report.{key}") for key in before), *(Text("game.turn", turn=turn) for turn in TURNS[1:])]
     writer.writerow(text.say(lang) for text in [*headings, *(Text(f"report.{key}") for key in after)])
     for result in results:
@@ -47,6 +47,7 @@ def table_csv(results: list[Result], lang: Lang) -> bytes:
             status,
             *numbers,
             " ".join(text.say(lang) for text in remarks),
+            result.game_number,
         ]
         writer.writerow(map(_inert, row))
     return out.getvalue().encode("utf-8-sig")

@@ -19,12 +19,17 @@ def _photo(result: Result) -> str | None:
     return "data:image/jpeg;base64," + base64.b64encode(snippets.jpeg(image)).decode() if image else None
 
 
+def _style_and_script() -> list[str]:
+    return [(STATIC / name).read_text(encoding="utf-8") for name in ("village.css", "stepper.js")]
+
+
+def report_policy() -> str:
+    """The page may run its own style and script, and load nothing."""
+    style, script = (base64.b64encode(hashlib.sha256(text.encode()).digest()).decode() for text in _style_and_script())
+    return f"default-src 'none'; img-src data:; style-src 'sha256-{style}'; script-src 'sha256-{script}'"
+
+
 def report_html(results: list[Result], lang: Lang) -> str:
-    style, script = ((STATIC / name).read_text(encoding="utf-8") for name in ("village.css", "stepper.js"))
-    style_hash, script_hash = (
-        base64.b64encode(hashlib.sha256(text.encode()).digest()).decode() for text in (style, script)
-    )
-    policy = f"default-src 'none'; img-src data:; style-src 'sha256-{style_hash}'; script-src 'sha256-{script_hash}'"
-    template = environment(lang).get_template("report.html")
-    page = template.render(results=results, photo=_photo, style=style, script=script, policy=policy)
+    (style, script), template = _style_and_script(), environment(lang).get_template("report.html")
+    page = template.render(results=results, photo=_photo, style=style, script=script, policy=report_policy())
     return page.encode("utf-8", "replace").decode()

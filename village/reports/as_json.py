@@ -58,7 +58,7 @@ def _sheet(result: Result, lang: Lang) -> dict[str, Any]:
         assert entry.failure
         sheet |= {"status": result.status.value, "message": entry.failure.say(lang)}
         unknown = dict.fromkeys(("basis", "turn_scores", "squares", "total", "total_range", "rank"))
-        return sheet | unknown | {"doubts": [], "rule_breaks": [], "miscounts": [], "notes": []}
+        return sheet | unknown | {"doubts": [], "rule_breaks": [], "miscounts": [], "notes": [], "game": None}
 
     def finding(found: Finding) -> dict[str, Any]:
         return {"kind": found.kind.value, "cell": found.cell, "turn": found.turn, "message": found.text.say(lang)}
@@ -94,6 +94,7 @@ def _sheet(result: Result, lang: Lang) -> dict[str, Any]:
         "miscounts": [finding(found) for found in breakdown.miscounts],
         "notes": [note.say(lang) for note in phrases.remarks(result)],
         "breakdown": _turns(breakdown) if breakdown.order_is_known else None,
+        "game": result.game_number,
     }
 
 

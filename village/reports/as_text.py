@@ -22,7 +22,7 @@ from village.table.result import Result, Status
 from village.words import Lang, Text
 
 COLOURS = {Project.HOUSE: "red", Project.FOREST: "green", Project.LAKE: "blue", Project.SQUARE: "yellow"}
-NUMERIC = ("turn", "points", "written", "rank", "total")
+NUMERIC = ("turn", "points", "written", "game", "rank", "total")
 
 
 def said(text: Text, lang: Lang, bold: bool = False) -> str:
@@ -33,12 +33,15 @@ def table_text(results: list[Result], lang: Lang) -> str:
     shown = [result for result in results if result.status is not Status.ERROR]
     lines = [line for result in shown for line in _sheet(result, lang, named=len(shown) > 1)]
     if len(results) > 1 and shown:
-        rows = [
-            [[str(r.rank or "-")], [phrases.total_of(r)], [Text(f"report.status_{r.status}").say(lang)], [r.label]]
-            for r in phrases.by_rank(results)
-        ]
-        lines += _columns(["rank", "total", "status", "player"], rows, lang)
+        keys = ["game"] * phrases.in_games(results) + ["rank", "total", "status", "player"]
+        lines += _columns(keys, [_ranked(result, lang)[-len(keys) :] for result in phrases.by_rank(results)], lang)
     return "".join(f"{line}\n" for line in lines)
+
+
+def _ranked(result: Result, lang: Lang) -> list[list[str]]:
+    status = Text(f"report.status_{result.status}").say(lang)
+    cells = (str(result.game_number or "-"), str(result.rank or "-"), phrases.total_of(result), status, result.label)
+    return [[cell] for cell in cells]
 
 
 def village_text(result: Result, lang: Lang) -> str:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import io
+import unicodedata
 from functools import cache
-from pathlib import Path
+from importlib.resources import files
 
-import reportlab
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from village.reports import CARD_MARK, phrases, snippets
+from village.formats.sheets import CARD_MARK
+from village.reports import phrases, snippets
 from village.reports.as_json import turn_letters
 from village.scanner.crops import FLAT_PX_PER_MM
 from village.scoring.board import CELLS, COLUMNS, POINTS, Project
@@ -29,9 +30,16 @@ EXIF_SOFTWARE = 0x0131
 
 @cache
 def font(size: int, bold: bool) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(
-        Path(reportlab.__file__).parent / "fonts" / ("VeraBd.ttf" if bold else "Vera.ttf"), size * ZOOM
-    )
+    """Roboto has the Latin alphabets, Vietnamese, Greek and Cyrillic."""
+    face = files("font_roboto") / "files" / ("Roboto-Bold.ttf" if bold else "Roboto-Regular.ttf")
+    return ImageFont.truetype(io.BytesIO(face.read_bytes()), size * ZOOM)
+
+
+def can_draw(text: str) -> bool:
+    """A character that the font lacks comes out as the same box as one that no font has."""
+    face = font(26, True)
+    box = bytes(face.getmask("\U0010ffff"))
+    return all(char.isspace() or bytes(face.getmask(char)) != box for char in text)
 
 
 class _Canvas:
@@ -70,7 +78,8 @@ class _Canvas:
 def score_card(results: list[Result], lang: Lang, suffix: str) -> bytes:
     """The best sheet first, in the format that `suffix` names."""
     scored = [result for result in phrases.by_rank(results) if result.game]
-    panels = [_panel(result, lang, len(scored) > 1) for result in scored[:MAX_SHEETS]]
+    numbers = {id(result): number for number, result in enumerate(results, 1)}
+    panels = [_panel(result, numbers[id(result)], lang, len(scored) > 1) for result in scored[:MAX_SHEETS]]
     footer = _Canvas(COLUMN_WIDTH, 44)
     more = Text("report.more_sheets", count=len(scored) - MAX_SHEETS).say(lang) if len(scored) > MAX_SHEETS else ""
     footer.text(PAD, 18, f"Rolling Village  {more}", 15, SOFT)
@@ -86,18 +95,31 @@ def score_card(results: list[Result], lang: Lang, suffix: str) -> bytes:
     return out.getvalue()
 
 
-def _panel(result: Result, lang: Lang, ranked: bool) -> Image.Image:
+def _title(canvas: _Canvas, result: Result, number: int, lang: Lang, ranked: bool) -> None:
+    """A name that the font cannot draw is shown as the player wrote it, or else as the sheet's number."""
+    name, room = unicodedata.normalize("NFC", result.label), 470 - 38 * len(phrases.total_of(result))
+    title = f"{result.rank}. " if ranked and result.rank else ""
+    if can_draw(name):
+        title += name
+    else:
+        title += Text("page.sheet_number", number=number).say(lang)
+        left = PAD + font(26, True).getlength(title) / ZOOM + 12
+        if written := snippets.snippet(result, snippets.NAME_BOX, 0):
+            written = ImageOps.contain(written, (int(PAD + room - left) * ZOOM, 44 * ZOOM))
+            canvas.image.paste(written, (int(left) * ZOOM, 52 * ZOOM - written.height // 2))
+    while font(26, True).getlength(title) > room * ZOOM:
+        title = title[:-2] + "…"
+    canvas.text(PAD, 52, title, 26, bold=True)
+
+
+def _panel(result: Result, number: int, lang: Lang, ranked: bool) -> Image.Image:
     game, breakdown = result.game, result.breakdown
     assert game and breakdown
     photo = snippets.snippet(result, snippets.whole_box(result))
     canvas = _Canvas(COLUMN_WIDTH + (PHOTO_WIDTH + 10 if photo else 0), 1600)
-    title = f"{result.rank}. {result.label}" if ranked and result.rank else result.label
-    total = phrases.total_of(result)
-    while font(26, True).getlength(title) > (470 - 38 * len(total)) * ZOOM:
-        title = title[:-2] + "…"
-    canvas.text(PAD, 52, title, 26, bold=True)
+    _title(canvas, result, number, lang, ranked)
     canvas.text(PAD, 88, Text(f"report.status_{result.status}").say(lang), 18, SOFT)
-    canvas.text(COLUMN_WIDTH - PAD, 66, total, 54, bold=True, anchor="rm")
+    canvas.text(COLUMN_WIDTH - PAD, 66, phrases.total_of(result), 54, bold=True, anchor="rm")
 
     turns = turn_letters(game, breakdown)
     for cell in CELLS:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from math import inf
 
 from village.scoring.board import BASIC, CELL_NAMES, Group, TownSquare, Village
 from village.scoring.breakdown import Basis, Breakdown
@@ -20,8 +21,15 @@ def total_of(result: Result) -> str:
 
 
 def by_rank(results: list[Result]) -> list[Result]:
-    """The best first, a range by its middle; then those without a total, as they came."""
-    return sorted(results, key=lambda result: sum(result.bounds or (-1,)), reverse=True)
+    """Game by game, the best first, a range by its middle; then those without a total, as they came."""
+    games = in_games(results)
+    return sorted(results, key=lambda result: (games and (result.game_number or inf), -sum(result.bounds or (-1,))))
+
+
+def in_games(results: list[Result]) -> bool:
+    """Whether there are several games, and one of them has several sheets."""
+    numbers = [result.game_number for result in results if result.game_number]
+    return 1 < len(set(numbers)) < len(numbers)
 
 
 def basis_text(breakdown: Breakdown) -> Text | None:

@@ -7,7 +7,7 @@ import io
 from PIL import Image
 
 from village.reading.scan import Scan
-from village.scanner.crops import FLAT_PX_PER_MM, to_flat
+from village.scanner.crops import FLAT_PX_PER_MM, FLAT_SIZE, to_flat
 from village.scoring.game import Mark
 from village.sheet.layout import CELL_BOXES, FIELDS, GRID, NUMBER_BOXES, SHEET, Box
 from village.table.result import Result
@@ -32,12 +32,16 @@ def whole_box(result: Result) -> Box:
 
 
 def snippet(result: Result, box_mm: Box, margin_mm: float = 2) -> Image.Image | None:
-    """`None` for a typed game, and for boxes that the photographed sheet does not have."""
+    """`None` for a typed game, for boxes that the photographed sheet does not have, and if its picture is damaged."""
     if not (result.view and result.view.picture and (on_own_sheet(result) or box_mm in (GRID, *CELL_BOXES))):
         return None
     (left, top), _, (right, bottom), _ = to_flat(box_mm.corners).tolist()
     pad = margin_mm * FLAT_PX_PER_MM
-    return Image.open(io.BytesIO(result.view.picture)).crop((left - pad, top - pad, right + pad, bottom + pad))
+    try:
+        picture = Image.open(io.BytesIO(result.view.picture), formats=["JPEG"])
+        return picture.crop((left - pad, top - pad, right + pad, bottom + pad)) if picture.size == FLAT_SIZE else None
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        return None
 
 
 def jpeg(image: Image.Image) -> bytes:

@@ -10,15 +10,15 @@ from village.reading.scan import Advice, Scan, Seen, View
 from village.scanner import crops, networks, numbering
 from village.scanner.align import unseen
 from village.scanner.arrays import Array
-from village.scanner.ink import colour_of, evenly_lit, ink_of_lit
-from village.scanner.locate import Located
+from village.scanner.ink import FAINT, colour_of, contrast
+from village.scanner.locate import Flat, Located
 from village.scanner.quality import advice_for, check_village
 from village.scanner.warp import Warp
-from village.scanner.witness import Witness, located_on, side_by_side
+from village.scanner.witness import Stage, Witness, located_on, side_by_side
 from village.scoring.board import CELLS
 from village.scoring.game import Field, Mark
 from village.sheet.layout import CELL_BOXES, NUMBER_BOXES, TABLE_BOXES, Box
-from village.words import Text, VillageError
+from village.words import Cause, Text, VillageError
 
 MAX_CELLS_OUTSIDE = 3
 # A box is outside the photo if more than this share of it, from its rim inward, is.
@@ -31,35 +31,37 @@ COLOUR_BOXES = tuple(Box(cell.x + 2.5, cell.y + 3, 11, 13) for cell in CELL_BOXE
 
 def classify_sheet(image: Array, located: Located, name: str, keep_picture: bool, witness: Witness) -> Scan:
     """Raises VillageError if it is blank, too poor to read, or a grid of something else."""
-    witness.picture("located", lambda: located_on(image, located.warp))
+    witness.picture(Stage.LOCATED, lambda: located_on(image, located.warp))
     outside = _outside(image, located.warp, CELL_BOXES).sum()
     if outside > MAX_CELLS_OUTSIDE:
         raise VillageError(Text("error.cut_off" if located.own_sheet else "error.no_village", name=name))
     views: list[View] = []
     advice = None
     for cost, warp in located.ways_up:
-        sheet = _FlatSheet(image, warp, located.own_sheet, witness)
+        sheet = _FlatSheet(image, warp, located.own_sheet, witness, None if views else located.flat)
         drawings = sheet.drawings()
         if not views:
+            if warp.is_mirrored and contrast(sheet.lit) < FAINT:
+                raise VillageError(Text("error.show_through", name=name), Cause.NOTHING_THERE)
             advice = Advice.WHOLE if outside else advice_for(sheet.flat, sheet.ink, warp)
             check_village(drawings, sheet.hidden_cells, located.own_sheet, name, advice)
         picture = cv2.imencode(".jpg", sheet.lit)[1].tobytes() if keep_picture else None
         views.append(View(drawings, sheet.figures(), cost, picture))
-    return Scan(tuple(views), located.own_sheet, advice)
+    scan = Scan(tuple(views), located.own_sheet, advice)
+    witness.scanned(scan)
+    return scan
 
 
 class _FlatSheet:
     """A village flattened one way up."""
 
-    def __init__(self, image: Array, warp: Warp, own_sheet: bool, witness: Witness) -> None:
+    def __init__(self, image: Array, warp: Warp, own_sheet: bool, witness: Witness, flat: Flat | None) -> None:
         self.image, self.warp, self.own_sheet, self.witness = image, warp, own_sheet, witness
-        self.flat = warp.flatten(image)
-        self.lit = evenly_lit(self.flat, crops.REACH_PX)
-        self.ink = ink_of_lit(self.lit)
+        self.flat, self.lit, self.ink = flat or Flat.of(image, warp)
         cell_crops = crops.cell_crops(self.ink)
-        witness.picture("flat", lambda: self.lit)
-        witness.picture("ink", lambda: 255 - self.ink)
-        witness.picture("cells", lambda: side_by_side(cell_crops))
+        witness.picture(Stage.FLAT, lambda: self.lit)
+        witness.picture(Stage.INK, lambda: 255 - self.ink)
+        witness.picture(Stage.CELLS, lambda: side_by_side(cell_crops))
         self.cells = networks.see_cells(cell_crops)
         self.hidden_cells = _outside(image, warp, CELL_BOXES) | (own_sheet and unseen(self.ink, CELL_BOXES))
 
@@ -83,9 +85,9 @@ class _FlatSheet:
             Mark(Field.TURN, cell): (_seen(turns.odds[cell], turns.looks[cell]),) for cell in CELLS
         }
         if spots:
-            self.witness.picture("turn-numbers", lambda: side_by_side(spot_crops))
+            self.witness.picture(Stage.TURN_NUMBERS, lambda: side_by_side(spot_crops))
         if self.own_sheet:
-            self.witness.picture("numbers", lambda: side_by_side(field_crops))
+            self.witness.picture(Stage.NUMBERS, lambda: side_by_side(field_crops))
             figures |= self._numbers(fields)
         return figures
 

@@ -14,6 +14,14 @@ BARE_SHARE = 0.4
 DARKEST_SHARE = 0.65
 # A pixel shows a pen's colour if it is this dark, summed over the three colours, and this share of the darkest.
 FAINTEST_COLOUR, STROKE_SHARE = 45, 0.35
+# The share of a page that its darkest marks cover at least.
+DARKEST_MARKS = 0.002
+# Marks with less contrast than this are what shows through a sheet. Pale pencil has more, and print far more.
+FAINT = 0.28
+# A page in dark mode is no lighter than this, out of 255. Its lines stand out by this much, cover this share of it,
+DARK_GROUND, LINE_STEP, MIN_LINE_SHARE = 128, 40, 0.002
+# and are this many times as common as dark ones.
+LIGHT_LINES = 2
 
 
 def evenly_lit(image: Array, reach_px: int) -> Array:
@@ -49,3 +57,18 @@ def colour_of(lit: Array) -> tuple[float, ...] | None:
     depth = darkness.sum(1)
     inked = darkness[depth > max(FAINTEST_COLOUR, STROKE_SHARE * depth.max())].sum(0)
     return tuple((inked / inked.sum()).tolist()) if inked.any() else None
+
+
+def contrast(lit: Array) -> float:
+    """How dark the darkest marks of an evenly lit image are, from 0 to 1."""
+    counts = np.bincount(lit[::2, ::2, 1].ravel(), minlength=256)
+    return 1 - int(np.searchsorted(np.cumsum(counts), DARKEST_MARKS * counts.sum())) / 255
+
+
+def is_dark_mode(image: Array) -> bool:
+    """Whether a picture is light lines on a dark ground. Paper in a dim room still has its lines darker than itself."""
+    if np.median(image[::16, ::16, 1]) > DARK_GROUND:
+        return False
+    grey = np.ascontiguousarray(image[::2, ::2, 1])
+    detail = grey.astype(np.int16) - cv2.medianBlur(grey, 5)
+    return bool((detail > LINE_STEP).sum() > max(MIN_LINE_SHARE * grey.size, LIGHT_LINES * (detail < -LINE_STEP).sum()))

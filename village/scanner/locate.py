@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,10 +12,10 @@ from village.scanner import crops, networks
 from village.scanner.align import NODES_MM, align, has_turn_boxes
 from village.scanner.arrays import Array, project
 from village.scanner.aruco import find_marked_sheets, points_of
-from village.scanner.ink import ink_of
+from village.scanner.ink import FAINT, contrast, evenly_lit, ink_of_lit
 from village.scanner.lattice import Lattice, find_lattices
 from village.scanner.warp import Warp
-from village.sheet.layout import GRID
+from village.sheet.layout import GRID, Box
 
 # Sizes at which to look for a grid, the commonest first. Together they cover cells from 1/70 to 1/5 of the photo.
 GRID_SEARCH_PX = (720, 1100, 440, 1600)
@@ -28,6 +29,28 @@ RULED_OUT = 20.0
 TOO_CLOSE_TO_CALL = 4.0
 # A hand-ruled line strays from its place by less than this.
 OUTLIER_MM = 4
+AROUND_GRID = Box(GRID.x - 7, GRID.y - 7, GRID.width + 14, GRID.height + 14)
+
+
+class Flat(NamedTuple):
+    """A sheet flattened: as photographed, evenly lit, and as ink."""
+
+    colour: Array
+    lit: Array
+    ink: Array
+
+    @classmethod
+    def of(cls, image: Array, warp: Warp) -> Flat:
+        colour = warp.flatten(image)
+        lit = evenly_lit(colour, crops.REACH_PX)
+        return cls(colour, lit, ink_of_lit(lit))
+
+    def flipped(self, down: int, across: int) -> Flat:
+        """As if it had been flattened another way up. Only the grid and a border around it are kept."""
+        flipped = Flat(*(layer.copy() for layer in self))
+        for target, layer in zip(flipped, self, strict=True):
+            crops.cut(target, AROUND_GRID)[:] = crops.cut(layer, AROUND_GRID)[::down, ::across]
+        return flipped
 
 
 @dataclass(frozen=True)
@@ -36,6 +59,8 @@ class Located:
 
     ways_up: tuple[tuple[float, Warp], ...]
     own_sheet: bool
+    # The likeliest way up, if locating had to flatten it already.
+    flat: Flat | None = None
 
     @property
     def warp(self) -> Warp:
@@ -73,7 +98,8 @@ def _orient(image: Array, lattice: Lattice) -> Located:
     points_px = np.array(list(lattice.values()))
     places = [np.array([NODES_MM[::down, ::across][y, x] for x, y in lattice]) for down, across in networks.FLIPS]
     warps = [Warp.fit(points_mm, points_px, outlier_mm=OUTLIER_MM) for points_mm in places]
-    ink = ink_of(warps[0].flatten(image), crops.REACH_PX)
+    flat = Flat.of(image, warps[0])
+    ink = flat.ink
 
     grid = crops.cut(ink, GRID)
     for (down, across), points_mm in zip(networks.FLIPS, places, strict=True):
@@ -84,13 +110,14 @@ def _orient(image: Array, lattice: Lattice) -> Located:
 
     votes = -networks.run("upright", crops.upright_crops(ink))
     costs = np.minimum(votes - votes.min(1, keepdims=True), MAX_CELL_VOTE).sum(0)
-    costs += [MIRROR_COST * (down != across) for down, across in networks.FLIPS]
+    faint = contrast(flat.lit) < FAINT
+    # What is faint is likelier to be the mirror image of the page's other side.
+    costs += [MIRROR_COST * ((down != across) != faint) for down, across in networks.FLIPS]
     tied = np.flatnonzero(costs < costs.min() + TOO_CLOSE_TO_CALL)
     if len(tied) > 1:
         from village.scanner.printed import sums_beside
 
         costs[tied] -= [TOO_CLOSE_TO_CALL * sums_beside(image, warps[index]) for index in tied]
     costs -= costs.min()
-    return Located(
-        tuple((float(costs[i]), warps[i]) for i in np.argsort(costs) if costs[i] < RULED_OUT), own_sheet=False
-    )
+    ways_up = tuple((float(costs[i]), warps[i]) for i in np.argsort(costs) if costs[i] < RULED_OUT)
+    return Located(ways_up, own_sheet=False, flat=flat.flipped(*networks.FLIPS[int(costs.argmin())]))

@@ -5,27 +5,30 @@ from __future__ import annotations
 import io
 import struct
 import threading
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 
-import cv2
 import numpy as np
-from PIL import Image, UnidentifiedImageError
+from PIL import Image, ImageFile
 
-from village.limits import MAX_JPEG_PIXELS, MAX_PAGE_MM, MAX_PAGES, MAX_PIXELS
-from village.scanner.arrays import Array, shrink
+from village.limits import MAX_COSTLY_PIXELS, MAX_PAGE_MM, MAX_PAGES, MAX_PHONE_PIXELS, MAX_PIXELS
+from village.scanner import jpeg
+from village.scanner.arrays import Array
+from village.scanner.pixels import STRIP_ROWS, bgr_of
 from village.words import Text, VillageError
 
-# Pillow's other decoders are of no use here, and some of them run outside programs.
-FORMATS = ("JPEG", "PNG", "BMP", "GIF", "WEBP", "TIFF", "AVIF")
-HEIF_BRANDS = (b"heic", b"heix", b"hevc", b"heim", b"heis", b"mif1", b"msf1")
+# Pillow's decoders, each by its plugin. The others are of no use here, and some of them run outside programs.
+PLUGINS = ("Jpeg", "Png", "Bmp", "Gif", "WebP", "Tiff", "Avif")
 EXIF_ORIENTATION = 0x0112
+# A TIFF page with the lowest bit of this tag set is a reduced copy of another, and with the third a mask.
+TIFF_SUBFILE_TYPE, NOT_A_PAGE = 254, 0b101
+# Where a JPEG's data runs out, the decoder fills the rest with this grey.
+NO_DATA = 128
 # PDF pages have no pixels of their own. This is 300 dots an inch on A4.
 PDF_LONG_SIDE_PX = 3500
-_pillow_limit = threading.Lock()
 # PDFium may not be entered by two threads at once.
 _pdfium = threading.Lock()
 
@@ -45,42 +48,51 @@ def open_pictures(data: bytes, name: str) -> list[Picture]:
     if b"%PDF-" in data[:1024] and not data.startswith((b"\xff\xd8", b"\x89PNG")):
         return _pdf_pages(data, name)
     with _decoding(name):
-        if data[4:8] == b"ftyp" and data[8:12] in HEIF_BRANDS:
-            import pillow_heif
+        data = jpeg.with_height(data) if data.startswith(jpeg.START) else data
+        if data[4:8] == b"ftyp":
+            # A file's brand does not say which decoder can open it: AVIF and HEIC may both call themselves `mif1`.
+            try:
+                _open(data, name)
+            except (SyntaxError, OSError, ValueError, RuntimeError, VillageError):
+                return [_heif_picture(data, name)]
+        return _pillow_pages(data, name)
 
-            size = pillow_heif.open_heif(io.BytesIO(data)).size
-            _check_size(size, MAX_PIXELS, name)
-            return [Picture(max(size), partial(_heif_pixels, data, name))]
-        image = _open(data)
-        frames = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+
+def _open(data: bytes, name: str) -> ImageFile.ImageFile:
+    """Reads the header only. `Image.open` would apply a limit that only a setting for the whole process can lift."""
+    for plugin in PLUGINS:
+        import_module(f"PIL.{plugin}ImagePlugin")
+        decoder, accepts = Image.OPEN.get(plugin.upper(), (None, None))
+        if decoder and accepts and accepts(data[:16]) is True:
+            return decoder(io.BytesIO(data), "")
+    raise VillageError(Text("error.not_an_image", name=name))
+
+
+def _pillow_pages(data: bytes, name: str) -> list[Picture]:
+    image, pictures = _open(data, name), []
+    frames = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+    if frames > 2 * MAX_PAGES:
         _check_pages(frames, name)
-        pictures = []
-        for frame in range(frames):
-            image.seek(frame)
-            _check_size(image.size, MAX_JPEG_PIXELS if image.format in ("JPEG", "MPO") else MAX_PIXELS, name)
+    for frame in range(frames):
+        image.seek(frame)
+        if frames == 1 or not getattr(image, "tag_v2", {}).get(TIFF_SUBFILE_TYPE, 0) & NOT_A_PAGE:
+            _check_size(image.size, _pixel_limit(image), name)
             pictures.append(Picture(max(image.size), partial(_pixels, data, name, frame)))
-        return pictures
+    _check_pages(len(pictures), name)
+    return pictures
 
 
-def _open(data: bytes) -> Image.Image:
-    """Reads the header only. Pillow's own size limit is lifted meanwhile, because ours says what to do."""
-    with _pillow_limit:
-        limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
-        try:
-            # Naming JPEG alone spares loading every other decoder.
-            return Image.open(io.BytesIO(data), formats=FORMATS[:1] if data.startswith(b"\xff\xd8") else FORMATS)
-        finally:
-            Image.MAX_IMAGE_PIXELS = limit
+def _pixel_limit(image: Image.Image) -> int:
+    if image.format in ("JPEG", "MPO") and not image.info.get("progressive"):
+        return MAX_PHONE_PIXELS
+    return MAX_COSTLY_PIXELS if image.format in ("WEBP", "AVIF") else MAX_PIXELS
 
 
 @contextmanager
 def _decoding(name: str) -> Iterator[None]:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    except UnidentifiedImageError:
-        raise VillageError(Text("error.not_an_image", name=name)) from None
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, KeyError, struct.error) as error:
+        yield
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, LookupError, struct.error) as error:
         raise VillageError(Text("error.damaged", name=name)) from error
 
 
@@ -98,56 +110,50 @@ def _check_pages(pages: int, name: str) -> None:
 
 def _pixels(data: bytes, name: str, frame: int, long_side_px: int) -> Array:
     with _decoding(name):
-        image = _open(data)
-        image.seek(frame)
-        factor = max(1, max(image.size) // long_side_px)
-        image.draft("RGB", (max(1, image.width // factor), max(1, image.height // factor)))
-        image.load()
-        orientation = image.getexif().get(EXIF_ORIENTATION)
-        factor = max(1, max(image.size) // long_side_px)
-        if image.mode.startswith(("I", "F")):
-            levels = np.asarray(image)[::factor, ::factor].astype(np.float32)
-            image, factor = Image.fromarray(cv2.convertScaleAbs(levels, alpha=255 / max(1e-6, float(levels.max())))), 1
-        if image.mode in ("1", "P", "PA"):
-            image = image.convert("L" if image.mode == "1" else "RGBA")
-        image = _on_white(_reduced(image, factor))
-        return _upright(np.frombuffer(image.tobytes("raw", "BGR"), np.uint8).reshape(image.height, -1, 3), orientation)
+        try:
+            return _decoded(_open(data, name), frame, long_side_px)
+        except OSError:
+            # Some phones leave out only the marker that ends a JPEG.
+            if data.startswith(jpeg.START):
+                image = _open(data + jpeg.END, name)
+                pixels = _decoded(image, frame, long_side_px)
+                last_block = np.asarray(image.crop((image.width - 2, image.height - 1, *image.size)))
+                if (last_block != NO_DATA).any():
+                    return pixels
+            raise
 
 
-def _reduced(image: Image.Image, factor: int) -> Image.Image:
-    """In strips, because Pillow copies the whole of an image that has transparency before it reduces it."""
-    if factor == 1:
-        return image
-    small, strip = Image.new(image.mode, (-(-image.width // factor), -(-image.height // factor))), 128 * factor
-    for top in range(0, image.height, strip):
-        small.paste(
-            image.crop((0, top, image.width, min(image.height, top + strip))).reduce(factor), (0, top // factor)
-        )
-    return small
+def _decoded(image: ImageFile.ImageFile, frame: int, long_side_px: int) -> Array:
+    image.seek(frame)
+    factor = max(1, max(image.size) // long_side_px)
+    image.draft("RGB", (max(1, image.width // factor), max(1, image.height // factor)))
+    image.load()
+    return bgr_of(image, max(1, max(image.size) // long_side_px), image.getexif().get(EXIF_ORIENTATION))
 
 
-def _on_white(image: Image.Image) -> Image.Image:
-    if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return image if image.mode == "RGB" else image.convert("RGB")
+def _heif_picture(data: bytes, name: str) -> Picture:
+    import pillow_heif
 
-
-def _upright(pixels: Array, orientation: object) -> Array:
-    if orientation in (5, 6, 7, 8):
-        pixels = cv2.transpose(pixels)
-    for orientations, axis in (((2, 6), 1), ((3, 7), -1), ((4, 8), 0)):
-        if orientation in orientations:
-            return cv2.flip(pixels, axis)
-    return pixels
+    if not pillow_heif.is_supported(io.BytesIO(data)):
+        raise VillageError(Text("error.not_an_image", name=name))
+    file = pillow_heif.open_heif(io.BytesIO(data))
+    plain = file.mode == "RGB" and file.info["bit_depth"] == 8
+    _check_size(file.size, MAX_PHONE_PIXELS if plain else MAX_COSTLY_PIXELS, name)
+    return Picture(max(file.size), partial(_heif_pixels, data, name))
 
 
 def _heif_pixels(data: bytes, name: str, long_side_px: int) -> Array:
+    """The decoder has already turned it upright."""
     import pillow_heif
 
     with _decoding(name):
-        pixels = np.asarray(pillow_heif.open_heif(io.BytesIO(data), bgr_mode=True))
-        pixels = shrink(pixels, 1 / max(1, max(pixels.shape) // long_side_px))
-        return cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR) if pixels.ndim == 2 else np.array(pixels[..., :3])
+        file = pillow_heif.open_heif(io.BytesIO(data), remove_stride=False)
+        (width, height), levels = file.size, np.asarray(file)
+        factor = max(1, max(file.size) // long_side_px)
+        # Its own buffer may be 600 MB, so it too is converted a strip at a time.
+        rows = STRIP_ROWS * factor if levels.dtype == np.uint8 else height
+        strips = (Image.fromarray(levels[top : top + rows, :width]) for top in range(0, height, rows))
+        return np.vstack([bgr_of(strip, factor) for strip in strips])
 
 
 @contextmanager

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import cache
 
+import cv2
 import numpy as np
 
 from village.reading.scan import Scan
+from village.scanner import crops
 from village.scanner.arrays import Array
 from village.scanner.classify import classify_sheet
+from village.scanner.ink import FAINT, contrast, evenly_lit, is_dark_mode
 from village.scanner.locate import GRID_SEARCH_PX, Located, by_grid, by_markers
 from village.scanner.photo import Picture, open_pictures
 from village.scanner.quality import DIM_PAPER
-from village.scanner.witness import NOBODY, Witness
+from village.scanner.witness import NOBODY, Stage, Witness
 from village.sheet.layout import GRID
 from village.words import Cause, Text, VillageError
 
@@ -25,7 +27,7 @@ MIN_SIDE_PX = 120
 WORTH_DECODING = 1.3
 # One stray marker may be a chance pattern. This many mean part of a sheet.
 STRAY_MARKERS = 2
-# A page whose darkest specks are lighter than this, out of 255, is bare.
+# A page lighter than this, out of 255, with nothing on it that is more than faint, is bare.
 BARE_PAGE = 200
 # Sheets this many grid heights apart are in different rows.
 NEXT_ROW = 0.8
@@ -44,8 +46,7 @@ def scan_file(
     for number, picture in enumerate(pictures, 1):
         page = f"{name} (page {number})" if len(pictures) > 1 else name
         try:
-            found = _scan_picture(picture, page, keep_pictures, witness)
-            results += [replace(scan, page=number - 1) if isinstance(scan, Scan) else scan for scan in found]
+            results += _scan_picture(picture, page, keep_pictures, witness)
         except VillageError as error:
             witness.failure(error)
             results.append(error)
@@ -57,10 +58,11 @@ def scan_file(
 
 def _scan_picture(picture: Picture, name: str, keep_pictures: bool, witness: Witness) -> list[Scan | VillageError]:
     image = picture.pixels(WORKING_PX)
-    witness.picture("photo", lambda: image)
+    witness.picture(Stage.PHOTO, lambda: image)
     if min(image.shape[:2]) < MIN_SIDE_PX:
         raise VillageError(Text("error.no_village", name=name))
-    sharper = cache(lambda: picture.pixels(2 * WORKING_PX))
+    on_white = cv2.bitwise_not if is_dark_mode(image) else lambda pixels: pixels
+    image, sharper = on_white(image), cache(lambda: on_white(picture.pixels(2 * WORKING_PX)))
 
     def read(located: Located) -> Scan | VillageError:
         pixels = image
@@ -96,12 +98,12 @@ def _why_nothing(image: Array, name: str, strays: int, refusals: list[VillageErr
     sample = image[::8, ::8, 1]
     if np.percentile(sample, 99) < DIM_PAPER:
         return VillageError(Text("error.too_dark", name=name))
+    if np.median(sample) > BARE_PAGE and contrast(evenly_lit(image[::2, ::2], crops.REACH_PX)) < FAINT:
+        return VillageError(Text("error.empty_page", name=name), Cause.NOTHING_THERE)
     if strays >= STRAY_MARKERS:
         return VillageError(Text("error.cut_off", name=name))
     if refusals:
         return refusals[0]
-    if np.percentile(sample, 0.2) > BARE_PAGE:
-        return VillageError(Text("error.empty_page", name=name), Cause.NOTHING_THERE)
     return VillageError(Text("error.no_village", name=name))
 
 

@@ -63,10 +63,18 @@ class Warp:
         return Warp(matrix @ self.homography, self.anchors_mm, self.weights_mm)
 
     @property
-    def px_per_mm(self) -> float:
-        """At the middle of the village."""
+    def _px_per_square_mm(self) -> float:
+        """At the middle of the village, and negative in a mirror."""
         origin, right, down = project(self.homography, np.array([[67, 68], [68, 68], [67, 69]]))
-        return float(np.sqrt(abs(np.linalg.det([right - origin, down - origin]))))
+        return float(np.linalg.det([right - origin, down - origin]))
+
+    @property
+    def px_per_mm(self) -> float:
+        return float(np.sqrt(abs(self._px_per_square_mm)))
+
+    @property
+    def is_mirrored(self) -> bool:
+        return self._px_per_square_mm < 0
 
     def flatten(self, image: Array, px_per_mm: int = FLAT_PX_PER_MM) -> Array:
         """The sheet and its border, upright and true to scale."""

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from enum import StrEnum
 
 import cv2
 import numpy as np
 
+from village.reading.scan import Scan
 from village.scanner.arrays import Array
 from village.scanner.warp import Warp
 from village.sheet.layout import CELL_BOXES
@@ -15,11 +17,24 @@ CROPS_PER_ROW = 6
 GREEN, MAGENTA = (0, 200, 0), (200, 0, 200)
 
 
-class Witness:
-    """Sees nothing. `--debug` has one that does."""
+class Stage(StrEnum):
+    PHOTO = "photo"
+    LOCATED = "located"
+    FLAT = "flat"
+    INK = "ink"
+    CELLS = "cells"
+    TURN_NUMBERS = "turn-numbers"
+    NUMBERS = "numbers"
 
-    def picture(self, stage: str, draw: Callable[[], Array]) -> None:
+
+class Witness:
+    """Sees nothing. `--debug` and the page's uploads have ones that do."""
+
+    def picture(self, stage: Stage, draw: Callable[[], Array]) -> None:
         """`draw` makes the stage's picture, and is called only if someone wants it."""
+
+    def scanned(self, scan: Scan) -> None:
+        """A sheet found in the last photo."""
 
     def failure(self, error: Exception) -> None:
         """An error that is about to become a plain message."""

@@ -171,6 +171,8 @@ def _with_total(breakdown: Breakdown, game: Game, likeliest_points: int, allowed
     slipped = breakdown.rule_breaks or breakdown.audit_failed
     filled_in = all(_numbered(game)) or all(_written(game))
     total = likeliest_points + squares if low == high or (slipped and filled_in) else None
+    # A search that had to drop some orders may have found the likeliest and yet missed the ends of the range.
+    low, high = min(low, likeliest_points), max(high, likeliest_points)
     return replace(breakdown, total=total, total_range=(low + squares, high + squares))
 
 

@@ -13,6 +13,9 @@ from village.scoring.plans import Fault
 from village.scoring.rules import BONUS, SETUP
 from village.words import Text, listing
 
+# A slip that could be on more cells than this is not worth listing them for.
+MAX_OTHERS_NAMED = 6
+
 
 class Slip(StrEnum):
     """The kinds of finding. Their values are published, as `kind` in a record."""
@@ -27,6 +30,8 @@ class Slip(StrEnum):
     MISSING = auto()
     EXTRA = auto()
     TURN_NUMBER = auto()
+    # In place of very many: the dice are not this village's.
+    DICE = auto()
     # Miscounts.
     TURN = auto()
     AUDIT = auto()
@@ -59,27 +64,31 @@ def one(project: Project | None) -> Text:
 
 def rule_breaks(game: Game, path: list[Move], orders: Orders) -> Iterator[Finding]:
     """The faults of one order. Where equally good orders blame other cells, the message names those too."""
-    blamed: dict[Fault, set[int]] = {}
+    blamed: dict[Slip, set[int]] = {}
     for move in orders.moves:
-        if move.step.fault and move.cell is not None:
-            blamed.setdefault(move.step.fault, set()).add(move.cell)
-    own = {move.cell for move in path if move.step.fault}
+        for slip in _slips(move, game) if move.cell is not None else ():
+            blamed.setdefault(slip, set()).add(move.cell or 0)
+    own = {move.cell for move in path if _slips(move, game)}
     for move in path:
-        step, turn = move.step, move.step.turn
-        name = None if move.cell is None else CELL_NAMES[move.cell]
-        if step.fault:
-            text = _describe(move)
-            others = sorted(blamed.get(step.fault, set()) - own)
-            if others and len(others) <= 4:
-                text = Text("game.or_elsewhere", text=text, cells=listing([CELL_NAMES[c] for c in others], "game.or"))
-            yield Finding(Slip[step.fault.name], text, name, turn)
-        if move.cell is not None and game.turns[move.cell] not in (None, turn):
-            text = Text("game.turn_number", cell=name, written=game.turns[move.cell], turn=turn)
-            yield Finding(Slip.TURN_NUMBER, text, name, turn)
+        turn, name = move.step.turn, None if move.cell is None else CELL_NAMES[move.cell]
+        for slip in _slips(move, game):
+            if slip is Slip.TURN_NUMBER:
+                text = Text("game.turn_number", cell=name, written=game.turns[move.cell or 0], turn=turn)
+            else:
+                text = _describe(move)
+            others = [CELL_NAMES[cell] for cell in sorted(blamed.get(slip, set()) - own)]
+            if 0 < len(others) <= MAX_OTHERS_NAMED:
+                text = Text("game.or_elsewhere", text=text, cells=listing(others, "game.or"))
+            yield Finding(slip, text, name, turn)
         for cell, project in move.left_over:
             yield Finding(
                 Slip.EXTRA, Text("game.left_over", cell=CELL_NAMES[cell], drawn=one(project)), CELL_NAMES[cell]
             )
+
+
+def _slips(move: Move, game: Game) -> list[Slip]:
+    misnumbered = move.cell is not None and game.turns[move.cell] not in (None, move.step.turn)
+    return ([Slip[move.step.fault.name]] if move.step.fault else []) + [Slip.TURN_NUMBER] * misnumbered
 
 
 def _describe(move: Move) -> Text:

@@ -2,28 +2,26 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from village.reading.costs import COSTS
 from village.reading.scan import Scan
 from village.reading.verdict import Reading, RollCosts
-from village.scoring.game import NO_ROLLS, Field, Mark, Rolls
+from village.scoring.game import Field, Mark, Rolls
 from village.scoring.rules import TURNS, Roll
 from village.table.entry import Entry
 
 # Sheets that differ in more rolls than this are from different games, not miscopied.
 MAX_MISCOPIED = 2
-# Comparing every set of dice with every other would be slow for a record of thousands of games.
-MAX_WITNESSES = 50
 # In nats: rolls this close are about as likely.
 ABOUT_AS_LIKELY = 1.0
 
 
 def same_game(ours: Rolls, theirs: Rolls) -> bool:
-    clashes = sum(bool(a and b and a.ordered() != b.ordered()) for a, b in zip(ours, theirs, strict=True))
-    return clashes <= MAX_MISCOPIED
+    clashes = (1 for a, b in zip(ours, theirs, strict=True) if a and b and a != b and a != b[::-1])
+    return next(islice(clashes, MAX_MISCOPIED, None), None) is None
 
 
 def tied_rolls(costs: Mapping[Roll, float]) -> Rolls:
@@ -33,34 +31,25 @@ def tied_rolls(costs: Mapping[Roll, float]) -> Rolls:
 
 @dataclass(frozen=True)
 class DicePool:
-    """The dice of the game that most of some sheets agree on."""
+    """The dice of one game, from all its sheets."""
 
-    leader: Rolls
     costs: RollCosts
-    several_games: bool
 
     @classmethod
     def of(cls, sheets: Sequence[tuple[Entry, Reading]]) -> DicePool:
         """From each sheet's own reading."""
-        sets = Counter(own.game.rolls for _, own in sheets)
-        witnesses = [rolls for rolls, _ in sets.most_common(MAX_WITNESSES) if any(rolls)]
+        votes = [_votes(entry, own) for entry, own in sheets]
+        return cls(tuple(_pooled([vote[turn] for vote in votes if vote[turn]]) for turn in TURNS))
 
-        def support(rolls: Rolls) -> tuple[int, int]:
-            return sum(sets[other] for other in witnesses if same_game(rolls, other)), sum(map(bool, rolls))
-
-        leader = max(witnesses, key=support, default=NO_ROLLS)
-        votes = [_votes(entry, own) for entry, own in sheets if same_game(own.game.rolls, leader)]
-        costs = tuple(_pooled([vote[turn] for vote in votes if vote[turn]]) for turn in TURNS)
-        return cls(leader, costs, several_games=len(votes) < len(sheets))
-
-    def includes(self, own: Reading) -> bool:
-        return same_game(own.game.rolls, self.leader)
+    @property
+    def rolls(self) -> Rolls:
+        return tuple(next(iter(costs), None) for costs in self.costs)
 
     def dice_for(self, entry: Entry, own: Reading) -> RollCosts | None:
         """The sheet's dice with the table's wherever they are missing or in doubt; `None` if it needs none."""
         settled = _settled(own)
         open_turns = [t for t in TURNS if self.costs[t] and not settled[t] and Mark(Field.ROLL, t) not in entry.answers]
-        if not (open_turns and self.includes(own)):
+        if not open_turns:
             return None
         return tuple(self.costs[turn] if turn in open_turns else settled[turn] for turn in TURNS)
 

@@ -11,20 +11,23 @@ from village.scoring.findings import when
 from village.scoring.game import Field, Mark, Value
 from village.scoring.rules import LAST_TURN, SETUP, Roll
 from village.table.entry import Entry, Typed
-from village.table.questions import MANY_BREAKS, value_text
+from village.table.questions import value_text
 from village.words import Text, listing
 
 
-def notes_on(entry: Entry, reading: Reading, several_games: bool) -> Iterator[Text]:
-    yield from _explanations(reading.breakdown)
+def notes_on(entry: Entry, reading: Reading, game_number: int | None, several_games: bool) -> Iterator[Text]:
+    if game_number is None:
+        yield Text("report.fits_no_game")
+    else:
+        yield from _explanations(reading.breakdown)
     yield from (Text(f"report.habit_{habit}") for habit in Habit if habit in reading.habits)
     yield from _differences(entry, reading)
     for overruled in reading.overruled:
         mark, key = overruled.mark, "overruled" if overruled.only_fit else "reread"
         read = reading.game.marks()[mark]
         yield Text(f"report.{key}_{mark.field}", cell=mark.cell, when=when(mark.at), ink=overruled.ink, read=read)
-    if several_games:
-        yield Text("report.several_games")
+    if several_games and game_number:
+        yield Text("report.several_games", game=game_number)
     advice: Advice | None = entry.content.advice if isinstance(entry.content, Scan) else None
     if advice and (reading.doubts or reading.breakdown.missing_rolls):
         yield advice.text
@@ -40,9 +43,7 @@ def _explanations(breakdown: Breakdown) -> Iterator[Text]:
         )
     if breakdown.last_turn < LAST_TURN:
         yield Text("report.unfinished", turn=breakdown.last_turn)
-    if len(breakdown.rule_breaks) > MANY_BREAKS:
-        yield Text("report.many_breaks")
-    elif not breakdown.exhaustive:
+    if not breakdown.exhaustive:
         yield Text("report.search_limit")
 
 

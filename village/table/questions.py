@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from village.reading.verdict import Doubt, Habit, Reading
 from village.scoring.board import CELL_NAMES, Project
-from village.scoring.findings import one, when
+from village.scoring.findings import Slip, one, when
 from village.scoring.game import Field, Mark, Value
 from village.table.dicepool import DicePool
 from village.table.entry import Entry
 from village.words import Text, listing
-
-# With more rule breaks than this the dice are suspect, and asking about the order would not help.
-MANY_BREAKS = 4
 
 
 @dataclass(frozen=True)
@@ -67,14 +65,15 @@ def about_table_dice(entry: Entry, reading: Reading, pool: DicePool) -> list[Que
     return questions
 
 
-def about_order(reading: Reading, asked: list[Question]) -> list[Question]:
-    """The one turn number that would narrow an open total most, if any would."""
+def about_order(reading: Reading, settled: Collection[Mark]) -> list[Question]:
+    """The one turn number that would narrow an open total most, if any would and it is not `settled`."""
     breakdown, cell = reading.breakdown, reading.breakdown.question
-    order_matters = breakdown.total is None or breakdown.audit_failed
-    if cell is None or not order_matters or len(breakdown.rule_breaks) > MANY_BREAKS:
+    # A wrong turn number may be on either of two cells, and then the total depends on which.
+    misnumbered = any(found.kind is Slip.TURN_NUMBER for found in breakdown.rule_breaks)
+    if cell is None or not (breakdown.total is None or breakdown.audit_failed or misnumbered):
         return []
     mark, turns = Mark(Field.TURN, cell), tuple(sorted(breakdown.turns_by_cell[cell]))
-    if reading.game.turns[cell] is not None or any(question.mark == mark for question in asked):
+    if (reading.game.turns[cell] is not None and not misnumbered) or mark in settled:
         return []
     return [
         Question(mark, turns, Text("report.ask_turn", cell=mark.cell, choices=_choices(mark, turns)), on_order=True)

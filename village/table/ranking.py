@@ -20,7 +20,14 @@ def labels(entries: Sequence[Entry]) -> list[str]:
     return names
 
 
-def rank(result: Result, rivals: Sequence[Result]) -> int | None:
+def ranks_within_games(results: Sequence[Result]) -> list[int | None]:
+    games: dict[int | None, list[Result]] = {}
+    for result in results:
+        games.setdefault(result.game_number, []).append(result)
+    return [_rank(result, games[result.game_number]) for result in results]
+
+
+def _rank(result: Result, rivals: Sequence[Result]) -> int | None:
     """Equal totals share a rank. It is open if another sheet's range could put that sheet above or below."""
     own = result.bounds
     if own is None:

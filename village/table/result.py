@@ -34,6 +34,8 @@ class Result:
     view: View | None = None
     rank: int | None = None
     label: str = ""
+    # Which of the call's games it is in, from 1. `None` for an error, and for a sheet that fits none.
+    game_number: int | None = None
 
     @property
     def total(self) -> int | None:

@@ -1,4 +1,4 @@
-"""Scoring a table in one pass: each sheet's own reading, the pooled dice, the final reading, the result."""
+"""Scoring a table in one pass: each sheet's own reading, its game's dice, its final reading, the result."""
 
 from __future__ import annotations
 
@@ -8,46 +8,59 @@ from dataclasses import replace
 from village.reading.scan import Scan
 from village.reading.verdict import Reading
 from village.scoring.breakdown import Breakdown
+from village.scoring.findings import Finding, Slip
 from village.scoring.rules import LAST_TURN
 from village.table import notes, questions
-from village.table.dicepool import DicePool
 from village.table.entry import Entry
-from village.table.ranking import labels, rank
+from village.table.games import Seat, dice_fit, seat
+from village.table.ranking import labels, ranks_within_games
 from village.table.reader import Reader
 from village.table.result import Result, Status
+from village.words import Text
 
 
 def score_table(entries: Sequence[Entry], separate: bool = False, reader: Reader | None = None) -> list[Result]:
     """A result for each entry, in order. With `separate`, the sheets share no dice and each ranks alone."""
     reader = reader or Reader()
-    own = [None if entry.failure else reader.read(entry) for entry in entries]
-    readable = [(entry, reading) for entry, reading in zip(entries, own, strict=True) if reading]
-    pool = DicePool.of(readable) if len(readable) > 1 and not separate else None
+    sheets = [(entry, reader.read(entry)) for entry in entries if not entry.failure]
+    alone = separate or len(sheets) < 2
+    seats = [Seat(n, None, own) for n, (_, own) in enumerate(sheets, 1)] if alone else seat(sheets, reader)
+    several_games, next_seat = not alone and any(found.game not in (1, None) for found in seats), iter(seats).__next__
     results = [
-        _result(entry, reading, pool, reader) if reading else Result(entry, Status.ERROR)
-        for entry, reading in zip(entries, own, strict=True)
+        Result(entry, Status.ERROR) if entry.failure else _result(entry, next_seat(), several_games)
+        for entry in entries
     ]
+    ranks = ranks_within_games(results)
     return [
-        replace(result, label=label, rank=rank(result, [result] if separate else results))
-        for result, label in zip(results, labels(entries), strict=True)
+        replace(result, label=label, rank=rank)
+        for result, label, rank in zip(results, labels(entries), ranks, strict=True)
     ]
 
 
-def _result(entry: Entry, own: Reading, pool: DicePool | None, reader: Reader) -> Result:
-    table_dice = pool.dice_for(entry, own) if pool else None
-    reading = reader.read(entry, table_dice) if table_dice else own
+def _result(entry: Entry, place: Seat, several_games: bool) -> Result:
+    reading = place.reading if dice_fit(place.reading.breakdown) else _with_other_dice(place.reading)
     asked = questions.about_marks(reading)
-    if pool and pool.includes(own):
-        asked += questions.about_table_dice(entry, reading, pool)
+    if place.pool:
+        asked += questions.about_table_dice(entry, reading, place.pool)
+    numbered = (mark for mark, answer in entry.answers.items() if answer is not None)
     return Result(
         entry,
         _status(reading.breakdown, in_doubt=bool(asked)),
         reading.game,
         reading.breakdown,
-        questions=(*asked, *questions.about_order(reading, asked)),
-        notes=tuple(notes.notes_on(entry, reading, several_games=bool(pool and pool.several_games))),
+        questions=(*asked, *questions.about_order(reading, {*numbered, *(question.mark for question in asked)})),
+        notes=tuple(notes.notes_on(entry, reading, place.game, several_games)),
         view=entry.content.views[reading.way_up] if isinstance(entry.content, Scan) else None,
+        game_number=place.game,
     )
+
+
+def _with_other_dice(reading: Reading) -> Reading:
+    """Dice that do not fit get one message, and no total: every turn and every slip would be made up."""
+    found = reading.breakdown
+    finding = Finding(Slip.DICE, Text("game.other_dice"))
+    breakdown = Breakdown(found.basis, found.squares, found.last_turn, found.missing_rolls, rule_breaks=(finding,))
+    return replace(reading, breakdown=breakdown, overruled=())
 
 
 def _status(breakdown: Breakdown, in_doubt: bool) -> Status:

@@ -17,9 +17,9 @@ from village.table.reader import Reader
 from village.table.result import Result, Status
 from village.table.scorer import score_table
 from village.terminal.exits import Exit, complain
-from village.terminal.files import check_outputs
 from village.terminal.gather import Told, gather
 from village.terminal.inputs import Loaded, expand
+from village.terminal.outputs import Output, check_outputs
 from village.words import Lang, Text, VillageError
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
@@ -66,7 +66,7 @@ def score(paths: list[str], told: Told, separate: bool, outputs: Outputs, lang: 
 def _entries(paths: list[str], told: Told, outputs: Outputs, reader: Reader, lang: Lang) -> list[Entry]:
     """Checks the outputs before any work is done, and names the inputs that failed."""
     names = expand(paths, lambda note: complain(note, lang))
-    files = (outputs.picture, outputs.html, outputs.csv)
+    files = {Output.CARD: outputs.picture, Output.HTML: outputs.html, Output.CSV: outputs.csv}
     check_outputs(files, [*names, *filter(None, [told.rolls])])
     if outputs.picture and outputs.picture.suffix.lower() not in PICTURE_SUFFIXES:
         raise VillageError(Text("error.picture_type", name=outputs.picture))

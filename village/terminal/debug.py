@@ -15,8 +15,8 @@ from village.disk import write_atomically
 from village.formats.saved_scan import scan_to_json
 from village.reading.scan import Scan
 from village.scanner.arrays import Array
-from village.scanner.witness import Witness
-from village.table.entry import Entry, printable
+from village.scanner.witness import Stage, Witness
+from village.table.entry import printable
 from village.words import Text, VillageError
 
 MAX_STEM_LENGTH = 40
@@ -45,13 +45,11 @@ class Recorder(Witness):
         self.written += 1
         write_atomically(self.folder / f"{self.written:02}-{name}", data)
 
-    def picture(self, stage: str, draw: Callable[[], Array]) -> None:
+    def picture(self, stage: Stage, draw: Callable[[], Array]) -> None:
         self._write(f"{stage}.png", cv2.imencode(".png", draw())[1].tobytes())
 
-    def odds(self, entries: list[Entry]) -> None:
-        for entry in entries:
-            if isinstance(entry.content, Scan):
-                self._write("odds.json", json.dumps(scan_to_json(entry.content)).encode())
+    def scanned(self, scan: Scan) -> None:
+        self._write("odds.json", json.dumps(scan_to_json(scan)).encode())
 
     def failure(self, error: Exception) -> None:
         lines = [printable(line) for line in "".join(traceback.format_exception(error)).splitlines()]

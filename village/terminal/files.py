@@ -1,10 +1,8 @@
-"""Reading a user's files within their limits, and keeping outputs off them."""
+"""Reading a user's files within their limits."""
 
 from __future__ import annotations
 
-import os
 import stat
-from collections.abc import Iterable
 from pathlib import Path
 
 from village.formats.text import too_large
@@ -28,24 +26,3 @@ def read_bytes(name: str, limit: int) -> bytes:
     if len(data) > limit:
         raise too_large(name, limit)
     return data
-
-
-def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[str] = ()) -> None:
-    """Refuse, before any work, an output that would replace an input or another output, by any link or spelling."""
-    taken = {_identity(Path(name)) for name in inputs}
-    for path in filter(None, outputs):
-        if _identity(path) in taken:
-            raise VillageError(Text("error.overwrite", name=path))
-        if os.path.isdir(path) or not os.path.isdir(path.parent):  # noqa: PTH112  (Path's raises on a long name)
-            raise VillageError(Text("error.unwritable", name=path, cause=Text("error.no_place")))
-        taken.add(_identity(path))
-
-
-def _identity(path: Path) -> object:
-    try:
-        status = path.stat()
-    except OSError:
-        return os.path.realpath(path)
-    except ValueError:
-        return path
-    return status.st_dev, status.st_ino

@@ -3,55 +3,62 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from village.formats.archive import PASSED_OVER, PICTURE_START, READ, counted_order
 from village.formats.sheets import entries_of
 from village.limits import MAX_PHOTO_BYTES, MAX_RECORD_BYTES
 from village.reading.verdict import Answers, Reading
-from village.reports import CARD_MARK
 from village.table.entry import Entry, Failure
 from village.table.reader import Reader
 from village.terminal.files import read_bytes
+from village.terminal.outputs import Output, is_ours
 from village.tuning import tune_process
 from village.words import Text, VillageError, listing
 
-SUFFIX = re.compile(r"\.(jpe?g|jfif|png|hei[cf]|avif|webp|tiff?|bmp|gif|pdf|json)$", re.IGNORECASE)
 # Each worker takes a moment to start and 200 MB to run.
 FILES_PER_WORKER = 3
 MAX_WORKERS = 8
+MAX_NAMES_LISTED = 30
 
 
-def expand(inputs: Iterable[str], left_out: Callable[[Text], object] = lambda _: None) -> list[str]:
+def expand(inputs: Iterable[str], note: Callable[[Text], object] = lambda _: None) -> list[str]:
     """Each folder replaced by its photos, scans and records, in the order a person would count them."""
-    names = []
-    for name in inputs:
-        try:
-            with os.scandir(name) as folder:
-                found = [f.path for f in folder if f.is_file() and f.name[0] != "." and SUFFIX.search(f.name)]
-        except OSError:
-            found = []
-        found.sort(key=lambda path: re.sub(r"\d+", lambda number: number[0].zfill(12), path.casefold()))
-        photos = {Path(path).stem for path in found if not path.lower().endswith(".json")}
-        # Earlier results are not more players: a record named like a photo, or a score card.
-        results = [p for p in found if (Path(p).stem in photos if p.lower().endswith(".json") else _is_card(p))]
-        if results:
-            left_out(Text("report.left_out", names=listing(Path(path).name for path in results)))
-        names += [path for path in found if path not in results] or [name]
-    return names
+    return [path for name in inputs for path in _in_folder(name, note) or [name]]
 
 
-def _is_card(path: str) -> bool:
-    """Its mark is in its metadata, which is at one end of the file or the other."""
+def _in_folder(name: str, note: Callable[[Text], object]) -> list[str]:
+    """Whatever else in it could be a player's sheet is named."""
     try:
-        with Path(path).open("rb") as file:
-            head = file.read(512)
-            file.seek(max(0, file.seek(0, os.SEEK_END) - 512))
-            return CARD_MARK.encode() in head + file.read()
+        with os.scandir(name) as folder:
+            listed = sorted((item for item in folder if item.name[0] != "."), key=lambda item: counted_order(item.name))
+        files, subfolders = [item for item in listed if item.is_file()], [item for item in listed if item.is_dir()]
+    except OSError:
+        return []
+    readable = [file for file in files if READ.search(file.name)]
+    photos = {Path(file).stem for file in readable if not _is_record(file)}
+    # Earlier results are not more players: a record named like a photo, or a score card.
+    results = [f for f in readable if (Path(f).stem in photos if _is_record(f) else is_ours(Path(f), Output.CARD))]
+    others = [file for file in files if file not in readable and (PASSED_OVER.search(file.name) or _is_picture(file))]
+    for key, items in (("report.left_out", results), ("report.passed_over", others), ("report.subfolders", subfolders)):
+        if items:
+            names = [item.name for item in items[:MAX_NAMES_LISTED]] + ["…"] * (len(items) > MAX_NAMES_LISTED)
+            note(Text(key, names=listing(names), folder=name))
+    return [file.path for file in readable if file not in results]
+
+
+def _is_record(file: os.DirEntry[str]) -> bool:
+    return file.name.lower().endswith(".json")
+
+
+def _is_picture(file: os.DirEntry[str]) -> bool:
+    try:
+        with Path(file).open("rb") as opened:
+            return bool(PICTURE_START.match(opened.read(16)))
     except OSError:
         return False
 
@@ -78,8 +85,6 @@ def _load(job: Job, number: int, name: str) -> Loaded:
         recorder = Recorder(job.debug, number, name)
     try:
         entries = [entry.answered(job.answers) for entry in entries_of(_read(name), name, job.keep_pictures, recorder)]
-        if recorder:
-            recorder.odds(entries)
         return [(entry, None if entry.failure else Reader().read(entry)) for entry in entries]
     except Exception as error:  # One file must never cost the table its other scores.
         if recorder:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable
 from pathlib import PurePath
 
+from village.formats.archive import PICTURE_START
 from village.formats.corrections import Given
 from village.formats.dicelog import parse_log
 from village.formats.text import decode, too_large
@@ -18,7 +19,6 @@ from village.table.reader import Reader
 from village.terminal.files import read_bytes
 from village.words import Text, VillageError, listing
 
-_PICTURES = re.compile(rb"\xff\xd8\xff|\x89PNG|%PDF|RIFF|II\*\x00|MM\x00\*|GIF8|....ftyp", re.DOTALL)
 MAX_SHEETS_LISTED = 12
 
 
@@ -30,7 +30,7 @@ def read_rolls(argument: str) -> Rolls:
         data, name = os.fsencode(argument), "--rolls"
     else:
         data, name = read_bytes(argument, MAX_PHOTO_BYTES), argument
-        if _PICTURES.match(data):
+        if PICTURE_START.match(data):
             from village.scanner.printed import read_typed_log
 
             return read_typed_log(data, name, _recognised_rolls)

@@ -12,10 +12,10 @@ from village.formats.corrections import parse_correction, target
 from village.scoring.game import Field
 from village.scoring.rules import TURNS, Roll
 from village.table.entry import short
+from village.table.retakes import RETAKE_SHARE, disagreement, outdated
 from village.table.turns import throw
-from village.web.scores import SAME_SHEET_CELLS, differences
 from village.web.site import form_of, go_to, lang_of, marks_named, site_of
-from village.web.store import NotFound, Store, Upload
+from village.web.store import Store, Upload
 from village.web.uploads import Refused
 from village.words import Text
 
@@ -98,7 +98,9 @@ def rename(store: Store, form: Form, table: str, sheet: str) -> str:
 def replace_older(store: Store, form: Form, table: str, sheet: str) -> str:
     if form.get("sheet", sheet) == sheet:
         raise _bad_form()
-    store.merge(table, sheet, form["sheet"])
+    saved = store.table(table)
+    newer, older = saved.sheet(sheet), saved.sheet(form["sheet"])
+    store.merge(table, newer.id, older.id, outdated(older.answers, store.scan(newer.photo), store.scan(older.photo)))
     return f"/tables/{table}/sheets/{form['sheet']}"
 
 
@@ -121,16 +123,13 @@ async def upload(request: Request) -> Response:
 
 def _save(store: Store, uploads: list[Upload], unread: int, table: str | None = None, sheet: str | None = None) -> str:
     if table and sheet:
-        saved = next((saved for saved in store.table(table).sheets if saved.id == sheet), None)
-        if saved is None:
-            raise NotFound
+        saved = store.table(table).sheet(sheet)
         old = store.scan(saved.photo)
-        nearest = min(uploads, key=lambda upload: differences(upload.scan, old))
-        # The answers were about the old sheet, and would falsify another.
-        if differences(nearest.scan, old) > 2 * SAME_SHEET_CELLS:
+        nearest = min(uploads, key=lambda upload: disagreement(upload.scan, old))
+        # The name and the answers were the old sheet's, and would falsify another.
+        if disagreement(nearest.scan, old) > RETAKE_SHARE:
             raise Refused(422, Text("page.another_sheet"))
-        store.merge(table, store.add_sheets(table, [nearest])[0], sheet)
+        store.retake(table, sheet, nearest, outdated(saved.answers, nearest.scan, old))
         return f"/tables/{table}/sheets/{sheet}"
-    table = table or store.start_table(playing=False)
-    sheets = store.add_sheets(table, uploads)
+    table, sheets = store.add_sheets(table, uploads)
     return f"/tables/{table}" + ("?unread" if unread else f"/sheets/{sheets[0]}" if len(sheets) == 1 else "")

@@ -11,6 +11,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
+from starlette.types import Scope
 
 from village.web import actions, pages
 from village.web.guard import Guard
@@ -21,6 +22,16 @@ from village.words import Text, VillageError
 
 TABLE = "/tables/{table}"
 SHEET = TABLE + "/sheets/{sheet}"
+STATIC_TYPES = {"js": "text/javascript; charset=utf-8", "css": "text/css; charset=utf-8", "svg": "image/svg+xml"}
+
+
+class _Static(StaticFiles):
+    """Starlette asks the system for a file's type, and Windows may say that a script is plain text."""
+
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers["Content-Type"] = STATIC_TYPES[path.rpartition(".")[2].lower()]
+        return response
 
 
 def _problem(request: Request, error: Exception) -> Response:
@@ -59,14 +70,14 @@ def make_app(site: Site) -> Starlette:
         SHEET + "/delete": actions.action(actions.delete_sheet),
         **dict.fromkeys(("/sheets", TABLE + "/sheets", SHEET + "/photo"), actions.upload),
     }
-    problems = (Refused, VillageError, NotFound, HTTPException, ClientDisconnect, sqlite3.Error, Exception)
+    problems = (Refused, VillageError, NotFound, HTTPException, ClientDisconnect, sqlite3.Error, OSError, Exception)
     app = Starlette(
         routes=[
             *(Route(path, endpoint) for path, endpoint in shown.items()),
             *(Route(path, endpoint, methods=["POST"]) for path, endpoint in changes.items()),
-            Mount("/static", StaticFiles(packages=[("village.web", "static"), ("village.reports", "static")])),
+            Mount("/static", _Static(packages=[("village.web", "static"), ("village.reports", "static")])),
         ],
-        middleware=[Middleware(Guard, site.token, site.lang)],
+        middleware=[Middleware(Guard, site.token, site.lang, site.host)],
         exception_handlers=dict.fromkeys(problems, _problem),
     )
     app.state.site = site

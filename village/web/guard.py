@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import asyncio
 import ipaddress
 import secrets
 from collections.abc import Mapping
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
@@ -30,29 +32,33 @@ def language(headers: Mapping[str, str], forced: Lang | None) -> Lang:
     return forced or next((Lang(code) for code in wanted if code in list(Lang)), Lang.EN)
 
 
-def _is_ours(host: str, lan: bool) -> bool:
-    """Any name but localhost could be another site's, pointed here to read the tables."""
+def _is_ours(host: str, lan: bool, own_name: str | None) -> bool:
+    """Any name but localhost, or that of --host, could be another site's, pointed here to read the tables."""
     try:
         name = urlsplit(f"//{host}").hostname or ""
-        return "@" not in host and (name == "localhost" or ipaddress.ip_address(name).is_loopback or lan)
+        return "@" not in host and (name in ("localhost", own_name) or ipaddress.ip_address(name).is_loopback or lan)
     except ValueError:
         return False
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, token: str | None, lang: Lang | None) -> None:
-        self.app, self.token, self.lang = app, token, lang
+    def __init__(self, app: ASGIApp, token: str | None, lang: Lang | None, host: str | None) -> None:
+        self.app, self.token, self.lang, self.host = app, token, lang, host and host.lower()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(HEADERS)
+                headers = MutableHeaders(scope=message)
+                for name, value in HEADERS.items():
+                    headers.setdefault(name, value)
             await send(message)
 
         if scope["type"] == "lifespan":
             await self.app(scope, receive, send)
         elif scope["type"] == "http":
-            await (self._instead(Request(scope)) or self.app)(scope, receive, send_with_headers)
+            # Ctrl-C cancels the requests that are still running. Nothing was confirmed to them, so nothing is lost.
+            with suppress(asyncio.CancelledError):
+                await (self._instead(Request(scope)) or self.app)(scope, receive, send_with_headers)
 
     def _instead(self, request: Request) -> Response | None:
         """The answer to a request that may not go further."""
@@ -61,7 +67,9 @@ class Guard:
             "cross-site",
             "same-site",
         )
-        if not _is_ours(host, bool(self.token)) or (foreign and (origin or request.method not in ("GET", "HEAD"))):
+        if not _is_ours(host, bool(self.token), self.host) or (
+            foreign and (origin or request.method not in ("GET", "HEAD"))
+        ):
             return self._refusal(request, "page.foreign")
         if not self.token:
             return None

@@ -11,7 +11,7 @@ from starlette.responses import PlainTextResponse, Response
 
 from village.reports import as_json, snippets
 from village.reports.as_csv import table_csv
-from village.reports.as_html import report_html
+from village.reports.as_html import report_html, report_policy
 from village.reports.card import score_card
 from village.sheet.pages import Paper, plan_page
 from village.sheet.pdf import sheet_pdf
@@ -21,8 +21,12 @@ from village.web.store import NotFound
 
 
 def _download(data: bytes, name: str, media_type: str) -> Response:
-    """`name` is never made from a user's text."""
-    return Response(data, media_type=media_type, headers={"Content-Disposition": f'attachment; filename="{name}"'})
+    """`name` is never made from a user's text. Over plain HTTP, Chrome blocks a PDF or a page unless it is shown."""
+    shown = media_type in ("application/pdf", "text/html")
+    headers = {"Content-Disposition": f'{"inline" if shown else "attachment"}; filename="{name}"'}
+    if media_type == "text/html":
+        headers["Content-Security-Policy"] = f"{report_policy()}; frame-ancestors 'none'"
+    return Response(data, media_type=media_type, headers=headers)
 
 
 def home(request: Request) -> Response:

@@ -6,20 +6,16 @@ import threading
 from dataclasses import dataclass
 from functools import lru_cache
 
-from village.reading.classes import Shape
-from village.reading.costs import COSTS
-from village.reading.scan import Scan, View
-from village.scoring.board import CELLS
+from village.reading.scan import Scan
 from village.scoring.game import Field, Mark
 from village.table.entry import Entry
 from village.table.reader import Reader
 from village.table.result import Result
+from village.table.retakes import TWIN_SHARE, disagreement
 from village.table.scorer import score_table
 from village.web.store import NotFound, SavedSheet, SavedTable, Store
 from village.words import Lang, Text
 
-# Two readings of one sheet differ in a cell or two. Two players' villages differ in about twenty.
-SAME_SHEET_CELLS = 3
 # Several evenings' sheets, each read by its own dice and by its table's, before and after an answer.
 SCANS_KEPT, READINGS_KEPT = 256, 768
 
@@ -44,29 +40,10 @@ class Scored:
         for other in self.results.values():
             if other is result or result.entry.player:
                 break
-            scans = result.entry.content, other.entry.content
-            if (
-                isinstance(scans[0], Scan)
-                and isinstance(scans[1], Scan)
-                and differences(scans[0], scans[1]) <= SAME_SHEET_CELLS
-            ):
+            new, old = result.entry.content, other.entry.content
+            if isinstance(new, Scan) and isinstance(old, Scan) and disagreement(new, old) <= TWIN_SHARE:
                 return other
         return None
-
-
-def differences(new: Scan, old: Scan) -> int:
-    """The cells that are plainly drawn on in the old scan, and plainly something else in the new one."""
-    return sum(_differ(new.views[0], old.views[0], cell) for cell in CELLS)
-
-
-def _differ(new: View, old: View, cell: int) -> bool:
-    now, before = new.plain_shape(cell), old.plain_shape(cell)
-    if before in (None, Shape.UNKNOWN, Shape.BLANK) or now in (None, Shape.UNKNOWN):
-        return False
-    looks = new.drawings[cell].look, old.drawings[cell].look
-    if now is before is Shape.SIGN and looks[0] and looks[1]:
-        return sum(a * b for a, b in zip(looks[0], looks[1], strict=True)) < COSTS.even_odds
-    return now is not before
 
 
 class Scorer:

@@ -34,6 +34,8 @@ class Site:
     token: str | None = None
     # Where phones reach the server, like http://192.168.1.20:8765.
     lan_address: str | None = None
+    # What --host gave.
+    host: str | None = None
     intake: Intake = field(default_factory=Intake)
 
 

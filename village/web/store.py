@@ -1,22 +1,23 @@
 """Saved tables: SQLite for what is known, and the photos in a folder beside it.
 
 Each method is one transaction, on disk before it returns. Photos are written before the rows that name them.
+A photo is only ever deleted if this database lists it as loose: being written, or its sheet deleted.
 """
 
 from __future__ import annotations
 
 import json
-import re
 import secrets
+import shutil
 import sqlite3
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from village.disk import write_atomically
+from village.disk import sync_folder, write_new
 from village.formats.corrections import correction, parse_correction, target
 from village.formats.saved_scan import scan_from_json, scan_to_json
 from village.reading.scan import Scan
@@ -43,10 +44,13 @@ MIGRATIONS = (
         sheet_id TEXT NOT NULL REFERENCES sheets ON DELETE CASCADE, mark TEXT NOT NULL, correction TEXT NOT NULL,
         PRIMARY KEY (sheet_id, mark))
     """,
-    "-- No table changes, but readings may now be in format 2, which a release that knows only schema 1 would misread.",
+    # From here on, readings may be in format 2, which a release that knows only schema 1 would misread.
+    "CREATE TABLE loose_photos (photo TEXT PRIMARY KEY, delete_after REAL NOT NULL)",
 )
-# A photo that no sheet names is left from a crash, unless another server is about to name it.
-ORPHAN_AGE_S = 3600
+# A photo that is still being written after this long is left from a crash, not the work of another server.
+UNFINISHED_AFTER_S = 3600
+# Deleting needs room for SQLite's journal. This much is kept aside, to be given up when the disk is full.
+RESERVE_BYTES = 4 * 10**6
 
 
 class NotFound(Exception):
@@ -73,6 +77,12 @@ class SavedTable:
     corrected: Rolls
     sheets: list[SavedSheet]
 
+    def sheet(self, sheet: str) -> SavedSheet:
+        for saved in self.sheets:
+            if saved.id == sheet:
+                return saved
+        raise NotFound
+
     @property
     def rolls(self) -> Rolls:
         return tuple(corrected or played for played, corrected in zip(self.played, self.corrected, strict=True))
@@ -97,11 +107,13 @@ class Upload:
 class Store:
     def __init__(self, folder: Path) -> None:
         self.path, self.photos = folder / "village.sqlite3", folder / "photos"
+        self._reserve = folder / "village.reserve"
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.photos.mkdir(mode=0o700, exist_ok=True)
             self._migrate()
-            self._sweep()
+            sync_folder(folder)
+            self._tidy()
         except (OSError, sqlite3.Error) as error:
             raise VillageError(
                 Text("error.bad_store", name=self.path, cause=getattr(error, "strerror", error))
@@ -111,7 +123,8 @@ class Store:
     def _transaction(self, changing: str | None = None, mode: str = "DEFERRED") -> Iterator[sqlite3.Connection]:
         """`changing` is the table being changed: it must exist, and its version goes up."""
         with closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as db:
-            db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON")
+            db.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
+            db.executescript("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON")
             db.execute(f"BEGIN {'IMMEDIATE' if changing else mode}")
             if (
                 changing
@@ -131,13 +144,36 @@ class Store:
                     db.execute(statement)
                 db.execute(f"PRAGMA user_version = {number}")
 
-    def _sweep(self) -> None:
-        with self._transaction() as db:
-            named = {photo for (photo,) in db.execute("SELECT photo FROM sheets")}
-        for path in self.photos.iterdir():
-            ours = re.fullmatch(r"([0-9a-f]{24})(-\d)?\.jpg|\.village-\w+\.partial", path.name)
-            if ours and ours[1] not in named and time.time() - path.stat().st_mtime > ORPHAN_AGE_S:
-                path.unlink(missing_ok=True)
+    def _tidy(self) -> None:
+        """Delete the loose photos that are due, and keep some room aside. A full disk puts this off."""
+        with suppress(OSError, sqlite3.OperationalError):
+            with self._transaction() as db:
+                due = db.execute("SELECT photo FROM loose_photos WHERE delete_after <= ?", (time.time(),)).fetchall()
+            for (photo,) in due:
+                self._unlink(photo)
+            if due:
+                with self._transaction(mode="IMMEDIATE") as db:
+                    db.executemany("DELETE FROM loose_photos WHERE photo = ?", due)
+            if not self._reserve.exists() and shutil.disk_usage(self.photos).free > 2 * RESERVE_BYTES:
+                self._reserve.write_bytes(secrets.token_bytes(RESERVE_BYTES))
+
+    def _unlink(self, photo: str) -> None:
+        for path in self.photos.glob(f"{photo}*.jpg"):
+            path.unlink(missing_ok=True)
+
+    def _delete(self, table: str, delete: Callable[[sqlite3.Connection], list[str]]) -> None:
+        """`delete` removes some rows and returns their photos. It works on a full disk too."""
+
+        def attempt() -> None:
+            with self._transaction(table) as db:
+                _loosen(db, delete(db))
+
+        try:
+            attempt()
+        except sqlite3.OperationalError:
+            self._reserve.unlink(missing_ok=True)
+            attempt()
+        self._tidy()
 
     def listings(self) -> list[Listing]:
         with self._transaction() as db:
@@ -168,14 +204,11 @@ class Store:
         with self._transaction() as db:
             saved = json.loads(_one(db.execute("SELECT reading FROM sheets WHERE photo = ?", (photo,)))[0])
         flats = [self.photos / f"{photo}-{index}.jpg" for index in range(len(saved["ways_up"]))]
-        return scan_from_json(saved, [flat.read_bytes() if flat.exists() else None for flat in flats])
+        return scan_from_json(saved, list(map(_bytes_or_none, flats)))
 
-    def start_table(self, playing: bool = True) -> str:
-        table = secrets.token_hex(6)
+    def start_table(self) -> str:
         with self._transaction(mode="IMMEDIATE") as db:
-            created = datetime.now(UTC).isoformat(timespec="seconds")
-            db.execute("INSERT INTO tables (id, created, playing) VALUES (?, ?, ?)", (table, created, playing))
-        return table
+            return _new_table(db, playing=True)
 
     def roll(self, table: str, turn: int, roll: Roll) -> None:
         """Only if `turn` is the next one: two phones that tap at once roll once."""
@@ -198,45 +231,56 @@ class Store:
             if roll:
                 db.execute("INSERT INTO corrected_rolls VALUES (?, ?, ?, ?)", (table, turn, *roll))
 
-    def _keep(self, upload: Upload) -> tuple[str, str]:
-        photo, scan = secrets.token_hex(12), upload.scan
-        write_atomically(self.photos / f"{photo}.jpg", upload.photo)
-        for index, view in enumerate(scan.views):
-            write_atomically(self.photos / f"{photo}-{index}.jpg", view.picture or b"")
-        return photo, json.dumps(scan_to_json(scan))
-
-    def _discard(self, photos: list[str]) -> None:
-        for photo in photos:
-            for path in self.photos.glob(f"{photo}*.jpg"):
-                path.unlink(missing_ok=True)
-
-    def add_sheets(self, table: str, uploads: list[Upload]) -> list[str]:
-        kept = {secrets.token_hex(6): self._keep(upload) for upload in uploads}
+    @contextmanager
+    def _kept(self, uploads: list[Upload]) -> Iterator[list[str]]:
+        """The uploads' photos on disk, by name. They stay loose until a transaction within this gives them sheets."""
+        photos = [secrets.token_hex(12) for _ in uploads]
+        with self._transaction(mode="IMMEDIATE") as db:
+            _loosen(db, photos, time.time() + UNFINISHED_AFTER_S)
         try:
-            with self._transaction(table) as db:
-                (last,) = db.execute(
-                    "SELECT coalesce(max(number), 0) FROM sheets WHERE table_id = ?", (table,)
-                ).fetchone()
-                for number, (sheet, row) in enumerate(kept.items(), last + 1):
-                    db.execute("INSERT INTO sheets VALUES (?, ?, ?, NULL, ?, ?)", (sheet, table, number, *row))
-        except NotFound:
-            self._discard([photo for photo, _ in kept.values()])
+            for photo, upload in zip(photos, uploads, strict=True):
+                write_new(self.photos / f"{photo}.jpg", upload.photo)
+                for index, view in enumerate(upload.scan.views):
+                    write_new(self.photos / f"{photo}-{index}.jpg", view.picture or b"")
+            sync_folder(self.photos)
+            yield photos
+        except (OSError, NotFound, sqlite3.OperationalError):
+            with self._transaction() as db:
+                loose = {photo for (photo,) in db.execute("SELECT photo FROM loose_photos")}
+            for photo in loose.intersection(photos):
+                self._unlink(photo)
             raise
-        return list(kept)
 
-    def merge(self, table: str, newer: str, older: str) -> None:
-        """The newer sheet's photo and reading replace the older's, which keeps its name and its answers."""
+    def add_sheets(self, table: str | None, uploads: list[Upload]) -> tuple[str, list[str]]:
+        """The table, which is a new one if none is given, and the new sheets."""
+        sheets = [secrets.token_hex(6) for _ in uploads]
+        with self._kept(uploads) as photos, self._transaction(table, "IMMEDIATE") as db:
+            table = table or _new_table(db, playing=False)
+            (last,) = db.execute("SELECT coalesce(max(number), 0) FROM sheets WHERE table_id = ?", (table,)).fetchone()
+            for number, (sheet, photo, upload) in enumerate(zip(sheets, photos, uploads, strict=True), last + 1):
+                reading = json.dumps(scan_to_json(upload.scan))
+                db.execute("INSERT INTO sheets VALUES (?, ?, ?, NULL, ?, ?)", (sheet, table, number, photo, reading))
+                db.execute("DELETE FROM loose_photos WHERE photo = ?", (photo,))
+        return table, sheets
+
+    def retake(self, table: str, sheet: str, upload: Upload, outdated: list[Mark]) -> None:
+        """A new photo of a sheet, which keeps its name and its answers but for the `outdated`."""
+        with self._kept([upload]) as (photo,), self._transaction(table) as db:
+            _replace_photo(db, table, sheet, (photo, json.dumps(scan_to_json(upload.scan))), outdated)
+            db.execute("DELETE FROM loose_photos WHERE photo = ?", (photo,))
+        self._tidy()
+
+    def merge(self, table: str, newer: str, older: str, outdated: list[Mark]) -> None:
+        """The same, for a new photo that was first saved as a sheet of its own."""
         with self._transaction(table) as db:
-            old_photo = _photo_of(db, table, older)
             _photo_of(db, table, newer)
-            photo, reading, player = _one(
-                db.execute("SELECT photo, reading, player FROM sheets WHERE id = ?", (newer,))
-            )
-            update = "UPDATE sheets SET photo = ?, reading = ?, player = coalesce(?, player) WHERE id = ?"
-            db.execute(update, (photo, reading, player, older))
+            query = "SELECT photo, reading, player FROM sheets WHERE id = ?"
+            photo, reading, player = _one(db.execute(query, (newer,)))
+            _replace_photo(db, table, older, (photo, reading), outdated)
+            db.execute("UPDATE sheets SET player = coalesce(?, player) WHERE id = ?", (player, older))
             db.execute("UPDATE OR REPLACE answers SET sheet_id = ? WHERE sheet_id = ?", (older, newer))
             db.execute("DELETE FROM sheets WHERE id = ?", (newer,))
-        self._discard([old_photo])
+        self._tidy()
 
     def answer(self, table: str, sheet: str, answers: dict[Mark, Value]) -> None:
         with self._transaction(table) as db:
@@ -247,9 +291,7 @@ class Store:
     def forget(self, table: str, sheet: str, marks: list[Mark]) -> None:
         with self._transaction(table) as db:
             _photo_of(db, table, sheet)
-            db.executemany(
-                "DELETE FROM answers WHERE sheet_id = ? AND mark = ?", [(sheet, target(mark)) for mark in marks]
-            )
+            _forget(db, sheet, marks)
 
     def rename(self, table: str, sheet: str, player: str | None) -> None:
         with self._transaction(table) as db:
@@ -257,16 +299,49 @@ class Store:
             db.execute("UPDATE sheets SET player = ? WHERE id = ?", (player, sheet))
 
     def delete_sheet(self, table: str, sheet: str) -> None:
-        with self._transaction(table) as db:
+        def delete(db: sqlite3.Connection) -> list[str]:
             photo = _photo_of(db, table, sheet)
             db.execute("DELETE FROM sheets WHERE id = ?", (sheet,))
-        self._discard([photo])
+            return [photo]
+
+        self._delete(table, delete)
 
     def delete_table(self, table: str) -> None:
-        with self._transaction(table) as db:
+        def delete(db: sqlite3.Connection) -> list[str]:
             photos = [photo for (photo,) in db.execute("SELECT photo FROM sheets WHERE table_id = ?", (table,))]
             db.execute("DELETE FROM tables WHERE id = ?", (table,))
-        self._discard(photos)
+            return photos
+
+        self._delete(table, delete)
+
+
+def _bytes_or_none(path: Path) -> bytes | None:
+    """A lost picture costs a sheet its crops, but not its score."""
+    try:
+        return path.read_bytes()
+    except OSError:
+        return None
+
+
+def _new_table(db: sqlite3.Connection, playing: bool) -> str:
+    table, created = secrets.token_hex(6), datetime.now(UTC).isoformat(timespec="seconds")
+    db.execute("INSERT INTO tables (id, created, playing) VALUES (?, ?, ?)", (table, created, playing))
+    return table
+
+
+def _loosen(db: sqlite3.Connection, photos: list[str], delete_after: float = 0) -> None:
+    db.executemany("REPLACE INTO loose_photos VALUES (?, ?)", [(photo, delete_after) for photo in photos])
+
+
+def _forget(db: sqlite3.Connection, sheet: str, marks: list[Mark]) -> None:
+    db.executemany("DELETE FROM answers WHERE sheet_id = ? AND mark = ?", [(sheet, target(mark)) for mark in marks])
+
+
+def _replace_photo(db: sqlite3.Connection, table: str, sheet: str, new: tuple[str, str], outdated: list[Mark]) -> None:
+    """`new` is the photo's name and its reading."""
+    _loosen(db, [_photo_of(db, table, sheet)])
+    _forget(db, sheet, outdated)
+    db.execute("UPDATE sheets SET photo = ?, reading = ? WHERE id = ?", (*new, sheet))
 
 
 def _one(cursor: sqlite3.Cursor) -> tuple[str, ...]:

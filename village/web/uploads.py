@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import asyncio
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from tempfile import SpooledTemporaryFile
 
 import cv2
 from starlette.requests import Request
 
+from village.formats.archive import files_in
 from village.limits import MAX_UPLOAD_BYTES
 from village.reading.scan import Scan
-from village.scanner.photo import open_pictures
-from village.scanner.pipeline import WORKING_PX, scan_file
+from village.scanner.arrays import Array
+from village.scanner.pipeline import scan_file
+from village.scanner.witness import Stage, Witness
 from village.web.store import Upload
 from village.words import Lang, Text, VillageError
 
@@ -41,20 +43,29 @@ async def limited(request: Request, limit: int, complaint: Text) -> AsyncIterato
         yield chunk
 
 
+class _Photos(Witness):
+    """Keeps each page as the scanner decodes it. Encoded anew, it loses every kind of metadata, the place included."""
+
+    def __init__(self) -> None:
+        self.page, self.of_scan = b"", dict[Scan, bytes]()
+
+    def picture(self, stage: Stage, draw: Callable[[], Array]) -> None:
+        if stage is Stage.PHOTO:
+            self.page = cv2.imencode(".jpg", draw(), [cv2.IMWRITE_JPEG_QUALITY, 88])[1].tobytes()
+
+    def scanned(self, scan: Scan) -> None:
+        self.of_scan[scan] = self.page
+
+
 def _scan(file: SpooledTemporaryFile[bytes], name: str) -> tuple[list[Upload], int]:
     file.seek(0)
-    data = file.read()
-    found = scan_file(data, name, keep_pictures=True)
+    photos, found = _Photos(), list[Scan | VillageError]()
+    for inner, data in files_in(file.read(), name):
+        found += [data] if isinstance(data, VillageError) else scan_file(data, inner, True, photos)
     scans = [scan for scan in found if isinstance(scan, Scan)]
     if isinstance(found[0], VillageError) and not scans:
         raise found[0]
-    # Encoding the pixels anew leaves behind every kind of metadata, the place included.
-    pages = open_pictures(data, name)
-    photos = {
-        page: cv2.imencode(".jpg", pages[page].pixels(WORKING_PX), [cv2.IMWRITE_JPEG_QUALITY, 88])[1]
-        for page in {s.page for s in scans}
-    }
-    return [Upload(scan, photos[scan.page].tobytes()) for scan in scans], len(found) - len(scans)
+    return [Upload(scan, photos.of_scan[scan]) for scan in scans], len(found) - len(scans)
 
 
 class Intake:

@@ -1,0 +1,39 @@
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+import pytest
+from made_up import in_one_hand, odds, scan_of, seen
+
+from training.simulator.games import play
+from village.scoring.board import Project
+from village.scoring.game import Field, Mark
+from village.table.retakes import RETAKE_SHARE, disagreement, outdated
+
+GAME = play(np.random.default_rng(5))
+
+
+def after_turn(game, last):
+    later = (Mark(Field.DRAWING, cell) for cell in game.village.drawn() if game.turns[cell] > last)
+    game = reduce(lambda game, mark: game.with_mark(mark, None), later, game)
+    return replace(game, scores=game.scores[: last + 1] + (None,) * (9 - last), squares=None, total=None)
+
+
+@pytest.mark.parametrize("last", [0, 1, 2, 5, 9])
+@pytest.mark.parametrize("shapes", ["HFLS", "****"])
+def test_a_retake_is_of_the_same_sheet_however_early_the_first_photo(last, shapes):
+    early = scan_of(in_one_hand(after_turn(GAME, last), shapes))
+    others = [play(np.random.default_rng(seed), GAME.rolls) for seed in range(20, 30)]
+    assert disagreement(scan_of(in_one_hand(GAME, shapes)), early) == 0
+    assert min(disagreement(scan_of(in_one_hand(other, shapes)), early) for other in others) > RETAKE_SHARE
+
+
+def test_answers_about_what_was_written_since_are_outdated_and_the_rest_hold():
+    (bare, smudged, *_), old = ([c for c in GAME.village.drawn() if GAME.turns[c] == turn] for turn in (9, 1))
+    early, unused = seen(after_turn(GAME, 6)), GAME.village.cells.index(None)
+    early.drawings[smudged] = odds("drawings", GAME.village.cells[smudged].value)
+    stale = {Mark(Field.DRAWING, bare): None, Mark(Field.DRAWING, smudged): None, Mark(Field.SCORE, 8): None}
+    stale |= {Mark(Field.TURN, bare): 2, Mark(Field.TOTAL): 30}
+    sound = {Mark(Field.DRAWING, old[0]): Project.SQUARE, Mark(Field.DRAWING, unused): None, Mark(Field.SCORE, 2): 7}
+    assert outdated(stale | sound, scan_of(seen(GAME)), scan_of(early)) == list(stale)
+    assert outdated(stale | sound, scan_of(early), scan_of(early)) == []

@@ -1,0 +1,85 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from conftest import SAMPLES, truth
+
+from village import disk
+
+PHOTO = (SAMPLES / "turn-numbers.jpg").read_bytes()
+SHEET = truth("turn-numbers")
+OUTPUTS = {
+    "card.jpg": ["score", "game.json", "--picture"],
+    "table.csv": ["score", "game.json", "--csv"],
+    "table.html": ["score", "game.json", "--html"],
+    "blank.pdf": ["sheet", "-o"],
+    "layout.json": ["sheet", "-o", "other.pdf", "--layout"],
+}
+
+
+@pytest.mark.parametrize("command", OUTPUTS.values(), ids=OUTPUTS)
+@pytest.mark.parametrize(
+    "content", [PHOTO, b"Rank,Player\n1,Anna\n", b"%PDF-1.4 a scan", b"<!doctype html>"], ids=range(4)
+)
+def test_an_output_never_replaces_a_file_of_the_users(cli, record, tmp_path, command, content):
+    record(SHEET)
+    (tmp_path / "anna.jpg").write_bytes(content)
+    result = cli(*command, "anna.jpg")
+    assert (result.exit_code, "anna.jpg exists" in result.stderr) == (2, True)
+    assert (tmp_path / "anna.jpg").read_bytes() == content
+
+
+@pytest.mark.parametrize("name", OUTPUTS)
+def test_an_output_replaces_its_own_kind_in_any_language_and_no_other(cli, record, tmp_path, name):
+    record(SHEET)
+    (tmp_path / name).touch()
+    assert [cli(*OUTPUTS[name], name, "--lang", lang).exit_code for lang in ("fr", "en", "fr")] == [0, 0, 0]
+    assert {cli(*command, name).exit_code for other, command in OUTPUTS.items() if other != name} == {2}
+
+
+def test_a_sheet_that_was_filled_in_on_a_tablet_is_not_replaced(cli, tmp_path):
+    cli("sheet", "-o", "mine.pdf")
+    with (tmp_path / "mine.pdf").open("ab") as file:
+        file.write(b"9 0 obj << /Subtype /Ink >> endobj\n%%EOF\n")
+    assert cli("sheet", "-o", "mine.pdf").exit_code == 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot sync a folder")
+@pytest.mark.parametrize("platform", ["linux", "darwin"])
+def test_the_file_is_synced_before_its_rename_and_the_folder_after(tmp_path, monkeypatch, platform):
+    import fcntl
+
+    path, synced = tmp_path / "out", []
+
+    def note(descriptor, *how):
+        synced.append((os.fstat(descriptor).st_ino, path.exists(), *how))
+
+    monkeypatch.setattr(sys, "platform", platform)
+    monkeypatch.setattr(os, "fsync", note)
+    monkeypatch.setattr(fcntl, "fcntl", note)
+    monkeypatch.setattr(fcntl, "F_FULLFSYNC", 51, raising=False)
+    disk.write_atomically(path, b"new")
+    full = (51,) * (platform == "darwin")
+    assert synced == [(path.stat().st_ino, False, *full), (tmp_path.stat().st_ino, True, *full)]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("arguments", [["score", "game.json"], ["score", "game.json", "--json"], ["roll"], ["--help"]])
+def test_a_full_standard_output_is_explained(record, tmp_path, arguments):
+    record(SHEET)
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "village", *arguments]
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=full, stderr=subprocess.PIPE, cwd=tmp_path)
+    assert (done.returncode, len(done.stderr.splitlines()), b"could not be printed" in done.stderr) == (2, 1, True)
+
+
+def test_a_folder_names_what_it_passed_over(cli, record, tmp_path):
+    record(SHEET)
+    (tmp_path / "monday").mkdir()
+    for name, content in (("ben.dng", b"raw"), ("IMG_0042", PHOTO), ("more.zip", b"PK"), ("notes.txt", b"milk")):
+        (tmp_path / name).write_bytes(content)
+    result = cli("score", ".")
+    assert "ben.dng, IMG_0042 and more.zip" in result.stderr and "monday" in result.stderr
+    assert (result.exit_code, "notes.txt" in result.stderr) == (0, False)

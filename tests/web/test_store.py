@@ -1,0 +1,82 @@
+"""What becomes of saved tables when the disk, the database or a photo fails."""
+
+import os
+import sqlite3
+import time
+
+import pytest
+from conftest import SAMPLES
+
+from village.formats.sheets import entries_of
+from village.web import store as store_module
+from village.web.store import Store, Upload
+
+PHOTO = (SAMPLES / "turn-numbers.jpg").read_bytes()
+
+
+@pytest.fixture(scope="module")
+def upload():
+    return Upload(entries_of(PHOTO, "photo", keep_pictures=True)[0].content, PHOTO)
+
+
+def photos(folder):
+    return {path.name for path in (folder / "photos").iterdir()}
+
+
+def test_photos_that_this_database_does_not_know_are_never_deleted(tmp_path, upload, monkeypatch):
+    table, _ = Store(tmp_path).add_sheets(None, [upload])
+    kept = photos(tmp_path)
+    (tmp_path / "village.sqlite3").rename(tmp_path / "away")
+    a_week_on = time.time() + 7 * 24 * 3600
+    monkeypatch.setattr(time, "time", lambda: a_week_on)
+    for _ in range(3):
+        store = Store(tmp_path)
+        store.delete_table(store.add_sheets(None, [upload])[0])
+    assert photos(tmp_path) == kept
+    (tmp_path / "away").replace(tmp_path / "village.sqlite3")
+    store = Store(tmp_path)
+    assert store.scan(store.table(table).sheets[0].photo).views[0].picture
+
+
+def test_a_photo_left_by_a_crash_is_deleted_but_not_one_still_being_written(tmp_path, upload, monkeypatch):
+    def crash(_):
+        raise KeyboardInterrupt
+
+    store = Store(tmp_path)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(store_module, "scan_to_json", crash)
+        store.add_sheets(None, [upload])
+    assert Store(tmp_path).listings() == [] and len(photos(tmp_path)) == 2
+    tomorrow = time.time() + 24 * 3600
+    monkeypatch.setattr(time, "time", lambda: tomorrow)
+    Store(tmp_path)
+    assert photos(tmp_path) == set()
+
+
+def test_an_upload_to_a_full_disk_leaves_no_table_and_no_photo(tmp_path, upload, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    store = Store(tmp_path)
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(OSError, match="No space"):
+        store.add_sheets(None, [upload])
+    assert (store.listings(), photos(tmp_path)) == ([], set())
+
+
+def test_a_table_can_be_deleted_from_a_full_disk(tmp_path, upload, monkeypatch):
+    store, reserve = Store(tmp_path), tmp_path / "village.reserve"
+    table, _ = store.add_sheets(None, [upload])
+
+    class Full(sqlite3.Connection):
+        def execute(self, statement, *values):
+            if statement.startswith("UPDATE") and reserve.exists():
+                raise sqlite3.OperationalError("database or disk is full")
+            return super().execute(statement, *values)
+
+    connect = sqlite3.connect
+    monkeypatch.setattr(sqlite3, "connect", lambda *path, **options: connect(*path, **options, factory=Full))
+    with pytest.raises(sqlite3.OperationalError):
+        store.undo(table, 0)
+    store.delete_table(table)
+    assert (store.listings(), photos(tmp_path), reserve.exists()) == ([], set(), True)

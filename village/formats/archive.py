@@ -1,0 +1,75 @@
+"""Zip archives, which are read as folders, and the names of the files that are worth reading in either."""
+
+from __future__ import annotations
+
+import io
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from village.formats.text import too_large
+from village.limits import MAX_PHOTO_BYTES, MAX_UNZIPPED_BYTES, MAX_ZIP_FILES
+from village.words import Text, VillageError
+
+if TYPE_CHECKING:
+    from zipfile import ZipFile, ZipInfo
+
+READ = re.compile(r"\.(jpe?g?|jfif|png|hei[cf]|hif|avif|webp|tiff?|bmp|gif|pdf|json)$", re.IGNORECASE)
+# Pictures and archives that are not read, and so must be named: each could be a player's sheet.
+PASSED_OVER = re.compile(
+    r"\.(dng|cr[23]|nef|arw|raf|orf|rw2|raw|jxl|jp2|psd|svg|xcf|tga|p[bgp]m|docx|odt|pages|zip|7z|rar)$", re.IGNORECASE
+)
+PICTURE_START = re.compile(
+    rb"\xff\xd8\xff|\x89PNG|%PDF|RIFF....WEBP|II\*\x00|MM\x00\*|GIF8|....ftyp(?:hei|mif|avi)", re.DOTALL
+)
+ENCRYPTED = 0x1
+
+
+def counted_order(name: str) -> str:
+    """A sort key that puts 2 before 10."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(12), name.casefold())
+
+
+def is_zip(data: bytes) -> bool:
+    return data.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+
+
+def files_in(data: bytes, name: str) -> Iterator[tuple[str, bytes | VillageError]]:
+    """The file itself; or each sheet's file in a zip, at any depth, one at a time. Raises for the zip as a whole."""
+    if not is_zip(data):
+        yield name, data
+        return
+    from zipfile import BadZipFile, ZipFile
+
+    try:
+        archive = ZipFile(io.BytesIO(data))
+    except (BadZipFile, OSError, ValueError, NotImplementedError) as error:
+        raise VillageError(Text("error.damaged", name=name)) from error
+    members = sorted(filter(_may_be_a_sheet, archive.infolist()), key=lambda member: counted_order(member.filename))
+    if not members:
+        raise VillageError(Text("error.empty_zip", name=name))
+    if len(members) > MAX_ZIP_FILES:
+        raise VillageError(Text("error.too_many_files", name=name, count=len(members), limit=MAX_ZIP_FILES))
+    if sum(member.file_size for member in members) > MAX_UNZIPPED_BYTES:
+        raise too_large(name, MAX_UNZIPPED_BYTES)
+    for member in members:
+        inner = f"{name}/{member.filename}"
+        yield inner, _unpacked(archive, member, inner)
+
+
+def _may_be_a_sheet(member: ZipInfo) -> bool:
+    hidden = any(re.match(r"\.[^.]|__MACOSX", part) for part in re.split(r"[/\\]", member.filename))
+    return not hidden and bool(READ.search(member.filename) or PASSED_OVER.search(member.filename))
+
+
+def _unpacked(archive: ZipFile, member: ZipInfo, name: str) -> bytes | VillageError:
+    if member.file_size > MAX_PHOTO_BYTES:
+        return too_large(name, MAX_PHOTO_BYTES)
+    if member.flag_bits & ENCRYPTED:
+        return VillageError(Text("error.encrypted", name=name))
+    try:
+        with archive.open(member) as file:
+            data = file.read(member.file_size + 1)
+    except Exception:  # Each way of compressing has errors of its own.
+        return VillageError(Text("error.damaged", name=name))
+    return VillageError(Text("error.nested_zip", name=name)) if is_zip(data) else data
