@@ -79,6 +79,8 @@ FILES = {
     "thumbnail-first.tif": lambda: with_thumbnail(True),
     "transparent.heic": lambda: heic(on_film("RGBA")),
     "grey.heic": lambda: heic(PAGE.convert("L")),
+    "deep-grey.heic": lambda: heic(Image.fromarray(np.asarray(PAGE.convert("L"), np.uint16) * 257)),
+    "odd-width.heic": lambda: heic(PAGE.crop((0, 0, 1211, PAGE.height))),
     "transparent.webp": lambda: encoded(on_film("RGBA"), "WEBP", method=0),
     "grey-and-alpha.png": lambda: encoded(on_film("LA"), "PNG", compress_level=1),
     "float.tif": lambda: encoded(Image.fromarray(np.asarray(PAGE.convert("L"), np.float32) / 255), "TIFF"),

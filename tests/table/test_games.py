@@ -69,11 +69,11 @@ def test_dice_that_do_not_fit_get_one_message_and_no_total_outside_the_range(see
 
 def test_twin_turn_numbers_are_both_named_and_an_answer_settles_the_total():
     checked = 0
-    for game in (without_scores(games_of(seed, 1)[0]) for seed in range(12)):
+    for game in (games_of(seed, 1)[0] for seed in range(12)):
         plain = [cell for cell in game.village.drawn() if game.turns[cell] % 3]
         alike = lambda a, b, cells=game.village.cells: a % COLUMNS == b % COLUMNS and cells[a] is cells[b]  # noqa: E731
         for a, b in [(a, b) for a in plain for b in plain if a < b and alike(a, b)][:1]:
-            entry = Entry("", Typed(game.with_mark(Mark(Field.TURN, a), game.turns[b])))
+            entry = Entry("", Typed(without_scores(game).with_mark(Mark(Field.TURN, a), game.turns[b])))
             (result,) = score_table([entry])
             (found,) = result.breakdown.rule_breaks
             assert CELL_NAMES[a] in found.message and CELL_NAMES[b] in found.message

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import combinations
 
 import numpy as np
 
@@ -57,21 +57,21 @@ def legends(looks: Looks, expected: Expected) -> list[Legend]:
 
 
 def _speaks_for_itself(labels: Array, looks: Looks, expected: Expected) -> bool:
-    """Whether the drawings are the rulebook's and agree with the dice, so that no other legend need be tried."""
+    """Whether the drawings are the rulebook's and agree with the dice, but for one, so that no other need be tried."""
     if looks.comparable.sum() < 2:
         return True
     marked = np.flatnonzero(looks.marked)
-    plain = looks.odds[marked, : Shape.BLANK].max(1) > 0.5
+    unusual = looks.odds[marked][:, [Shape.UNKNOWN, Shape.LINE, Shape.SIGN]].sum(1) > 0.5
     out_of_place = expected.costs[marked, labels[marked]] > OUT_OF_PLACE
-    return bool(plain.all() and not out_of_place.any() and not expected.miscounted(_counts(labels)))
+    return bool((unusual | out_of_place).sum() <= 1 and expected.miscounted(_counts(labels)) <= 1)
 
 
-def groups_of(looks: Looks) -> list[list[int]]:
-    """The drawings gathered by likeness, the largest group first."""
+def groups_of(looks: Looks, fewest: int = MOST_GROUPS) -> list[list[int]]:
+    """The drawings gathered by likeness, the largest group first. Like groups are joined until `fewest` are left."""
     groups = [[cell] for cell in np.flatnonzero(looks.comparable).tolist()]
     cells = [cell for (cell,) in groups]
     sums, sizes = (looks.by_shape + looks.by_colour)[np.ix_(cells, cells)], np.ones(len(cells))
-    while len(groups) > MOST_GROUPS:
+    while len(groups) > fewest:
         means = np.where(np.triu(np.ones_like(sums), 1), sums / np.outer(sizes, sizes), -np.inf)
         first, second = np.unravel_index(means.argmax(), means.shape)
         if means[first, second] < 0:
@@ -87,7 +87,7 @@ def groups_of(looks: Looks) -> list[list[int]]:
 def _namings(groups: list[list[int]], looks: Looks, expected: Expected) -> list[Array]:
     """The likeliest ways to give each of the large groups a meaning."""
     groups, costs = groups[:MOST_GROUPS], looks.costs
-    namings = np.array(list(product(range(len(MEANINGS)), repeat=len(groups))))
+    namings = np.indices((len(MEANINGS),) * len(groups)).reshape(len(groups), -1).T
     chosen = np.eye(len(MEANINGS))[namings]
     oddness = looks.oddness(np.array([looks.odds[group].mean(0) for group in groups]))
     surprise = np.array([expected.costs[group].sum(0) for group in groups])

@@ -34,8 +34,8 @@ _CONTRARY = 2e-4
 # A drawing's distance from a group is 1 − cosine, averaged over this many of its nearest members. At the first of
 # these distances it is as likely to be some other sign, and no two drawings count as closer than the second.
 _NEAREST, _NEUTRAL_DISTANCE, _LEAST_DISTANCE = 2, 0.33, 0.03
-# Groups whose colours agree by this many nats on average were drawn with a pen for each project.
-_COLOUR_CODED = 0.5
+# Groups in which most pairs of colours agree by this many nats were drawn with a pen for each project.
+_COLOUR_CODED = 0.35
 
 
 class Looks:
@@ -75,7 +75,7 @@ class Looks:
         """(cells, cells): the likeness of drawings, with their colours if this labelling keeps colours apart."""
         members = self.members(labels)
         together = (members @ members.T > 0) & ~np.eye(len(labels), dtype=bool)
-        coded = together.any() and self.by_colour[together].mean() > _COLOUR_CODED
+        coded = together.any() and np.median(self.by_colour[together]) > _COLOUR_CODED
         return self.by_shape + self.by_colour if coded else self.by_shape
 
     def fit(self, labels: Array) -> Array:

@@ -52,6 +52,9 @@ class Weighed:
         self._turn_odds = np.array([self.figures.get(Mark(Field.TURN, cell), [BLANK])[0] for cell in CELLS])
         self.clear_numbers = int((self._turn_odds[self.looks.marked, : len(DIGITS)].sum(1) > 0.9).sum())
         self.is_numbered = self.clear_numbers >= costs.fewest_numbers[not scan.own_sheet]
+        if not (self.is_numbered or scan.own_sheet):
+            # With no box to be in, a few figures are likelier the board's own than turn numbers.
+            self._turn_odds[:] = BLANK
         # The rules place the one or two drawings that may then lack a number.
         self.is_fully_numbered = self.clear_numbers >= DRAWINGS_AFTER[-1] - 2
         self.own_rolls = roll_costs(self.figures, costs)

@@ -19,6 +19,8 @@ PATCH_MM = 9
 MIN_MATCH = 0.3
 # How far each pass looks for a landmark. The first must reach across a fold's error.
 REACHES_MM = (5.0, 4.0, 2.0)
+# A sheet lies flat, and needs no more than a glance, if every other landmark is within this of where it should be.
+FLAT_MM = 0.9
 # With fewer landmarks than this found, or a smaller share of them kept, it is not our sheet.
 MIN_LANDMARKS, MIN_KEPT = 16, 0.6
 # A landmark further than this from where the others put it has matched a drawing.
@@ -67,11 +69,11 @@ def _lines(grey: Array, warp: Warp) -> Array:
     return _padded(cv2.LUT(ink, (255 * np.tanh(np.arange(256) / 60)).astype(np.uint8)))
 
 
-def _matches(lines: Array, reach_mm: float) -> tuple[Array, Array]:
+def _matches(lines: Array, reach_mm: float, landmarks_mm: Array = LANDMARKS_MM) -> tuple[Array, Array]:
     """The landmarks that were found, and how far each is from where the warp put it."""
     half, reach = PATCH_MM * PX_PER_MM, round(reach_mm * PX_PER_MM)
     found, shifts = [], []
-    for landmark, (x, y) in zip(LANDMARKS_MM, np.rint(_to_small(LANDMARKS_MM)).astype(int) + _PAD, strict=True):
+    for landmark, (x, y) in zip(landmarks_mm, np.rint(_to_small(landmarks_mm)).astype(int) + _PAD, strict=True):
         patch = _template()[y - half : y + half, x - half : x + half]
         area = lines[y - half - reach : y + half + reach, x - half - reach : x + half + reach]
         scores = cv2.matchTemplate(area, patch, cv2.TM_CCOEFF_NORMED)
@@ -92,8 +94,12 @@ def _peak(three: Array) -> float:
 def align(grey: Array, points_mm: Array, points_px: Array) -> Warp | None:
     """A warp through some known points and the printed lines, or `None` if our sheet is not there."""
     warp = Warp.fit(points_mm, points_px)
+    lines, some_mm = _lines(grey, warp), LANDMARKS_MM[::2]
+    found_mm, shifts_mm = _matches(lines, REACHES_MM[-1], some_mm)
+    if len(found_mm) == len(some_mm) and np.abs(shifts_mm).max() < FLAT_MM:
+        return Warp.fit(np.vstack([points_mm, found_mm]), np.vstack([points_px, warp(found_mm + shifts_mm)]))
     for reach_mm in REACHES_MM:
-        found_mm, shifts_mm = _matches(_lines(grey, warp), reach_mm)
+        found_mm, shifts_mm = _matches(lines if reach_mm == REACHES_MM[0] else _lines(grey, warp), reach_mm)
         if len(found_mm) < MIN_LANDMARKS:
             return None
         warp = Warp.fit(

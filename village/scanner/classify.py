@@ -25,6 +25,8 @@ MAX_CELLS_OUTSIDE = 3
 RIM = 0.3
 # Where the print is hidden, whatever seems to be there has these odds of being something else.
 HIDDEN_DOUBT = 0.1
+# Skin and most objects differ from paper by more than this, in the logarithm of red over blue. Shadows differ less.
+OTHER_HUE = 0.25
 # The part of each cell whose colour is the drawing's: clear of the lines and of our sheet's points and turn box.
 COLOUR_BOXES = tuple(Box(cell.x + 2.5, cell.y + 3, 11, 13) for cell in CELL_BOXES)
 
@@ -63,7 +65,10 @@ class _FlatSheet:
         witness.picture(Stage.INK, lambda: 255 - self.ink)
         witness.picture(Stage.CELLS, lambda: side_by_side(cell_crops))
         self.cells = networks.see_cells(cell_crops)
-        self.hidden_cells = _outside(image, warp, CELL_BOXES) | (own_sheet and unseen(self.ink, CELL_BOXES))
+        self.hidden_cells = _outside(image, warp, CELL_BOXES)
+        if own_sheet:
+            looks_bare = self.cells.odds[:, Shape.BLANK] > 0.5
+            self.hidden_cells |= unseen(self.ink, CELL_BOXES) | (looks_bare & _not_paper(self.flat))
 
     def drawings(self) -> tuple[Seen, ...]:
         odds = _distrusted(self.cells.odds, self.hidden_cells, Shape.BLANK, Shape.UNKNOWN)
@@ -114,6 +119,13 @@ def _outside(image: Array, warp: Warp, boxes: tuple[Box, ...]) -> Array:
     corners_mm = np.array([box.corners for box in boxes])
     inner_px = warp(corners_mm * (1 - RIM) + corners_mm.mean(1, keepdims=True) * RIM)
     return np.asarray(((inner_px < 0) | (inner_px > image.shape[1::-1])).any((1, 2)))
+
+
+def _not_paper(flat: Array) -> Array:
+    """Which cells are of another hue than the rest. Dividing out the light turns a fingertip into bare paper."""
+    blue, _, red = np.array([cv2.mean(crops.cut(flat, box))[:3] for box in COLOUR_BOXES]).T + 1
+    warmth = np.log(red / blue)
+    return np.asarray(np.abs(warmth - np.median(warmth)) > OTHER_HUE)
 
 
 def _distrusted(odds: Array, hidden: Array, blank: int, unknown: int) -> Array:

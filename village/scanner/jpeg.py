@@ -1,12 +1,29 @@
-"""Two faults of JPEG files that phones and sheet feeders write, and that leave the picture whole."""
+"""JPEG files: the quick way to decode an ordinary one, and the faults that phones and sheet feeders leave in them."""
 
 from __future__ import annotations
 
 import re
 
+import cv2
+import numpy as np
+
+from village.scanner.arrays import Array
+
 START, END = b"\xff\xd8", b"\xff\xd9"
 _FRAMES, _SCAN = (0xC0, 0xC1, 0xC2), 0xDA
 _HEIGHT_LAST = re.compile(rb"\xff\xdc\x00\x04(..)", re.DOTALL)
+_REDUCED = {8: cv2.IMREAD_REDUCED_COLOR_8, 4: cv2.IMREAD_REDUCED_COLOR_4, 2: cv2.IMREAD_REDUCED_COLOR_2}
+
+
+def decoded(data: bytes, factor: int) -> Array | None:
+    """BGR as stored, up to `factor` times smaller each way; `None` unless the file is whole.
+
+    OpenCV does this in three quarters of Pillow's time, but would fill in a file that is cut short without a word.
+    """
+    if data.rfind(END) < data.rfind(bytes([0xFF, _SCAN])):
+        return None
+    mode = next((mode for reduction, mode in _REDUCED.items() if reduction <= factor), cv2.IMREAD_COLOR)
+    return cv2.imdecode(np.frombuffer(data, np.uint8), mode | cv2.IMREAD_IGNORE_ORIENTATION)
 
 
 def with_height(data: bytes) -> bytes:

@@ -30,8 +30,8 @@ GRID_STRIDE = 4
 GRID_REACH_PX = 21
 
 # The least sure crops are looked at again, shifted: a stride of 2 makes a network's answer depend on the odd pixel.
-SURE = 0.97
-MAX_SECOND_LOOKS = 6
+SURE = 0.8
+MAX_SECOND_LOOKS = 4
 SHIFTS_PX = ((1, 1), (-1, 0), (0, -1))
 
 # Logits are divided by these, which make the odds honest on the tuning writers.

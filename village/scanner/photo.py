@@ -17,7 +17,7 @@ from PIL import Image, ImageFile
 from village.limits import MAX_COSTLY_PIXELS, MAX_PAGE_MM, MAX_PAGES, MAX_PHONE_PIXELS, MAX_PIXELS
 from village.scanner import jpeg
 from village.scanner.arrays import Array
-from village.scanner.pixels import STRIP_ROWS, bgr_of
+from village.scanner.pixels import STRIP_ROWS, bgr_of, upright
 from village.words import Text, VillageError
 
 # Pillow's decoders, each by its plugin. The others are of no use here, and some of them run outside programs.
@@ -110,8 +110,13 @@ def _check_pages(pages: int, name: str) -> None:
 
 def _pixels(data: bytes, name: str, frame: int, long_side_px: int) -> Array:
     with _decoding(name):
+        image = _open(data, name)
+        if image.format == "JPEG" and image.mode in ("RGB", "L"):
+            pixels = jpeg.decoded(data, max(image.size) // long_side_px)
+            if pixels is not None:
+                return upright(pixels, image.getexif().get(EXIF_ORIENTATION))
         try:
-            return _decoded(_open(data, name), frame, long_side_px)
+            return _decoded(image, frame, long_side_px)
         except OSError:
             # Some phones leave out only the marker that ends a JPEG.
             if data.startswith(jpeg.START):
@@ -148,11 +153,13 @@ def _heif_pixels(data: bytes, name: str, long_side_px: int) -> Array:
 
     with _decoding(name):
         file = pillow_heif.open_heif(io.BytesIO(data), remove_stride=False)
-        (width, height), levels = file.size, np.asarray(file)
+        levels = np.frombuffer(file.data, np.uint8).reshape(-1, file.stride)
+        (width, height), mode = file.size, "I;16" if file.mode.startswith("I") else file.mode
         factor = max(1, max(file.size) // long_side_px)
-        # Its own buffer may be 600 MB, so it too is converted a strip at a time.
-        rows = STRIP_ROWS * factor if levels.dtype == np.uint8 else height
-        strips = (Image.fromarray(levels[top : top + rows, :width]) for top in range(0, height, rows))
+        # Its own buffer may be 600 MB, so it too is converted a strip at a time. Deep grey is scaled as a whole.
+        rows = height if mode == "I;16" else STRIP_ROWS * factor
+        parts = (levels[top : top + rows] for top in range(0, height, rows))
+        strips = (Image.frombuffer(mode, (width, len(part)), part, "raw", mode, file.stride, 1) for part in parts)
         return np.vstack([bgr_of(strip, factor) for strip in strips])
 
 

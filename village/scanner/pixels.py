@@ -19,7 +19,7 @@ def bgr_of(image: Image.Image, factor: int, orientation: object = None) -> Array
     boxes = [(0, top, image.width, min(image.height, top + tops.step)) for top in tops]
     white = max(float(np.nanmax(np.asarray(image.crop(box)))) for box in boxes) if deep else 255
     strips = [_strip(image.crop(box) if len(boxes) > 1 else image, factor, white) for box in boxes]
-    return _upright(np.vstack(strips) if len(strips) > 1 else strips[0], orientation)
+    return upright(np.vstack(strips) if len(strips) > 1 else strips[0], orientation)
 
 
 def _strip(strip: Image.Image, factor: int, white: float) -> Array:
@@ -32,7 +32,7 @@ def _strip(strip: Image.Image, factor: int, white: float) -> Array:
     return np.frombuffer(strip.tobytes("raw", "BGR"), np.uint8).reshape(strip.height, -1, 3)
 
 
-def _upright(pixels: Array, orientation: object) -> Array:
+def upright(pixels: Array, orientation: object) -> Array:
     if orientation in (5, 6, 7, 8):
         pixels = cv2.transpose(pixels)
     for orientations, axis in (((2, 6), 1), ((3, 7), -1), ((4, 8), 0)):

@@ -91,6 +91,6 @@ def _has_signs(drawings: Sequence[Seen]) -> bool:
     marked, finished = looks.marked.sum(), DRAWINGS_AFTER[-1]
     if written.sum() > MAX_EXTRA or not finished - 2 <= marked <= finished + 2 + struck.sum():
         return False
-    sizes = [len(group) for group in groups_of(looks)]
+    sizes = [len(group) for group in groups_of(looks, fewest=1)] + [0] * len(BASIC)
     mixed = sizes[len(BASIC) - 1] >= MIN_SIGN_GROUP and sizes[0] <= MAX_ONE_PROJECT * marked
     return bool(mixed and sum(sizes[len(BASIC) + 1 + (marked > finished + 2) :]) <= MAX_LONE_SIGNS)

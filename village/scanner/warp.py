@@ -29,6 +29,12 @@ def _likeness(a_mm: Array, b_mm: Array) -> Array:
     return np.asarray((1 + distance) * np.exp(-distance))
 
 
+def _mesh(width_mm: int, height_mm: int, step_mm: int) -> Array:
+    """(rows, columns, 2): the middles of equal tiles over the sheet and its border."""
+    x_mm, y_mm = (np.arange(step_mm / 2, length, step_mm) - BORDER_MM for length in (width_mm, height_mm))
+    return np.stack(np.meshgrid(x_mm, y_mm), -1)
+
+
 @dataclass(frozen=True)
 class Warp:
     homography: Array
@@ -81,6 +87,8 @@ class Warp:
         if self.px_per_mm > MAX_SHRINK * px_per_mm:
             return self.scaled(0.5).flatten(shrink(image, 0.5), px_per_mm)
         width_mm, height_mm = int(SHEET.width) + 2 * BORDER_MM, int(SHEET.height) + 2 * BORDER_MM
-        x_mm, y_mm = (np.arange(MESH_MM / 2, length, MESH_MM) - BORDER_MM for length in (width_mm, height_mm))
-        mesh_px = self(np.stack(np.meshgrid(x_mm, y_mm), -1))
+        # The bends are smooth and slow to work out, so they are taken on a coarser mesh than the perspective.
+        mesh_mm, coarse_mm = (_mesh(width_mm, height_mm, step) for step in (MESH_MM, 2 * MESH_MM))
+        bends_mm = (_likeness(coarse_mm.reshape(-1, 2), self.anchors_mm) @ self.weights_mm).reshape(coarse_mm.shape)
+        mesh_px = project(self.homography, mesh_mm + cv2.resize(bends_mm, mesh_mm.shape[1::-1]))
         return resample(image, mesh_px, (width_mm * px_per_mm, height_mm * px_per_mm))

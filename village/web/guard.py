@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import asyncio
 import ipaddress
 import secrets
 from collections.abc import Mapping
-from contextlib import suppress
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
@@ -56,9 +54,7 @@ class Guard:
         if scope["type"] == "lifespan":
             await self.app(scope, receive, send)
         elif scope["type"] == "http":
-            # Ctrl-C cancels the requests that are still running. Nothing was confirmed to them, so nothing is lost.
-            with suppress(asyncio.CancelledError):
-                await (self._instead(Request(scope)) or self.app)(scope, receive, send_with_headers)
+            await (self._instead(Request(scope)) or self.app)(scope, receive, send_with_headers)
 
     def _instead(self, request: Request) -> Response | None:
         """The answer to a request that may not go further."""

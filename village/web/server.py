@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import socket
 import sys
 from pathlib import Path
@@ -39,7 +40,10 @@ def run(port: int, data: Path | None, lan: bool, host: str | None, new_token: bo
     config = uvicorn.Config(
         make_app(site), log_level="warning", proxy_headers=False, timeout_graceful_shutdown=3, ws="none"
     )
-    uvicorn.Server(config).run([listener])
+    server = uvicorn.Server(config)
+    # Ctrl-C cancels the requests that are still running. Nothing was confirmed to them, so that is no error.
+    logging.getLogger("uvicorn.error").addFilter(lambda _: not server.should_exit)
+    server.run([listener])
 
 
 def _listen(host: str, port: int) -> socket.socket:
