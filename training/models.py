@@ -71,8 +71,10 @@ class Numbers(nn.Module):  # type: ignore[misc]
         features = self.stem(tiles)
         features = features + self.near(features)
         features = features + self.far(features)
-        attention = (self.where(features) + self.allowed).flatten(2).softmax(2)
-        return self.head(attention @ self.wide(features).flatten(2).transpose(1, 2)), attention
+        # Sizes are spelt out, because OpenCV 4 fixes the batch at one wherever a shape is computed.
+        places = FIGURE_ROWS * FIGURE_COLUMNS
+        attention = (self.where(features) + self.allowed).reshape(-1, 5, places).softmax(2)
+        return self.head(attention @ self.wide(features).reshape(-1, 192, places).transpose(1, 2)), attention
 
     def forward(self, tiles: Any) -> Any:
         return self.attend(tiles)[0]

@@ -26,7 +26,9 @@ def outcome(game: Game, score: Score) -> object:
     result = score(game)
     if result.missing_rolls:
         return game.village
-    return result.total, result.total_range, len(result.rule_breaks), result.audit_failed, result.last_turn
+    # Whether a turn number was misread or miswritten is for a note to say, where the total is the same.
+    breaks = sum(found.kind is not Slip.TURN_NUMBER for found in result.rule_breaks)
+    return result.total, result.total_range, breaks, result.audit_failed, result.last_turn
 
 
 def from_rivals(likeliest: Candidate, rivals: Iterable[Candidate], score: Score) -> list[Doubt]:

@@ -31,8 +31,10 @@ EXIF_SOFTWARE = 0x0131
 @cache
 def font(size: int, bold: bool) -> ImageFont.FreeTypeFont:
     """Roboto has the Latin alphabets, Vietnamese, Greek and Cyrillic."""
-    face = files("font_roboto") / "files" / ("Roboto-Bold.ttf" if bold else "Roboto-Regular.ttf")
-    return ImageFont.truetype(io.BytesIO(face.read_bytes()), size * ZOOM)
+    file = files("fontpkg_roboto") / "files" / "Roboto[wdth,wght].ttf"
+    face = ImageFont.truetype(io.BytesIO(file.read_bytes()), size * ZOOM)
+    face.set_variation_by_name("Bold" if bold else "Regular")
+    return face
 
 
 def can_draw(text: str) -> bool:

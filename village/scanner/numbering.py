@@ -18,7 +18,7 @@ WORTH_READING, WORTH_SECOND = 0.002, 0.02
 # Both networks judge whether there is a number, from the same ink, so each one's log-odds count this much.
 EACH_NETWORK = 0.65
 # However clear a turn number seems, it has these odds of being meant as each other digit.
-ANY_DIGIT = 1e-4
+ANY_DIGIT = 5e-4
 # The points are at one place in every cell. This many cells that show their own points there prove where that is,
 POINTS_PROVED_BY, SAME_PLACE_MM = 6, 3.0
 # and then a figure there is taken for the points if it has these odds of being them.
