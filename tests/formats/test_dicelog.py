@@ -1,3 +1,4 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -72,6 +73,13 @@ FORMS = {
     "a title and a footer": "Game 12\n" + each("{a} {b}") + "\nMax won with 54",
     "a title on the line": "Game 12: " + each("{a}{b}", " "),
     "rich text": "{\\rtf1\\ansi\\ansicpg1252{\\fonttbl\\f0 Helvetica;}\n\\f0\\fs24 " + each("{a} {b}", "\\\n") + "}",
+    "an odd name for the setup": "Turn,Die 1,Die 2\nInit,3,5\n" + each("{n},{a},{b}", start=1, rolls=ROLLS[1:]),
+    "labels last": "3 5 setup\n" + each("{a} {b} round {n}", start=1, rolls=ROLLS[1:]),
+    "coloured dice": "Lancer;Rouge;Bleu;Points\n" + each("{n};{a};{b};12"),
+    "results": "Results: " + each("{a}{b}", " "),
+    "a result a round": each("Round {n}/9 result: {a} {b}"),
+    "a page number": each("{a} {b}") + "\n1/1",
+    "indented json": json.dumps(ROLLS).replace("], ", "],\n ").replace("[[", "[\n [").replace("]]", "]\n]"),
     "a row a die": f"Turn,{each('{n}', ',')}\nDie 1,{each('{a}', ',')}\nDie 2,{each('{b}', ',')}",
 }
 
@@ -92,7 +100,10 @@ def test_nine_rolls_are_turns_1_to_9(form):
     assert parse_log(each(form, start=1, rolls=ROLLS[1:]), "log") == (None, *ROLLS[1:])
 
 
-@pytest.mark.parametrize("footer", ["Score: 33", "Total 61", "Final score = 45", "Résultat : 56", "# 33"])
+@pytest.mark.parametrize(
+    "footer",
+    ["Score: 33", "Total 61", "Final score = 45", "Résultat : 56", "# 33", "Sent from my iPhone", "-----\nZoé won"],
+)
 def test_a_footer_below_nine_rolls_is_not_a_tenth(footer):
     assert parse_log(f"{NINE}\n{footer}", "log") == (None, *ROLLS[1:])
 
@@ -146,6 +157,16 @@ def test_a_header_above_nine_rolls_is_not_the_setup(header):
         ),
         (NINE.replace("\n", "\nso far 12\n", 1), "line 2"),
         *((text.format(each("{a}{b}", " ", rolls=ROLLS[1:])), "line 1") for text in ("{} total 61", "game 12 {}")),
+        *((FORMS["pairs"].replace("56", hole), "line 1") for hole in ("--", "__", "...", "-")),
+        (each("{a}{b}", ",").replace("56", ""), "line 1"),
+        *((FORMS["lines"].replace("5 6", hole), "line 5") for hole in ("-", "...", '"', "🎲", "Score 5 6")),
+        *((each("{a}{b}", rolls=ROLLS[1:]) + f"\n{footer}", "line 10") for footer in ("= 33", "(33)", "1/1")),
+        (each("[20:1{n}] Zoé: {a} {b}", rolls=ROLLS[1:]) + "\n[20:30] Max: 1 1", "line 10"),
+        *(
+            (f"{first}\n" + each("Round {n}: {a} {b}", start=1, rolls=ROLLS[1:]), "line 1")
+            for first in ("Init: 3 5", "Setup: three and five")
+        ),
+        (f"2d6\n{NINE}", "line 1"),
         ("<html><body><h1>35 22</h1>", "plain text"),
         (FORMS["csv"].replace("3", "#DIV/0!", 1), "line 1"),
     ],

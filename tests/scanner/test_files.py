@@ -132,11 +132,11 @@ def zipped(files, method=zipfile.ZIP_STORED):
 
 def test_a_zip_is_read_as_a_folder(tmp_path):
     pdf = encoded(PAGE, "PDF")
-    files = {"4b/10.pdf": pdf, "4b/2.jpg": JPEG, "4b/raw.dng": b"raw", "4b/more.zip": zipped({"a.jpg": JPEG})}
+    files = {"4b/10.pdf": pdf, "4b/2": JPEG, "4b/raw.dng": b"raw", "4b/more.zip": zipped({"a.jpg": JPEG})}
     (tmp_path / "class.zip").write_bytes(zipped(files | {"__MACOSX/4b/._2.jpg": b"x", "notes.txt": b"milk"}))
     sheets = village.score(tmp_path / "class.zip", separate=True)["sheets"]
     assert [(sheet["source"].partition("class.zip/4b/")[2], sheet["total"]) for sheet in sheets] == [
-        ("2.jpg", 68),
+        ("2", 68),
         ("10.pdf", GAME.total),
         ("more.zip", None),
         ("raw.dng", None),

@@ -82,3 +82,16 @@ def test_twin_turn_numbers_are_both_named_and_an_answer_settles_the_total():
             assert score_table([entry.answered({Mark(Field.TURN, a): game.turns[a]})])[0].total == game.total
             checked += 1
     assert checked > 5
+
+
+@pytest.mark.parametrize("kept", [range(2), range(4), range(5, 10)])
+def test_a_few_rolls_join_a_game_only_if_the_drawings_fit_it_too(kept):
+    ours, stranger = games_of(0, 2), games_of(1, 1)[0]
+
+    def partly(game, turns):
+        return Entry("", Typed(replace(game, rolls=tuple(r if t in turns else None for t, r in enumerate(game.rolls)))))
+
+    whole, partial = score_table([partly(ours[0], range(10)), partly(stranger, kept)])
+    assert (whole.status, partial.status, partial.breakdown.rule_breaks) == ("scored", "incomplete", ())
+    halves = score_table([partly(ours[0], set(range(10)) - set(kept)), partly(ours[1], kept)])
+    assert [(result.status, result.total) for result in halves] == [("scored", game.total) for game in ours]

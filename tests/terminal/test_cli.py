@@ -185,3 +185,10 @@ def test_scores_take_the_usual_gaps_and_running_totals(cli, record, gap, running
     path = record({**SHEET, "turns": None, "written_scores": None})
     (sheet,) = sheets(cli("score", path, "--json", "--scores", gap.join(map(str, scores))))
     assert (sheet["status"], sheet["turn_scores"]) == ("scored", SHEET["turn_scores"])
+
+
+def test_an_empty_score_keeps_its_place(cli, record):
+    (sheet,) = sheets(cli("score", record(SHEET), "--json", "--scores", "1,1,,7,4,5,11,12,12"))
+    assert sheet["written_scores"] == [1, 1, None, 7, 4, 5, 11, 12, 12]
+    for shifted in ("1,1,,7,4,5,11,12,12,68", "/ 1 5 7 4 5 11 12 12 68"):
+        assert cli("score", record(SHEET), "--scores", shifted).exit_code == 2

@@ -14,7 +14,7 @@ from village.words import Text, VillageError
 if TYPE_CHECKING:
     from zipfile import ZipFile, ZipInfo
 
-READ = re.compile(r"\.(jpe?g?|jfif|png|hei[cf]|hif|avif|webp|tiff?|bmp|gif|pdf|json)$", re.IGNORECASE)
+READ = re.compile(r"\.(jpe?g?|jfif|mpo|png|hei[cf]|hif|avif|webp|tiff?|bmp|gif|pdf|json)$", re.IGNORECASE)
 # Pictures and archives that are not read, and so must be named: each could be a player's sheet.
 PASSED_OVER = re.compile(
     r"\.(dng|cr[23]|nef|arw|raf|orf|rw2|raw|jxl|jp2|psd|svg|xcf|tga|p[bgp]m|docx|odt|pages|zip|7z|rar)$", re.IGNORECASE
@@ -23,6 +23,8 @@ PICTURE_START = re.compile(
     rb"\xff\xd8\xff|\x89PNG|%PDF|RIFF....WEBP|II\*\x00|MM\x00\*|GIF8|....ftyp(?:hei|mif|avi)", re.DOTALL
 )
 ENCRYPTED = 0x1
+# A file may come with its own folder, and with hidden copies of both.
+ENTRIES_PER_FILE = 4
 
 
 def counted_order(name: str) -> str:
@@ -45,7 +47,10 @@ def files_in(data: bytes, name: str) -> Iterator[tuple[str, bytes | VillageError
         archive = ZipFile(io.BytesIO(data))
     except (BadZipFile, OSError, ValueError, NotImplementedError) as error:
         raise VillageError(Text("error.damaged", name=name)) from error
-    members = sorted(filter(_may_be_a_sheet, archive.infolist()), key=lambda member: counted_order(member.filename))
+    listed = sorted(archive.infolist(), key=lambda member: counted_order(member.filename))
+    if len(listed) > MAX_ZIP_FILES * ENTRIES_PER_FILE:
+        raise VillageError(Text("error.too_many_files", name=name, count=len(listed), limit=MAX_ZIP_FILES))
+    members = [member for member in listed if _may_be_a_sheet(archive, member)]
     if not members:
         raise VillageError(Text("error.empty_zip", name=name))
     if len(members) > MAX_ZIP_FILES:
@@ -57,9 +62,17 @@ def files_in(data: bytes, name: str) -> Iterator[tuple[str, bytes | VillageError
         yield inner, _unpacked(archive, member, inner)
 
 
-def _may_be_a_sheet(member: ZipInfo) -> bool:
-    hidden = any(re.match(r"\.[^.]|__MACOSX", part) for part in re.split(r"[/\\]", member.filename))
-    return not hidden and bool(READ.search(member.filename) or PASSED_OVER.search(member.filename))
+def _may_be_a_sheet(archive: ZipFile, member: ZipInfo) -> bool:
+    """By its name or, failing that, by its first bytes."""
+    if any(re.match(r"\.[^.]|__MACOSX", part) for part in re.split(r"[/\\]", member.filename)):
+        return False
+    if READ.search(member.filename) or PASSED_OVER.search(member.filename):
+        return True
+    try:
+        with archive.open(member) as file:
+            return bool(PICTURE_START.match(file.read(16)))
+    except Exception:  # It is then named as a file that could not be read.
+        return True
 
 
 def _unpacked(archive: ZipFile, member: ZipInfo, name: str) -> bytes | VillageError:

@@ -22,7 +22,7 @@ _DRAWINGS: dict[str, Project | None] = {
     },
     **dict.fromkeys(("empty", "vide", "nothing", "rien", "none", "blank", ".")),
 }
-_SCORE_GAPS = r"\s,;|/\[\]()+>→\"'"
+_UNKNOWN = ("", "-", "–", "—", "?", ".", "_", "null", "none")
 _CORRECTION = re.compile(
     r"(?P<drawing>[a-e][1-6])=(?P<project>[a-z.]+)"
     r"|(?P<turn>[a-e][1-6])@(?P<number>[0-9?])"
@@ -81,19 +81,24 @@ class Given(NamedTuple):
 def parse_scores(typed: str) -> Given:
     """Nine numbers with anything usual between them. Running totals are told apart when the game is scored."""
     sheet, _, text = typed.rpartition(":")
-    text = unicodedata.normalize("NFKC", text)
-    words = re.findall(rf"[^{_SCORE_GAPS}]+", text)
-    if len(words) != len(TURNS) - 1 and not re.search(r"(?:^|\s)-[0-9]", text):
-        # A dash marks an unknown score, unless dashes part the scores.
-        words = re.findall(rf"[^{_SCORE_GAPS}–—-]+", text)
-    words = [word.removesuffix(".0") for word in words]
+    text, _, total = unicodedata.normalize("NFKC", text).strip().partition("=")
+    words = [word.removesuffix(".0") for word in _score_words(re.sub(r"(?<=[0-9])\.$", "", text).strip("[]()\"' "))]
     scores = [int(word) if re.fullmatch(r"[0-9]{1,3}", word) else None for word in words]
-    known = all(
-        score is not None or re.fullmatch(r"[-–—?._]|null", word) for score, word in zip(scores, words, strict=True)
-    )
-    if len(words) != len(TURNS) - 1 or not known:
+    strange = [
+        word for word, score in zip(words, scores, strict=True) if score is None and word.lower() not in _UNKNOWN
+    ]
+    adds_up = not total or total.strip() == str(sum(filter(None, scores)))
+    if len(words) != len(TURNS) - 1 or strange or not adds_up:
         raise VillageError(Text("error.bad_scores", text=typed))
     return Given(typed, sheet, {Mark(Field.SCORE, turn): score for turn, score in enumerate(scores, 1)})
+
+
+def _score_words(text: str) -> list[str]:
+    """An empty field between two commas keeps its place. A dash is an unknown score, unless dashes part the scores."""
+    if re.fullmatch(r"[0-9]+(?:\s*[-–—]\s*[0-9]+){8}", text):
+        return re.findall(r"[0-9]+", text)
+    words = [word.strip("[]()\"'") for word in re.split(r"\s*[,;|/+>→\t]\s*|\s+", text)]
+    return words[:-1] if len(words) == len(TURNS) and not words[-1] else words
 
 
 def parse_set(typed: str) -> Given:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import permutations
 from pathlib import PurePath
 
@@ -12,7 +12,7 @@ from village.reading.verdict import Reading
 from village.scoring.board import PROJECTS, Village
 from village.scoring.breakdown import Breakdown
 from village.scoring.evidence import BREAK, Evidence
-from village.scoring.game import Game, Rolls
+from village.scoring.game import NO_ROLLS, Game, Rolls
 from village.scoring.plans import least_cost
 from village.scoring.search import last_turns
 from village.table.dicepool import MAX_MISCOPIED, DicePool, same_game
@@ -43,7 +43,7 @@ class Seat:
 @dataclass
 class _Game:
     leader: Rolls
-    members: list[int] = field(default_factory=list)
+    members: list[int]
 
 
 def dice_fit(breakdown: Breakdown) -> bool:
@@ -52,7 +52,7 @@ def dice_fit(breakdown: Breakdown) -> bool:
 
 def seat(sheets: Sequence[Sheet], reader: Reader) -> list[Seat]:
     """Sheets with like dice are one game. One without joins the game that its drawings fit, or else none."""
-    games = _games_by_dice([own.game.rolls for _, own in sheets])
+    games = _games_by_dice([own for _, own in sheets])
     pools = [DicePool.of([sheets[index] for index in game.members]) for game in games]
     home = {index: number for number, game in enumerate(games) for index in game.members}
     seats = []
@@ -65,24 +65,44 @@ def seat(sheets: Sequence[Sheet], reader: Reader) -> list[Seat]:
     return seats
 
 
-def _games_by_dice(all_rolls: list[Rolls]) -> list[_Game]:
-    """In the order of their first sheets. Where no sheet has many rolls, those with any are taken to be one game."""
-    counts = Counter(all_rolls)
-    telling = [rolls for rolls in counts if sum(map(bool, rolls)) >= TELLING_ROLLS]
-    if not telling:
-        return [_Game(all_rolls[0], list(range(len(all_rolls))))]
+def _games_by_dice(readings: list[Reading]) -> list[_Game]:
+    """In the order of their first sheets. Where no sheet has any dice, all are taken to be one game."""
+    counts = Counter(own.game.rolls for own in readings)
+    known = {rolls: sum(map(bool, rolls)) for rolls in counts}
     games: list[_Game] = []
-    game_of = {}
-    for rolls in sorted(telling, key=lambda rolls: (-counts[rolls], -sum(map(bool, rolls)))):
-        if not (game := next((game for game in games if same_game(rolls, game.leader)), None)):
-            games.append(game := _Game(rolls))
-        game_of[rolls] = game
-    for index, rolls in enumerate(all_rolls):
-        if rolls in game_of:
-            game_of[rolls].members.append(index)
-        elif len(games) == 1 and any(rolls) and same_game(rolls, games[0].leader):
-            games[0].members.append(index)
-    return sorted(games, key=lambda game: game.members[0])
+
+    def weight(index: int) -> tuple[bool, int, int]:
+        rolls = readings[index].game.rolls
+        return known[rolls] >= TELLING_ROLLS, counts[rolls], known[rolls]
+
+    for index in sorted(range(len(readings)), key=weight, reverse=True):
+        rolls = readings[index].game.rolls
+        if not known[rolls]:
+            continue
+        joined = [game for game in games if _is_of(readings[index], game.leader)]
+        if len(joined) == 1 or (joined and known[rolls] >= TELLING_ROLLS):
+            joined[0].members.append(index)
+        elif known[rolls] >= TELLING_ROLLS or not games:
+            games.append(_Game(rolls, [index]))
+    for game in games:
+        game.members.sort()
+    return sorted(games, key=lambda game: game.members[0]) or [_Game(NO_ROLLS, list(range(len(readings))))]
+
+
+def _is_of(own: Reading, leader: Rolls) -> bool:
+    """Where they have few rolls in common, the sheet's drawings must also fit the rolls that only the other has."""
+    if not same_game(own.game.rolls, leader):
+        return False
+    pairs = list(zip(own.game.rolls, leader, strict=True))
+    agreed = sum(bool(ours and theirs and ours.ordered() == theirs.ordered()) for ours, theirs in pairs)
+    if agreed > MAX_MISCOPIED:
+        return True
+    clash = any(ours and theirs and ours.ordered() != theirs.ordered() for ours, theirs in pairs)
+    return (agreed > 0 or not clash) and _may_fit(own, tuple(ours or theirs for ours, theirs in pairs))
+
+
+def _may_fit(own: Reading, rolls: Rolls) -> bool:
+    return _fewest_breaks(own, rolls) <= FEW_BREAKS + len(own.doubts)
 
 
 def _distance(index: int, game: _Game, sheets: Sequence[Sheet]) -> tuple[bool, int]:

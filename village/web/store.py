@@ -154,7 +154,8 @@ class Store:
             if due:
                 with self._transaction(mode="IMMEDIATE") as db:
                     db.executemany("DELETE FROM loose_photos WHERE photo = ?", due)
-            if not self._reserve.exists() and shutil.disk_usage(self.photos).free > 2 * RESERVE_BYTES:
+            reserved = self._reserve.exists() and self._reserve.stat().st_size == RESERVE_BYTES
+            if not reserved and shutil.disk_usage(self.photos).free > 2 * RESERVE_BYTES:
                 self._reserve.write_bytes(secrets.token_bytes(RESERVE_BYTES))
 
     def _unlink(self, photo: str) -> None:

@@ -7,7 +7,7 @@ from collections import Counter
 from itertools import pairwise
 
 from village.formats.dicelog.dice import digit_count, numbers, rolls_of
-from village.formats.dicelog.lines import DOUBLED, YEAR, BadLine, Found, Line
+from village.formats.dicelog.lines import DOUBLED, YEAR, BadLine, Found, Line, is_empty
 from village.scoring.rules import LAST_TURN, TURNS
 
 # Words that may stand among dice.
@@ -33,16 +33,15 @@ def read(lines: list[Line], alone: bool) -> Found:
             return True
         # Titles and footers stand at the ends, so there a roll must come first on its line, and be two numbers.
         at_an_end = line is numbered[0] or line is numbered[-1]
-        like_a_remark = not named and (bool(_words_before(line)) or len(numbers(line.text)) == 1)
+        words_lead = bool(_words(re.sub(r"\d\D*$", "", line.text)))
+        like_a_remark = not named and (words_lead or len(numbers(line.text)) == 1)
         fits = _form(line) == usual[0][0] and usual[0][1] > 2
         return fits and not _COUNTING.search(line.text) and not (like_a_remark and (at_an_end or not alone))
 
-    kept = [line for line in numbered if is_rolls(line)]
-    _check_last_is_no_total(kept)
+    kept = _without_last_if_odd([line for line in numbered if is_rolls(line)])
+    lists = [_without_title(line) for line in kept if _is_list(line)]
     rolls = rolls_of(_as_rows([_without_title(line) if _is_list(line) else line for line in kept]))
-    # Words after a list may be its last roll.
-    tails = [line._replace(text=re.split(r"\d", line.text)[-1]) for line in kept if _is_list(line)]
-    return Found(rolls, [line for line in lines if line not in kept] + [tail for tail in tails if _words(tail.text)])
+    return Found(rolls, [line for line in lines if line not in kept] + [line for line in lists if _has_a_hole(line)])
 
 
 def _words(text: str) -> list[str]:
@@ -72,10 +71,25 @@ def _without_title(line: Line) -> Line:
     return line._replace(text=text)
 
 
-def _check_last_is_no_total(lines: list[Line]) -> None:
-    """After nine rolls written like "3 5", a lone "33" is as likely the score."""
-    if len(lines) == len(TURNS) and _form(lines[-1]) == (2,) and all(_form(line) == (1, 1) for line in lines[:-1]):
+def _has_a_hole(line: Line) -> bool:
+    """Whether something in a list may stand for a roll: words or dashes at its end, or one gap unlike the rest."""
+    _, *gaps, end = re.split(r"\d+", re.sub(rf"\s|{DOUBLED}", "", _FILLER.sub("", line.text)))
+    counts = Counter(gaps)
+    usual = max((len(gap) for gap, count in counts.items() if count > 1), default=0)
+    odd_gap = any(count == 1 and len(gap) > usual and gap not in ",;" for gap, count in counts.items())
+    return odd_gap or not is_empty(re.sub(r"[.!\"']$", "", end))
+
+
+def _without_last_if_odd(lines: list[Line]) -> list[Line]:
+    """After rolls that are all written like "3 5", a "33" or a "1/1" is as likely the score or a page number."""
+    if len(lines) < len(TURNS) or DOUBLED in lines[-1].text:
+        return lines
+    *styles, last = (re.sub(r"\d", "0", re.sub(r"\D*$|[^\W\d]|\s", "", line.text)) + str(_form(line)) for line in lines)
+    if len({style for style in styles if DOUBLED not in style}) > 1 or last in styles:
+        return lines
+    if len(lines) == len(TURNS):
         raise BadLine(lines[-1], "roll_or_total")
+    return lines[:-1] if len(lines) == len(TURNS) + 1 else lines
 
 
 def _as_rows(lines: list[Line]) -> list[Line]:

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections import Counter
 from typing import NamedTuple
 
-from village.scoring.rules import FACES, Roll
+from village.scoring.rules import FACES, LAST_TURN, Roll
 from village.words import Text
 
 SETUP_WORDS = r"set[ -]?up|start|initial\w*|depart|debut|mise en place|preparation|installation"
 TURN_WORDS = r"round|turn|tour|manche|roll|throw|lancer|jet"
 DIE_NAMES = r"(?:die|dice|des?|d)[ _]?(?:[12ab]|one|two)|(?:first|second|1st|2nd|premier|deuxieme) (?:die|dice|de)"
-_COUNTS = r"totals?|totaux|sum|somme|scores?|points|results?|resultats?"
-# A line that starts so is about the game, and is never a roll.
-FOOTER = re.compile(rf"\W*(?:grand |final |my |mon )?(?:{_COUNTS}|exported|generated|page)\b")
+_COUNT = re.compile(r"\W*(?:grand |final |my |mon )?(?:totals?|totaux|sum|somme|scores?|points|results?|resultats?)\b")
+_SIGNING_OFF = re.compile(
+    r"\W*(?:exported|generated|page|sent from|envoye d\w+|get outlook)\b"
+    r"|\D*\b(?:won|wins|gagne|gg|bravo|merci|thanks|game over|the end|fin)\W*$"
+)
 YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 # Joins the two dice of "double 4".
 DOUBLED = "‿"
@@ -25,16 +28,16 @@ _MARKUP = re.compile(r"\s*<(?:!doctype|\?xml|html|table|meta|body|div|p\b)", re.
 _CELL_ERROR = re.compile(r"#(?:div/0!|n/a|ref!|val\w+!|num!|nom\w*[?!]|name\?)")
 _DATE_OR_TIME = re.compile(
     r"(?<![\d/.-])(?:(?:19|20)\d\d-\d\d-\d\d|\d\d?([/.])\d\d\1(?:20)?\d\d)(?![\d/.-])(?:[ t]\d\d:\d\d(?::\d\d)?)?"
-    r"|\b\d\d?(?:h\d{0,2}|(?::\d\d)? ?[ap]m)\b"
+    r"|\b\d\d?(?:h(?:\d\d)?|(?::\d\d)? ?[ap]m)\b"
 )
 _DATE, _TIME = r"\d{1,4}[/.-]\d\d?(?:[/.-]\d{1,4})?", r"\d\d?[:h]\d\d(?::\d\d)?(?: ?[ap]\.?m\.?)?"
 _STAMP = rf"(?:{_DATE},? (?:a |at )?)?{_TIME}(?:,? {_DATE})?"
 _SENDER = rf"(?!(?:{SETUP_WORDS}|{TURN_WORDS}|[tr]) ?\d*\W)(?:[^:]*[a-z+][^:]*|[^:\d]+): "
-_CHAT = re.compile(rf"(?:[\[(]{_STAMP}[\])]|{_STAMP}(?= \S))[\s–-]*(?:{_SENDER})?")
+_CHAT = re.compile(rf"(?:[\[(]{_STAMP}[\])]|{_STAMP}(?= \S))[\s–-]*(?P<sender>{_SENDER})?")
 # One line that starts with a time may be a turn and its dice, like "1:35". This many are a chat.
 _CHAT_LINES = 5
-_FACE_WORDS = ("one|un|as|ace", "two|deux", "three|trois", "four|quatre", "five|cinq", "six(?:e(?=s))?")
-_DOUBLE = re.compile(rf"\bdoubles?[ :-]{{0,2}}(?:([1-6])|{'|'.join(f'({words})' for words in _FACE_WORDS)})(?:'?s)?\b")
+FACE_WORDS = ("one|un|as|ace", "two|deux", "three|trois", "four|quatre", "five|cinq", "sixe?")
+_DOUBLE = re.compile(rf"\bdoubles?[ :-]{{0,2}}(?:([1-6])|{'|'.join(f'({words})' for words in FACE_WORDS)})(?:'?s)?\b")
 _FACES = {0x2680 + face - 1: f" {face} " for face in FACES}
 
 
@@ -77,8 +80,34 @@ def plain_lines(text: str) -> list[Line]:
     text = "".join(char for char in text if unicodedata.category(char) not in ("Mn", "Me", "Cf"))
     lines = [line.strip(" ") for line in _CELL_ERROR.sub("error", text).splitlines()]
     if sum(bool(_CHAT.match(line)) for line in lines) >= _CHAT_LINES:
-        lines = [line[stamp.end() :] if (stamp := _CHAT.match(line)) else line for line in lines]
+        lines = _messages(lines)
     return [Line(n, _with_doubles(_DATE_OR_TIME.sub(" ", line)).strip(" ")) for n, line in enumerate(lines, 1)]
+
+
+def is_footer(text: str) -> bool:
+    """Whether a line is about the game, and so no roll. "Score: 33" is, but "Result 4 4" and a list may be dice."""
+    digits = re.findall(r"\d+", text)
+    may_be_dice = len("".join(digits)) >= 2 * LAST_TURN or (len(digits) == 2 and set(digits) <= set("123456"))
+    return bool(_SIGNING_OFF.match(text) or (_COUNT.match(text) and not may_be_dice))
+
+
+def is_empty(text: str) -> bool:
+    """Anything more, even a dash or an emoji, may stand for a roll that was forgotten."""
+    return not re.sub(r'[\s,;|\[\](){}]|""', "", text)
+
+
+def _messages(lines: list[str]) -> list[str]:
+    """A chat without its times and names. If one person typed the rolls, the others' numbers are marked as theirs."""
+    stamps = [_CHAT.match(line) for line in lines]
+    texts = [line[stamp.end() :] if stamp else line for line, stamp in zip(lines, stamps, strict=True)]
+    senders = [
+        stamp["sender"] if stamp and re.search(r"\d", text) else None for stamp, text in zip(stamps, texts, strict=True)
+    ]
+    roller = next((sender for sender, count in Counter(filter(None, senders)).items() if count >= LAST_TURN), None)
+    return [
+        f"another player: {text}" if roller and sender not in (None, roller) else text
+        for sender, text in zip(senders, texts, strict=True)
+    ]
 
 
 def _without_formatting(text: str) -> str:

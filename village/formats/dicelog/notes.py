@@ -6,23 +6,24 @@ import re
 from collections.abc import Iterator
 
 from village.formats.dicelog.dice import digit_count, numbers, rolls_of
-from village.formats.dicelog.lines import DIE_NAMES, FOOTER, SETUP_WORDS, TURN_WORDS, YEAR, Found, Line
+from village.formats.dicelog.lines import DIE_NAMES, SETUP_WORDS, TURN_WORDS, YEAR, Found, Line, is_empty, is_footer
 from village.scoring.rules import SETUP
 
 _LABEL = re.compile(
     rf"\b(?:(?:{SETUP_WORDS})\b(?:\W{{0,3}}\b0\b)?"
-    rf"|(?:{TURN_WORDS}|t|r)\s{{0,3}}(?:#|no\.?|n°)?\s{{0,3}}(\d{{1,3}})(?!\d))"
+    rf"|(?:{TURN_WORDS}|t|r)\s{{0,3}}(?:#|no\.?|n°)?\s{{0,3}}(\d{{1,3}})(?!\d)(?:/(?:9|10)\b)?)"
 )
 _NUMBERED = re.compile(rf"^[\s*#-]{{0,3}}(\d{{1,2}})(?:st|nd|rd|th|er|eme|e)?\s?(?:\b(?:{TURN_WORDS})\b|[.):]\s)")
 # In "roll 3 5" and "roll 35" the number is dice, not a turn.
 _ROLL_OF = re.compile(r"\W*(?:roll|throw|lancer|jet)\s*\d[^\d:=]{0,3}\d\W*")
+_DICE_THEN_LABEL = re.compile(r"\W*[1-6]\W{0,3}[1-6]\W*\n\W*")
 _REMARK = re.compile(r"(?:^|\s)(?:#(?!\d)|//).*|(?<=\d)\s*\([^()]*[a-z]{3}[^()]*\)")
 
 
 def without_remarks(lines: list[Line]) -> list[Line]:
     """Without comments, words in brackets after a roll, footers and empty lines."""
-    bare = (line._replace(text=_REMARK.sub("", line.text)) for line in lines if not FOOTER.match(line.text))
-    return [line for line in bare if re.search(r"[\w?]", line.text)]
+    bare = (line._replace(text=_REMARK.sub("", line.text)) for line in lines if not is_footer(line.text))
+    return [line for line in bare if not is_empty(line.text)]
 
 
 def cut_at_labels(line: Line) -> Iterator[Line]:
@@ -32,6 +33,8 @@ def cut_at_labels(line: Line) -> Iterator[Line]:
         parts = [Line(line.number, line.text[numbered.end() :], int(numbered[1]))]
     elif not labels or _ROLL_OF.fullmatch(line.text):
         parts = [line._replace(text=re.sub(rf"\b(?:{TURN_WORDS})(?:ed|s)?(?![a-z])", "", line.text))]
+    elif len(labels) == 1 and _DICE_THEN_LABEL.fullmatch(_LABEL.sub("\n", line.text)):
+        parts = [Line(line.number, line.text[: labels[0].start()], int(labels[0][1] or SETUP))]
     else:
         ends = [label.start() for label in labels[1:]] + [None]
         parts = [
@@ -43,5 +46,5 @@ def cut_at_labels(line: Line) -> Iterator[Line]:
 
 def read(parts: list[Line]) -> Found:
     """A label with nothing after it is a heading."""
-    rolls = [part for part in parts if numbers(part.text) and not (YEAR.search(part.text) or FOOTER.match(part.text))]
+    rolls = [part for part in parts if numbers(part.text) and not (YEAR.search(part.text) or is_footer(part.text))]
     return Found(rolls_of(rolls), [part for part in parts if part not in rolls and re.search(r"[\w?]", part.text)])

@@ -7,10 +7,21 @@ import re
 from typing import NamedTuple
 
 from village.formats.dicelog.dice import dice_of, numbers, rolls_of
-from village.formats.dicelog.lines import DIE_NAMES, FOOTER, SETUP_WORDS, TURN_WORDS, BadLine, Found, Line, Logged
+from village.formats.dicelog.lines import (
+    DIE_NAMES,
+    SETUP_WORDS,
+    TURN_WORDS,
+    BadLine,
+    Found,
+    Line,
+    Logged,
+    is_empty,
+    is_footer,
+)
 from village.scoring.rules import SETUP, Roll
 
-_DIE_COLUMN = re.compile(rf"{DIE_NAMES}|die|dice|des?|first|second|[ab]|rolls?|lancers?")
+_COLOURS = r"red|blue|white|black|green|yellow|rouge|bleu|blanc|noir|vert|jaune"
+_DIE_COLUMN = re.compile(rf"{DIE_NAMES}|die|dice|des?|first|second|[ab]|rolls?|lancers?|{_COLOURS}")
 _TURN_COLUMN = re.compile(rf"(?:{TURN_WORDS})s?(?: ?(?:no|number|#))?|#|no\.?|n°")
 # "die 1 / die 2", "column1,column2", ",0,1".
 _NUMBERED_HEADER = re.compile(rf"(?:\W*(?:{DIE_NAMES}|col[a-z]* ?\d))+\W*|\W?0\W1")
@@ -53,14 +64,12 @@ def _columns(names: list[str]) -> _Columns | None:
 def _read_rows(rows: list[tuple[Line, list[str]]], columns: _Columns) -> Found:
     with_dice, skipped = [], []
     for line, cells in rows:
-        if line.text.startswith("#") or FOOTER.match(line.text) or not re.search(r"[\w?]", line.text):
+        if line.text.startswith("#") or is_footer(line.text) or is_empty(line.text):
             continue
         cells += [""] * (max(*columns.dice, columns.turn or 0) + 1 - len(cells))
         text = " ".join(re.sub(r",0+$", "", cells[column]) for column in columns.dice)
         turn = None if columns.turn is None else _turn(cells[columns.turn])
-        # Under a column of turns, a row with other words there is no roll, whatever numbers stand beside them.
-        is_remark = columns.turn is not None and turn is None and cells[columns.turn]
-        if numbers(text) and not is_remark:
+        if numbers(text):
             with_dice.append(Line(line.number, text, turn))
         elif turn is None:
             skipped.append(line)

@@ -5,9 +5,12 @@ from __future__ import annotations
 import re
 
 from village.formats.dicelog.dice import numbers
-from village.formats.dicelog.lines import BadLine, Found, Line, Logged
+from village.formats.dicelog.lines import FACE_WORDS, BadLine, Found, Line, Logged
 from village.scoring.game import Rolls
 from village.scoring.rules import LAST_TURN, SETUP, TURNS
+
+_RULED_LINE = re.compile(r"[-=_*~—]{4,}")
+_IN_WORDS = re.compile(rf"\b(?:{'|'.join(FACE_WORDS)})\b")
 
 
 def check_nothing_moved(found: Found) -> None:
@@ -15,11 +18,16 @@ def check_nothing_moved(found: Found) -> None:
     if len(found.rolls) >= len(TURNS) or not found.rolls:
         return
     placed_by_order = any(logged.turn is None for logged in found.rolls)
+    no_setup = all(logged.turn for logged in found.rolls)
     for line in sorted(found.skipped, key=lambda line: line.number):
+        if line.number > found.rolls[-1].line and _RULED_LINE.fullmatch(line.text):
+            continue
         # A tenth turn means that the log counts the setup as its first.
         if line.turn == len(TURNS) or (placed_by_order and line.number >= found.rolls[0].line):
             raise BadLine(line, "not_a_roll")
-        if placed_by_order and _could_be_a_roll(line):
+        if no_setup and line.turn == SETUP and _IN_WORDS.search(line.text):
+            raise BadLine(line, "not_a_roll")
+        if (placed_by_order or no_setup) and line.number <= found.rolls[0].line and _could_be_a_roll(line):
             raise BadLine(line, "title_or_roll")
 
 
