@@ -26,9 +26,23 @@ def outcome(game: Game, score: Score) -> object:
     result = score(game)
     if result.missing_rolls:
         return game.village
-    # Whether a turn number was misread or miswritten is for a note to say, where the total is the same.
-    breaks = sum(found.kind is not Slip.TURN_NUMBER for found in result.rule_breaks)
-    return result.total, result.total_range, breaks, result.audit_failed, result.last_turn
+    return result.total, result.total_range, len(result.rule_breaks), result.audit_failed, result.last_turn
+
+
+def only_blame_differs(game: Game, other: Game, score: Score) -> bool:
+    """Whether two readings have one village and one score, so that they differ at most in slips over some digit."""
+    totals = {(result.total, result.total_range, result.last_turn) for result in (score(game), score(other))}
+    return game.village == other.village and len(totals) == 1
+
+
+def slips(game: Game, score: Score) -> int:
+    return len(score(game).rule_breaks) + len(score(game).miscounts)
+
+
+def _matters(game: Game, rival: Game, score: Score) -> bool:
+    """A rival that would only blame the player for more is not worth their time."""
+    harsher = only_blame_differs(game, rival, score) and slips(rival, score) > slips(game, score)
+    return outcome(rival, score) != outcome(game, score) and not harsher
 
 
 def from_rivals(likeliest: Candidate, rivals: Iterable[Candidate], score: Score) -> list[Doubt]:
@@ -43,7 +57,7 @@ def from_rivals(likeliest: Candidate, rivals: Iterable[Candidate], score: Score)
         asked = next((mark for mark in differing if mark in doubts), None)
         if differing and not asked:
             searches_left -= 1
-            if searches_left < 0 or outcome(rival.game, score) != outcome(likeliest.game, score):
+            if searches_left < 0 or _matters(likeliest.game, rival.game, score):
                 asked = differing[0]
                 doubts[asked] = Doubt(asked, (ours[asked],), _renamed_with(asked, likeliest, rival))
         if asked and theirs[asked] not in (doubt := doubts[asked]).options:

@@ -89,12 +89,12 @@ def _read(hypotheses: list[Hypothesis], candidates: list[Candidate], score: Scor
 
 
 def _most_charitable(first: Candidate, others: list[Candidate], score: Score, costs: Costs) -> Candidate:
-    """Of the readings that are about as likely and give the same total, the one with the fewest miscounts."""
-    if not score(first.game).miscounts:
+    """Of the readings that are about as likely and differ only in blame, the one with the fewest slips."""
+    if not doubts.slips(first.game, score):
         return first
     near = [other for other in others[: costs.most_rivals_scored[0]] if other.cost < first.cost + costs.blame]
-    same = [other for other in near if doubts.outcome(other.game, score) == doubts.outcome(first.game, score)]
-    return min([first, *same], key=lambda candidate: len(score(candidate.game).miscounts))
+    same = [other for other in near if doubts.only_blame_differs(first.game, other.game, score)]
+    return min([first, *same], key=lambda candidate: doubts.slips(candidate.game, score))
 
 
 def _innocent_rivals(hypotheses: list[Hypothesis], likeliest: Candidate, score: Score, costs: Costs) -> list[Candidate]:
