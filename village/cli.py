@@ -59,7 +59,7 @@ def village(
 @app.command()
 def score(
     inputs: Annotated[
-        list[str], Argument(metavar="INPUT...", help="A photo, a PDF scan, a game record or a folder of them.")
+        list[str], Argument(metavar="INPUT...", help="A photo, a PDF scan, a game record, or a folder or zip of them.")
     ],
     rolls: Annotated[
         str | None, Option(metavar="TEXT|FILE", help='The dice, like "35 22 61 ...", or a dice log.')

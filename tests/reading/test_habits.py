@@ -29,6 +29,14 @@ def test_running_totals_are_one_habit_and_not_nine_miscounts(basis):
     assert "running totals" in result.notes[0].say()
 
 
+@pytest.mark.parametrize("basis", BASES)
+def test_under_running_totals_one_given_score_is_that_turns_points_and_nine_may_be_either(basis):
+    marks = seen(basis(running(GAME)))
+    for game, turns in ((GAME, [6]), (GAME, range(1, 10)), (running(GAME), range(1, 10))):
+        (result,) = scored(marks, answers={Mark(Field.SCORE, turn): game.scores[turn] for turn in turns})
+        assert is_clean(result) and result.game.scores == GAME.scores
+
+
 def test_a_miscount_in_running_totals_is_named_once_in_its_turn():
     game = replace(GAME.with_mark(Mark(Field.SCORE, 4), GAME.scores[4] + 2), total=GAME.total + 2)
     (result,) = scored(seen(running(game)))

@@ -207,7 +207,8 @@ def _with_sums(candidate: Candidate, points: int) -> Candidate:
         estimated = sum(
             readings.get(score, 0.0) for readings, score in zip(hypothesis.scores, game.scores, strict=True)
         )
-        cost += habits.running_cost(game.scores, sheet.scores, costs) - estimated
+        read = [None if turn in sheet.answered_gains else score for turn, score in enumerate(game.scores)]
+        cost += habits.running_cost(read, sheet.running_totals, costs) - estimated
     if Habit.OTHER_SCORES in hypothesis.habits:
         cost += total.cost if sheet.total else costs.no_checksum
     game = replace(game, squares=squares.number, total=total.number)

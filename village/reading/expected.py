@@ -17,6 +17,8 @@ from village.scoring.rules import BONUS, BONUS_TURNS, DRAWINGS_AFTER, SETUP, TUR
 
 # For each project, 1 if the setup may have it. Each of those is also the bonus once.
 IN_SETUP = np.array([project in BASIC for project in PROJECTS], int)
+# How many of each project a roll asks for on average: one roll in six has a square.
+ANY_ROLL = np.where(IN_SETUP, 11 / 18, 1 / 6)
 # The share of its drawings that a column which ends up full passes to each column one away; less, further off.
 SPILL = 0.15
 # The odds of a drawing that the dice did not ask for, and of any mark in an unused cell.
@@ -77,7 +79,7 @@ def _asked(turn: int, rolls: RollCosts, full: Array) -> Array:
     """(columns, projects): how many drawings this turn is expected to put there."""
     asked = np.zeros((COLUMNS, EMPTY))
     if not rolls[turn]:
-        return asked + 2 / asked.size
+        return asked + ANY_ROLL / COLUMNS
     for task in (*dice_tasks(turn, next(iter(rolls[turn]))), *[BONUS] * (turn in BONUS_TURNS)):
         columns = np.full(COLUMNS, 1 / COLUMNS)
         if task.column is not None:

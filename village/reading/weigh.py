@@ -61,6 +61,15 @@ class Weighed:
         self.rolls = tuple(self._roll(turn, (rolls or self.own_rolls)[turn]) for turn in TURNS)
         self.turn_numbers = self._turn_numbers()
         self.scores = tuple(self._number(Mark(Field.SCORE, turn)) for turn in TURNS)
+        # One score that a person gives is that turn's points. All nine may be running totals, like the sheet's own.
+        answered = {mark.at for mark in self.answers if mark.field is Field.SCORE}
+        self.answered_gains = answered if len(answered) < len(TURNS) - 1 else set()
+        self.running_totals = tuple(
+            number_costs(self.figures.get(Mark(Field.SCORE, turn), ()), costs)
+            if turn in self.answered_gains
+            else readings
+            for turn, readings in enumerate(self.scores)
+        )
         self.squares, self.total = self._number(Mark(Field.SQUARES)), self._number(Mark(Field.TOTAL))
 
     def _roll(self, turn: int, read: Mapping[Roll, float]) -> Mapping[Roll, float]:
@@ -117,8 +126,9 @@ class Weighed:
     def _with_habits(self, plain: Hypothesis) -> Iterator[Hypothesis]:
         costs = self.costs
         yield plain
-        if habits.could_be_running(self.scores, costs):
-            gains = habits.turn_scores_from_running(self.scores)
+        if habits.could_be_running(self.running_totals, costs):
+            gains = habits.turn_scores_from_running(self.running_totals)
+            gains = tuple(self.scores[turn] if turn in self.answered_gains else gains[turn] for turn in TURNS)
             yield replace(plain, scores=gains).given(Habit.RUNNING_TOTALS, costs.running_totals)
         if not self.is_numbered:
             return

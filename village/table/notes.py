@@ -49,6 +49,7 @@ def _explanations(breakdown: Breakdown) -> Iterator[Text]:
 
 def _differences(entry: Entry, reading: Reading) -> Iterator[Text]:
     """Where given dice or scores replace something else that is plainly on the sheet."""
+    # Running totals on one side and turn scores on the other are no difference.
     fields = (Field.ROLL,) if Habit.RUNNING_TOTALS in reading.habits else (Field.ROLL, Field.SCORE)
     given = {mark: value for mark, value in entry.answers.items() if mark.field in fields}
     on_sheet = _on_sheet(entry) if given else {}
