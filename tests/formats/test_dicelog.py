@@ -43,6 +43,7 @@ FORMS = {
     "sum column": each("{a};{b};{sum}"),
     "decimals": each("{n}.0,{a}.0,{b}.0"),
     "exponents": each("{a}.00E+00,{b}.00E+00"),
+    "bare exponents": each("{a}E+00,{b}E+00"),
     "dated": "25/12/26\nStart: 14h\n" + each("Round {n}: {a} + {b}"),
     "date on the line": "2024-05-01: " + each("{a}{b}", " "),
     "slashes": each("{a}{b}", "/"),
@@ -102,7 +103,16 @@ def test_nine_rolls_are_turns_1_to_9(form):
 
 @pytest.mark.parametrize(
     "footer",
-    ["Score: 33", "Total 61", "Final score = 45", "Résultat : 56", "# 33", "Sent from my iPhone", "-----\nZoé won"],
+    [
+        "Score: 33",
+        "Total 61",
+        "Final score = 45",
+        "Résultat : 56",
+        "# 33",
+        "Sent from my iPhone",
+        "```",
+        "-----\nZoé won",
+    ],
 )
 def test_a_footer_below_nine_rolls_is_not_a_tenth(footer):
     assert parse_log(f"{NINE}\n{footer}", "log") == (None, *ROLLS[1:])

@@ -15,7 +15,7 @@ _ANY_TIMES = re.compile(r"(?<!\d)[13-6]\s?[x×*]\s?[13-6](?!\d)")
 
 def numbers(text: str) -> list[str]:
     """A spreadsheet may write 3 as 3.0, 3,00, 3.00E+00 or 03."""
-    whole = re.sub(r"(?<=\d)(?:\.0+|,00)(?:e\+?0+)?(?!\d)", "", text)
+    whole = re.sub(r"(?<=\d)(?:(?:\.0+|,00)(?:e\+?0+)?|e\+?0+)(?!\d)", "", text)
     return [number.lstrip("0") or "0" for number in re.findall(r"[0-9]+", whole)]
 
 

@@ -93,7 +93,7 @@ def is_footer(text: str) -> bool:
 
 def is_empty(text: str) -> bool:
     """Anything more, even a dash or an emoji, may stand for a roll that was forgotten."""
-    return not re.sub(r'[\s,;|\[\](){}]|""', "", text)
+    return not re.sub(r'[\s,;|\[\](){}]|""|```\w*', "", text)
 
 
 def _messages(lines: list[str]) -> list[str]:
