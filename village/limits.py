@@ -1,8 +1,9 @@
 """The largest inputs that are read. Each is well above what players bring, and is checked before decoding."""
 
 MAX_PHOTO_BYTES = 200 * 10**6
-# Each keeps memory under 1 GB. The biggest phone sensors have 200 megapixels, saved as a plain JPEG or HEIC.
-MAX_PHONE_PIXELS = 220 * 10**6
+# Each keeps memory within about 1 GB. The biggest phone sensors have 200 megapixels, saved as a plain JPEG or HEIC.
+MAX_JPEG_PIXELS = 220 * 10**6
+MAX_HEIC_PIXELS = 201 * 10**6
 MAX_PIXELS = 110 * 10**6
 # The decoders of WebP, AVIF and deep or transparent HEIC hold several copies of a picture.
 MAX_COSTLY_PIXELS = 52 * 10**6

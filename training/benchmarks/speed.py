@@ -13,8 +13,8 @@ import time
 from dataclasses import replace
 from pathlib import Path
 from statistics import median
+from typing import Any
 
-import cv2
 import pillow_heif
 from PIL import Image
 
@@ -33,6 +33,19 @@ from village.table.entry import Typed
 # More different games than any cache in the product remembers would take minutes to simulate; this many are cycled.
 PHOTOS = 10
 SCORE = ["-m", "village", "score", "--separate"]
+HEIC = {"quality": 30, "enc_params": {"preset": "ultrafast"}}
+LARGE: tuple[tuple[int, str, dict[str, Any]], ...] = (
+    (48, "jpg", {}),
+    (48, "png", {"compress_level": 1}),
+    (48, "heic", HEIC),
+    (219, "jpg", {}),
+    (200, "heic", HEIC),
+    (109, "jpg", {"progressive": True, "subsampling": 0}),
+    (109, "png", {"compress_level": 1}),
+    (109, "tif", {"compression": "jpeg"}),
+    (51, "webp", {"method": 0}),
+    (51, "avif", {"speed": 10}),
+)
 # A child starts with its parent's peak memory, so a small process in between does the measuring.
 MEASURE = """import resource, subprocess, sys, time
 start = time.perf_counter()
@@ -108,15 +121,16 @@ def many(paths: list[str]) -> None:
 
 
 def large(folder: Path, path: str) -> None:
-    pixels = cv2.imread(path)
-    assert pixels is not None
-    image = Image.fromarray(cv2.resize(pixels, None, fx=2, fy=2)[..., ::-1])
-    image.save(folder / "48.jpg", quality=90)
-    image.save(folder / "48.png", compress_level=1)
-    pillow_heif.from_pillow(image).save(folder / "48.heic", quality=50, enc_params={"preset": "ultrafast"})
-    for name in ("48.jpg", "48.png", "48.heic"):
-        seconds, peak = run([*SCORE, str(folder / name)])
-        print(f"48 megapixels, {name[3:]}: {seconds:.2f} s, peak {peak:.0f} MB")
+    """A phone's 48 megapixels, then each format just within its limit."""
+    photo = Image.open(path)
+    # As phones save it.
+    pillow_heif.options.GRID_TILE_SIZE = 512
+    for megapixels, suffix, options in LARGE:
+        scale, file = (megapixels * 1e6 / photo.width / photo.height) ** 0.5, folder / f"large.{suffix}"
+        image = photo.resize((int(photo.width * scale), int(photo.height * scale)), Image.Resampling.NEAREST)
+        (pillow_heif.from_pillow(image) if suffix == "heic" else image).save(file, **options)
+        seconds, peak = run([*SCORE, str(file)])
+        print(f"{megapixels} megapixels, {suffix} {options}: {seconds:.2f} s, peak {peak:.0f} MB", flush=True)
 
 
 def upload(folder: Path, paths: list[str]) -> None:

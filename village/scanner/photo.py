@@ -14,7 +14,7 @@ from importlib import import_module
 import numpy as np
 from PIL import Image, ImageFile
 
-from village.limits import MAX_COSTLY_PIXELS, MAX_PAGE_MM, MAX_PAGES, MAX_PHONE_PIXELS, MAX_PIXELS
+from village.limits import MAX_COSTLY_PIXELS, MAX_HEIC_PIXELS, MAX_JPEG_PIXELS, MAX_PAGE_MM, MAX_PAGES, MAX_PIXELS
 from village.scanner import jpeg
 from village.scanner.arrays import Array
 from village.scanner.pixels import STRIP_ROWS, bgr_of, upright
@@ -84,7 +84,7 @@ def _pillow_pages(data: bytes, name: str) -> list[Picture]:
 
 def _pixel_limit(image: Image.Image) -> int:
     if image.format in ("JPEG", "MPO") and not image.info.get("progressive"):
-        return MAX_PHONE_PIXELS
+        return MAX_JPEG_PIXELS
     return MAX_COSTLY_PIXELS if image.format in ("WEBP", "AVIF") else MAX_PIXELS
 
 
@@ -143,7 +143,7 @@ def _heif_picture(data: bytes, name: str) -> Picture:
         raise VillageError(Text("error.not_an_image", name=name))
     file = pillow_heif.open_heif(io.BytesIO(data))
     plain = file.mode == "RGB" and file.info["bit_depth"] == 8
-    _check_size(file.size, MAX_PHONE_PIXELS if plain else MAX_COSTLY_PIXELS, name)
+    _check_size(file.size, MAX_HEIC_PIXELS if plain else MAX_COSTLY_PIXELS, name)
     return Picture(max(file.size), partial(_heif_pixels, data, name))
 
 
