@@ -30,9 +30,12 @@ def outcome(game: Game, score: Score) -> object:
 
 
 def only_blame_differs(game: Game, other: Game, score: Score) -> bool:
-    """Whether two readings have one village and one score, so that they differ at most in slips over some digit."""
+    """Whether two readings have one village and one score, so that they differ at most in slips over some digit.
+
+    Not over a turn's dice: reading those differently could explain a wrong project away.
+    """
     totals = {(result.total, result.total_range, result.last_turn) for result in (score(game), score(other))}
-    return game.village == other.village and len(totals) == 1
+    return game.village == other.village and game.rolls[1:] == other.rolls[1:] and len(totals) == 1
 
 
 def slips(game: Game, score: Score) -> int:
