@@ -10,6 +10,8 @@ from playwright.sync_api import expect, sync_playwright
 from training.benchmarks.serving import CHROMIUM, CHROMIUM_FLAGS
 
 SHEET = truth("turn-numbers")
+# Addresses that reach no network. The last two are Chromium's own PDF viewer.
+LOCAL = ("file:", "data:", "chrome:", "chrome-extension:")
 expect.set_options(timeout=20_000)
 
 FAULTS = """() => {
@@ -55,10 +57,7 @@ def phone(browser, server):
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-        page.on(
-            "request",
-            lambda request: request.url.startswith((server.url, "file:", "data:")) or faults.append(request.url),
-        )
+        page.on("request", lambda request: request.url.startswith((server.url, *LOCAL)) or faults.append(request.url))
         page.goto(url)
         return page
 
@@ -92,9 +91,11 @@ def test_an_evening_from_the_first_roll_to_a_corrected_score(phone):
     host = phone()
     look(host, "home")
     host.get_by_text("Print blank sheets").tap()
-    with host.expect_download() as download:
+    with host.expect_response(lambda response: ".pdf" in response.url) as shown:
         host.get_by_text("A4, two small").tap()
-    assert Path(download.value.path()).read_bytes().startswith(b"%PDF")
+    assert shown.value.headers["content-disposition"].startswith("inline")
+    assert host.request.get(shown.value.url).body().startswith(b"%PDF")
+    host = phone()
     host.get_by_role("button", name="Start a table").tap()
     expect(host.get_by_text("Ready?")).to_be_visible()
     look(host, "ready")
