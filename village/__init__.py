@@ -21,6 +21,8 @@ def score(
     corrections: Iterable[str] = (),
     separate: bool = False,
     lang: str = "en",
+    same_sheet: bool = False,
+    hindsight: bool = False,
 ) -> dict[str, Any]:
     """The game record that `village score --json` prints for the same inputs and options.
 
@@ -28,6 +30,7 @@ def score(
     raises VillageError.
     """
     from village.reports.as_json import record
+    from village.table.hindsight import with_hindsight
     from village.table.reader import Reader
     from village.table.scorer import score_table
     from village.terminal.gather import Told, gather
@@ -45,12 +48,15 @@ def score(
     for correction in corrections:
         _require("each correction", correction, "a str", isinstance(correction, str))
     _require("scores", scores, "a str", isinstance(scores, str | None))
-    _require("separate", separate, "a bool", isinstance(separate, int | None))
+    for name, flag in {"separate": separate, "same_sheet": same_sheet, "hindsight": hindsight}.items():
+        _require(name, flag, "a bool", isinstance(flag, int | None))
     paths = [_path("each input", path) for path in inputs]
-    told = Told(None if rolls is None else _path("rolls", rolls), [] if scores is None else [scores], corrections)
+    log = None if rolls is None else _path("rolls", rolls)
+    told = Told(log, [] if scores is None else [scores], corrections, same_sheet)
     reader = Reader()
     entries = gather(expand(paths), told, reader)
-    return record(score_table(entries, separate, reader), _Lang(lang))
+    results = score_table(entries, separate, reader)
+    return record([with_hindsight(result, results) for result in results] if hindsight else results, _Lang(lang))
 
 
 def _require(name: str, value: object, wanted: str, holds: bool) -> None:

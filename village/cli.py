@@ -66,9 +66,15 @@ def score(
     ] = None,
     scores: Annotated[list[str] | None, Option(metavar="TEXT", help='The nine turn scores, like "0 3 5 ...".')] = None,
     corrections: Annotated[
-        list[str] | None, Option("--set", metavar="B4=lake", help="A correction. Also B4@3, anna.jpg:B4@3.")
+        list[str] | None,
+        Option("--set", metavar="B4=lake", help="A correction. Also B4@3, anna.jpg:B4@3, anna.jpg:player=Anna."),
     ] = None,
     separate: Annotated[bool, Option("--separate", help="Each sheet is a game of its own.")] = False,
+    same_sheet: Annotated[
+        bool, Option("--same-sheet", help="The inputs are photos of one sheet, taken during one game.")
+    ] = False,
+    hindsight: Annotated[bool, Option("--hindsight", help="Also find the best village for these dice.")] = False,
+    brief: Annotated[bool, Option("--brief", help="Print only the ranking and the open questions.")] = False,
     json: Annotated[bool, Option("--json", help="Print a game record.")] = False,
     picture: Annotated[
         Path | None, Option(metavar="PATH", help="Write a score card, with what was read drawn over the photo.")
@@ -87,7 +93,8 @@ def score(
     from village.terminal import command
     from village.terminal.gather import Told
 
-    told, outputs = Told(rolls, scores or [], corrections or []), command.Outputs(json, picture, html, csv, debug)
+    told = Told(rolls, scores or [], corrections or [], same_sheet)
+    outputs = command.Outputs(json, brief, hindsight, picture, html, csv, debug)
     sys.exit(int(command.score(inputs, told, separate, outputs, lang)))
 
 

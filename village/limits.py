@@ -9,6 +9,7 @@ MAX_PIXELS = 110 * 10**6
 MAX_COSTLY_PIXELS = 52 * 10**6
 MAX_ZIP_FILES = 500
 MAX_UNZIPPED_BYTES = 1000 * 10**6
+MAX_PHOTOS_OF_A_SHEET = 60
 MAX_PAGES = 100
 # Scanner apps may give a page one point for each pixel of the photo, which makes it metres long.
 MAX_PAGE_MM = 4000

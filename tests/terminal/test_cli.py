@@ -168,14 +168,14 @@ def test_a_terminal_is_asked(record):
     with subprocess.Popen(
         [sys.executable, "-m", "village", "score", path], stdin=theirs, stderr=theirs, stdout=subprocess.PIPE
     ) as process:
-        os.write(ours, "\n".join(["what?", *answers, ""]).encode())
+        os.write(ours, "\n".join(["y", "what?", "?", *answers, ""]).encode())
         assert b"Total: 68 (scored)" in process.communicate(timeout=60)[0]
     os.close(theirs)
     shown = b""
     with suppress(OSError):
         while more := os.read(ours, 4096):
             shown += more
-    assert b"Type a turn from 0" in shown
+    assert b"Type one of those cells" in shown and b"did you draw?" in shown
 
 
 @pytest.mark.parametrize("gap", [" ", ", ", ";", "/", " | ", "-", " - ", "+", "\t", "\n"])

@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from numpy.random import Generator
 
-from village.scoring.board import BASIC, CELLS, POINTS, Project, Row, Village, score_row, score_squares
+from village.scoring.board import BASIC, CELLS, POINTS, Project, Village, score_squares
 from village.scoring.game import Field, Game, Mark
+from village.scoring.hindsight import turn_points
 from village.scoring.position import Position
-from village.scoring.rules import BONUS_TURNS, SETUP, TURNS, Roll, active_row
+from village.scoring.rules import BONUS_TURNS, SETUP, TURNS, Roll
 
 
 def random_rolls(rng: Generator) -> tuple[Roll, ...]:
@@ -43,14 +44,7 @@ def _appeal(village: Village, cell: int, project: Project) -> float:
 
 def counted(game: Game) -> Game:
     """The game with the scores that its turn numbers give, even if it breaks a rule."""
-    scores = []
-    for turn, roll in enumerate(game.rolls[1:], 1):
-        assert roll
-        built = zip(game.village.cells, game.turns, strict=True)
-        village = Village(tuple(project if when is not None and when <= turn else None for project, when in built))
-        row = active_row(roll)
-        scores.append(max(score_row(village, offered) for offered in (Row if row is None else [row])))
-    squares = score_squares(game.village)
+    scores, squares = list(turn_points(game)), score_squares(game.village)
     return replace(game, scores=(None, *scores), squares=squares, total=sum(scores) + squares)
 
 

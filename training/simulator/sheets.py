@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
@@ -23,9 +23,11 @@ from training.simulator.strokes import curve, line, unit, warped
 from village.scanner.arrays import Array
 from village.scoring.board import BASIC, CELL_NAMES, CELLS, NEIGHBOURS, POINTS, SQUARE_POINTS
 from village.scoring.game import Game
-from village.scoring.rules import Roll
+from village.scoring.rules import TURNS, Roll
 from village.sheet import pages
 from village.sheet.layout import CELL_BOXES, FIELDS, NUMBER_BOXES
+
+BOARDS = ("ours", "printed", "ruled")
 
 
 def own_cells(place: pages.Placement) -> list[Cell]:
@@ -112,6 +114,21 @@ def played_board(game: Game, player: Player, rng: Generator, split: Split, by_ha
     if rng.random() < 0.1:
         board.ring_group(rng)
     return board.paper.image
+
+
+def turn_by_turn(game: Game, player: Player, rng: Generator, split: Split, kind: str) -> Iterator[Array]:
+    """One of `BOARDS` after the setup and after each turn, with only the drawings."""
+    if kind == "ours":
+        page = pages.plan_page(list(pages.Paper)[rng.integers(2)], 1)
+        paper, cells = print_page(page, rng, 7), own_cells(page.sheets[0])
+    else:
+        board = ruled_board(player, rng, 130) if kind == "ruled" else printed_board(rng, split, 130, roomy=True)
+        paper, cells = board.paper, board_cells(board)
+    for turn in TURNS:
+        for cell in CELLS:
+            if game.turns[cell] == turn:
+                player.mark(paper, game.village.cells[cell], None, cells[cell])
+        yield paper.image.copy()
 
 
 def keep_clear_of_points(board: Board, player: Player) -> None:

@@ -29,6 +29,7 @@ _CORRECTION = re.compile(
     r"|roll(?P<roll>[0-9])=(?:(?P<first>[1-6])[-+,]?(?P<second>[1-6])|\?)"
     r"|(?P<field>score[1-9]|squares|total)=(?P<points>[0-9]{1,3}|\?)"
 )
+_NAMING = re.compile(r"(?:(?P<sheet>.*?):)??\s*(?:player|name|joueur|joueuse|nom)\s*=(?P<name>.*)", re.I | re.S)
 
 
 def target(mark: Mark) -> str:
@@ -76,6 +77,7 @@ class Given(NamedTuple):
     typed: str
     sheet: str
     answers: dict[Mark, Value]
+    player: str | None = None
 
 
 def parse_scores(typed: str) -> Given:
@@ -102,6 +104,8 @@ def _score_words(text: str) -> list[str]:
 
 
 def parse_set(typed: str) -> Given:
+    if naming := _NAMING.fullmatch(typed):
+        return Given(typed, naming["sheet"] or "", {}, " ".join(naming["name"].split()))
     sheet, _, text = typed.rpartition(":")
     answer = parse_correction(text)
     if answer is None:

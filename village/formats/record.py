@@ -10,8 +10,8 @@ from village.formats.corrections import parse_correction
 from village.formats.version import RECORD_FORMAT
 from village.limits import MAX_RECORD_SHEETS
 from village.reading.verdict import Doubt
-from village.scoring.board import CELLS, COLUMNS, ROWS, Village
-from village.scoring.game import MAX_WRITTEN, NO_ROLLS, Game, Rolls
+from village.scoring.board import CELL_NAMES, CELLS, COLUMNS, ROWS, Village
+from village.scoring.game import MAX_WRITTEN, NO_ROLLS, NO_WINDOWS, Game, Rolls, Window
 from village.scoring.rules import FACES, TURNS, Roll
 from village.table.entry import Entry, Failure, Typed
 from village.words import Text, VillageError
@@ -85,6 +85,8 @@ def _entry(sheet: dict[str, Any], table_rolls: object, name: str) -> Entry:
     scores = [None] * (len(TURNS) - 1) if scores in (None, []) else scores
     if not isinstance(scores, list) or len(scores) != len(TURNS) - 1:
         raise VillageError(Text("error.bad_written"))
+    sums = ("written_squares", "written_total")
+    squares, total = (_points(sheet.get(key), Text("error.bad_number", key=key)) for key in sums)
     game = Game(
         village,
         _rolls(sheet.get("rolls") or table_rolls),
@@ -93,10 +95,27 @@ def _entry(sheet: dict[str, Any], table_rolls: object, name: str) -> Entry:
             for turn, project in zip(turns, village.cells, strict=True)
         ),
         (None, *(_points(score, Text("error.bad_written")) for score in scores)),
-        *(_points(sheet.get(key), Text("error.bad_number", key=key)) for key in ("written_squares", "written_total")),
+        squares,
+        total,
+        windows=_windows(sheet.get("turn_windows"), village),
     )
     unsure = sheet.get("unsure") or []
     return Entry(source, Typed(game, tuple(map(_doubt, unsure if isinstance(unsure, list) else [unsure]))), player)
+
+
+def _windows(value: object, village: Village) -> tuple[Window, ...]:
+    if not isinstance(value, dict | None):
+        raise VillageError(Text("error.bad_windows"))
+    windows = list(NO_WINDOWS)
+    for name, pair in (value or {}).items():
+        turns = (
+            [turn for turn in map(_whole, pair) if turn is not None and turn in TURNS] if isinstance(pair, list) else []
+        )
+        if name.upper() not in CELL_NAMES or len(turns) != 2 or len(pair) != 2 or turns[0] > turns[1]:
+            raise VillageError(Text("error.bad_windows"))
+        if village.cells[cell := CELL_NAMES.index(name.upper())]:
+            windows[cell] = turns[0], turns[1]
+    return tuple(windows)
 
 
 def _doubt(value: object) -> Doubt:

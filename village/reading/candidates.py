@@ -13,7 +13,7 @@ from village.reading.habits import Meant
 from village.reading.verdict import Habit, NumberCosts
 from village.reading.weigh import Hypothesis
 from village.scoring.board import CELLS, Project, Village, score_squares
-from village.scoring.game import Field, Game, Mark
+from village.scoring.game import ANY_TIME, Field, Game, Mark, Window
 from village.scoring.orders import END, Move, Orders
 from village.scoring.plans import Fault
 from village.scoring.rules import TURNS, Roll, Task
@@ -51,10 +51,14 @@ def candidate_games(hypotheses: Iterable[Hypothesis], margin: float, costs: Cost
             break
         ceiling = min(ceiling + costs.ceiling_step, best + margin)
     cheapest: dict[Game, Candidate] = {}
-    for candidate in sorted(found or _unchecked(ranked[0], costs.last_ceiling), key=lambda candidate: candidate.cost):
+    for candidate in sorted(found or _unchecked(ranked[0], costs.last_ceiling), key=_cheapest_then_most_cautious):
         if candidate.cost <= best + margin:
             cheapest.setdefault(candidate.game, candidate)
     return list(cheapest.values())
+
+
+def _cheapest_then_most_cautious(candidate: Candidate) -> tuple[float, int]:
+    return candidate.cost, sum(first - last for first, last in candidate.game.windows)
 
 
 def _candidates(hypothesis: Hypothesis, budget: float, margin: float) -> Iterable[Candidate]:
@@ -101,16 +105,39 @@ def _games_in(orders: Orders, hypothesis: Hypothesis) -> list[Candidate]:
     plain, moves = _plainest(hypothesis), _cheapest_move_for_each_claim(orders, hypothesis)
     found: dict[Game, Candidate] = {}
     seen: set[tuple[int, ...]] = set()
+    plausible_turns = _plausible_turns(orders, hypothesis)
     for move, path in zip(moves, orders.cheapest_through(moves), strict=True):
         if (identity := tuple(map(id, path))) in seen:
             continue
         seen.add(identity)
         game, points = _game_of(path, hypothesis, plain), sum(step.points for step in path)
+        if plausible_turns:
+            game = replace(game, windows=_windows(game, path, plausible_turns))
         for story, extra in [(game, 0.0), *(() if found else _other_stories(game, path, hypothesis))]:
             if story not in found:
                 cost = orders.cost + orders.excess(move) + extra
                 found[story] = _with_sums(Candidate(story, hypothesis, cost, habits=hypothesis.habits), points)
     return list(found.values())
+
+
+def _plausible_turns(orders: Orders, hypothesis: Hypothesis) -> list[set[int]]:
+    """For each cell, the turns that earlier photos allow, and any that a plausible order needs in spite of them."""
+    history, margin = hypothesis.sheet.view.history, hypothesis.sheet.costs.margin
+    if not history:
+        return []
+    turns = [{turn for turn in TURNS if costs[turn] <= margin} for costs in history.costs]
+    for move in orders.moves:
+        if move.cell is not None and orders.excess(move) <= margin:
+            turns[move.cell].add(move.step.turn)
+    return turns
+
+
+def _windows(game: Game, path: list[Move], plausible_turns: list[set[int]]) -> tuple[Window, ...]:
+    built = {move.cell: {move.step.turn} for move in path}
+    turns = (plausible | built.get(cell, set()) for cell, plausible in enumerate(plausible_turns))
+    return tuple(
+        (min(own), max(own)) if drawn else ANY_TIME for own, drawn in zip(turns, game.village.cells, strict=True)
+    )
 
 
 class _Drew(NamedTuple):

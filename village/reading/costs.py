@@ -84,6 +84,15 @@ class Costs:
     most_legends: int = 5
     legend_margin: float = 12.0
 
+    # --- Photos during play ---
+    # However clear a photo, it has these odds of showing a drawing where there is none, or the reverse.
+    misseen: float = 3e-4
+    # The odds that a photo was taken in the middle of a turn. A count of drawings this much less likely is ruled out.
+    mid_turn: float = 0.02
+    least_count_odds: float = 0.03
+    # The say of the earlier photos about a drawing that is another, or gone, on the last.
+    before_a_change: float = 0.15
+
     # --- Slips and habits ---
     miscount: float = 7.0
     # A turn number that fits no turn. Reading it as the one that fits changes no total, and a note says so; so only

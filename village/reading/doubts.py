@@ -168,6 +168,15 @@ def from_other_scores(likeliest: Candidate, score: Score) -> Iterator[Doubt]:
             return
 
 
+def from_rubbed_out(likeliest: Candidate) -> Iterator[Doubt]:
+    """A drawing that stood through several turns scored in them, so it is not written off without asking."""
+    history = likeliest.hypothesis.sheet.view.history
+    for gone in history.rubbed_out if history else ():
+        now = likeliest.game.village.cells[gone.cell]
+        if gone.first_turn < gone.last_turn and now is not gone.project:
+            yield Doubt(Mark(Field.DRAWING, gone.cell), (now, gone.project))
+
+
 def from_many_breaks(likeliest: Candidate, score: Score) -> Iterator[Doubt]:
     """Too many rule breaks to seek an innocent reading of each: ask about the least clear drawing among them."""
     hypothesis, breaks = likeliest.hypothesis, score(likeliest.game).rule_breaks

@@ -11,14 +11,12 @@ from village.reading.costs import Costs
 from village.reading.hand import Figures
 from village.reading.odds import as_costs
 from village.reading.verdict import NumberCosts, RollCosts
-from village.scoring.evidence import ANY_TURN
+from village.scoring.evidence import ANY_TURN, RULED_OUT
 from village.scoring.game import Field, Mark, Value
 from village.scoring.rules import FACES, TURNS, Roll
 
 Odds = Sequence[float]
 BLANK: Odds = [float(value == Figure.BLANK) for value in range(max(Figure) + 1)]
-# Dearer than any slip, so that the search never takes it.
-RULED_OUT = 100.0
 # A reading of a number that is less likely than this is not worth spelling out.
 NEGLIGIBLE = 1e-9
 

@@ -73,6 +73,7 @@ def _read(hypotheses: list[Hypothesis], candidates: list[Candidate], score: Scor
         *doubts.from_wrong_turn_numbers(likeliest, score),
         *miscounts,
         *doubts.from_other_scores(likeliest, score),
+        *doubts.from_rubbed_out(likeliest),
     ]
     asked = _once_each(found or doubts.from_many_breaks(likeliest, score), likeliest.hypothesis.sheet.answers)
 

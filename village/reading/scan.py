@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
+from typing import NamedTuple
 
+from village.scoring.board import Project
 from village.scoring.game import Mark
 from village.words import Text
 
@@ -21,6 +23,24 @@ class Seen:
     colour: tuple[float, ...] | None = None
 
 
+class RubbedOut(NamedTuple):
+    """A drawing that photos show from one turn to another, and not after. `project` is `None` for an unusual sign."""
+
+    cell: int
+    project: Project | None
+    first_turn: int
+    last_turn: int
+
+
+@dataclass(frozen=True)
+class History:
+    """What earlier photos of a sheet say about when each cell was drawn."""
+
+    # For each cell, the cost of its being from each turn.
+    costs: tuple[tuple[float, ...], ...]
+    rubbed_out: tuple[RubbedOut, ...]
+
+
 @dataclass(frozen=True)
 class View:
     """A sheet, taken to be one particular way up."""
@@ -32,6 +52,7 @@ class View:
     cost: float = 0.0
     # The flattened sheet as a JPEG, if it was asked for.
     picture: bytes | None = None
+    history: History | None = None
 
 
 class Advice(StrEnum):

@@ -146,6 +146,11 @@ def _project(answer: object) -> Project | None:
     return answer if isinstance(answer, Project) else None
 
 
+def _added(ours: tuple[float, ...], theirs: tuple[float, ...]) -> tuple[float, ...]:
+    costs = [a + b for a, b in zip(ours, theirs, strict=True)]
+    return tuple(cost - min(costs) for cost in costs)
+
+
 @dataclass(frozen=True, eq=False)
 class Hypothesis:
     """One way to understand a whole sheet: which way is up, what its signs mean, and its player's habits."""
@@ -169,6 +174,11 @@ class Hypothesis:
             for cell in CELLS
         )
         turns = tuple(tuple(min(cost, costs.turn_slip) for cost in number.costs) for number in self.turn_numbers)
+        if history := self.sheet.view.history:
+            turns = tuple(
+                written if answers.get(Mark(Field.TURN, cell)) is not None else _added(written, history.costs[cell])
+                for cell, written in enumerate(turns)
+            )
         return Evidence(drawings, turns, self.sheet.rolls, self.scores, costs.miscount)
 
 

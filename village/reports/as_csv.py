@@ -20,16 +20,17 @@ def _inert(cell: object) -> object:
     return f"'{text}" if text.lstrip()[:1] in tuple("=+-@＝＋－＠") else text
 
 
-def table_csv(results: list[Result], lang: Lang) -> bytes:
+def table_csv(results: list[Result], lang: Lang, date: str | None = None) -> bytes:
     """UTF-8 with a BOM, which Excel needs for accents; semicolons in French, which French Excel expects."""
     out = io.StringIO()
     writer = csv.writer(out, delimiter=";" if lang is Lang.FR else ",", quoting=csv.QUOTE_NONNUMERIC)
-    before, after = ("rank", "player", "source", "status", "total", "lowest", "highest"), ("squares", "remarks", "game")
+    before = ("rank", "player", "source", "status", "total", "lowest", "highest")
+    after = ("squares", "remarks", "game", "estimated", "likely_low", "likely_high", "chance", *["date"] * bool(date))
     headings = [*(Text(f"report.{key}") for key in before), *(Text("game.turn", turn=turn) for turn in TURNS[1:])]
     writer.writerow(text.say(lang) for text in [*headings, *(Text(f"report.{key}") for key in after)])
     for result in results:
         breakdown, failure = result.breakdown, result.entry.failure
-        remarks = [failure] if failure else [*phrases.remarks(result), *(q.text for q in result.questions)]
+        remarks = [failure] if failure else [*phrases.remarks(result), *(q.text for q in result.doubts)]
         numbers: list[int | None] = [None] * (len(TURNS) + 3)
         if breakdown:
             remarks += [finding.text for finding in (*breakdown.rule_breaks, *breakdown.miscounts)]
@@ -48,6 +49,9 @@ def table_csv(results: list[Result], lang: Lang) -> bytes:
             *numbers,
             " ".join(text.say(lang) for text in remarks),
             result.game_number,
+            *((result.estimate.total, *result.estimate.likely) if result.estimate else (None,) * 3),
+            None if result.chance_to_win is None else round(100 * result.chance_to_win),
+            *[date] * bool(date),
         ]
         writer.writerow(map(_inert, row))
     return out.getvalue().encode("utf-8-sig")

@@ -13,8 +13,9 @@ from village.reports import phrases
 from village.scoring.board import CELL_NAMES, in_rows
 from village.scoring.breakdown import Basis, Breakdown
 from village.scoring.findings import Finding
-from village.scoring.game import Field, Game, Mark
-from village.table.questions import Question
+from village.scoring.game import ANY_TIME, Field, Game, Mark
+from village.scoring.hindsight import Hindsight
+from village.table.questions import Question, recall_answers, recall_text
 from village.table.result import Result
 from village.words import Lang
 
@@ -58,7 +59,8 @@ def _sheet(result: Result, lang: Lang) -> dict[str, Any]:
         assert entry.failure
         sheet |= {"status": result.status.value, "message": entry.failure.say(lang)}
         unknown = dict.fromkeys(("basis", "turn_scores", "squares", "total", "total_range", "rank"))
-        return sheet | unknown | {"doubts": [], "rule_breaks": [], "miscounts": [], "notes": [], "game": None}
+        lists: dict[str, Any] = {"doubts": [], "rule_breaks": [], "miscounts": [], "notes": []}
+        return sheet | unknown | lists | {"game": None, "estimate": None}
 
     def finding(found: Finding) -> dict[str, Any]:
         return {"kind": found.kind.value, "cell": found.cell, "turn": found.turn, "message": found.text.say(lang)}
@@ -95,6 +97,60 @@ def _sheet(result: Result, lang: Lang) -> dict[str, Any]:
         "notes": [note.say(lang) for note in phrases.remarks(result)],
         "breakdown": _turns(breakdown) if breakdown.order_is_known else None,
         "game": result.game_number,
+        "estimate": _estimate(result),
+        "likeliest_order": result.estimate and _order(result.estimate.order, result.estimate.breakdown),
+        "recall": _recall(result, lang),
+        **_windows(game),
+        **({"hindsight": _hindsight(result.hindsight)} if result.hindsight else {}),
+    }
+
+
+def _estimate(result: Result) -> dict[str, Any] | None:
+    if not result.estimate:
+        return None
+    return {
+        "total": result.estimate.total,
+        "likely": list(result.estimate.likely),
+        "chance_to_win": result.chance_to_win,
+    }
+
+
+def _order(game: Game, breakdown: Breakdown) -> dict[str, Any]:
+    return {"turns": in_rows(turn_letters(game, breakdown)), "turn_scores": list(breakdown.turn_scores)}
+
+
+def _recall(result: Result, lang: Lang) -> dict[str, Any] | None:
+    if not (result.recall and result.game):
+        return None
+    options = [correction(*answer) for answer in recall_answers(result.recall)]
+    return {
+        "turn": result.recall.turn,
+        "message": recall_text(result.recall, result.game).say(lang),
+        "options": options,
+    }
+
+
+def _windows(game: Game) -> dict[str, Any]:
+    """Only for a sheet that was photographed during play."""
+    known = {name: list(window) for name, window in zip(CELL_NAMES, game.windows, strict=True) if window != ANY_TIME}
+    return {"turn_windows": known} if known else {}
+
+
+def _hindsight(found: Hindsight) -> dict[str, Any]:
+    change = found.change
+    return {
+        "village": str(found.game.village).split(),
+        **_order(found.game, found.breakdown),
+        "total": found.breakdown.total,
+        "squares": found.breakdown.square_points,
+        "rolls": [roll and list(roll) for roll in found.game.rolls],
+        "best_change": change
+        and {
+            "turn": change.turn,
+            "from": correction(Mark(Field.DRAWING, change.cell), change.project),
+            "to": correction(Mark(Field.DRAWING, change.to_cell), change.to_project),
+            "gain": change.gain,
+        },
     }
 
 

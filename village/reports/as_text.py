@@ -6,7 +6,7 @@ It has ANSI colours, which `typer.echo` drops unless the output is a terminal.
 from __future__ import annotations
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import zip_longest
 
 from typer import style
@@ -14,15 +14,17 @@ from typer import style
 from village.formats.corrections import correction
 from village.reports import phrases
 from village.reports.as_json import turn_letters
-from village.scoring.board import COLUMNS, PROJECTS, Project, Row
+from village.scoring.board import COLUMNS, PROJECTS, Project, Row, Village
 from village.scoring.breakdown import Breakdown
-from village.scoring.game import Game
+from village.scoring.game import Game, Mark, Value
+from village.table.chances import decides_the_winner
 from village.table.entry import printable
+from village.table.questions import recall_answers, recall_text
 from village.table.result import Result, Status
 from village.words import Lang, Text
 
 COLOURS = {Project.HOUSE: "red", Project.FOREST: "green", Project.LAKE: "blue", Project.SQUARE: "yellow"}
-NUMERIC = ("turn", "points", "written", "game", "rank", "total")
+NUMERIC = ("turn", "points", "written", "game", "rank", "total", "possible", "chance")
 
 
 def said(text: Text, lang: Lang, bold: bool = False) -> str:
@@ -33,64 +35,129 @@ def table_text(results: list[Result], lang: Lang) -> str:
     shown = [result for result in results if result.status is not Status.ERROR]
     lines = [line for result in shown for line in _sheet(result, lang, named=len(shown) > 1)]
     if len(results) > 1 and shown:
-        keys = ["game"] * phrases.in_games(results) + ["rank", "total", "status", "player"]
-        lines += _columns(keys, [_ranked(result, lang)[-len(keys) :] for result in phrases.by_rank(results)], lang)
+        lines += _ranking(results, lang)
     return "".join(f"{line}\n" for line in lines)
 
 
-def _ranked(result: Result, lang: Lang) -> list[list[str]]:
-    status = Text(f"report.status_{result.status}").say(lang)
-    cells = (str(result.game_number or "-"), str(result.rank or "-"), phrases.total_of(result), status, result.label)
-    return [[cell] for cell in cells]
+def brief_text(results: list[Result], lang: Lang) -> str:
+    """The ranking, and what a person must still settle."""
+    shown = [result for result in phrases.by_rank(results) if result.status is not Status.ERROR]
+    lines = list(_ranking(results, lang)) if shown else []
+    for result in shown:
+        assert result.breakdown
+        found = (*result.breakdown.rule_breaks, *result.breakdown.miscounts)
+        reasons = result.notes if result.status is Status.INCOMPLETE or result.entry.strangers else ()
+        texts = [*reasons, *(finding.text for finding in found), *phrases.hindsight_texts(result)[:1]]
+        own = ["  " + said(text, lang) for text in texts] + list(_questions(result, lang, len(shown) > 1))
+        own += _recall(result, lang, len(shown) > 1) if decides_the_winner(result) else ()
+        lines += ["", style(result.label, bold=True), *own] if own else []
+    return "".join(f"{line}\n" for line in lines)
 
 
-def village_text(result: Result, lang: Lang) -> str:
-    """The sheet's name and its grid."""
+def _ranking(results: list[Result], lang: Lang) -> Iterator[str]:
+    estimated = any(result.estimate for result in results)
+    keys = ["game"] * phrases.in_games(results) + ["rank", "total"]
+    keys += ["estimated"] * estimated + ["chance"] * (estimated and len(results) > 1) + ["status", "player"]
+    rows = []
+    for result in phrases.by_rank(results):
+        chance = phrases.chance_of(result)
+        cells = {
+            "game": str(result.game_number or "-"),
+            "rank": str(result.rank or "-"),
+            "total": phrases.total_of(result),
+            "estimated": f"{result.estimate.total} ({phrases.span(result.estimate.likely)})" if result.estimate else "",
+            "chance": chance.say(lang) if chance else "",
+            "status": Text(f"report.status_{result.status}").say(lang),
+            "player": result.label,
+        }
+        rows.append([[cells[key]] for key in keys])
+    yield from _columns(keys, rows, lang)
+    yield from (said(verdict, lang, bold=True) for verdict in phrases.verdicts(results))
+
+
+def village_text(result: Result, lang: Lang, marked: Collection[int] = ()) -> str:
+    """The sheet's name and its grid, with a question mark on each marked cell."""
     assert result.game and result.breakdown
-    turns = turn_letters(result.game, result.breakdown).replace("?", " ").replace(".", " ")
+    turns = turn_letters(result.game, result.breakdown).replace("?", " ")
+    turns = "".join("?" if cell in marked else turn for cell, turn in enumerate(turns))
+    return "\n".join([style(result.label, bold=True, underline=True), "", *_grid(result.game.village, turns, lang), ""])
+
+
+def _grid(village: Village, turns: str, lang: Lang) -> Iterator[str]:
     names = {project: Text(f"sheet.{project.word}").say(lang) for project in PROJECTS}
     letters = {project: style(name[0].upper(), COLOURS[project], bold=True) for project, name in names.items()}
-    lines = [style(result.label, bold=True, underline=True), ""]
-    lines.append("    " + "   ".join(str(column + 1) for column in range(COLUMNS)))
+    yield "    " + "   ".join(str(column + 1) for column in range(COLUMNS))
     for row in Row:
-        cells = ((result.game.village.cells[c], turns[c]) for c in range(row * COLUMNS, (row + 1) * COLUMNS))
-        drawn = "  ".join((letters[project] if project else ".") + turn for project, turn in cells)
+        cells = ((village.cells[cell], turns[cell]) for cell in range(row * COLUMNS, (row + 1) * COLUMNS))
+        drawn = "  ".join(letters[project] + turn if project else ". " for project, turn in cells)
         legend = f"    {letters[PROJECTS[row]]} {names[PROJECTS[row]]}" if row < len(PROJECTS) else ""
-        lines.append(f" {row.name}  {drawn}{legend}")
-    return "\n".join([*lines, ""])
+        yield f" {row.name}  {drawn}{legend}"
 
 
 def _sheet(result: Result, lang: Lang, named: bool) -> Iterator[str]:
     game, breakdown = result.game, result.breakdown
-    assert game and breakdown
+    assert game and breakdown and result.shown
     yield village_text(result, lang)
     if breakdown.turns:
-        yield from _turns(game, breakdown, lang)
+        yield from _turns(game, result.shown, lang, breakdown if result.estimate else None)
         yield ""
     yield from (said(phrases.square_text(square), lang) for square in breakdown.squares)
     status = Text(f"report.status_{result.status}")
     yield said(Text("report.total_line", total=phrases.total_of(result), status=status), lang, bold=True)
-    remarks = (phrases.basis_text(breakdown), phrases.order_caveat(breakdown), *result.notes)
+    if estimate := phrases.estimate_text(result):
+        yield said(estimate, lang, bold=True)
+    remarks = (phrases.basis_text(breakdown), phrases.order_caveat(result), *result.notes)
     yield from (said(text, lang) for text in remarks if text)
     for heading, findings in (("rule_breaks", breakdown.rule_breaks), ("miscounts", breakdown.miscounts)):
         if findings:
             yield "\n" + said(Text(f"report.{heading}"), lang, bold=True)
             yield from ("  " + said(finding.text, lang) for finding in findings)
-    if result.questions:
+    if result.doubts:
         yield "\n" + said(Text("report.questions"), lang, bold=True)
-    for question in result.questions:
-        yield "  " + said(question.text, lang)
-        for option in question.options:
-            answer = f"{result.label}:" * named + correction(question.mark, option)
-            yield "    " + style(f"--set {shlex.quote(answer)}", "cyan")
+        yield from _questions(result, lang, named)
+    elif result.recall:
+        yield "\n" + said(
+            Text("report.questions" if decides_the_winner(result) else "report.if_you_remember"), lang, True
+        )
+        yield from _recall(result, lang, named)
+    yield from _hindsight(result, lang)
     yield ""
 
 
-def _turns(game: Game, breakdown: Breakdown, lang: Lang) -> Iterator[str]:
+def _questions(result: Result, lang: Lang, named: bool) -> Iterator[str]:
+    for question in result.doubts:
+        yield "  " + said(question.text, lang)
+        yield from _flags(result, [(question.mark, option) for option in question.options], named)
+
+
+def _recall(result: Result, lang: Lang, named: bool) -> Iterator[str]:
+    if result.recall and result.game:
+        yield "  " + said(recall_text(result.recall, result.game), lang)
+        yield from _flags(result, recall_answers(result.recall), named)
+
+
+def _flags(result: Result, answers: Iterable[tuple[Mark, Value]], named: bool) -> Iterator[str]:
+    for answer in answers:
+        yield "    " + style("--set " + shlex.quote(f"{result.label}:" * named + correction(*answer)), "cyan")
+
+
+def _hindsight(result: Result, lang: Lang) -> Iterator[str]:
+    if best := result.hindsight:
+        headline, *remarks = phrases.hindsight_texts(result)
+        yield "\n" + said(headline, lang, bold=True)
+        yield from (said(text, lang) for text in remarks)
+        yield from ("", *_grid(best.game.village, turn_letters(best.game, best.breakdown), lang), "")
+        yield from _turns(best.game, best.breakdown, lang)
+        yield from (said(phrases.square_text(square), lang) for square in best.breakdown.squares)
+
+
+def _turns(game: Game, breakdown: Breakdown, lang: Lang, all_orders: Breakdown | None = None) -> Iterator[str]:
+    """Beside the likeliest order, `all_orders` gives what each turn could have scored."""
     ordered, written = phrases.shows_an_order(breakdown), any(score is not None for score in game.scores)
-    keys = ["turn", "roll", "row", *["built", "groups"] * ordered, "points", *["written"] * written]
+    keys = ["turn", "roll", "row", *["built", "groups"] * ordered, "points"]
+    keys += ["possible"] * bool(all_orders) + ["written"] * written
     rows = []
-    for turn in breakdown.turns:
+    for turn, in_any_order in zip(breakdown.turns, (all_orders or breakdown).turns, strict=False):
         any_row = turn.roll and sum(turn.roll) in (2, 12) and not ordered
         score = game.scores[turn.number]
         cells = {
@@ -100,6 +167,7 @@ def _turns(game: Game, breakdown: Breakdown, lang: Lang) -> Iterator[str]:
             "built": [phrases.built_text(game.village, [cell], lang) for cell in turn.built],
             "groups": [phrases.group_text(group).say(lang) for group in turn.groups if group.points],
             "points": [phrases.span(turn.points_range)] if turn.number else [],
+            "possible": [phrases.span(in_any_order.points_range)] if turn.number else [],
             "written": [] if score is None else [str(score)],
         }
         rows.append([cells[key] for key in keys])

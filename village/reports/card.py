@@ -77,14 +77,14 @@ class _Canvas:
         return self.image.crop((0, 0, self.image.width, int(height) * ZOOM)).reduce(ZOOM)
 
 
-def score_card(results: list[Result], lang: Lang, suffix: str) -> bytes:
+def score_card(results: list[Result], lang: Lang, suffix: str, date: str | None = None) -> bytes:
     """The best sheet first, in the format that `suffix` names."""
     scored = [result for result in phrases.by_rank(results) if result.game]
     numbers = {id(result): number for number, result in enumerate(results, 1)}
     panels = [_panel(result, numbers[id(result)], lang, len(scored) > 1) for result in scored[:MAX_SHEETS]]
     footer = _Canvas(COLUMN_WIDTH, 44)
     more = Text("report.more_sheets", count=len(scored) - MAX_SHEETS).say(lang) if len(scored) > MAX_SHEETS else ""
-    footer.text(PAD, 18, f"Rolling Village  {more}", 15, SOFT)
+    footer.text(PAD, 18, "  ".join(filter(None, ["Rolling Village", date, more])), 15, SOFT)
     panels.append(footer.finished(44))
     card = Image.new("RGB", (max(p.width for p in panels), sum(p.height for p in panels)), PAPER)
     top = 0
@@ -99,7 +99,7 @@ def score_card(results: list[Result], lang: Lang, suffix: str) -> bytes:
 
 def _title(canvas: _Canvas, result: Result, number: int, lang: Lang, ranked: bool) -> None:
     """A name that the font cannot draw is shown as the player wrote it, or else as the sheet's number."""
-    name, room = unicodedata.normalize("NFC", result.label), 470 - 38 * len(phrases.total_of(result))
+    name, room = unicodedata.normalize("NFC", result.label), 470 - 38 * len(phrases.figure_of(result))
     title = f"{result.rank}. " if ranked and result.rank else ""
     if can_draw(name):
         title += name
@@ -121,7 +121,7 @@ def _panel(result: Result, number: int, lang: Lang, ranked: bool) -> Image.Image
     canvas = _Canvas(COLUMN_WIDTH + (PHOTO_WIDTH + 10 if photo else 0), 1600)
     _title(canvas, result, number, lang, ranked)
     canvas.text(PAD, 88, Text(f"report.status_{result.status}").say(lang), 18, SOFT)
-    canvas.text(COLUMN_WIDTH - PAD, 66, phrases.total_of(result), 54, bold=True, anchor="rm")
+    canvas.text(COLUMN_WIDTH - PAD, 66, phrases.figure_of(result), 54, bold=True, anchor="rm")
 
     turns = turn_letters(game, breakdown)
     for cell in CELLS:
@@ -142,10 +142,12 @@ def _panel(result: Result, number: int, lang: Lang, ranked: bool) -> Image.Image
 
     found = [*breakdown.rule_breaks, *breakdown.miscounts]
     remarks = [
+        phrases.estimate_text(result),
         phrases.basis_text(breakdown),
         *result.notes,
-        *(q.text for q in result.questions),
+        *(q.text for q in result.doubts),
         *(f.text for f in found),
+        *phrases.hindsight_texts(result)[:2],
     ]
     bottom = 712.0
     for remark in list(filter(None, remarks))[:9]:
@@ -164,7 +166,7 @@ def _overlay(canvas: _Canvas, result: Result, photo: Image.Image) -> None:
     canvas.image.paste(photo.resize((photo.width * ZOOM, photo.height * ZOOM)), (COLUMN_WIDTH * ZOOM, PAD * ZOOM))
     origin, values = snippets.whole_box(result), result.game.marks()
     broken = {finding.cell for finding in result.breakdown.rule_breaks}
-    asked = {question.mark for question in result.questions}
+    asked = {question.mark for question in result.doubts}
     for mark, value in values.items():
         if mark == Mark(Field.SCORE, 0) or not (mark.cell or snippets.on_own_sheet(result)):
             continue

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from math import inf
 
 from village.scoring.board import BASIC, CELL_NAMES, Group, TownSquare, Village
 from village.scoring.breakdown import Basis, Breakdown
-from village.scoring.findings import one
-from village.table.result import Result
+from village.scoring.findings import one, when
+from village.table.result import Result, Status
 from village.words import Lang, Text, listing
 
 
@@ -20,10 +20,58 @@ def total_of(result: Result) -> str:
     return span(result.bounds)
 
 
+def figure_of(result: Result) -> str:
+    """The one number to show for a sheet. An estimate is marked as one."""
+    return f"≈{result.estimate.total}" if result.estimate else total_of(result)
+
+
+def estimate_text(result: Result) -> Text | None:
+    if not result.estimate:
+        return None
+    return Text("report.estimate", total=result.estimate.total, likely=span(result.estimate.likely))
+
+
+def chance_of(result: Result) -> Text | None:
+    return None if result.chance_to_win is None else Text("report.percent", share=round(100 * result.chance_to_win))
+
+
+def verdicts(results: list[Result]) -> Iterator[Text]:
+    """For each game with several players and an estimated total: who has won, or that the order decides."""
+    games: dict[int | None, list[Result]] = {}
+    for result in by_rank(results):
+        if result.chance_to_win is not None:
+            games.setdefault(result.game_number, []).append(result)
+    for players in (players for players in games.values() if len(players) > 1):
+        leader = max(players, key=lambda player: player.chance_to_win or 0)
+        if any(player.doubts or player.status is Status.INCOMPLETE for player in players):
+            continue
+        key = "report.certain_winner" if leader.chance_to_win == 1 else "report.likely_winner"
+        yield Text(key, name=leader.label, chance=chance_of(leader))
+
+
+def hindsight_texts(result: Result) -> list[Text]:
+    """The headline, what it rests on, and the best single change."""
+    if not result.hindsight:
+        return []
+    change, best = result.hindsight.change, result.hindsight.breakdown.total
+    texts = [Text("report.hindsight", made=figure_of(result), best=best), Text("report.hindsight_caveat")]
+    if change:
+        drawn = Text("report.drawn_on", project=one(change.project), cell=CELL_NAMES[change.cell])
+        instead = Text("report.drawn_on", project=one(change.to_project), cell=CELL_NAMES[change.to_cell])
+        texts.append(Text("report.best_change", when=when(change.turn), drawn=drawn, instead=instead, gain=change.gain))
+        if result.breakdown and not result.breakdown.order_is_known:
+            texts.append(Text("report.change_in_this_order"))
+    return texts
+
+
 def by_rank(results: list[Result]) -> list[Result]:
-    """Game by game, the best first, a range by its middle; then those without a total, as they came."""
+    """Game by game, the best first, a range by its estimate or its middle; then those without a total."""
     games = in_games(results)
-    return sorted(results, key=lambda result: (games and (result.game_number or inf), -sum(result.bounds or (-1,))))
+    return sorted(results, key=lambda result: (games and (result.game_number or inf), -_standing(result)))
+
+
+def _standing(result: Result) -> float:
+    return result.estimate.total if result.estimate else sum(result.bounds or (-1,)) / 2
 
 
 def in_games(results: list[Result]) -> bool:
@@ -40,6 +88,8 @@ def basis_text(breakdown: Breakdown) -> Text | None:
         return Text("report.basis_audit_failed", range=span(breakdown.total_range))
     if breakdown.total is None or breakdown.total_range[0] < breakdown.total_range[1]:
         return Text("report.basis_open", range=span(breakdown.total_range))
+    if breakdown.has_history and breakdown.basis is Basis.TURNS:
+        return Text("report.basis_photos")
     return Text(f"report.basis_{breakdown.basis}")
 
 
@@ -54,7 +104,10 @@ def shows_an_order(breakdown: Breakdown) -> bool:
     return bool(breakdown.turns) and (breakdown.total is not None or breakdown.order_is_known)
 
 
-def order_caveat(breakdown: Breakdown) -> Text | None:
+def order_caveat(result: Result) -> Text | None:
+    breakdown = result.breakdown
+    if result.estimate or not breakdown:
+        return Text("report.likeliest_order") if result.estimate else None
     sure = breakdown.order_is_known or (breakdown.basis is Basis.TURNS and breakdown.rule_breaks)
     return Text("report.one_order") if shows_an_order(breakdown) and not sure else None
 

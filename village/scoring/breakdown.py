@@ -9,7 +9,7 @@ from village.scoring import findings
 from village.scoring.board import Group, Row, TownSquare, Village, score_row
 from village.scoring.evidence import Evidence
 from village.scoring.findings import Finding, Slip
-from village.scoring.game import Game
+from village.scoring.game import NO_WINDOWS, Game
 from village.scoring.orders import Move, Orders
 from village.scoring.plans import Plans
 from village.scoring.rules import LAST_TURN, SETUP, TURNS, Roll, active_row
@@ -58,6 +58,8 @@ class Breakdown:
     audit_failed: bool = False
     # False if the search reached its limit, so that the range or the explanation may not be the last word.
     exhaustive: bool = True
+    # True if photos taken during play say something of the order.
+    has_history: bool = False
 
     @property
     def square_points(self) -> int:
@@ -99,6 +101,7 @@ def score_game(game: Game) -> Breakdown:
         miscounts=audit.miscounts,
         audit_failed=audit.failed,
         exhaustive=orders.complete,
+        has_history=game.windows != NO_WINDOWS,
     )
     if not missing:
         breakdown = replace(breakdown, question=audit.allowed.best_question)
@@ -113,7 +116,9 @@ def score_game(game: Game) -> Breakdown:
 
 
 def _numbered(game: Game) -> list[bool]:
-    return [game.turns[cell] is not None for cell in game.village.drawn()]
+    return [
+        game.turns[cell] is not None or game.windows[cell][0] == game.windows[cell][1] for cell in game.village.drawn()
+    ]
 
 
 def _written(game: Game) -> list[bool]:
@@ -154,7 +159,7 @@ class _Audit:
 
 def _audit(game: Game, evidence: Evidence, plans: Plans, spread: Spread, miscounts: tuple[Finding, ...]) -> _Audit:
     """What the turn numbers say on their own decides the basis, and whether a miscount fails the audit."""
-    has_numbers, unaided = any(_numbered(game)), spread
+    has_numbers, unaided = any(_numbered(game)) or game.windows != NO_WINDOWS, spread
     if any(_written(game)) and (has_numbers or miscounts):
         unaided = spread_of(cheapest_orders(replace(evidence, scores=({},) * len(TURNS)), plans))
     numbers_fix_the_total = has_numbers and unaided.points[0] == unaided.points[1]

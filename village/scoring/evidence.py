@@ -10,13 +10,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from village.scoring.board import Project
-from village.scoring.game import Game
+from village.scoring.game import Game, Window
 from village.scoring.rules import TURNS, Roll
 
 # About one drawing in 1,000 breaks a rule in any one given way. Ink clearer than that wins over the rules.
 BREAK = 7.0
 # Costs below this only choose between explanations with equally many rule breaks.
 TIE_BREAK = 0.2
+# Dearer than any slip, so that the search never takes it.
+RULED_OUT = 100.0
 ANY_TURN = (0.0,) * len(TURNS)
 
 
@@ -36,13 +38,17 @@ class Evidence:
     def of(cls, game: Game) -> Evidence:
         return cls(
             tuple({project: 0.0} for project in game.village.cells),
-            tuple(numbered(turn) for turn in game.turns),
+            tuple(map(_turn_costs, game.turns, game.windows)),
             tuple({roll: 0.0} if roll else {} for roll in game.rolls),
             tuple({} if score is None else {score: 0.0} for score in game.scores),
         )
 
     def likeliest(self, cell: int) -> Project | None:
         return min(self.drawings[cell], key=self.drawings[cell].__getitem__)
+
+
+def _turn_costs(turn: int | None, window: Window) -> tuple[float, ...]:
+    return tuple(RULED_OUT * (not window[0] <= t <= window[1]) for t in TURNS) if turn is None else numbered(turn)
 
 
 def numbered(turn: int | None) -> tuple[float, ...]:

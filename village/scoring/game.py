@@ -12,6 +12,10 @@ from village.scoring.rules import TURNS, Roll
 Rolls = tuple[Roll | None, ...]
 NO_ROLLS: Rolls = (None,) * len(TURNS)
 MAX_WRITTEN = 999
+# The first and the last turn in which a cell may have been drawn.
+Window = tuple[int, int]
+ANY_TIME: Window = (TURNS[0], TURNS[-1])
+NO_WINDOWS = (ANY_TIME,) * len(CELLS)
 
 
 class Field(StrEnum):
@@ -52,6 +56,8 @@ class Game:
     scores: tuple[int | None, ...] = (None,) * len(TURNS)
     squares: int | None = None
     total: int | None = None
+    # What photos taken during play say of each cell. A turn number overrides it.
+    windows: tuple[Window, ...] = NO_WINDOWS
 
     def marks(self) -> dict[Mark, Value]:
         columns: dict[Field, tuple[Value, ...]] = {
@@ -69,7 +75,10 @@ class Game:
         match mark.field:
             case Field.DRAWING:
                 village = self.village.with_drawing(mark.at, value if isinstance(value, Project) else None)
-                return replace(self, village=village, turns=self.turns if value else _put(self.turns, mark.at, None))
+                if value:
+                    return replace(self, village=village)
+                turns, windows = _put(self.turns, mark.at, None), _put(self.windows, mark.at, ANY_TIME)
+                return replace(self, village=village, turns=turns, windows=windows)
             case Field.TURN:
                 return replace(self, turns=_put(self.turns, mark.at, number))
             case Field.ROLL:

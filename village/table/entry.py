@@ -33,6 +33,10 @@ class Entry:
     content: Scan | Typed | Failure
     player: str | None = None
     answers: Answers = field(default_factory=dict)
+    # The turns that the player does not remember, which are not asked about again.
+    forgotten: frozenset[int] = frozenset()
+    # Photos that were given as this sheet's, and are of another.
+    strangers: tuple[str, ...] = ()
 
     @property
     def failure(self) -> Text | None:

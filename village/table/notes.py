@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from village.reading.scan import Advice, Scan
 from village.reading.verdict import Habit, Reading
+from village.scoring.board import CELL_NAMES
 from village.scoring.breakdown import Breakdown
 from village.scoring.findings import when
 from village.scoring.game import Field, Mark, Value
@@ -22,6 +23,7 @@ def notes_on(entry: Entry, reading: Reading, game_number: int | None, several_ga
         yield from _explanations(reading.breakdown)
     yield from (Text(f"report.habit_{habit}") for habit in Habit if habit in reading.habits)
     yield from _differences(entry, reading)
+    yield from _history(entry, reading)
     for overruled in reading.overruled:
         mark, key = overruled.mark, "overruled" if overruled.only_fit else "reread"
         read = reading.game.marks()[mark]
@@ -31,6 +33,15 @@ def notes_on(entry: Entry, reading: Reading, game_number: int | None, several_ga
     advice: Advice | None = entry.content.advice if isinstance(entry.content, Scan) else None
     if advice and (reading.doubts or reading.breakdown.missing_rolls):
         yield advice.text
+
+
+def _history(entry: Entry, reading: Reading) -> Iterator[Text]:
+    yield from (Text("report.stranger", name=name) for name in entry.strangers)
+    history = entry.content.views[reading.way_up].history if isinstance(entry.content, Scan) else None
+    for gone in history.rubbed_out if history else ():
+        now = reading.game.village.cells[gone.cell]
+        if now is not gone.project:
+            yield Text("report.rubbed_out", cell=CELL_NAMES[gone.cell], turn=gone.last_turn)
 
 
 def _explanations(breakdown: Breakdown) -> Iterator[Text]:

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 
 from village.reading.verdict import Doubt, Habit, Reading
 from village.scoring.board import CELL_NAMES, Project
+from village.scoring.estimate import Recall
 from village.scoring.findings import Slip, one, when
-from village.scoring.game import Field, Mark, Value
+from village.scoring.game import Field, Game, Mark, Value
+from village.scoring.rules import BONUS, SETUP
 from village.table.dicepool import DicePool
 from village.table.entry import Entry
 from village.words import Text, listing
@@ -78,3 +80,19 @@ def about_order(reading: Reading, settled: Collection[Mark]) -> list[Question]:
     return [
         Question(mark, turns, Text("report.ask_turn", cell=mark.cell, choices=_choices(mark, turns)), on_order=True)
     ]
+
+
+def recall_text(recall: Recall, game: Game) -> Text:
+    """The turn and its dice, and what was drawn for them. It does not name the cells."""
+    projects, roll = {game.village.cells[cell] for cell in recall.cells}, game.rolls[recall.turn]
+    project = projects.pop() if len(projects) == 1 else None
+    which = Text(f"report.which_{project.word if project else 'drawing'}")
+    if recall.turn == SETUP:
+        return Text("report.recall_setup", which=which)
+    return Text(
+        "report.recall_bonus" if recall.task is BONUS else "report.recall", turn=recall.turn, roll=roll, which=which
+    )
+
+
+def recall_answers(recall: Recall) -> list[tuple[Mark, int]]:
+    return [(Mark(Field.TURN, cell), recall.turn) for cell in recall.cells]

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePath
 
+from village.table.chances import chance_to_win
 from village.table.entry import Entry, short
 from village.table.result import Result
 
@@ -20,11 +22,16 @@ def labels(entries: Sequence[Entry]) -> list[str]:
     return names
 
 
-def ranks_within_games(results: Sequence[Result]) -> list[int | None]:
+def ranked(results: Sequence[Result]) -> list[Result]:
+    """Each with its rank and its chance of having won, within its game."""
     games: dict[int | None, list[Result]] = {}
     for result in results:
         games.setdefault(result.game_number, []).append(result)
-    return [_rank(result, games[result.game_number]) for result in results]
+    placed = []
+    for result in results:
+        rivals = games[result.game_number]
+        placed.append(replace(result, rank=_rank(result, rivals), chance_to_win=chance_to_win(result, rivals)))
+    return placed
 
 
 def _rank(result: Result, rivals: Sequence[Result]) -> int | None:

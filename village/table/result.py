@@ -7,7 +7,9 @@ from enum import StrEnum
 
 from village.reading.scan import View
 from village.scoring.breakdown import Breakdown
+from village.scoring.estimate import Estimate, Recall
 from village.scoring.game import Game
+from village.scoring.hindsight import Hindsight
 from village.table.entry import Entry
 from village.table.questions import Question
 from village.words import Text
@@ -36,6 +38,28 @@ class Result:
     label: str = ""
     # Which of the call's games it is in, from 1. `None` for an error, and for a sheet that fits none.
     game_number: int | None = None
+    # Where the game is finished and its total open.
+    estimate: Estimate | None = None
+    # Where any total of its game is estimated.
+    chance_to_win: float | None = None
+    # Only on request.
+    hindsight: Hindsight | None = None
+
+    @property
+    def shown(self) -> Breakdown | None:
+        """The breakdown to step through: that of the likeliest order, if the total is estimated."""
+        return self.estimate.breakdown if self.estimate else self.breakdown
+
+    @property
+    def recall(self) -> Recall | None:
+        """The next question about the order, for a player who wants a narrower estimate."""
+        recalls = self.estimate.recalls if self.estimate else ()
+        return next((recall for recall in recalls if recall.turn not in self.entry.forgotten), None)
+
+    @property
+    def doubts(self) -> tuple[Question, ...]:
+        """The questions to put first: all but those that an estimate stands in for."""
+        return tuple(question for question in self.questions if not (question.on_order and self.estimate))
 
     @property
     def total(self) -> int | None:

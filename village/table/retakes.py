@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-from village.reading.classes import Figure, Shape
-from village.reading.costs import COSTS
-from village.reading.scan import Scan, Seen, View
+from village.reading.changes import is_drawn, is_plain_drawing, is_redrawn, plain
+from village.reading.classes import Figure
+from village.reading.scan import Scan, View
 from village.reading.verdict import Answers
 from village.scoring.board import CELLS
 from village.scoring.game import Field, Mark
 
 # Two readings of one sheet differ in a drawing or two of 23. Two players' villages differ in about three of four.
 RETAKE_SHARE, TWIN_SHARE = 0.25, 0.14
-# A mark is plain if one class has these odds.
-PLAIN = 0.9
 
 
 def disagreement(new: Scan, old: Scan) -> float:
     """The share of the old scan's plain drawings that are plainly something else, or from another turn, in the new."""
     now, before = new.views[0], old.views[0]
-    drawn = [cell for cell in CELLS if _plain(before.drawings[cell]) not in (None, Shape.BLANK, Shape.UNKNOWN)]
+    drawn = [cell for cell in CELLS if is_plain_drawing(before.drawings[cell])]
     changed = sum(_redrawn(now, before, cell) or _rewritten(now, before, Mark(Field.TURN, cell)) for cell in drawn)
     return changed / max(1, len(drawn))
 
@@ -26,13 +24,13 @@ def disagreement(new: Scan, old: Scan) -> float:
 def outdated(answers: Answers, new: Scan, old: Scan) -> list[Mark]:
     """The answers about marks that the player has made or changed since the old photo."""
     now, before = new.views[0], old.views[0]
-    played_on = sum(map(_is_drawn, now.drawings)) > sum(map(_is_drawn, before.drawings))
+    played_on = sum(map(is_drawn, now.drawings)) > sum(map(is_drawn, before.drawings))
 
     def has_changed(mark: Mark) -> bool:
         if mark.cell and _redrawn(now, before, mark.at):
             return True
         if mark.field is Field.DRAWING:
-            was_there, is_there = _is_drawn(before.drawings[mark.at]), _is_drawn(now.drawings[mark.at])
+            was_there, is_there = is_drawn(before.drawings[mark.at]), is_drawn(now.drawings[mark.at])
         elif _rewritten(now, before, mark):
             return True
         else:
@@ -43,30 +41,17 @@ def outdated(answers: Answers, new: Scan, old: Scan) -> list[Mark]:
     return [mark for mark in answers if has_changed(mark)]
 
 
-def _plain(seen: Seen) -> int | None:
-    return seen.odds.index(max(seen.odds)) if max(seen.odds) > PLAIN else None
-
-
-def _is_drawn(seen: Seen) -> bool:
-    return seen.odds[Shape.BLANK] < 0.5
-
-
 def _is_written(view: View, mark: Mark) -> bool:
     return any(seen.odds[Figure.BLANK] < 0.5 for seen in view.figures.get(mark, ()))
 
 
 def _redrawn(now: View, before: View, cell: int) -> bool:
-    new, old = now.drawings[cell], before.drawings[cell]
-    if _plain(old) in (None, Shape.UNKNOWN, Shape.BLANK) or _plain(new) in (None, Shape.UNKNOWN):
-        return False
-    if _plain(new) == _plain(old) == Shape.SIGN and new.look and old.look:
-        return sum(a * b for a, b in zip(new.look, old.look, strict=True)) < COSTS.even_odds
-    return _plain(new) != _plain(old)
+    return is_redrawn(now.drawings[cell], before.drawings[cell])
 
 
 def _rewritten(now: View, before: View, mark: Mark) -> bool:
     numbers = [
-        [_plain(seen) for seen in view.figures.get(mark, ()) if _plain(seen) != Figure.BLANK] for view in (now, before)
+        [plain(seen) for seen in view.figures.get(mark, ()) if plain(seen) != Figure.BLANK] for view in (now, before)
     ]
     legible = all(number and None not in number and Figure.UNKNOWN not in number for number in numbers)
     return legible and numbers[0] != numbers[1]

@@ -8,12 +8,13 @@ from dataclasses import replace
 from village.reading.scan import Scan
 from village.reading.verdict import Reading
 from village.scoring.breakdown import Breakdown
+from village.scoring.estimate import estimate
 from village.scoring.findings import Finding, Slip
 from village.scoring.rules import LAST_TURN
 from village.table import notes, questions
 from village.table.entry import Entry
 from village.table.games import Seat, dice_fit, seat
-from village.table.ranking import labels, ranks_within_games
+from village.table.ranking import labels, ranked
 from village.table.reader import Reader
 from village.table.result import Result, Status
 from village.words import Text
@@ -30,11 +31,7 @@ def score_table(entries: Sequence[Entry], separate: bool = False, reader: Reader
         Result(entry, Status.ERROR) if entry.failure else _result(entry, next_seat(), several_games)
         for entry in entries
     ]
-    ranks = ranks_within_games(results)
-    return [
-        replace(result, label=label, rank=rank)
-        for result, label, rank in zip(results, labels(entries), ranks, strict=True)
-    ]
+    return [replace(result, label=label) for result, label in zip(ranked(results), labels(entries), strict=True)]
 
 
 def _result(entry: Entry, place: Seat, several_games: bool) -> Result:
@@ -45,14 +42,19 @@ def _result(entry: Entry, place: Seat, several_games: bool) -> Result:
     numbered = (mark for mark, answer in entry.answers.items() if answer is not None)
     return Result(
         entry,
-        _status(reading.breakdown, in_doubt=bool(asked)),
+        _status(reading.breakdown, in_doubt=bool(asked or entry.strangers)),
         reading.game,
         reading.breakdown,
         questions=(*asked, *questions.about_order(reading, {*numbered, *(question.mark for question in asked)})),
         notes=tuple(notes.notes_on(entry, reading, place.game, several_games)),
         view=entry.content.views[reading.way_up] if isinstance(entry.content, Scan) else None,
         game_number=place.game,
+        estimate=estimate(reading.game) if _is_open(reading.breakdown) else None,
     )
+
+
+def _is_open(breakdown: Breakdown) -> bool:
+    return breakdown.total is None and breakdown.total_range is not None and breakdown.last_turn == LAST_TURN
 
 
 def _with_other_dice(reading: Reading) -> Reading:

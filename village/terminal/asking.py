@@ -3,47 +3,87 @@
 from __future__ import annotations
 
 import sys
+from contextlib import suppress
+from dataclasses import replace
 
 import typer
 
 from village.formats.corrections import parse_correction, target
+from village.reports import phrases
 from village.reports.as_text import said, village_text
-from village.scoring.game import Mark, Value
+from village.scoring.board import CELL_NAMES
+from village.table.chances import decides_the_winner
 from village.table.entry import Entry
-from village.table.questions import Question
+from village.table.questions import recall_text
 from village.table.reader import Reader
 from village.table.result import Result
 from village.table.scorer import score_table
-from village.words import Lang, Text
+from village.words import Lang, Text, listing
+
+YES = ("y", "yes", "o", "oui")
 
 
 def ask(entries: list[Entry], separate: bool, reader: Reader, lang: Lang) -> list[Result]:
     """One question at a time, since each answer may settle the next. An empty answer leaves a sheet as it is."""
     entries, results = list(entries), score_table(entries, separate, reader)
-    for index in range(len(entries)):
-        if results[index].questions:
-            typer.echo(village_text(results[index], lang), err=True)
-        while results[index].questions:
-            try:
-                answer = _answer(results[index].questions[0], lang)
-            except EOFError:
-                return results
-            if answer is None or answer in entries[index].answers.items():
-                break
-            entries[index] = entries[index].answered(dict([answer]))
-            results = score_table(entries, separate, reader)
+
+    def changed(index: int, entry: Entry | None) -> bool:
+        if entry is None or entry == entries[index]:
+            return False
+        entries[index] = entry
+        results[:] = score_table(entries, separate, reader)
+        return True
+
+    with suppress(EOFError):
+        for index in range(len(entries)):
+            if results[index].doubts:
+                typer.echo(village_text(results[index], lang), err=True)
+            while results[index].doubts and changed(index, _settled(results[index], lang)):
+                pass
+        undecided = [index for index, result in enumerate(results) if decides_the_winner(result)]
+        for index in undecided:
+            while decides_the_winner(results[index]) and changed(index, _recalled(results[index], lang)):
+                pass
+        if not undecided and any(result.recall for result in results) and _wants_questions(results, lang):
+            for index in range(len(entries)):
+                while changed(index, _recalled(results[index], lang)):
+                    pass
     return results
 
 
-def _typed(lang: Lang) -> str:
-    print(Text("report.prompt").say(lang), end="", file=sys.stderr, flush=True)
+def _typed(prompt: Text, lang: Lang) -> str:
+    print(prompt.say(lang), end="", file=sys.stderr, flush=True)
     return input().strip()
 
 
-def _answer(question: Question, lang: Lang) -> tuple[Mark, Value] | None:
+def _settled(result: Result, lang: Lang) -> Entry | None:
+    question = result.doubts[0]
     typer.echo(said(question.text, lang, bold=True), err=True)
-    while typed := _typed(lang):
+    while typed := _typed(Text("report.prompt"), lang):
         if answer := parse_correction(target(question.mark) + typed) or parse_correction(typed):
-            return answer
+            return result.entry.answered(dict([answer]))
         typer.echo(said(Text(f"report.hint_{question.mark.field}"), lang), err=True)
+    return None
+
+
+def _wants_questions(results: list[Result], lang: Lang) -> bool:
+    for result in results:
+        if estimate := phrases.estimate_text(result):
+            typer.echo(f"{result.label}. {said(estimate, lang)}", err=True)
+    return _typed(Text("report.narrow_prompt"), lang).lower() in YES
+
+
+def _recalled(result: Result, lang: Lang) -> Entry | None:
+    recall, entry, estimate = result.recall, result.entry, phrases.estimate_text(result)
+    if not (recall and result.game and estimate):
+        return None
+    typer.echo("\n" + village_text(result, lang, recall.cells), err=True)
+    typer.echo(said(estimate, lang) + "\n" + said(recall_text(recall, result.game), lang, bold=True), err=True)
+    names = [CELL_NAMES[cell] for cell in recall.cells]
+    while typed := _typed(Text("report.recall_prompt", cells=listing(names, "game.or")), lang):
+        if typed == "?":
+            return replace(entry, forgotten=entry.forgotten | {recall.turn})
+        if answer := parse_correction(f"{typed}@{recall.turn}" if typed.upper() in names else typed):
+            return entry.answered(dict([answer]))
+        typer.echo(said(Text("report.hint_recall"), lang), err=True)
     return None

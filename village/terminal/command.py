@@ -13,6 +13,7 @@ import typer
 from village.disk import write_atomically
 from village.reports import as_json
 from village.table.entry import Entry, printable
+from village.table.hindsight import with_hindsight
 from village.table.reader import Reader
 from village.table.result import Result, Status
 from village.table.scorer import score_table
@@ -28,6 +29,8 @@ PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
 @dataclass(frozen=True)
 class Outputs:
     json: bool
+    brief: bool
+    hindsight: bool
     picture: Path | None
     html: Path | None
     csv: Path | None
@@ -45,6 +48,8 @@ def score(paths: list[str], told: Told, separate: bool, outputs: Outputs, lang: 
             results = ask(entries, separate, reader, lang)
         else:
             results = score_table(entries, separate, reader)
+        if outputs.hindsight:
+            results = [with_hindsight(result, results) for result in results]
         _write_files(results, outputs, lang)
     except VillageError as error:
         problem = error.text
@@ -54,9 +59,9 @@ def score(paths: list[str], told: Told, separate: bool, outputs: Outputs, lang: 
         message = {"message": problem.say(lang)} if problem else {}
         sys.stdout.write(as_json.dumps(as_json.record(results, lang) | message))
     else:
-        from village.reports.as_text import table_text
+        from village.reports.as_text import brief_text, table_text
 
-        typer.echo(table_text(results, lang), nl=False)
+        typer.echo((brief_text if outputs.brief else table_text)(results, lang), nl=False)
     statuses = {result.status for result in results}
     if problem or Status.ERROR in statuses:
         return Exit.USAGE if problem else Exit.UNREADABLE

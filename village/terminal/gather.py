@@ -9,17 +9,19 @@ from pathlib import Path
 from village.formats.corrections import parse_scores, parse_set
 from village.table.entry import Entry
 from village.table.reader import Reader
+from village.table.same_sheet import as_one_entry
 from village.terminal import inputs, options
 from village.terminal.inputs import Job, Loaded
 
 
 @dataclass(frozen=True)
 class Told:
-    """What a call says besides its inputs, as typed: `--rolls`, `--scores` and `--set`."""
+    """What a call says besides its inputs, as typed: `--rolls`, `--scores`, `--set` and `--same-sheet`."""
 
     rolls: str | None
     scores: list[str]
     corrections: list[str]
+    same_sheet: bool = False
 
 
 def gather(
@@ -36,11 +38,12 @@ def gather(
     # With one file, these can only be for its sheet. Knowing them now spares a search without them.
     for given in givens if len(names) == 1 else ():
         answers |= {} if given.sheet else given.answers
-    files = inputs.load(names, Job(answers, pictures, debug), parallel=progress is not None)
+    files = inputs.load(names, Job(answers, pictures, debug, told.same_sheet), parallel=progress is not None)
     loaded = [sheet for file in (progress(files) if progress else files) for sheet in file]
     for entry, reading in loaded:
         if reading:
             reader.remember(entry, reading)
-    entries = options.apply([entry for entry, _ in loaded], givens)
+    entries = [entry for entry, _ in loaded]
+    entries = options.apply(as_one_entry(entries) if told.same_sheet else entries, givens)
     options.check_turn_numbers(entries, reader)
     return entries

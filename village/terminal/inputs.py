@@ -71,9 +71,11 @@ class Job:
     keep_pictures: bool = False
     # The folder for `--debug`.
     debug: Path | None = None
+    # The photos are of one sheet, so none is read on its own.
+    same_sheet: bool = False
 
 
-# The entries of one file, each with its own reading unless it failed. A worker sends both back.
+# The entries of one file, each with its own reading if it has one. A worker sends both back.
 Loaded = list[tuple[Entry, Reading | None]]
 
 
@@ -85,7 +87,7 @@ def _load(job: Job, number: int, name: str) -> Loaded:
         recorder = Recorder(job.debug, number, name)
     try:
         entries = [entry.answered(job.answers) for entry in entries_of(_read(name), name, job.keep_pictures, recorder)]
-        return [(entry, None if entry.failure else Reader().read(entry)) for entry in entries]
+        return [(entry, None if entry.failure or job.same_sheet else Reader().read(entry)) for entry in entries]
     except Exception as error:  # One file must never cost the table its other scores.
         if recorder:
             recorder.failure(error)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import PurePath
 
 from village.formats.archive import PICTURE_START
@@ -53,17 +54,21 @@ def roll_answers(rolls: Rolls) -> dict[Mark, Value]:
 
 
 def apply(entries: list[Entry], givens: Iterable[Given]) -> list[Entry]:
-    """The entries with the answers for the sheets that they name: by label, number, player or path."""
+    """The entries with the answers and names for the sheets that they name: by label, number, player or path."""
     names, answered = labels(entries), list(entries)
     readable = [index for index, entry in enumerate(entries) if not entry.failure]
-    for given in givens if readable else ():
-        chosen = _named(given.sheet.strip(), entries, names) if given.sheet else readable
+    # Names come first, so that a correction may call a sheet by its new one.
+    for given in sorted(givens, key=lambda given: given.player is None) if readable else ():
+        sheet = given.sheet.strip()
+        chosen = (_named(sheet, entries, names) or _named(sheet, answered, labels(answered))) if sheet else readable
         if len(chosen) != 1:
             key = "error.no_such_sheet" if given.sheet else "error.which_sheet"
             sheets = listing(f"{index + 1} ({names[index]})" for index in readable[:MAX_SHEETS_LISTED])
             example = f"{names[readable[0]]}:{given.typed}"
             raise VillageError(Text(key, text=given.typed, sheet=given.sheet, example=example, sheets=sheets))
         answered[chosen[0]] = answered[chosen[0]].answered(given.answers)
+        if given.player is not None:
+            answered[chosen[0]] = replace(answered[chosen[0]], player=given.player or None)
     return answered
 
 

@@ -1,0 +1,129 @@
+"""Photos of one sheet, taken as it was filled in, as one view: each drawing seen several times, and when it came."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from math import hypot, log
+
+from village.reading.changes import is_drawn, is_plain_drawing, is_redrawn, plain
+from village.reading.classes import Shape
+from village.reading.costs import COSTS
+from village.reading.scan import History, RubbedOut, Seen, View
+from village.scoring.board import CELLS, PROJECTS
+from village.scoring.rules import DRAWINGS_AFTER, LAST_TURN, TURNS
+
+# One cell on each photo, the earliest first.
+Glimpses = Sequence[Seen]
+
+
+def as_one_view(views: Sequence[View]) -> View:
+    """The views are the same way up, the earliest first. Written numbers are read from the last."""
+    cells = [[view.drawings[cell] for view in views] for cell in CELLS]
+    stale = [_stale(glimpses) for glimpses in cells]
+    presence = [_presence(glimpses, count) for glimpses, count in zip(cells, stale, strict=True)]
+    moments = [_moment([odds[photo] for odds in presence]) for photo in range(len(views))]
+
+    costs = []
+    for cell, glimpses in enumerate(cells):
+        # A drawing that appears as another vanishes may be that one, moved, and so as old as it.
+        arrival = next((photo for photo, odds in enumerate(presence[cell]) if odds > 0.5 and photo >= stale[cell]), 0)
+        moved_from = [_first_drawn(cells[other]) for other in CELLS if stale[other] == arrival > 0]
+        silent = range(min([*moved_from, _first_drawn(glimpses) if stale[cell] else arrival]), arrival)
+        telling = [(seen, moments[photo]) for photo, seen in enumerate(glimpses) if photo not in silent]
+        costs.append(_turn_costs(telling))
+    drawings = tuple(_fused(glimpses, count) for glimpses, count in zip(cells, stale, strict=True))
+    return replace(views[-1], drawings=drawings, history=History(tuple(costs), tuple(_gone(cells, stale, moments))))
+
+
+def _stale(glimpses: Glimpses) -> int:
+    """How many photos go by before the cell last loses a drawing; 0 if it never does."""
+    last = next((seen for seen in reversed(glimpses) if plain(seen) not in (None, Shape.UNKNOWN)), glimpses[-1])
+    for photo in range(len(glimpses) - 1, 0, -1):
+        old = glimpses[photo - 1]
+        bare_since = any(plain(seen) == Shape.BLANK for seen in glimpses[photo:])
+        if is_redrawn(last, old) or (is_plain_drawing(old) and bare_since):
+            return photo
+    return 0
+
+
+def _first_drawn(glimpses: Glimpses) -> int:
+    return next((photo for photo, seen in enumerate(glimpses) if is_drawn(seen)), len(glimpses))
+
+
+def _likelihoods(seen: Seen) -> tuple[float, float]:
+    """Of a drawing, and of none. A hidden cell, a smudge or a stray line could be either."""
+    return 1 - seen.odds[Shape.BLANK], seen.odds[Shape.BLANK] + seen.odds[Shape.UNKNOWN] + seen.odds[Shape.LINE]
+
+
+def _presence(glimpses: Glimpses, stale: int) -> list[float]:
+    """For each photo, the odds that the cell held a drawing then. Once there, a drawing stays."""
+    floor, pairs = COSTS.misseen, [_likelihoods(seen) for seen in glimpses]
+    arrivals = []
+    for arrival in range(stale, len(glimpses) + 1):
+        odds = 1.0
+        for photo in range(stale, len(glimpses)):
+            odds *= pairs[photo][photo < arrival] + floor
+        arrivals.append(odds)
+    # Scaled, since a hundred photos could take a product below the least float.
+    total = sum(arrivals) or 1.0
+    before = [drawn / (drawn + bare) for drawn, bare in pairs[:stale]]
+    return before + [sum(arrivals[: count + 1]) / total for count in range(len(glimpses) - stale)]
+
+
+def _moment(presence: Sequence[float]) -> tuple[int, int]:
+    """By the number of drawings on a photo: the last turn surely finished, and the last that may have begun."""
+    counts = [1.0]
+    for odds in presence:
+        counts = [fewer * odds + same * (1 - odds) for fewer, same in zip([0, *counts], [*counts, 0], strict=True)]
+    counts = [odds * (1 if count in DRAWINGS_AFTER else COSTS.mid_turn) for count, odds in enumerate(counts)]
+    likely = [count for count, odds in enumerate(counts) if odds >= COSTS.least_count_odds * max(counts)]
+    finished = max((turn for turn in TURNS if DRAWINGS_AFTER[turn] <= likely[0]), default=-1)
+    begun = next((turn for turn in TURNS if DRAWINGS_AFTER[turn] >= likely[-1]), LAST_TURN)
+    # Whatever the last photo lacks was never drawn, so the last turn is never ruled out.
+    return min(finished, LAST_TURN - 1), begun
+
+
+def _turn_costs(telling: list[tuple[Seen, tuple[int, int]]]) -> tuple[float, ...]:
+    costs = [0.0] * len(TURNS)
+    for seen, (finished, begun) in telling:
+        drawn, bare = _likelihoods(seen)
+        for turn in TURNS:
+            likelihood = drawn if turn <= finished else bare if turn > begun else max(drawn, bare)
+            costs[turn] += log(max(drawn, bare) / (likelihood + COSTS.misseen))
+    return tuple(cost - min(costs) for cost in costs)
+
+
+def _fused(glimpses: Glimpses, stale: int) -> Seen:
+    """A mean, not a product: photos of one odd drawing mislead alike. The last counts as much as all the others."""
+    last, changed_at_last = glimpses[-1], stale == len(glimpses) - 1
+    # A change that only the last photo shows may be its misreading, so the photos before it keep a say.
+    earlier = [seen for seen in glimpses[0 if changed_at_last else stale : -1] if _shows_a_drawing(seen)]
+    if not earlier:
+        return last
+    share = COSTS.before_a_change if stale and changed_at_last else 0.5 + 0.5 * last.odds[Shape.UNKNOWN]
+    weights = [*[share / len(earlier)] * len(earlier), 1 - share]
+    odds = _mean([seen.odds for seen in (*earlier, last)], weights)
+    looks = [(seen.look, weight) for seen, weight in zip((*earlier, last), weights, strict=True) if seen.look]
+    if not looks or odds[Shape.BLANK] > 0.5:
+        return replace(last, odds=odds)
+    look = _mean([look for look, _ in looks], [weight for _, weight in looks])
+    return Seen(odds, tuple(part / (hypot(*look) or 1) for part in look), last.colour)
+
+
+def _shows_a_drawing(seen: Seen) -> bool:
+    return seen.odds[Shape.BLANK] + seen.odds[Shape.UNKNOWN] < 0.5
+
+
+def _mean(rows: Sequence[Sequence[float]], weights: Sequence[float]) -> tuple[float, ...]:
+    return tuple(sum(map(float.__mul__, map(float, column), weights)) for column in zip(*rows, strict=True))
+
+
+def _gone(cells: Sequence[Glimpses], stale: list[int], moments: list[tuple[int, int]]) -> Iterator[RubbedOut]:
+    for cell, glimpses in enumerate(cells):
+        old = glimpses[stale[cell] - 1]
+        if stale[cell] and (is_redrawn(glimpses[-1], old) or not is_drawn(glimpses[stale[cell]])):
+            shown = [photo for photo in range(stale[cell]) if plain(glimpses[photo]) == plain(old)]
+            shape = plain(old) or 0
+            project = PROJECTS[shape] if shape < len(PROJECTS) else None
+            yield RubbedOut(cell, project, moments[shown[0]][1], moments[shown[-1]][1])

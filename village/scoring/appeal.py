@@ -1,0 +1,100 @@
+"""A model of where players draw: a few temperaments, each of which weighs what a cell offers in its own way."""
+
+from __future__ import annotations
+
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from village.scoring import masks
+from village.scoring.board import BASIC, CELLS, NEIGHBOURS, POINTS, Row
+from village.scoring.masks import SQUARE, Array
+from village.scoring.rules import FACES, LAST_TURN, SETUP, Roll, active_row
+
+TEMPERAMENTS = Path(__file__).with_name("temperaments.toml")
+FOR_PROJECTS = ("points", "group", "alike", "now", "later", "crowd", "helps", "completes", "hinders")
+FOR_SQUARES = ("square_points", "square_kinds", "square_scores", "square_possible", "square_room")
+FEATURES = (*FOR_PROJECTS, *FOR_SQUARES)
+# In place of a row: the player chooses one, or nothing scores.
+ANY_ROW, NO_ROW = len(Row), len(Row) + 1
+_ROW_ODDS = np.array([sum(active_row(Roll(a, b)) is row for a in FACES for b in FACES) / 36 for row in Row])
+
+
+class Temperaments(NamedTuple):
+    shares: Array
+    # (temperaments, features): the log-odds of a cell for each unit of each feature.
+    weights: Array
+
+
+@cache
+def temperaments() -> Temperaments:
+    fitted = tomllib.loads(TEMPERAMENTS.read_text(encoding="utf-8"))
+    return Temperaments(np.array(fitted["share"]), np.array([fitted[name] for name in FEATURES]).T)
+
+
+def scoring_row(turn: int, roll: Roll | None) -> int:
+    if turn == SETUP or not roll:
+        return NO_ROW
+    row = active_row(roll)
+    return ANY_ROW if row is None else row
+
+
+class Decisions(NamedTuple):
+    """Moments at which a player has a project to draw, one in each row of these arrays."""
+
+    boards: Array
+    # The mask of the cells that it may go in.
+    cells: Array
+    projects: Array
+    turns: Array
+    rows: Array
+
+
+def offers(decisions: Decisions) -> tuple[Array, Array, Array]:
+    """For each cell of each decision, in order: the decision's index, the cell, and its features."""
+    index, cells = masks.each_cell(decisions.cells)
+    features = np.zeros((len(cells), len(FEATURES)), np.float32)
+    square = decisions.projects[index] == SQUARE
+    basic = Decisions(*(column[index[~square]] for column in decisions))
+    features[~square, : len(FOR_PROJECTS)] = _for_projects(basic, cells[~square])
+    features[square, len(FOR_PROJECTS) :] = _for_squares(decisions.boards[index[square]], cells[square])
+    return index, cells, features
+
+
+def log_odds(index: Array, features: Array, weights: Array) -> Array:
+    """(offers, temperaments): the logarithm of the chance that each cell is the one chosen."""
+    appeal, starts = features @ weights.T.astype(np.float32), np.flatnonzero(np.diff(index, prepend=-1))
+    appeal -= np.maximum.reduceat(appeal, starts)[index]
+    return np.asarray(appeal - np.log(np.add.reduceat(np.exp(appeal), starts))[index])
+
+
+def _for_projects(at: Decisions, cells: Array) -> Array:
+    places, bits, around = np.arange(len(cells)), masks.BITS[cells], masks.AROUND[cells]
+    own = at.boards[places, at.projects]
+    gains = masks.row_points(own | bits) - masks.row_points(own)
+    gain_now = np.column_stack([gains, gains.max(1, initial=0), np.zeros(len(cells))])[places, at.rows]
+    gain_later = gains @ _ROW_ODDS * (LAST_TURN - at.turns)
+    group = masks.points_of(masks.grown(bits, own | bits))
+    alike, crowd = np.bitwise_count(own & around), np.bitwise_count(masks.occupied(at.boards) & around)
+    return np.column_stack([np.take(POINTS, cells), group, alike, gain_now, gain_later, crowd, *_to_squares(at, cells)])
+
+
+def _to_squares(at: Decisions, cells: Array) -> Array:
+    """For how many squares beside it a drawing is a project they lack, the last they lack, or one they have."""
+    counts = np.zeros((3, len(cells)))
+    for square in CELLS:
+        beside = np.flatnonzero((at.boards[:, SQUARE] & masks.BITS[square] > 0) & np.isin(cells, NEIGHBOURS[square]))
+        boards = at.boards[beside]
+        kinds = masks.kinds_beside(boards, np.full(len(beside), square))
+        lacks = boards[np.arange(len(beside)), at.projects[beside]] & masks.AROUND[square] == 0
+        counts[:, beside] += [lacks, lacks & (kinds == len(BASIC) - 1), ~lacks & (kinds < len(BASIC))]
+    return counts
+
+
+def _for_squares(boards: Array, cells: Array) -> Array:
+    kinds = masks.kinds_beside(boards, cells)
+    room = np.bitwise_count(masks.AROUND[cells] & ~masks.occupied(boards))
+    return np.column_stack([np.take(POINTS, cells), kinds, kinds == len(BASIC), kinds + room >= len(BASIC), room])
