@@ -33,7 +33,7 @@ def photographed(data: Path, split: Split, board: str, seed: int) -> tuple[Game,
     game, player = games.play(rng), Player(library(data, split), rng, False)
     conditions = KITCHEN if board == "ours" else replace(KITCHEN, fill=(0.55, 0.97))
     photos = [photograph(page, rng, conditions).jpeg for page in turn_by_turn(game, player, rng, split, board)]
-    return game, [entries_of(jpeg, f"{turn}.jpg")[0] for turn, jpeg in enumerate(photos)]
+    return game, [entries_of(jpeg, f"{turn}.jpg", in_play=True)[0] for turn, jpeg in enumerate(photos)]
 
 
 def scored(game: Game, photos: list[Entry]) -> Result:

@@ -22,10 +22,15 @@ def is_plain_drawing(seen: Seen) -> bool:
     return plain(seen) not in (None, Shape.UNKNOWN, Shape.BLANK)
 
 
+def cosine(one: Seen, other: Seen) -> float:
+    """Of their looks; 0 if either has none."""
+    return sum(a * b for a, b in zip(one.look or (), other.look or (), strict=False))
+
+
 def is_redrawn(new: Seen, old: Seen) -> bool:
     """Whether a plain drawing is now plainly gone, or another."""
     if not is_plain_drawing(old) or plain(new) in (None, Shape.UNKNOWN):
         return False
     if Shape.SIGN in (plain(new), plain(old)) and new.look and old.look:
-        return sum(a * b for a, b in zip(new.look, old.look, strict=True)) < COSTS.even_odds
+        return cosine(new, old) < COSTS.even_odds
     return plain(new) != plain(old)

@@ -87,6 +87,8 @@ class Costs:
     # --- Photos during play ---
     # However clear a photo, it has these odds of showing a drawing where there is none, or the reverse.
     misseen: float = 3e-4
+    # Two photos of one drawing have looks with a cosine above this.
+    same_drawing: float = 0.8
     # The odds that a photo was taken in the middle of a turn. A count of drawings this much less likely is ruled out.
     mid_turn: float = 0.02
     least_count_odds: float = 0.03

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from math import hypot, log
 
-from village.reading.changes import is_drawn, is_plain_drawing, is_redrawn, plain
+from village.reading.changes import cosine, is_drawn, is_plain_drawing, is_redrawn, plain
 from village.reading.classes import Shape
 from village.reading.costs import COSTS
 from village.reading.scan import History, RubbedOut, Seen, View
@@ -30,8 +30,8 @@ def as_one_view(views: Sequence[View]) -> View:
         arrival = next((photo for photo, odds in enumerate(presence[cell]) if odds > 0.5 and photo >= stale[cell]), 0)
         moved_from = [_first_drawn(cells[other]) for other in CELLS if stale[other] == arrival > 0]
         silent = range(min([*moved_from, _first_drawn(glimpses) if stale[cell] else arrival]), arrival)
-        telling = [(seen, moments[photo]) for photo, seen in enumerate(glimpses) if photo not in silent]
-        costs.append(_turn_costs(telling))
+        telling = [photo for photo in range(len(views)) if photo not in silent]
+        costs.append(_turn_costs((_likelihoods(glimpses[photo], glimpses[-1]), moments[photo]) for photo in telling))
     drawings = tuple(_fused(glimpses, count) for glimpses, count in zip(cells, stale, strict=True))
     return replace(views[-1], drawings=drawings, history=History(tuple(costs), tuple(_gone(cells, stale, moments))))
 
@@ -51,22 +51,23 @@ def _first_drawn(glimpses: Glimpses) -> int:
     return next((photo for photo, seen in enumerate(glimpses) if is_drawn(seen)), len(glimpses))
 
 
-def _likelihoods(seen: Seen) -> tuple[float, float]:
-    """Of a drawing, and of none. A hidden cell, a smudge or a stray line could be either."""
-    return 1 - seen.odds[Shape.BLANK], seen.odds[Shape.BLANK] + seen.odds[Shape.UNKNOWN] + seen.odds[Shape.LINE]
+def _likelihoods(seen: Seen, last: Seen) -> tuple[float, float]:
+    """Of a drawing, and of none. A hidden cell, a smudge or a line could be either, unless it is there to stay."""
+    blank, unclear = seen.odds[Shape.BLANK], seen.odds[Shape.UNKNOWN] + seen.odds[Shape.LINE]
+    stays = seen is not last and cosine(seen, last) > COSTS.same_drawing
+    return 1 - blank, blank if stays else blank + unclear
 
 
 def _presence(glimpses: Glimpses, stale: int) -> list[float]:
     """For each photo, the odds that the cell held a drawing then. Once there, a drawing stays."""
-    floor, pairs = COSTS.misseen, [_likelihoods(seen) for seen in glimpses]
+    floor, pairs = COSTS.misseen, [_likelihoods(seen, glimpses[-1]) for seen in glimpses]
     arrivals = []
     for arrival in range(stale, len(glimpses) + 1):
         odds = 1.0
         for photo in range(stale, len(glimpses)):
             odds *= pairs[photo][photo < arrival] + floor
         arrivals.append(odds)
-    # Scaled, since a hundred photos could take a product below the least float.
-    total = sum(arrivals) or 1.0
+    total = sum(arrivals)
     before = [drawn / (drawn + bare) for drawn, bare in pairs[:stale]]
     return before + [sum(arrivals[: count + 1]) / total for count in range(len(glimpses) - stale)]
 
@@ -84,10 +85,9 @@ def _moment(presence: Sequence[float]) -> tuple[int, int]:
     return min(finished, LAST_TURN - 1), begun
 
 
-def _turn_costs(telling: list[tuple[Seen, tuple[int, int]]]) -> tuple[float, ...]:
+def _turn_costs(photos: Iterable[tuple[tuple[float, float], tuple[int, int]]]) -> tuple[float, ...]:
     costs = [0.0] * len(TURNS)
-    for seen, (finished, begun) in telling:
-        drawn, bare = _likelihoods(seen)
+    for (drawn, bare), (finished, begun) in photos:
         for turn in TURNS:
             likelihood = drawn if turn <= finished else bare if turn > begun else max(drawn, bare)
             costs[turn] += log(max(drawn, bare) / (likelihood + COSTS.misseen))

@@ -8,13 +8,14 @@ from __future__ import annotations
 import shlex
 from collections.abc import Collection, Iterable, Iterator
 from itertools import zip_longest
+from textwrap import wrap
 
 from typer import style
 
 from village.formats.corrections import correction
 from village.reports import phrases
 from village.reports.as_json import turn_letters
-from village.scoring.board import COLUMNS, PROJECTS, Project, Row, Village
+from village.scoring.board import COLUMNS, PROJECTS, Group, Project, Row, Village
 from village.scoring.breakdown import Breakdown
 from village.scoring.game import Game, Mark, Value
 from village.table.chances import decides_the_winner
@@ -24,6 +25,7 @@ from village.table.result import Result, Status
 from village.words import Lang, Text
 
 COLOURS = {Project.HOUSE: "red", Project.FOREST: "green", Project.LAKE: "blue", Project.SQUARE: "yellow"}
+GROUPS_WIDTH = 28
 NUMERIC = ("turn", "points", "written", "game", "rank", "total", "possible", "chance")
 
 
@@ -165,13 +167,17 @@ def _turns(game: Game, breakdown: Breakdown, lang: Lang, all_orders: Breakdown |
             "roll": [str(turn.roll or "?")],
             "row": [] if turn.row is None else ["*" if any_row else turn.row.name],
             "built": [phrases.built_text(game.village, [cell], lang) for cell in turn.built],
-            "groups": [phrases.group_text(group).say(lang) for group in turn.groups if group.points],
+            "groups": [line for group in turn.groups if group.points for line in _group_lines(group, lang)],
             "points": [phrases.span(turn.points_range)] if turn.number else [],
             "possible": [phrases.span(in_any_order.points_range)] if turn.number else [],
             "written": [] if score is None else [str(score)],
         }
         rows.append([cells[key] for key in keys])
     return _columns(keys, rows, lang)
+
+
+def _group_lines(group: Group, lang: Lang) -> list[str]:
+    return wrap(phrases.group_text(group).say(lang), GROUPS_WIDTH, subsequent_indent="  ")
 
 
 def _columns(keys: list[str], rows: list[list[list[str]]], lang: Lang) -> Iterator[str]:

@@ -31,7 +31,9 @@ OTHER_HUE = 0.25
 COLOUR_BOXES = tuple(Box(cell.x + 2.5, cell.y + 3, 11, 13) for cell in CELL_BOXES)
 
 
-def classify_sheet(image: Array, located: Located, name: str, keep_picture: bool, witness: Witness) -> Scan:
+def classify_sheet(
+    image: Array, located: Located, name: str, keep_picture: bool, witness: Witness, vouched: bool = False
+) -> Scan:
     """Raises VillageError if it is blank, too poor to read, or a grid of something else."""
     witness.picture(Stage.LOCATED, lambda: located_on(image, located.warp))
     outside = _outside(image, located.warp, CELL_BOXES).sum()
@@ -46,7 +48,7 @@ def classify_sheet(image: Array, located: Located, name: str, keep_picture: bool
             if warp.is_mirrored and contrast(sheet.lit) < FAINT:
                 raise VillageError(Text("error.show_through", name=name), Cause.NOTHING_THERE)
             advice = Advice.WHOLE if outside else advice_for(sheet.flat, sheet.ink, warp)
-            check_village(drawings, sheet.hidden_cells, located.own_sheet, name, advice)
+            check_village(drawings, sheet.hidden_cells, located.own_sheet, name, advice, vouched)
         picture = cv2.imencode(".jpg", sheet.lit)[1].tobytes() if keep_picture else None
         views.append(View(drawings, sheet.figures(), cost, picture))
     scan = Scan(tuple(views), located.own_sheet, advice)

@@ -34,9 +34,12 @@ NEXT_ROW = 0.8
 
 
 def scan_file(
-    data: bytes, name: str, keep_pictures: bool = False, witness: Witness = NOBODY
+    data: bytes, name: str, keep_pictures: bool = False, witness: Witness = NOBODY, in_play: bool = False
 ) -> list[Scan | VillageError]:
-    """An entry for each sheet found and for each page that failed, in reading order. Never empty."""
+    """An entry for each sheet found and for each page that failed, in reading order. Never empty.
+
+    A village `in_play` may have too few drawings to be told from any other grid, so its grid is taken on trust.
+    """
     try:
         pictures = open_pictures(data, name)
     except VillageError as error:
@@ -46,7 +49,7 @@ def scan_file(
     for number, picture in enumerate(pictures, 1):
         page = f"{name} (page {number})" if len(pictures) > 1 else name
         try:
-            results += _scan_picture(picture, page, keep_pictures, witness)
+            results += _scan_picture(picture, page, keep_pictures, witness, in_play)
         except VillageError as error:
             witness.failure(error)
             results.append(error)
@@ -56,7 +59,9 @@ def scan_file(
     return results or [VillageError(Text("error.no_village", name=name))]
 
 
-def _scan_picture(picture: Picture, name: str, keep_pictures: bool, witness: Witness) -> list[Scan | VillageError]:
+def _scan_picture(
+    picture: Picture, name: str, keep_pictures: bool, witness: Witness, in_play: bool
+) -> list[Scan | VillageError]:
     image = picture.pixels(WORKING_PX)
     witness.picture(Stage.PHOTO, lambda: image)
     if min(image.shape[:2]) < MIN_SIDE_PX:
@@ -64,20 +69,20 @@ def _scan_picture(picture: Picture, name: str, keep_pictures: bool, witness: Wit
     on_white = cv2.bitwise_not if is_dark_mode(image) else lambda pixels: pixels
     image, sharper = on_white(image), cache(lambda: on_white(picture.pixels(2 * WORKING_PX)))
 
-    def read(located: Located) -> Scan | VillageError:
+    def read(located: Located, vouched: bool = False) -> Scan | VillageError:
         pixels = image
         if located.warp.px_per_mm < ENOUGH_PX_PER_MM and picture.long_side_px > WORTH_DECODING * max(image.shape):
             pixels = sharper()
             factor = max(pixels.shape) / max(image.shape)
             located = Located(tuple((cost, warp.scaled(factor)) for cost, warp in located.ways_up), located.own_sheet)
         try:
-            return classify_sheet(pixels, located, name, keep_pictures, witness)
+            return classify_sheet(pixels, located, name, keep_pictures, witness, vouched)
         except VillageError as error:
             return error
 
     places, strays = by_markers(image)
     results = [read(located) for located in places]
-    refusals: list[VillageError] = []
+    refusals: list[tuple[Located, VillageError]] = []
     for long_side_px in GRID_SEARCH_PX if not places or strays >= STRAY_MARKERS else ():
         before = len(places)
         for located in by_grid(image, long_side_px, places):
@@ -86,11 +91,13 @@ def _scan_picture(picture: Picture, name: str, keep_pictures: bool, witness: Wit
                 places.append(located)
                 results.append(result)
             else:
-                refusals.append(result)
+                refusals.append((located, result))
         if len(places) > before:
             break
+    if not results and in_play and refusals and isinstance(trusted := read(refusals[0][0], vouched=True), Scan):
+        return [trusted]
     if not results:
-        raise _why_nothing(image, name, strays, refusals)
+        raise _why_nothing(image, name, strays, [error for _, error in refusals])
     return [results[index] for index in _reading_order(places)]
 
 

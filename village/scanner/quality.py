@@ -53,10 +53,12 @@ def advice_for(flat: Array, ink: Array, warp: Warp) -> Advice | None:
     return None
 
 
-def check_village(drawings: Sequence[Seen], hidden: Array, own_sheet: bool, name: str, advice: Advice | None) -> None:
+def check_village(
+    drawings: Sequence[Seen], hidden: Array, own_sheet: bool, name: str, advice: Advice | None, vouched: bool = False
+) -> None:
     """Raises VillageError for a blank, for another kind of grid, or for a photo too poor to read.
 
-    A good photo of our own sheet passes whatever is drawn on it.
+    A good photo passes whatever is drawn on it, if it is of our own sheet or is `vouched` to be of a village.
     """
     odds = np.array([seen.odds for seen in drawings])
     shapes = odds.argmax(1)
@@ -66,7 +68,9 @@ def check_village(drawings: Sequence[Seen], hidden: Array, own_sheet: bool, name
         if own_sheet:
             raise VillageError(Text("error.blank", name=name), Cause.NOTHING_THERE)
         raise VillageError(Text("error.blank_grid", name=name))
-    if not own_sheet and not ((_has_projects(odds) and unreadable <= MAX_UNREADABLE) or _has_signs(drawings)):
+    if not (own_sheet or vouched) and not (
+        (_has_projects(odds) and unreadable <= MAX_UNREADABLE) or _has_signs(drawings)
+    ):
         raise VillageError(Text("error.no_village", name=name))
     if bare or (unreadable if advice else hidden.sum()) > MAX_UNREADABLE:
         raise VillageError(Text("error.too_poor", name=name, advice=(advice or Advice.GENERAL).text))
