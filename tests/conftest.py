@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 from typer.testing import CliRunner
 
-from training.benchmarks.serving import Server
+from training.benchmarks.serving import CHROMIUM, CHROMIUM_FLAGS, Server
 from village.cli import app
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
@@ -15,6 +16,8 @@ settings.load_profile("seeded")
 
 SAMPLES = Path(__file__).parent.with_name("sample_sheets")
 SAVED = Path(__file__).with_name("saved")
+# Addresses that reach no network. The last two are Chromium's own PDF viewer.
+LOCAL = ("file:", "data:", "blob:", "chrome:", "chrome-extension:")
 
 
 def truth(name):
@@ -52,3 +55,34 @@ def server(tmp_path_factory):
     running = Server(tmp_path_factory.mktemp("tables"))
     yield running
     running.kill()
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    need(CHROMIUM, "Chromium")
+    need(shutil.which("npm"), "npm, which fetches axe-core,")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=CHROMIUM_FLAGS)
+
+
+@pytest.fixture
+def phone(chromium, server):
+    """Opens a page on a new phone, as small as they come. No script may fail, and nothing be loaded from elsewhere."""
+    contexts, faults = [], []
+
+    def open_page(url="/", **options):
+        size = {"width": 320, "height": 568}
+        contexts.append(chromium.new_context(viewport=size, has_touch=True, is_mobile=True, **options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        page.on("request", lambda request: request.url.startswith((server.url, *LOCAL)) or faults.append(request.url))
+        # Safari before 15.4 has no such thing.
+        page.add_init_script("delete SubmitEvent.prototype.submitter")
+        page.goto(server.url + url if url.startswith("/") else url)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []

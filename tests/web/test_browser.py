@@ -1,90 +1,13 @@
-"""The flows in the system's Chromium, at phone size. VILLAGE_SCREENSHOTS names a folder for pictures of them."""
+"""The main flows in Chromium, with a look at every screen."""
 
-import os
-from pathlib import Path
+from conftest import SAMPLES, truth
+from phones import look, on_first_screen, send, tap_dice, total
+from playwright.sync_api import expect
+from tables import ROLLS, during_play, exported, game_of, log_of, photo_of, table_with, tapped_in
 
-import pytest
-from conftest import SAMPLES, need, truth
-from playwright.sync_api import expect, sync_playwright
+from village.scoring.board import CELL_NAMES
 
-from training.benchmarks.serving import CHROMIUM, CHROMIUM_FLAGS
-
-SHEET = truth("turn-numbers")
-# Addresses that reach no network. The last two are Chromium's own PDF viewer.
-LOCAL = ("file:", "data:", "chrome:", "chrome-extension:")
-expect.set_options(timeout=20_000)
-
-FAULTS = """() => {
-  const faults = [], page = document.documentElement;
-  if (page.scrollWidth > page.clientWidth) faults.push("sideways scroll");
-  const targets = "a, button, summary, label:has(input), input:not(.unseen, [type=hidden])";
-  for (const target of document.querySelectorAll(targets)) {
-    if (!target.checkVisibility()) continue;
-    const { width, height } = target.getBoundingClientRect();
-    const named = target.ariaLabel || target.textContent.trim() || target.labels?.length
-      || target.querySelector("[aria-label]");
-    if (Math.min(width, height) < 44 || !named) faults.push(`${width} x ${height}: ${target.outerHTML.slice(0, 120)}`);
-  }
-  for (const image of document.images) {
-    const broken = image.complete && image.checkVisibility() && !image.naturalWidth;
-    if (broken || !image.hasAttribute("alt")) faults.push(image.src);
-  }
-  return faults;
-}"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    need(CHROMIUM, "Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=CHROMIUM_FLAGS)
-
-
-@pytest.fixture
-def phone(browser, server):
-    contexts, faults = [], []
-
-    def open_page(url=server.url, width=375, **options):
-        contexts.append(
-            browser.new_context(
-                viewport={"width": width, "height": 740},
-                has_touch=True,
-                is_mobile=True,
-                device_scale_factor=2,
-                **options,
-            )
-        )
-        page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-        page.on("request", lambda request: request.url.startswith((server.url, *LOCAL)) or faults.append(request.url))
-        page.goto(url)
-        return page
-
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert faults == []
-
-
-def look(page, name):
-    """No sideways scroll, no small or nameless target, no broken picture."""
-    page.wait_for_load_state()
-    if folder := os.environ.get("VILLAGE_SCREENSHOTS"):
-        page.screenshot(path=Path(folder) / f"{name}.png", full_page=True, animations="disabled")
-    assert page.evaluate(FAULTS) == []
-
-
-def send(page, label, name):
-    with page.expect_file_chooser() as chooser:
-        page.get_by_text(label).tap()
-    chooser.value.set_files(SAMPLES / name)
-
-
-def tap_dice(page, roll):
-    for name, face in zip(("first", "second"), roll, strict=True):
-        page.locator(f"label:has(#{name}-{face})").tap()
-    page.locator("#save-dice").tap()
+BOARD = truth("other-board")
 
 
 def test_an_evening_from_the_first_roll_to_a_corrected_score(phone):
@@ -99,16 +22,18 @@ def test_an_evening_from_the_first_roll_to_a_corrected_score(phone):
     host.get_by_role("button", name="Start a table").tap()
     expect(host.get_by_text("Ready?")).to_be_visible()
     look(host, "ready")
-    guest = phone(host.url, width=320, locale="fr-FR", color_scheme="dark")
+    guest = phone(host.url, locale="fr-FR")
 
     host.get_by_role("button", name="Roll for the setup").tap()
     expect(guest.get_by_text("Dessinez deux projets").first).to_be_visible()
+    look(host, "setup")
     guest.get_by_role("button", name="Annuler").tap()
     expect(host.get_by_text("Ready?")).to_be_visible()
     host.get_by_text("Use real dice").tap()
-    for turn, roll in enumerate(SHEET["rolls"]):
+    for turn, roll in enumerate(ROLLS):
         tap_dice(host, roll)
         expect(host.locator(".history li")).to_have_count(turn + 1)
+        assert on_first_screen(host.locator(".tasks"))
         if turn == 3:
             expect(guest.locator(".tasks")).to_contain_text("Bonus")
             look(host, "turn")
@@ -116,34 +41,42 @@ def test_an_evening_from_the_first_roll_to_a_corrected_score(phone):
 
     expect(guest.locator(".history li")).to_have_count(10)
     send(guest, "Photographier ma feuille", "miscount-no-dice.jpg")
-    expect(guest.locator("[data-total]")).to_have_text("28")
-    expect(guest.locator(".warning")).to_contain_text("Tour 4")
+    expect(total(guest)).to_have_text("28")
+    expect(guest.locator("main .warning")).to_contain_text("Tour 4")
+    assert on_first_screen(guest.locator("main .warning"))
+    expect(guest.locator(".tiles .marked")).to_have_text("Tour 4 2")
     look(guest, "miscount-fr")
     expect(host.locator(".ranking li")).to_have_count(1)
+    assert on_first_screen(host.locator(".tasks")), "one player's photo took turn 9 from the others"
+    look(host, "last-turn")
     send(host, "Add another sheet", "turn-numbers.jpg")
-    expect(host.locator("[data-total]")).to_have_text("68")
+    expect(total(host)).to_have_text("68")
     expect(host.locator("h1 img")).to_be_visible()
 
+    stepper = host.locator(".stepper")
     host.get_by_role("button", name="Turn 4").tap()
-    expect(host.locator("[data-from]:not([hidden])")).to_have_count(11)
-    expect(host.locator(".story > :not([hidden])")).to_contain_text("Row A scores")
+    expect(stepper.locator("[data-from]:not([hidden])")).to_have_count(11)
+    expect(stepper.locator(".story > :not([hidden])")).to_contain_text("Row A scores")
+    expect(host.locator(".hindsight h2")).to_contain_text("You made 68. These dice allowed")
+    host.locator(".hindsight").get_by_role("slider").fill("4")
+    expect(host.locator(".hindsight [data-from]:not([hidden])")).to_have_count(22)
     look(host, "breakdown")
     host.get_by_text("Correct something").tap()
-    look(host, "correct")
     host.get_by_role("link", name="C2, square").tap()
     expect(host.get_by_text("What is drawn here?")).to_be_visible()
     look(host, "cell")
     host.get_by_role("button", name="empty").tap()
-    expect(host.locator("[data-total]")).to_have_text("58")
-    expect(host.locator(".warning").first).to_contain_text("a square is missing")
-    host.get_by_role("link", name="C2, empty").tap()
+    expect(total(host)).to_have_text("58")
+    expect(host.locator("main .warning").first).to_contain_text("a square is missing")
+    look(host, "correct")
+    host.get_by_role("link", name="C2, empty, corrected").tap()
     host.get_by_role("button", name="Take my correction back").tap()
-    expect(host.locator("[data-total]")).to_have_text("68")
+    expect(total(host)).to_have_text("68")
     host.get_by_role("link", name="Turn 9, Written score").tap()
     expect(host.get_by_text("Which score is written?")).to_be_visible()
     look(host, "score")
     host.get_by_role("button", name="13").tap()
-    expect(host.locator(".warning")).to_contain_text("Turn 9: you wrote 13")
+    expect(host.locator("main .warning")).to_contain_text("Turn 9: you wrote 13")
 
     name = "<img src=x onerror=alert(1)> Zoé"
     host.get_by_label("Whose sheet is this?").fill(name)
@@ -153,34 +86,188 @@ def test_an_evening_from_the_first_roll_to_a_corrected_score(phone):
     expect(guest.locator(".ranking li").first).to_contain_text(name)
     expect(guest.locator(".chart polyline")).to_have_count(2)
     look(guest, "ranking-fr")
+    guest.get_by_text("Tous les changements").tap()
+    expect(guest.locator(".changes")).to_contain_text("C2 : correction retirée")
+    look(guest, "history-fr")
+    guest.go_back()
     guest.get_by_text("Supprimer cette partie").tap()
     guest.get_by_role("button", name="Oui, supprimer").tap()
     expect(host.get_by_text("may have deleted it")).to_be_visible()
     look(host, "gone")
 
 
-def test_a_finished_board_in_two_taps_then_its_dice_and_its_order(phone):
-    page, board = phone(), truth("other-board")
+def test_play_again_takes_one_tap_and_the_podium_one_photo_each(phone, server):
+    table = server.post("/tables").location
+    anna, ben = phone(table), phone(table)
+    for page, name in ((anna, "Anna"), (ben, "Ben")):
+        page.get_by_label("Your name").press_sequentially(name, delay=150)
+        expect(page.locator("main [data-saved]")).to_have_text("Saved")
+    for game, sheets in enumerate(
+        (("turn-numbers.jpg", "written-scores.jpg"), ("miscount-no-dice.jpg", "written-scores.jpg"))
+    ):
+        server.post(f"{table}/dice", log=log_of(ROLLS))
+        for page, sheet in zip((anna, ben), sheets, strict=True):
+            send(page, "Photograph your sheet", sheet)
+            expect(total(page)).to_be_visible()
+        expect(anna.locator(".ranking bdi")).to_have_text(["Ben", "Anna"] if game else ["Anna", "Ben"])
+        anna.get_by_role("button", name="Play again").tap()
+        for page in (anna, ben):
+            expect(page.get_by_text(f"Game {game + 2}")).to_be_visible()
+            expect(page.locator(".turn h2")).to_contain_text("Setup")
+        assert ben.url == anna.url
+        table = anna.url.removeprefix(server.url)
+    expect(ben.locator("#awaited")).to_contain_text("Anna, Ben")
+    expect(ben.locator("#evening tr")).to_have_text(["PlayerGamesWinsPoints", "Anna 2196", "Ben 2168"])
+    look(ben, "evening")
+
+    anna.get_by_role("button", name="Undo").tap()
+    expect(ben.get_by_text("Game 2")).to_be_visible()
+    expect(ben.get_by_role("button", name="Play again")).to_be_visible()
+    ben.get_by_role("button", name="Play again").tap()
+    expect(anna.get_by_text("Game 3")).to_be_visible()
+    anna.get_by_role("link", name="Rolling Village").tap()
+    expect(anna.locator("main a, main button").first).to_have_text("Back to the game: Setup")
+    expect(anna.locator("#you")).to_contain_text("Your best: 68. Your average: 48. Games: 2.")
+    expect(anna.locator(".links li").first).to_contain_text("Winner: Ben · 34 points")
+    look(anna, "past")
+    anna.get_by_text("All games and players").tap()
+    expect(anna.get_by_role("row", name="Ben 2 34 34")).to_be_visible()
+    look(anna, "games")
+
+
+def test_a_finished_board_then_its_dice_an_estimate_and_the_order(phone, server):
+    page = phone()
     send(page, "Score a finished sheet", "other-board.jpg")
-    for turn, roll in enumerate(board["rolls"][1:], 1):
-        expect(page.get_by_role("heading", name=f"What were the dice in turn {turn}?")).to_be_visible()
-        look(page, "dice")
-        tap_dice(page, roll)
-    expect(page.locator(".total .status")).to_contain_text("Order needed")
-    expect(page.locator(".question .crop")).to_be_visible()
-    page.get_by_text("I wrote down my turn scores").tap()
-    look(page, "range")
-    page.get_by_role("spinbutton", name="Turn 7").fill(str(board["turn_scores"][6]))
-    page.get_by_role("button", name="Check these scores").tap()
-    expect(page.locator(".tiles li").nth(6)).to_have_text(f"Turn 7 {board['turn_scores'][6]}")
-    while page.locator(".question").count():
-        question = page.locator(".question h2").inner_text()
-        page.locator(".question button").first.tap()
-        expect(page.get_by_role("heading", name=question)).to_have_count(0)
+    expect(page.get_by_role("heading", name="What were the dice?")).to_be_visible()
+    look(page, "dice")
+    page.get_by_role("textbox", name="Turn 1").tap()
+    page.keyboard.type(log_of(ROLLS[1:]))
+    page.locator("#save-rolls").tap()
+    expect(page.locator(".total .status")).to_contain_text("Estimate")
+    expect(total(page)).to_contain_text("≈")
+    expect(page.get_by_role("heading", name="The likeliest order")).to_be_visible()
+    expect(page.locator("#recall")).to_be_hidden()
+    look(page, "estimate")
+
+    page.get_by_text("Narrow the estimate").tap()
+    expect(page.locator("#recall .points")).to_have_count(0)
+    look(page, "recall")
+    question = page.locator("#recall h2").inner_text()
+    page.get_by_role("button", name="I don’t remember").tap()
+    expect(page.locator("#recall h2")).not_to_have_text(question)
+    page.get_by_role("button", name="Undo").tap()
+    expect(page.locator("#recall h2")).to_have_text(question)
+    while page.locator("#recall").count():
+        asked = page.locator("#recall").inner_html()
+        page.locator("#recall button").first.tap()
+        page.wait_for_function("(asked) => document.querySelector('#recall')?.innerHTML !== asked", arg=asked)
+        expect(page.locator("[aria-disabled], [aria-busy]")).to_have_count(0)
     expect(page.locator(".total .status")).to_contain_text("Scored")
-    page.get_by_role("link", name="Rolling Village").tap()
-    expect(page.get_by_text("Sheets: 1").first).to_be_visible()
-    look(page, "past")
+
+
+def test_drawings_alone_at_a_table_give_an_estimate_and_ask_only_if_the_winner_depends_on_it(phone, server):
+    table = table_with(server)
+    page = phone(table)
+    send(page, "Photograph your sheet", "other-board.jpg")
+    expect(total(page)).to_contain_text("≈")
+    expect(page.locator("#recall")).to_be_hidden()
+    tapped_in(server, table, BOARD["village"])
+    expect(page.get_by_text("The winner depends on this")).to_be_visible()
+    expect(page.locator("#recall")).to_be_visible()
+    expect(page.locator(".ranking li").first).to_contain_text("% to win")
+    look(page, "decisive")
+
+
+def test_each_turn_is_scored_from_a_photo_and_compared_at_the_same_turn(phone, server):
+    (game, photos), (other, theirs) = during_play(1), during_play(2)
+    table = table_with(server, ROLLS[:1])
+    page = phone(table)
+    for turn in range(1, 10):
+        server.post(f"{table}/roll", turn=turn, first=ROLLS[turn][0], second=ROLLS[turn][1])
+        expect(page.locator(".turn h2")).to_contain_text(f"Turn {turn}")
+        send(page, "Score this turn", photos[turn])
+        if turn < 9:
+            expect(page.locator(".total")).to_contain_text(f"{sum(game.scores[1 : turn + 1])} points after turn {turn}")
+            expect(page.locator(".story > :not([hidden]) h3")).to_contain_text(f"+{game.scores[turn]}")
+        if turn <= 3:
+            server.post(f"{table}/sheets?player=Ben&in_play", theirs[turn])
+        if turn == 4:
+            expect(page.get_by_text("compared after turn 3")).to_be_visible()
+            expect(page.get_by_role("row", name="Ben").locator(".common")).to_have_text(str(sum(other.scores[1:4])))
+            look(page, "in-play")
+            send(page, "Photograph it again", theirs[4])
+            expect(page.get_by_role("status")).to_contain_text("a different village")
+            page.get_by_role("link", name="‹ Table").tap()
+            look(page, "running")
+            page.locator("#running a", has_not_text="Ben").tap()
+    expect(page.locator(".total")).to_have_text(f"{game.total} points ✓ Scored")
+    expect(page.get_by_text("Counted from the photos")).to_be_visible()
+
+
+def test_a_village_is_tapped_in_and_its_dice_pasted(phone):
+    page, sheet = phone(), truth("written-scores")
+    page.get_by_text("Print blank sheets").tap()
+    page.get_by_text("No printer?").tap()
+    expect(page.get_by_text("rule 6 columns and 5 rows")).to_be_visible()
+    look(page, "ruling")
+    page.go_back()
+    page.get_by_text("Many photos, or none").tap()
+    page.get_by_text("Tap a village in").tap()
+    for _ in range(2):
+        page.locator("[data-cell=A2]").tap()
+    for letter in "HFLS":
+        page.locator(f"label:has([value={letter}])").tap()
+        for name, drawn in zip(CELL_NAMES, "".join(sheet["village"]), strict=True):
+            if drawn == letter:
+                page.locator(f"[data-cell={name}]").tap()
+    expect(page.get_by_text("23 of 23 drawings")).to_be_visible()
+    look(page, "grid")
+    page.get_by_role("button", name="Score this village").tap()
+    page.get_by_label("Or paste them all here").fill("35 22 6")
+    page.locator("#save-rolls").tap()
+    expect(page.get_by_role("status")).to_contain_text("a die has no partner")
+    page.get_by_label("Or paste them all here").fill((SAMPLES / "dice.txt").read_text())
+    page.locator("#save-rolls").tap()
+    page.get_by_text("I wrote down my turn scores").tap()
+    for turn, score in enumerate(sheet["turn_scores"], 1):
+        page.get_by_role("spinbutton", name=f"Turn {turn}").fill(str(score))
+    look(page, "scores")
+    page.get_by_role("button", name="Check these scores").tap()
+    expect(page.locator(".total")).to_have_text("34 points ✓ Scored")
+
+
+def test_a_teacher_chooses_many_photos_and_names_them_on_one_screen(phone, server):
+    page = phone()
+    page.get_by_text("Many photos, or none").tap()
+    send(page, "Choose many photos", "turn-numbers.jpg", b"no photo", "written-scores.jpg", during_play(1)[1][9])
+    expect(page.locator(".naming")).to_have_count(3)
+    expect(page.get_by_role("status")).to_contain_text("2.jpg: ")
+    # The last sheet has no name on it, and an empty box would look like a field to type in.
+    expect(page.locator(".name-crop")).to_have_count(2)
+    look(page, "names")
+    page.locator(".naming input").first.tap()
+    page.keyboard.type("Anna\nBen\nChloé")
+    page.get_by_text("See the ranking").tap()
+    expect(page.locator(".ranking bdi")).to_have_count(3)
+    assert {sheet["player"] for sheet in exported(server, page.url.removeprefix(server.url))} == {
+        "Anna",
+        "Ben",
+        "Chloé",
+    }
+
+
+def test_a_sheet_is_offered_to_the_game_whose_dice_it_fits(phone, server):
+    game = game_of(7)
+    earlier, page = table_with(server, game.rolls), phone(table_with(server))
+    send(page, "Photograph your sheet", photo_of(game))
+    expect(total(page)).to_have_text(str(game.total))
+    assert on_first_screen(page.locator("#offer"))
+    look(page, "offer")
+    page.get_by_role("button", name="Move it to that game").tap()
+    page.wait_for_url(f"**{earlier}/sheets/*")
+    expect(page.locator("#offer")).to_have_count(0)
+    page.get_by_role("button", name="Undo").tap()
+    expect(page.locator("#offer")).to_be_visible()
 
 
 def test_a_bad_photo_is_explained_on_the_page(phone):
@@ -191,10 +278,10 @@ def test_a_bad_photo_is_explained_on_the_page(phone):
 
 
 def test_the_html_report_stands_alone_and_steps_by_keyboard(phone, cli, tmp_path):
-    cli("score", SAMPLES, "--html", "report.html")
+    cli("score", SAMPLES, "--hindsight", "--html", "report.html")
     page = phone((tmp_path / "report.html").as_uri())
     look(page, "report")
-    first = page.locator("article").first
+    first = page.locator(".stepper").first
     first.get_by_role("slider").focus()
     for key in ("Home", "ArrowRight"):
         page.keyboard.press(key)

@@ -2,7 +2,6 @@
 
 import http.client
 import io
-import json
 import random
 import re
 import shutil
@@ -17,6 +16,7 @@ import numpy as np
 import pytest
 from conftest import SAMPLES, SAVED, truth
 from PIL import Image
+from tables import PHOTO, exported, rolls_at, table_of
 
 from training.benchmarks.serving import Server
 from training.simulator import games
@@ -27,16 +27,6 @@ from village.limits import MAX_UPLOAD_BYTES
 from village.scoring.board import CELL_NAMES
 from village.scoring.game import Field, Mark
 from village.web.uploads import QUEUE
-
-PHOTO = (SAMPLES / "turn-numbers.jpg").read_bytes()
-
-
-def table_of(sheet):
-    return sheet.partition("/sheets")[0]
-
-
-def exported(server, path):
-    return json.loads(server.get(table_of(path) + "/export.json").body)["sheets"]
 
 
 def at_once(server, path, *forms):
@@ -72,8 +62,7 @@ def test_a_late_tap_for_the_same_turn_changes_nothing(server):
         server.post(f"{table}/roll", turn=turn, first=dice[0], second=dice[1])
     for _ in range(2):
         server.post(f"{table}/undo", turn=1)
-    text = server.get(table).text
-    assert "3 + 5" in text and "1 + 1" not in text and "2 + 2" not in text
+    assert rolls_at(server, table) == ["35"]
     assert server.post(f"{table}/roll", turn=1, first=7, second=1).status == 400
 
 

@@ -8,8 +8,10 @@ import pytest
 from conftest import SAMPLES
 
 from village.formats.sheets import entries_of
-from village.web import store as store_module
-from village.web.store import Store, Upload
+from village.web.store import Store
+from village.web.store import photos as photo_files
+from village.web.store.photos import Upload
+from village.web.store.saved import Kind
 
 PHOTO = (SAMPLES / "turn-numbers.jpg").read_bytes()
 
@@ -19,23 +21,35 @@ def upload():
     return Upload(entries_of(PHOTO, "photo", keep_pictures=True)[0].content, PHOTO)
 
 
+def add_sheet(store, upload):
+    with store.keeping([upload]) as (photo,), store.editing() as editor:
+        table = editor.new_table(playing=False)
+        editor.add_photo(editor.new_sheet(table, None, None, own=False), photo)
+        editor.record(table, Kind.ADDED)
+    return table
+
+
+def delete_table(store, table):
+    store.delete(lambda editor: editor.delete_table(table), "/")
+
+
 def photos(folder):
     return {path.name for path in (folder / "photos").iterdir()}
 
 
 def test_photos_that_this_database_does_not_know_are_never_deleted(tmp_path, upload, monkeypatch):
-    table, _ = Store(tmp_path).add_sheets(None, [upload])
+    table = add_sheet(Store(tmp_path), upload)
     kept = photos(tmp_path)
     (tmp_path / "village.sqlite3").rename(tmp_path / "away")
     a_week_on = time.time() + 7 * 24 * 3600
     monkeypatch.setattr(time, "time", lambda: a_week_on)
     for _ in range(3):
         store = Store(tmp_path)
-        store.delete_table(store.add_sheets(None, [upload])[0])
+        delete_table(store, add_sheet(store, upload))
     assert photos(tmp_path) == kept
     (tmp_path / "away").replace(tmp_path / "village.sqlite3")
     store = Store(tmp_path)
-    assert store.scan(store.table(table).sheets[0].photo).views[0].picture
+    assert store.scan(store.table(table).sheets[0].photos[0]).views[0].picture
 
 
 def test_a_photo_left_by_a_crash_is_deleted_but_not_one_still_being_written(tmp_path, upload, monkeypatch):
@@ -44,8 +58,8 @@ def test_a_photo_left_by_a_crash_is_deleted_but_not_one_still_being_written(tmp_
 
     store = Store(tmp_path)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(store_module, "scan_to_json", crash)
-        store.add_sheets(None, [upload])
+        patch.setattr(photo_files, "scan_to_json", crash)
+        add_sheet(store, upload)
     assert Store(tmp_path).listings() == [] and len(photos(tmp_path)) == 2
     tomorrow = time.time() + 24 * 3600
     monkeypatch.setattr(time, "time", lambda: tomorrow)
@@ -60,13 +74,13 @@ def test_an_upload_to_a_full_disk_leaves_no_table_and_no_photo(tmp_path, upload,
     store = Store(tmp_path)
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(OSError, match="No space"):
-        store.add_sheets(None, [upload])
+        add_sheet(store, upload)
     assert (store.listings(), photos(tmp_path)) == ([], set())
 
 
 def test_a_table_can_be_deleted_from_a_full_disk(tmp_path, upload, monkeypatch):
     store, reserve = Store(tmp_path), tmp_path / "village.reserve"
-    table, _ = store.add_sheets(None, [upload])
+    table = add_sheet(store, upload)
 
     class Full(sqlite3.Connection):
         def execute(self, statement, *values):
@@ -77,6 +91,6 @@ def test_a_table_can_be_deleted_from_a_full_disk(tmp_path, upload, monkeypatch):
     connect = sqlite3.connect
     monkeypatch.setattr(sqlite3, "connect", lambda *path, **options: connect(*path, **options, factory=Full))
     with pytest.raises(sqlite3.OperationalError):
-        store.undo(table, 0)
-    store.delete_table(table)
+        add_sheet(store, upload)
+    delete_table(store, table)
     assert (store.listings(), photos(tmp_path), reserve.exists()) == ([], set(), True)

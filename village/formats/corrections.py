@@ -67,6 +67,13 @@ def parse_correction(text: str) -> tuple[Mark, Value] | None:
     return Mark(Field.SCORE, int(field[-1])) if field[-1].isdigit() else Mark(Field(field)), _number(match["points"])
 
 
+def parse_roll(text: str) -> Roll | None:
+    """Two dice and nothing else, like `35`, `3 + 5`, `3/5` or `⚂⚄`."""
+    digits = unicodedata.normalize("NFKC", text).translate(str.maketrans("⚀⚁⚂⚃⚄⚅", "123456"))
+    match = re.fullmatch(r"\W*([1-6])(?:\W*|\s*(?:and|et)\s*)([1-6])\W*", digits.lower())
+    return Roll(int(match[1]), int(match[2])) if match else None
+
+
 def _number(text: str) -> int | None:
     return None if text == "?" else int(text)
 

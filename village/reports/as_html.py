@@ -29,7 +29,7 @@ def report_policy() -> str:
     return f"default-src 'none'; img-src data:; style-src 'sha256-{style}'; script-src 'sha256-{script}'"
 
 
-def report_html(results: list[Result], lang: Lang) -> str:
+def report_html(results: list[Result], lang: Lang, date: str | None = None) -> str:
     (style, script), template = _style_and_script(), environment(lang).get_template("report.html")
-    page = template.render(results=results, photo=_photo, style=style, script=script, policy=report_policy())
+    page = template.render(results=results, date=date, photo=_photo, style=style, script=script, policy=report_policy())
     return page.encode("utf-8", "replace").decode()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate
@@ -13,7 +14,10 @@ from village.formats.corrections import correction
 from village.reports import phrases
 from village.reports.as_json import turn_letters
 from village.scoring import board, findings, rules
+from village.scoring.breakdown import Breakdown
+from village.scoring.findings import Finding
 from village.sheet import symbols
+from village.table.progress import running_totals
 from village.table.result import Result
 from village.words import Lang, Text
 
@@ -40,17 +44,23 @@ def chart(results: list[Result]) -> Chart | None:
     return Chart(lines[:MAX_CHART_LINES], (max(totals[-1] for _, totals in lines) // 20 + 1) * 20) if lines else None
 
 
-def running_total(result: Result, turn: int) -> int | None:
-    assert result.breakdown
-    scores = result.breakdown.turn_scores[:turn]
+def running_total(breakdown: Breakdown, turn: int) -> int | None:
+    scores = breakdown.turn_scores[:turn]
     return None if None in scores else sum(score or 0 for score in scores)
+
+
+def slips_by_turn(result: Result) -> dict[int | None, list[Finding]]:
+    slips: dict[int | None, list[Finding]] = {}
+    for found in (*result.breakdown.rule_breaks, *result.breakdown.miscounts) if result.breakdown else ():
+        slips.setdefault(found.turn, []).append(found)
+    return slips
 
 
 @cache
 def environment(lang: Lang, *more_templates: Path) -> Environment:
     """The web page adds its own templates to those of the report."""
 
-    def say(text: Text | str, **values: object) -> str:
+    def say(text: Text | str, /, **values: object) -> str:
         """A key alone is one of the page's own words."""
         if isinstance(text, str):
             return Text(text if "." in text else f"page.{text}", **values).say(lang)
@@ -64,8 +74,10 @@ def environment(lang: Lang, *more_templates: Path) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
+    made.tests["has"] = operator.contains
     made.globals.update(
         t=say, lang=lang, phrases=phrases, board=board, rules=rules, findings=findings, symbols=symbols,
         chart=chart, running_total=running_total, turn_letters=turn_letters, correction=correction,
+        slips_by_turn=slips_by_turn, running_totals=running_totals,
     )  # fmt: skip
     return made

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import permutations
+from math import ceil
 
 import numpy as np
 
@@ -15,12 +16,12 @@ from village.scoring.game import Game, Rolls
 from village.scoring.masks import SQUARE, Array
 from village.scoring.rules import BONUS, BONUS_TURNS, SETUP, Roll, Task, active_row, dice_tasks, open_columns
 
-# Villages kept after each drawing.
-WIDTH = 7000
+# Villages kept after each drawing, and the share of that in each turn: late in a game few can still win.
+WIDTH, SHARE_BY_TURN = 5000, (1, 1, 1, 1.2, 1.3, 1.3, 1.1, 0.8, 0.4, 0.2)
 # What a square is taken to be worth while it has 0, 1, 2 or 3 projects beside it, and room for the others.
 SQUARE_HOPES = np.array([5.0, 6.5, 8.0, SQUARE_POINTS])
 # So many times the width are judged closely: by what the dice to come would add, and the bonuses, counted this much.
-SHORTLIST, LOOKAHEAD, BONUS_LOOKAHEAD = 6, 0.8, 0.55
+SHORTLIST, LOOKAHEAD, BONUS_LOOKAHEAD = 12, 0.8, 0.55
 _SCRAMBLE = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9, 0xD6E8FEB86659FD93], np.uint64)
 
 
@@ -108,11 +109,11 @@ class _Search:
         promise = beam.points[parents] + _square_hopes(boards, finished=False)
         for later in range(turn, len(self.rolls)):
             promise += self._turn_points(rows, later)
-        kept = _best_distinct(boards, bonuses, promise, self.width * SHORTLIST)
-        if len(kept) > self.width:
+        width = ceil(self.width * SHARE_BY_TURN[turn])
+        kept = _best_distinct(boards, bonuses, promise, width * SHORTLIST)
+        if len(kept) > width:
             promise = promise[kept] + LOOKAHEAD * self._still_to_gain(boards[kept], bonuses[kept], turn, waiting)
-            kept = kept[np.argsort(-promise, kind="stable")[: self.width]]
-        kept = kept[: self.width]
+            kept = kept[np.argsort(-promise, kind="stable")[:width]]
         history = np.column_stack([beam.history[parents[kept]], cells[kept].astype(np.int8)])
         return _Beam(boards[kept], rows[kept], beam.points[parents[kept]], bonuses[kept], history)
 

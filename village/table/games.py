@@ -50,6 +50,12 @@ def dice_fit(breakdown: Breakdown) -> bool:
     return len(breakdown.rule_breaks) <= MANY_BREAKS
 
 
+def fits(own: Reading, rolls: Rolls) -> bool:
+    """Whether a sheet is plainly of the game that has these rolls."""
+    played = rolls[1 : own.breakdown.last_turn + 1]
+    return all(played) and len(played) >= TELLING_ROLLS and _is_of(own, rolls)
+
+
 def seat(sheets: Sequence[Sheet], reader: Reader) -> list[Seat]:
     """Sheets with like dice are one game. One without joins the game that its drawings fit, or else none."""
     games = _games_by_dice([own for _, own in sheets])

@@ -63,7 +63,7 @@ def _differences(entry: Entry, reading: Reading) -> Iterator[Text]:
     # Running totals on one side and turn scores on the other are no difference.
     fields = (Field.ROLL,) if Habit.RUNNING_TOTALS in reading.habits else (Field.ROLL, Field.SCORE)
     given = {mark: value for mark, value in entry.answers.items() if mark.field in fields}
-    on_sheet = _on_sheet(entry) if given else {}
+    on_sheet = plainly_on_sheet(entry) if given else {}
     for mark, value in given.items():
         own = on_sheet.get(mark)
         if mark == Mark(Field.ROLL, SETUP) and own and not value:
@@ -73,7 +73,7 @@ def _differences(entry: Entry, reading: Reading) -> Iterator[Text]:
             yield Text(f"report.replaced_{mark.field}", when=when(mark.at), **words)
 
 
-def _on_sheet(entry: Entry) -> dict[Mark, Value]:
+def plainly_on_sheet(entry: Entry) -> dict[Mark, Value]:
     if isinstance(entry.content, Scan):
         from village.reading.weigh import plainly_read
 

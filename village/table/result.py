@@ -10,6 +10,7 @@ from village.scoring.breakdown import Breakdown
 from village.scoring.estimate import Estimate, Recall
 from village.scoring.game import Game
 from village.scoring.hindsight import Hindsight
+from village.scoring.rules import LAST_TURN
 from village.table.entry import Entry
 from village.table.questions import Question
 from village.words import Text
@@ -60,6 +61,11 @@ class Result:
     def doubts(self) -> tuple[Question, ...]:
         """The questions to put first: all but those that an estimate stands in for."""
         return tuple(question for question in self.questions if not (question.on_order and self.estimate))
+
+    @property
+    def in_play(self) -> bool:
+        """Whether the village stops before the last turn."""
+        return bool(self.breakdown and self.breakdown.last_turn < LAST_TURN)
 
     @property
     def total(self) -> int | None:

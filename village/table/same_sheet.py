@@ -11,6 +11,7 @@ from village.reading.changes import is_plain_drawing, is_redrawn
 from village.reading.classes import Shape
 from village.reading.history import as_one_view
 from village.reading.scan import Scan, View
+from village.scoring.rules import DRAWINGS_AFTER, TURNS
 from village.table.entry import Entry, Typed
 from village.words import Text, VillageError
 
@@ -30,7 +31,7 @@ class Told(NamedTuple):
 
 def as_one_scan(scans: Sequence[Scan]) -> Told:
     """The sheet is the longest run of photos in which each builds on the one before."""
-    counts = [round(sum(1 - seen.odds[Shape.BLANK] for seen in scan.views[0].drawings)) for scan in scans]
+    counts = list(map(_drawings, scans))
     fullest = scans[max(range(len(scans)), key=lambda place: (counts[place], place))].views[0]
     # Of two photos of one turn, the one that has more drawings rubbed out since is the earlier.
     order = sorted(range(len(scans)), key=lambda place: (counts[place], -_fewest_lost(scans[place], fullest)))
@@ -46,6 +47,15 @@ def as_one_scan(scans: Sequence[Scan]) -> Told:
     *earlier, last = (scans[place] for place in run)
     scan = replace(last, views=_with_history(last, earlier)) if earlier else last
     return Told(scan, run[-1], [place for place in range(len(scans)) if place not in run])
+
+
+def _drawings(scan: Scan) -> int:
+    return round(sum(1 - seen.odds[Shape.BLANK] for seen in scan.views[0].drawings))
+
+
+def turn_shown(scan: Scan) -> int:
+    """The turn after which the photo was taken, by its number of drawings. Midway counts as that turn."""
+    return min(reversed(TURNS), key=lambda turn: abs(DRAWINGS_AFTER[turn] - _drawings(scan)))
 
 
 def _lost(old: View, new: View) -> int:

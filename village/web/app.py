@@ -3,26 +3,83 @@
 from __future__ import annotations
 
 import sqlite3
+from collections.abc import Awaitable, Callable
+from urllib.parse import parse_qsl
 
 from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
-from village.web import actions, pages
+from village.limits import MAX_LOG_BYTES
+from village.web.actions import dice, photos, sheets, tables
 from village.web.guard import Guard
-from village.web.site import Site, from_script, lang_of, page
-from village.web.store import NotFound
-from village.web.uploads import Refused
+from village.web.pages import files, home, sheet, table
+from village.web.site import Site, Visit
+from village.web.store.editor import ChangedSince, Repeated
+from village.web.store.saved import NotFound
+from village.web.uploads import Refused, limited
 from village.words import Text, VillageError
 
 TABLE = "/tables/{table}"
 SHEET = TABLE + "/sheets/{sheet}"
 STATIC_TYPES = {"js": "text/javascript; charset=utf-8", "css": "text/css; charset=utf-8", "svg": "image/svg+xml"}
+
+PAGES: dict[str, Callable[..., Response]] = {
+    "/": home.home,
+    "/games": home.games,
+    "/ruling": home.ruling,
+    "/village": home.empty_grid,
+    "/sheet.pdf": files.blank_sheet,
+    TABLE: table.game,
+    TABLE + "/version": table.version,
+    TABLE + "/rolls/{turn}": table.one_roll,
+    TABLE + "/dice": table.all_dice,
+    TABLE + "/names": table.names,
+    TABLE + "/history": table.history,
+    TABLE + "/village": home.empty_grid,
+    TABLE + "/invitation.svg": files.invitation,
+    TABLE + "/export.{kind}": files.export,
+    SHEET: sheet.breakdown,
+    SHEET + "/marks/{mark}": sheet.one_mark,
+    SHEET + "/dice": sheet.all_dice,
+    SHEET + "/hindsight": sheet.hindsight,
+    SHEET + "/crops/{name}": files.crop,
+}
+FORMS: dict[str, Callable[..., str]] = {
+    "/name": sheets.name_phone,
+    "/village": sheets.tap_in,
+    "/tables": tables.start,
+    TABLE + "/again": tables.play_again,
+    TABLE + "/roll": dice.roll,
+    TABLE + "/undo": dice.remove_last,
+    TABLE + "/rolls/{turn}": dice.change_one,
+    TABLE + "/dice": dice.give_for_table,
+    TABLE + "/name": sheets.name_phone,
+    TABLE + "/village": sheets.tap_in,
+    TABLE + "/changes/{change:int}/undo": tables.undo,
+    TABLE + "/changes/{change:int}/redo": tables.redo,
+    TABLE + "/delete": tables.delete,
+    SHEET + "/answers": sheets.answer,
+    SHEET + "/scores": sheets.give_scores,
+    SHEET + "/dice": dice.give_for_sheet,
+    SHEET + "/name": sheets.rename,
+    SHEET + "/move": sheets.move,
+    SHEET + "/replace": photos.replace_older,
+    SHEET + "/delete": sheets.delete,
+}
+UPLOADS: dict[str, Callable[..., str]] = {
+    "/sheets": photos.add,
+    TABLE + "/sheets": photos.add,
+    SHEET + "/photo": photos.add_to_sheet,
+}
+
+Endpoint = Callable[[Request], Awaitable[Response]]
 
 
 class _Static(StaticFiles):
@@ -34,51 +91,65 @@ class _Static(StaticFiles):
         return response
 
 
-def _problem(request: Request, error: Exception) -> Response:
+def _page(show: Callable[..., Response]) -> Endpoint:
+    async def endpoint(request: Request) -> Response:
+        return await run_in_threadpool(show, Visit(request), **request.path_params)
+
+    return endpoint
+
+
+def _form(change: Callable[..., str]) -> Endpoint:
+    async def endpoint(request: Request) -> Response:
+        body = b"".join([chunk async for chunk in limited(request, MAX_LOG_BYTES, Text("page.too_much_text"))])
+        visit = Visit(request, dict(parse_qsl(body.decode(errors="replace"), keep_blank_values=True)))
+        await run_in_threadpool(visit.store.check_is_new, visit.key)
+        return _go_to(visit, await run_in_threadpool(change, visit, **request.path_params))
+
+    return endpoint
+
+
+def _upload(save: Callable[..., str]) -> Endpoint:
+    async def endpoint(request: Request) -> Response:
+        visit = Visit(request)
+        uploads, unread = await visit.site.intake.read(request, visit.lang, in_play=visit.has("in_play"))
+        return _go_to(visit, await run_in_threadpool(save, visit, uploads, unread, **request.path_params))
+
+    return endpoint
+
+
+def _go_to(visit: Visit, location: str) -> Response:
+    return JSONResponse({"location": location}) if visit.from_script else RedirectResponse(location, 303)
+
+
+def _instead(request: Request, error: Exception) -> Response:
+    """The answer to a request that was not carried out."""
+    visit = Visit(request)
+    if isinstance(error, Repeated):
+        return _go_to(visit, error.location)
     if isinstance(error, Refused | VillageError):
         status, text = getattr(error, "status", 422), error.text
+    elif isinstance(error, ChangedSince):
+        status, text = 409, Text("page.changed_since")
     elif isinstance(error, NotFound | HTTPException):
         status, text = getattr(error, "status_code", 404), Text("page.not_found")
     else:
         status, text = 500, Text("page.not_saved")
-    if from_script(request):
-        return PlainTextResponse(text.say(lang_of(request)), status)
-    return page(request, "problem.html", status, text=text)
+    if visit.from_script:
+        return PlainTextResponse(text.say(visit.lang, on_page=True), status)
+    return visit.page("problem.html", status, text=text)
 
 
 def make_app(site: Site) -> Starlette:
-    shown = {
-        "/": pages.home,
-        "/sheet.pdf": pages.blank_sheet,
-        TABLE: pages.table,
-        TABLE + "/version": pages.version,
-        TABLE + "/invitation.svg": pages.invitation,
-        TABLE + "/export.{kind}": pages.export,
-        SHEET: pages.sheet,
-        SHEET + "/marks/{mark}": pages.mark,
-        SHEET + "/crops/{name}": pages.crop,
-    }
-    changes = {
-        "/tables": actions.action(actions.start_table),
-        TABLE + "/roll": actions.action(actions.roll),
-        TABLE + "/undo": actions.action(actions.undo),
-        TABLE + "/delete": actions.action(actions.delete_table),
-        SHEET + "/answers": actions.action(actions.answer),
-        SHEET + "/scores": actions.action(actions.give_scores),
-        SHEET + "/name": actions.action(actions.rename),
-        SHEET + "/replace": actions.action(actions.replace_older),
-        SHEET + "/delete": actions.action(actions.delete_sheet),
-        **dict.fromkeys(("/sheets", TABLE + "/sheets", SHEET + "/photo"), actions.upload),
-    }
-    problems = (Refused, VillageError, NotFound, HTTPException, ClientDisconnect, sqlite3.Error, OSError, Exception)
+    expected = (Repeated, ChangedSince, Refused, VillageError, NotFound, HTTPException, ClientDisconnect)
     app = Starlette(
         routes=[
-            *(Route(path, endpoint) for path, endpoint in shown.items()),
-            *(Route(path, endpoint, methods=["POST"]) for path, endpoint in changes.items()),
+            *(Route(path, _page(show)) for path, show in PAGES.items()),
+            *(Route(path, _form(change), methods=["POST"]) for path, change in FORMS.items()),
+            *(Route(path, _upload(save), methods=["POST"]) for path, save in UPLOADS.items()),
             Mount("/static", _Static(packages=[("village.web", "static"), ("village.reports", "static")])),
         ],
         middleware=[Middleware(Guard, site.token, site.lang, site.host)],
-        exception_handlers=dict.fromkeys(problems, _problem),
+        exception_handlers=dict.fromkeys((*expected, sqlite3.Error, OSError, Exception), _instead),
     )
     app.state.site = site
     return app

@@ -1,29 +1,39 @@
-"""What every route needs: the store, the language, and how to answer."""
+"""What every route needs: the store, who is asking, and how to answer."""
 
 from __future__ import annotations
 
+import re
+import secrets
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from urllib.parse import parse_qsl
 
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, Response
 
 from village.limits import MAX_UPLOAD_BYTES
-from village.reports.snippets import on_own_sheet
+from village.reports import snippets
 from village.reports.views import environment
 from village.scoring.board import Village
 from village.scoring.game import Field, Game, Mark
+from village.table.entry import short
 from village.web.guard import language
 from village.web.scores import Scored, Scorer
-from village.web.store import NotFound, Store
-from village.web.uploads import Intake, limited
+from village.web.store import Store
+from village.web.store.editor import Editor
+from village.web.store.saved import NotFound, Phone
+from village.web.uploads import Intake, Refused
 from village.words import Lang, Text
 
 TEMPLATES = Path(__file__).with_name("templates")
-MAX_FORM_BYTES = 4096
 # Each mark by its name in an address, like `drawing-9`.
 MARKS = {f"{mark.field}-{mark.at}": mark for mark in Game(Village()).marks() if mark != Mark(Field.SCORE, 0)}
+PHONE_COOKIE = "village_phone"
+# The longest that browsers keep a cookie. Each visit renews it.
+PHONE_KEPT_S = 400 * 24 * 3600
+_RANDOM_NAME = re.compile(r"[\w-]{8,80}", re.ASCII)
 
 
 @dataclass
@@ -39,41 +49,62 @@ class Site:
     intake: Intake = field(default_factory=Intake)
 
 
-def site_of(request: Request) -> Site:
-    site: Site = request.app.state.site
-    return site
+class Visit:
+    """One request. `form` has the query's fields and the body's, and `emptied` the names of those left blank."""
+
+    def __init__(self, request: Request, fields: Mapping[str, str] | None = None) -> None:
+        self.request = request
+        self.site: Site = request.app.state.site
+        self.store: Store = self.site.store
+        self.lang = language(request.headers, self.site.lang)
+        given = {**request.query_params, **(fields or {})}
+        self.form = {name: value for name, value in given.items() if value.strip()}
+        self.emptied = given.keys() - self.form.keys()
+        self.key = _if_random_name(request.headers.get("idempotency-key"))
+
+    @property
+    def from_script(self) -> bool:
+        return "x-village" in self.request.headers
+
+    @cached_property
+    def phone(self) -> Phone:
+        return self.store.phone(self._phone_id)
+
+    @property
+    def _phone_id(self) -> str | None:
+        return _if_random_name(self.request.cookies.get(PHONE_COOKIE))
+
+    @property
+    def player(self) -> str | None:
+        """The name that was typed."""
+        return short(" ".join(self.form.get("player", "").split())) or None
+
+    def has(self, name: str) -> bool:
+        return name in self.form or name in self.emptied
+
+    def scored(self, table: str) -> Scored:
+        return self.site.scorer.score(table, self.lang)
+
+    def editing(self) -> AbstractContextManager[Editor]:
+        return self.store.editing(self.key)
+
+    def page(self, template: str, status: int = 200, /, **values: object) -> Response:
+        rendered = environment(self.lang, TEMPLATES).get_template(template)
+        response = HTMLResponse(rendered.render(values, upload_limit=MAX_UPLOAD_BYTES, snippets=snippets), status)
+        phone = self._phone_id or secrets.token_urlsafe(12)
+        response.set_cookie(PHONE_COOKIE, phone, max_age=PHONE_KEPT_S, httponly=True, samesite="lax")
+        return response
 
 
-def lang_of(request: Request) -> Lang:
-    return language(request.headers, site_of(request).lang)
+def _if_random_name(text: str | None) -> str | None:
+    return text if text and _RANDOM_NAME.fullmatch(text) else None
 
 
-def scored(request: Request) -> Scored:
-    return site_of(request).scorer.score(request.path_params["table"], lang_of(request))
+def bad_form() -> Refused:
+    return Refused(400, Text("page.bad_form"))
 
 
-def marks_named(name: str) -> list[Mark]:
-    """The mark, or for a cell both its drawing and its turn number."""
+def mark_named(name: str) -> Mark:
     if name not in MARKS:
         raise NotFound
-    mark = MARKS[name]
-    return [mark, Mark(Field.TURN if mark.field is Field.DRAWING else Field.DRAWING, mark.at)] if mark.cell else [mark]
-
-
-def page(request: Request, template: str, status: int = 200, **values: object) -> Response:
-    templates = environment(lang_of(request), TEMPLATES)
-    html = templates.get_template(template).render(values, upload_limit=MAX_UPLOAD_BYTES, on_own_sheet=on_own_sheet)
-    return HTMLResponse(html, status)
-
-
-def from_script(request: Request) -> bool:
-    return "x-village" in request.headers
-
-
-def go_to(request: Request, location: str) -> Response:
-    return JSONResponse({"location": location}) if from_script(request) else RedirectResponse(location, 303)
-
-
-async def form_of(request: Request) -> dict[str, str]:
-    body = b"".join([chunk async for chunk in limited(request, MAX_FORM_BYTES, Text("page.bad_form"))])
-    return dict(parse_qsl(body.decode(errors="replace")))
+    return MARKS[name]

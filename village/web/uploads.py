@@ -17,7 +17,7 @@ from village.reading.scan import Scan
 from village.scanner.arrays import Array
 from village.scanner.pipeline import scan_file
 from village.scanner.witness import Stage, Witness
-from village.web.store import Upload
+from village.web.store.photos import Upload
 from village.words import Lang, Text, VillageError
 
 # Room for two tables of 20 at once. A phone that finds the queue full tries again by itself.
@@ -57,11 +57,11 @@ class _Photos(Witness):
         self.of_scan[scan] = self.page
 
 
-def _scan(file: SpooledTemporaryFile[bytes], name: str) -> tuple[list[Upload], int]:
+def _scan(file: SpooledTemporaryFile[bytes], name: str, in_play: bool) -> tuple[list[Upload], int]:
     file.seek(0)
     photos, found = _Photos(), list[Scan | VillageError]()
     for inner, data in files_in(file.read(), name):
-        found += [data] if isinstance(data, VillageError) else scan_file(data, inner, True, photos)
+        found += [data] if isinstance(data, VillageError) else scan_file(data, inner, True, photos, in_play)
     scans = [scan for scan in found if isinstance(scan, Scan)]
     if isinstance(found[0], VillageError) and not scans:
         raise found[0]
@@ -73,7 +73,7 @@ class Intake:
         self.pool = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
         self.waiting = 0
 
-    async def read(self, request: Request, lang: Lang) -> tuple[list[Upload], int]:
+    async def read(self, request: Request, lang: Lang, in_play: bool) -> tuple[list[Upload], int]:
         """The sheets in an uploaded file, and how many more could not be read. Raises if there is none."""
         if self.waiting >= QUEUE:
             raise Refused(503, Text("page.busy"))
@@ -85,7 +85,8 @@ class Intake:
                         request, MAX_UPLOAD_BYTES, Text("page.too_large", limit=MAX_UPLOAD_BYTES // 10**6)
                     ):
                         file.write(chunk)
-                return await asyncio.wrap_future(self.pool.submit(_scan, file, Text("page.your_photo").say(lang)))
+                name = Text("page.your_photo").say(lang)
+                return await asyncio.wrap_future(self.pool.submit(_scan, file, name, in_play))
         except TimeoutError:
             raise Refused(408, Text("page.too_slow")) from None
         finally:

@@ -1,0 +1,71 @@
+"""Tables and simulated photos for the page's tests, set up through the server's own routes."""
+
+import json
+import re
+from functools import cache
+
+import numpy as np
+from conftest import SAMPLES, truth
+
+from training.simulator import games, sheets
+from training.simulator.camera import photograph
+from training.simulator.library import Split
+from training.simulator.player import Player
+from village.scoring.board import CELL_NAMES
+from village.scoring.rules import Roll
+
+# The dice of every sample sheet.
+ROLLS = tuple(Roll(*roll) for roll in truth("turn-numbers")["rolls"])
+PHOTO = (SAMPLES / "turn-numbers.jpg").read_bytes()
+
+
+def table_of(sheet):
+    return sheet.partition("/sheets")[0]
+
+
+def exported(server, path):
+    return json.loads(server.get(table_of(path) + "/export.json").body)["sheets"]
+
+
+def log_of(rolls):
+    return " ".join(f"{first}{second}" for first, second in rolls)
+
+
+def table_with(server, rolls=ROLLS):
+    table = server.post("/tables").location
+    for turn, (first, second) in enumerate(rolls):
+        server.post(f"{table}/roll", turn=turn, first=first, second=second)
+    return table
+
+
+def rolls_at(server, table):
+    return re.findall(r'name="was\d" value="(\d\d)"', server.get(f"{table}/dice").text)
+
+
+def tapped_in(server, table, village):
+    cells = dict(
+        zip(CELL_NAMES, "".join(str(village).split() if not isinstance(village, list) else village), strict=True)
+    )
+    return server.post(f"{table}/village", **cells).location
+
+
+def last_change(server, table):
+    """The address that undoes or redoes it."""
+    return re.search(r'action="([^"?]*/changes/\d+/\w+)', server.get(table).text)[1]
+
+
+def game_of(seed, rolls=None):
+    return games.play(np.random.default_rng(seed), rolls)
+
+
+def photo_of(game, seed=2):
+    rng = np.random.default_rng(seed)
+    return photograph(sheets.played_sheet(game, Player({}, rng, False, kind="ballpoint"), rng), rng).jpeg
+
+
+@cache
+def during_play(seed, board="ours"):
+    """A game on the samples' dice, and a photo of it after the setup and each turn, with only the drawings."""
+    game, rng = game_of(seed, ROLLS), np.random.default_rng(seed)
+    pages = sheets.turn_by_turn(game, Player({}, rng, False, kind="ballpoint"), rng, Split.TUNE, board)
+    return game, [photograph(page, rng).jpeg for page in pages]

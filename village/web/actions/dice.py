@@ -1,0 +1,158 @@
+"""Rolling, and giving or changing the dice of a table or of a sheet."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from village.formats.corrections import correction, parse_roll, target
+from village.formats.dicelog import parse_log
+from village.scoring.findings import when
+from village.scoring.game import Field, Mark
+from village.scoring.rules import SETUP, TURNS, Roll
+from village.table.turns import next_turn, throw
+from village.web.scores import Scored, own_rolls
+from village.web.site import Visit, bad_form
+from village.web.store.editor import Editor
+from village.web.store.saved import Kind
+from village.web.store.slots import Place, Slot, packed
+from village.web.uploads import Refused
+from village.words import Text
+
+NewRolls = dict[int, Roll | None]
+
+
+def turn_of(text: str | None) -> int:
+    if text is None or text not in map(str, TURNS):
+        raise bad_form()
+    return int(text)
+
+
+def chosen_dice(visit: Visit) -> Roll | None:
+    dice = [visit.form[name] for name in ("first", "second") if name in visit.form]
+    if dice and (len(dice) != 2 or not set(dice) <= set("123456")):
+        raise bad_form()
+    return Roll(*map(int, dice)) if dice else None
+
+
+def roll(visit: Visit, table: str) -> str:
+    """Only if the turn is the next one, so two phones that tap at once roll once. Real dice that lose are shown."""
+    turn, real = turn_of(visit.form.get("turn")), chosen_dice(visit)
+    with visit.editing() as editor:
+        saved = editor.table(table)
+        if turn == next_turn(saved.played):
+            editor.set(Place(Slot.CORRECTED_ROLL, table, turn), None)
+            editor.set(Place(Slot.ROLL, table, turn), packed(real or throw()))
+            editor.use_real_dice(table, bool(real))
+            editor.record(table, Kind.ROLLED)
+        elif real and real.ordered() != (saved.rolls[turn] or Roll(0, 0)).ordered():
+            return editor.then(f"/tables/{table}?late={turn}&first={real.first}&second={real.second}")
+        return editor.then(f"/tables/{table}")
+
+
+def remove_last(visit: Visit, table: str) -> str:
+    """Only if the turn is the last one rolled."""
+    turn = turn_of(visit.form.get("turn"))
+    with visit.editing() as editor:
+        if turn == next_turn(editor.table(table).played) - 1:
+            _set_for_table(editor, table, {turn: None}, [])
+        return editor.then(f"/tables/{table}")
+
+
+def change_one(visit: Visit, table: str, turn: str) -> str:
+    number, players = turn_of(turn), _players(visit.scored(table))
+    with visit.editing() as editor:
+        if visit.has("forget"):
+            editor.take_back(Place(Slot.CORRECTED_ROLL, table, number))
+            editor.record(table, Kind.TAKEN_BACK)
+        elif dice := chosen_dice(visit):
+            _set_for_table(editor, table, {number: dice}, players)
+        else:
+            raise bad_form()
+        return editor.then(f"/tables/{table}")
+
+
+def give_for_table(visit: Visit, table: str) -> str:
+    rolls, players = _typed_rolls(visit), _players(visit.scored(table))
+    with visit.editing() as editor:
+        _set_for_table(editor, table, rolls, players)
+        return editor.then(f"/tables/{table}")
+
+
+def give_for_sheet(visit: Visit, table: str, sheet: str) -> str:
+    return set_for_sheet(visit, table, sheet, _typed_rolls(visit), f"/tables/{table}/sheets/{sheet}")
+
+
+def set_for_sheet(visit: Visit, table: str, sheet: str, rolls: NewRolls, location: str) -> str:
+    """A die serves the sheet's game, and no other that shares the table."""
+    found = visit.scored(table)
+    places = {turn: list(_places_of_a_die(found, sheet, turn)) for turn in rolls}
+    with visit.editing() as editor:
+        for turn, dice in rolls.items():
+            for place in places[turn]:
+                answer = correction(Mark(Field.ROLL, turn), dice)
+                editor.set(place, answer if place.slot is Slot.ANSWER else packed(dice))
+        editor.record(table, Kind.DICE, _if_only(sheet, [place for some in places.values() for place in some]))
+        return editor.then(location)
+
+
+def take_back_for_sheet(visit: Visit, table: str, sheet: str, turn: int, location: str) -> str:
+    places = list(_places_of_a_die(visit.scored(table), sheet, turn))
+    with visit.editing() as editor:
+        for place in places:
+            editor.take_back(place)
+        editor.record(table, Kind.TAKEN_BACK, _if_only(sheet, places))
+        return editor.then(location)
+
+
+def _if_only(sheet: str, places: list[Place]) -> str | None:
+    return sheet if all(place.owner == sheet for place in places) else None
+
+
+def _places_of_a_die(found: Scored, sheet: str, turn: int) -> Iterator[Place]:
+    """The table's roll, if the sheet takes that; and each sheet of its game that says otherwise for itself."""
+    table, mark, game = found.table, Mark(Field.ROLL, turn), found.result(sheet).game_number
+    if table.rolls[turn] and sheet not in found.strays:
+        yield Place(Slot.CORRECTED_ROLL, table.id, turn)
+        holders = [other for other in _players(found) if mark in table.sheet(other).answers]
+    else:
+        same_side = (other for other in found.results if (other in found.strays) == (sheet in found.strays))
+        mates = [other for other in same_side if game and found.results[other].game_number == game]
+        holders = sorted({sheet, *(mate for mate in mates if own_rolls(found.results[mate].entry)[turn])})
+    yield from (Place(Slot.ANSWER, holder, target(mark)) for holder in holders)
+
+
+def _players(found: Scored) -> list[str]:
+    return [sheet for sheet in found.results if sheet not in found.strays]
+
+
+def _set_for_table(editor: Editor, table: str, rolls: NewRolls, players: list[str]) -> None:
+    """A roll that was played stays on record under its correction."""
+    before = editor.table(table)
+    for turn, dice in rolls.items():
+        played = before.played[turn]
+        if played and dice == before.rolls[turn]:
+            continue
+        editor.set(Place(Slot.ROLL, table, turn), packed(dice and (played or dice)))
+        editor.set(Place(Slot.CORRECTED_ROLL, table, turn), packed(dice) if played else None)
+        for sheet in players:
+            editor.set(Place(Slot.ANSWER, sheet, target(Mark(Field.ROLL, turn))), None)
+    played_now = editor.table(table).played
+    if missing := [turn for turn in range(SETUP + 1, next_turn(played_now)) if not played_now[turn]]:
+        raise Refused(422, Text("page.roll_missing", when=when(missing[0])))
+    editor.record(table, Kind.DICE)
+
+
+def _typed_rolls(visit: Visit) -> NewRolls:
+    """A pasted log, or else the boxes that differ from what they showed: another phone may have changed the rest."""
+    if "log" in visit.form:
+        logged = parse_log(visit.form["log"], Text("page.pasted").say(visit.lang))
+        return {turn: dice for turn, dice in enumerate(logged) if dice}
+    rolls: NewRolls = {}
+    for turn in (turn for turn in TURNS if visit.has(f"roll{turn}")):
+        text = visit.form.get(f"roll{turn}", "")
+        dice = parse_roll(text)
+        if text and not dice:
+            raise Refused(422, Text("page.not_two_dice", when=when(turn), text=text[:20]))
+        if dice != parse_roll(visit.form.get(f"was{turn}", "")):
+            rolls[turn] = dice
+    return rolls

@@ -1,0 +1,98 @@
+"""Photos: a new sheet, a later photo of a sheet, or one taken again."""
+
+from __future__ import annotations
+
+from village.formats.corrections import correction, target
+from village.reading.scan import Scan
+from village.table.retakes import RETAKE_SHARE, disagreement, outdated
+from village.table.same_sheet import as_one_scan, turn_shown
+from village.web.scores import Scorer
+from village.web.site import Visit, bad_form
+from village.web.store.editor import Editor
+from village.web.store.photos import Kept, Upload
+from village.web.store.saved import Kind, SavedSheet, SavedTable
+from village.web.store.slots import Place, Slot
+from village.web.uploads import Refused
+from village.words import Text
+
+
+def add(visit: Visit, uploads: list[Upload], unread: int, table: str | None = None) -> str:
+    """With `mine` or `player`, the photo of a player who has a sheet here joins that sheet's history."""
+    alone = len(uploads) == 1 and not visit.has("many")
+    own = alone and visit.has("mine")
+    player = visit.phone.player if own else visit.player if alone else None
+    with visit.store.keeping(uploads) as photos, visit.editing() as editor:
+        saved = editor.table(table or editor.new_table(playing=False))
+        here = f"/tables/{saved.id}"
+        if known := saved.own_sheet(visit.phone) if own else saved.sheet_of(player):
+            _add_to(editor, visit.site.scorer, saved, known, photos[0], retaken=False)
+            return editor.then(f"{here}/sheets/{known.id}")
+        sheets = [editor.new_sheet(saved.id, visit.phone.id, player, own) for _ in photos]
+        for sheet, photo in zip(sheets, photos, strict=True):
+            editor.add_photo(sheet, photo)
+        editor.record(saved.id, Kind.ADDED, sheets[0] if len(sheets) == 1 else None)
+        page = "/names" if visit.has("many") else f"/sheets/{sheets[0]}" if alone and not unread else ""
+        return editor.then(here + page + "?unread" * bool(unread))
+
+
+def add_to_sheet(visit: Visit, uploads: list[Upload], unread: int, table: str, sheet: str) -> str:
+    """With `in_play` it is a photo after a further turn; without, the last one taken again."""
+    scorer = visit.site.scorer
+    if earlier := visit.store.table(table).sheet(sheet).photos:
+        uploads = sorted(uploads, key=lambda upload: disagreement(upload.scan, scorer.as_one(earlier)))
+    with visit.store.keeping(uploads[:1]) as (photo,), visit.editing() as editor:
+        saved = editor.table(table)
+        _add_to(editor, scorer, saved, saved.sheet(sheet), photo, retaken=not visit.has("in_play"))
+        return editor.then(f"/tables/{table}/sheets/{sheet}")
+
+
+def _add_to(editor: Editor, scorer: Scorer, table: SavedTable, sheet: SavedSheet, photo: Kept, retaken: bool) -> None:
+    if sheet.photos and _is_another(photo.scan, sheet, scorer):
+        # The name and the answers are this sheet's, and would falsify another.
+        raise Refused(422, Text("page.another_sheet"))
+    _make_way(editor, scorer, sheet, photo.scan, retaken)
+    editor.add_photo(sheet.id, photo, hidden=True)
+    editor.set(Place(Slot.PHOTO_HIDDEN, photo.id), None)
+    editor.record(table.id, Kind.PHOTO, sheet.id)
+
+
+def _is_another(new: Scan, sheet: SavedSheet, scorer: Scorer) -> bool:
+    """Early in a game one drawing is a large share, and may be moved."""
+    old = scorer.as_one(sheet.photos)
+    earlier = [scorer.scan(photo) for photo in sheet.photos]
+    adds_a_stranger = len(as_one_scan([*earlier, new]).strangers) > len(as_one_scan(earlier).strangers)
+    later, sooner = (new, old) if turn_shown(new) >= turn_shown(old) else (old, new)
+    return adds_a_stranger and disagreement(later, sooner) > RETAKE_SHARE
+
+
+def _make_way(editor: Editor, scorer: Scorer, sheet: SavedSheet, new: Scan, retaken: bool) -> None:
+    """A new photo replaces any of the same turn, and the answers about marks that have changed since."""
+    turns, turn = {photo: turn_shown(scorer.scan(photo)) for photo in sheet.photos}, turn_shown(new)
+    for photo, shown in turns.items():
+        if shown == turn or (retaken and turn < shown and photo == sheet.photos[-1]):
+            editor.set(Place(Slot.PHOTO_HIDDEN, photo), 1)
+    if turns and (retaken or turn >= max(turns.values())):
+        for mark in outdated(sheet.answers, new, scorer.as_one(sheet.photos)):
+            editor.set(Place(Slot.ANSWER, sheet.id, target(mark)), None)
+
+
+def replace_older(visit: Visit, table: str, sheet: str) -> str:
+    """The same, for a new photo that was first saved as a sheet of its own."""
+    if visit.form.get("sheet", sheet) == sheet:
+        raise bad_form()
+    scorer = visit.site.scorer
+    with visit.editing() as editor:
+        saved = editor.table(table)
+        newer, older = saved.sheet(sheet), saved.sheet(visit.form["sheet"])
+        if not newer.photos:
+            raise bad_form()
+        _make_way(editor, scorer, older, scorer.as_one(newer.photos), retaken=True)
+        for photo in newer.photos:
+            editor.set(Place(Slot.PHOTO_SHEET, photo), older.id)
+        for mark, value in newer.answers.items():
+            editor.set(Place(Slot.ANSWER, older.id, target(mark)), correction(mark, value))
+        editor.set(Place(Slot.PLAYER, older.id), newer.player or older.player)
+        editor.set(Place(Slot.OWNER, older.id), newer.owner or older.owner)
+        editor.set(Place(Slot.SHEET_HIDDEN, newer.id), 1)
+        editor.record(table, Kind.PHOTO, older.id)
+        return editor.then(f"/tables/{table}/sheets/{older.id}")

@@ -1,0 +1,144 @@
+"""Answers, names and the place of a sheet."""
+
+from __future__ import annotations
+
+from village.formats.corrections import correction, parse_correction, target
+from village.scoring.board import CELL_NAMES, PROJECTS, Village
+from village.scoring.game import Field, Mark, Value
+from village.scoring.rules import TURNS, Roll
+from village.web.actions import dice
+from village.web.site import Visit, bad_form, mark_named
+from village.web.store.editor import Editor
+from village.web.store.saved import Kind
+from village.web.store.slots import Place, Slot
+from village.web.uploads import Refused
+from village.words import Text
+
+
+def answer(visit: Visit, table: str, sheet: str) -> str:
+    location = f"/tables/{table}/sheets/{sheet}" + "?correcting#correct" * visit.has("correcting")
+    if "forget" in visit.form:
+        return _take_back(visit, table, sheet, mark_named(visit.form["forget"]), location)
+    if "forgotten" in visit.form:
+        return _forget_turn(visit, table, sheet, dice.turn_of(visit.form["forgotten"]), location)
+    mark, value = _given(visit)
+    if mark.field is not Field.ROLL:
+        return _save_answers(visit, table, sheet, {mark: value}, location)
+    if isinstance(value, Roll):
+        return dice.set_for_sheet(visit, table, sheet, {mark.at: value}, location)
+    return _take_back(visit, table, sheet, mark, location)
+
+
+def _given(visit: Visit) -> tuple[Mark, Value]:
+    """A button's correction, or a mark with what was typed or chosen for it. An emptied box says that it is blank."""
+    form = visit.form
+    typed = "?" if "number" in visit.emptied else form.get("number", form.get("first", "") + form.get("second", ""))
+    given = parse_correction(form.get("set") or (target(mark_named(form["mark"])) + typed if "mark" in form else ""))
+    if given is None:
+        raise bad_form()
+    return given
+
+
+def _take_back(visit: Visit, table: str, sheet: str, mark: Mark, location: str) -> str:
+    if mark.field is Field.ROLL:
+        return dice.take_back_for_sheet(visit, table, sheet, mark.at, location)
+    with visit.editing() as editor:
+        editor.table(table).sheet(sheet)
+        editor.take_back(Place(Slot.ANSWER, sheet, target(mark)))
+        editor.record(table, Kind.TAKEN_BACK, sheet)
+        return editor.then(location)
+
+
+def _forget_turn(visit: Visit, table: str, sheet: str, turn: int, location: str) -> str:
+    with visit.editing() as editor:
+        editor.table(table).sheet(sheet)
+        editor.set(Place(Slot.FORGOTTEN, sheet, turn), 1)
+        editor.record(table, Kind.FORGOT, sheet)
+        return editor.then(location)
+
+
+def _save_answers(visit: Visit, table: str, sheet: str, answers: dict[Mark, Value], location: str) -> str:
+    with visit.editing() as editor:
+        editor.table(table).sheet(sheet)
+        for mark, value in answers.items():
+            editor.set(Place(Slot.ANSWER, sheet, target(mark)), correction(mark, value))
+        editor.record(table, Kind.ANSWERED, sheet)
+        return editor.then(location)
+
+
+def give_scores(visit: Visit, table: str, sheet: str) -> str:
+    game = visit.scored(table).result(sheet).game
+    answers: dict[Mark, Value] = {}
+    for turn in TURNS[1:]:
+        name = f"score{turn}"
+        if name in visit.form:
+            if (given := parse_correction(f"{name}={visit.form[name]}")) is None:
+                raise bad_form()
+            answers.update([given])
+        elif name in visit.emptied and game and game.scores[turn] is not None:
+            answers[Mark(Field.SCORE, turn)] = None
+    return _save_answers(visit, table, sheet, answers, f"/tables/{table}/sheets/{sheet}")
+
+
+def name_phone(visit: Visit, table: str | None = None) -> str:
+    """The phone's own sheet at the table takes the name too."""
+    with visit.editing() as editor:
+        own = editor.table(table).own_sheet(visit.phone) if table else None
+        _remember_name(editor, visit, own.id if own else None)
+        if table and own:
+            editor.record(table, Kind.NAMED, own.id)
+        return editor.then(f"/tables/{table}" if table else "/")
+
+
+def _remember_name(editor: Editor, visit: Visit, sheet: str | None) -> None:
+    if visit.phone.id:
+        editor.set(Place(Slot.PHONE_PLAYER, visit.phone.id), visit.player)
+    if sheet:
+        editor.set(Place(Slot.PLAYER, sheet), visit.player)
+        editor.set(Place(Slot.OWNER, sheet), visit.phone.id)
+
+
+def rename(visit: Visit, table: str, sheet: str) -> str:
+    """With `mine` the phone remembers the name. With `not_mine` the sheet is somebody else's, still to be named."""
+    with visit.editing() as editor:
+        editor.table(table).sheet(sheet)
+        if visit.has("not_mine"):
+            editor.set(Place(Slot.PLAYER, sheet), None)
+            editor.set(Place(Slot.OWNER, sheet), None)
+        elif visit.has("mine"):
+            _remember_name(editor, visit, sheet)
+        else:
+            editor.set(Place(Slot.PLAYER, sheet), visit.player)
+        editor.record(table, Kind.NAMED, sheet)
+        return editor.then(f"/tables/{table}/sheets/{sheet}")
+
+
+def tap_in(visit: Visit, table: str | None = None) -> str:
+    letters = {project.value: project for project in PROJECTS}
+    village = Village(tuple(letters.get(visit.form.get(name, "")) for name in CELL_NAMES))
+    if not village.drawn():
+        raise Refused(422, Text("page.nothing_tapped"))
+    with visit.editing() as editor:
+        saved = editor.table(table or editor.new_table(playing=False))
+        own = not saved.own_sheet(visit.phone)
+        sheet = editor.new_sheet(saved.id, visit.phone.id, visit.phone.player if own else None, own, village)
+        editor.record(saved.id, Kind.ADDED, sheet)
+        return editor.then(f"/tables/{saved.id}/sheets/{sheet}")
+
+
+def move(visit: Visit, table: str, sheet: str) -> str:
+    """To another table, or to a new one of its own."""
+    if visit.form.get("to", table) == table:
+        raise bad_form()
+    with visit.editing() as editor:
+        editor.table(table).sheet(sheet)
+        wanted = visit.form["to"]
+        home = editor.new_table(playing=False) if wanted == "new" else editor.table(wanted).id
+        editor.set(Place(Slot.SHEET_NUMBER, sheet), editor.next_number(home))
+        editor.set(Place(Slot.SHEET_TABLE, sheet), home)
+        editor.record(home, Kind.MOVED, sheet)
+        return editor.then(f"/tables/{home}/sheets/{sheet}")
+
+
+def delete(visit: Visit, table: str, sheet: str) -> str:
+    return visit.store.delete(lambda editor: editor.delete_sheet(table, sheet), f"/tables/{table}", visit.key)

@@ -1,0 +1,53 @@
+"""Starting and deleting tables, and their history."""
+
+from __future__ import annotations
+
+from village.scoring.rules import SETUP
+from village.table.turns import throw
+from village.web.site import Visit
+from village.web.store.saved import Kind
+from village.web.store.slots import Place, Slot, packed
+
+
+def start(visit: Visit) -> str:
+    with visit.editing() as editor:
+        return editor.then(f"/tables/{editor.new_table(playing=True)}")
+
+
+def play_again(visit: Visit, table: str) -> str:
+    """Two phones that ask for the next game get the same one."""
+    with visit.editing() as editor:
+        last = editor.table(table)
+        if last.onward:
+            return editor.then(f"/tables/{last.onward}")
+        following = editor.new_table(playing=True, after=table)
+        editor.set(Place(Slot.WITHDRAWN, following), None)
+        if not last.real_dice:
+            editor.set(Place(Slot.ROLL, following, SETUP), packed(throw()))
+        editor.record(following, Kind.STARTED)
+        return editor.then(f"/tables/{following}")
+
+
+def undo(visit: Visit, table: str, change: int) -> str:
+    return _revert(visit, table, change, undone=True)
+
+
+def redo(visit: Visit, table: str, change: int) -> str:
+    return _revert(visit, table, change, undone=False)
+
+
+def _revert(visit: Visit, table: str, change: int, undone: bool) -> str:
+    """It leads back to the page that it was asked from, if that is still there."""
+    with visit.editing() as editor:
+        editor.revert(table, change, undone)
+        saved = editor.table(table)
+        if saved.withdrawn and saved.onward:
+            return editor.then(f"/tables/{saved.onward}")
+        if (sheet := visit.form.get("sheet")) and (home := editor.get(Place(Slot.SHEET_TABLE, sheet))):
+            is_shown = not editor.get(Place(Slot.SHEET_HIDDEN, sheet))
+            return editor.then(f"/tables/{home}" + f"/sheets/{sheet}" * is_shown)
+        return editor.then(f"/tables/{table}" + "/history" * visit.has("history"))
+
+
+def delete(visit: Visit, table: str) -> str:
+    return visit.store.delete(lambda editor: editor.delete_table(table), "/", visit.key)

@@ -1,0 +1,70 @@
+"""The routes that give a file: blank sheets, exports, crops and the invitation."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Callable
+
+import segno
+from starlette.responses import Response
+
+from village.reports import as_json, snippets
+from village.reports.as_csv import table_csv
+from village.reports.as_html import report_html, report_policy
+from village.reports.card import score_card
+from village.reports.phrases import by_rank
+from village.sheet.pages import Paper, plan_page
+from village.sheet.pdf import sheet_pdf
+from village.web.site import Visit, mark_named
+from village.web.store.saved import NotFound
+
+
+def _download(data: bytes, name: str, media_type: str) -> Response:
+    """`name` is never made from a user's text. Over plain HTTP, Chrome blocks a PDF or a page unless it is shown."""
+    shown = media_type in ("application/pdf", "text/html")
+    headers = {"Content-Disposition": f'{"inline" if shown else "attachment"}; filename="{name}"'}
+    if media_type == "text/html":
+        headers["Content-Security-Policy"] = f"{report_policy()}; frame-ancestors 'none'"
+    return Response(data, media_type=media_type, headers=headers)
+
+
+def blank_sheet(visit: Visit) -> Response:
+    paper = Paper.LETTER if visit.form.get("paper") == Paper.LETTER else Paper.A4
+    layout = plan_page(paper, 2 if visit.form.get("per_page") == "2" else 1)
+    return _download(sheet_pdf(layout, 1, visit.lang), f"village-{paper}.pdf", "application/pdf")
+
+
+def invitation(visit: Visit, table: str) -> Response:
+    site = visit.site
+    site.store.version(table)
+    if not site.lan_address:
+        raise NotFound
+    out = io.BytesIO()
+    segno.make(f"{site.lan_address}/tables/{table}?token={site.token}").save(
+        out, kind="svg", light="white", omitsize=True
+    )
+    return Response(out.getvalue(), media_type="image/svg+xml")
+
+
+def export(visit: Visit, table: str, kind: str) -> Response:
+    found, lang = visit.scored(table), visit.lang
+    results, date = by_rank(list(found.results.values())), found.table.date
+    makers: dict[str, tuple[str, Callable[[], bytes]]] = {
+        "json": ("application/json", lambda: as_json.dumps({**as_json.record(results, lang), "date": date}).encode()),
+        "csv": ("text/csv", lambda: table_csv(results, lang, date)),
+        "html": ("text/html", lambda: report_html(results, lang, date).encode()),
+        "png": ("image/png", lambda: score_card(results, lang, ".png", date)),
+    }
+    if kind not in makers or not results:
+        raise NotFound
+    media_type, make = makers[kind]
+    return _download(make(), f"village-{date}-{found.table.id}.{kind}", media_type)
+
+
+def crop(visit: Visit, table: str, sheet: str, name: str) -> Response:
+    result = visit.scored(table).result(sheet)
+    named = {"name": snippets.NAME_BOX, "whole": snippets.whole_box(result)}
+    image = snippets.snippet(result, named.get(name) or snippets.box_of(mark_named(name)), 0.6 if name == "name" else 2)
+    if not image:
+        raise NotFound
+    return Response(snippets.jpeg(image), media_type="image/jpeg")

@@ -1,0 +1,85 @@
+"""A sheet's pages: its breakdown, its marks, its dice and its hindsight."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from starlette.responses import RedirectResponse, Response
+
+from village.scoring.game import Field, Mark
+from village.table.chances import decides_the_winner
+from village.table.hindsight import has_hindsight
+from village.table.progress import turns_to_check
+from village.table.questions import recall_answers, recall_text
+from village.web.pages.table import AtTable, page_of
+from village.web.scores import Scored, dice_misfit
+from village.web.site import Visit, mark_named
+from village.web.standings import PastGame
+
+# A sheet is offered to, and can be moved to, this many other games: those started nearest to its own.
+GAMES_OFFERED = 8
+
+
+def breakdown(visit: Visit, table: str, sheet: str) -> Response:
+    found = visit.scored(table)
+    if sheet not in found.results:
+        # It was moved, or its upload undone.
+        home = visit.store.table_of(sheet)
+        return RedirectResponse(f"/tables/{home}" + f"/sheets/{sheet}" * (home != table), 303)
+    result, others = found.result(sheet), _other_games(visit, table)
+    recall = result.recall if result.game and not result.doubts else None
+    return page_of(
+        AtTable(visit, found, sheet),
+        "sheet.html",
+        result=result,
+        saved=found.table.sheet(sheet),
+        twin=found.twin(result),
+        correcting=visit.has("correcting"),
+        corrected=_corrected(found, sheet),
+        stray=sheet in found.strays,
+        misfit=dice_misfit(result),
+        dice_to_check=turns_to_check(result),
+        others=others,
+        offer=visit.site.scorer.game_that_fits(found, sheet, others),
+        recall=recall and result.game and (recall, recall_text(recall, result.game), recall_answers(recall)),
+        decisive=decides_the_winner(result),
+        hindsight=has_hindsight(result) and not result.in_play,
+    )
+
+
+def _other_games(visit: Visit, table: str) -> list[PastGame]:
+    listings = visit.store.listings()
+    here = next((place for place, listing in enumerate(listings) if listing.id == table), 0)
+    nearest = sorted(enumerate(listings), key=lambda placed: abs(placed[0] - here))
+    return visit.site.scorer.past_games([other for _, other in nearest if other.id != table][:GAMES_OFFERED])
+
+
+def _corrected(found: Scored, sheet: str) -> set[Mark]:
+    """The marks whose value a person gave."""
+    turns = (turn for turn, roll in enumerate(found.table.corrected) if roll and sheet not in found.strays)
+    return {*found.table.sheet(sheet).answers, *(Mark(Field.ROLL, turn) for turn in turns)}
+
+
+def one_mark(visit: Visit, table: str, sheet: str, mark: str) -> Response:
+    """A cell's page has its drawing and its turn number, the one asked for first."""
+    found, asked = visit.scored(table), mark_named(mark)
+    result, corrected, marks = found.result(sheet), _corrected(found, sheet), [asked]
+    if asked.cell and result.game:
+        drawing, number = Mark(Field.DRAWING, asked.at), Mark(Field.TURN, asked.at)
+        has_a_number = result.game.village.cells[asked.at] or number in corrected
+        marks = sorted([drawing, number], key=lambda other: other != asked) if has_a_number else [drawing]
+    return page_of(AtTable(visit, found, sheet), "mark.html", result=result, marks=marks, corrected=corrected)
+
+
+def all_dice(visit: Visit, table: str, sheet: str) -> Response:
+    found = visit.scored(table)
+    result = found.result(sheet)
+    assert result.game
+    return page_of(AtTable(visit, found, sheet), "dice.html", here=found.link(result), rolls=result.game.rolls)
+
+
+def hindsight(visit: Visit, table: str, sheet: str) -> Response:
+    """A part of the breakdown's page, which that page fetches once it is shown."""
+    found = visit.scored(table)
+    result = replace(found.result(sheet), hindsight=visit.site.scorer.hindsight(found, sheet))
+    return visit.page("hindsight.html", result=result)

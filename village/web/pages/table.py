@@ -1,0 +1,164 @@
+"""A table's pages: the game, its dice, its names and its history."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass
+from functools import cached_property
+from urllib.parse import urlencode
+
+from starlette.responses import PlainTextResponse, Response
+
+from village.scoring.rules import LAST_TURN, TURNS, Roll
+from village.table.progress import Progress, doubted_by_most, progress
+from village.table.result import Result
+from village.table.turns import instructions, next_turn
+from village.web.actions.dice import chosen_dice, turn_of
+from village.web.history import Told, told
+from village.web.scores import Scored
+from village.web.site import Visit
+from village.web.standings import PastGame, Record, awaited, records
+from village.web.store.saved import NotFound, SavedTable, name_key
+from village.words import Text
+
+# Nobody draws a turn in less, so a tap on Roll this soon after a roll was meant for that one.
+ROLL_PAUSE_S = 2.5
+# This long after the last roll, nobody is still drawing.
+STILL_DRAWING_S = 3600
+CHANGES_SHOWN = 200
+
+
+@dataclass
+class AtTable:
+    """What every page of a table can show, worked out as its template asks."""
+
+    visit: Visit
+    found: Scored
+    sheet: str | None = None
+
+    @property
+    def table(self) -> SavedTable:
+        return self.found.table
+
+    @property
+    def url(self) -> str:
+        return f"/tables/{self.table.id}"
+
+    @property
+    def next_turn(self) -> int:
+        return next_turn(self.table.played)
+
+    @property
+    def over(self) -> bool:
+        return self.next_turn > LAST_TURN or not self.table.playing
+
+    @property
+    def roll(self) -> Roll | None:
+        return self.table.rolls[self.next_turn - 1] if self.next_turn else None
+
+    @property
+    def instructions(self) -> list[Text]:
+        return instructions(self.next_turn - 1, self.roll) if self.roll else []
+
+    @cached_property
+    def _since_rolled_s(self) -> float:
+        return abs(time.time() - self.visit.store.last_rolled(self.table.id))
+
+    @property
+    def roll_pause_ms(self) -> int:
+        return round(1000 * max(0, ROLL_PAUSE_S - self._since_rolled_s))
+
+    @cached_property
+    def own(self) -> Result | None:
+        sheet = self.table.own_sheet(self.visit.phone)
+        return self.found.results[sheet.id] if sheet else None
+
+    @property
+    def still_playing(self) -> bool:
+        """Whether this phone needs the last roll's instructions more than the ranking."""
+        if not self.over or not self.table.playing:
+            return self.table.playing
+        phone = self.visit.phone.id
+        sent = [self.found.results[sheet.id] for sheet in self.table.sheets if phone and sheet.sender == phone]
+        has_finished = any(not result.in_play for result in ([self.own] if self.own else sent))
+        return not self.found.results or (not has_finished and self._since_rolled_s < STILL_DRAWING_S)
+
+    @cached_property
+    def progress(self) -> Progress | None:
+        return progress(self.found.players)
+
+    @property
+    def ranked(self) -> list[Result]:
+        """All but those that the running totals stand in for."""
+        running = [result for result, _ in self.progress.rows if result.in_play] if self.progress else []
+        return [result for result in self.found.results.values() if not any(result is other for other in running)]
+
+    @cached_property
+    def dice_to_check(self) -> list[int]:
+        return [turn for turn in doubted_by_most(self.found.players) if self.table.played[turn]]
+
+    @cached_property
+    def evening(self) -> list[PastGame]:
+        """The newest first."""
+        tables = (table for table in self.visit.store.listings() if table.id in self.table.evening)
+        return self.visit.site.scorer.past_games(tables) if len(self.table.evening) > 1 else []
+
+    @property
+    def standings(self) -> list[Record]:
+        return records(self.evening, strays_count=False)
+
+    @property
+    def awaited(self) -> list[str]:
+        return awaited(self.table, self.evening)
+
+    @property
+    def others_to_photograph(self) -> list[tuple[str, str]]:
+        """For a phone that serves several players: where each one's next photo goes, and their name."""
+        phone, in_play = self.visit.phone, "" if self.over else "in_play"
+        sent = (self.found.results[sheet.id] for sheet in self.table.sheets if phone.id and sheet.sender == phone.id)
+        begun = [result for result in sent if result.in_play and result is not self.own]
+        new = [name for name in self.awaited if name_key(name) != name_key(phone.player) and self.next_turn > 1]
+        return [
+            *((f"{self.found.link(result)}/photo?in_play", result.label) for result in begun),
+            *((f"{self.url}/sheets?{urlencode({'player': name})}&{in_play}", name) for name in new),
+        ]
+
+    @property
+    def last_change(self) -> Told | None:
+        changes = self.visit.store.changes(self.table.id, 1, self.sheet)
+        return told(changes[0], self.found) if changes else None
+
+
+def page_of(at: AtTable, template: str, **values: object) -> Response:
+    return at.visit.page(template, at=at, table=at.table, link=at.found.link, phone=at.visit.phone, **values)
+
+
+def game(visit: Visit, table: str) -> Response:
+    late = (turn_of(visit.form["late"]), chosen_dice(visit)) if "late" in visit.form else None
+    at = AtTable(visit, visit.scored(table))
+    return page_of(at, "table.html", lan=bool(visit.site.lan_address), unread=visit.has("unread"), late=late)
+
+
+def version(visit: Visit, table: str) -> Response:
+    return PlainTextResponse(str(visit.store.version(table)))
+
+
+def one_roll(visit: Visit, table: str, turn: str) -> Response:
+    if turn not in map(str, TURNS):
+        raise NotFound
+    return page_of(AtTable(visit, visit.scored(table)), "roll.html", turn=int(turn))
+
+
+def all_dice(visit: Visit, table: str) -> Response:
+    at = AtTable(visit, visit.scored(table))
+    return page_of(at, "dice.html", here=at.url, rolls=at.table.rolls)
+
+
+def names(visit: Visit, table: str) -> Response:
+    return page_of(AtTable(visit, visit.scored(table)), "names.html", unread=visit.has("unread"))
+
+
+def history(visit: Visit, table: str) -> Response:
+    at = AtTable(visit, visit.scored(table))
+    changes = sorted(visit.store.changes(table, CHANGES_SHOWN), key=lambda change: -change.id)
+    return page_of(at, "history.html", changes=[told(change, at.found) for change in changes])

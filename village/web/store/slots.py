@@ -1,0 +1,98 @@
+"""Each value that a player can change, and so take back: how it is read and written."""
+
+from __future__ import annotations
+
+import sqlite3
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from village.scoring.rules import Roll
+
+# `None` is an empty slot.
+Held = str | int | None
+
+
+class Slot(StrEnum):
+    """The history stores these values."""
+
+    # Of a table.
+    ROLL = auto()
+    CORRECTED_ROLL = auto()
+    WITHDRAWN = auto()
+    # Of a sheet.
+    ANSWER = auto()
+    FORGOTTEN = auto()
+    PLAYER = auto()
+    OWNER = auto()
+    SHEET_HIDDEN = auto()
+    SHEET_TABLE = auto()
+    SHEET_NUMBER = auto()
+    # Of a photo.
+    PHOTO_HIDDEN = auto()
+    PHOTO_SHEET = auto()
+    # Of a phone.
+    PHONE_PLAYER = auto()
+
+
+class Place(NamedTuple):
+    """`owner` is the id of the table, sheet, photo or phone. `at` is a turn or a mark, where the slot has many."""
+
+    slot: Slot
+    owner: str
+    at: Held = None
+
+
+class _Statements(NamedTuple):
+    read: str
+    write: str
+    clear: str
+
+
+def _column(table: str, column: str) -> _Statements:
+    write = f"UPDATE {table} SET {column} = :value WHERE id = :owner"
+    return _Statements(f"SELECT {column} FROM {table} WHERE id = :owner", write, write)
+
+
+def _row(table: str, where: str, value: str, row: str) -> _Statements:
+    return _Statements(
+        f"SELECT {value} FROM {table} WHERE {where}",
+        f"REPLACE INTO {table} VALUES ({row})",
+        f"DELETE FROM {table} WHERE {where}",
+    )
+
+
+_A_ROLL = ("table_id = :owner AND turn = :at", "first * 10 + second", ":owner, :at, :value / 10, :value % 10")
+_STATEMENTS = {
+    Slot.ROLL: _row("rolls", *_A_ROLL),
+    Slot.CORRECTED_ROLL: _row("corrected_rolls", *_A_ROLL),
+    Slot.WITHDRAWN: _column("tables", "withdrawn"),
+    Slot.ANSWER: _row("answers", "sheet_id = :owner AND mark = :at", "correction", ":owner, :at, :value"),
+    Slot.FORGOTTEN: _row("forgotten_turns", "sheet_id = :owner AND turn = :at", "1", ":owner, :at"),
+    Slot.PLAYER: _column("sheets", "player"),
+    Slot.OWNER: _column("sheets", "owner"),
+    Slot.SHEET_HIDDEN: _column("sheets", "hidden"),
+    Slot.SHEET_TABLE: _column("sheets", "table_id"),
+    Slot.SHEET_NUMBER: _column("sheets", "number"),
+    Slot.PHOTO_HIDDEN: _column("photos", "hidden"),
+    Slot.PHOTO_SHEET: _column("photos", "sheet_id"),
+    Slot.PHONE_PLAYER: _row("phones", "id = :owner", "player", ":owner, :value"),
+}
+
+
+def read(db: sqlite3.Connection, place: Place) -> Held:
+    row: tuple[Held] | None = db.execute(_STATEMENTS[place.slot].read, place._asdict()).fetchone()
+    return row[0] if row else None
+
+
+def write(db: sqlite3.Connection, place: Place, value: Held) -> None:
+    statements = _STATEMENTS[place.slot]
+    db.execute(statements.clear if value is None else statements.write, {**place._asdict(), "value": value})
+
+
+def packed(roll: Roll | None) -> int | None:
+    """3 + 5 is 35."""
+    return roll.first * 10 + roll.second if roll else None
+
+
+def unpacked(value: Held) -> Roll | None:
+    return Roll(*divmod(int(value), 10)) if value else None
