@@ -71,8 +71,7 @@ def test_undo_on_a_finished_game_asks_first(phone, server):
     page = phone(table)
     double_tap(page, page.locator("#last-change summary"))
     assert len(rolls_at(server, table)) == 10
-    if page.get_by_text("The game is over").is_hidden():
-        page.locator("#last-change summary").tap()
+    page.locator("#last-change summary").tap()
     look(page, "confirm")
     page.get_by_role("button", name="Yes, undo it").tap()
     expect(page.locator(".history li")).to_have_count(9)

@@ -19,7 +19,7 @@ def is_drawn(seen: Seen) -> bool:
 
 
 def is_plain_drawing(seen: Seen) -> bool:
-    return plain(seen) not in (None, Shape.UNKNOWN, Shape.BLANK)
+    return plain(seen) not in (None, Shape.UNKNOWN, Shape.BLANK, Shape.LINE)
 
 
 def cosine(one: Seen, other: Seen) -> float:

@@ -89,6 +89,8 @@ class Costs:
     misseen: float = 3e-4
     # Two photos of one drawing have looks with a cosine above this.
     same_drawing: float = 0.8
+    # The odds that a vague mark is the drawing that a later photo plainly shows there, if it does not look like it.
+    unlike_glimpse: float = 0.2
     # The odds that a photo was taken in the middle of a turn. A count of drawings this much less likely is ruled out.
     mid_turn: float = 0.02
     least_count_odds: float = 0.03

@@ -4,7 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
+from itertools import pairwise
 from math import hypot, log
+
+import numpy as np
+from numpy.typing import NDArray
 
 from village.reading.changes import cosine, is_drawn, is_plain_drawing, is_redrawn, plain
 from village.reading.classes import Shape
@@ -15,6 +20,7 @@ from village.scoring.rules import DRAWINGS_AFTER, LAST_TURN, TURNS
 
 # One cell on each photo, the earliest first.
 Glimpses = Sequence[Seen]
+Odds = NDArray[np.float64]
 
 
 def as_one_view(views: Sequence[View]) -> View:
@@ -22,7 +28,7 @@ def as_one_view(views: Sequence[View]) -> View:
     cells = [[view.drawings[cell] for view in views] for cell in CELLS]
     stale = [_stale(glimpses) for glimpses in cells]
     presence = [_presence(glimpses, count) for glimpses, count in zip(cells, stale, strict=True)]
-    moments = [_moment([odds[photo] for odds in presence]) for photo in range(len(views))]
+    moments = _moments(presence)
 
     costs = []
     for cell, glimpses in enumerate(cells):
@@ -55,6 +61,9 @@ def _likelihoods(seen: Seen, last: Seen) -> tuple[float, float]:
     """Of a drawing, and of none. A hidden cell, a smudge or a line could be either, unless it is there to stay."""
     blank, unclear = seen.odds[Shape.BLANK], seen.odds[Shape.UNKNOWN] + seen.odds[Shape.LINE]
     stays = seen is not last and cosine(seen, last) > COSTS.same_drawing
+    was_something_else = seen.look and last.look and cosine(seen, last) < COSTS.even_odds and not is_plain_drawing(seen)
+    if was_something_else and is_plain_drawing(last):
+        return COSTS.unlike_glimpse * (1 - blank), 1.0
     return 1 - blank, blank if stays else blank + unclear
 
 
@@ -72,13 +81,40 @@ def _presence(glimpses: Glimpses, stale: int) -> list[float]:
     return before + [sum(arrivals[: count + 1]) / total for count in range(len(glimpses) - stale)]
 
 
-def _moment(presence: Sequence[float]) -> tuple[int, int]:
-    """By the number of drawings on a photo: the last turn surely finished, and the last that may have begun."""
-    counts = [1.0]
-    for odds in presence:
-        counts = [fewer * odds + same * (1 - odds) for fewer, same in zip([0, *counts], [*counts, 0], strict=True)]
-    counts = [odds * (1 if count in DRAWINGS_AFTER else COSTS.mid_turn) for count, odds in enumerate(counts)]
-    likely = [count for count, odds in enumerate(counts) if odds >= COSTS.least_count_odds * max(counts)]
+def _moments(presence: Sequence[Sequence[float]]) -> list[tuple[int, int]]:
+    """Each photo's count of drawings is weighed with its neighbours', since what came between them is plainer."""
+    photos = list(zip(*presence, strict=True))
+    usual = [1 if count in DRAWINGS_AFTER else COSTS.mid_turn for count in range(len(CELLS) + 1)]
+    alone = np.array([_how_many(photo) for photo in photos]) * usual
+    steps = [_step(before, after) for before, after in pairwise(photos)]
+    past, future = np.ones_like(alone), np.ones_like(alone)
+    for photo, step in enumerate(steps):
+        past[photo + 1] = _scaled((past[photo] * alone[photo]) @ step)
+    for photo, step in reversed(list(enumerate(steps))):
+        future[photo] = _scaled(step @ (future[photo + 1] * alone[photo + 1]))
+    return [_moment(counts) for counts in past * alone * future]
+
+
+def _how_many(chances: Iterable[float]) -> Odds:
+    """The odds of each count of cells, where each counts with its own chance."""
+    return reduce(np.convolve, ([1 - chance, chance] for chance in chances), np.ones(1))
+
+
+def _step(before: Sequence[float], after: Sequence[float]) -> Odds:
+    """(count before, count after): how well that change suits the drawings that came and went."""
+    changes = np.subtract(after, before)
+    net = _scaled(np.convolve(_how_many(changes.clip(0, 1)), _how_many((-changes).clip(0, 1))[::-1]))
+    counts = np.arange(len(CELLS) + 1)
+    return np.asarray(net[len(CELLS) + counts - counts[:, None]] + COSTS.misseen)
+
+
+def _scaled(odds: Odds) -> Odds:
+    return np.asarray(odds / odds.max())
+
+
+def _moment(counts: Odds) -> tuple[int, int]:
+    """By the odds of each number of drawings: the last turn surely finished, and the last that may have begun."""
+    likely = np.flatnonzero(_scaled(counts) >= COSTS.least_count_odds)
     finished = max((turn for turn in TURNS if DRAWINGS_AFTER[turn] <= likely[0]), default=-1)
     begun = next((turn for turn in TURNS if DRAWINGS_AFTER[turn] >= likely[-1]), LAST_TURN)
     # Whatever the last photo lacks was never drawn, so the last turn is never ruled out.

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from village.limits import MAX_PHOTOS_OF_A_SHEET
 from village.reading.changes import is_plain_drawing, is_redrawn
 from village.reading.classes import Shape
-from village.reading.history import as_one_view
 from village.reading.scan import Scan, View
 from village.scoring.rules import DRAWINGS_AFTER, TURNS
 from village.table.entry import Entry, Typed
@@ -79,6 +78,8 @@ def _builds_on(lost: int, old: Scan) -> bool:
 
 def _with_history(last: Scan, earlier: list[Scan]) -> tuple[View, ...]:
     """For each way up of the last photo, the others are turned to match it. They all have a say on which is right."""
+    from village.reading.history import as_one_view
+
     merged = []
     for view in last.views:
         views = [view]

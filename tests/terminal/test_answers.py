@@ -1,0 +1,59 @@
+"""Estimates, photos taken during play, hindsight and the brief report, on the command line."""
+
+import json
+
+from conftest import SAMPLES, truth
+from tables import ROLLS, during_play, log_of
+
+BOARD = {"village": truth("other-board")["village"], "rolls": ROLLS}
+
+
+def sheets(result):
+    return json.loads(result.stdout)["sheets"]
+
+
+def test_an_estimate_fills_neither_the_total_nor_the_rank(cli, record):
+    twins = record({**BOARD, "player": "Anna"}, {**BOARD, "player": "Ben"})
+    result = cli("score", twins, "--json")
+    for sheet in sheets(result):
+        assert (sheet["status"], sheet["total"], sheet["rank"]) == ("range", None, None)
+        assert list(sheet["estimate"]) == ["total", "likely", "chance_to_win"]
+        assert 0.5 < sheet["estimate"]["chance_to_win"] < 0.7, "a tie is a win for both"
+    assert result.exit_code == 1 and "The winner depends on the order" in cli("score", twins).stdout
+
+
+def test_a_winner_may_be_certain_while_the_totals_are_not(cli, record):
+    game = record({**BOARD, "player": "Anna"}, {**truth("turn-numbers"), "player": "Ben"})
+    assert "Ben has won, whatever the order" in cli("score", game).stdout
+    assert [
+        sheet["estimate"] and sheet["estimate"]["chance_to_win"] for sheet in sheets(cli("score", game, "--json"))
+    ] == [0, None]
+
+
+def test_photos_of_one_sheet_give_one_result_that_scores_again_alike(cli, tmp_path):
+    game, photos = during_play(1)
+    for turn, photo in enumerate(photos):
+        (tmp_path / f"{turn * 7 % 10}.jpg").write_bytes(photo)
+    (sheet,) = sheets(cli("score", ".", "--same-sheet", "--rolls", log_of(ROLLS), "--json"))
+    assert (sheet["status"], sheet["total"]) == ("scored", game.total)
+    fewer = cli("score", "3.jpg", "5.jpg", "--same-sheet", "--rolls", log_of(ROLLS), "--json")
+    (tmp_path / "fewer.json").write_text(fewer.stdout)
+    assert sheets(cli("score", "fewer.json", "--json"))[0]["total_range"] == sheets(fewer)[0]["total_range"]
+
+
+def test_hindsight_is_a_legal_game_and_never_below_a_player(cli, record, monkeypatch):
+    from village.scoring import best
+
+    table = record(truth("turn-numbers"), BOARD)
+    assert "You made 68. These dice allowed" in cli("score", table, "--hindsight").stdout
+    found = sheets(cli("score", table, "--hindsight", "--json"))[1]["hindsight"]
+    (again,) = sheets(cli("score", record({**found, "rolls": ROLLS}, name="best.json"), "--json"))
+    assert (again["status"], again["total"]) == ("scored", found["total"])
+    monkeypatch.setattr(best, "best_game", lambda rolls: during_play(2)[0])
+    assert [sheet["hindsight"]["total"] for sheet in sheets(cli("score", table, "--hindsight", "--json"))] == [68, 68]
+
+
+def test_brief_prints_the_ranking_with_the_names_given(cli):
+    photos = (SAMPLES / "turn-numbers.jpg", SAMPLES / "miscount-no-dice.jpg")
+    text = cli("score", *photos, "--brief", "--set", "turn-numbers.jpg:player=Anna").stdout
+    assert text.index("Anna") < text.index("miscount-no-dice.jpg") and "Groups" not in text
