@@ -33,7 +33,7 @@ def test_french(cli, record):
 
 def test_a_range_exits_1_and_its_own_corrections_settle_it(cli, record):
     path, corrections = record({**SHEET, "turns": None, "written_scores": None}), []
-    assert "Which turn was" in cli("score", path).stdout
+    assert "which lake did you draw?" in cli("score", path).stdout
     while (result := cli("score", path, "--json", *corrections)).exit_code == 1:
         doubt = sheets(result)[0]["doubts"][0]
         turn = SHEET["turns"]["ABCDE".index(doubt["cell"][0])][int(doubt["cell"][1]) - 1]

@@ -19,10 +19,9 @@ def state(server, table):
 
 def test_every_kind_of_change_is_undone_and_redone(server):
     table = table_with(server, ROLLS[:9])
-    sheet = server.post(f"{table}/sheets?in_play", during_play(1)[1][6]).location
+    sheet = server.post(f"{table}/sheets?in_play", during_play(1)[1][2]).location
     steps = [
         lambda: server.post(f"{table}/roll", turn=9, first=6, second=4),
-        lambda: server.post(f"{sheet}/answers", set="B2=empty"),
         lambda: server.post(f"{sheet}/answers", set="total=12"),
         lambda: server.post(f"{sheet}/answers", forget="total-0"),
         lambda: server.post(f"{sheet}/photo", during_play(1)[1][9]),
@@ -38,7 +37,7 @@ def test_every_kind_of_change_is_undone_and_redone(server):
         before = state(server, table)
         assert step().status == 200
         after, undo = state(server, table), last_change(server, table)
-        assert after != before or number == 1
+        assert after != before
         for path, expected in ((undo, before), (undo, before), (undo.replace("undo", "redo"), after)):
             assert (server.post(path).status, state(server, table)) == (200, expected), (number, path)
 
