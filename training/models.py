@@ -59,7 +59,8 @@ class Numbers(nn.Module):  # type: ignore[misc]
         self.stem = _stem()
         self.near = nn.Sequential(_layer(64, 64), _layer(64, 64))
         self.far = nn.Sequential(_layer(64, 64, dilation=(1, 2)), _layer(64, 64, dilation=(1, 2)))
-        self.where = nn.Conv2d(64, 5, (1, 9), padding=(0, 4))
+        # OpenCV 5.0 gets a kernel of 1 × 9 wrong.
+        self.where = nn.Conv2d(64, 5, (1, 11), padding=(0, 5))
         self.wide = _layer(64, 192, 1)
         self.head = nn.Linear(192, FIGURE_CLASSES + FIGURE_LOOK)
         allowed = torch.full((5, FIGURE_ROWS, FIGURE_COLUMNS), -30.0)
