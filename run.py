@@ -1,6 +1,7 @@
 """Run village from this checkout, setting it up in .venv on first use. Needs only Python 3.11 or later.
 
 python3 run.py score sample_sheets/turn-numbers.jpg    any village command
+python3 run.py site -o DIR                             the static site, which also needs Node.js
 python3 run.py test                                    the tests; further arguments go to pytest
 """
 
@@ -45,7 +46,10 @@ def main(arguments: list[str]) -> int:
         sys.exit("village needs Python 3.11 or later. Install it from python.org, and run this again.")
     testing = arguments[:1] == ["test"]
     set_up("[test]" if testing else "")
-    command = [str(PYTHON), "-m", *(["pytest", *arguments[1:]] if testing else ["village", *arguments])]
+    tool = {"test": "pytest", "site": "browser"}.get("".join(arguments[:1]))
+    command = [str(PYTHON), "-m", *([tool, *arguments[1:]] if tool else ["village", *arguments])]
+    if tool == "browser":
+        os.environ["PYTHONPATH"] = str(ROOT)
     if testing:
         os.chdir(ROOT)
     if os.name != "nt":

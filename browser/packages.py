@@ -6,13 +6,17 @@ import hashlib
 import io
 import shutil
 import subprocess
+import sys
 import tarfile
 import tempfile
 import tomllib
+import zipfile
 from pathlib import Path
 
 PINS: dict[str, dict[str, str]] = tomllib.loads(Path(__file__).with_name("packages.toml").read_text(encoding="utf-8"))
 CACHE = Path(__file__).parent.with_name(".cache") / "packages"
+# What the pinned Pyodide runs.
+PYTHON, PLATFORM = "3.14", "pyemscripten_2026_0_wasm32"
 
 
 class BuildError(Exception):
@@ -33,17 +37,31 @@ def archive(name: str) -> bytes:
 
 
 def _download(name: str, pin: dict[str, str]) -> bytes:
-    npm = shutil.which("npm")
-    if not npm:
-        raise BuildError(f"Fetching {name} needs npm. Install Node.js, and run this again.")
+    if "npm" in pin:
+        command = [program("npm"), "pack", "--ignore-scripts", pin["npm"]]
+    else:
+        target = ["--python-version", pin.get("python", PYTHON), "--platform", pin.get("platform", PLATFORM)]
+        command = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary", ":all:", *target, pin["pip"]]
     with tempfile.TemporaryDirectory() as folder:
-        command = [npm, "pack", "--ignore-scripts", pin["npm"]]
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace", check=False)
-        if done.returncode:
-            raise BuildError(
-                f"{done.stderr[-1000:]}\n{name} could not be fetched. Check the connection, and try again."
-            )
+        run(command, Path(folder), f"{name} could not be fetched. Check the connection, and run this again.")
         return next(Path(folder).iterdir()).read_bytes()
+
+
+def program(name: str) -> str:
+    if path := shutil.which(name):
+        return path
+    raise BuildError(f"This needs {name}. Install Node.js 20 or later, and run this again.")
+
+
+def run(command: list[str], folder: Path, complaint: str) -> None:
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace", check=False)
+    if done.returncode:
+        raise BuildError(f"{done.stderr[-2000:]}\n{complaint}")
+
+
+def wheel_files(name: str) -> dict[str, bytes]:
+    with zipfile.ZipFile(io.BytesIO(archive(name))) as wheel:
+        return {member.filename: wheel.read(member) for member in wheel.infolist() if not member.is_dir()}
 
 
 def npm_files(name: str) -> dict[str, bytes]:

@@ -8,6 +8,8 @@ from hypothesis import settings
 from playwright.sync_api import sync_playwright
 from typer.testing import CliRunner
 
+from browser.build import build
+from training.benchmarks.hosting import Host
 from training.benchmarks.serving import CHROMIUM, CHROMIUM_FLAGS, Server
 from village.cli import app
 
@@ -86,3 +88,19 @@ def phone(chromium, server):
     for context in contexts:
         context.close()
     assert faults == []
+
+
+@pytest.fixture(scope="session")
+def built_site(tmp_path_factory):
+    """VILLAGE_SITE names one that is built already."""
+    need(shutil.which("node") and shutil.which("npm"), "Node.js")
+    if not (folder := os.environ.get("VILLAGE_SITE")):
+        build(folder := tmp_path_factory.mktemp("site"))
+    return Path(folder)
+
+
+@pytest.fixture(scope="module")
+def site(built_site):
+    host = Host(built_site)
+    yield host
+    host.close()

@@ -1,7 +1,7 @@
 import pytest
 from conftest import truth
 
-from village.reports.card import can_draw
+from village.reports.easel import can_draw
 
 
 @pytest.mark.parametrize("name", ["Żółć", "Nguyễn", "Дмитрий", "Σοφία", "Zoé – l’été"])

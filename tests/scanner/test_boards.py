@@ -18,7 +18,7 @@ from training.simulator.player import Cell, Player
 from training.simulator.printed_boards import printed_board
 from training.simulator.ruled_boards import ruled_board
 from training.simulator.sheets import board_cells, played_board
-from village.reports.card import font
+from village.reports.easel import font
 from village.scanner.align import NODES_MM
 from village.scanner.printed import sums_beside
 from village.scanner.warp import Warp

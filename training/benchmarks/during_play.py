@@ -28,7 +28,6 @@ from village.table.scorer import score_table
 
 def photographed(data: Path, split: Split, board: str, seed: int) -> tuple[Game, list[Entry]]:
     """A game, and its sheet after the setup and after each turn. Each photo has its own angle and light."""
-    cv2.setNumThreads(1)
     rng = split.rng(6, BOARDS.index(board), seed)
     game, player = games.play(rng), Player(library(data, split), rng, False)
     conditions = KITCHEN if board == "ours" else replace(KITCHEN, fill=(0.55, 0.97))
@@ -57,6 +56,8 @@ def main() -> None:
     parser.add_argument("--games", type=int, default=100)
     parser.add_argument("--split", type=Split, default=Split.TEST, help="use `tune` while changing anything")
     options = parser.parse_args()
+    # Before OpenCV starts any thread, which a forked worker would wait for without end.
+    cv2.setNumThreads(0)
     library(options.data, options.split)
     with ProcessPoolExecutor() as pool:
         for board in options.boards:

@@ -16,7 +16,7 @@ def _photo(result: Result) -> str | None:
     from village.reports import snippets
 
     image = snippets.snippet(result, snippets.whole_box(result))
-    return "data:image/jpeg;base64," + base64.b64encode(snippets.jpeg(image)).decode() if image else None
+    return None if image is None else "data:image/jpeg;base64," + base64.b64encode(snippets.jpeg(image)).decode()
 
 
 def _style_and_script() -> list[str]:

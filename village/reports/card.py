@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import io
 import unicodedata
-from functools import cache
-from importlib.resources import files
 
-from PIL import Image, ImageDraw, ImageFont, ImageOps
+import numpy as np
 
 from village.formats.sheets import CARD_MARK
 from village.reports import phrases, snippets
 from village.reports.as_json import turn_letters
+from village.reports.easel import Canvas, can_draw, encoded, width_of
+from village.scanner.arrays import Array
 from village.scanner.crops import FLAT_PX_PER_MM
 from village.scoring.board import CELLS, COLUMNS, POINTS, Project
 from village.scoring.game import Field, Mark
@@ -19,62 +18,10 @@ from village.sheet.symbols import COLOURS, OUTLINES
 from village.table.result import Result
 from village.words import Lang, Text
 
-# Drawn at twice the size and then halved, because Pillow's lines have no smoothing.
-ZOOM = 2
 PAD, CELL, COLUMN_WIDTH, PHOTO_WIDTH = 30, 80, 540, 690
 PAPER, INK, SOFT, ALERT = "#fbf8f1", "#1d3540", "#5b727b", "#b3126b"
 # More sheets than a table seats would make a picture too tall to open; the card says how many it left out.
 MAX_SHEETS = 12
-EXIF_SOFTWARE = 0x0131
-
-
-@cache
-def font(size: int, bold: bool) -> ImageFont.FreeTypeFont:
-    """Roboto has the Latin alphabets, Vietnamese, Greek and Cyrillic."""
-    file = files("fontpkg_roboto") / "files" / "Roboto[wdth,wght].ttf"
-    face = ImageFont.truetype(io.BytesIO(file.read_bytes()), size * ZOOM)
-    face.set_variation_by_name("Bold" if bold else "Regular")
-    return face
-
-
-def can_draw(text: str) -> bool:
-    """A character that the font lacks comes out as the same box as one that no font has."""
-    face = font(26, True)
-    box = bytes(face.getmask("\U0010ffff"))
-    return all(char.isspace() or bytes(face.getmask(char)) != box for char in text)
-
-
-class _Canvas:
-    def __init__(self, width: int, height: int) -> None:
-        self.image = Image.new("RGB", (width * ZOOM, height * ZOOM), PAPER)
-        self.draw = ImageDraw.Draw(self.image)
-
-    def text(
-        self, x: float, y: float, text: str, size: int, colour: str = INK, bold: bool = False, anchor: str = "lm"
-    ) -> None:
-        self.draw.text((x * ZOOM, y * ZOOM), text, colour, font(size, bold), anchor)
-
-    def lines(self, text: str, size: int, width: float, bold: bool = False) -> list[str]:
-        lines = [""]
-        for piece in (
-            word[at : at + 16] + " " * (at + 16 >= len(word)) for word in text.split() for at in range(0, len(word), 16)
-        ):
-            if font(size, bold).getlength(lines[-1] + piece.rstrip()) > width * ZOOM:
-                lines.append("")
-            lines[-1] += piece
-        return lines
-
-    def box(self, x: float, y: float, width: float, height: float, fill: str | None, line: str, thick: int = 1) -> None:
-        self.draw.rounded_rectangle(
-            [v * ZOOM for v in (x, y, x + width, y + height)], 5 * ZOOM, fill, line, thick * ZOOM
-        )
-
-    def symbol(self, project: Project, x: float, y: float, side: float) -> None:
-        points = [((x + u * side) * ZOOM, (y + v * side) * ZOOM) for u, v in OUTLINES[project]]
-        self.draw.line(points + points[:2], COLOURS[project], max(2, round(side / 11)) * ZOOM, "curve")
-
-    def finished(self, height: float) -> Image.Image:
-        return self.image.crop((0, 0, self.image.width, int(height) * ZOOM)).reduce(ZOOM)
 
 
 def score_card(results: list[Result], lang: Lang, suffix: str, date: str | None = None) -> bytes:
@@ -82,22 +29,32 @@ def score_card(results: list[Result], lang: Lang, suffix: str, date: str | None 
     scored = [result for result in phrases.by_rank(results) if result.game]
     numbers = {id(result): number for number, result in enumerate(results, 1)}
     panels = [_panel(result, numbers[id(result)], lang, len(scored) > 1) for result in scored[:MAX_SHEETS]]
-    footer = _Canvas(COLUMN_WIDTH, 44)
+    footer = Canvas(COLUMN_WIDTH, 44, PAPER)
     more = Text("report.more_sheets", count=len(scored) - MAX_SHEETS).say(lang) if len(scored) > MAX_SHEETS else ""
     footer.text(PAD, 18, "  ".join(filter(None, ["Rolling Village", date, more])), 15, SOFT)
-    panels.append(footer.finished(44))
-    card = Image.new("RGB", (max(p.width for p in panels), sum(p.height for p in panels)), PAPER)
-    top = 0
-    for panel in panels:
-        card.paste(panel, (0, top))
-        top += panel.height
-    out, exif = io.BytesIO(), Image.Exif()
-    exif[EXIF_SOFTWARE] = CARD_MARK
-    card.save(out, {".png": "PNG", ".webp": "WEBP"}.get(suffix.lower(), "JPEG"), quality=88, exif=exif)
-    return out.getvalue()
+    panels.append(footer.rgb(44))
+    width = max(panel.shape[1] for panel in panels)
+    card = np.vstack([np.pad(panel, ((0, 0), (0, width - panel.shape[1]), (0, 0)), "edge") for panel in panels])
+    return encoded(card, suffix, CARD_MARK)
 
 
-def _title(canvas: _Canvas, result: Result, number: int, lang: Lang, ranked: bool) -> None:
+def _lines(text: str, size: int, width: float) -> list[str]:
+    lines = [""]
+    for piece in (
+        word[at : at + 16] + " " * (at + 16 >= len(word)) for word in text.split() for at in range(0, len(word), 16)
+    ):
+        if width_of(lines[-1] + piece.rstrip(), size) > width:
+            lines.append("")
+        lines[-1] += piece
+    return lines
+
+
+def _symbol(canvas: Canvas, project: Project, x: float, y: float, side: float) -> None:
+    points = [(x + u * side, y + v * side) for u, v in OUTLINES[project]]
+    canvas.outline(points, COLOURS[project], max(2, round(side / 11)))
+
+
+def _title(canvas: Canvas, result: Result, number: int, lang: Lang, ranked: bool) -> None:
     """A name that the font cannot draw is shown as the player wrote it, or else as the sheet's number."""
     name, room = unicodedata.normalize("NFC", result.label), 470 - 38 * len(phrases.figure_of(result))
     title = f"{result.rank}. " if ranked and result.rank else ""
@@ -105,40 +62,40 @@ def _title(canvas: _Canvas, result: Result, number: int, lang: Lang, ranked: boo
         title += name
     else:
         title += Text("page.sheet_number", number=number).say(lang)
-        left = PAD + font(26, True).getlength(title) / ZOOM + 12
-        if written := snippets.snippet(result, snippets.NAME_BOX, 0):
-            written = ImageOps.contain(written, (int(PAD + room - left) * ZOOM, 44 * ZOOM))
-            canvas.image.paste(written, (int(left) * ZOOM, 52 * ZOOM - written.height // 2))
-    while font(26, True).getlength(title) > room * ZOOM:
+        left = PAD + width_of(title, 26, bold=True) + 12
+        if (written := snippets.snippet(result, snippets.NAME_BOX, 0)) is not None:
+            scale = min((PAD + room - left) / written.shape[1], 44 / len(written))
+            canvas.paste(written, left, 52 - scale * len(written) / 2, scale)
+    while width_of(title, 26, bold=True) > room:
         title = title[:-2] + "…"
-    canvas.text(PAD, 52, title, 26, bold=True)
+    canvas.text(PAD, 52, title, 26, INK, bold=True)
 
 
-def _panel(result: Result, number: int, lang: Lang, ranked: bool) -> Image.Image:
+def _panel(result: Result, number: int, lang: Lang, ranked: bool) -> Array:
     game, breakdown = result.game, result.breakdown
     assert game and breakdown
     photo = snippets.snippet(result, snippets.whole_box(result))
-    canvas = _Canvas(COLUMN_WIDTH + (PHOTO_WIDTH + 10 if photo else 0), 1600)
+    canvas = Canvas(COLUMN_WIDTH + (0 if photo is None else PHOTO_WIDTH + 10), 1600, PAPER)
     _title(canvas, result, number, lang, ranked)
     canvas.text(PAD, 88, Text(f"report.status_{result.status}").say(lang), 18, SOFT)
-    canvas.text(COLUMN_WIDTH - PAD, 66, phrases.figure_of(result), 54, bold=True, anchor="rm")
+    canvas.text(COLUMN_WIDTH - PAD, 66, phrases.figure_of(result), 54, INK, bold=True, align="right")
 
     turns = turn_letters(game, breakdown)
     for cell in CELLS:
         x, y = PAD + cell % COLUMNS * CELL, 120 + cell // COLUMNS * CELL
         canvas.box(x + 2, y + 2, CELL - 4, CELL - 4, "white", "#c9d2d3")
-        canvas.text(x + CELL - 12, y + 14, str(POINTS[cell] or ""), 14, "#a8641a", True, "mm")
+        canvas.text(x + CELL - 12, y + 14, str(POINTS[cell] or ""), 14, "#a8641a", True, "center")
         if project := game.village.cells[cell]:
-            canvas.symbol(project, x + 16, y + 18, 44)
-            canvas.text(x + CELL - 12, y + CELL - 14, turns[cell].strip("?"), 13, SOFT, anchor="mm")
+            _symbol(canvas, project, x + 16, y + 18, 44)
+            canvas.text(x + CELL - 12, y + CELL - 14, turns[cell].strip("?"), 13, SOFT, align="center")
 
     points = {turn.number: phrases.span(turn.points_range) for turn in breakdown.turns}
     tiles = [(Text("game.turn", turn=turn), points.get(turn, "?")) for turn in range(1, 10)]
     for place, (name, value) in enumerate([*tiles, (Text("report.squares"), str(breakdown.square_points))]):
         x, y = PAD + place % 5 * 96, 540 + place // 5 * 76
         canvas.box(x + 2, y, 92, 70, "white", "#c9d2d3")
-        canvas.text(x + 48, y + 17, name.say(lang), 14, SOFT, anchor="mm")
-        canvas.text(x + 48, y + 46, value, 24 if len(value) < 4 else 20, bold=True, anchor="mm")
+        canvas.text(x + 48, y + 17, name.say(lang), 14, SOFT, align="center")
+        canvas.text(x + 48, y + 46, value, 24 if len(value) < 4 else 20, INK, bold=True, align="center")
 
     found = [*breakdown.rule_breaks, *breakdown.miscounts]
     remarks = [
@@ -151,19 +108,19 @@ def _panel(result: Result, number: int, lang: Lang, ranked: bool) -> Image.Image
     ]
     bottom = 712.0
     for remark in list(filter(None, remarks))[:9]:
-        for line in canvas.lines(remark.say(lang), 15, COLUMN_WIDTH - 2 * PAD):
-            canvas.text(PAD, bottom, line, 15)
+        for line in _lines(remark.say(lang), 15, COLUMN_WIDTH - 2 * PAD):
+            canvas.text(PAD, bottom, line, 15, INK)
             bottom += 21
         bottom += 8
-    if photo:
+    if photo is not None:
         _overlay(canvas, result, photo)
-    return canvas.finished(max(bottom, photo.height + 2 * PAD if photo else 0))
+    return canvas.rgb(int(max(bottom, 0 if photo is None else len(photo) + 2 * PAD)))
 
 
-def _overlay(canvas: _Canvas, result: Result, photo: Image.Image) -> None:
+def _overlay(canvas: Canvas, result: Result, photo: Array) -> None:
     """A tag on each mark with what it was read as, and a ring around each that is in question."""
     assert result.game and result.breakdown
-    canvas.image.paste(photo.resize((photo.width * ZOOM, photo.height * ZOOM)), (COLUMN_WIDTH * ZOOM, PAD * ZOOM))
+    canvas.paste(photo, COLUMN_WIDTH, PAD)
     origin, values = snippets.whole_box(result), result.game.marks()
     broken = {finding.cell for finding in result.breakdown.rule_breaks}
     asked = {question.mark for question in result.doubts}
@@ -177,13 +134,13 @@ def _overlay(canvas: _Canvas, result: Result, photo: Image.Image) -> None:
         if mark in asked or (mark.cell and mark.cell in broken and mark.field is Field.DRAWING):
             canvas.box(x, y, width, height, None, ALERT, 4)
             canvas.box(x, y + height - 24, 20, 24, ALERT, ALERT)
-            canvas.text(x + 10, y + height - 12, "?" if mark in asked else "!", 17, "white", True, "mm")
+            canvas.text(x + 10, y + height - 12, "?" if mark in asked else "!", 17, "white", True, "center")
         if isinstance(value, Project):
             turn = values[Mark(Field.TURN, mark.at)]
             canvas.box(x + 2, y + 2, 24 if turn is None else 38, 24, "white", COLOURS[value])
-            canvas.symbol(value, x + 6, y + 6, 16)
-            canvas.text(x + 31, y + 14, "" if turn is None else str(turn), 14, bold=True, anchor="mm")
+            _symbol(canvas, value, x + 6, y + 6, 16)
+            canvas.text(x + 31, y + 14, "" if turn is None else str(turn), 14, INK, bold=True, align="center")
         elif value is not None and not mark.cell:
             text = str(value).replace(" ", "")
             canvas.box(x + width - 9 * len(text) - 3, y - 7, 9 * len(text) + 7, 15, "white", SOFT)
-            canvas.text(x + width + 1, y + 1, text, 12, bold=True, anchor="rm")
+            canvas.text(x + width + 1, y + 1, text, 12, INK, bold=True, align="right")

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import io
 from functools import lru_cache
 
+import cv2
 import numpy as np
-from PIL import Image
 
 from village.reading.scan import Scan
+from village.scanner.arrays import Array
 from village.scanner.crops import FLAT_PX_PER_MM, FLAT_SIZE, to_flat
+from village.scanner.jpeg import decoded
 from village.scoring.game import Mark
 from village.sheet.layout import CELL_BOXES, FIELDS, GRID, NUMBER_BOXES, SHEET, Box
 from village.table.result import Result
@@ -37,39 +38,41 @@ def whole_box(result: Result) -> Box:
     return SHEET if on_own_sheet(result) else GRID
 
 
-def snippet(result: Result, box_mm: Box, margin_mm: float = 2) -> Image.Image | None:
-    """`None` for a typed game, for boxes that the photographed sheet does not have, and if its picture is damaged."""
+def snippet(result: Result, box_mm: Box, margin_mm: float = 2) -> Array | None:
+    """BGR. `None` for a typed game, for boxes that the photographed sheet lacks, and if its picture is damaged."""
     if not (result.view and (on_own_sheet(result) or box_mm in (GRID, *CELL_BOXES))):
         return None
     return _cut(result.view.picture, box_mm, margin_mm)
 
 
-def _cut(flat: bytes | None, box_mm: Box, margin_mm: float) -> Image.Image | None:
+def _cut(picture: bytes | None, box_mm: Box, margin_mm: float) -> Array | None:
+    flat, pad = _flat(picture), margin_mm * FLAT_PX_PER_MM
     (left, top), _, (right, bottom), _ = to_flat(box_mm.corners).tolist()
-    pad = margin_mm * FLAT_PX_PER_MM
-    try:
-        picture = Image.open(io.BytesIO(flat or b""), formats=["JPEG"])
-        return picture.crop((left - pad, top - pad, right + pad, bottom + pad)) if picture.size == FLAT_SIZE else None
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
-        return None
+    rows, columns = (slice(max(0, round(low - pad)), round(high + pad)) for low, high in ((top, bottom), (left, right)))
+    return None if flat is None else flat[rows, columns]
+
+
+# A page asks for several parts of one picture in a row.
+@lru_cache(maxsize=2)
+def _flat(picture: bytes | None) -> Array | None:
+    flat = decoded(picture, 1) if picture else None
+    return flat if flat is not None and flat.shape[1::-1] == FLAT_SIZE else None
 
 
 def shows_a_name(result: Result) -> bool:
     """Whether anything is written in the name's box."""
-    return on_own_sheet(result) and bool(result.view and _is_inked(result.view.picture, NAME_BOX))
+    return on_own_sheet(result) and bool(result.view and _has_a_name(result.view.picture))
 
 
 @lru_cache(maxsize=128)
-def _is_inked(picture: bytes | None, box_mm: Box) -> bool:
-    inside = _cut(picture, box_mm, -BORDER_MM)
-    if not inside:
+def _has_a_name(picture: bytes | None) -> bool:
+    inside = _cut(picture, NAME_BOX, -BORDER_MM)
+    if inside is None:
         return False
-    darkest = np.asarray(inside.convert("RGB")).min(2)
-    paper = np.percentile(darkest, 80, axis=0)
+    darkest = inside.min(2)
+    paper = np.sort(darkest, axis=0)[len(darkest) * 4 // 5]
     return bool((darkest < INK_BELOW * paper).mean() > LEAST_INK)
 
 
-def jpeg(image: Image.Image) -> bytes:
-    out = io.BytesIO()
-    image.save(out, "JPEG", quality=85)
-    return out.getvalue()
+def jpeg(pixels: Array) -> bytes:
+    return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()

@@ -5,9 +5,8 @@ from __future__ import annotations
 import io
 import struct
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
 
@@ -17,6 +16,7 @@ from PIL import Image, ImageFile
 from village.limits import MAX_COSTLY_PIXELS, MAX_HEIC_PIXELS, MAX_JPEG_PIXELS, MAX_PAGE_MM, MAX_PAGES, MAX_PIXELS
 from village.scanner import jpeg
 from village.scanner.arrays import Array
+from village.scanner.picture import Picture, check_size
 from village.scanner.pixels import STRIP_ROWS, bgr_of, upright
 from village.words import Text, VillageError
 
@@ -31,14 +31,6 @@ NO_DATA = 128
 PDF_LONG_SIDE_PX = 3500
 # PDFium may not be entered by two threads at once.
 _pdfium = threading.Lock()
-
-
-@dataclass(frozen=True)
-class Picture:
-    """A photo or a page. `pixels(n)` is BGR, with a longer side from `n` to twice `n` where it has that many."""
-
-    long_side_px: int
-    pixels: Callable[[int], Array]
 
 
 def open_pictures(data: bytes, name: str) -> list[Picture]:
@@ -76,7 +68,7 @@ def _pillow_pages(data: bytes, name: str) -> list[Picture]:
     for frame in range(frames):
         image.seek(frame)
         if frames == 1 or not getattr(image, "tag_v2", {}).get(TIFF_SUBFILE_TYPE, 0) & NOT_A_PAGE:
-            _check_size(image.size, _pixel_limit(image), name)
+            check_size(image.size, _pixel_limit(image), name)
             pictures.append(Picture(max(image.size), partial(_pixels, data, name, frame)))
     _check_pages(len(pictures), name)
     return pictures
@@ -94,13 +86,6 @@ def _decoding(name: str) -> Iterator[None]:
         yield
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, LookupError, struct.error) as error:
         raise VillageError(Text("error.damaged", name=name)) from error
-
-
-def _check_size(size: tuple[int, int], limit: int, name: str) -> None:
-    if size[0] * size[1] > limit:
-        raise VillageError(
-            Text("error.too_many_pixels", name=name, width=size[0], height=size[1], limit=limit // 10**6)
-        )
 
 
 def _check_pages(pages: int, name: str) -> None:
@@ -143,7 +128,7 @@ def _heif_picture(data: bytes, name: str) -> Picture:
         raise VillageError(Text("error.not_an_image", name=name))
     file = pillow_heif.open_heif(io.BytesIO(data))
     plain = file.mode == "RGB" and file.info["bit_depth"] == 8
-    _check_size(file.size, MAX_HEIC_PIXELS if plain else MAX_COSTLY_PIXELS, name)
+    check_size(file.size, MAX_HEIC_PIXELS if plain else MAX_COSTLY_PIXELS, name)
     return Picture(max(file.size), partial(_heif_pixels, data, name))
 
 
@@ -195,7 +180,7 @@ def _pdf_pixels(data: bytes, name: str, index: int, long_side_px: int) -> Array:
     with _reading_pdf(name), pypdfium2.PdfDocument(data) as document:
         page = document[index]
         for picture in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]):
-            _check_size(picture.get_px_size(), MAX_PIXELS, name)
+            check_size(picture.get_px_size(), MAX_PIXELS, name)
         bitmap = page.render(scale=min(long_side_px, PDF_LONG_SIDE_PX) / max(1, *page.get_size()))
         pixels = np.array(bitmap.to_numpy()[..., :3])
         bitmap.close()

@@ -13,7 +13,7 @@ from village.scanner.arrays import Array
 from village.scanner.classify import classify_sheet
 from village.scanner.ink import FAINT, contrast, evenly_lit, is_dark_mode
 from village.scanner.locate import GRID_SEARCH_PX, Located, by_grid, by_markers
-from village.scanner.photo import Picture, open_pictures
+from village.scanner.picture import Picture
 from village.scanner.quality import DIM_PAPER
 from village.scanner.witness import NOBODY, Stage, Witness
 from village.sheet.layout import GRID
@@ -40,11 +40,20 @@ def scan_file(
 
     A village `in_play` may have too few drawings to be told from any other grid, so its grid is taken on trust.
     """
+    from village.scanner.photo import open_pictures
+
     try:
         pictures = open_pictures(data, name)
     except VillageError as error:
         witness.failure(error)
         return [error]
+    return scan_pictures(pictures, name, keep_pictures, witness, in_play)
+
+
+def scan_pictures(
+    pictures: list[Picture], name: str, keep_pictures: bool, witness: Witness, in_play: bool
+) -> list[Scan | VillageError]:
+    """The same, for a file that is already open."""
     results: list[Scan | VillageError] = []
     for number, picture in enumerate(pictures, 1):
         page = f"{name} (page {number})" if len(pictures) > 1 else name

@@ -32,7 +32,7 @@ def read_rolls(argument: str) -> Rolls:
     else:
         data, name = read_bytes(argument, MAX_PHOTO_BYTES), argument
         if PICTURE_START.match(data):
-            from village.scanner.printed import read_typed_log
+            from village.scanner.typed_log import read_typed_log
 
             return read_typed_log(data, name, _recognised_rolls)
     if len(data) > MAX_LOG_BYTES:

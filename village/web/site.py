@@ -47,6 +47,8 @@ class Site:
     # What --host gave.
     host: str | None = None
     intake: Intake = field(default_factory=Intake)
+    # Folders of templates, each of which overrides those after it.
+    templates: tuple[Path, ...] = (TEMPLATES,)
 
 
 class Visit:
@@ -89,8 +91,9 @@ class Visit:
         return self.store.editing(self.key)
 
     def page(self, template: str, status: int = 200, /, **values: object) -> Response:
-        rendered = environment(self.lang, TEMPLATES).get_template(template)
-        response = HTMLResponse(rendered.render(values, upload_limit=MAX_UPLOAD_BYTES, snippets=snippets), status)
+        rendered = environment(self.lang, *self.site.templates).get_template(template)
+        html = rendered.render(values, form=self.form, upload_limit=MAX_UPLOAD_BYTES, snippets=snippets)
+        response = HTMLResponse(html, status)
         phone = self._phone_id or secrets.token_urlsafe(12)
         response.set_cookie(PHONE_COOKIE, phone, max_age=PHONE_KEPT_S, httponly=True, samesite="lax")
         return response

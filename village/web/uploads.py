@@ -58,14 +58,17 @@ class _Photos(Witness):
 
 
 def _scan(file: SpooledTemporaryFile[bytes], name: str, in_play: bool) -> tuple[list[Upload], int]:
-    file.seek(0)
     photos, found = _Photos(), list[Scan | VillageError]()
     for inner, data in files_in(file.read(), name):
         found += [data] if isinstance(data, VillageError) else scan_file(data, inner, True, photos, in_play)
+    return uploads_of(found, photos.of_scan)
+
+
+def uploads_of(found: list[Scan | VillageError], photos: dict[Scan, bytes]) -> tuple[list[Upload], int]:
     scans = [scan for scan in found if isinstance(scan, Scan)]
     if isinstance(found[0], VillageError) and not scans:
         raise found[0]
-    return [Upload(scan, photos.of_scan[scan]) for scan in scans], len(found) - len(scans)
+    return [Upload(scan, photos.get(scan, b"")) for scan in scans], len(found) - len(scans)
 
 
 class Intake:
@@ -85,9 +88,12 @@ class Intake:
                         request, MAX_UPLOAD_BYTES, Text("page.too_large", limit=MAX_UPLOAD_BYTES // 10**6)
                     ):
                         file.write(chunk)
-                name = Text("page.your_photo").say(lang)
-                return await asyncio.wrap_future(self.pool.submit(_scan, file, name, in_play))
+                file.seek(0)
+                return await self.scan(file, Text("page.your_photo").say(lang), in_play)
         except TimeoutError:
             raise Refused(408, Text("page.too_slow")) from None
         finally:
             self.waiting -= 1
+
+    async def scan(self, file: SpooledTemporaryFile[bytes], name: str, in_play: bool) -> tuple[list[Upload], int]:
+        return await asyncio.wrap_future(self.pool.submit(_scan, file, name, in_play))

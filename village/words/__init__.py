@@ -58,6 +58,8 @@ class Cause(Enum):
     BAD_INPUT = auto()
     # An unplayed sheet or a bare page, which is no failure if the same file holds a played sheet.
     NOTHING_THERE = auto()
+    # Saved tables from a later release.
+    NEWER = auto()
 
 
 class VillageError(Exception):

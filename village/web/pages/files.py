@@ -5,16 +5,13 @@ from __future__ import annotations
 import io
 from collections.abc import Callable
 
-import segno
 from starlette.responses import Response
 
 from village.reports import as_json, snippets
 from village.reports.as_csv import table_csv
 from village.reports.as_html import report_html, report_policy
-from village.reports.card import score_card
 from village.reports.phrases import by_rank
 from village.sheet.pages import Paper, plan_page
-from village.sheet.pdf import sheet_pdf
 from village.web.site import Visit, mark_named
 from village.web.store.saved import NotFound
 
@@ -29,12 +26,16 @@ def _download(data: bytes, name: str, media_type: str) -> Response:
 
 
 def blank_sheet(visit: Visit) -> Response:
+    from village.sheet.pdf import sheet_pdf
+
     paper = Paper.LETTER if visit.form.get("paper") == Paper.LETTER else Paper.A4
     layout = plan_page(paper, 2 if visit.form.get("per_page") == "2" else 1)
     return _download(sheet_pdf(layout, 1, visit.lang), f"village-{paper}.pdf", "application/pdf")
 
 
 def invitation(visit: Visit, table: str) -> Response:
+    import segno
+
     site = visit.site
     site.store.version(table)
     if not site.lan_address:
@@ -47,6 +48,8 @@ def invitation(visit: Visit, table: str) -> Response:
 
 
 def export(visit: Visit, table: str, kind: str) -> Response:
+    from village.reports.card import score_card
+
     found, lang = visit.scored(table), visit.lang
     results, date = by_rank(list(found.results.values())), found.table.date
     makers: dict[str, tuple[str, Callable[[], bytes]]] = {
@@ -65,6 +68,6 @@ def crop(visit: Visit, table: str, sheet: str, name: str) -> Response:
     result = visit.scored(table).result(sheet)
     named = {"name": snippets.NAME_BOX, "whole": snippets.whole_box(result)}
     image = snippets.snippet(result, named.get(name) or snippets.box_of(mark_named(name)), 0.6 if name == "name" else 2)
-    if not image:
+    if image is None:
         raise NotFound
     return Response(snippets.jpeg(image), media_type="image/jpeg")

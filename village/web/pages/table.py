@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 
 from starlette.responses import PlainTextResponse, Response
 
+from village.reports.snippets import shows_a_name
 from village.scoring.rules import LAST_TURN, TURNS, Roll
 from village.table.progress import Progress, doubted_by_most, progress
 from village.table.result import Result
@@ -122,6 +123,11 @@ class AtTable:
             *((f"{self.found.link(result)}/photo?in_play", result.label) for result in begun),
             *((f"{self.url}/sheets?{urlencode({'player': name})}&{in_play}", name) for name in new),
         ]
+
+    def name_crop(self, result: Result) -> str | None:
+        """Its address, which changes with the photo. `None` where no name is written."""
+        photos = self.table.sheet(self.found.sheet_id(result)).photos
+        return f"{self.found.link(result)}/crops/name?{photos[-1]}" if shows_a_name(result) else None
 
     @property
     def last_change(self) -> Told | None:

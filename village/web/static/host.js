@@ -1,5 +1,6 @@
-// How the page reaches the program: here, a server over the network.
+// How the page reaches the program: here, a server over the network. The static site has its own version of this file.
 export const here = () => location.pathname + location.search;
+export const anchor = () => location.hash;
 
 export function arrive(address, replace) {
   history[replace ? "replaceState" : "pushState"](null, "", address);
@@ -32,6 +33,5 @@ export function exchange(address, { body, headers, patience, thinking = patience
   });
 }
 
-// Whether a link is left to the browser, and whether a slow part of a page is fetched before it is scrolled to.
-export const loadsPages = true;
+// Whether a slow part of a page is fetched before it can be seen.
 export const loadsEagerly = true;

@@ -1,7 +1,7 @@
 // Following the table, and the links between pages.
 import "./typing.js";
 import { isSending, savedNames } from "./forms.js";
-import { here, loadsPages } from "./host.js";
+import { anchor, here } from "./host.js";
 import { isEdited } from "./morph.js";
 import { glance, pause } from "./requests.js";
 import { tell, telling, words } from "./toast.js";
@@ -42,13 +42,13 @@ async function follow() {
 document.addEventListener("click", async (event) => {
   const link = event.target.closest("a[href^='/']:not([data-file])");
   const wouldLose = holdsPhotos() || main().querySelector("[data-unsaved]");
-  if (!link || (loadsPages && !wouldLose)) return;
+  if (!link || !wouldLose) return;
   event.preventDefault();
   await savedNames();
   visit(link.getAttribute("href"));
 });
 
-addEventListener("popstate", () => visit(here(), { revisit: true }));
+addEventListener("popstate", () => savedNames().then(() => visit(here() + anchor(), { revisit: true })));
 
 furnish();
 (async () => {

@@ -26,7 +26,7 @@ document.addEventListener("cancel", () => (choosing = null), true);
 
 document.addEventListener("change", ({ target: input }) => {
   if (!input.dataset.upload) return;
-  const batch = { address: input.dataset.upload, count: input.files.length, refusals: [], button: input.closest("label") };
+  const batch = { address: input.dataset.upload, count: input.files.length, refusals: [], says: { ...words, ...input.dataset }, button: input.closest("label") };
   queue.push(...[...input.files].map((file, place) => ({ file, place, batch, key: newKey() })));
   choosing = null;
   input.value = "";
@@ -37,10 +37,10 @@ document.addEventListener("change", ({ target: input }) => {
 async function sendOne({ file, place, batch, key }) {
   const many = batch.count > 1;
   const refuse = (why) => batch.refusals.push(many ? `${file.name}: ${why}` : why);
-  if (file.size > Number(words.uploadLimit)) return refuse(words.tooLarge);
+  if (file.size > Number(batch.says.uploadLimit)) return refuse(batch.says.tooLarge);
   const counted = words.readingMany.replace("{done}", place + 1).replace("{count}", batch.count);
-  tell(many ? counted : words.sending, "working");
-  const onSent = () => tell(many ? counted : words.reading, "working");
+  tell(many ? counted : batch.says.sending, "working");
+  const onSent = () => tell(many ? counted : batch.says.reading, "working");
   const reply = await post(batch.address, file, key, { slowness: 2, thinking: READING_MS, onSent });
   if (reply.status !== 200) return refuse(reply.text);
   batch.location = JSON.parse(reply.text).location;

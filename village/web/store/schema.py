@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 from pathlib import Path
 
-from village.words import Text, VillageError
+from village.words import Cause, Text, VillageError
 
 # MIGRATIONS[n] takes a database from schema n to n + 1. Released ones never change: add another.
 MIGRATIONS = (
@@ -72,7 +72,7 @@ def migrate(db: sqlite3.Connection, path: Path) -> None:
     """Within a transaction, with foreign keys off: rebuilding a table must not delete the rows that refer to it."""
     (version,) = db.execute("PRAGMA user_version").fetchone()
     if version > len(MIGRATIONS):
-        raise VillageError(Text("error.newer", name=path, found=version, known=len(MIGRATIONS)))
+        raise VillageError(Text("error.newer", name=path, found=version, known=len(MIGRATIONS)), Cause.NEWER)
     for number, script in enumerate(MIGRATIONS[version:], version + 1):
         for statement in script.split(";"):
             db.execute(statement)

@@ -1,0 +1,124 @@
+"""The site's files: a page and a service worker at the top, and the rest in a folder that is named by its contents."""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import json
+import os
+import shutil
+import sys
+import tomllib
+from itertools import product
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from PIL import Image, ImageDraw
+
+from browser import packages
+from browser.bundle import ROOT, WHEELS, Files, bundles, write
+from browser.packages import PINS, BuildError
+from village.scoring.board import PROJECTS
+from village.sheet.pages import Paper, plan_page
+from village.sheet.pdf import sheet_pdf
+from village.sheet.symbols import COLOURS, OUTLINES
+from village.words import Lang, catalogue
+
+HERE = Path(__file__).parent
+# It lists the files of a build, which the next build in the same folder may delete.
+LISTING = "village-site.json"
+PYODIDE = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json")
+ICON_SIDES_PX = (192, 512)
+
+
+def build(folder: Path) -> None:
+    earlier = _earlier_build(folder)
+    assets = _assets()
+    digests = {name: hashlib.sha256(data).hexdigest() for name, data in sorted(assets.items())}
+    tops = sorted((HERE / "top").iterdir())
+    version = hashlib.sha256(json.dumps(digests).encode() + b"".join(map(Path.read_bytes, tops))).hexdigest()[:12]
+    files = {f"{version}/{name}": data for name, data in assets.items()} | _icons() | _licences()
+    files |= {name: _rendered(name, version=version) for name in ("index.html", "manifest.webmanifest")}
+    offline = {name: (len(data), hashlib.sha256(data).hexdigest()) for name, data in files.items()}
+    files["sw.js"] = _rendered("sw.js", version=version, files=offline)
+    for name in earlier:
+        shutil.rmtree(folder / name) if (folder / name).is_dir() else (folder / name).unlink()
+    write(folder, {LISTING: json.dumps(sorted({name.partition("/")[0] for name in files})).encode()} | files)
+
+
+def _earlier_build(folder: Path) -> list[str]:
+    """What the folder holds, if it is all of an earlier build. Hidden files, such as `.git`, are left alone."""
+    names = [path.name for path in folder.iterdir() if not path.name.startswith(".")] if folder.exists() else []
+    try:
+        ours = {LISTING, *json.loads((folder / LISTING).read_bytes())}
+    except (OSError, ValueError, TypeError):
+        ours = set()
+    if others := sorted(set(names) - ours):
+        raise BuildError(f"{folder} holds {others[0]}, which is not part of the site. Choose a new or empty folder.")
+    return names
+
+
+def _assets() -> Files:
+    pyodide, jpeg = packages.npm_files("pyodide"), packages.npm_files("jpeg-js")
+    # The site's own scripts come last, so that its `host.js` replaces the server's.
+    folders = (ROOT / "village/reports/static", ROOT / "village/web/static", HERE / "static")
+    return {
+        **{path.name: path.read_bytes() for folder in folders for path in sorted(folder.iterdir())},
+        **{f"pyodide/{name}": pyodide[name] for name in PYODIDE},
+        **bundles(pyodide),
+        "opencv.js": packages.npm_files("opencv")["lib/opencv_js.js"],
+        **{
+            f"jpeg-{verb}r.js": jpeg[f"lib/{verb}r.js"] + f"\nexport default {verb};".encode()
+            for verb in ("encode", "decode")
+        },
+        **{
+            f"sheets/village-{paper}-{count}-{lang}.pdf": sheet_pdf(plan_page(paper, count), 1, lang)
+            for paper, count, lang in product(Paper, (1, 2), Lang)
+        },
+    }
+
+
+def _rendered(name: str, **values: object) -> bytes:
+    words = catalogue("page") | tomllib.loads((HERE / "inside/words.toml").read_text(encoding="utf-8"))
+    templates = Environment(loader=FileSystemLoader(HERE / "top"), autoescape=True, undefined=StrictUndefined)
+    return templates.get_template(name).render(values, words=words, langs=list(Lang), icons=ICON_SIDES_PX).encode()
+
+
+def _icons() -> Files:
+    """The four projects, within the part of an icon that no phone cuts off."""
+    image = Image.new("RGB", (1024, 1024), "#f7f3e9")
+    for place, project in enumerate(PROJECTS):
+        left, top = 232 + place % 2 * 300, 232 + place // 2 * 300
+        ImageDraw.Draw(image).polygon([(left + 260 * u, top + 260 * v) for u, v in OUTLINES[project]], COLOURS[project])
+    icons = {}
+    for side in ICON_SIDES_PX:
+        image.resize((side, side), Image.Resampling.LANCZOS).save(out := io.BytesIO(), "PNG")
+        icons[f"icon-{side}.png"] = out.getvalue()
+    return icons
+
+
+def _licences() -> Files:
+    texts = {"village": (ROOT / "LICENSE").read_bytes(), "Python, within Pyodide": _python_licence()}
+    # Pyodide's package names the Mozilla Public License 2.0 but has no copy of it. axe-core's has.
+    texts[f"{PINS['pyodide']['npm']}; its source is at https://github.com/pyodide/pyodide"] = packages.npm_files(
+        "axe-core"
+    )["LICENSE"]
+    texts |= {PINS[name]["npm"]: packages.npm_files(name)["LICENSE"] for name in ("opencv", "jpeg-js")}
+    for wheel in WHEELS:
+        files = packages.wheel_files(wheel)
+        found = {
+            f"{PINS[wheel]['pip']}: {path.partition('/licenses/')[2]}": files[path]
+            for path in files
+            if ".dist-info/licenses/" in path
+        }
+        if not found:
+            raise BuildError(f"{wheel} has no licence where it was looked for. Teach browser/build.py where it is.")
+        texts |= found
+    return {"licences.txt": b"\n\n".join(f"===== {name} =====\n\n".encode() + text for name, text in texts.items())}
+
+
+def _python_licence() -> bytes:
+    for folder in (Path(os.__file__).parent, Path(sys.base_prefix)):
+        if (folder / "LICENSE.txt").exists():
+            return (folder / "LICENSE.txt").read_bytes()
+    raise BuildError("This Python has no LICENSE.txt to put in the site. Build it with a Python from python.org.")

@@ -1,0 +1,75 @@
+"""The Python that the site carries: the packages, compiled by the very interpreter that will run them."""
+
+from __future__ import annotations
+
+import io
+import re
+import tempfile
+import zipfile
+from pathlib import Path
+
+from browser import packages
+
+ROOT = Path(__file__).parent.parent
+Files = dict[str, bytes]
+
+WHEELS = ("numpy", "starlette", "anyio", "typing_extensions", "jinja2", "markupsafe")
+# The parts of village that need a terminal, a network or a library that no browser has. `inside` stands in for `easel`.
+NATIVE_ONLY = re.compile(
+    r"village/(cli|__main__|tuning|terminal/.*|web/(server|network)|scanner/(photo|pixels|typed_log)|sheet/(pdf|pen)"
+    r"|reports/easel)\.py"
+)
+UNUSED = re.compile(
+    r".*(\.dist-info/|/tests?/|__pycache__/).*|.*\.(pyi|pxd|typed|h|c|a|pc|ini|md|linux-gnu\.so|js|css|svg)"
+    r"|numpy/(f2py|testing|_pyinstaller|random/_examples|fft|polynomial)/.*"
+    r"|(multiprocessing|xml|xmlrpc|_pyrepl|unittest|wsgiref|dbm|venv)/.*|(pdb|doctest|pydoc|imaplib|mailbox)\.py"
+)
+# Without its source it imports all its parts at once, and one of them cannot run in a browser.
+READS_ITS_SOURCE = "anyio/__init__.py"
+
+
+def own_files() -> Files:
+    folders = ("village", "browser/inside")
+    paths = [path for folder in folders for path in sorted((ROOT / folder).rglob("*")) if path.is_file()]
+    files = {path.relative_to(ROOT).as_posix(): path.read_bytes() for path in paths}
+    return {
+        name: data for name, data in files.items() if not NATIVE_ONLY.fullmatch(name) and not UNUSED.fullmatch(name)
+    }
+
+
+def bundles(pyodide: Files) -> Files:
+    """`library.zip` is imported from as it is. `app.zip` is unpacked, for whatever opens files of its own."""
+    with zipfile.ZipFile(io.BytesIO(pyodide["python_stdlib.zip"])) as standard:
+        library = {name: standard.read(name) for name in standard.namelist() if not name.endswith("/")}
+    app = own_files()
+    for wheel in WHEELS:
+        (app if wheel == "numpy" else library).update(packages.wheel_files(wheel))
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        write(folder / "pyodide", pyodide)
+        write(folder / "library", _used(library))
+        write(folder / "app", _used(app))
+        command = [packages.program("node"), str(Path(__file__).with_name("compile.mjs")), str(folder)]
+        packages.run(command, folder, "Python could not be compiled under Node.js. It needs version 20 or later.")
+        return {f"{part}.zip": _zipped(folder / part) for part in ("library", "app")}
+
+
+def _used(files: Files) -> Files:
+    return {name: data for name, data in files.items() if not UNUSED.fullmatch(name)}
+
+
+def write(folder: Path, files: Files) -> None:
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+
+
+def _zipped(folder: Path) -> bytes:
+    """With no dates, so that the same sources give the same bytes."""
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w") as archive:
+        for path in sorted(folder.rglob("*")):
+            if path.is_file() and (path.suffix != ".py" or path == folder / READS_ITS_SOURCE):
+                entry = zipfile.ZipInfo(path.relative_to(folder).as_posix())
+                archive.writestr(entry, path.read_bytes(), zipfile.ZIP_DEFLATED, compresslevel=9)
+    return out.getvalue()

@@ -1,0 +1,154 @@
+"""The `cv2` calls that village makes, on OpenCV.js. Only the arguments that it uses are taken."""
+
+from __future__ import annotations
+
+import js
+import numpy as np
+from host import cv, decodeJpeg, encodeJpeg
+from pyodide.ffi import JsException, to_js
+
+from browser.inside.opencv import aruco, dnn
+from browser.inside.opencv.mats import Arena, Array, array_of, into_new, scalar, size
+
+__all__ = ["aruco", "dnn"]
+
+BORDER_CONSTANT, BORDER_REPLICATE, COLOR_BGR2GRAY = cv.BORDER_CONSTANT, cv.BORDER_REPLICATE, cv.COLOR_BGR2GRAY
+INTER_AREA, INTER_LINEAR, LINE_8, LINE_AA = cv.INTER_AREA, cv.INTER_LINEAR, cv.LINE_8, cv.LINE_AA
+MORPH_CLOSE, TM_CCOEFF_NORMED = cv.MORPH_CLOSE, cv.TM_CCOEFF_NORMED
+# OpenCV.js has no codecs, nor their constants.
+IMREAD_COLOR, IMREAD_IGNORE_ORIENTATION, IMWRITE_JPEG_QUALITY = 1, 128, 1
+IMREAD_REDUCED_COLOR_2, IMREAD_REDUCED_COLOR_4, IMREAD_REDUCED_COLOR_8 = 17, 33, 65
+_USUAL_QUALITY = 90
+
+Pair = tuple[int, int]
+
+
+def GaussianBlur(image: Array, ksize: Pair, sigma: float) -> Array:
+    return into_new("GaussianBlur", [image], size(ksize), sigma)
+
+
+def LUT(image: Array, table: Array) -> Array:
+    return into_new("LUT", [image, table])
+
+
+def addWeighted(first: Array, alpha: float, second: Array, beta: float, gamma: float) -> Array:
+    with Arena() as arena:
+        cv.addWeighted(arena.mat(first), alpha, arena.mat(second), beta, gamma, result := arena.empty())
+        return array_of(result)
+
+
+def bitwise_not(image: Array) -> Array:
+    return np.invert(image)
+
+
+def blur(image: Array, ksize: Pair) -> Array:
+    return into_new("blur", [image], size(ksize))
+
+
+def circle(image: Array, centre: Pair, radius: int, colour: tuple[float, ...], thickness: int) -> Array:
+    with Arena() as arena:
+        cv.circle(mat := arena.mat(image), cv.Point.new(*centre), radius, scalar(colour), thickness)
+        image[...] = array_of(mat)
+    return image
+
+
+def contourArea(points: Array) -> float:
+    with Arena() as arena:
+        return float(cv.contourArea(arena.mat(points.reshape(-1, 1, 2))))
+
+
+def cvtColor(image: Array, code: int) -> Array:
+    return into_new("cvtColor", [image], code)
+
+
+def dilate(image: Array, kernel: Array) -> Array:
+    return into_new("dilate", [image], kernel)
+
+
+def divide(image: Array, by: Array, scale: float) -> Array:
+    return into_new("divide", [image, by], scale)
+
+
+def findHomography(source: Array, target: Array) -> tuple[Array | None, None]:
+    """Without the mask of the points that fit."""
+    with Arena() as arena:
+        points = (arena.mat(np.asarray(side, np.float64).reshape(-1, 1, 2)) for side in (source, target))
+        found = arena.own(cv.findHomography(*points))
+        return None if found.empty() else array_of(found), None
+
+
+def imdecode(data: Array, flags: int) -> Array | None:
+    """Only JPEG, at full size."""
+    try:
+        image = decodeJpeg(to_js(data), useTArray=True, formatAsRGBA=False, tolerantDecoding=False)
+    except JsException:
+        return None
+    rgb = np.frombuffer(image.data.to_bytes(), np.uint8).reshape(image.height, image.width, 3)
+    return np.ascontiguousarray(rgb[..., ::-1])
+
+
+def imencode(
+    suffix: str, image: Array, options: tuple[int, int] = (IMWRITE_JPEG_QUALITY, _USUAL_QUALITY)
+) -> tuple[bool, Array]:
+    """Only JPEG."""
+    rgba = to_js(into_new("cvtColor", [image], cv.COLOR_BGR2RGBA).reshape(-1))
+    picture = to_js({"data": rgba, "height": len(image), "width": image.shape[1]}, dict_converter=js.Object.fromEntries)
+    return True, np.frombuffer(encodeJpeg(picture, options[1]).data.to_bytes(), np.uint8)
+
+
+def matchTemplate(image: Array, patch: Array, method: int) -> Array:
+    return into_new("matchTemplate", [image, patch], method)
+
+
+def mean(image: Array) -> tuple[float, ...]:
+    with Arena() as arena:
+        return tuple(cv.mean(arena.mat(image)))
+
+
+def medianBlur(image: Array, ksize: int) -> Array:
+    return into_new("medianBlur", [image], ksize)
+
+
+def min(first: Array, second: Array) -> Array:
+    return np.asarray(np.minimum(first, second))
+
+
+def minMaxLoc(image: Array) -> tuple[float, float, Pair, Pair]:
+    lowest, highest = (divmod(int(place), image.shape[1])[::-1] for place in (image.argmin(), image.argmax()))
+    return float(image.min()), float(image.max()), lowest, highest
+
+
+def morphologyEx(image: Array, operation: int, kernel: Array) -> Array:
+    return into_new("morphologyEx", [image], operation, kernel)
+
+
+def perspectiveTransform(points: Array, homography: Array) -> Array:
+    return into_new("perspectiveTransform", [points], homography)
+
+
+def polylines(
+    image: Array,
+    lines: list[Array],
+    closed: bool,
+    colour: float | tuple[float, ...],
+    thickness: int,
+    kind: int = LINE_8,
+    shift: int = 0,
+) -> Array:
+    with Arena() as arena:
+        outlines = arena.vector([line.reshape(-1, 1, 2) for line in lines])
+        cv.polylines(mat := arena.mat(image), outlines, closed, scalar(colour), thickness, kind, shift)
+        image[...] = array_of(mat)
+    return image
+
+
+def remap(image: Array, xs: Array, ys: Array, interpolation: int, borderMode: int = BORDER_CONSTANT) -> Array:
+    return into_new("remap", [image], xs, ys, interpolation, borderMode)
+
+
+def resize(image: Array, dsize: Pair | None, fx: float = 0, fy: float = 0, interpolation: int = INTER_LINEAR) -> Array:
+    return into_new("resize", [image], size(dsize), fx, fy, interpolation)
+
+
+def split(image: Array) -> tuple[Array, ...]:
+    return tuple(np.ascontiguousarray(image[..., channel]) for channel in range(image.shape[2]))

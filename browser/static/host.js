@@ -1,0 +1,80 @@
+// How the page reaches the program when both are in the browser. An address is kept after the `#` of the site's own.
+import { ask } from "./program.js";
+
+export const CAMERA_OPEN = "village camera open";
+export const loadsEagerly = false;
+const PICTURES_KEPT = 80;
+const NOTHING_YET = "data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg' width='3' height='1'/>";
+const pictures = new Map();
+let askedToPersist = false;
+
+const parts = () => (location.hash.startsWith("#/") ? location.hash.slice(1) : "/").replace("%23", "#").split("#");
+export const here = () => parts()[0];
+export const anchor = () => (parts()[1] ? `#${parts()[1]}` : "");
+
+export function arrive(address, replace) {
+  history[replace ? "replaceState" : "pushState"](null, "", `#${address}`);
+}
+
+function adapted(html) {
+  const page = new DOMParser().parseFromString(html, "text/html");
+  for (const link of page.querySelectorAll("a[href^='/']")) link.setAttribute("href", `#${link.getAttribute("href")}`);
+  for (const link of page.querySelectorAll("a[data-asset]")) link.href = new URL(link.dataset.asset, import.meta.url);
+  for (const image of page.querySelectorAll("img[src^='/']")) {
+    image.dataset.src = image.getAttribute("src");
+    image.src = pictures.get(image.dataset.src) ?? NOTHING_YET;
+  }
+  return page.documentElement.outerHTML;
+}
+
+// A picture's header gives its size, so one that is too large is refused before it is decoded.
+function sizeOf(file) {
+  const image = Object.assign(new Image(), { src: URL.createObjectURL(file) });
+  const known = new Promise((resolve) => (image.onload = image.onerror = resolve));
+  return known.then(() => (URL.revokeObjectURL(image.src), `${image.naturalWidth} ${image.naturalHeight}`));
+}
+
+export async function exchange(address, { body, headers, onSent }) {
+  onSent?.();
+  const more = body instanceof File ? { "X-Picture-Size": await sizeOf(body) } : {};
+  const reply = await ask(body === undefined ? "GET" : "POST", address, { ...headers, ...more }, body && new Blob([body]));
+  if (reply.status === 303) return exchange(reply.headers.location, { headers });
+  if (body !== undefined && !askedToPersist) askedToPersist = Boolean(navigator.storage?.persist?.());
+  const text = new TextDecoder().decode(reply.body);
+  return { status: reply.status, address, text: reply.headers["content-type"]?.includes("html") ? adapted(text) : text };
+}
+
+const asFile = ({ body, headers }) => URL.createObjectURL(new Blob([body], { type: headers["content-type"] }));
+
+async function fill(image) {
+  const address = image.dataset.src;
+  if (!pictures.has(address)) pictures.set(address, asFile(await ask("GET", address)));
+  if (image.dataset.src === address) image.src = pictures.get(address);
+  for (const oldest of [...pictures.keys()].slice(0, -PICTURES_KEPT)) {
+    URL.revokeObjectURL(pictures.get(oldest));
+    pictures.delete(oldest);
+  }
+}
+
+const inView = new IntersectionObserver((images) => images.forEach((image) => image.isIntersecting && fill(image.target)), { rootMargin: "100%" });
+new MutationObserver(() => {
+  inView.disconnect();
+  for (const image of document.querySelectorAll("img[data-src][src^='data:']")) inView.observe(image);
+}).observe(document.documentElement, { subtree: true, childList: true, attributeFilter: ["src"] });
+
+document.addEventListener("click", async (event) => {
+  const link = event.target.closest("a[data-file][href^='#']");
+  if (!link) return;
+  event.preventDefault();
+  link.setAttribute("aria-busy", "true");
+  const reply = await ask("GET", link.hash.slice(1), { "X-Village": "1" }).finally(() => link.removeAttribute("aria-busy"));
+  if (reply.status !== 200) return (await import("./toast.js")).tell(new TextDecoder().decode(reply.body), "problem");
+  const download = reply.headers["content-disposition"].split('"')[1];
+  const file = Object.assign(document.createElement("a"), { href: asFile(reply), download });
+  file.click();
+  setTimeout(() => URL.revokeObjectURL(file.href), 60000);
+});
+
+// A phone that is short of memory may reload the page while its camera is open, and the photo is then gone.
+document.addEventListener("click", ({ target }) => (target.dataset.upload ? sessionStorage.setItem(CAMERA_OPEN, "1") : sessionStorage.removeItem(CAMERA_OPEN)));
+for (const name of ["change", "cancel"]) document.addEventListener(name, () => sessionStorage.removeItem(CAMERA_OPEN), true);

@@ -1,0 +1,71 @@
+// Starts the site: keeps it for use offline, starts the program, and hands over to the page's own scripts.
+import { CAMERA_OPEN, anchor, exchange, here } from "./host.js";
+import { started } from "./program.js";
+
+const { serviceWorker } = navigator;
+const next = (target, name) => new Promise((resolve) => target.addEventListener(name, resolve, { once: true }));
+
+function show(id, detail = "") {
+  for (const card of document.querySelectorAll("div.card")) card.hidden = card.id !== id;
+  const note = document.querySelector(`#${id} .note`);
+  if (note) note.textContent = detail;
+}
+
+async function install() {
+  show("downloading");
+  const registration = await serviceWorker.register("sw.js");
+  const bar = document.querySelector("#downloading progress");
+  const progress = new BroadcastChannel(`village ${registration.scope}`);
+  progress.onmessage = ({ data }) => (bar.value = data);
+  const worker = registration.installing ?? registration.waiting ?? registration.active;
+  while (worker.state !== "activated") {
+    if (worker.state === "redundant") throw new Error("");
+    await next(worker, "statechange");
+  }
+  progress.close();
+  return registration;
+}
+
+// Resolves to false if the page is about to load again, as a newer version.
+async function keepOffline() {
+  let registration = await serviceWorker.getRegistration();
+  if (registration?.scope !== new URL(".", location).href || !registration.active) registration = await install();
+  if (registration.waiting) {
+    registration.waiting.postMessage("take over");
+    const tookOver = await Promise.race([next(serviceWorker, "controllerchange"), new Promise((resolve) => setTimeout(resolve, 3000))]);
+    if (tookOver) return location.reload();
+  }
+  // A forced reload goes round the service worker.
+  if (!serviceWorker.controller) {
+    registration.active.postMessage("claim");
+    await next(serviceWorker, "controllerchange");
+  }
+  return true;
+}
+
+async function open() {
+  const reply = await exchange(here(), { headers: {} });
+  const page = new DOMParser().parseFromString(reply.text, "text/html");
+  if (!page.querySelector("main")) throw new Error(reply.text);
+  page.querySelector("noscript").remove();
+  if (reply.address !== here()) history.replaceState(null, "", `#${reply.address}`);
+  document.title = page.title;
+  document.body.replaceWith(page.body);
+  await import("./page.js");
+  document.getElementById(anchor().slice(1))?.scrollIntoView();
+  const notice = sessionStorage.getItem(CAMERA_OPEN);
+  sessionStorage.removeItem(CAMERA_OPEN);
+  if (notice) (await import("./toast.js")).tell(document.body.dataset.reloaded, "problem");
+}
+
+if (document.getElementById("lacking").hidden) {
+  for (const button of document.querySelectorAll("button")) button.addEventListener("click", () => location.reload());
+  show("starting");
+  keepOffline().then(
+    (current) => {
+      show("starting");
+      if (current) started().then(open).catch((error) => show("not_started", error.message));
+    },
+    (error) => show("not_downloaded", error.message),
+  );
+}

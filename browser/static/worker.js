@@ -1,0 +1,21 @@
+// Hands each request to the program, one at a time across every tab of the site.
+import { startPython } from "./runtime.js";
+import { NAME } from "./storage.js";
+
+function fail(error) {
+  console.error(error);
+  const lines = String(error?.message ?? error).trim().split("\n");
+  postMessage({ failure: lines.filter((line) => /^\w*Error/.test(line)).pop() ?? lines.pop() });
+}
+
+const program = startPython().then((python) => python.pyimport("browser.inside.serving"));
+program.then(() => postMessage({ ready: true }), fail);
+
+onmessage = ({ data: { id, method, address, headers, body } }) =>
+  navigator.locks
+    .request(NAME, async () => {
+      const bytes = new Uint8Array(await body.arrayBuffer());
+      const reply = await (await program).answer(method, address, JSON.stringify(headers), bytes);
+      postMessage({ id, ...reply });
+    })
+    .catch(fail);

@@ -1,0 +1,36 @@
+"""A plain file host on loopback, with the static site under a sub-path, for the benchmark and the tests."""
+
+from __future__ import annotations
+
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+SUB_PATH = "/games/village/"
+
+
+class Host:
+    """`folder` may be changed, to publish another version. While it is `None` nothing answers, as with no network."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder: Path | None = folder
+        self.asked: list[str] = []
+        host = self
+
+        class Handler(SimpleHTTPRequestHandler):
+            def do_GET(self) -> None:
+                host.asked.append(self.path)
+                if host.folder and self.path.startswith(SUB_PATH):
+                    self.directory, self.path = str(host.folder), self.path[len(SUB_PATH) - 1 :]
+                    super().do_GET()
+
+            def log_message(self, format: str, *values: object) -> None:
+                pass
+
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self._server.server_port}{SUB_PATH}"
+        threading.Thread(target=self._server.serve_forever, daemon=True).start()
+
+    def close(self) -> None:
+        self._server.shutdown()
+        self._server.server_close()

@@ -1,0 +1,72 @@
+"""A photo of a typed dice log, through the optional `tesseract` program."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from village.scanner.arrays import Array, shrink
+from village.scanner.ink import ink_of
+from village.scanner.photo import open_pictures
+from village.scanner.printed import TIMEOUT_S
+from village.scoring.game import Rolls
+from village.words import Text, VillageError
+
+# Tesseract errs differently at different sizes, and its own confidence says little about digits.
+LETTER_HEIGHTS_PX = (24, 20, 28, 17, 34, 44)
+
+
+def _levelled(ink: Array) -> Array:
+    """Turned so that the lines of text run across."""
+    small = shrink(ink, 500 / max(ink.shape))
+
+    def turned(image: Array, degrees: float) -> Array:
+        height, width = image.shape
+        return cv2.warpAffine(image, cv2.getRotationMatrix2D((width / 2, height / 2), degrees, 1), (width, height))
+
+    angles = np.arange(-12, 12.1, 0.5).tolist()
+    return turned(
+        ink, max(angles, key=lambda degrees: np.square(np.diff(turned(small, degrees).sum(1, dtype=float))).sum())
+    )
+
+
+def _text_of(ink: Array, name: str) -> str:
+    import pytesseract
+
+    try:
+        return str(pytesseract.image_to_string(255 - ink, config="--psm 6", timeout=TIMEOUT_S))
+    except pytesseract.TesseractNotFoundError:
+        raise VillageError(Text("error.no_tesseract", name=name)) from None
+    except RuntimeError:
+        return ""
+
+
+def _letters_only(ink: Array) -> tuple[Array, float]:
+    """Without the paper's edges and specks, cropped to the text; and the height of its letters in pixels."""
+    _, dark = cv2.threshold(ink, 0, 255, cv2.THRESH_OTSU)
+    _, parts, stats, _ = cv2.connectedComponentsWithStats(dark)
+    sizes, solid = stats[:, 2:4].max(1), stats[:, 4] > 25
+    height = float(np.median(sizes[solid])) if solid.any() else 1.0
+    letters = ((sizes < 4 * height) & (stats[:, 4] > height**2 / 150) & (np.arange(len(stats)) > 0))[parts]
+    near = cv2.dilate(letters.astype(np.uint8), np.ones((5, 5), np.uint8))
+    x, y, width, tall = cv2.boundingRect(near)
+    return ((ink * near)[y : y + tall, x : x + width] if width else ink), max(8.0, height)
+
+
+def read_typed_log(data: bytes, name: str, parse: Callable[[str], Rolls | None]) -> Rolls:
+    """The rolls in a photo of a typed log, any way up, once two readings agree on them. Raises VillageError."""
+    image = open_pictures(data, name)[0].pixels(1600)
+    ink, letter_px = _letters_only(ink_of(shrink(image, min(3, 1800 / max(image.shape))), 41))
+    ink = np.pad(ink, max(ink.shape) // 6)
+    ways_up, seen = [0, 1, 3, 2], set[Rolls]()
+    for height_px in LETTER_HEIGHTS_PX:
+        sized = shrink(ink, min(2, height_px / letter_px, 2400 / max(ink.shape)))
+        for quarters in ways_up:
+            if rolls := parse(_text_of(_levelled(np.ascontiguousarray(np.rot90(sized, quarters))), name)):
+                if rolls in seen:
+                    return rolls
+                ways_up, seen = [quarters], seen | {rolls}
+                break
+    raise VillageError(Text("error.log_photo", name=name))
