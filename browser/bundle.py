@@ -20,7 +20,7 @@ NATIVE_ONLY = re.compile(
     r"|reports/easel)\.py"
 )
 UNUSED = re.compile(
-    r".*(\.dist-info/|/tests?/|__pycache__/).*|.*\.(pyi|pxd|typed|h|c|a|pc|ini|md|linux-gnu\.so|js|css|svg)"
+    r".*(\.dist-info/|/tests?/|__pycache__/).*|.*\.(pyi|pxd|typed|h|c|a|pc|ini|md|linux-gnu\.so)"
     r"|numpy/(f2py|testing|_pyinstaller|random/_examples|fft|polynomial)/.*"
     r"|(multiprocessing|xml|xmlrpc|_pyrepl|unittest|wsgiref|dbm|venv)/.*|(pdb|doctest|pydoc|imaplib|mailbox)\.py"
 )

@@ -32,7 +32,7 @@ _MERGE = f"""
     INSERT INTO main.answers SELECT * FROM backup.answers WHERE sheet_id {_NEW_SHEET};
     INSERT INTO main.forgotten_turns SELECT * FROM backup.forgotten_turns WHERE sheet_id {_NEW_SHEET};
     INSERT OR IGNORE INTO main.phones SELECT * FROM backup.phones;
-    INSERT INTO main.changes SELECT here, table_id, sheet_id, kind, time, undone, table_version
+    INSERT INTO main.changes SELECT here, table_id, sheet_id, kind, time, undone, sequence
         FROM backup.changes JOIN new_changes USING (id);
     INSERT INTO main.edits SELECT here, slot, owner, at, before, after
         FROM backup.edits JOIN new_changes ON change_id = id ORDER BY edits.rowid;

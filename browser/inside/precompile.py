@@ -29,4 +29,6 @@ def precompile(*folders: str) -> None:
     for folder in folders:
         for source in sorted(Path(folder).rglob("*.py")):
             mode = py_compile.PycInvalidationMode.UNCHECKED_HASH
-            py_compile.compile(str(source), f"{source}c", doraise=True, optimize=WITHOUT_DOCSTRINGS, invalidation_mode=mode)
+            py_compile.compile(
+                str(source), f"{source}c", doraise=True, optimize=WITHOUT_DOCSTRINGS, invalidation_mode=mode
+            )

@@ -62,17 +62,26 @@ new MutationObserver(() => {
   for (const image of document.querySelectorAll("img[data-src][src^='data:']")) inView.observe(image);
 }).observe(document.documentElement, { subtree: true, childList: true, attributeFilter: ["src"] });
 
-document.addEventListener("click", async (event) => {
-  const link = event.target.closest("a[data-file][href^='#']");
+function save(href, download) {
+  Object.assign(document.createElement("a"), { href, download }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
+}
+
+async function download(link) {
+  // A plain download would go round the service worker, and so fail offline.
+  if (link.dataset.asset) return save(URL.createObjectURL(await (await fetch(link.href)).blob()), link.href.split("/").pop());
+  const reply = await ask("GET", link.hash.slice(1), { "X-Village": "1" });
+  if (reply.status !== 200) return (await import("./toast.js")).tell(new TextDecoder().decode(reply.body), "problem");
+  save(asFile(reply), reply.headers["content-disposition"].split('"')[1]);
+}
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[data-file]");
   if (!link) return;
   event.preventDefault();
+  if (link.hasAttribute("aria-busy")) return;
   link.setAttribute("aria-busy", "true");
-  const reply = await ask("GET", link.hash.slice(1), { "X-Village": "1" }).finally(() => link.removeAttribute("aria-busy"));
-  if (reply.status !== 200) return (await import("./toast.js")).tell(new TextDecoder().decode(reply.body), "problem");
-  const download = reply.headers["content-disposition"].split('"')[1];
-  const file = Object.assign(document.createElement("a"), { href: asFile(reply), download });
-  file.click();
-  setTimeout(() => URL.revokeObjectURL(file.href), 60000);
+  download(link).finally(() => link.removeAttribute("aria-busy"));
 });
 
 // A phone that is short of memory may reload the page while its camera is open, and the photo is then gone.

@@ -9,7 +9,7 @@ let received = 0;
 
 async function download(cache, name, [, checksum]) {
   if (await cache.match(name).then((kept) => kept && name.startsWith("{{ version }}"))) return (received += FILES[name][0]);
-  const response = await fetch(name, { cache: "no-cache" });
+  const response = await fetch(name, { cache: "reload" });
   if (!response.ok) throw new Error(`${name}: ${response.status}`);
   const [reader, parts] = [response.body.getReader(), []];
   for (let part = await reader.read(); !part.done; part = await reader.read()) {

@@ -138,3 +138,85 @@ def test_exports_carry_the_date_and_are_in_rank_order(server):
     for kind in ("json", "html"):
         reply = server.get(f"{table}/export.{kind}")
         assert today in reply.text and today in reply.headers["Content-Disposition"]
+
+
+def as_phone(server, name, path, body=b""):
+    return server.request("POST", path, body, X_Village="1", Cookie=f"village_phone=phone-of-{name}")
+
+
+def test_typing_a_longer_name_takes_nobodys_sheet(server):
+    table = table_with(server)
+    as_phone(server, "paul", f"{table}/name", b"player=Paul")
+    as_phone(server, "paul", f"{table}/sheets?mine", PHOTO)
+    for typed in ("Pau", "Paul", "Pauli", "Pauline"):
+        as_phone(server, "pauline", f"{table}/name", f"player={typed}".encode())
+    as_phone(server, "pauline", f"{table}/sheets?mine", NO_DICE)
+    assert [(sheet["player"], sheet["total"]) for sheet in exported(server, table)] == [("Paul", 68), ("Pauline", 28)]
+
+
+def test_a_move_shows_at_both_tables_and_the_old_one_no_longer_changes_the_sheet(server):
+    old, new = table_with(server), table_with(server)
+    sheet = server.post(f"{old}/sheets", PHOTO).location
+    server.post(f"{sheet}/answers", set="C2=empty")
+    undo_the_answer = last_change(server, old)
+    server.post(f"{sheet}/move", to=new.rpartition("/")[2])
+    assert "moved to another game" in server.get(old).text and "Moved to this game" in server.get(new).text
+    assert (server.post(undo_the_answer).status, exported(server, new)[0]["total"]) == (409, 58)
+    server.post(last_change(server, old))
+    assert (server.post(undo_the_answer).status, exported(server, old)[0]["total"]) == (200, 68)
+
+
+def test_a_sheet_that_comes_after_play_again_goes_to_its_own_game(server):
+    first = table_with(server)
+    second = server.post(f"{first}/again").location
+    assert "for the last game is not in yet" in server.get(second).text
+    assert table_of(as_phone(server, "late-one", f"{second}/sheets?mine", NO_DICE).location) == first
+
+
+def test_a_finished_sheets_dice_do_not_replace_those_of_a_game_just_begun(server):
+    table = table_with(server, [(2, 1)])
+    sheet = server.post(f"{table}/sheets", NO_DICE).location
+    server.post(f"{sheet}/dice", log=log_of(ROLLS))
+    assert (rolls_at(server, table), exported(server, table)[0]["total"]) == (["21"], 28)
+
+
+def test_the_same_real_dice_from_two_phones_are_one_throw_unless_confirmed(server):
+    table = server.post("/tables").location
+    as_phone(server, "anna", f"{table}/roll", b"turn=0&first=5&second=1")
+    asked = as_phone(server, "ben", f"{table}/roll", b"turn=1&first=1&second=5").location
+    assert "the same dice" in server.get(asked).text and rolls_at(server, table) == ["51"]
+    as_phone(server, "ben", f"{table}/roll?sure", b"turn=1&first=1&second=5")
+    assert rolls_at(server, table) == ["51", "15"]
+
+
+def test_a_roll_is_not_undone_from_under_its_correction(server):
+    table = table_with(server, ROLLS[:4])
+    rolled = last_change(server, table)
+    server.post(f"{table}/rolls/3", first=6, second=6)
+    assert server.post(rolled).status == server.post(f"{table}/changes/{10**30}/undo").status == 409
+
+
+@pytest.mark.parametrize("turn", [2, 9])
+def test_another_players_early_photo_does_not_lock_the_owner_out(server, turn):
+    (game, own), (_, theirs) = during_play(1), during_play(3)
+    table = table_with(server)
+    as_phone(server, "owner", f"{table}/sheets?mine&in_play", own[1])
+    as_phone(server, "owner", f"{table}/sheets?mine&in_play", theirs[turn])
+    assert [as_phone(server, "owner", f"{table}/sheets?mine&in_play", photo).status for photo in own[2:]] == [200] * 8
+    assert [sheet["village"] for sheet in exported(server, table)] == [str(game.village).split()]
+
+
+def test_a_players_second_sheet_at_a_table_is_offered_as_a_later_photo(server):
+    table, photos = table_with(server), during_play(1)[1]
+    server.post(f"{table}/sheets?player=Anna&in_play", photos[4])
+    moved = server.post(server.post("/sheets?player=anna", photos[9]).location + "/move", to=table.rpartition("/")[2])
+    assert "looks like another photo of “Anna”" in server.get(moved.location).text
+
+
+def test_a_sheets_dice_page_changes_only_what_differs(server):
+    sheet = server.post(f"{table_with(server)}/sheets", NO_DICE).location
+    before = last_change(server, table_of(sheet))
+    server.post(f"{sheet}/dice", log=log_of(ROLLS))
+    assert last_change(server, table_of(sheet)) == before
+    server.post(f"{sheet}/dice", roll4="", was4="31")
+    assert (exported(server, sheet)[0]["rolls"][4], len(rolls_at(server, table_of(sheet)))) == (None, 10)

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from conftest import SAMPLES, truth
 from phones import choose_dice, double_tap, look, on_first_screen, send, tap_dice, total
 from playwright.sync_api import expect
@@ -212,3 +213,28 @@ def test_a_photo_is_not_lost_when_the_table_moves_on_while_the_camera_is_open(ph
     expect(page.get_by_text("Go to the latest game")).to_be_visible()
     camera.value.set_files(SAMPLES / "turn-numbers.jpg")
     expect(total(page)).to_have_text("68")
+
+
+@pytest.mark.parametrize(
+    ("turns", "real", "theirs"),
+    [(3, False, {"first": 1, "second": 2}), (3, True, {}), (9, True, {"first": 1, "second": 2})],
+    ids=["first real roll", "roll on screen", "last turn"],
+)
+def test_chosen_dice_stay_whatever_another_phone_does(phone, server, turns, real, theirs):
+    table = table_with(server, ROLLS[:turns]) if real else rolled_on_screen(server, turns)
+    page = phone(table)
+    if not real:
+        page.get_by_text("Use real dice").tap()
+    choose_dice(page, (3, 5))
+    server.post(f"{table}/roll", turn=turns, **theirs)
+    expect(page.locator(".history li")).to_have_count(turns + 1)
+    expect(page.get_by_role("button", name=f"Save the dice: Turn {turns}")).to_be_visible()
+    expect(page.locator("#second-5")).to_be_checked()
+
+
+def test_a_stalled_name_holds_nothing_else_up(phone, server):
+    page = phone(rolled_on_screen(server, 1))
+    page.route("**/name", lambda route: None)
+    page.get_by_label("Your name").fill("Anna")
+    page.get_by_text("Every change").tap()
+    expect(page.locator("h1")).to_have_text("Every change")

@@ -73,7 +73,7 @@ def _fewest_lost(old: Scan, new: View) -> int:
 
 def _builds_on(lost: int, old: Scan) -> bool:
     drawn = sum(map(is_plain_drawing, old.views[0].drawings))
-    return lost <= max(1, min(REDONE + drawn // MISREAD_ONE_IN, drawn // 2))
+    return lost <= max(1, min(REDONE + drawn // MISREAD_ONE_IN, (drawn - 1) // 2))
 
 
 def _with_history(last: Scan, earlier: list[Scan]) -> tuple[View, ...]:

@@ -24,7 +24,7 @@ class Told:
 
 
 def told(change: Change, found: Scored) -> Told:
-    text = _what(change)
+    text = _what(change, found.table.id)
     if change.sheet in found.results and change.kind is not Kind.NAMED:
         text = Text("page.about", name=found.results[change.sheet].label, text=text)
     gave_the_last_roll = any(
@@ -33,10 +33,12 @@ def told(change: Change, found: Scored) -> Told:
     return Told(change, text, reopens=gave_the_last_roll and not change.undone)
 
 
-def _what(change: Change) -> Text:
+def _what(change: Change, table: str) -> Text:
     if change.kind is Kind.NAMED:
         name = next((edit.after for edit in change.edits if edit.place.slot is Slot.PLAYER), None)
         return Text("page.did_named", name=name) if name else Text("page.did_unnamed")
+    if change.kind is Kind.MOVED and not any(edit.after == table for edit in change.edits):
+        return Text("page.did_moved_away")
     if change.kind is Kind.FORGOT:
         return Text("page.did_forgot", when=when(int(change.edits[0].place.at or 0)))
     if change.kind is Kind.ADDED and len(change.edits) > 1:

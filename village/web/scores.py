@@ -29,7 +29,7 @@ from village.table.same_sheet import as_one_scan
 from village.table.scorer import score_table
 from village.web.standings import PastGame
 from village.web.store import Store
-from village.web.store.saved import Listing, NotFound, SavedSheet, SavedTable
+from village.web.store.saved import Listing, NotFound, SavedSheet, SavedTable, name_key
 from village.web.summary import Line, Summary
 from village.words import Lang, Text
 
@@ -61,10 +61,12 @@ class Scored:
         return [result for sheet, result in self.results.items() if sheet not in self.strays]
 
     def twin(self, result: Result) -> Result | None:
-        """An earlier sheet of which this one, still unnamed, looks like a second photo."""
+        """An earlier sheet of which this one looks like a second photo, unless it has been given another name."""
         for other in self.results.values():
-            if other is result or result.entry.player:
+            if other is result:
                 break
+            if result.entry.player and name_key(result.entry.player) != name_key(other.entry.player):
+                continue
             new, old = result.entry.content, other.entry.content
             if isinstance(new, Scan) and isinstance(old, Scan) and disagreement(new, old) <= TWIN_SHARE:
                 return other
@@ -112,8 +114,11 @@ class Scorer:
         has_its_dice = sheet not in found.strays and breakdown and not breakdown.missing_rolls
         if any(found.table.played) and has_its_dice:
             return None
-        own = self._reader.read(self._entry(found.table.sheet(sheet), Lang.EN))
-        return next((game for game in others if fits(own, game.summary.rolls)), None)
+        entry = self._entry(found.table.sheet(sheet), Lang.EN)
+        return next((game for game in others if self.fits(entry, game.summary.rolls)), None)
+
+    def fits(self, entry: Entry, rolls: Rolls) -> bool:
+        return fits(self._reader.read(entry), rolls)
 
     def _score(self, table: str, version: int, lang: Lang) -> Scored:
         saved = self.store.table(table)

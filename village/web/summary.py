@@ -25,13 +25,16 @@ class Line:
     # False for a sheet of another game.
     belongs: bool
     won: bool
+    in_doubt: bool
 
     @classmethod
     def of(cls, number: int, result: Result, belongs: bool) -> Line:
         finished = result.status is not Status.INCOMPLETE
         points = (result.estimate.total if result.estimate else result.total) if finished else None
         won = finished and (result.rank == 1 or result.chance_to_win == 1)
-        return cls(number, result.entry.player, points, result.status is Status.SCORED, belongs, won)
+        return cls(
+            number, result.entry.player, points, result.status is Status.SCORED, belongs, won, bool(result.doubts)
+        )
 
 
 @dataclass(frozen=True)
@@ -46,8 +49,9 @@ class Summary:
 
     @property
     def winners(self) -> list[Line]:
-        """None while the order of building decides."""
-        return [line for line in self.finishers if line.won]
+        """None while the order of building decides, or a question is open."""
+        settled = not any(line.in_doubt for line in self.finishers)
+        return [line for line in self.finishers if line.won and settled]
 
     def dumps(self) -> str:
         return json.dumps({"format": SUMMARY_FORMAT, **asdict(self)})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator
 
 from village.formats.corrections import correction, parse_roll, target
@@ -13,10 +14,13 @@ from village.table.turns import next_turn, throw
 from village.web.scores import Scored, own_rolls
 from village.web.site import Visit, bad_form
 from village.web.store.editor import Editor
-from village.web.store.saved import Kind
+from village.web.store.saved import Kind, SavedTable
 from village.web.store.slots import Place, Slot, packed
 from village.web.uploads import Refused
 from village.words import Text
+
+# The same dice from another phone within this time are likelier to be the same throw than the next.
+SAME_THROW_S = 20
 
 NewRolls = dict[int, Roll | None]
 
@@ -37,16 +41,25 @@ def chosen_dice(visit: Visit) -> Roll | None:
 def roll(visit: Visit, table: str) -> str:
     """Only if the turn is the next one, so two phones that tap at once roll once. Real dice that lose are shown."""
     turn, real = turn_of(visit.form.get("turn")), chosen_dice(visit)
+    just_rolled = time.time() - visit.store.last_rolled(table) < SAME_THROW_S
     with visit.editing() as editor:
         saved = editor.table(table)
+        by_another = visit.phone.id and saved.roller and saved.roller != visit.phone.id
+        if real and just_rolled and by_another and _is_given(real, saved, turn - 1) and not visit.has("sure"):
+            return editor.then(f"/tables/{table}?late={turn - 1}&first={real.first}&second={real.second}")
         if turn == next_turn(saved.played):
             editor.set(Place(Slot.CORRECTED_ROLL, table, turn), None)
             editor.set(Place(Slot.ROLL, table, turn), packed(real or throw()))
-            editor.use_real_dice(table, bool(real))
+            editor.note_roller(table, visit.phone.id, bool(real))
             editor.record(table, Kind.ROLLED)
-        elif real and real.ordered() != (saved.rolls[turn] or Roll(0, 0)).ordered():
+        elif real and not _is_given(real, saved, turn):
             return editor.then(f"/tables/{table}?late={turn}&first={real.first}&second={real.second}")
         return editor.then(f"/tables/{table}")
+
+
+def _is_given(dice: Roll, table: SavedTable, turn: int) -> bool:
+    given = table.rolls[turn] if turn in TURNS else None
+    return given is not None and given.ordered() == dice.ordered()
 
 
 def remove_last(visit: Visit, table: str) -> str:
@@ -79,13 +92,19 @@ def give_for_table(visit: Visit, table: str) -> str:
 
 
 def give_for_sheet(visit: Visit, table: str, sheet: str) -> str:
-    return set_for_sheet(visit, table, sheet, _typed_rolls(visit), f"/tables/{table}/sheets/{sheet}")
+    game = visit.scored(table).result(sheet).game
+    rolls = {turn: dice for turn, dice in _typed_rolls(visit).items() if not game or dice != game.rolls[turn]}
+    return set_for_sheet(visit, table, sheet, rolls, f"/tables/{table}/sheets/{sheet}")
 
 
 def set_for_sheet(visit: Visit, table: str, sheet: str, rolls: NewRolls, location: str) -> str:
     """A die serves the sheet's game, and no other that shares the table."""
     found = visit.scored(table)
-    places = {turn: list(_places_of_a_die(found, sheet, turn)) for turn in rolls}
+    # An emptied box says only that this sheet's roll is unknown.
+    places = {
+        turn: list(_places_of_a_die(found, sheet, turn)) if dice else [_own_place(sheet, turn)]
+        for turn, dice in rolls.items()
+    }
     with visit.editing() as editor:
         for turn, dice in rolls.items():
             for place in places[turn]:
@@ -96,12 +115,19 @@ def set_for_sheet(visit: Visit, table: str, sheet: str, rolls: NewRolls, locatio
 
 
 def take_back_for_sheet(visit: Visit, table: str, sheet: str, turn: int, location: str) -> str:
-    places = list(_places_of_a_die(visit.scored(table), sheet, turn))
+    found = visit.scored(table)
+    places = list(_places_of_a_die(found, sheet, turn))
+    if Mark(Field.ROLL, turn) not in found.table.sheet(sheet).answers and sheet not in found.strays:
+        places = [Place(Slot.CORRECTED_ROLL, table, turn)]
     with visit.editing() as editor:
         for place in places:
             editor.take_back(place)
         editor.record(table, Kind.TAKEN_BACK, _if_only(sheet, places))
         return editor.then(location)
+
+
+def _own_place(sheet: str, turn: int) -> Place:
+    return Place(Slot.ANSWER, sheet, target(Mark(Field.ROLL, turn)))
 
 
 def _if_only(sheet: str, places: list[Place]) -> str | None:
@@ -111,14 +137,17 @@ def _if_only(sheet: str, places: list[Place]) -> str | None:
 def _places_of_a_die(found: Scored, sheet: str, turn: int) -> Iterator[Place]:
     """The table's roll, if the sheet takes that; and each sheet of its game that says otherwise for itself."""
     table, mark, game = found.table, Mark(Field.ROLL, turn), found.result(sheet).game_number
-    if table.rolls[turn] and sheet not in found.strays:
+    breakdown = found.result(sheet).breakdown
+    # A sheet with more turns than the table has rolled may be of another game.
+    keeps_pace = breakdown and breakdown.last_turn < next_turn(table.played)
+    if table.played[turn] and keeps_pace and sheet not in found.strays:
         yield Place(Slot.CORRECTED_ROLL, table.id, turn)
         holders = [other for other in _players(found) if mark in table.sheet(other).answers]
     else:
         same_side = (other for other in found.results if (other in found.strays) == (sheet in found.strays))
         mates = [other for other in same_side if game and found.results[other].game_number == game]
         holders = sorted({sheet, *(mate for mate in mates if own_rolls(found.results[mate].entry)[turn])})
-    yield from (Place(Slot.ANSWER, holder, target(mark)) for holder in holders)
+    yield from (_own_place(holder, turn) for holder in holders)
 
 
 def _players(found: Scored) -> list[str]:
@@ -135,7 +164,7 @@ def _set_for_table(editor: Editor, table: str, rolls: NewRolls, players: list[st
         editor.set(Place(Slot.ROLL, table, turn), packed(dice and (played or dice)))
         editor.set(Place(Slot.CORRECTED_ROLL, table, turn), packed(dice) if played else None)
         for sheet in players:
-            editor.set(Place(Slot.ANSWER, sheet, target(Mark(Field.ROLL, turn))), None)
+            editor.set(_own_place(sheet, turn), None)
     played_now = editor.table(table).played
     if missing := [turn for turn in range(SETUP + 1, next_turn(played_now)) if not played_now[turn]]:
         raise Refused(422, Text("page.roll_missing", when=when(missing[0])))

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from village.formats.corrections import correction, target
 from village.reading.scan import Scan
+from village.scoring.rules import LAST_TURN
+from village.table.entry import Entry
 from village.table.retakes import RETAKE_SHARE, disagreement, outdated
 from village.table.same_sheet import as_one_scan, turn_shown
+from village.table.turns import next_turn
 from village.web.scores import Scorer
 from village.web.site import Visit, bad_form
 from village.web.store.editor import Editor
@@ -21,8 +24,10 @@ def add(visit: Visit, uploads: list[Upload], unread: int, table: str | None = No
     alone = len(uploads) == 1 and not visit.has("many")
     own = alone and visit.has("mine")
     player = visit.phone.player if own else visit.player if alone else None
+    table = _game_of(visit, table, uploads[0].scan) if table and alone else table
+    strays = visit.scored(table).strays if table and (own or player) else ()
     with visit.store.keeping(uploads) as photos, visit.editing() as editor:
-        saved = editor.table(table or editor.new_table(playing=False))
+        saved = editor.table(table or editor.new_table(playing=False)).without(strays)
         here = f"/tables/{saved.id}"
         if known := saved.own_sheet(visit.phone) if own else saved.sheet_of(player):
             _add_to(editor, visit.site.scorer, saved, known, photos[0], retaken=False)
@@ -33,6 +38,15 @@ def add(visit: Visit, uploads: list[Upload], unread: int, table: str | None = No
         editor.record(saved.id, Kind.ADDED, sheets[0] if len(sheets) == 1 else None)
         page = "/names" if visit.has("many") else f"/sheets/{sheets[0]}" if alone and not unread else ""
         return editor.then(here + page + "?unread" * bool(unread))
+
+
+def _game_of(visit: Visit, table: str, scan: Scan) -> str:
+    """A finished sheet that comes just after "Play again" goes to the last game, if it fits that game's dice."""
+    saved = visit.store.table(table)
+    if not saved.earlier or next_turn(saved.played) > LAST_TURN or turn_shown(scan) < LAST_TURN:
+        return table
+    last = visit.scored(saved.earlier[-1])
+    return last.table.id if visit.site.scorer.fits(Entry("", scan), last.summary.rolls) else table
 
 
 def add_to_sheet(visit: Visit, uploads: list[Upload], unread: int, table: str, sheet: str) -> str:
@@ -47,22 +61,28 @@ def add_to_sheet(visit: Visit, uploads: list[Upload], unread: int, table: str, s
 
 
 def _add_to(editor: Editor, scorer: Scorer, table: SavedTable, sheet: SavedSheet, photo: Kept, retaken: bool) -> None:
-    if sheet.photos and _is_another(photo.scan, sheet, scorer):
-        # The name and the answers are this sheet's, and would falsify another.
-        raise Refused(422, Text("page.another_sheet"))
+    for displaced in _displaced(photo.scan, sheet, scorer) if sheet.photos else ():
+        editor.set(Place(Slot.PHOTO_HIDDEN, displaced), 1)
     _make_way(editor, scorer, sheet, photo.scan, retaken)
     editor.add_photo(sheet.id, photo, hidden=True)
     editor.set(Place(Slot.PHOTO_HIDDEN, photo.id), None)
     editor.record(table.id, Kind.PHOTO, sheet.id)
 
 
-def _is_another(new: Scan, sheet: SavedSheet, scorer: Scorer) -> bool:
-    """Early in a game one drawing is a large share, and may be moved."""
-    old = scorer.as_one(sheet.photos)
-    earlier = [scorer.scan(photo) for photo in sheet.photos]
-    adds_a_stranger = len(as_one_scan([*earlier, new]).strangers) > len(as_one_scan(earlier).strangers)
+def _displaced(new: Scan, sheet: SavedSheet, scorer: Scorer) -> list[str]:
+    """The photos that the new one shows to be somebody else's: early in a game, two villages can pass for one.
+
+    Raises if it is the new one that is, since the sheet's name and answers would falsify it.
+    """
+    old, earlier = scorer.as_one(sheet.photos), [scorer.scan(photo) for photo in sheet.photos]
+    strangers = as_one_scan([*earlier, new]).strangers
+    builds_on_some = len(earlier) not in strangers and len(strangers) < len(earlier)
+    if builds_on_some:
+        return [sheet.photos[place] for place in strangers]
     later, sooner = (new, old) if turn_shown(new) >= turn_shown(old) else (old, new)
-    return adds_a_stranger and disagreement(later, sooner) > RETAKE_SHARE
+    if disagreement(later, sooner) > RETAKE_SHARE:
+        raise Refused(422, Text("page.another_sheet"))
+    return []
 
 
 def _make_way(editor: Editor, scorer: Scorer, sheet: SavedSheet, new: Scan, retaken: bool) -> None:

@@ -84,9 +84,11 @@ def name_phone(visit: Visit, table: str | None = None) -> str:
     """The phone's own sheet at the table takes the name too."""
     with visit.editing() as editor:
         own = editor.table(table).own_sheet(visit.phone) if table else None
-        _remember_name(editor, visit, own.id if own else None)
-        if table and own:
-            editor.record(table, Kind.NAMED, own.id)
+        # On its way to "Pauline" a name is "Paul", whose sheet must stay his.
+        sheet = own.id if own and own.owner == visit.phone.id else None
+        _remember_name(editor, visit, sheet)
+        if table and sheet:
+            editor.record(table, Kind.NAMED, sheet)
         return editor.then(f"/tables/{table}" if table else "/")
 
 

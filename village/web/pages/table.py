@@ -26,6 +26,8 @@ from village.words import Text
 ROLL_PAUSE_S = 2.5
 # This long after the last roll, nobody is still drawing.
 STILL_DRAWING_S = 3600
+# Up to this turn of a game, somebody may still be finishing the last.
+JUST_BEGUN = 3
 CHANGES_SHOWN = 200
 
 
@@ -71,7 +73,7 @@ class AtTable:
 
     @cached_property
     def own(self) -> Result | None:
-        sheet = self.table.own_sheet(self.visit.phone)
+        sheet = self.table.without(self.found.strays).own_sheet(self.visit.phone)
         return self.found.results[sheet.id] if sheet else None
 
     @property
@@ -83,6 +85,14 @@ class AtTable:
         sent = [self.found.results[sheet.id] for sheet in self.table.sheets if phone and sheet.sender == phone]
         has_finished = any(not result.in_play for result in ([self.own] if self.own else sent))
         return not self.found.results or (not has_finished and self._since_rolled_s < STILL_DRAWING_S)
+
+    @property
+    def game_left_unfinished(self) -> str | None:
+        """The last game, if others have just gone on from it before this phone sent its sheet."""
+        if not self.table.earlier or self.next_turn > JUST_BEGUN or self.table.sheets:
+            return None
+        last = AtTable(self.visit, self.visit.scored(self.table.earlier[-1]))
+        return last.url if last.still_playing else None
 
     @cached_property
     def progress(self) -> Progress | None:

@@ -1,12 +1,14 @@
 // Forms that are sent once and show that they are waiting, and names that save as they are typed.
-import { newKey, post } from "./requests.js";
+import { newKey, pause, post } from "./requests.js";
 import { tell, telling, words } from "./toast.js";
 import { go, isHeld, main } from "./view.js";
 
 const TYPING_MS = 400;
 const RESAVE_MS = 3000;
+const NAME_FIRST_MS = 1500;
 // The key of each request that was never answered: tapping the same button again repeats it.
 const unanswered = new Map();
+const queued = new Set();
 const timers = new WeakMap();
 let sending = false;
 let tapped = null;
@@ -57,7 +59,10 @@ async function send(address, body, form, button) {
 // One at a time, so that an earlier spelling cannot land after a later one.
 function save(form) {
   clearTimeout(timers.get(form));
+  if (queued.has(form)) return;
+  queued.add(form);
   saving = saving.then(async () => {
+    queued.delete(form);
     if (!("unsaved" in form.dataset)) return;
     const typed = form.elements.player.value;
     try {
@@ -73,10 +78,10 @@ function save(form) {
   });
 }
 
-// A name that is still being typed goes first, since what follows may carry it.
+// A name that is still being typed goes first, since what follows may carry it. A stalled one is not waited for.
 export function savedNames() {
   for (const form of main().querySelectorAll("form[data-unsaved]")) save(form);
-  return saving;
+  return Promise.race([saving, pause(NAME_FIRST_MS)]);
 }
 
 function finishTyping(form) {

@@ -12,6 +12,7 @@ function isInUse(element) {
   return false;
 }
 
+const holdsAnEditedForm = (node) => node.querySelectorAll && [node, ...node.querySelectorAll("form")].some((form) => form.matches("[data-keep]") && isInUse(form));
 const identity = (node) => [node.nodeName, node.id, node.dataset?.upload].join();
 
 function copyAttributes(old, fresh) {
@@ -21,7 +22,7 @@ function copyAttributes(old, fresh) {
     served.set(old, fresh.open);
     fresh.open = old.open || asked;
   }
-  for (const { name } of [...old.attributes]) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+  for (const { name } of [...old.attributes]) if (!fresh.hasAttribute(name) && name !== "aria-busy") old.removeAttribute(name);
   for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
 }
 
@@ -31,8 +32,14 @@ function copyChildren(old, fresh) {
     const place = spare.findIndex((other) => identity(other) === identity(node));
     return place < 0 ? node : morph(spare.splice(place, 1)[0], node);
   });
-  for (const node of spare) node.remove();
-  wanted.forEach((node, place) => old.childNodes[place] !== node && old.insertBefore(node, old.childNodes[place]));
+  // What is half filled in stays where it is, even if the program no longer asks for it.
+  const kept = spare.filter(holdsAnEditedForm);
+  for (const node of spare) kept.includes(node) || node.remove();
+  let next = old.firstChild;
+  for (const node of wanted) {
+    while (kept.includes(next)) next = next.nextSibling;
+    node === next ? (next = next.nextSibling) : old.insertBefore(node, next);
+  }
 }
 
 export function morph(old, fresh) {

@@ -5,7 +5,7 @@ import { anchor, here } from "./host.js";
 import { isEdited } from "./morph.js";
 import { glance, pause } from "./requests.js";
 import { tell, telling, words } from "./toast.js";
-import { holdsPhotos, isChoosing, isUploading, keepCameraInPage } from "./uploads.js";
+import { holdsPhotos, isChoosing, keepCameraInPage } from "./uploads.js";
 import { furnish, go, main, pathOf, timesShown, update } from "./view.js";
 
 const FOLLOW_MS = 800;
@@ -22,7 +22,7 @@ function isOccupied() {
 
 async function follow() {
   const [page, shown] = [main(), timesShown()];
-  const isIdle = () => !isSending() && !isUploading() && timesShown() === shown;
+  const isIdle = () => !isSending() && timesShown() === shown;
   if (!page.dataset.follow || document.hidden || !isIdle()) return;
   if (!onwardWhenOpened.has(page)) onwardWhenOpened.set(page, page.dataset.onward);
   const version = await glance(page.dataset.follow);

@@ -13,7 +13,6 @@ let sending = false;
 let choosing = null;
 
 export const holdsPhotos = () => queue.length > 0;
-export const isUploading = () => sending;
 export const isChoosing = () => Boolean(choosing);
 
 // Some browsers drop the photo if its input has left the page.

@@ -9,10 +9,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from village.scoring.board import Village
-from village.scoring.game import Rolls
 from village.web.store import slots
 from village.web.store.photos import Kept, loosen
-from village.web.store.saved import Change, Edit, Kind, NotFound, SavedTable, load_changes, load_rolls, load_table, one
+from village.web.store.saved import Change, Edit, Kind, NotFound, SavedTable, load_changes, load_table, one
 from village.web.store.slots import Held, Place, Slot
 
 # A name that is edited again within this time is one change, however often it was saved on the way.
@@ -66,7 +65,8 @@ class Editor:
             edits = earlier | {place: earlier.get(place, new)._replace(after=new.after) for place, new in edits.items()}
             self._db.execute("DELETE FROM changes WHERE id = ?", (begun.id,))
         made = [edit for edit in edits.values() if edit.before != edit.after]
-        row = (table, sheet, kind, time.time(), self._touch(table, kind, made))
+        self._touch(table, kind, made)
+        row = (table, sheet, kind, time.time(), self._next_in_sequence())
         if made or kind is Kind.DELETED:
             change = self._db.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, 0, ?)", row).lastrowid
             rows = [(change, *edit.place, edit.before, edit.after) for edit in made]
@@ -84,24 +84,30 @@ class Editor:
         found = load_changes(self._db, table, recent, Kind.NAMED, sheet, int(time.time() - TYPING_S), most=1)
         return next((change for change in found if not change.undone), None)
 
-    def _touch(self, table: str, kind: Kind, edits: list[Edit]) -> int:
-        """Tell the phones of every table concerned. Returns this table's new version."""
+    def _touch(self, table: str, kind: Kind, edits: list[Edit]) -> None:
+        """Tell the phones of every table concerned."""
         tables: set[Held] = {table, *(self.table(table).evening if kind is Kind.STARTED else ())}
         for edit in edits:
             tables.add(self.get(Place(Slot.SHEET_TABLE, edit.place.owner)))
             tables.update((edit.before, edit.after) if edit.place.slot is Slot.SHEET_TABLE else ())
         self._db.executemany("UPDATE tables SET version = version + 1 WHERE id = ?", [(name,) for name in tables])
-        return int(one(self._db.execute("SELECT version FROM tables WHERE id = ?", (table,)))[0])
+
+    def _next_in_sequence(self) -> int:
+        return int(one(self._db.execute("SELECT coalesce(max(sequence), 0) + 1 FROM changes"))[0])
 
     def revert(self, table: str, change_id: int, undone: bool) -> None:
         """Undo a change, or redo it. Asking twice is the same as asking once."""
-        found = load_changes(self._db, table, "id = ?", change_id, most=1)
+        found = load_changes(self._db, table, "id = ?", str(change_id), most=1)
         if not found or not found[0].edits:
             raise ChangedSince
         change = found[0]
         if change.undone == undone:
             return
-        gaps = _gaps(load_rolls(self._db, table, Slot.ROLL))
+        gaps = _gaps(self.table(table))
+        sheets = {change.sheet, *(edit.place.owner for edit in change.edits)}
+        homes = {self.get(Place(Slot.SHEET_TABLE, sheet)) for sheet in sheets if sheet}
+        if change.kind is not Kind.MOVED and homes - {table, None}:
+            raise ChangedSince
         for place, before, after in change.edits:
             expected, wanted = (after, before) if undone else (before, after)
             if self.get(place) not in (expected, wanted):
@@ -112,9 +118,9 @@ class Editor:
                 raise ChangedSince from None
         if not _holds_together(self.table(table), gaps):
             raise ChangedSince
-        version = self._touch(table, change.kind, list(change.edits))
-        query = "UPDATE changes SET undone = ?, time = ?, table_version = ? WHERE id = ?"
-        self._db.execute(query, (undone, time.time(), version, change_id))
+        self._touch(table, change.kind, list(change.edits))
+        query = "UPDATE changes SET undone = ?, time = ?, sequence = ? WHERE id = ?"
+        self._db.execute(query, (undone, time.time(), self._next_in_sequence(), change_id))
 
     def take_back(self, place: Place) -> None:
         """Back to what the slot held before its latest correction: an earlier answer, or nothing."""
@@ -139,8 +145,8 @@ class Editor:
         self._db.execute(query, (table, created, playing, *inherited))
         return table
 
-    def use_real_dice(self, table: str, real: bool) -> None:
-        self._db.execute("UPDATE tables SET real_dice = ? WHERE id = ?", (real, table))
+    def note_roller(self, table: str, phone: str | None, real_dice: bool) -> None:
+        self._db.execute("UPDATE tables SET roller = ?, real_dice = ? WHERE id = ?", (phone, real_dice, table))
 
     def next_number(self, table: str) -> int:
         query = "SELECT coalesce(max(number), 0) + 1 FROM sheets WHERE table_id = ?"
@@ -180,13 +186,14 @@ class Editor:
         self._db.execute("DELETE FROM sheets WHERE id = ?", (sheet,))
 
 
-def _gaps(rolls: Rolls) -> set[int]:
-    """The turns without a roll that come before one with. The setup needs none."""
-    return {turn for turn in range(1, len(rolls)) if not rolls[turn] and any(rolls[turn:])}
+def _gaps(table: SavedTable) -> set[int]:
+    """The turns without a roll that have a correction, or come before one with a roll. The setup may."""
+    missing = (turn for turn, roll in enumerate(table.played) if not roll)
+    return {turn for turn in missing if table.corrected[turn] or (turn and any(table.played[turn:]))}
 
 
 def _holds_together(table: SavedTable, gaps_before: set[int]) -> bool:
     """No roll is taken from under a later one, no sheet left with nothing to read, and no game in play withdrawn."""
     in_play = bool(table.sheets) or any(table.played)
     readable = all(sheet.photos or sheet.village for sheet in table.sheets)
-    return _gaps(table.played) <= gaps_before and readable and not (table.withdrawn and in_play)
+    return _gaps(table) <= gaps_before and readable and not (table.withdrawn and in_play)

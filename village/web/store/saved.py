@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import sqlite3
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum, auto
 from typing import Any, NamedTuple
@@ -87,6 +88,8 @@ class SavedTable:
     playing: bool
     version: int
     real_dice: bool
+    # The phone that gave the last roll.
+    roller: str | None
     # True if "Play again" made it, and was undone.
     withdrawn: bool
     # The tables of its evening in order, with it among them.
@@ -107,8 +110,13 @@ class SavedTable:
         return next((sheet for sheet in named if player and name_key(sheet.player) == name_key(player)), None)
 
     def own_sheet(self, phone: Phone) -> SavedSheet | None:
+        """The one that it sent as its own, or else one in its player's name that is no other phone's."""
         owned = (sheet for sheet in reversed(self.sheets) if phone.id and sheet.owner == phone.id)
-        return next(owned, None) or self.sheet_of(phone.player)
+        named = self.sheet_of(phone.player)
+        return next(owned, None) or (named if named and not named.owner else None)
+
+    def without(self, sheets: Collection[str]) -> SavedTable:
+        return replace(self, sheets=[sheet for sheet in self.sheets if sheet.id not in sheets])
 
     @property
     def rolls(self) -> Rolls:
@@ -153,8 +161,8 @@ def one(cursor: sqlite3.Cursor) -> tuple[Any, ...]:
 
 
 def load_table(db: sqlite3.Connection, table: str) -> SavedTable:
-    query = "SELECT created, playing, version, real_dice, withdrawn, evening FROM tables WHERE id = ?"
-    created, playing, version, real_dice, withdrawn, evening = one(db.execute(query, (table,)))
+    query = "SELECT created, playing, version, real_dice, roller, withdrawn, evening FROM tables WHERE id = ?"
+    created, playing, version, real_dice, roller, withdrawn, evening = one(db.execute(query, (table,)))
     query = "SELECT id FROM tables WHERE evening = ? AND (withdrawn IS NULL OR id = ?) ORDER BY rowid"
     tables = tuple(other for (other,) in db.execute(query, (evening, table)))
     query = "SELECT id FROM sheets WHERE table_id = ? AND hidden IS NULL ORDER BY number"
@@ -164,6 +172,7 @@ def load_table(db: sqlite3.Connection, table: str) -> SavedTable:
         playing=bool(playing),
         version=version,
         real_dice=bool(real_dice),
+        roller=roller,
         withdrawn=bool(withdrawn),
         evening=tables,
         played=load_rolls(db, table, Slot.ROLL),
@@ -197,11 +206,15 @@ def _load_sheet(db: sqlite3.Connection, sheet: str) -> SavedSheet:
 
 
 def load_changes(db: sqlite3.Connection, table: str, condition: str = "1", *values: Held, most: int) -> list[Change]:
-    """The latest made, undone or redone first. `condition` is SQL, and never holds a user's text."""
-    query = f"""SELECT id, kind, sheet_id, time, undone FROM changes WHERE table_id = ? AND ({condition})
-                ORDER BY table_version DESC LIMIT ?"""
+    """The latest made, undone or redone first. A move is a change at both its tables.
+
+    `condition` is SQL, and never holds a user's text.
+    """
+    query = f"""SELECT id, kind, sheet_id, time, undone FROM changes
+                WHERE (table_id = ? OR id IN (SELECT change_id FROM edits WHERE slot = 'sheet_table' AND before = ?))
+                AND ({condition}) ORDER BY sequence DESC LIMIT ?"""
     changes = []
-    for change, kind, sheet, time, undone in db.execute(query, (table, *values, most)).fetchall():
+    for change, kind, sheet, time, undone in db.execute(query, (table, table, *values, most)).fetchall():
         rows = db.execute("SELECT * FROM edits WHERE change_id = ? ORDER BY rowid", (change,))
         edits = tuple(Edit(Place(Slot(slot), owner, at), before, after) for _, slot, owner, at, before, after in rows)
         changes.append(Change(change, Kind(kind), sheet, time, bool(undone), edits))

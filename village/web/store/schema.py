@@ -34,6 +34,7 @@ MIGRATIONS = (
     UPDATE tables SET evening = id;
     ALTER TABLE tables ADD COLUMN withdrawn INTEGER;
     ALTER TABLE tables ADD COLUMN real_dice INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE tables ADD COLUMN roller TEXT;
     CREATE INDEX tables_by_evening ON tables (evening);
     CREATE TABLE photos (
         id TEXT PRIMARY KEY, sheet_id TEXT NOT NULL REFERENCES sheets ON DELETE CASCADE, hidden INTEGER,
@@ -54,13 +55,15 @@ MIGRATIONS = (
     CREATE TABLE changes (
         id INTEGER PRIMARY KEY AUTOINCREMENT, table_id TEXT NOT NULL REFERENCES tables ON DELETE CASCADE,
         sheet_id TEXT REFERENCES sheets ON DELETE CASCADE, kind TEXT NOT NULL, time REAL NOT NULL,
-        undone INTEGER NOT NULL, table_version INTEGER NOT NULL);
-    CREATE INDEX changes_by_table ON changes (table_id, table_version);
+        undone INTEGER NOT NULL, sequence INTEGER NOT NULL);
+    CREATE INDEX changes_by_table ON changes (table_id);
+    CREATE INDEX changes_in_order ON changes (sequence);
     CREATE TABLE edits (
         change_id INTEGER NOT NULL REFERENCES changes ON DELETE CASCADE, slot TEXT NOT NULL, owner TEXT NOT NULL,
         at, before, after);
     CREATE INDEX edits_by_change ON edits (change_id);
     CREATE INDEX edits_by_owner ON edits (owner);
+    CREATE INDEX moves ON edits (before) WHERE slot = 'sheet_table';
     CREATE TABLE requests (key TEXT PRIMARY KEY, location TEXT NOT NULL, time REAL NOT NULL);
     CREATE TABLE summaries (
         table_id TEXT PRIMARY KEY REFERENCES tables ON DELETE CASCADE, version INTEGER NOT NULL, summary TEXT NOT NULL)

@@ -1,0 +1,263 @@
+"""The static site in Chromium, under a sub-path, with no network after the first load."""
+
+import io
+import json
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+from conftest import LOCAL
+from phones import look, send, tap_dice, total
+from PIL import Image
+from playwright.sync_api import expect
+from tables import PHOTO, ROLLS, exported
+
+from browser.bundle import ROOT
+from training.benchmarks.serving import Server
+
+STARTING_MS = 120_000
+
+
+@pytest.fixture
+def new_phone(chromium, site, built_site):
+    contexts, faults = [], []
+    site.folder = built_site
+
+    def new_context(**options):
+        context = chromium.new_context(
+            viewport={"width": 390, "height": 664}, has_touch=True, is_mobile=True, **options
+        )
+        context.on("weberror", lambda error: faults.append(error.error))
+        context.on(
+            "console", lambda line: re.search("Security Policy|Traceback", line.text) and faults.append(line.text)
+        )
+        context.on("request", lambda request: request.url.startswith((site.url, *LOCAL)) or faults.append(request.url))
+        contexts.append(context)
+        return context
+
+    yield new_context
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+def started(page):
+    expect(page.locator("body:not(.starting)")).to_be_attached(timeout=STARTING_MS)
+    return page
+
+
+def opened(context, url):
+    page = context.new_page()
+    page.goto(url)
+    return started(page)
+
+
+def saved(page, label):
+    with page.expect_download() as download:
+        page.get_by_text(label).tap()
+    return download.value.path().read_bytes()
+
+
+def go_home(page):
+    page.get_by_role("link", name="Rolling Village").tap()
+    expect(page.locator("#storage")).to_be_visible()
+
+
+def test_a_game_offline_from_the_first_roll_to_a_corrected_score_and_a_reload(new_phone, site):
+    context = new_phone()
+    page = opened(context, site.url)
+    site.folder = None
+    context.set_offline(True)
+    page.reload()
+    expect(page.get_by_text("Starting…")).to_be_visible()
+    started(page)
+    expect(page.locator("#storage")).to_contain_text("seven days")
+    look(page, "site-home")
+    page.get_by_text("Print blank sheets").tap()
+    assert saved(page, "A4, two small").startswith(b"%PDF")
+
+    page.get_by_label("Your name").fill("Anna")
+    page.get_by_role("button", name="Start a table").tap()
+    page.get_by_role("button", name="Roll for the setup").tap()
+    page.get_by_role("button", name="Undo").tap()
+    page.get_by_text("Use real dice").tap()
+    for turn, roll in enumerate(ROLLS):
+        tap_dice(page, roll)
+        expect(page.locator(".history li")).to_have_count(turn + 1)
+    send(page, "Photograph your sheet", "turn-numbers.jpg")
+    expect(total(page)).to_have_text("68")
+    page.get_by_text("What did these dice allow?").tap()
+    expect(page.locator(".hindsight h2")).to_have_text("You made 68. These dice allowed 82.", timeout=STARTING_MS)
+    look(page, "site-breakdown")
+    send(page, "Add another sheet", "other-board.jpg")
+    expect(total(page)).to_contain_text("≈")
+    page.locator(".ranking a").first.tap()
+    expect(page.locator("h1")).to_have_text("Anna")
+    page.get_by_text("Correct something").tap()
+    page.get_by_role("link", name="C2, square").tap()
+    page.wait_for_function("() => document.querySelector('.crop[src^=blob]')?.naturalWidth > 100")
+    look(page, "site-cell")
+    page.get_by_role("button", name="empty").tap()
+    expect(total(page)).to_have_text("58")
+
+    page.reload()
+    expect(total(started(page))).to_have_text("58")
+    page.get_by_text("See the ranking").tap()
+    page.get_by_text("Save or share").tap()
+    assert [sheet["total"] for sheet in json.loads(saved(page, "Game record"))["sheets"]] == [58, None]
+    assert b"data:image/jpeg" in saved(page, "Web page") and b"Anna" in saved(page, "Spreadsheet")
+    card = Image.open(io.BytesIO(saved(page, "Score card")))
+    assert card.width > 1000 and len(card.getcolors(10**6)) > 1000
+    page.go_back()
+    expect(total(page)).to_have_text("58")
+
+
+def test_a_second_tab_a_killed_tab_and_an_update_lose_nothing(new_phone, site, tmp_path):
+    context = new_phone()
+    first = opened(context, site.url)
+    first.get_by_role("button", name="Start a table").tap()
+    first.locator("#roll").tap()
+    second = opened(context, first.url)
+    second.locator("#roll").tap()
+    first.bring_to_front()
+    expect(first.locator(".history li")).to_have_count(2)
+    first.locator("#roll").tap()
+    expect(first.locator(".history li")).to_have_count(3)
+    rolls, table = first.locator(".history").inner_text(), first.url
+    second.close()
+    with first.expect_event("crash"), pytest.raises(Exception, match=r"ERR_ABORTED|crash"):
+        first.goto("chrome://crash")
+
+    (version,) = (path.parent.name for path in site.folder.glob("*/shell.js"))
+    newer = shutil.copytree(site.folder, tmp_path / "newer")
+    (newer / version).rename(newer / "newer")
+    for name in ("index.html", "sw.js"):
+        (newer / name).write_text((newer / name).read_text("utf-8").replace(version, "newer"), "utf-8")
+    site.folder = newer
+    page = opened(context, table)
+    assert page.locator(".history").inner_text() == rolls
+    page.evaluate("""async () => {
+      const registration = await (await navigator.serviceWorker.ready).update();
+      while (!registration.waiting) await new Promise((resolve) => setTimeout(resolve, 100));
+    }""")
+    site.folder = None
+    page.reload()
+    expect(page.locator("script[src='newer/shell.js']")).to_be_attached(timeout=STARTING_MS)
+    assert started(page).locator(".history").inner_text() == rolls
+
+
+def test_a_backup_adds_its_games_to_another_phone_and_opens_on_a_computer(new_phone, site, tmp_path):
+    page = opened(new_phone(), site.url)
+    send(page, "Score a finished sheet", "turn-numbers.jpg")
+    expect(total(page)).to_have_text("68")
+    page.get_by_label("Your name").fill("Zoé")
+    go_home(page)
+    backup = saved(page, "Save a backup")
+    page.context.close()
+
+    other = opened(new_phone(locale="fr-FR"), site.url)
+    send(other, "Compter une feuille", "written-scores.jpg")
+    expect(total(other)).to_have_text("34")
+    go_home(other)
+    for damaged in (PHOTO, backup[:5000]):
+        send(other, "Restaurer une sauvegarde", damaged)
+        expect(other.get_by_role("status")).to_contain_text("pas une de nos sauvegardes")
+    for added in (1, 0):
+        send(other, "Restaurer une sauvegarde", backup)
+        expect(other.locator("#storage")).to_contain_text(f"Parties ajoutées : {added}")
+    other.reload()
+    expect(started(other).locator(".links strong")).to_have_text(["Zoé · 68 points", "Feuille 1 · 34 points"])
+    other.get_by_role("link", name="Zoé").tap()
+    other.locator(".ranking a").tap()
+    other.get_by_text("La photo", exact=True).tap()
+    other.wait_for_function("() => document.querySelector('.photo').naturalWidth > 600")
+
+    zipfile.ZipFile(io.BytesIO(backup)).extractall(tmp_path)
+    server = Server(tmp_path)
+    try:
+        table = re.search(r"/tables/\w+", server.get("/games").text)[0]
+        assert [(sheet["player"], sheet["total"]) for sheet in exported(server, table)] == [("Zoé", 68)]
+    finally:
+        server.kill()
+
+
+def test_odd_files_a_reloaded_camera_and_a_full_store_are_explained(new_phone, site):
+    page = opened(new_phone(), site.url)
+    turned, exif = io.BytesIO(), Image.Exif()
+    exif[0x0112] = 6
+    Image.open(io.BytesIO(PHOTO)).rotate(90, expand=True).save(turned, "JPEG", exif=exif, quality=95)
+    Image.new("1", (12000, 10000)).save(huge := io.BytesIO(), "PNG")
+    heic = b"\0\0\0\x18ftypheic" + bytes(100)
+    for file, words in (("blank/a4-1-en.pdf", "a PDF"), (heic, "HEIC"), (b"text", "damaged"), (huge.getvalue(), "110")):
+        send(page, "Score a finished sheet", file)
+        expect(page.get_by_role("status")).to_contain_text(words)
+    with page.expect_file_chooser():
+        page.get_by_text("Score a finished sheet").tap()
+    page.reload()
+    expect(started(page).get_by_role("status")).to_contain_text("while the camera was open")
+    send(page, "Score a finished sheet", turned.getvalue())
+    expect(total(page)).to_have_text("68")
+
+    origin, devtools = page.evaluate("location.origin"), page.context.new_cdp_session(page)
+    devtools.send("Storage.overrideQuotaForOrigin", {"origin": origin, "quotaSize": 1})
+    # Chromium goes on spending for a while what it was last told is free.
+    page.reload()
+    started(page)
+    sheets = 1
+    for _ in range(30):
+        url = page.url
+        send(page, "Add another sheet", "written-scores.jpg")
+        expect(page.locator("[aria-busy]")).to_have_count(0)
+        if page.url == url:
+            break
+        sheets += 1
+    expect(page.get_by_role("status")).to_contain_text("storage is full")
+    devtools.send("Storage.overrideQuotaForOrigin", {"origin": origin})
+    page.get_by_text("See the ranking").tap()
+    expect(page.locator(".turn, #invite")).to_have_count(0)
+    expect(page.locator(".ranking li")).to_have_count(sheets)
+
+
+def test_the_first_visit_shows_progress_and_a_failed_download_can_be_tried_again(new_phone, site, tmp_path):
+    whole = site.folder
+    site.folder = shutil.copytree(whole, tmp_path / "cut short")
+    next(site.folder.glob("*/app.zip")).write_bytes(b"PK")
+    page = new_phone().new_page()
+    page.add_init_script("""addEventListener("DOMContentLoaded", () => new MutationObserver(() => (window.shown = true))
+      .observe(document.querySelector("#downloading progress"), { attributes: true }))""")
+    page.goto(site.url)
+    expect(page.get_by_text("The download did not finish")).to_be_visible(timeout=STARTING_MS)
+    assert page.evaluate("window.shown")
+    look(page, "site-not-downloaded")
+    site.folder = whole
+    page.get_by_role("button", name="Try again").tap()
+    expect(started(page).get_by_text("Start a table")).to_be_visible()
+
+
+def test_an_old_browser_is_told_what_it_lacks(new_phone, site):
+    page = new_phone(locale="fr-FR").new_page()
+    page.add_init_script("delete window.OffscreenCanvas; delete WebAssembly.Exception")
+    page.goto(site.url)
+    assert page.locator("#lacking li:visible").all_inner_texts() == [
+        "WebAssembly avec exceptions",
+        "OffscreenCanvas, pour ouvrir les photos",
+    ]
+    look(page, "site-lacking")
+
+
+def test_the_site_carries_every_licence_and_no_path_of_the_machine(built_site):
+    licences = (built_site / "licences.txt").read_text("utf-8")
+    for name in ("village", "Python", "pyodide@", "@opencvjs", "jpeg-js", "numpy", "starlette", "anyio", "jinja2"):
+        assert f"===== {name}" in licences
+    with zipfile.ZipFile(next(built_site.glob("*/app.zip"))) as app:
+        assert not any(str(ROOT).encode() in app.read(name) for name in app.namelist())
+
+
+def test_a_folder_with_other_files_is_not_built_into(tmp_path):
+    (tmp_path / "index.html").write_text("mine")
+    done = subprocess.run([sys.executable, "-m", "browser", "-o", tmp_path], cwd=ROOT, capture_output=True, text=True)
+    assert (done.returncode, (tmp_path / "index.html").read_text()) == (1, "mine")
+    assert "not part of the site" in done.stderr and "Traceback" not in done.stderr
