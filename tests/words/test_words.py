@@ -1,4 +1,5 @@
 import re
+import tomllib
 from pathlib import Path
 from string import Formatter
 
@@ -33,3 +34,14 @@ def test_every_key_in_the_code_and_the_templates_has_words():
     keys = [key for key in keys if not key.endswith((".html", "_"))]
     assert len(keys) > 150
     assert [key for key in keys if key.split(".")[1] not in catalogue(key.split(".")[0])] == []
+
+
+def test_the_sites_words_are_in_both_languages_and_its_code_uses_no_others():
+    folder = PACKAGE.with_name("browser")
+    own = tomllib.loads((folder / "inside" / "words.toml").read_text("utf-8"))
+    for name, texts in own.items():
+        english, *others = (set(re.findall(r"\{\w+\}", texts[lang])) for lang in Lang)
+        assert others == [english] * len(others), name
+    code = "".join(path.read_text("utf-8") for kind in ("py", "html") for path in folder.rglob(f"*.{kind}"))
+    used = {name for name in re.findall(r"""(?:"page\.|\bt\(["']|\bsay\(")(\w+)["']""", code) if name[-1] != "_"}
+    assert len(used) > 20 and used <= own.keys() | catalogue("page").keys()
