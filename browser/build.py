@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import base64
 import hashlib
 import io
 import json
 import os
+import re
 import shutil
 import sys
 import tomllib
@@ -28,6 +30,7 @@ HERE = Path(__file__).parent
 # It lists the files of a build, which the next build in the same folder may delete.
 LISTING = "village-site.json"
 PYODIDE = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json")
+MOZJPEG = ("meta.js", *(f"codec/{way}/mozjpeg_{way}.{kind}" for way in ("enc", "dec") for kind in ("js", "wasm")))
 ICON_SIDES_PX = (192, 512)
 
 
@@ -59,23 +62,27 @@ def _earlier_build(folder: Path) -> list[str]:
 
 
 def _assets() -> Files:
-    pyodide, jpeg = packages.npm_files("pyodide"), packages.npm_files("jpeg-js")
+    pyodide, jpeg = packages.npm_files("pyodide"), packages.npm_files("mozjpeg")
     # The site's own scripts come last, so that its `host.js` replaces the server's.
     folders = (ROOT / "village/reports/static", ROOT / "village/web/static", HERE / "static")
     return {
         **{path.name: path.read_bytes() for folder in folders for path in sorted(folder.iterdir())},
         **{f"pyodide/{name}": pyodide[name] for name in PYODIDE},
         **bundles(pyodide),
-        "opencv.js": packages.npm_files("opencv")["lib/opencv_js.js"],
-        **{
-            f"jpeg-{verb}r.js": jpeg[f"lib/{verb}r.js"] + f"\nexport default {verb};".encode()
-            for verb in ("encode", "decode")
-        },
+        **_opencv(),
+        **{f"mozjpeg/{path.rpartition('/')[2]}": jpeg[path] for path in MOZJPEG},
         **{
             f"sheets/village-{paper}-{count}-{lang}.pdf": sheet_pdf(plan_page(paper, count), 1, lang)
             for paper, count, lang in product(Paper, (1, 2), Lang)
         },
     }
+
+
+def _opencv() -> Files:
+    """Its WebAssembly comes as text within its script. As a file it is smaller, and takes far less memory to load."""
+    script = packages.npm_files("opencv")["lib/opencv_js.js"]
+    (encoded,) = re.findall(rb"base64,(AGFzbQ[\w+/=]+)", script)
+    return {"opencv.js": script.replace(encoded, b""), "opencv.wasm": base64.b64decode(encoded)}
 
 
 def _rendered(name: str, **values: object) -> bytes:
@@ -103,7 +110,8 @@ def _licences() -> Files:
     texts[f"{PINS['pyodide']['npm']}; its source is at https://github.com/pyodide/pyodide"] = packages.npm_files(
         "axe-core"
     )["LICENSE"]
-    texts |= {PINS[name]["npm"]: packages.npm_files(name)["LICENSE"] for name in ("opencv", "jpeg-js")}
+    texts |= {PINS[name]["npm"]: packages.npm_files(name)["LICENSE"] for name in ("opencv", "mozjpeg")}
+    texts["MozJPEG, within @jsquash/jpeg"] = packages.npm_files("mozjpeg")["codec/LICENSE.codec.md"]
     for wheel in WHEELS:
         files = packages.wheel_files(wheel)
         found = {

@@ -6,8 +6,14 @@ from typing import Any
 
 import js
 import numpy as np
+from host import cv, release
 
+from browser.inside.opencv import cvtColor
 from browser.inside.opencv.mats import Array
+
+# Read at a time, so that the browser holds no second copy of a whole photo.
+STRIP_ROWS = 256
+JPEG_QUALITY = 0.85
 
 
 def new_pen(width: int, height: int, ground: str) -> Any:
@@ -20,6 +26,28 @@ def new_pen(width: int, height: int, ground: str) -> Any:
 def finished(pen: Any, height: int) -> Array:
     """RGBA, down to `height`. The canvas is emptied, since Safari is slow to free one."""
     rgba = np.empty((height, pen.canvas.width, 4), np.uint8)
-    pen.getImageData(0, 0, pen.canvas.width, height).data.assign_to(rgba.reshape(-1))
+    for top in range(0, height, STRIP_ROWS):
+        strip = rgba[top : top + STRIP_ROWS]
+        levels = pen.getImageData(0, top, pen.canvas.width, len(strip)).data
+        levels.assign_to(strip.reshape(-1))
+        release(levels)
     pen.canvas.width = pen.canvas.height = 0
     return rgba
+
+
+def showing(bgr: Array) -> Any:
+    """A canvas with this picture on it."""
+    height, width = bgr.shape[:2]
+    pen = new_pen(width, height, "white")
+    pixels = pen.createImageData(width, height)
+    pixels.data.assign(cvtColor(bgr, cv.COLOR_BGR2RGBA).reshape(-1))
+    pen.putImageData(pixels, 0, 0)
+    release(pixels.data)
+    return pen.canvas
+
+
+async def as_jpeg(bgr: Array) -> bytes:
+    canvas = showing(bgr)
+    encoded = await (await canvas.convertToBlob(type="image/jpeg", quality=JPEG_QUALITY)).arrayBuffer()
+    canvas.width = canvas.height = 0
+    return bytes(encoded.to_bytes())

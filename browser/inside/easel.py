@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from browser.inside.canvas import finished, new_pen
+from browser.inside.canvas import finished, new_pen, showing
 from browser.inside.opencv.mats import Array
 
 # PNG's code for eight bits each of red, green and blue.
@@ -67,11 +67,7 @@ class Canvas:
 
     def paste(self, bgr: Array, x: float, y: float, scale: float = 1) -> None:
         height, width = bgr.shape[:2]
-        source = new_pen(width, height, "white")
-        pixels = source.createImageData(width, height)
-        pixels.data.assign(np.dstack([bgr[..., ::-1], np.full((height, width), 255, np.uint8)]).reshape(-1))
-        source.putImageData(pixels, 0, 0)
-        self._pen.drawImage(source.canvas, x, y, width * scale, height * scale)
+        self._pen.drawImage(showing(bgr), x, y, width * scale, height * scale)
 
     def rgb(self, height: int) -> Array:
         return finished(self._pen, height)[..., :3]

@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
-from tempfile import SpooledTemporaryFile
 from typing import Any
 
 import js
-from host import cv
+from host import cv, release
 from pyodide.ffi import JsException, to_js
 from starlette.requests import Request
 
 from browser.inside import opencv
-from browser.inside.canvas import finished, new_pen
+from browser.inside.canvas import as_jpeg, finished, new_pen
 from browser.inside.opencv.mats import Array
 from village.formats.archive import files_in
 from village.limits import MAX_PIXELS
 from village.reading.scan import Scan
 from village.scanner.picture import Picture, check_size
 from village.scanner.pipeline import scan_pictures
-from village.scanner.witness import NOBODY
+from village.scanner.witness import Stage, Witness
 from village.web.store.photos import Upload
 from village.web.uploads import Intake, uploads_of
 from village.words import Lang, Text, VillageError
@@ -29,13 +30,11 @@ class BrowserIntake(Intake):
     """Only the flattened sheet is kept, since a phone has the photo already and little room."""
 
     async def read(self, request: Request, lang: Lang, in_play: bool) -> tuple[list[Upload], int]:
+        name = Text("page.your_photo").say(lang)
         width, height = map(int, request.headers.get("x-picture-size", "0 0").split())
-        check_size((width, height), MAX_PIXELS, Text("page.your_photo").say(lang))
-        return await super().read(request, lang, in_play)
-
-    async def scan(self, file: SpooledTemporaryFile[bytes], name: str, in_play: bool) -> tuple[list[Upload], int]:
+        check_size((width, height), MAX_PIXELS, name)
         found: list[Scan | VillageError] = []
-        for inner, data in files_in(file.read(), name):
+        for inner, data in files_in(await request.body(), name):
             try:
                 found += [data] if isinstance(data, VillageError) else await _scan_photo(data, inner, in_play)
             except VillageError as error:
@@ -43,17 +42,44 @@ class BrowserIntake(Intake):
         return uploads_of(found, {})
 
 
+class _Flats(Witness):
+    """Keeps each sheet's flattened pictures, for the browser to encode: it is many times quicker at that."""
+
+    def __init__(self) -> None:
+        self._latest: list[Array] = []
+        self._of_scan: dict[Scan, list[Array]] = {}
+
+    def picture(self, stage: Stage, draw: Callable[[], Array]) -> None:
+        if stage is Stage.FLAT:
+            self._latest.append(draw())
+
+    def scanned(self, scan: Scan) -> None:
+        self._of_scan[scan], self._latest = self._latest[-len(scan.views) :], []
+
+    async def with_pictures(self, scan: Scan) -> Scan:
+        pairs = zip(scan.views, self._of_scan[scan], strict=True)
+        return replace(scan, views=tuple([replace(view, picture=await as_jpeg(flat)) for view, flat in pairs]))
+
+
 async def _scan_photo(data: bytes, name: str, in_play: bool) -> list[Scan | VillageError]:
-    try:
-        bitmap = await js.createImageBitmap(js.Blob.new(to_js([data])))
-    except JsException:
-        raise VillageError(_why_not_decoded(data, name)) from None
+    bitmap, flats = await _decoded(data, name), _Flats()
     try:
         check_size((bitmap.width, bitmap.height), MAX_PIXELS, name)
         picture = Picture(max(bitmap.width, bitmap.height), partial(_pixels, bitmap))
-        return scan_pictures([picture], name, True, NOBODY, in_play)
+        found = scan_pictures([picture], name, False, flats, in_play)
     finally:
         bitmap.close()
+    return [await flats.with_pictures(one) if isinstance(one, Scan) else one for one in found]
+
+
+async def _decoded(data: bytes, name: str) -> Any:
+    copy = to_js(data)
+    file = js.Blob.new(js.Array.of(copy))
+    release(copy)
+    try:
+        return await js.createImageBitmap(file)
+    except JsException:
+        raise VillageError(_why_not_decoded(data, name)) from None
 
 
 def _why_not_decoded(data: bytes, name: str) -> Text:
@@ -69,5 +95,7 @@ def _pixels(bitmap: Any, long_side_px: int) -> Array:
     factor = 1 << (max(1, max(bitmap.width, bitmap.height) // long_side_px).bit_length() - 1)
     width, height = -(-bitmap.width // factor), -(-bitmap.height // factor)
     pen = new_pen(width, height, "white")
+    # Halving by plain interpolation is already an average of four pixels, and is quicker.
+    pen.imageSmoothingQuality = "low" if factor <= 2 else "high"
     pen.drawImage(bitmap, 0, 0, width, height)
     return opencv.cvtColor(finished(pen, height), cv.COLOR_RGBA2BGR)

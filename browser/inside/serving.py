@@ -12,6 +12,7 @@ from typing import Any
 from urllib.parse import unquote
 
 import js
+from host import release
 from pyodide.ffi import to_js
 from starlette.applications import Starlette
 from starlette.requests import Request
@@ -127,5 +128,7 @@ _program = Program(Path("/tables"))
 
 
 async def answer(method: str, address: str, headers: str, body: Any) -> Any:
-    reply = await _program.answer(method, address, json.loads(headers), body.to_bytes())
+    data = body.to_bytes()
+    release(body)
+    reply = await _program.answer(method, address, json.loads(headers), data)
     return to_js(vars(reply), dict_converter=js.Object.fromEntries)

@@ -1,20 +1,36 @@
 // Python, with the site's packages and what they need from the browser.
-import decodeJpeg from "./jpeg-decoder.js";
-import encodeJpeg from "./jpeg-encoder.js";
+import { defaultOptions } from "./mozjpeg/meta.js";
+import loadDecoder from "./mozjpeg/mozjpeg_dec.js";
+import loadEncoder from "./mozjpeg/mozjpeg_enc.js";
 import loadOpenCV from "./opencv.js";
 import { loadPyodide } from "./pyodide/pyodide.mjs";
 import * as storage from "./storage.js";
 
 const beside = (name) => new URL(name, import.meta.url).href;
 
+// The garbage collector is in no hurry over a photo's worth of bytes. Newer browsers can free them at once.
+const release = (bytes) => void (bytes.buffer ?? bytes).transfer?.(0);
+
+const startOpenCV = () =>
+  new Promise((resolve, reject) => {
+    const instantiateWasm = (imports, receive) =>
+      WebAssembly.instantiateStreaming(fetch(beside("opencv.wasm")), imports).then(({ instance }) => receive(instance), reject);
+    loadOpenCV({ instantiateWasm }).then(resolve, reject);
+  });
+
 export async function startPython() {
-  const [python, cv, app] = await Promise.all([
+  const [python, cv, decoder, encoder, app] = await Promise.all([
     loadPyodide({ indexURL: beside("pyodide/"), stdLibURL: beside("library.zip") }),
-    loadOpenCV(),
+    startOpenCV(),
+    loadDecoder({ noInitialRun: true }),
+    loadEncoder({ noInitialRun: true }),
     fetch(beside("app.zip")).then((response) => response.arrayBuffer()),
   ]);
   python.unpackArchive(app, "zip", { extractDir: "/app" });
-  python.registerJsModule("host", { cv, storage, encodeJpeg, decodeJpeg });
+  release(app);
+  const decodeJpeg = (bytes) => decoder.decode(bytes, false);
+  const encodeJpeg = (rgba, width, height, quality) => encoder.encode(rgba, width, height, { ...defaultOptions, quality, progressive: false });
+  python.registerJsModule("host", { cv, storage, release, encodeJpeg, decodeJpeg });
   python.runPython("import sys; sys.path.insert(0, '/app')");
   python.pyimport("browser.inside.stand_ins").install();
   return python;

@@ -250,7 +250,7 @@ def test_an_old_browser_is_told_what_it_lacks(new_phone, site):
 
 def test_the_site_carries_every_licence_and_no_path_of_the_machine(built_site):
     licences = (built_site / "licences.txt").read_text("utf-8")
-    for name in ("village", "Python", "pyodide@", "@opencvjs", "jpeg-js", "numpy", "starlette", "anyio", "jinja2"):
+    for name in ("village", "Python", "pyodide@", "@opencvjs", "MozJPEG", "numpy", "starlette", "anyio", "jinja2"):
         assert f"===== {name}" in licences
     with zipfile.ZipFile(next(built_site.glob("*/app.zip"))) as app:
         assert not any(str(ROOT).encode() in app.read(name) for name in app.namelist())

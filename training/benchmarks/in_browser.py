@@ -38,11 +38,16 @@ ASK = """async ([method, address, body]) => {
 }"""
 
 
+def wait_for(page: Page, selector: str) -> None:
+    """Playwright's own wait looks ever more rarely, up to half a second apart."""
+    page.wait_for_function("(selector) => document.querySelector(selector)", arg=selector, polling=10, timeout=120_000)
+
+
 def until_ready(page: Page, url: str) -> float:
     page.goto("about:blank")
     start = time.perf_counter()
     page.goto(url)
-    page.wait_for_selector("input[type=file]", state="attached", timeout=120_000)
+    wait_for(page, "input[type=file]")
     return time.perf_counter() - start
 
 
@@ -61,7 +66,7 @@ def to_breakdown(page: Page, photo: str) -> float:
     page.wait_for_selector(".hero")
     start = time.perf_counter()
     page.set_input_files("input[type=file]", photo)
-    page.wait_for_selector("[data-total]")
+    wait_for(page, "[data-total]")
     return time.perf_counter() - start
 
 

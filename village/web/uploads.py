@@ -89,11 +89,9 @@ class Intake:
                     ):
                         file.write(chunk)
                 file.seek(0)
-                return await self.scan(file, Text("page.your_photo").say(lang), in_play)
+                name = Text("page.your_photo").say(lang)
+                return await asyncio.wrap_future(self.pool.submit(_scan, file, name, in_play))
         except TimeoutError:
             raise Refused(408, Text("page.too_slow")) from None
         finally:
             self.waiting -= 1
-
-    async def scan(self, file: SpooledTemporaryFile[bytes], name: str, in_play: bool) -> tuple[list[Upload], int]:
-        return await asyncio.wrap_future(self.pool.submit(_scan, file, name, in_play))

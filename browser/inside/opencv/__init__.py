@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import js
 import numpy as np
-from host import cv, decodeJpeg, encodeJpeg
+from host import cv, decodeJpeg, encodeJpeg, release
 from pyodide.ffi import JsException, to_js
 
 from browser.inside.opencv import aruco, dnn
@@ -80,20 +79,18 @@ def findHomography(source: Array, target: Array) -> tuple[Array | None, None]:
 def imdecode(data: Array, flags: int) -> Array | None:
     """Only JPEG, at full size."""
     try:
-        image = decodeJpeg(to_js(data), useTArray=True, formatAsRGBA=False, tolerantDecoding=False)
+        image = decodeJpeg(to_js(data))
     except JsException:
         return None
-    rgb = np.frombuffer(image.data.to_bytes(), np.uint8).reshape(image.height, image.width, 3)
-    return np.ascontiguousarray(rgb[..., ::-1])
+    rgba = np.frombuffer(image.data.to_bytes(), np.uint8).reshape(image.height, image.width, 4)
+    release(image.data)
+    return cvtColor(rgba, cv.COLOR_RGBA2BGR)
 
 
-def imencode(
-    suffix: str, image: Array, options: tuple[int, int] = (IMWRITE_JPEG_QUALITY, _USUAL_QUALITY)
-) -> tuple[bool, Array]:
+def imencode(suffix: str, image: Array, options: Pair = (IMWRITE_JPEG_QUALITY, _USUAL_QUALITY)) -> tuple[bool, Array]:
     """Only JPEG."""
-    rgba = to_js(into_new("cvtColor", [image], cv.COLOR_BGR2RGBA).reshape(-1))
-    picture = to_js({"data": rgba, "height": len(image), "width": image.shape[1]}, dict_converter=js.Object.fromEntries)
-    return True, np.frombuffer(encodeJpeg(picture, options[1]).data.to_bytes(), np.uint8)
+    rgba = to_js(cvtColor(image, cv.COLOR_BGR2RGBA).reshape(-1))
+    return True, np.frombuffer(encodeJpeg(rgba, image.shape[1], len(image), options[1]).to_bytes(), np.uint8)
 
 
 def matchTemplate(image: Array, patch: Array, method: int) -> Array:
