@@ -18,6 +18,7 @@ from browser.inside.opencv.mats import Array
 from village.formats.archive import files_in
 from village.limits import MAX_PIXELS
 from village.reading.scan import Scan
+from village.scanner import jpeg
 from village.scanner.picture import Picture, check_size
 from village.scanner.pipeline import scan_pictures
 from village.scanner.witness import Stage, Witness
@@ -31,8 +32,6 @@ class BrowserIntake(Intake):
 
     async def read(self, request: Request, lang: Lang, in_play: bool) -> tuple[list[Upload], int]:
         name = Text("page.your_photo").say(lang)
-        width, height = map(int, request.headers.get("x-picture-size", "0 0").split())
-        check_size((width, height), MAX_PIXELS, name)
         found: list[Scan | VillageError] = []
         for inner, data in files_in(await request.body(), name):
             try:
@@ -73,6 +72,12 @@ async def _scan_photo(data: bytes, name: str, in_play: bool) -> list[Scan | Vill
 
 
 async def _decoded(data: bytes, name: str) -> Any:
+    # Only these two are known before they are decoded, and only these come in such sizes from a phone or a scanner.
+    if data.startswith(jpeg.START):
+        data = jpeg.with_height(data)
+        check_size(jpeg.size_of(data), MAX_PIXELS, name)
+    elif data.startswith(b"\x89PNG"):
+        check_size((int.from_bytes(data[16:20]), int.from_bytes(data[20:24])), MAX_PIXELS, name)
     copy = to_js(data)
     file = js.Blob.new(js.Array.of(copy))
     release(copy)

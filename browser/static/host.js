@@ -27,17 +27,9 @@ function adapted(html) {
   return page.documentElement.outerHTML;
 }
 
-// A picture's header gives its size, so one that is too large is refused before it is decoded.
-function sizeOf(file) {
-  const image = Object.assign(new Image(), { src: URL.createObjectURL(file) });
-  const known = new Promise((resolve) => (image.onload = image.onerror = resolve));
-  return known.then(() => (URL.revokeObjectURL(image.src), `${image.naturalWidth} ${image.naturalHeight}`));
-}
-
 export async function exchange(address, { body, headers, onSent }) {
   onSent?.();
-  const more = body instanceof File ? { "X-Picture-Size": await sizeOf(body) } : {};
-  const reply = await ask(body === undefined ? "GET" : "POST", address, { ...headers, ...more }, body && new Blob([body]));
+  const reply = await ask(body === undefined ? "GET" : "POST", address, headers, body && new Blob([body]));
   if (reply.status === 303) return exchange(reply.headers.location, { headers });
   if (body !== undefined && !askedToPersist) askedToPersist = Boolean(navigator.storage?.persist?.());
   const text = new TextDecoder().decode(reply.body);

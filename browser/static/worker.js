@@ -2,6 +2,18 @@
 import { startPython } from "./runtime.js";
 import { NAME } from "./storage.js";
 
+const PHOTO_BYTES = 100e3;
+const IDLE_MS = 250;
+
+// The collector does not know how much a photo's garbage holds on to. Asking for a block that is never touched runs it.
+function collectGarbage() {
+  try {
+    new ArrayBuffer(128e6);
+  } catch {
+    // It has run all the same.
+  }
+}
+
 function fail(error) {
   console.error(error);
   const lines = String(error?.message ?? error).trim().split("\n");
@@ -17,5 +29,6 @@ onmessage = ({ data: { id, method, address, headers, body } }) =>
       const bytes = new Uint8Array(await body.arrayBuffer());
       const reply = await (await program).answer(method, address, JSON.stringify(headers), bytes);
       postMessage({ id, ...reply });
+      if (body.size > PHOTO_BYTES) setTimeout(collectGarbage, IDLE_MS);
     })
     .catch(fail);

@@ -190,8 +190,16 @@ def test_odd_files_a_reloaded_camera_and_a_full_store_are_explained(new_phone, s
     exif[0x0112] = 6
     Image.open(io.BytesIO(PHOTO)).rotate(90, expand=True).save(turned, "JPEG", exif=exif, quality=95)
     Image.new("1", (12000, 10000)).save(huge := io.BytesIO(), "PNG")
+    Image.new("L", (12000, 10000)).save(huge_jpeg := io.BytesIO(), "JPEG")
     heic = b"\0\0\0\x18ftypheic" + bytes(100)
-    for file, words in (("blank/a4-1-en.pdf", "a PDF"), (heic, "HEIC"), (b"text", "damaged"), (huge.getvalue(), "110")):
+    for file, words in (
+        ("blank/a4-1-en.pdf", "a PDF"),
+        (heic, "HEIC"),
+        (b"text", "damaged"),
+        (huge.getvalue(), "110"),
+        (b"", "empty"),
+        (huge_jpeg.getvalue(), "12000"),
+    ):
         send(page, "Score a finished sheet", file)
         expect(page.get_by_role("status")).to_contain_text(words)
     with page.expect_file_chooser():

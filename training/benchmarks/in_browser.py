@@ -40,7 +40,9 @@ ASK = """async ([method, address, body]) => {
 
 def wait_for(page: Page, selector: str) -> None:
     """Playwright's own wait looks ever more rarely, up to half a second apart."""
-    page.wait_for_function("(selector) => document.querySelector(selector)", arg=selector, polling=10, timeout=120_000)
+    page.wait_for_function(
+        "(selector) => !!document.querySelector(selector)", arg=selector, polling=10, timeout=120_000
+    )
 
 
 def until_ready(page: Page, url: str) -> float:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import struct
 
 import cv2
 import numpy as np
@@ -26,12 +27,25 @@ def decoded(data: bytes, factor: int) -> Array | None:
     return cv2.imdecode(np.frombuffer(data, np.uint8), mode | cv2.IMREAD_IGNORE_ORIENTATION)
 
 
-def with_height(data: bytes) -> bytes:
-    """A feeder does not know how long a page is until its end, and gives the height there, in a DNL marker."""
+def size_of(data: bytes) -> tuple[int, int]:
+    """The width and height in its header; zeros if there is none."""
+    frame, _ = _frame_and_scan(data)
+    height, width = (0, 0) if frame is None else struct.unpack_from(">HH", data, frame + 5)
+    return width, height
+
+
+def _frame_and_scan(data: bytes) -> tuple[int | None, int]:
+    """Where the frame's header is, and where the picture's data begins."""
     at, frame = len(START), None
     while data[at : at + 1] == b"\xff" and at + 9 < len(data) and data[at + 1] != _SCAN:
         frame = at if data[at + 1] in _FRAMES else frame
         at += 2 + int.from_bytes(data[at + 2 : at + 4])
+    return frame, at
+
+
+def with_height(data: bytes) -> bytes:
+    """A feeder does not know how long a page is until its end, and gives the height there, in a DNL marker."""
+    frame, at = _frame_and_scan(data)
     if frame is None:
         return data
     last = _HEIGHT_LAST.search(data, max(at, len(data) - 4096))
