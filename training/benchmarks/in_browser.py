@@ -5,7 +5,6 @@ from __future__ import annotations
 import base64
 import gzip
 import json
-import re
 import tempfile
 import time
 from collections import Counter
@@ -17,6 +16,7 @@ from urllib.parse import urlencode
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from browser.build import build
+from training.benchmarks.browser_memory import memory
 from training.benchmarks.hosting import Host
 from training.benchmarks.scenes import Scene, scene
 from training.benchmarks.serving import CHROMIUM, CHROMIUM_FLAGS, Server
@@ -27,7 +27,7 @@ from village.formats.corrections import correction
 from village.formats.sheets import entries_of
 from village.table.scorer import score_table
 
-IN_A_ROW, STARTS = 30, 5
+STARTS = 5
 # The accuracy benchmark's rows, and how many of each.
 AGREEMENT = {"ink": 20, "kitchen": 20, "hard": 20, "written": 15, "signs": 10, "boards": 10, "numbered-boards": 5}
 ASK = """async ([method, address, body]) => {
@@ -72,20 +72,8 @@ def to_breakdown(page: Page, photo: str) -> float:
     return time.perf_counter() - start
 
 
-def megabytes(browser: Browser) -> float:
-    """Of the largest renderer, which holds the page and its worker; shared libraries count in proportion."""
-    processes = browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
-    totals = (Path(f"/proc/{one['id']}/smaps_rollup").read_text() for one in processes if one["type"] == "renderer")
-    return max(int(size) for total in totals for size in re.findall(r"\nPss: +(\d+)", total)) * 1024 / 1e6
-
-
-def speed_and_memory(browser: Browser, page: Page, photos: list[str], folder: Path) -> None:
-    seconds, memory = [], []
-    for number in range(IN_A_ROW):
-        seconds.append(to_breakdown(page, photos[number % len(photos)]))
-        memory.append(megabytes(browser))
-    peaks = [round(max(memory[start : start + 10])) for start in range(0, IN_A_ROW, 10)]
-    print(f"{IN_A_ROW} photos in a row: the most in each ten, after a photo, is {peaks} MB")
+def speed(browser: Browser, page: Page, photos: list[str], folder: Path) -> None:
+    seconds = [to_breakdown(page, photo) for photo in photos]
     server, served_page, served = Server(folder / "tables"), browser.new_page(), []
     try:
         served_page.goto(server.url)
@@ -96,7 +84,7 @@ def speed_and_memory(browser: Browser, page: Page, photos: list[str], folder: Pa
     finally:
         server.kill()
         served_page.close()
-    ours, floor = median(seconds[1 : len(photos)]), median(served[1:])
+    ours, floor = median(seconds[1:]), median(served[1:])
     print(f"12 megapixels to the breakdown, warm: {ours:.2f} s, served {floor:.2f} s, ratio {ours / floor:.2f}")
     print(f"the first photo after a start: {seconds[0]:.2f} s")
 
@@ -153,7 +141,9 @@ def main() -> None:
         if options.only != "agreement":
             assert context.browser
             starts(page, host)
-            speed_and_memory(context.browser, page, [make_photo(folder, seed)[0] for seed in range(PHOTOS)], folder)
+            photos = [make_photo(folder, seed)[0] for seed in range(PHOTOS)]
+            speed(context.browser, page, photos, folder)
+            memory(folder / "site", photos, folder)
         if options.only != "speed":
             agreement(page, options.data, options.split)
         context.close()
