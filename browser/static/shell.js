@@ -49,10 +49,13 @@ async function open() {
   if (!page.querySelector("main")) throw new Error(reply.text);
   page.querySelector("noscript").remove();
   if (reply.address !== here()) history.replaceState(null, "", `#${reply.address}`);
-  document.title = page.title;
+  // The page's scripts need its frame, and its content must not be there to tap before they listen.
+  page.querySelector("main").replaceWith(document.querySelector("main"));
+  page.body.classList.add("starting");
   document.body.replaceWith(page.body);
   await import("./page.js");
-  document.getElementById(anchor().slice(1))?.scrollIntoView();
+  (await import("./view.js")).replace(reply.text, anchor().slice(1));
+  document.body.classList.remove("starting");
   const notice = sessionStorage.getItem(CAMERA_OPEN);
   sessionStorage.removeItem(CAMERA_OPEN);
   if (notice) (await import("./toast.js")).tell(document.body.dataset.reloaded, "problem");

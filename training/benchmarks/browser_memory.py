@@ -13,7 +13,7 @@ from pathlib import Path
 from training.benchmarks.hosting import Host
 from training.benchmarks.serving import CHROMIUM, CHROMIUM_FLAGS
 
-IN_A_ROW, SAMPLE_S, GIVE_UP_S = 30, 0.05, 600
+IN_A_ROW, SAMPLE_S, GIVE_UP_S = 30, 0.05, 180
 DRIVER = """
 const until = async (part) => { while (!document.querySelector(part)) await new Promise((go) => setTimeout(go, 20)); };
 for (let number = 0; number < IN_A_ROW; number += 1) {
