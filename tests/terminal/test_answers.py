@@ -56,4 +56,4 @@ def test_hindsight_is_a_legal_game_and_never_below_a_player(cli, record, monkeyp
 def test_brief_prints_the_ranking_with_the_names_given(cli):
     photos = (SAMPLES / "turn-numbers.jpg", SAMPLES / "miscount-no-dice.jpg")
     text = cli("score", *photos, "--brief", "--set", "turn-numbers.jpg:player=Anna").stdout
-    assert text.index("Anna") < text.index("miscount-no-dice.jpg") and "Groups" not in text
+    assert text.index("Anna") < text.index("miscount-no-dice.jpg") and len(text.splitlines()) == 4

@@ -47,7 +47,7 @@ def brief_text(results: list[Result], lang: Lang) -> str:
     lines = list(_ranking(results, lang)) if shown else []
     for result in shown:
         assert result.breakdown
-        found = (*result.breakdown.rule_breaks, *result.breakdown.miscounts)
+        found = () if result.status is Status.SCORED else (*result.breakdown.rule_breaks, *result.breakdown.miscounts)
         reasons = result.notes if result.status is Status.INCOMPLETE or result.entry.strangers else ()
         texts = [*reasons, *(finding.text for finding in found), *phrases.hindsight_texts(result)[:1]]
         own = ["  " + said(text, lang) for text in texts] + list(_questions(result, lang, len(shown) > 1))

@@ -19,7 +19,7 @@ NAME_BOX = FIELDS["name"][0]
 # This far inside a box, its printed border is out of sight.
 BORDER_MM = 1.2
 # Ink is darker than this share of the paper's light, and one initial covers more than this share of the name's box.
-INK_BELOW, LEAST_INK = 0.8, 0.004
+INK_BELOW, LEAST_INK = 0.87, 0.006
 
 
 def on_own_sheet(result: Result) -> bool:
@@ -69,9 +69,10 @@ def _has_a_name(picture: bytes | None) -> bool:
     inside = _cut(picture, NAME_BOX, -BORDER_MM)
     if inside is None:
         return False
-    darkest = inside.min(2)
-    paper = np.sort(darkest, axis=0)[len(darkest) * 4 // 5]
-    return bool((darkest < INK_BELOW * paper).mean() > LEAST_INK)
+    # Smoothed, or the grain of a dim photo would pass for ink.
+    grey = cv2.blur(cv2.cvtColor(inside, cv2.COLOR_BGR2GRAY), (3, 3))
+    paper = np.sort(grey, axis=0)[len(grey) * 4 // 5]
+    return bool((grey < INK_BELOW * paper).mean() > LEAST_INK)
 
 
 def jpeg(pixels: Array) -> bytes:
