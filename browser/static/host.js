@@ -61,7 +61,11 @@ function save(href, download) {
 
 async function download(link) {
   // A plain download would go round the service worker, and so fail offline.
-  if (link.dataset.asset) return save(URL.createObjectURL(await (await fetch(link.href)).blob()), link.href.split("/").pop());
+  if (link.dataset.asset) {
+    const response = await fetch(link.href).catch(() => null);
+    // It is gone only if other tabs have moved on by two versions.
+    return response?.ok ? save(URL.createObjectURL(await response.blob()), link.href.split("/").pop()) : location.reload();
+  }
   const reply = await ask("GET", link.hash.slice(1), { "X-Village": "1" });
   if (reply.status !== 200) return (await import("./toast.js")).tell(new TextDecoder().decode(reply.body), "problem");
   save(asFile(reply), reply.headers["content-disposition"].split('"')[1]);

@@ -33,6 +33,7 @@ async function keepOffline() {
   if (registration.waiting) {
     registration.waiting.postMessage("take over");
     const tookOver = await Promise.race([next(serviceWorker, "controllerchange"), new Promise((resolve) => setTimeout(resolve, 3000))]);
+    // If it is slow to, this version starts once more.
     if (tookOver) return location.reload();
   }
   // A forced reload goes round the service worker.

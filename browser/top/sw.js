@@ -27,13 +27,24 @@ async function download(cache, name, [, checksum]) {
   await cache.put(name, new Response(body, { headers: { "Content-Type": type } }));
 }
 
-addEventListener("install", (event) => {
-  event.waitUntil(caches.open(CACHE).then((cache) => Promise.all(Object.entries(FILES).map((file) => download(cache, ...file)))));
-});
+async function install() {
+  const cache = await caches.open(CACHE);
+  await Promise.all(Object.entries(FILES).map((file) => download(cache, ...file)));
+  await cache.put("whole", new Response());
+}
+
+addEventListener("install", (event) => event.waitUntil(install()));
+
+// The version before this one stays, since a tab may still be running it, or be halfway through starting it.
+async function tidy() {
+  const others = (await caches.keys()).filter((name) => name.startsWith(OURS) && name !== CACHE);
+  const finished = await Promise.all(others.map((cacheName) => caches.match("whole", { cacheName })));
+  const previous = others.filter((_, place) => finished[place]).pop();
+  await Promise.all(others.filter((name) => name !== previous).map((name) => caches.delete(name)));
+}
 
 addEventListener("activate", (event) => {
-  const older = caches.keys().then((names) => names.filter((name) => name.startsWith(OURS) && name !== CACHE));
-  event.waitUntil(older.then((names) => Promise.all(names.map((name) => caches.delete(name)))).then(() => clients.claim()));
+  event.waitUntil(tidy().then(() => clients.claim()));
 });
 
 addEventListener("message", ({ data }) => (data === "claim" ? clients.claim() : skipWaiting()));
@@ -41,6 +52,7 @@ addEventListener("message", ({ data }) => (data === "claim" ? clients.claim() : 
 addEventListener("fetch", (event) => {
   const address = event.request.url.split(/[?#]/)[0];
   const name = address.startsWith(registration.scope) && (address.slice(registration.scope.length) || "index.html");
-  if (!(name in FILES)) return;
-  event.respondWith(caches.open(CACHE).then((cache) => cache.match(name)).then((kept) => kept ?? fetch(event.request)));
+  const isOfAVersion = /^[0-9a-f]{12}\//.test(name);
+  if (!(name in FILES || isOfAVersion)) return;
+  event.respondWith(caches.match(name, name in FILES ? { cacheName: CACHE } : {}).then((kept) => kept ?? fetch(event.request)));
 });

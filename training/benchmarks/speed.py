@@ -19,7 +19,6 @@ import pillow_heif
 from PIL import Image
 
 import village
-from training.benchmarks.serving import CHROMIUM, CHROMIUM_FLAGS, Server
 from training.simulator import games
 from training.simulator.camera import KITCHEN, photograph
 from training.simulator.library import Split
@@ -133,25 +132,6 @@ def large(folder: Path, path: str) -> None:
         print(f"{megapixels} megapixels, {suffix} {options}: {seconds:.2f} s, peak {peak:.0f} MB", flush=True)
 
 
-def upload(folder: Path, paths: list[str]) -> None:
-    from playwright.sync_api import sync_playwright
-
-    server, seconds = Server(folder / "tables"), []
-    try:
-        with sync_playwright() as playwright:
-            page = playwright.chromium.launch(executable_path=CHROMIUM, args=CHROMIUM_FLAGS).new_page()
-            for path in paths:
-                page.goto(server.url)
-                start = time.perf_counter()
-                page.set_input_files("input[type=file]", path)
-                page.wait_for_function("() => !!document.querySelector('[data-total]')", polling=10)
-                seconds.append(time.perf_counter() - start)
-                page.wait_for_selector(".hindsight")
-    finally:
-        server.kill()
-    print(f"upload to breakdown, warm: median {median(seconds[1:]):.2f} s, worst {max(seconds[1:]):.2f} s")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
@@ -167,7 +147,6 @@ def main() -> None:
         photos(folder, paths)
         many(paths)
         large(folder, paths[0])
-        upload(folder, paths)
 
 
 if __name__ == "__main__":
