@@ -2,6 +2,7 @@
 import { CAMERA_OPEN, anchor, exchange, here } from "./host.js";
 import { started } from "./program.js";
 
+const CLAIM_MS = 3000;
 const { serviceWorker } = navigator;
 const next = (target, name) => new Promise((resolve) => target.addEventListener(name, resolve, { once: true }));
 
@@ -26,22 +27,14 @@ async function install() {
   return registration;
 }
 
-// Resolves to false if the page is about to load again, as a newer version.
 async function keepOffline() {
   let registration = await serviceWorker.getRegistration();
   if (registration?.scope !== new URL(".", location).href || !registration.active) registration = await install();
-  if (registration.waiting) {
-    registration.waiting.postMessage("take over");
-    const tookOver = await Promise.race([next(serviceWorker, "controllerchange"), new Promise((resolve) => setTimeout(resolve, 3000))]);
-    // If it is slow to, this version starts once more.
-    if (tookOver) return location.reload();
-  }
-  // A forced reload goes round the service worker.
+  // A forced reload goes round the service worker. If it cannot be brought back in, the network serves this visit.
   if (!serviceWorker.controller) {
     registration.active.postMessage("claim");
-    await next(serviceWorker, "controllerchange");
+    await Promise.race([next(serviceWorker, "controllerchange"), new Promise((resolve) => setTimeout(resolve, CLAIM_MS))]);
   }
-  return true;
 }
 
 async function open() {
@@ -66,9 +59,9 @@ if (document.getElementById("lacking").hidden) {
   for (const button of document.querySelectorAll("button")) button.addEventListener("click", () => location.reload());
   show("starting");
   keepOffline().then(
-    (current) => {
+    () => {
       show("starting");
-      if (current) started().then(open).catch((error) => show("not_started", error.message));
+      started().then(open).catch((error) => show("not_started", error.message));
     },
     (error) => show("not_downloaded", error.message),
   );

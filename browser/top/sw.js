@@ -1,7 +1,9 @@
-// Keeps one whole version of the site for use offline. A new one takes over only once all of it has arrived intact.
+// Keeps the site for use offline. A new version becomes the current one only once all of it has arrived intact.
+// Whichever worker is in charge serves the current version, so an update never waits for one worker to replace another.
 const FILES = {{ files|tojson }};
 const OURS = `village ${registration.scope} `;
 const CACHE = `${OURS}{{ version }}`;
+const POINTER = `${OURS}pointer`;
 const progress = new BroadcastChannel(`village ${registration.scope}`);
 const total = Object.values(FILES).reduce((sum, [size]) => sum + size, 0);
 const TYPES = { js: "text/javascript", mjs: "text/javascript", wasm: "application/wasm" };
@@ -27,32 +29,26 @@ async function download(cache, name, [, checksum]) {
   await cache.put(name, new Response(body, { headers: { "Content-Type": type } }));
 }
 
+const current = async () => (await caches.match("current", { cacheName: POINTER }))?.text();
+
 async function install() {
   const cache = await caches.open(CACHE);
   await Promise.all(Object.entries(FILES).map((file) => download(cache, ...file)));
-  await cache.put("whole", new Response());
+  // The version before this one stays, since a tab may still be running it.
+  const kept = [POINTER, CACHE, await current()];
+  await (await caches.open(POINTER)).put("current", new Response(CACHE));
+  for (const name of await caches.keys()) if (name.startsWith(OURS) && !kept.includes(name)) await caches.delete(name);
+}
+
+async function answer(request, name) {
+  return (await caches.match(name, { cacheName: await current() })) ?? (await caches.match(name)) ?? fetch(request);
 }
 
 addEventListener("install", (event) => event.waitUntil(install()));
-
-// The version before this one stays, since a tab may still be running it, or be halfway through starting it.
-async function tidy() {
-  const others = (await caches.keys()).filter((name) => name.startsWith(OURS) && name !== CACHE);
-  const finished = await Promise.all(others.map((cacheName) => caches.match("whole", { cacheName })));
-  const previous = others.filter((_, place) => finished[place]).pop();
-  await Promise.all(others.filter((name) => name !== previous).map((name) => caches.delete(name)));
-}
-
-addEventListener("activate", (event) => {
-  event.waitUntil(tidy().then(() => clients.claim()));
-});
-
-addEventListener("message", ({ data }) => (data === "claim" ? clients.claim() : skipWaiting()));
+for (const name of ["activate", "message"]) addEventListener(name, (event) => event.waitUntil(clients.claim()));
 
 addEventListener("fetch", (event) => {
   const address = event.request.url.split(/[?#]/)[0];
-  const name = address.startsWith(registration.scope) && (address.slice(registration.scope.length) || "index.html");
-  const isOfAVersion = /^[0-9a-f]{12}\//.test(name);
-  if (!(name in FILES || isOfAVersion)) return;
-  event.respondWith(caches.match(name, name in FILES ? { cacheName: CACHE } : {}).then((kept) => kept ?? fetch(event.request)));
+  if (event.request.method !== "GET" || !address.startsWith(registration.scope)) return;
+  event.respondWith(answer(event.request, address === registration.scope ? `${address}index.html` : address));
 });

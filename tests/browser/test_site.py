@@ -144,12 +144,8 @@ def test_a_second_tab_a_killed_tab_and_an_update_lose_nothing(new_phone, site, t
       while (!registration.waiting) await new Promise((resolve) => setTimeout(resolve, 100));
     }""")
     site.folder = None
-    # The browser chooses when the new version takes over. Until then the old one must still start.
-    for _ in range(10):
-        page.reload(wait_until="commit")
-        assert started(page).locator(".history").inner_text() == rolls
-        if page.locator("script[src='newer/shell.js']").count():
-            break
+    page.reload()
+    assert started(page).locator(".history").inner_text() == rolls
     expect(page.locator("script[src='newer/shell.js']")).to_be_attached()
     assert page.evaluate("async (path) => (await fetch(path)).ok", f"{version}/app.zip"), "an older tab still needs it"
 
