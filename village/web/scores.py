@@ -57,8 +57,12 @@ class Scored:
         return f"/tables/{self.table.id}/sheets/{self.sheet_id(result)}"
 
     @property
+    def player_sheets(self) -> list[str]:
+        return [sheet for sheet in self.results if sheet not in self.strays]
+
+    @property
     def players(self) -> list[Result]:
-        return [result for sheet, result in self.results.items() if sheet not in self.strays]
+        return [self.results[sheet] for sheet in self.player_sheets]
 
     def twin(self, result: Result) -> Result | None:
         """An earlier sheet of which this one looks like a second photo, unless it has been given another name."""

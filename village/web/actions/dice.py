@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 
-from village.formats.corrections import correction, parse_roll, target
+from village.formats.corrections import correction, parse_roll
 from village.formats.dicelog import parse_log
 from village.scoring.findings import when
 from village.scoring.game import Field, Mark
@@ -15,7 +15,7 @@ from village.web.scores import Scored, own_rolls
 from village.web.site import Visit, bad_form
 from village.web.store.editor import Editor
 from village.web.store.saved import Kind, SavedTable
-from village.web.store.slots import Place, Slot, packed
+from village.web.store.slots import Place, Slot, answer_place, packed
 from village.web.uploads import Refused
 from village.words import Text
 
@@ -46,15 +46,20 @@ def roll(visit: Visit, table: str) -> str:
         saved = editor.table(table)
         by_another = visit.phone.id and saved.roller and saved.roller != visit.phone.id
         if real and just_rolled and by_another and _is_given(real, saved, turn - 1) and not visit.has("sure"):
-            return editor.then(f"/tables/{table}?late={turn - 1}&first={real.first}&second={real.second}")
+            return editor.then(_asking_about(table, turn - 1, real))
         if turn == next_turn(saved.played):
             editor.set(Place(Slot.CORRECTED_ROLL, table, turn), None)
             editor.set(Place(Slot.ROLL, table, turn), packed(real or throw()))
             editor.note_roller(table, visit.phone.id, bool(real))
             editor.record(table, Kind.ROLLED)
         elif real and not _is_given(real, saved, turn):
-            return editor.then(f"/tables/{table}?late={turn}&first={real.first}&second={real.second}")
+            return editor.then(_asking_about(table, turn, real))
         return editor.then(f"/tables/{table}")
+
+
+def _asking_about(table: str, turn: int, dice: Roll) -> str:
+    """The table's page, with these unsaved dice beside the turn's."""
+    return f"/tables/{table}?late={turn}&first={dice.first}&second={dice.second}"
 
 
 def _is_given(dice: Roll, table: SavedTable, turn: int) -> bool:
@@ -72,7 +77,7 @@ def remove_last(visit: Visit, table: str) -> str:
 
 
 def change_one(visit: Visit, table: str, turn: str) -> str:
-    number, players = turn_of(turn), _players(visit.scored(table))
+    number, players = turn_of(turn), visit.scored(table).player_sheets
     with visit.editing() as editor:
         if visit.has("forget"):
             editor.take_back(Place(Slot.CORRECTED_ROLL, table, number))
@@ -85,7 +90,7 @@ def change_one(visit: Visit, table: str, turn: str) -> str:
 
 
 def give_for_table(visit: Visit, table: str) -> str:
-    rolls, players = _typed_rolls(visit), _players(visit.scored(table))
+    rolls, players = _typed_rolls(visit), visit.scored(table).player_sheets
     with visit.editing() as editor:
         _set_for_table(editor, table, rolls, players)
         return editor.then(f"/tables/{table}")
@@ -116,8 +121,9 @@ def set_for_sheet(visit: Visit, table: str, sheet: str, rolls: NewRolls, locatio
 
 def take_back_for_sheet(visit: Visit, table: str, sheet: str, turn: int, location: str) -> str:
     found = visit.scored(table)
-    places = list(_places_of_a_die(found, sheet, turn))
-    if Mark(Field.ROLL, turn) not in found.table.sheet(sheet).answers and sheet not in found.strays:
+    if Mark(Field.ROLL, turn) in found.table.sheet(sheet).answers or sheet in found.strays:
+        places = list(_places_of_a_die(found, sheet, turn))
+    else:
         places = [Place(Slot.CORRECTED_ROLL, table, turn)]
     with visit.editing() as editor:
         for place in places:
@@ -127,7 +133,7 @@ def take_back_for_sheet(visit: Visit, table: str, sheet: str, turn: int, locatio
 
 
 def _own_place(sheet: str, turn: int) -> Place:
-    return Place(Slot.ANSWER, sheet, target(Mark(Field.ROLL, turn)))
+    return answer_place(sheet, Mark(Field.ROLL, turn))
 
 
 def _if_only(sheet: str, places: list[Place]) -> str | None:
@@ -142,16 +148,12 @@ def _places_of_a_die(found: Scored, sheet: str, turn: int) -> Iterator[Place]:
     keeps_pace = breakdown and breakdown.last_turn < next_turn(table.played)
     if table.played[turn] and keeps_pace and sheet not in found.strays:
         yield Place(Slot.CORRECTED_ROLL, table.id, turn)
-        holders = [other for other in _players(found) if mark in table.sheet(other).answers]
+        holders = [other for other in found.player_sheets if mark in table.sheet(other).answers]
     else:
         same_side = (other for other in found.results if (other in found.strays) == (sheet in found.strays))
         mates = [other for other in same_side if game and found.results[other].game_number == game]
         holders = sorted({sheet, *(mate for mate in mates if own_rolls(found.results[mate].entry)[turn])})
     yield from (_own_place(holder, turn) for holder in holders)
-
-
-def _players(found: Scored) -> list[str]:
-    return [sheet for sheet in found.results if sheet not in found.strays]
 
 
 def _set_for_table(editor: Editor, table: str, rolls: NewRolls, players: list[str]) -> None:

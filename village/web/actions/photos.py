@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from village.formats.corrections import correction, target
+from village.formats.corrections import correction
 from village.reading.scan import Scan
 from village.scoring.rules import LAST_TURN
 from village.table.entry import Entry
@@ -14,7 +14,7 @@ from village.web.site import Visit, bad_form
 from village.web.store.editor import Editor
 from village.web.store.photos import Kept, Upload
 from village.web.store.saved import Kind, SavedSheet, SavedTable
-from village.web.store.slots import Place, Slot
+from village.web.store.slots import Place, Slot, answer_place
 from village.web.uploads import Refused
 from village.words import Text
 
@@ -93,7 +93,7 @@ def _make_way(editor: Editor, scorer: Scorer, sheet: SavedSheet, new: Scan, reta
             editor.set(Place(Slot.PHOTO_HIDDEN, photo), 1)
     if turns and (retaken or turn >= max(turns.values())):
         for mark in outdated(sheet.answers, new, scorer.as_one(sheet.photos)):
-            editor.set(Place(Slot.ANSWER, sheet.id, target(mark)), None)
+            editor.set(answer_place(sheet.id, mark), None)
 
 
 def replace_older(visit: Visit, table: str, sheet: str) -> str:
@@ -110,7 +110,7 @@ def replace_older(visit: Visit, table: str, sheet: str) -> str:
         for photo in newer.photos:
             editor.set(Place(Slot.PHOTO_SHEET, photo), older.id)
         for mark, value in newer.answers.items():
-            editor.set(Place(Slot.ANSWER, older.id, target(mark)), correction(mark, value))
+            editor.set(answer_place(older.id, mark), correction(mark, value))
         editor.set(Place(Slot.PLAYER, older.id), newer.player or older.player)
         editor.set(Place(Slot.OWNER, older.id), newer.owner or older.owner)
         editor.set(Place(Slot.SHEET_HIDDEN, newer.id), 1)

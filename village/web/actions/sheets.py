@@ -10,7 +10,7 @@ from village.web.actions import dice
 from village.web.site import Visit, bad_form, mark_named
 from village.web.store.editor import Editor
 from village.web.store.saved import Kind
-from village.web.store.slots import Place, Slot
+from village.web.store.slots import Place, Slot, answer_place
 from village.web.uploads import Refused
 from village.words import Text
 
@@ -44,7 +44,7 @@ def _take_back(visit: Visit, table: str, sheet: str, mark: Mark, location: str) 
         return dice.take_back_for_sheet(visit, table, sheet, mark.at, location)
     with visit.editing() as editor:
         editor.table(table).sheet(sheet)
-        editor.take_back(Place(Slot.ANSWER, sheet, target(mark)))
+        editor.take_back(answer_place(sheet, mark))
         editor.record(table, Kind.TAKEN_BACK, sheet)
         return editor.then(location)
 
@@ -61,7 +61,7 @@ def _save_answers(visit: Visit, table: str, sheet: str, answers: dict[Mark, Valu
     with visit.editing() as editor:
         editor.table(table).sheet(sheet)
         for mark, value in answers.items():
-            editor.set(Place(Slot.ANSWER, sheet, target(mark)), correction(mark, value))
+            editor.set(answer_place(sheet, mark), correction(mark, value))
         editor.record(table, Kind.ANSWERED, sheet)
         return editor.then(location)
 

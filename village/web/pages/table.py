@@ -77,13 +77,17 @@ class AtTable:
         return self.found.results[sheet.id] if sheet else None
 
     @property
+    def _sent(self) -> list[Result]:
+        """The sheets that came from this phone."""
+        phone = self.visit.phone.id
+        return [self.found.results[sheet.id] for sheet in self.table.sheets if phone and sheet.sender == phone]
+
+    @property
     def still_playing(self) -> bool:
         """Whether this phone needs the last roll's instructions more than the ranking."""
         if not self.over or not self.table.playing:
             return self.table.playing
-        phone = self.visit.phone.id
-        sent = [self.found.results[sheet.id] for sheet in self.table.sheets if phone and sheet.sender == phone]
-        has_finished = any(not result.in_play for result in ([self.own] if self.own else sent))
+        has_finished = any(not result.in_play for result in ([self.own] if self.own else self._sent))
         return not self.found.results or (not has_finished and self._since_rolled_s < STILL_DRAWING_S)
 
     @property
@@ -111,8 +115,10 @@ class AtTable:
     @cached_property
     def evening(self) -> list[PastGame]:
         """The newest first."""
+        if len(self.table.evening) < 2:
+            return []
         tables = (table for table in self.visit.store.listings() if table.id in self.table.evening)
-        return self.visit.site.scorer.past_games(tables) if len(self.table.evening) > 1 else []
+        return self.visit.site.scorer.past_games(tables)
 
     @property
     def standings(self) -> list[Record]:
@@ -126,8 +132,7 @@ class AtTable:
     def others_to_photograph(self) -> list[tuple[str, str]]:
         """For a phone that serves several players: where each one's next photo goes, and their name."""
         phone, in_play = self.visit.phone, "" if self.over else "in_play"
-        sent = (self.found.results[sheet.id] for sheet in self.table.sheets if phone.id and sheet.sender == phone.id)
-        begun = [result for result in sent if result.in_play and result is not self.own]
+        begun = [result for result in self._sent if result.in_play and result is not self.own]
         new = [name for name in self.awaited if name_key(name) != name_key(phone.player) and self.next_turn > 1]
         return [
             *((f"{self.found.link(result)}/photo?in_play", result.label) for result in begun),

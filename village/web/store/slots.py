@@ -6,6 +6,8 @@ import sqlite3
 from enum import StrEnum, auto
 from typing import NamedTuple
 
+from village.formats.corrections import target
+from village.scoring.game import Mark
 from village.scoring.rules import Roll
 
 # `None` is an empty slot.
@@ -40,6 +42,10 @@ class Place(NamedTuple):
     slot: Slot
     owner: str
     at: Held = None
+
+
+def answer_place(sheet: str, mark: Mark) -> Place:
+    return Place(Slot.ANSWER, sheet, target(mark))
 
 
 class _Statements(NamedTuple):
