@@ -16,9 +16,10 @@ if __name__ == "__main__":
     parser = arguments(__doc__)
     parser.add_argument("--only", nargs="+", choices=LESSONS, default=list(LESSONS), help="networks to train")
     parser.add_argument("--further", type=int, metavar="STEPS", help="go on from the shipped weights for this long")
+    parser.add_argument("--examples", type=int, default=1, metavar="N", help="make N times the usual examples")
     options = parser.parse_args()
     for source in {LESSONS[name].source for name in options.only}:
-        datasets.make(options.data, source)
+        datasets.make(options.data, source, options.examples)
     # `presence` learns from what `cells` says, so it comes after it.
     rounds = ([name for name in options.only if name != "presence"], {"presence"} & set(options.only))
     for names in rounds:

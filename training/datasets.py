@@ -49,9 +49,11 @@ def _make_shard(data: Path, name: str, split: Split, shard: int) -> None:
     partial.replace(_shard_path(name, split, shard))
 
 
-def make(data: Path, source: str) -> None:
+def make(data: Path, source: str, times: int = 1) -> None:
+    """With `times` the usual number of training shards."""
     library(data, Split.TRAIN)
-    wanted = [(split, shard) for split, count in SOURCES[source].shards.items() for shard in range(count)]
+    counts = SOURCES[source].shards | {Split.TRAIN: times * SOURCES[source].shards[Split.TRAIN]}
+    wanted = [(split, shard) for split, count in counts.items() for shard in range(count)]
     with ProcessPoolExecutor(initializer=tune_process) as pool:
         missing = [place for place in wanted if not _shard_path(source, *place).exists()]
         for job in [pool.submit(_make_shard, data, source, *place) for place in missing]:
@@ -60,5 +62,5 @@ def make(data: Path, source: str) -> None:
 
 def load(source: str, split: Split, *keys: str) -> Examples:
     """Each array's first axis is the sheet. `own` says which are our own sheets, the only ones with `numbers`."""
-    shards = [np.load(_shard_path(source, split, shard)) for shard in range(SOURCES[source].shards[split])]
+    shards = [np.load(path) for path in sorted(WORK.glob(f"{source}-{split}-*.npz"))]
     return {key: np.concatenate([shard[key] for shard in shards]) for key in keys}

@@ -1,8 +1,10 @@
-"""Training one network on one core, with a checkpoint every few minutes."""
+"""Training one network, on one core or on a GPU, with a checkpoint every few minutes."""
 
+import copy
 import time
 import warnings
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +26,9 @@ LEARNING_RATE, WEIGHT_DECAY, MOMENTUM = 3e-3, 0.06, 0.95
 NEWTON_SCHULZ, NEWTON_SCHULZ_STEPS, ADAM_STEP_SIZE = (3.4445, -4.775, 2.0315), 5, 0.2
 # A network that starts from its shipped weights learns at this share of the rate, so as not to forget them.
 FURTHER_RATE = 0.4
+DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+# A GPU takes batches this many times the size, in less time than one core takes for a plain one.
+BATCH_SCALE = 16 if DEVICE.type == "cuda" else 1
 
 
 def _orthogonalised(matrix: Any) -> Any:
@@ -63,9 +68,9 @@ def _tuning_loss(name: str, model: Any, data: Examples) -> float:
     """On the tuning writers, with the same batches each time."""
     figures, rng, total = defaultdict(list), Split.TUNE.rng(1), 0.0
     model.eval()
-    with torch.no_grad():
+    with torch.no_grad(), DEVICE:
         for _ in range(TUNING_BATCHES):
-            losses, shares = LESSONS[name].report(model, data, rng)
+            losses, shares = LESSONS[name].report(model, data, rng, BATCH_SCALE)
             total += float(sum(losses.values())) / TUNING_BATCHES
             for key, value in (losses | {f"{key} right": share for key, share in shares.items()}).items():
                 figures[key].append(float(value))
@@ -78,11 +83,11 @@ def _tuning_loss(name: str, model: Any, data: Examples) -> float:
 
 def _export(model: Any, lesson: Lesson, path: Path) -> None:
     axes = {0: "n", 2: "height", 3: "width"} if lesson.source == "grids" else {0: "n"}
-    partial = path.with_suffix(".exporting")
+    unfinished = path.with_suffix(".exporting")
     with warnings.catch_warnings(action="ignore"):
-        example = (torch.zeros(2, *lesson.shape),)
-        torch.onnx.export(model, example, partial, input_names=["ink"], dynamic_axes={"ink": axes}, dynamo=False)
-    partial.replace(path)
+        on_cpu, example = copy.deepcopy(model).cpu(), (torch.zeros(2, *lesson.shape),)
+        torch.onnx.export(on_cpu, example, unfinished, input_names=["ink"], dynamic_axes={"ink": axes}, dynamo=False)
+    unfinished.replace(path)
 
 
 def fit(name: str, further_steps: int | None = None) -> Path:
@@ -97,22 +102,26 @@ def fit(name: str, further_steps: int | None = None) -> Path:
     training, tuning = (
         lesson.prepare(datasets.load(lesson.source, split, *lesson.arrays)) for split in (Split.TRAIN, Split.TUNE)
     )
-    model = BUILDERS[name]().to(memory_format=torch.channels_last)
+    model = BUILDERS[name]().to(DEVICE, memory_format=torch.channels_last)
     steps, top_rate = further_steps or lesson.steps, LEARNING_RATE * (FURTHER_RATE if further_steps else 1)
     checkpoint, result = WORK / f"{name}.pt", WORK / f"{name}.onnx"
     done, best = 0, float("inf")
     if checkpoint.exists():
-        saved = torch.load(checkpoint)
+        saved = torch.load(checkpoint, map_location=DEVICE)
         done, best = saved["done"], saved["best"]
         model.load_state_dict(saved["model"])
     elif further_steps:
-        load_shipped(model, MODELS / f"{name}.onnx", lambda: lesson.report(model, training, Split.TRAIN.rng(1)))
+        with DEVICE:
+            run_a_batch = partial(lesson.report, model, training, Split.TRAIN.rng(1), BATCH_SCALE)
+            load_shipped(model, MODELS / f"{name}.onnx", run_a_batch)
         _tuning_loss(name, model, tuning)
     descent, rng, resumed = _Descent(model), Split.TRAIN.rng(1, done), done
     while done < steps:
         done += 1
         rate = top_rate * min((done - resumed) / WARM_UP_STEPS, 1.01 - done / steps)
-        descent.step(sum(lesson.report(model, training, rng)[0].values()), rate)
+        with DEVICE:
+            losses, _ = lesson.report(model, training, rng, BATCH_SCALE)
+        descent.step(sum(losses.values()), rate)
         if done % STEPS_PER_CHECKPOINT == 0 or done == steps:
             loss = _tuning_loss(name, model, tuning)
             if loss < best:

@@ -36,9 +36,13 @@ PRESENCE_SHEETS = 4_000
 DIE_WEIGHT = 3
 
 
+def _levels(inks: Array) -> Any:
+    return torch.as_tensor(INPUT_LEVELS)[torch.as_tensor(inks).int()]
+
+
 def _seen(inks: Array, training: bool, stray: float = 0.04, warp_px: float = 0) -> tuple[Any, Any]:
     """Crops as inputs, changed a little for training; and for each the affine map from the new crop to the old."""
-    x, count = torch.from_numpy(INPUT_LEVELS[inks])[:, None], len(inks)
+    x, count = _levels(inks)[:, None], len(inks)
     theta = torch.eye(2, 3).repeat(count, 1, 1)
     if training:
         # A third stay as they are: resampling blurs, and the scanner's crops are sharp.
@@ -63,13 +67,13 @@ def _seen(inks: Array, training: bool, stray: float = 0.04, warp_px: float = 0) 
 
 def _run(model: Callable[[Any], Any], x: Any, tiled: bool = True) -> Any:
     x = functional.pixel_unshuffle(x, TILE_PX) if tiled else x
-    with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
+    with torch.autocast(x.device.type, torch.bfloat16, enabled=x.is_cuda or torch.cpu._is_avx512_bf16_supported()):
         return model(x.contiguous(memory_format=torch.channels_last))
 
 
 def _spots(places: Array, theta: Any, rows: int, columns: int) -> Any:
     """(crops, places, rows * columns): each place, from 0 to 1 in the old crop, shared among its nearest positions."""
-    old = torch.from_numpy(places) * 2 - 1
+    old = torch.as_tensor(places) * 2 - 1
     new = (old - theta[:, None, :, 2]) @ torch.linalg.inv(theta[:, :, :2]).mT
     size = torch.tensor([columns, rows])
     at = torch.minimum(((new + 1) / 2 * size - 0.5).clamp(min=0), size - 1)
@@ -82,7 +86,7 @@ def _likeness(embeddings: Any, sheet: Array, motif: Array, family: Array) -> tup
     """A loss that draws one player's like marks together; and how often the nearest on its sheet is the same motif."""
     unit = functional.normalize(embeddings, dim=1)
     logits = SHARPNESS * (unit @ unit.T - NEUTRAL_COSINE)
-    together, same_motif, kin = (torch.from_numpy(key[:, None] == key) for key in (sheet, motif, family))
+    together, same_motif, kin = (key[:, None] == key for key in map(torch.as_tensor, (sheet, motif, family)))
     same = together & same_motif & ~torch.eye(len(unit), dtype=torch.bool)
     different = together & ~kin
     pairs = functional.softplus(-logits[same]).mean() + functional.softplus(logits[different]).mean()
@@ -98,18 +102,18 @@ def _some(rng: Generator, sheets: Array, marks: int, count: int) -> tuple[Array,
     return np.repeat(sheets, count), np.concatenate([rng.permutation(marks)[:count] for _ in sheets])
 
 
-def _cells(model: Any, data: Examples, rng: Generator) -> Report:
-    sheets, cells = _some(rng, rng.integers(len(data["cells"]), size=8), 30, 15)
+def _cells(model: Any, data: Examples, rng: Generator, scale: int) -> Report:
+    sheets, cells = _some(rng, rng.integers(len(data["cells"]), size=8 * scale), 30, 15)
     x, theta = _seen(data["cells"][sheets, cells], model.training)
     (shape, motif, family), at = data["cells_y"][sheets, cells].T, data["cells_at"][sheets, cells]
     logits, embeddings, where, height = (
         _run(model, x).float().split([len(Shape), CELL_EMBEDDING, MAP_SIDE**2, MAP_SIDE**2], 1)
     )
 
-    numbered, labels = torch.from_numpy(at[:, 2:] > 0), torch.from_numpy(shape).long()
+    numbered, labels = torch.as_tensor(at[:, 2:] > 0), torch.as_tensor(shape).long()
     spots = _spots(at[:, None, :2], theta, MAP_SIDE, MAP_SIDE)[:, 0] * numbered
     places = functional.pad(where, (0, 1))
-    log_height = torch.from_numpy(np.log(np.abs(at[:, 2:])))
+    log_height = torch.as_tensor(np.log(np.abs(at[:, 2:])))
     likeness, nearest = _likeness(embeddings[motif > 0], sheets[motif > 0], motif[motif > 0], family[motif > 0])
     losses = {
         "shape": functional.cross_entropy(logits, labels),
@@ -125,11 +129,11 @@ def _cells(model: Any, data: Examples, rng: Generator) -> Report:
     }
 
 
-def _numbers(model: Any, data: Examples, rng: Generator) -> Report:
+def _numbers(model: Any, data: Examples, rng: Generator, scale: int) -> Report:
     own, boards = np.flatnonzero(data["own"]), np.flatnonzero(~data["own"])
-    chosen = rng.integers(len(own), size=8)
+    chosen = rng.integers(len(own), size=8 * scale)
     sheets, fields = _some(rng, chosen, data["numbers"].shape[1], 9)
-    turn_sheets, cells = _some(rng, np.concatenate([own[chosen], rng.choice(boards, 4)]), 30, 6)
+    turn_sheets, cells = _some(rng, np.concatenate([own[chosen], rng.choice(boards, 4 * scale)]), 30, 6)
     halves = data["turns"][turn_sheets, cells]
     x, theta = _seen(
         np.concatenate([data["numbers"][sheets, fields], np.dstack([halves[::2], halves[1::2]])]),
@@ -143,7 +147,7 @@ def _numbers(model: Any, data: Examples, rng: Generator) -> Report:
     figures = torch.cat([out[:count, :PLACES].flatten(0, 1), out[count:, PLACES:].flatten(0, 1)]).float()
     label = np.concatenate([data["numbers_y"][sheets, fields].ravel(), data["turns_y"][turn_sheets, cells]])
     sheet = np.concatenate([np.repeat(own[sheets], PLACES), turn_sheets])
-    logits, labels = figures[:, :FIGURE_CLASSES], torch.from_numpy(label).long()
+    logits, labels = figures[:, :FIGURE_CLASSES], torch.as_tensor(label).long()
     written = (label >= 0) & (label != Figure.BLANK) & (label != Figure.UNKNOWN)
     likeness, nearest = _likeness(figures[written, FIGURE_CLASSES:], sheet[written], label[written], label[written])
     spots = _spots(data["numbers_at"][sheets, fields], theta[:count], FIGURE_ROWS, FIGURE_COLUMNS)
@@ -162,15 +166,17 @@ def _numbers(model: Any, data: Examples, rng: Generator) -> Report:
     }
 
 
-def _upright(model: Any, data: Examples, rng: Generator) -> Report:
+def _upright(model: Any, data: Examples, rng: Generator, scale: int) -> Report:
     """A table may be taken a quarter turn out, so labels are told from a village's cells that way too."""
-    cells = data["upright"][_some(rng, rng.integers(len(data["upright"]), size=64), data["upright"].shape[1], 2)]
-    labels = data["labels"][_some(rng, rng.integers(len(data["labels"]), size=24), data["labels"].shape[1], 1)]
+    cells = data["upright"][
+        _some(rng, rng.integers(len(data["upright"]), size=64 * scale), data["upright"].shape[1], 2)
+    ]
+    labels = data["labels"][_some(rng, rng.integers(len(data["labels"]), size=24 * scale), data["labels"].shape[1], 1)]
     flips, upright = rng.integers(len(FLIPS), size=len(cells) + len(labels)), len(cells) * 7 // 8
     inks = [ink[:: FLIPS[flip][0], :: FLIPS[flip][1]] for ink, flip in zip([*cells, *labels], flips, strict=True)]
     inks[upright : len(cells) + len(labels) // 4] = [ink.T for ink in inks[upright : len(cells) + len(labels) // 4]]
     logits = _run(model, _seen(np.stack(inks), model.training)[0], tiled=False).float()
-    ways, true_ways = logits[:upright, : len(FLIPS)], torch.from_numpy(flips[:upright])
+    ways, true_ways = logits[:upright, : len(FLIPS)], torch.as_tensor(flips[:upright])
     is_label = torch.arange(len(inks)) >= len(cells)
     losses = {
         "way": functional.cross_entropy(ways, true_ways),
@@ -180,11 +186,13 @@ def _upright(model: Any, data: Examples, rng: Generator) -> Report:
     return losses, {name: right.float().mean() for name, right in shares.items()}
 
 
-def _objects(model: Any, data: Examples, rng: Generator) -> Report:
+def _objects(model: Any, data: Examples, rng: Generator, scale: int) -> Report:
     """Most of each batch is sheets with something on them."""
-    sheets = np.concatenate([rng.choice(data["with_objects"], 8), rng.integers(len(data["objects"]), size=4)])
-    x = torch.from_numpy(INPUT_LEVELS[data["objects"][sheets]])
-    kinds, counted = (torch.from_numpy(data[key][sheets]) / 255 for key in ("objects_y", "objects_at"))
+    sheets = np.concatenate(
+        [rng.choice(data["with_objects"], 8 * scale), rng.integers(len(data["objects"]), size=4 * scale)]
+    )
+    x = _levels(data["objects"][sheets])
+    kinds, counted = (torch.as_tensor(data[key][sheets]) / 255 for key in ("objects_y", "objects_at"))
     if model.training:
         x = x ** torch.empty(len(x), 1, 1, 1).uniform_(0.8, 1.25) * torch.empty(len(x), 3, 1, 1).uniform_(0.96, 1.04)
     shares = torch.cat([(1 - kinds.sum(1, keepdim=True)).clamp(min=0), kinds], 1)
@@ -205,11 +213,11 @@ def _with_objects(data: Examples) -> Examples:
     return data | {"with_objects": np.flatnonzero(data["objects_y"].any((1, 2, 3)))}
 
 
-def _presence(model: Any, data: Examples, rng: Generator) -> Report:
-    rows = rng.integers(len(data["features"]), size=1024)
-    x = torch.from_numpy(data["features"][rows])[:, :, None, None]
+def _presence(model: Any, data: Examples, rng: Generator, scale: int) -> Report:
+    rows = rng.integers(len(data["features"]), size=1024 * scale)
+    x = torch.as_tensor(data["features"][rows])[:, :, None, None]
     logits = model(x + torch.randn_like(x) * FEATURE_NOISE * model.training).flatten()
-    drawn = torch.from_numpy(data["drawn"][rows])
+    drawn = torch.as_tensor(data["drawn"][rows])
     loss = functional.binary_cross_entropy_with_logits(logits, drawn.float())
     return {"drawn": 10 * loss}, {"drawn": ((logits > 0) == drawn).float().mean()}
 
@@ -233,9 +241,9 @@ def _as_cells_sees_them(data: Examples) -> Examples:
     return {"features": np.concatenate(rows), "drawn": np.concatenate(drawn)}
 
 
-def _grid(model: Any, data: Examples, rng: Generator) -> Report:
-    rows = _some(rng, rng.integers(len(data["grid"]), size=16), data["grid"].shape[1], 1)
-    x, y = _seen(data["grid"][rows], model.training, stray=0)[0], torch.from_numpy(data["grid_y"][rows])[:, None] / 255
+def _grid(model: Any, data: Examples, rng: Generator, scale: int) -> Report:
+    rows = _some(rng, rng.integers(len(data["grid"]), size=16 * scale), data["grid"].shape[1], 1)
+    x, y = _seen(data["grid"][rows], model.training, stray=0)[0], torch.as_tensor(data["grid_y"][rows])[:, None] / 255
     if rng.random() < 0.5:
         x, y = x.mT, y.mT
     logits = _run(model, x, tiled=False).float()
@@ -243,7 +251,8 @@ def _grid(model: Any, data: Examples, rng: Generator) -> Report:
 
 
 class Lesson(NamedTuple):
-    report: Callable[[Any, Examples, Generator], Report]
+    # The last argument multiplies the size of a batch.
+    report: Callable[[Any, Examples, Generator, int], Report]
     source: str
     arrays: tuple[str, ...]
     steps: int
