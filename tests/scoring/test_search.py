@@ -8,7 +8,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import village
-from training.simulator.games import counted, play, random_rolls, with_wrong_project, without_scores, without_turns
+from training.simulator.games import (
+    counted,
+    play,
+    random_rolls,
+    with_small_miscount,
+    with_wrong_project,
+    without_scores,
+    without_turns,
+)
 from village.scoring.board import CELL_NAMES, CELLS, PROJECTS, Project, Village
 from village.scoring.breakdown import Basis, score_game
 from village.scoring.budget import Budget
@@ -204,3 +212,16 @@ def test_independently_scored_games(record):
             sheet[key] for key in ("turn_scores", "squares", "total")
         ]
         assert without["total_range"] == sheet["range_without_turns"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_budget_that_runs_out_in_the_audit_is_never_passed_off_as_the_whole_answer(seed):
+    rng = np.random.default_rng(seed)
+    game, _ = with_small_miscount(play(rng), rng)
+    game = replace(without_turns(game), scores=(None, 40, *game.scores[2:]))
+    spent = Budget(0)
+    whole = score_game(game, spent)
+    assert whole.exhaustive and whole.audit_failed
+    cut_short = [score_game(game, max_work=spent.spent * tenths // 10) for tenths in range(1, 40, 3)]
+    assert not cut_short[0].exhaustive
+    assert all(repr(result) == repr(whole) for result in cut_short if result.exhaustive)

@@ -18,21 +18,25 @@ from village.reading.verdict import Answers, Doubt, Habit, Overruled, Reading, R
 from village.scoring.budget import Budget
 from village.scoring.evidence import BREAK
 from village.scoring.game import Field, Mark, Value
+from village.scoring.search import GAME_WORK
 
 
 def reconstruct(scan: Scan, answers: Answers, rolls: RollCosts | None = None, costs: Costs = COSTS) -> Reading:
     """`rolls` is the table's dice, where they replace the sheet's own."""
     budget = Budget(costs.work)
     # The rest is for scoring the games that it finds.
-    search, score = Search(scan, Context(answers, rolls, costs), budget.part(3 / 4)), Scorer(budget)
+    search = Search(scan, Context(answers, rolls, costs), budget.part(3 / 4))
     candidates = search.within(costs.margin)
+    ran_out = search.ran_out(costs.margin)
+    # Such a sheet is called hard to read, and its slips are not shown. So a rough score will do.
+    is_unclear = ran_out and _once_each(doubts.unclear_drawings(candidates[0], costs.margin), answers)
+    score = Scorer(budget, GAME_WORK // 4 if is_unclear else GAME_WORK)
     likeliest = most_charitable(candidates, score)
     found = [
         *doubts.from_unnamed_signs(likeliest, score),
         *doubts_from_rivals(likeliest, candidates, score),
         *(doubt for kind in doubts.KINDS for doubt in kind(likeliest, score)),
     ]
-    ran_out = search.ran_out(costs.margin)
     if ran_out:
         found += doubts.unclear_drawings(likeliest, costs.margin)
     asked = _once_each(found, answers)

@@ -10,23 +10,28 @@ from village.scoring.board import CELLS
 from village.scoring.breakdown import Breakdown, score_game
 from village.scoring.budget import Budget
 from village.scoring.game import Field, Game, Mark
+from village.scoring.search import GAME_WORK
 
 
 class Scorer:
     """Scores each reading of a sheet once, out of that sheet's budget."""
 
-    def __init__(self, budget: Budget) -> None:
-        self.budget = budget
+    def __init__(self, budget: Budget, max_work: int = GAME_WORK) -> None:
+        self.budget, self._max_work = budget, max_work
+        # One reading of a sheet takes about as much work to score as another.
+        self._last_work = 0
         self._known: dict[Game, Breakdown] = {}
 
     def __call__(self, game: Game) -> Breakdown:
         breakdown = self._known.get(game)
         if breakdown is None:
-            breakdown = self._known[game] = score_game(game, self.budget)
+            spent_before = self.budget.spent
+            breakdown = self._known[game] = score_game(game, self.budget, self._max_work)
+            self._last_work = self.budget.spent - spent_before
         return breakdown
 
     def can_afford(self, game: Game) -> bool:
-        return not self.budget.is_spent or game in self._known
+        return self.budget.left > self._last_work or game in self._known
 
     def slips(self, game: Game) -> int:
         return len(self(game).rule_breaks) + len(self(game).miscounts)

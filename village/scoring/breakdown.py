@@ -15,7 +15,7 @@ from village.scoring.game import NO_WINDOWS, Game
 from village.scoring.orders import Move, Orders
 from village.scoring.plans import Plans
 from village.scoring.rules import LAST_TURN, SETUP, TURNS, Roll, rows_on_offer
-from village.scoring.search import GAME_WORK, all_orders, cheapest_orders, cheapest_plans, last_turns, worth_searching
+from village.scoring.search import GAME_WORK, all_orders, cheapest_orders, last_turns, search_game, worth_searching
 from village.scoring.spread import Spread, spread_of
 
 
@@ -78,18 +78,18 @@ class Breakdown:
         return bool(self.turns) and all(len(turns) == 1 for turns in self.turns_by_cell.values())
 
 
-def score_game(game: Game, charged_to: Budget | None = None) -> Breakdown:
+def score_game(game: Game, charged_to: Budget | None = None, max_work: int = GAME_WORK) -> Breakdown:
     """Score any game, legal or not, finished or not. It never guesses an order, and never raises.
 
-    Every game has the same budget, so that it always scores the same. What it spends also comes off `charged_to`.
+    Its budget is its own, so that a game always scores the same. What it spends also comes off `charged_to`.
     """
-    evidence, budget = Evidence.of(game), Budget(GAME_WORK, charged_to)
+    evidence, budget = Evidence.of(game), Budget(max_work, charged_to)
     if not worth_searching(evidence):
         last_turn = last_turns(evidence)[0]
         return Breakdown(_apparent_basis(game), game.village.squares(), last_turn, _missing_rolls(game, last_turn))
 
-    plans = cheapest_plans(evidence, budget)
-    orders = cheapest_orders(evidence, plans, budget)
+    plans, orders, work = search_game(game, max_work)
+    budget.spend(work)
     spread, path, last_turn = spread_of(orders), orders.cheapest(), plans.last_turn
     missing = _missing_rolls(game, last_turn)
     breaks, stopped_midway = _rule_breaks(game, path, orders)
@@ -105,7 +105,7 @@ def score_game(game: Game, charged_to: Budget | None = None) -> Breakdown:
         rule_breaks=breaks,
         miscounts=audit.miscounts,
         audit_failed=audit.failed,
-        exhaustive=orders.width == inf,
+        exhaustive=orders.width == inf and audit.exhaustive,
         has_history=game.windows != NO_WINDOWS,
     )
     if not missing:
@@ -160,21 +160,27 @@ class _Audit:
     failed: bool
     # The orders that remain possible. Scores that failed their audit no longer narrow them.
     allowed: Spread
+    # False if it rests on a search that the budget narrowed.
+    exhaustive: bool
 
 
 def _audit(
     game: Game, evidence: Evidence, plans: Plans, spread: Spread, miscounts: tuple[Finding, ...], budget: Budget
 ) -> _Audit:
     """What the turn numbers say on their own decides the basis, and whether a miscount fails the audit."""
-    has_numbers, unaided = any(_numbered(game)) or game.windows != NO_WINDOWS, spread
+    has_numbers, unaided, is_whole = any(_numbered(game)) or game.windows != NO_WINDOWS, spread, True
     if any(_written(game)) and (has_numbers or miscounts):
-        unaided = spread_of(cheapest_orders(replace(evidence, scores=({},) * len(TURNS)), plans, budget))
-    numbers_fix_the_total = has_numbers and unaided.points[0] == unaided.points[1]
-    basis = Basis.TURNS if numbers_fix_the_total else _apparent_basis(game)
+        orders = cheapest_orders(replace(evidence, scores=({},) * len(TURNS)), plans, budget)
+        unaided, is_whole = spread_of(orders), orders.width == inf
+    if has_numbers and unaided.points[0] == unaided.points[1]:
+        return _Audit(Basis.TURNS, miscounts, failed=False, allowed=spread, exhaustive=is_whole)
+    basis = _apparent_basis(game)
     if basis is Basis.TURNS or not miscounts:
-        return _Audit(basis, miscounts, failed=False, allowed=spread)
-    failure = findings.failed_audit(game, all_orders(evidence, plans, budget))
-    return _Audit(basis, (failure,) if failure else miscounts, failed=True, allowed=unaided)
+        # Part of the orders is enough to show that the turn numbers leave the total open.
+        return _Audit(basis, miscounts, failed=False, allowed=spread, exhaustive=True)
+    orders = all_orders(evidence, plans, budget)
+    failure, is_whole = findings.failed_audit(game, orders), is_whole and orders.width == inf
+    return _Audit(basis, (failure,) if failure else miscounts, failed=True, allowed=unaided, exhaustive=is_whole)
 
 
 def _with_total(breakdown: Breakdown, game: Game, likeliest_points: int, allowed: Spread) -> Breakdown:

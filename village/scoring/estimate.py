@@ -10,12 +10,10 @@ from typing import TYPE_CHECKING
 
 from village.scoring.board import CELLS, score_squares
 from village.scoring.breakdown import Breakdown, score_game
-from village.scoring.budget import Budget
-from village.scoring.evidence import Evidence
 from village.scoring.game import Game
 from village.scoring.orders import END, START, Move, Orders
 from village.scoring.rules import Task
-from village.scoring.search import GAME_WORK, cheapest_orders, cheapest_plans
+from village.scoring.search import GAME_WORK, search_game
 
 if TYPE_CHECKING:
     from village.scoring.masks import Array
@@ -57,7 +55,7 @@ def estimate(game: Game) -> Estimate:
 
     from village.scoring.likely import sampled_orders
 
-    orders = _orders(game)
+    orders = search_game(game, GAME_WORK).orders
     paths, weights = sampled_orders(orders, SAMPLES)
     totals = np.array([move.points for move in orders.moves])[paths].sum(1) + score_squares(game.village)
     ranked = np.sort(totals)
@@ -73,11 +71,6 @@ def estimate(game: Game) -> Estimate:
         breakdown=score_game(order),
         recalls=_ranked_recalls(game, orders, paths, totals),
     )
-
-
-def _orders(game: Game) -> Orders:
-    evidence, budget = Evidence.of(game), Budget(GAME_WORK)
-    return cheapest_orders(evidence, cheapest_plans(evidence, budget), budget)
 
 
 def _numbered_by(game: Game, path: list[Move]) -> Game:
@@ -131,7 +124,7 @@ def _ranked_recalls(game: Game, orders: Orders, paths: Array, totals: Array) -> 
 
 def highest_order(game: Game) -> Game:
     """The game, numbered in the order that scores most of those that fit it."""
-    orders = _orders(game)
+    orders = search_game(game, GAME_WORK).orders
     best: dict[int, tuple[int, Move | None]] = {START: (0, None)}
     for move in orders.moves:
         points = best[move.start][0] + move.points

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import lru_cache
 from math import inf
+from typing import NamedTuple
 
 from village.scoring.board import CELLS
 from village.scoring.budget import Budget
 from village.scoring.evidence import ABOUT_AS_LIKELY, BREAK, TIE_BREAK, Evidence
+from village.scoring.game import Game
 from village.scoring.orders import MAX_MISCOUNT, Orders, find_orders
 from village.scoring.plans import Limits, Plans, find_plans, least_cost
 from village.scoring.rules import DRAWINGS_AFTER, LAST_TURN, TURNS
@@ -42,6 +45,20 @@ def worth_searching(evidence: Evidence) -> bool:
         evidence.likeliest(cell) is not None and max(evidence.turns[cell]) < ABOUT_AS_LIKELY for cell in CELLS
     )
     return unknown == 0 or (unknown < len(played) and (unknown <= MAX_UNKNOWN_ROLLS or unnumbered <= 3))
+
+
+class GameSearch(NamedTuple):
+    plans: Plans
+    orders: Orders
+    work: int
+
+
+@lru_cache(maxsize=1)
+def search_game(game: Game, max_work: int) -> GameSearch:
+    """The last one is kept, since an open total is estimated from the graph that it was just scored on."""
+    evidence, budget = Evidence.of(game), Budget(max_work)
+    plans = cheapest_plans(evidence, budget)
+    return GameSearch(plans, cheapest_orders(evidence, plans, budget), budget.spent)
 
 
 def cheapest_plans(evidence: Evidence, budget: Budget) -> Plans:
