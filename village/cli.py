@@ -159,7 +159,11 @@ def serve(
     from village.web.server import run
 
     with _plain_errors(lang or Lang.EN):
-        run(port, data, lan, host, new_token, lang)
+        try:
+            run(port, data, lan, host, new_token, lang)
+        except KeyboardInterrupt:
+            # Python would wait for the threads that are still scoring. All that was confirmed is on disk already.
+            os._exit(Exit.INTERRUPTED)
 
 
 def _refuse(error: typer.TyperException) -> None:

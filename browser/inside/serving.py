@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import unquote, urlencode
 
 import js
 from host import release
@@ -58,8 +58,10 @@ class Program:
                 body=(Text("page.newer_site") if error.cause is Cause.NEWER else error.text).say(lang).encode()
             )
         reply = await _call(self._app, method, address, headers | OWN_HEADERS, body)
+        # There is no background here. While a list of games is open, each look for news scores one stale table.
+        has_caught_up = address == "/version" and _catch_up(self._app.state.site)
         # A page stores only what saves work, and a look at the version nothing at all.
-        if method == "POST" or not address.endswith("/version"):
+        if method == "POST" or has_caught_up or not address.endswith("/version"):
             try:
                 await self._shelf.save()
             except NotSaved as error:
@@ -69,6 +71,14 @@ class Program:
                     text = Text("page.storage_full" if error.is_full else "page.storage_failed", cause=error.args[0])
                     return Reply(INSUFFICIENT_STORAGE, body=text.say(lang).encode())
         return reply
+
+
+def _catch_up(site: Site) -> bool:
+    try:
+        return site.scorer.catch_up()
+    except Exception:
+        traceback.print_exc()
+        return False
 
 
 def _new_app(folder: Path) -> Starlette:
@@ -86,10 +96,10 @@ async def _backup(request: Request) -> Response:
 
 async def _restore(request: Request) -> Response:
     site = Visit(request).site
-    games, sheets = backup.restore(await request.body(), site.store)
-    # A table that was deleted comes back with versions that the scorer has seen before.
+    merged = backup.restore(await request.body(), site.store)
+    # A table that was deleted comes back with revisions that the scorer has seen before.
     site.scorer = Scorer(site.store)
-    return JSONResponse({"location": f"/?games={games}&sheets={sheets}"})
+    return JSONResponse({"location": f"/?{urlencode(merged._asdict())}"})
 
 
 async def _call(app: Starlette, method: str, address: str, headers: dict[str, str], body: bytes) -> Reply:

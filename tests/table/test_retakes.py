@@ -8,7 +8,8 @@ from made_up import in_one_hand, probabilities, scan_of, seen
 from training.simulator.games import play
 from village.scoring.board import Project
 from village.scoring.game import Field, Mark
-from village.table.retakes import RETAKE_SHARE, disagreement, outdated
+from village.table.retakes import outdated
+from village.table.same_sheet import same_sheet
 
 GAME = play(np.random.default_rng(5))
 
@@ -24,8 +25,10 @@ def after_turn(game, last):
 def test_a_retake_is_of_the_same_sheet_however_early_the_first_photo(last, shapes):
     early = scan_of(in_one_hand(after_turn(GAME, last), shapes))
     others = [play(np.random.default_rng(seed), GAME.rolls) for seed in range(20, 30)]
-    assert disagreement(scan_of(in_one_hand(GAME, shapes)), early) == 0
-    assert min(disagreement(scan_of(in_one_hand(other, shapes)), early) for other in others) > RETAKE_SHARE
+    assert same_sheet(early, scan_of(in_one_hand(GAME, shapes)))[:2] == (0, True)
+    passing = [found for other in others if (found := same_sheet(early, scan_of(in_one_hand(other, shapes)))).possibly]
+    # Early on, another village can look like this one with a turn redone.
+    assert all(last <= 2 and 0 < found.lost <= 2 and not found.surely for found in passing)
 
 
 def test_answers_about_what_was_written_since_are_outdated_and_the_rest_hold():

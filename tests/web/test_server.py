@@ -45,7 +45,7 @@ def at_once(server, path, *forms):
 
 def rolled(server, table):
     with closing(sqlite3.connect(server.data / "village.sqlite3")) as db:
-        query = "SELECT turn, first, second FROM rolls WHERE table_id = ? ORDER BY turn"
+        query = "SELECT turn, played / 10, played % 10 FROM rolls WHERE played AND table_id = ? ORDER BY turn"
         return db.execute(query, (table.rpartition("/")[2],)).fetchall()
 
 
@@ -158,14 +158,15 @@ def test_a_pdf_and_a_page_are_shown_because_chrome_blocks_their_download_over_ht
 
 
 @pytest.mark.parametrize("spoil", [lambda data: data[:3000], lambda data: b"", lambda data: b"no picture"])
-def test_a_damaged_photo_costs_no_page_and_no_export(server, spoil):
-    before = set(server.data.rglob("*.jpg"))
-    sheet = server.post("/sheets", PHOTO).location
-    for path in set(server.data.rglob("*.jpg")) - before:
+def test_a_damaged_photo_costs_no_page_and_no_export(tmp_path, spoil):
+    with Server(tmp_path) as server:
+        sheet = server.post("/sheets", PHOTO).location
+    for path in tmp_path.rglob("*.jpg"):
         path.write_bytes(spoil(path.read_bytes()))
     paths = [sheet, *(f"{table_of(sheet)}/export.{kind}" for kind in ("png", "html", "csv", "json"))]
-    assert [server.get(path).status for path in paths] == [200] * 5
-    assert server.get(f"{sheet}/crops/whole").status == 404
+    with Server(tmp_path) as server:
+        assert [server.get(path).status for path in paths] == [200] * 5
+        assert server.get(f"{sheet}/crops/whole").status == 404
 
 
 def test_a_failed_save_shows_the_phone_no_path_and_makes_no_table(server):

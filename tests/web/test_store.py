@@ -10,8 +10,8 @@ from conftest import SAMPLES
 from village.formats.sheets import entries_of
 from village.web.store import Store
 from village.web.store import photos as photo_files
+from village.web.store.changes import Action
 from village.web.store.photos import Upload
-from village.web.store.saved import Action
 
 PHOTO = (SAMPLES / "turn-numbers.jpg").read_bytes()
 

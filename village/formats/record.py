@@ -6,6 +6,7 @@ import json
 import re
 from typing import Any
 
+from village.formats.archive import READ
 from village.formats.corrections import parse_correction
 from village.formats.version import RECORD_FORMAT
 from village.limits import MAX_RECORD_SHEETS
@@ -69,7 +70,7 @@ def _load(text: str, name: str) -> object:
 
 
 def _entry(sheet: dict[str, Any], table_rolls: object, name: str) -> Entry:
-    for key in ("source", "player"):
+    for key in ("source", "player", "same_sheet_as"):
         if not isinstance(sheet.get(key), str | None):
             raise VillageError(Text("error.bad_name", key=key))
     source, player = sheet.get("source") or name, sheet.get("player") or None
@@ -100,7 +101,10 @@ def _entry(sheet: dict[str, Any], table_rolls: object, name: str) -> Entry:
         windows=_windows(sheet.get("turn_windows"), village),
     )
     unsure = sheet.get("unsure") or []
-    return Entry(source, Typed(game, tuple(map(_doubt, unsure if isinstance(unsure, list) else [unsure]))), player)
+    doubts = tuple(map(_doubt, unsure if isinstance(unsure, list) else [unsure]))
+    is_of_a_photo = READ.search(source) and not source.lower().endswith(".json")
+    photo = sheet.get("same_sheet_as") or (source if is_of_a_photo and sheet.get("source") else None)
+    return Entry(source, Typed(game, doubts, photo), player)
 
 
 def _windows(value: object, village: Village) -> tuple[Window, ...]:

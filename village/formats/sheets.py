@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from village.formats.archive import files_in, is_zip
@@ -34,6 +35,18 @@ def entries_of(data: bytes, name: str, keep_pictures: bool = False, observer: Ob
         except VillageError as error:
             entries.append(Entry(inner, Failure(error.text)))
     return entries or [Entry(name, Failure(Text("error.empty_zip", name=name)))]
+
+
+def count_pictures(data: bytes, name: str) -> int:
+    """The pages of a file, or of the files in a zip, without decoding any. What cannot be opened has none."""
+    from village.scanner.photo import open_pictures
+
+    count = 0
+    with suppress(VillageError):
+        for inner, content in files_in(data, name):
+            with suppress(VillageError):
+                count += len(open_pictures(content, inner)) if isinstance(content, bytes) else 0
+    return count
 
 
 def is_card(data: bytes) -> bool:

@@ -9,17 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from village.reading.classes import DIGITS, PLAIN, Figure
-from village.reading.costs import COSTS, MAX_COST, Costs
+from village.reading.costs import MAX_COST, Costs
 from village.reading.drawings import EMPTY, MEANINGS, Drawings
 from village.reading.expected import expect
-from village.reading.fields import BLANK, TurnNumber, as_costs, is_clear, number_costs, roll_costs
+from village.reading.fields import BLANK, TurnNumber, as_costs, number_costs, roll_costs
 from village.reading.figures import Figures
 from village.reading.legend import Legend, legends
 from village.reading.scan import Scan
 from village.reading.verdict import Answers, NumberCosts, RollCosts
 from village.scoring.board import CELLS, Project
 from village.scoring.evidence import TIE_BREAK
-from village.scoring.game import Field, Mark, Value
+from village.scoring.game import Field, Mark
 from village.scoring.rules import DRAWINGS_AFTER, TURNS, Roll
 
 DrawingCosts = tuple[dict[Project | None, float], ...]
@@ -113,18 +113,3 @@ class SheetEvidence:
             if mark.field is Field.DRAWING:
                 likelihoods[mark.at] += likelihoods[mark.at].max() * costs.under_cover
         return tuple(as_costs(dict(zip(MEANINGS, row, strict=True))) for row in likelihoods.tolist())
-
-
-def own_dice(scan: Scan) -> RollCosts:
-    """The rolls as the sheet's ink alone has them."""
-    return SheetEvidence(scan, 0, Context({}, None, COSTS)).own_rolls
-
-
-def plainly_read(scan: Scan) -> dict[Mark, Value]:
-    """The rolls and scores that are clear on their own."""
-    sheet = SheetEvidence(scan, 0, Context({}, None, COSTS))
-    readings: dict[Mark, Mapping[Roll, float] | NumberCosts] = {}
-    for turn in TURNS:
-        readings[Mark(Field.ROLL, turn)] = sheet.rolls[turn]
-        readings[Mark(Field.SCORE, turn)] = sheet.scores[turn]
-    return {mark: next(iter(found)) for mark, found in readings.items() if is_clear(found, COSTS)}

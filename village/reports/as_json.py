@@ -102,6 +102,7 @@ def _sheet(result: Result, lang: Lang) -> dict[str, Any]:
         "recall": _recall(result, lang),
         **_windows(game),
         **({"hindsight": _hindsight(result.hindsight)} if result.hindsight else {}),
+        **({"same_sheet_as": result.copy_of.entry.source} if result.copy_of else {}),
     }
 
 

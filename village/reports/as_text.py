@@ -49,7 +49,7 @@ def brief_text(results: list[Result], lang: Lang) -> str:
     for result in shown:
         assert result.breakdown
         found = () if result.status is Status.SCORED else (*result.breakdown.rule_breaks, *result.breakdown.miscounts)
-        reasons = result.notes if result.status is Status.INCOMPLETE or result.entry.strangers else ()
+        reasons = result.notes if result.status is Status.INCOMPLETE or result.entry.strangers or result.copy_of else ()
         texts = [*reasons, *(finding.text for finding in found), *phrases.hindsight_texts(result)[:1]]
         own = ["  " + said(text, lang) for text in texts] + list(_questions(result, lang, len(shown) > 1))
         own += _recall(result, lang, len(shown) > 1) if decides_the_winner(result) else ()

@@ -65,9 +65,13 @@ def hindsight_texts(result: Result) -> list[Text]:
 
 
 def by_rank(results: list[Result]) -> list[Result]:
-    """Game by game, the best first, a range by its estimate or its middle; then those without a total."""
+    """Game by game, the best first, a range by its estimate or its middle; then those without a total, and copies."""
     games = in_games(results)
-    return sorted(results, key=lambda result: (games and (result.game_number or inf), -_standing(result)))
+
+    def place(result: Result) -> tuple[float, bool, bool, float]:
+        return games and (result.game_number or inf), result.set_aside, result.copy_of is not None, -_standing(result)
+
+    return sorted(results, key=place)
 
 
 def _standing(result: Result) -> float:

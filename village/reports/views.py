@@ -38,7 +38,8 @@ class Chart:
 def chart(results: list[Result]) -> Chart | None:
     lines = []
     for result in phrases.by_rank(results):
-        if result.breakdown and result.total is not None and None not in result.breakdown.turn_scores:
+        is_counted = result.total is not None and not result.copy_of
+        if is_counted and result.breakdown and None not in result.breakdown.turn_scores:
             points = [score or 0 for score in result.breakdown.turn_scores]
             lines.append((result, list(accumulate([0, *points, result.breakdown.square_points]))))
     return Chart(lines[:MAX_CHART_LINES], (max(totals[-1] for _, totals in lines) // 20 + 1) * 20) if lines else None

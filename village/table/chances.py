@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import accumulate
 from math import prod
 
 from village.table.result import Result
@@ -13,22 +14,32 @@ LEAST = 0.01
 SETTLED = 0.05
 
 
-def chance_to_win(result: Result, rivals: Sequence[Result]) -> float | None:
-    """A shared first place counts as a win. `None` where no total of the game is estimated, or this one is unknown."""
-    others = [rival for rival in rivals if rival is not result and rival.bounds]
-    if not result.bounds or not any(rival.estimate for rival in rivals):
-        return None
-    bounds = [other.bounds for other in others if other.bounds]
-    if all(result.bounds[0] >= high for _, high in bounds):
-        return 1.0
-    if any(result.bounds[1] < low for low, _ in bounds):
-        return 0.0
-    theirs = [_chances(other) for other in others]
-    chance = sum(
-        probability * prod(sum(share for rival, share in chances if rival <= total) for chances in theirs)
-        for total, probability in _chances(result)
-    )
-    return round(min(max(chance, LEAST), 1 - LEAST), 2)
+def chances_to_win(rivals: Sequence[Result]) -> list[float | None]:
+    """For the sheets of one game, each with a total or a range. A shared first place counts as a win.
+
+    All are `None` unless a total is estimated.
+    """
+    if not any(rival.estimate for rival in rivals):
+        return [None] * len(rivals)
+    bounds = [rival.bounds or (0, 0) for rival in rivals]
+    best_low = max(low for low, _ in bounds)
+    best_high, next_high, *_ = sorted([0, *(high for _, high in bounds)], reverse=True)
+    spreads = [dict(_chances(rival)) for rival in rivals]
+    totals = range(max(max(spread) for spread in spreads) + 1)
+    # For each sheet, the chance that it has no more than each total; and the chance that none has more.
+    at_most = [list(accumulate(spread.get(total, 0.0) for total in totals)) for spread in spreads]
+    all_at_most = [prod(column) for column in zip(*at_most, strict=True)]
+
+    chances: list[float | None] = []
+    for (low, high), spread, own in zip(bounds, spreads, at_most, strict=True):
+        if low >= (next_high if high == best_high else best_high):
+            chances.append(1.0)
+        elif high < best_low:
+            chances.append(0.0)
+        else:
+            chance = sum(share * all_at_most[total] / own[total] for total, share in spread.items())
+            chances.append(round(min(max(chance, LEAST), 1 - LEAST), 2))
+    return chances
 
 
 def _chances(result: Result) -> Sequence[tuple[int, float]]:

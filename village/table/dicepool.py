@@ -1,26 +1,38 @@
-"""One roll serves every player, so the dice on any sheet of a table serve the others."""
+"""One roll serves every player, so a game's dice are those rolled at its table, or else those on any of its sheets."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Mapping
+from enum import Enum, auto
+from typing import NamedTuple
 
 from village.reading.costs import MAX_COST
 from village.reading.scan import Scan
 from village.reading.verdict import Reading, RollCosts
 from village.scoring.evidence import ABOUT_AS_LIKELY
-from village.scoring.game import Field, Mark, Rolls
+from village.scoring.game import NO_ROLLS, Field, Mark, Rolls
 from village.scoring.rules import TURNS, Roll
 from village.table.entry import Entry
+from village.table.fingerprints import DiceBits
 
 # Sheets that differ in more rolls than this are from different games, not miscopied.
 MAX_MISCOPIED = 2
 
 
-def same_game(ours: Rolls, theirs: Rolls) -> bool:
-    clashes = (1 for a, b in zip(ours, theirs, strict=True) if a and b and a != b and a != b[::-1])
-    return next(islice(clashes, MAX_MISCOPIED, None), None) is None
+class RollSource(Enum):
+    """Where the roll that a sheet is scored with comes from. Each overrides those after it."""
+
+    ANSWER = auto()
+    TABLE = auto()
+    SHEET = auto()
+    OTHER_SHEETS = auto()
+
+
+class SheetDice(NamedTuple):
+    """The dice to read one sheet with. `costs` is `None` where its own will do."""
+
+    costs: RollCosts | None
+    sources: tuple[RollSource, ...]
 
 
 def tied_rolls(costs: Mapping[Roll, float]) -> Rolls:
@@ -28,29 +40,50 @@ def tied_rolls(costs: Mapping[Roll, float]) -> Rolls:
     return tuple(roll for roll, cost in costs.items() if cost < ABOUT_AS_LIKELY)
 
 
-@dataclass(frozen=True)
 class DicePool:
-    """The dice of one game, from all its sheets."""
+    """The dice of one game. `rolled` are those of its table, which no sheet can outvote."""
 
-    costs: RollCosts
-
-    @classmethod
-    def of(cls, sheets: Sequence[tuple[Entry, Reading]]) -> DicePool:
-        """From each sheet's own reading."""
-        votes = [_votes(entry, own) for entry, own in sheets]
-        return cls(tuple(_pooled([vote[turn] for vote in votes if vote[turn]]) for turn in TURNS))
+    def __init__(self, rolled: Rolls = NO_ROLLS) -> None:
+        self.rolled = rolled
+        # For each turn and roll: by how much the sheets so far prefer it to a roll that none of them has.
+        self._support: list[dict[Roll, float]] = [{} for _ in TURNS]
+        self.costs: RollCosts = tuple({roll: 0.0} if roll else {} for roll in rolled)
+        self.bits = DiceBits.of(rolled)
 
     @property
     def rolls(self) -> Rolls:
         return tuple(next(iter(costs), None) for costs in self.costs)
 
-    def dice_for(self, entry: Entry, own: Reading) -> RollCosts | None:
-        """The sheet's dice with the table's wherever they are missing or in doubt; `None` if it needs none."""
-        settled = _settled(own)
-        open_turns = [t for t in TURNS if self.costs[t] and not settled[t] and Mark(Field.ROLL, t) not in entry.answers]
-        if not open_turns:
-            return None
-        return tuple(self.costs[turn] if turn in open_turns else settled[turn] for turn in TURNS)
+    def add(self, entry: Entry, own: Reading) -> None:
+        """Count a sheet's dice in, by its own reading. A roll keeps the order in which it was first written."""
+        for support, vote in zip(self._support, _votes(entry, own), strict=True):
+            for roll, cost in vote.items():
+                turned = Roll(roll.second, roll.first)
+                known = turned if turned in support else roll
+                support[known] = support.get(known, 0) + MAX_COST - cost
+        pairs = zip(self.rolled, self._support, strict=True)
+        self.costs = tuple({roll: 0.0} if roll else _as_costs(support) for roll, support in pairs)
+        self.bits = DiceBits.of(self.rolls)
+
+    def dice_for(self, entry: Entry, own: Reading | None) -> SheetDice:
+        """The sheet's own reading is needed only where the table has not rolled every turn."""
+        settled = _settled(own) if own else ({},) * len(TURNS)
+        costs: list[Mapping[Roll, float]] = []
+        sources = []
+        for turn in TURNS:
+            mark = Mark(Field.ROLL, turn)
+            if mark in entry.answers:
+                answer = entry.answers[mark]
+                costs.append({answer: 0.0} if isinstance(answer, Roll) else {})
+                sources.append(RollSource.ANSWER)
+            elif self.rolled[turn]:
+                costs.append(self.costs[turn])
+                sources.append(RollSource.TABLE)
+            else:
+                costs.append(settled[turn] or self.costs[turn])
+                sources.append(RollSource.SHEET if own and own.game.rolls[turn] else RollSource.OTHER_SHEETS)
+        own_will_do = own is not None and all(new == old or not new for new, old in zip(costs, settled, strict=True))
+        return SheetDice(None if own_will_do else tuple(costs), tuple(sources))
 
     def rivals(self, turn: int, roll: Roll | None) -> list[Roll]:
         """Other rolls for a turn that at least as many sheets vouch for."""
@@ -72,15 +105,12 @@ def _votes(entry: Entry, own: Reading) -> RollCosts:
         return tuple(settled[t] or {r: 0.0 for r in doubted.get(t, ()) if isinstance(r, Roll)} for t in TURNS)
     if all(settled):
         return settled
-    from village.reading.sheet_evidence import own_dice
+    from village.reading.written import written_on
 
-    read = own_dice(entry.content)
+    read = written_on(entry.content).rolls
     return tuple(settled[t] if settled[t] or Mark(Field.ROLL, t) in entry.answers else read[t] for t in TURNS)
 
 
-def _pooled(votes: list[Mapping[Roll, float]]) -> dict[Roll, float]:
-    unordered = [{roll.ordered(): cost for roll, cost in vote.items()} for vote in votes]
-    as_written = {roll.ordered(): roll for vote in reversed(votes) for roll in vote}
-    costs = {roll: sum(vote.get(key, MAX_COST) for vote in unordered) for key, roll in as_written.items()}
-    least, ranked = min(costs.values(), default=0), sorted(costs, key=costs.__getitem__)
-    return {roll: costs[roll] - least for roll in ranked if costs[roll] - least < MAX_COST}
+def _as_costs(support: Mapping[Roll, float]) -> dict[Roll, float]:
+    most, ranked = max(support.values(), default=0), sorted(support, key=lambda roll: -support[roll])
+    return {roll: most - support[roll] for roll in ranked if most - support[roll] < MAX_COST}

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, replace
 from village.limits import MAX_NAME_LENGTH
 from village.reading.scan import Scan
 from village.reading.verdict import Answers, Doubt
-from village.scoring.game import Game
+from village.scoring.game import Field, Game, Mark, Rolls
+from village.scoring.rules import TURNS, Roll
 from village.words import Text
 
 
@@ -18,6 +19,8 @@ class Typed:
 
     game: Game
     unsure: tuple[Doubt, ...] = ()
+    # The source of a photo of the same sheet, if the record names one.
+    photo: str | None = None
 
 
 @dataclass(frozen=True)
@@ -37,10 +40,26 @@ class Entry:
     forgotten: frozenset[int] = frozenset()
     # Photos that were given as this sheet's, and are of another.
     strangers: tuple[str, ...] = ()
+    # Where players are known by more than their names.
+    player_id: str | None = None
 
     @property
     def failure(self) -> Text | None:
         return self.content.reason if isinstance(self.content, Failure) else None
+
+    def clear_marks(self) -> Answers:
+        """What is plainly on the sheet, whatever was answered: at least its clear rolls and scores."""
+        if isinstance(self.content, Scan):
+            from village.reading.written import written_on
+
+            return written_on(self.content).clear
+        return self.content.game.marks() if isinstance(self.content, Typed) else {}
+
+    def written_rolls(self) -> Rolls:
+        """The dice that are plainly on the sheet, or were given for it."""
+        marks = {**self.clear_marks(), **self.answers}
+        values = (marks.get(Mark(Field.ROLL, turn)) for turn in TURNS)
+        return tuple(value if isinstance(value, Roll) else None for value in values)
 
     def answered(self, answers: Answers) -> Entry:
         """With these answers too, in place of any earlier ones about the same marks."""
@@ -51,6 +70,11 @@ def printable(text: str) -> str:
     """Text from a user, without the characters that steer a terminal or cannot be encoded."""
     steering = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
     return "".join("\ufffd" if unicodedata.category(c) in ("Cc", "Cs") or c in steering else c for c in text)
+
+
+def name_key(name: str) -> str:
+    """Anna and "anna" are one name."""
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def short(name: str) -> str:

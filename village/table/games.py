@@ -1,49 +1,42 @@
-"""Which sheets of a call belong to which game."""
+"""Which game a sheet is in. `game_of` is the one answer to that, within a call and among saved games."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from heapq import nlargest
 from itertools import permutations
-from pathlib import PurePath
 
 from village.reading.verdict import Reading
 from village.scoring.board import PROJECTS, Village
 from village.scoring.breakdown import Breakdown
 from village.scoring.evidence import BREAK, Evidence
-from village.scoring.game import NO_ROLLS, Field, Game, Rolls
+from village.scoring.game import Field, Game, Rolls
 from village.scoring.plans import least_cost
 from village.scoring.search import MANY_BREAKS, last_turns
-from village.table.dicepool import MAX_MISCOPIED, DicePool, same_game
+from village.table.dicepool import MAX_MISCOPIED, DicePool, SheetDice
 from village.table.entry import Entry
+from village.table.fingerprints import DiceBits, drawn_bits
 from village.table.reader import Reader
 
-# Among several games, a sheet joins one only with this many at most. Dice at random give some eight.
+# Drawings are plainly of a game if they break this many of its rules at most. Dice at random give some eight.
 FEW_BREAKS = 2
 # The dice explain a grid if it has more than this many drawings for each rule break or doubt.
 DRAWINGS_PER_FAULT = 5
-# A sheet with fewer rolls than this could be of any game, by its dice alone.
+# A sheet with fewer rolls than this could be of any game.
 TELLING_ROLLS = 2 * MAX_MISCOPIED + 1
-# A sheet without dice is compared with this many games, the nearest in the call, and read with the best few.
-GAMES_COMPARED, GAMES_TRIED = 50, 3
-
-Sheet = tuple[Entry, Reading]
+# A sheet without dice is tried in this many games: those whose dice ask for the most of its drawings.
+GAMES_TRIED = 4
 
 
 @dataclass(frozen=True)
 class Seat:
-    """A sheet's place: its game, counted from 1, that game's dice, and the sheet as read with them."""
+    """A sheet's game, or `None` if it fits none; the dice that it is scored with; and its reading with them."""
 
-    game: int | None
-    pool: DicePool | None
+    game: DicePool | None
+    dice: SheetDice
     reading: Reading
-
-
-@dataclass
-class _Game:
-    leader: Rolls
-    members: list[int]
 
 
 def dice_fit(breakdown: Breakdown) -> bool:
@@ -63,103 +56,114 @@ def dice_explain(reading: Reading) -> bool:
     return not breakdown.missing_rolls and unexplained * DRAWINGS_PER_FAULT < drawings
 
 
-def fits(own: Reading, rolls: Rolls) -> bool:
-    """Whether a sheet is plainly of the game that has these rolls."""
-    played = rolls[1 : own.breakdown.last_turn + 1]
-    return all(played) and len(played) >= TELLING_ROLLS and _is_of(own, rolls)
+def game_of(
+    entry: Entry, games: Sequence[DicePool], reader: Reader, presumed: DicePool | None = None
+) -> DicePool | None:
+    """By the dice on the sheet if they tell, and otherwise by its drawings.
+
+    A sheet is in the `presumed` game unless it plainly is not, and in any other only if it plainly is.
+    """
+    written = DiceBits.of(entry.written_rolls())
+    possible = [game for game in games if _may_be_one_game(written, game.bits)]
+    closest = max(possible, key=lambda game: written.agreed(game.bits), default=None)
+    if closest is None or written.agreed(closest.bits) > MAX_MISCOPIED:
+        return closest
+
+    fallback = None
+    if presumed and presumed in possible:
+        reading = _seated(entry, presumed, reader).reading
+        if _keeps_the_dice(reading, presumed) and (dice_fit(reading.breakdown) or is_hard_to_read(reading)):
+            if not reading.breakdown.missing_rolls:
+                return presumed
+            fallback = presumed
+    return _by_drawings(entry, [game for game in possible if game is not presumed], reader) or fallback
 
 
-def seat(sheets: Sequence[Sheet], reader: Reader) -> list[Seat]:
-    """Sheets with like dice are one game. One without joins the game that its drawings fit, or else none."""
-    games = _games_by_dice([own for _, own in sheets])
-    pools = [DicePool.of([sheets[index] for index in game.members]) for game in games]
-    home = {index: number for number, game in enumerate(games) for index in game.members}
-    seats = []
-    for index, sheet in enumerate(sheets):
-        if index in home:
-            seats.append(_seated(sheet, home[index], pools, reader))
-        else:
-            nearest = sorted(range(len(games)), key=lambda number: _distance(index, games[number], sheets))
-            seats.append(_by_drawings(sheet, nearest[:GAMES_COMPARED], pools, reader))
-    return seats
+def _may_be_one_game(ours: DiceBits, theirs: DiceBits) -> bool:
+    """A few rolls may be miscopied, but not all that the two have in common."""
+    clashes = ours.clashes(theirs)
+    return not clashes or (clashes <= MAX_MISCOPIED and ours.agreed(theirs) > 0)
 
 
-def _games_by_dice(readings: list[Reading]) -> list[_Game]:
-    """In the order of their first sheets. Where no sheet has any dice, all are taken to be one game."""
-    counts = Counter(own.game.rolls for own in readings)
-    known = {rolls: sum(map(bool, rolls)) for rolls in counts}
-    games: list[_Game] = []
+def _keeps_the_dice(reading: Reading, game: DicePool) -> bool:
+    """False if the drawings vouch for other dice, which were too faint to tell by themselves."""
+    return DiceBits.of(reading.game.rolls).clashes(game.bits) <= MAX_MISCOPIED
 
-    def weight(index: int) -> tuple[bool, int, int]:
-        rolls = readings[index].game.rolls
-        return known[rolls] >= TELLING_ROLLS, counts[rolls], known[rolls]
 
-    for index in sorted(range(len(readings)), key=weight, reverse=True):
-        rolls = readings[index].game.rolls
-        if not known[rolls]:
+def _by_drawings(entry: Entry, games: list[DicePool], reader: Reader) -> DicePool | None:
+    if not games:
+        return None
+    own = reader.read(entry)
+    villages, last_turn = _namings(own), own.breakdown.last_turn
+    drawn = [drawn_bits(village) for village in villages]
+    likeliest = nlargest(GAMES_TRIED, games, key=lambda game: max([game.bits.lead(bits, last_turn) for bits in drawn]))
+    best, fewest = None, FEW_BREAKS + 1
+    for game in likeliest:
+        rolls = tuple(ours or theirs for ours, theirs in zip(own.game.rolls, game.rolls, strict=True))
+        is_telling = sum(map(bool, rolls[1 : last_turn + 1])) >= TELLING_ROLLS
+        if not is_telling or _least_breaks(villages, rolls) > FEW_BREAKS + len(own.doubts):
             continue
-        joined = [game for game in games if _is_of(readings[index], game.leader)]
-        if len(joined) == 1 or (joined and known[rolls] >= TELLING_ROLLS):
-            joined[0].members.append(index)
-        elif known[rolls] >= TELLING_ROLLS or not games:
-            games.append(_Game(rolls, [index]))
-    for game in games:
-        game.members.sort()
-    return sorted(games, key=lambda game: game.members[0]) or [_Game(NO_ROLLS, list(range(len(readings))))]
+        reading = _seated(entry, game, reader).reading
+        breaks = len(reading.breakdown.rule_breaks)
+        if reading.breakdown.turns and breaks < fewest and _keeps_the_dice(reading, game):
+            best, fewest = game, breaks
+        if fewest == 0:
+            break
+    return best
 
 
-def _is_of(own: Reading, leader: Rolls) -> bool:
-    """Where they have few rolls in common, the sheet's drawings must also fit the rolls that only the other has."""
-    if not same_game(own.game.rolls, leader):
-        return False
-    pairs = list(zip(own.game.rolls, leader, strict=True))
-    agreed = sum(bool(ours and theirs and ours.ordered() == theirs.ordered()) for ours, theirs in pairs)
-    if agreed > MAX_MISCOPIED:
-        return True
-    clash = any(ours and theirs and ours.ordered() != theirs.ordered() for ours, theirs in pairs)
-    return (agreed > 0 or not clash) and _may_fit(own, tuple(ours or theirs for ours, theirs in pairs))
-
-
-def _may_fit(own: Reading, rolls: Rolls) -> bool:
-    return _fewest_breaks(own, rolls) <= FEW_BREAKS + len(own.doubts)
-
-
-def _distance(index: int, game: _Game, sheets: Sequence[Sheet]) -> tuple[bool, int]:
-    """Sheets in one folder, or next to each other in the call, are likelier to be of one game."""
-    folder = PurePath(sheets[index][0].source).parent
-    return min((PurePath(sheets[other][0].source).parent != folder, abs(other - index)) for other in game.members)
-
-
-def _seated(sheet: Sheet, number: int, pools: list[DicePool], reader: Reader) -> Seat:
-    entry, own = sheet
-    dice = pools[number].dice_for(entry, own)
-    return Seat(number + 1, pools[number], reader.read(entry, dice) if dice else own)
-
-
-def _by_drawings(sheet: Sheet, numbers: list[int], pools: list[DicePool], reader: Reader) -> Seat:
-    own, several = sheet[1], len(pools) > 1
-    numbers = [number for number in numbers if same_game(own.game.rolls, pools[number].rolls)]
-    if several:
-        floors = {number: _fewest_breaks(own, pools[number].rolls) for number in numbers}
-        numbers = sorted((n for n in numbers if floors[n] <= FEW_BREAKS + len(own.doubts)), key=floors.__getitem__)
-    tried = [_seated(sheet, number, pools, reader) for number in numbers[:GAMES_TRIED]]
-    if several:
-        fitting = [found for found in tried if _breaks(found) <= FEW_BREAKS]
-    else:
-        fitting = [found for found in tried if dice_fit(found.reading.breakdown) or is_hard_to_read(found.reading)]
-    return min(fitting, key=_breaks, default=Seat(None, None, own))
-
-
-def _breaks(found: Seat) -> int:
-    return len(found.reading.breakdown.rule_breaks)
-
-
-def _fewest_breaks(own: Reading, rolls: Rolls) -> float:
-    """A quick floor. Signs that are still unnamed may mean any of the projects."""
+def _namings(own: Reading) -> list[Village]:
+    """Signs that are still unnamed may mean any of the projects."""
     unnamed = any(doubt.alike for doubt in own.doubts)
-    floors = []
-    for names in permutations(PROJECTS) if unnamed else [PROJECTS]:
-        village = Village(tuple(cell and names[PROJECTS.index(cell)] for cell in own.game.village.cells))
-        evidence = Evidence.of(Game(village, rolls))
-        floors.append(least_cost(evidence, last_turns(evidence)[0]) / BREAK)
-    return min(floors)
+    cells = own.game.village.cells
+    return [
+        Village(tuple(cell and names[PROJECTS.index(cell)] for cell in cells))
+        for names in (permutations(PROJECTS) if unnamed else [PROJECTS])
+    ]
+
+
+def _least_breaks(villages: list[Village], rolls: Rolls) -> float:
+    """A lower bound, which takes no search."""
+    evidences = (Evidence.of(Game(village, rolls)) for village in villages)
+    return min(least_cost(evidence, last_turns(evidence)[0]) for evidence in evidences) / BREAK
+
+
+def _seated(entry: Entry, game: DicePool, reader: Reader) -> Seat:
+    dice = game.dice_for(entry, None if all(game.rolled) else reader.read(entry))
+    return Seat(game, dice, reader.read(entry, dice.costs))
+
+
+def alone(entry: Entry, reader: Reader) -> Seat:
+    """In a game of its own."""
+    return _seated(entry, DicePool(), reader)
+
+
+def seat(entries: Sequence[Entry], table: DicePool | None, reader: Reader) -> list[Seat]:
+    """Sort sheets into games. `table` is the game whose dice were rolled at their table, if any were."""
+    written = [entry.written_rolls() for entry in entries]
+    copies = Counter(written)
+    known = [sum(map(bool, rolls)) for rolls in written]
+    # The clearest dice come first, so that each game's are known before a sheet without any is tried in it.
+    order = sorted(range(len(entries)), key=lambda n: (known[n] < TELLING_ROLLS, -copies[written[n]] * known[n]))
+    games = [table] if table else []
+    homes: dict[int, DicePool | None] = {}
+    for index in order:
+        entry = entries[index]
+        only_game = games[0] if len(games) == 1 and known[index] < TELLING_ROLLS else None
+        home = game_of(entry, games, reader, presumed=table or only_game)
+        if home is None and (not games or sum(map(bool, reader.read(entry).game.rolls)) >= TELLING_ROLLS):
+            home = DicePool()
+            games.append(home)
+        if home and not all(home.rolled):
+            home.add(entry, reader.read(entry))
+        homes[index] = home
+
+    seats = []
+    for index, entry in enumerate(entries):
+        if home := homes[index]:
+            seats.append(_seated(entry, home, reader))
+        else:
+            # The table's dice may be what is wrong, so a sheet that has none is shown with them.
+            shown = _seated(entry, table, reader) if table and not known[index] else alone(entry, reader)
+            seats.append(replace(shown, game=None))
+    return seats

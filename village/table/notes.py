@@ -6,32 +6,37 @@ from collections.abc import Iterator, Mapping
 
 from village.reading.classes import Cover
 from village.reading.scan import Advice, Scan
-from village.reading.verdict import Habit, Reading
+from village.reading.verdict import Answers, Habit, Reading
 from village.scoring.board import CELL_NAMES
 from village.scoring.breakdown import Breakdown
 from village.scoring.findings import when
 from village.scoring.game import Field, Mark, Value
 from village.scoring.rules import LAST_TURN, SETUP, Roll
-from village.table.entry import Entry, Typed
+from village.table.entry import Entry
 from village.table.questions import value_text
 from village.words import Text, listing
 
 MAX_NUMBERS_LISTED = 3
 
 
-def notes_on(entry: Entry, reading: Reading, game_number: int | None, several_games: bool) -> Iterator[Text]:
+def notes_on(
+    entry: Entry, reading: Reading, from_table: Answers, game_number: int | None, several_games: bool
+) -> Iterator[Text]:
+    """`from_table` has the rolls that the sheet takes from its table."""
     if reading.hard_to_read:
         yield Text("report.hard_to_read")
-    if game_number is None:
+    if game_number is None and not from_table:
         yield Text("report.fits_no_game")
     else:
         yield from _explanations(reading.breakdown)
     yield from (Text(f"report.habit_{habit}") for habit in Habit if habit in reading.habits)
-    yield from _differences(entry, reading)
+    yield from _differences(entry, reading, {**from_table, **entry.answers})
     yield from _history(entry, reading)
     if isinstance(entry.content, Scan):
         yield from _hidden(entry.content.views[reading.way_up].covers)
     for overruled in reading.overruled:
+        if overruled.mark in from_table:
+            continue
         mark, key = overruled.mark, "overruled" if overruled.only_fit else "reread"
         ink, read = (value_text(mark, value) for value in (overruled.ink, reading.game.marks()[mark]))
         yield Text(f"report.{key}_{mark.field}", cell=mark.cell, when=when(mark.at), ink=ink, read=read)
@@ -77,12 +82,12 @@ def _explanations(breakdown: Breakdown) -> Iterator[Text]:
         yield Text("report.search_limit")
 
 
-def _differences(entry: Entry, reading: Reading) -> Iterator[Text]:
+def _differences(entry: Entry, reading: Reading, answers: Answers) -> Iterator[Text]:
     """Where given dice or scores replace something else that is plainly on the sheet."""
     # Running totals on one side and turn scores on the other are no difference.
     fields = (Field.ROLL,) if Habit.RUNNING_TOTALS in reading.habits else (Field.ROLL, Field.SCORE)
-    given = {mark: value for mark, value in entry.answers.items() if mark.field in fields}
-    on_sheet = plainly_on_sheet(entry) if given else {}
+    given = {mark: value for mark, value in answers.items() if mark.field in fields}
+    on_sheet = entry.clear_marks() if given else {}
     for mark, value in given.items():
         own = on_sheet.get(mark)
         if mark == Mark(Field.ROLL, SETUP) and own and not value:
@@ -90,14 +95,6 @@ def _differences(entry: Entry, reading: Reading) -> Iterator[Text]:
         if own is not None and value is not None and _unordered(own) != _unordered(value):
             words = {"own": value_text(mark, own), "given": value_text(mark, value)}
             yield Text(f"report.replaced_{mark.field}", when=when(mark.at), **words)
-
-
-def plainly_on_sheet(entry: Entry) -> dict[Mark, Value]:
-    if isinstance(entry.content, Scan):
-        from village.reading.sheet_evidence import plainly_read
-
-        return plainly_read(entry.content)
-    return entry.content.game.marks() if isinstance(entry.content, Typed) else {}
 
 
 def _unordered(value: Value) -> Value:

@@ -72,6 +72,14 @@ def about_table_dice(entry: Entry, reading: Reading, pool: DicePool) -> list[Que
     return questions
 
 
+def about_disputed_answer(mark: Mark, entry: Entry, reading: Reading) -> Question:
+    """For a turn number from memory, which the reading has left out."""
+    answer = entry.answers[mark]
+    assert isinstance(answer, int)
+    others = sorted(turn for turn in reading.breakdown.turns_by_cell.get(mark.at, ()) if turn != answer)
+    return Question(mark, (None, *others), Text("report.ask_disputed", cell=mark.cell, turn=answer))
+
+
 def about_order(reading: Reading, settled: Collection[Mark]) -> list[Question]:
     """The one turn number that would narrow an open total most, if any would and it is not `settled`."""
     breakdown, cell = reading.breakdown, reading.breakdown.question

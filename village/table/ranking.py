@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
-from village.table.chances import chance_to_win
+from village.table.chances import chances_to_win
 from village.table.entry import Entry, short
 from village.table.result import Result
 
@@ -22,23 +23,29 @@ def labels(entries: Sequence[Entry]) -> list[str]:
     return names
 
 
-def ranked(results: Sequence[Result]) -> list[Result]:
-    """Each with its rank and its chance of having won, within its game."""
-    games: dict[int | None, list[Result]] = {}
-    for result in results:
-        games.setdefault(result.game_number, []).append(result)
-    placed = []
-    for result in results:
-        rivals = games[result.game_number]
-        placed.append(replace(result, rank=_rank(result, rivals), chance_to_win=chance_to_win(result, rivals)))
+def ranked(results: Sequence[Result], only_finished: bool = False) -> list[Result]:
+    """Each with its rank and its chance of having won, within its game. A sheet's second photo has neither."""
+    games: dict[int | None, list[int]] = {}
+    for index, result in enumerate(results):
+        if result.bounds and result.copy_of is None and not (only_finished and result.in_play):
+            games.setdefault(result.game_number, []).append(index)
+    placed = list(results)
+    for indices in games.values():
+        rivals = [results[index] for index in indices]
+        for index, rank, chance in zip(indices, _ranks(rivals), chances_to_win(rivals), strict=True):
+            placed[index] = replace(results[index], rank=rank, chance_to_win=chance)
     return placed
 
 
-def _rank(result: Result, rivals: Sequence[Result]) -> int | None:
+def _ranks(rivals: Sequence[Result]) -> list[int | None]:
     """Equal totals share a rank. It is open if another sheet's range could put that sheet above or below."""
-    own = result.bounds
-    if own is None:
-        return None
-    others = [other.bounds for other in rivals if other is not result and other.bounds]
-    surely, possibly = sum(low > own[1] for low, _ in others), sum(high > own[0] for _, high in others)
-    return surely + 1 if surely == possibly and (result.total is not None or others) else None
+    bounds = [rival.bounds or (0, 0) for rival in rivals]
+    lows, highs = (sorted(ends) for ends in zip(*bounds, strict=True))
+    ranks: list[int | None] = []
+    for rival, (low, high) in zip(rivals, bounds, strict=True):
+        surely_above = len(lows) - bisect_right(lows, high)
+        # An open range is among those that reach above its own low end.
+        possibly_above = len(highs) - bisect_right(highs, low) - (high > low)
+        is_settled = surely_above == possibly_above and (rival.total is not None or len(rivals) > 1)
+        ranks.append(surely_above + 1 if is_settled else None)
+    return ranks

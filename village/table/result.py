@@ -11,6 +11,7 @@ from village.scoring.estimate import Estimate, Recall
 from village.scoring.game import Game
 from village.scoring.hindsight import Hindsight
 from village.scoring.rules import LAST_TURN
+from village.table.dicepool import RollSource
 from village.table.entry import Entry
 from village.table.questions import Question
 from village.words import Text
@@ -39,6 +40,12 @@ class Result:
     label: str = ""
     # Which of the call's games it is in, from 1. `None` for an error, and for a sheet that fits none.
     game_number: int | None = None
+    # True if the table has dice, and the sheet is not of their game.
+    set_aside: bool = False
+    # For each turn, where its roll comes from.
+    roll_sources: tuple[RollSource, ...] = ()
+    # The result that is ranked instead, if this one is of the same sheet.
+    copy_of: Result | None = None
     # Where the game is finished and its total open.
     estimate: Estimate | None = None
     # Where any total of its game is estimated.

@@ -1,24 +1,12 @@
-"""Two photos that may be of one sheet: whether they are, and which answers about the first still hold."""
+"""Which answers about a sheet still hold when it is photographed again."""
 
 from __future__ import annotations
 
-from village.reading.changes import is_drawn, is_plain_drawing, is_redrawn, plain
+from village.reading.changes import is_drawn, is_redrawn, plain
 from village.reading.classes import Figure
 from village.reading.scan import Scan, View
 from village.reading.verdict import Answers
-from village.scoring.board import CELLS
 from village.scoring.game import Field, Mark
-
-# Two readings of one sheet differ in a drawing or two of 23. Two players' villages differ in about three of four.
-RETAKE_SHARE, TWIN_SHARE = 0.25, 0.14
-
-
-def disagreement(new: Scan, old: Scan) -> float:
-    """The share of the old scan's plain drawings that are plainly something else, or from another turn, in the new."""
-    now, before = new.views[0], old.views[0]
-    drawn = [cell for cell in CELLS if is_plain_drawing(before.drawings[cell])]
-    changed = sum(_redrawn(now, before, cell) or _rewritten(now, before, Mark(Field.TURN, cell)) for cell in drawn)
-    return changed / max(1, len(drawn))
 
 
 def outdated(answers: Answers, new: Scan, old: Scan) -> list[Mark]:

@@ -1,4 +1,4 @@
-"""Photos that are said to be of one sheet: their order, their ways up, and any that are somebody else's."""
+"""Whether two photos are of one sheet, which only `same_sheet` answers; and one sheet's photos as one scan."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from village.limits import MAX_PHOTOS_OF_A_SHEET
-from village.reading.changes import is_plain_drawing, is_redrawn
+from village.reading.changes import cosine, is_drawn, is_plain_drawing, is_redrawn
 from village.reading.classes import Shape
 from village.reading.costs import COSTS, Costs
 from village.reading.scan import Scan, View
@@ -19,6 +19,30 @@ from village.words import Text, VillageError
 REDONE, MISREAD_ONE_IN = 2, 8
 # In nats, against a way up, for each drawing that it loses.
 LOST_DRAWING = 6.0
+# Most drawings' embeddings have a higher cosine than this between two photos of the very same strokes: about 0.99,
+# against 0.8 in a village that somebody else has copied. Fewer drawings than these prove nothing.
+SAME_STROKES, FEWEST_COMPARED = 0.95, 6
+
+
+class Sameness(NamedTuple):
+    # The earlier photo's plain drawings that the later one plainly lacks.
+    lost: int
+    # Enough to take a player's word that they are one sheet; and enough to say so unasked.
+    possibly: bool
+    surely: bool
+
+
+def same_sheet(one: Scan, other: Scan) -> Sameness:
+    """The photo with fewer drawings is the earlier, or else the first."""
+    earlier, later = sorted((one, other), key=_drawings)
+    new = later.views[0]
+    old = min(_ways_up(earlier), key=lambda view: _lost(view, new))
+    lost, drawn = _lost(old, new), sum(map(is_plain_drawing, old.drawings))
+    possibly = lost <= max(1, min(REDONE + drawn // MISREAD_ONE_IN, (drawn - 1) // 2))
+    pairs = zip(old.drawings, new.drawings, strict=True)
+    cosines = [cosine(before, now) for before, now in pairs if is_drawn(before) and is_drawn(now)]
+    is_same_hand = 2 * sum(value > SAME_STROKES for value in cosines) > len(cosines) >= FEWEST_COMPARED
+    return Sameness(lost, possibly, possibly and is_same_hand)
 
 
 class MergedPhotos(NamedTuple):
@@ -32,16 +56,16 @@ class MergedPhotos(NamedTuple):
 def as_one_scan(scans: Sequence[Scan], costs: Costs = COSTS) -> MergedPhotos:
     """The sheet is the longest run of photos in which each builds on the one before."""
     counts = list(map(_drawings, scans))
-    fullest = scans[max(range(len(scans)), key=lambda place: (counts[place], place))].views[0]
+    fullest = scans[max(range(len(scans)), key=lambda place: (counts[place], place))]
     # Of two photos of one turn, the one that has more drawings rubbed out since is the earlier.
-    order = sorted(range(len(scans)), key=lambda place: (counts[place], -_fewest_lost(scans[place], fullest)))
+    order = sorted(range(len(scans)), key=lambda place: (counts[place], -same_sheet(scans[place], fullest).lost))
     runs: list[tuple[int, list[int]]] = []
     for place in order:
         ways = [(0, [place])]
         for lost_before, run in runs:
-            lost = _fewest_lost(scans[run[-1]], scans[place].views[0])
-            if _builds_on(lost, scans[run[-1]]):
-                ways.append((lost_before + lost, [*run, place]))
+            sameness = same_sheet(scans[run[-1]], scans[place])
+            if sameness.possibly:
+                ways.append((lost_before + sameness.lost, [*run, place]))
         runs.append(max(ways, key=lambda way: (len(way[1]), -way[0])))
     _, run = max(runs, key=lambda way: (len(way[1]), -way[0], counts[way[1][-1]], -way[1][-1]))
     *earlier, last = (scans[place] for place in run)
@@ -68,15 +92,6 @@ def _ways_up(scan: Scan) -> list[View]:
     return [*scan.views, *(turned if not scan.own_sheet else ())]
 
 
-def _fewest_lost(old: Scan, new: View) -> int:
-    return min(_lost(view, new) for view in _ways_up(old))
-
-
-def _builds_on(lost: int, old: Scan) -> bool:
-    drawn = sum(map(is_plain_drawing, old.views[0].drawings))
-    return lost <= max(1, min(REDONE + drawn // MISREAD_ONE_IN, (drawn - 1) // 2))
-
-
 def _with_history(last: Scan, earlier: list[Scan], costs: Costs) -> tuple[View, ...]:
     """For each way up of the last photo, the others are turned to match it. They all have a say on which is right."""
     from village.reading.history import as_one_view
@@ -92,14 +107,18 @@ def _with_history(last: Scan, earlier: list[Scan], costs: Costs) -> tuple[View, 
     return tuple(sorted((replace(view, cost=view.cost - least) for view in merged), key=lambda view: view.cost))
 
 
+def check_photo_count(count: int) -> None:
+    if count > MAX_PHOTOS_OF_A_SHEET:
+        raise VillageError(Text("error.too_many_photos", count=count, limit=MAX_PHOTOS_OF_A_SHEET))
+
+
 def as_one_entry(entries: Sequence[Entry], costs: Costs = COSTS) -> list[Entry]:
     """The sheet, named after its last photo, and then the inputs that failed. It is a village, on the player's word."""
     for entry in entries:
         if isinstance(entry.content, Typed):
             raise VillageError(Text("error.same_sheet_record", name=entry.source))
     photos = [(entry, entry.content) for entry in entries if isinstance(entry.content, Scan)]
-    if len(photos) > MAX_PHOTOS_OF_A_SHEET:
-        raise VillageError(Text("error.too_many_photos", count=len(photos), limit=MAX_PHOTOS_OF_A_SHEET))
+    check_photo_count(len(photos))
     if not photos:
         return list(entries)
     merged = as_one_scan([scan for _, scan in photos], costs)

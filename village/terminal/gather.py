@@ -9,7 +9,7 @@ from pathlib import Path
 from village.formats.corrections import parse_scores, parse_set
 from village.table.entry import Entry
 from village.table.reader import Reader
-from village.table.same_sheet import as_one_entry
+from village.table.same_sheet import as_one_entry, check_photo_count
 from village.terminal import inputs, options
 from village.terminal.inputs import Job, Loaded
 
@@ -38,6 +38,8 @@ def gather(
     # With one file, these can only be for its sheet. Knowing them now spares a search without them.
     for given in givens if len(names) == 1 else ():
         answers |= {} if given.sheet else given.answers
+    if typed.same_sheet:
+        check_photo_count(sum(map(inputs.picture_count, names)))
     files = inputs.load(names, Job(answers, pictures, debug, typed.same_sheet), parallel=progress is not None)
     loaded = [sheet for file in (progress(files) if progress else files) for sheet in file]
     for entry, reading in loaded:

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from village.formats.archive import PASSED_OVER, PICTURE_START, READ, counted_order
-from village.formats.sheets import entries_of
+from village.formats.sheets import count_pictures, entries_of
 from village.limits import MAX_PHOTO_BYTES, MAX_RECORD_BYTES
 from village.reading.verdict import Answers, Reading
 from village.table.entry import Entry, Failure
@@ -39,6 +39,7 @@ def _in_folder(name: str, note: Callable[[Text], object]) -> list[str]:
         files, subfolders = [item for item in listed if item.is_file()], [item for item in listed if item.is_dir()]
     except OSError:
         return []
+    files = [file for file in files if not _is_our_output(file)]
     readable = [file for file in files if READ.search(file.name)]
     photos = {Path(file).stem for file in readable if not _is_record(file)}
     # Earlier results are not more players: a record named like a photo, or a score card.
@@ -49,6 +50,14 @@ def _in_folder(name: str, note: Callable[[Text], object]) -> list[str]:
             names = [item.name for item in items[:MAX_NAMES_LISTED]] + ["…"] * (len(items) > MAX_NAMES_LISTED)
             note(Text(key, names=listing(names), folder=name))
     return [file.path for file in readable if file not in results]
+
+
+def _is_our_output(file: os.DirEntry[str]) -> bool:
+    """As in `village score night --json > night/results.json`."""
+    try:
+        return os.path.samestat(os.stat(file), os.fstat(1))  # noqa: PTH116
+    except OSError:
+        return False
 
 
 def _is_record(file: os.DirEntry[str]) -> bool:
@@ -100,6 +109,16 @@ def _read(name: str) -> bytes:
     if os.path.isdir(name):  # noqa: PTH112  (Path's raises on a long name)
         raise VillageError(Text("error.empty_folder", name=name))
     return read_bytes(name, MAX_RECORD_BYTES if name.lower().endswith(".json") else MAX_PHOTO_BYTES)
+
+
+def picture_count(name: str) -> int:
+    """A pipe can be read only once, so it counts as one."""
+    if not os.path.isfile(name):  # noqa: PTH113  (Path's raises on a long name)
+        return 1
+    try:
+        return count_pictures(_read(name), name)
+    except VillageError:
+        return 0
 
 
 def _start_worker() -> None:

@@ -9,10 +9,10 @@ from enum import Enum, auto
 from pathlib import Path
 
 from village.formats.sheets import is_card
-from village.words import Lang, Text, VillageError
+from village.words import Text, VillageError
 
-# Each kind shows within this much of a file's start or end, but for a blank sheet, which is read whole up to a limit.
-HEAD_BYTES, MAX_SHEET_BYTES = 1024, 2 * 10**6
+# Each kind shows within this much of a file's start or end, but a blank sheet and a CSV are read whole, up to a limit.
+HEAD_BYTES, MAX_WHOLE_BYTES = 1024, 20 * 10**6
 
 
 class Output(Enum):
@@ -54,10 +54,10 @@ def _holds_something(path: Path) -> bool:
 
 
 def is_ours(path: Path, kind: Output) -> bool:
-    """Whether any release of village wrote this file as that kind. One that another program saved again is not."""
+    """Whether any release of village wrote this file as that kind. One that was edited or saved again is not."""
     try:
         with path.open("rb") as file:
-            head = file.read(MAX_SHEET_BYTES if kind is Output.SHEET else HEAD_BYTES)
+            head = file.read(MAX_WHOLE_BYTES if kind in (Output.SHEET, Output.CSV) else HEAD_BYTES)
             file.seek(max(0, file.seek(0, os.SEEK_END) - HEAD_BYTES))
             tail = file.read()
     except OSError:
@@ -68,15 +68,12 @@ def is_ours(path: Path, kind: Output) -> bool:
         case Output.HTML:
             return all(part in head for part in (b"default-src &#39;none&#39;", b"<title>Rolling Village</title>"))
         case Output.CSV:
-            return any(re.match(_csv_start(lang), head.decode(errors="ignore")) for lang in Lang)
+            from village.reports.as_csv import is_as_written
+
+            return is_as_written(head)
         case Output.SHEET:
             # A sheet filled in on a tablet keeps its metadata, but gains a second ending or annotations.
             untouched = head.count(b"%%EOF") == 1 and b"/Annots" not in head and b"ReportLab" in head[:100]
             return untouched and b"/Subject (Sheet layout " in head
         case Output.LAYOUT:
             return bool(re.match(rb'{"format": \d+, "page_mm": ', head))
-
-
-def _csv_start(lang: Lang) -> str:
-    headings = (Text(f"report.{key}").say(lang) for key in ("rank", "player", "source"))
-    return "\ufeff" + "[,;]".join(f'"{heading}"' for heading in headings)

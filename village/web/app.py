@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 import sqlite3
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from urllib.parse import parse_qsl
 
 from starlette.applications import Starlette
@@ -17,22 +19,26 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
 from village.limits import MAX_LOG_BYTES
-from village.web.actions import dice, photos, sheets, tables
+from village.web.actions import dice, photos, players, sheets, tables
 from village.web.guard import Guard
 from village.web.pages import files, home, sheet, table
 from village.web.site import Site, Visit
-from village.web.store.editor import ChangedSince, Repeated
+from village.web.store.editor import ChangedSince
+from village.web.store.requests import KeyReused, Repeated
 from village.web.store.saved import NotFound
 from village.web.uploads import Refused, limited
 from village.words import Text, VillageError
 
 TABLE = "/tables/{table}"
 SHEET = TABLE + "/sheets/{sheet}"
+PLAYER = "/players/{player}"
 STATIC_TYPES = {"js": "text/javascript; charset=utf-8", "css": "text/css; charset=utf-8", "svg": "image/svg+xml"}
 
 PAGES: dict[str, Callable[..., Response]] = {
     "/": home.home,
+    "/version": home.version,
     "/games": home.games,
+    PLAYER: home.one_player,
     "/ruling": home.ruling,
     "/village": home.empty_grid,
     "/sheet.pdf": files.blank_sheet,
@@ -52,7 +58,11 @@ PAGES: dict[str, Callable[..., Response]] = {
     SHEET + "/crops/{name}": files.crop,
 }
 FORMS: dict[str, Callable[..., str]] = {
-    "/name": sheets.name_phone,
+    "/name": players.name_phone,
+    PLAYER + "/name": players.rename,
+    PLAYER + "/merge": players.merge,
+    PLAYER + "/changes/{change:int}/undo": players.undo,
+    PLAYER + "/changes/{change:int}/redo": players.redo,
     "/village": sheets.tap_in,
     "/tables": tables.start,
     TABLE + "/again": tables.play_again,
@@ -60,7 +70,7 @@ FORMS: dict[str, Callable[..., str]] = {
     TABLE + "/undo": dice.remove_last,
     TABLE + "/rolls/{turn}": dice.change_one,
     TABLE + "/dice": dice.give_for_table,
-    TABLE + "/name": sheets.name_phone,
+    TABLE + "/name": players.name_phone,
     TABLE + "/village": sheets.tap_in,
     TABLE + "/changes/{change:int}/undo": tables.undo,
     TABLE + "/changes/{change:int}/redo": tables.redo,
@@ -68,7 +78,7 @@ FORMS: dict[str, Callable[..., str]] = {
     SHEET + "/answers": sheets.answer,
     SHEET + "/scores": sheets.give_scores,
     SHEET + "/dice": dice.give_for_sheet,
-    SHEET + "/name": sheets.rename,
+    SHEET + "/name": players.name_sheet,
     SHEET + "/move": sheets.move,
     SHEET + "/replace": photos.replace_older,
     SHEET + "/delete": sheets.delete,
@@ -78,6 +88,8 @@ UPLOADS: dict[str, Callable[..., str]] = {
     TABLE + "/sheets": photos.add,
     SHEET + "/photo": photos.add_to_sheet,
 }
+# The pages of a table that do not wait for its scores.
+UNSCORED = (table.version, home.empty_grid, files.invitation)
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 
@@ -93,7 +105,10 @@ class _Static(StaticFiles):
 
 def _page(show: Callable[..., Response]) -> Endpoint:
     async def endpoint(request: Request) -> Response:
-        return await run_in_threadpool(show, Visit(request), **request.path_params)
+        visit = Visit(request)
+        if "table" in request.path_params and show not in UNSCORED:
+            await visit.site.counting.score(visit.site.scorer, request.path_params["table"], visit.lang)
+        return await run_in_threadpool(show, visit, **request.path_params)
 
     return endpoint
 
@@ -103,7 +118,7 @@ def _form(change: Callable[..., str]) -> Endpoint:
         body = b"".join([chunk async for chunk in limited(request, MAX_LOG_BYTES, Text("page.too_much_text"))])
         visit = Visit(request, dict(parse_qsl(body.decode(errors="replace"), keep_blank_values=True)))
         await run_in_threadpool(visit.store.check_is_new, visit.key)
-        return _go_to(visit, await run_in_threadpool(change, visit, **request.path_params))
+        return await _changed(visit, await run_in_threadpool(change, visit, **request.path_params))
 
     return endpoint
 
@@ -114,9 +129,19 @@ def _upload(save: Callable[..., str]) -> Endpoint:
         uploads, unread = await visit.site.intake.read(request, visit.lang)
         villages = await run_in_threadpool(photos.villages_among, uploads, visit, request.path_params.get("table"))
         unread += len(uploads) - len(villages)
-        return _go_to(visit, await run_in_threadpool(save, visit, villages, unread, **request.path_params))
+        return await _changed(visit, await run_in_threadpool(save, visit, villages, unread, **request.path_params))
 
     return endpoint
+
+
+async def _changed(visit: Visit, location: str) -> Response:
+    """Score the table that the request was about, and the one that it leads to."""
+    for changed in dict.fromkeys(re.findall(r"^/tables/(\w+)", f"{visit.request.url.path}\n{location}", re.MULTILINE)):
+        # The change is saved, whatever happens here. A table that cannot be scored says so on its own page.
+        with suppress(Exception):
+            await visit.site.counting.score(visit.site.scorer, changed, visit.lang)
+    visit.site.counting.wake()
+    return _go_to(visit, location)
 
 
 def _go_to(visit: Visit, location: str) -> Response:
@@ -130,6 +155,8 @@ def _instead(request: Request, error: Exception) -> Response:
         return _go_to(visit, error.location)
     if isinstance(error, Refused | VillageError):
         status, text = getattr(error, "status", 422), error.text
+    elif isinstance(error, KeyReused):
+        status, text = 422, Text("page.key_reused")
     elif isinstance(error, ChangedSince):
         status, text = 409, Text("page.changed_since")
     elif isinstance(error, NotFound | HTTPException):
@@ -142,7 +169,7 @@ def _instead(request: Request, error: Exception) -> Response:
 
 
 def make_app(site: Site) -> Starlette:
-    expected = (Repeated, ChangedSince, Refused, VillageError, NotFound, HTTPException, ClientDisconnect)
+    expected = (Repeated, KeyReused, ChangedSince, Refused, VillageError, NotFound, HTTPException, ClientDisconnect)
     app = Starlette(
         routes=[
             *(Route(path, _page(show)) for path, show in PAGES.items()),

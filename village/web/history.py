@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from village.formats.corrections import parse_correction
@@ -10,7 +11,8 @@ from village.scoring.game import Field, Mark, Value
 from village.scoring.rules import LAST_TURN
 from village.table.questions import value_text
 from village.web.scores import Scored
-from village.web.store.saved import Action, Change
+from village.web.store.changes import Action, Change
+from village.web.store.players import Player
 from village.web.store.slots import Slot, unpacked
 from village.words import Text
 
@@ -20,11 +22,11 @@ class DescribedChange:
     change: Change
     text: Text
     # True if undoing it takes the last roll from a finished game.
-    reopens: bool
+    reopens: bool = False
 
 
-def described(change: Change, found: Scored) -> DescribedChange:
-    text = _what(change, found.table.id)
+def described(change: Change, found: Scored, players: Mapping[str, Player]) -> DescribedChange:
+    text = _naming(change, players) if change.kind is Action.NAMED else _what(change, found.table.id)
     if change.sheet in found.results and change.kind is not Action.NAMED:
         text = Text("page.about", name=found.results[change.sheet].label, text=text)
     gave_the_last_roll = any(
@@ -33,10 +35,23 @@ def described(change: Change, found: Scored) -> DescribedChange:
     return DescribedChange(change, text, reopens=gave_the_last_roll and not change.undone)
 
 
+def described_for_player(change: Change, players: Mapping[str, Player]) -> DescribedChange:
+    return DescribedChange(change, _naming(change, players))
+
+
+def _naming(change: Change, players: Mapping[str, Player]) -> Text:
+    edits = {edit.place.slot: edit for edit in change.edits}
+    if renamed := edits.get(Slot.PLAYER_NAME):
+        return Text("page.did_renamed", before=renamed.before, after=renamed.after)
+    edit = edits.get(Slot.PLAYER) or edits.get(Slot.PHONE_PLAYER)
+    player = players.get(str(edit.before if change.kind is Action.MERGED else edit.after)) if edit else None
+    if change.kind is Action.MERGED:
+        return Text("page.did_merged", name=player.name if player else "?")
+    key = "page.did_phone_" if edits.keys() == {Slot.PHONE_PLAYER} else "page.did_"
+    return Text(f"{key}named", name=player.label) if player else Text(f"{key}unnamed")
+
+
 def _what(change: Change, table: str) -> Text:
-    if change.kind is Action.NAMED:
-        name = next((edit.after for edit in change.edits if edit.place.slot is Slot.PLAYER), None)
-        return Text("page.did_named", name=name) if name else Text("page.did_unnamed")
     if change.kind is Action.MOVED and not any(edit.after == table for edit in change.edits):
         return Text("page.did_moved_away")
     if change.kind is Action.FORGOT:

@@ -19,6 +19,8 @@ from village.web.store import Store
 from village.words import Lang, Text, VillageError
 
 EVERY_ADDRESS = "0.0.0.0"
+# Threads take turns this often. At Python's own 5 ms, a page waits that long for a busy thread after every query.
+SWITCH_INTERVAL_S = 0.0002
 
 
 def run(port: int, data: Path | None, lan: bool, host: str | None, new_token: bool, lang: Lang | None) -> None:
@@ -43,6 +45,8 @@ def run(port: int, data: Path | None, lan: bool, host: str | None, new_token: bo
     server = uvicorn.Server(config)
     # Ctrl-C cancels the requests that are still running. Nothing was confirmed to them, so that is no error.
     logging.getLogger("uvicorn.error").addFilter(lambda _: not server.should_exit)
+    sys.setswitchinterval(SWITCH_INTERVAL_S)
+    site.counting.start(site.scorer)
     server.run([listener])
 
 

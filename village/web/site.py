@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 import secrets
 from collections.abc import Mapping
@@ -19,10 +20,12 @@ from village.reports.views import environment
 from village.scoring.board import Village
 from village.scoring.game import Field, Game, Mark
 from village.table.entry import short
+from village.web.counting import Counting
 from village.web.guard import language
 from village.web.scores import Scored, Scorer
 from village.web.store import Store
 from village.web.store.editor import Editor
+from village.web.store.requests import Keyed
 from village.web.store.saved import NotFound, Phone
 from village.web.uploads import Intake, Refused
 from village.words import Lang, Text
@@ -34,6 +37,8 @@ PHONE_COOKIE = "village_phone"
 # The longest that browsers keep a cookie. Each visit renews it.
 PHONE_KEPT_S = 400 * 24 * 3600
 _RANDOM_NAME = re.compile(r"[\w-]{8,80}", re.ASCII)
+# A shorter key is too likely to be another request's, and is ignored.
+KEY_LENGTHS = range(8, 256)
 
 
 @dataclass
@@ -47,6 +52,7 @@ class Site:
     # What --host gave.
     host: str | None = None
     intake: Intake = field(default_factory=Intake)
+    counting: Counting = field(default_factory=Counting)
     # Folders of templates, each of which overrides those after it.
     templates: tuple[Path, ...] = (TEMPLATES,)
 
@@ -62,7 +68,7 @@ class Visit:
         given = {**request.query_params, **(fields or {})}
         self.form = {name: value for name, value in given.items() if value.strip()}
         self.emptied = given.keys() - self.form.keys()
-        self.key = _if_random_name(request.headers.get("idempotency-key"))
+        self.key = _keyed(request, fields)
 
     @property
     def from_script(self) -> bool:
@@ -95,8 +101,20 @@ class Visit:
         html = rendered.render(values, form=self.form, upload_limit=MAX_UPLOAD_BYTES, snippets=snippets)
         response = HTMLResponse(html, status)
         phone = self._phone_id or secrets.token_urlsafe(12)
+        if self._phone_id and (table := self.request.path_params.get("table")) and status == 200:
+            self.store.seat(phone, table)
         response.set_cookie(PHONE_COOKIE, phone, max_age=PHONE_KEPT_S, httponly=True, samesite="lax")
         return response
+
+
+def _keyed(request: Request, fields: Mapping[str, str] | None) -> Keyed | None:
+    """The standard puts a key in quotes. A form is known by its fields, and a file by its length."""
+    key = request.headers.get("idempotency-key", "").strip().removeprefix('"').removesuffix('"')
+    if len(key) not in KEY_LENGTHS:
+        return None
+    content = request.headers.get("content-length") if fields is None else sorted(fields.items())
+    asked = request.url.path, sorted(request.query_params.items()), content
+    return Keyed(key, hashlib.sha256(ascii(asked).encode()).hexdigest())
 
 
 def _if_random_name(text: str | None) -> str | None:

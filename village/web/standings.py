@@ -4,20 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from village.web.store.saved import Listing, SavedTable, name_key
-from village.web.summary import SheetSummary, Summary
-
-
-class PastGame(NamedTuple):
-    table: Listing
-    summary: Summary
+from village.web.store.players import Player
+from village.web.store.saved import SavedTable
+from village.web.summary import PastGame, SheetSummary, winners_among
 
 
 @dataclass(frozen=True)
 class Record:
-    player: str
+    player: Player
     games: int
     wins: int
     points: int
@@ -31,35 +26,43 @@ class Record:
         return round(self.points / self.games)
 
 
-def records(games: Iterable[PastGame], strays_count: bool = True) -> list[Record]:
-    """For each named player, by points. `games` has the newest first. A game played alone is no win."""
-    played: dict[str, list[tuple[SheetSummary, bool]]] = {}
-    for _, summary in games:
-        for line in summary.lines if strays_count else summary.finishers:
-            if line.player and line.points is not None:
-                won = line in summary.winners and len(summary.finishers) > 1
-                played.setdefault(name_key(line.player), []).append((line, won))
-    return sorted(map(_record, played.values()), key=lambda record: (-record.points, -record.wins))
+def records(games: Iterable[PastGame]) -> list[Record]:
+    """For each player, by points. Only a player's best sheet of a game counts, and a game played alone is no win."""
+    played: dict[Player, list[tuple[SheetSummary, bool]]] = {}
+    for past in games:
+        for finishers in past.finishers_by_game.values():
+            winners = set(winners_among(finishers) if len(finishers) > 1 else ())
+            best_lines = {line.sheet.player: line for line in reversed(finishers)}
+            for player, line in best_lines.items():
+                if player:
+                    played.setdefault(player, []).append((line.score, line in winners))
+    found = (_record(player, scores) for player, scores in played.items())
+    return sorted(found, key=lambda record: (-record.points, -record.wins, record.player.label))
 
 
-def _record(played: list[tuple[SheetSummary, bool]]) -> Record:
-    lines = [line for line, _ in played]
-    best = max(lines, key=lambda line: (line.points, line.exact))
+def record_of(player: Player | None, games: Iterable[PastGame]) -> Record | None:
+    return next((record for record in records(games) if record.player == player), None)
+
+
+def _record(player: Player, played: list[tuple[SheetSummary, bool]]) -> Record:
+    scores = [score for score, _ in played]
+    best = max(scores, key=lambda score: (score.points, score.exact))
     return Record(
-        player=lines[0].player or "",
-        games=len(lines),
+        player=player,
+        games=len(scores),
         wins=sum(won for _, won in played),
-        points=sum(line.points or 0 for line in lines),
+        points=sum(score.points or 0 for score in scores),
         best=best.points or 0,
-        exact=all(line.exact for line in lines),
+        exact=all(score.exact for score in scores),
         best_is_exact=best.exact,
     )
 
 
-def awaited(table: SavedTable, evening: Sequence[PastGame]) -> list[str]:
+def awaited(table: SavedTable, evening: Sequence[PastGame]) -> list[Player]:
     """The players of the last game that had any, whose sheets are not at this table yet."""
-    for past, summary in evening:
-        names = {name_key(line.player): line.player for line in summary.lines if line.player}
-        if past.id in table.earlier and names:
-            return [name for _, name in sorted(names.items()) if not table.sheet_of(name)]
+    for past in evening:
+        players = {sheet.player for sheet in past.table.sheets if sheet.player}
+        if past.table.id in table.earlier and players:
+            absent = (player for player in players if not table.sheet_of(player.id))
+            return sorted(absent, key=lambda player: player.label.casefold())
     return []

@@ -1,65 +1,133 @@
-"""A scored table in a few numbers, which are stored so that past games need not be scored again."""
+"""A scored table in a few numbers, which are kept so that no other page has to score it."""
 
 from __future__ import annotations
 
+import hashlib
 import json
-from dataclasses import asdict, dataclass
+from collections import Counter
+from dataclasses import asdict, dataclass, field
+from functools import cache, cached_property
+from importlib.resources import files
+from typing import NamedTuple
 
-from village.scoring.game import Rolls
+from village.scoring.game import NO_ROLLS, Rolls
 from village.scoring.rules import Roll
 from village.table.result import Result, Status
+from village.web.store.saved import ListedSheet, Listing
 
-# A stored summary of another format is made again. Raise this when a release may score a saved table differently.
-SUMMARY_FORMAT = 1
+SUMMARY_FORMAT = 2
+# The folders whose code and data turn a saved reading into a summary.
+SCORING_FOLDERS = ("formats", "reading", "scoring", "table", "web")
+
+
+@cache
+def scoring_code() -> str:
+    """A digest of it. A summary that other code made is made again."""
+    digest = hashlib.sha256()
+    for folder in SCORING_FOLDERS:
+        for file in sorted(files("village").joinpath(folder).iterdir(), key=lambda file: file.name):
+            if file.is_file():
+                digest.update(file.read_bytes())
+    return digest.hexdigest()[:16]
 
 
 @dataclass(frozen=True)
 class SheetSummary:
-    """One sheet. `points` is `None` until it is finished."""
+    """The defaults are those of a sheet that has not been scored yet."""
 
-    number: int
-    player: str | None
-    points: int | None
+    # `None` until it is finished.
+    points: int | None = None
     # False for an estimate, and for a total that is still to be checked.
-    exact: bool
-    # False for a sheet of another game.
-    belongs: bool
-    won: bool
-    in_doubt: bool
+    exact: bool = False
+    # Which of the table's games it counts in. `None` if it is set aside, or is a second photo.
+    game: int | None = None
+    won: bool = False
+    in_doubt: bool = False
+    in_play: bool = False
 
     @classmethod
-    def of(cls, number: int, result: Result, belongs: bool) -> SheetSummary:
+    def of(cls, result: Result) -> SheetSummary:
         finished = result.status is not Status.INCOMPLETE
-        points = (result.estimate.total if result.estimate else result.total) if finished else None
-        won = finished and (result.rank == 1 or result.chance_to_win == 1)
         return cls(
-            number, result.entry.player, points, result.status is Status.SCORED, belongs, won, bool(result.doubts)
+            points=(result.estimate.total if result.estimate else result.total) if finished else None,
+            exact=result.status is Status.SCORED,
+            game=None if result.set_aside or result.copy_of else result.game_number,
+            won=finished and (result.rank == 1 or result.chance_to_win == 1),
+            in_doubt=bool(result.doubts),
+            in_play=result.in_play,
         )
 
 
 @dataclass(frozen=True)
 class Summary:
-    rolls: Rolls
-    # The best first.
-    lines: tuple[SheetSummary, ...]
+    rolls: Rolls = NO_ROLLS
+    # By id, the best first. Names are not kept here, so a renamed player needs no scoring.
+    sheets: dict[str, SheetSummary] = field(default_factory=dict)
 
-    @property
-    def finishers(self) -> list[SheetSummary]:
-        return [line for line in self.lines if line.belongs and line.points is not None]
-
-    @property
-    def winners(self) -> list[SheetSummary]:
-        """None while the order of building decides, or a question is open."""
-        settled = not any(line.in_doubt for line in self.finishers)
-        return [line for line in self.finishers if line.won and settled]
+    @cached_property
+    def main_game(self) -> int | None:
+        """The one with the most sheets. A pile of photos may hold several."""
+        sizes = Counter(sheet.game for sheet in self.sheets.values() if sheet.game)
+        return max(sorted(sizes), key=sizes.__getitem__, default=None)
 
     def dumps(self) -> str:
         return json.dumps({"format": SUMMARY_FORMAT, **asdict(self)})
 
     @classmethod
-    def loads(cls, text: str | None) -> Summary | None:
+    def loads(cls, text: str | None) -> Summary:
+        """Empty if none is kept in this format."""
         stored = json.loads(text or "{}")
         if stored.get("format") != SUMMARY_FORMAT:
-            return None
+            return cls()
         rolls = tuple(roll and Roll(*roll) for roll in stored["rolls"])
-        return cls(rolls, tuple(SheetSummary(**line) for line in stored["lines"]))
+        return cls(rolls, {sheet: SheetSummary(**values) for sheet, values in stored["sheets"].items()})
+
+
+class SheetLine(NamedTuple):
+    sheet: ListedSheet
+    score: SheetSummary
+
+
+@dataclass(frozen=True)
+class PastGame:
+    """A table's sheets and players as they are now, with its scores as they were last kept."""
+
+    table: Listing
+
+    @cached_property
+    def summary(self) -> Summary:
+        return Summary.loads(self.table.summary)
+
+    @property
+    def is_being_counted(self) -> bool:
+        return bool(self.table.sheets) and not self.table.is_fresh
+
+    @cached_property
+    def lines(self) -> list[SheetLine]:
+        """The best first."""
+        scores = self.summary.sheets
+        places = {sheet: place for place, sheet in enumerate(scores)}
+        sheets = sorted(self.table.sheets, key=lambda sheet: places.get(sheet.id, len(places)))
+        return [SheetLine(sheet, scores.get(sheet.id, SheetSummary())) for sheet in sheets]
+
+    @cached_property
+    def finishers_by_game(self) -> dict[int, list[SheetLine]]:
+        games: dict[int, list[SheetLine]] = {}
+        for line in self.lines:
+            if line.score.game and line.score.points is not None:
+                games.setdefault(line.score.game, []).append(line)
+        return games
+
+    @property
+    def finishers(self) -> list[SheetLine]:
+        return self.finishers_by_game.get(self.summary.main_game or 0, [])
+
+    @property
+    def winners(self) -> list[SheetLine]:
+        return winners_among(self.finishers)
+
+
+def winners_among(finishers: list[SheetLine]) -> list[SheetLine]:
+    """None while the order of building decides, or a question is open."""
+    is_settled = not any(line.score.in_doubt for line in finishers)
+    return [line for line in finishers if line.score.won and is_settled]

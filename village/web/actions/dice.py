@@ -10,11 +10,13 @@ from village.formats.dicelog import parse_log
 from village.scoring.findings import when
 from village.scoring.game import Field, Mark
 from village.scoring.rules import SETUP, TURNS, Roll
+from village.table.dicepool import RollSource
 from village.table.turns import next_turn, throw
-from village.web.scores import Scored, own_rolls
+from village.web.scores import Scored
 from village.web.site import Visit, bad_form
+from village.web.store.changes import Action
 from village.web.store.editor import Editor
-from village.web.store.saved import Action, SavedTable
+from village.web.store.saved import SavedTable
 from village.web.store.slots import Place, Slot, answer_place, packed
 from village.web.uploads import Refused
 from village.words import Text
@@ -92,6 +94,9 @@ def change_one(visit: Visit, table: str, turn: str) -> str:
 def give_for_table(visit: Visit, table: str) -> str:
     rolls, players = _typed_rolls(visit), visit.scored(table).player_sheets
     with visit.editing() as editor:
+        played = editor.table(table).played
+        if any(dice and not played[turn] for turn, dice in rolls.items()):
+            editor.note_roller(table, visit.phone.id, real_dice=True)
         _set_for_table(editor, table, rolls, players)
         return editor.redirect_to(f"/tables/{table}")
 
@@ -121,10 +126,11 @@ def set_for_sheet(visit: Visit, table: str, sheet: str, rolls: NewRolls, locatio
 
 def take_back_for_sheet(visit: Visit, table: str, sheet: str, turn: int, location: str) -> str:
     found = visit.scored(table)
-    if Mark(Field.ROLL, turn) in found.table.sheet(sheet).answers or sheet in found.strays:
-        places = list(_places_of_a_die(found, sheet, turn))
-    else:
+    result = found.result(sheet)
+    if result.roll_sources[turn] is RollSource.TABLE and not result.set_aside:
         places = [Place(Slot.CORRECTED_ROLL, table, turn)]
+    else:
+        places = list(_places_of_a_die(found, sheet, turn))
     with visit.editing() as editor:
         for place in places:
             editor.take_back(place)
@@ -142,17 +148,16 @@ def _if_only(sheet: str, places: list[Place]) -> str | None:
 
 def _places_of_a_die(found: Scored, sheet: str, turn: int) -> Iterator[Place]:
     """The table's roll, if the sheet takes that; and each sheet of its game that says otherwise for itself."""
-    table, mark, game = found.table, Mark(Field.ROLL, turn), found.result(sheet).game_number
-    breakdown = found.result(sheet).breakdown
+    table, result = found.table, found.result(sheet)
+    mates = [mate for mate in found.game_mates(sheet) if found.results[mate].set_aside == result.set_aside]
+    sources = {other: found.results[other].roll_sources[turn] for other in (sheet, *mates)}
     # A sheet with more turns than the table has rolled may be of another game.
-    keeps_pace = breakdown and breakdown.last_turn < next_turn(table.played)
-    if table.played[turn] and keeps_pace and sheet not in found.strays:
+    keeps_pace = result.breakdown and result.breakdown.last_turn < next_turn(table.played)
+    if table.played[turn] and keeps_pace and not result.set_aside:
         yield Place(Slot.CORRECTED_ROLL, table.id, turn)
-        holders = [other for other in found.player_sheets if mark in table.sheet(other).answers]
+        holders = [other for other, source in sources.items() if source is RollSource.ANSWER]
     else:
-        same_side = (other for other in found.results if (other in found.strays) == (sheet in found.strays))
-        mates = [other for other in same_side if game and found.results[other].game_number == game]
-        holders = sorted({sheet, *(mate for mate in mates if own_rolls(found.results[mate].entry)[turn])})
+        holders = [sheet, *(mate for mate in mates if sources[mate] in (RollSource.ANSWER, RollSource.SHEET))]
     yield from (_own_place(holder, turn) for holder in holders)
 
 

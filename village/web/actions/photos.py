@@ -9,17 +9,19 @@ from village.reading.scan import Scan
 from village.scoring.game import NO_ROLLS
 from village.scoring.rules import LAST_TURN
 from village.table.entry import Entry
-from village.table.retakes import RETAKE_SHARE, disagreement, outdated
-from village.table.same_sheet import as_one_scan, turn_shown
+from village.table.retakes import outdated
+from village.table.same_sheet import as_one_scan, same_sheet, turn_shown
 from village.table.scorer import score_table
 from village.table.turns import next_turn
-from village.web.scores import Scorer, as_answers
+from village.web.scores import Scorer
 from village.web.site import Visit, bad_form
+from village.web.store.changes import Action
 from village.web.store.editor import Editor
 from village.web.store.photos import Kept, Upload
-from village.web.store.saved import Action, SavedSheet, SavedTable
+from village.web.store.saved import SavedSheet, SavedTable
 from village.web.store.slots import Place, Slot, answer_place
 from village.web.uploads import Refused
+from village.web.whose import whose
 from village.words import Text, VillageError
 
 
@@ -32,8 +34,8 @@ def villages_among(uploads: list[Upload], visit: Visit, table: str | None) -> li
     for upload in uploads:
         if upload.scan.objection and not visit.has("in_play"):
             rolls = visit.scored(table).summary.rolls if table else NO_ROLLS
-            entry = Entry(Text("page.your_photo").say(visit.lang), upload.scan, answers=as_answers(rolls))
-            if refusal := score_table([entry])[0].entry.failure:
+            entry = Entry(Text("page.your_photo").say(visit.lang), upload.scan)
+            if refusal := score_table([entry], rolls=rolls)[0].entry.failure:
                 refusals.append(refusal)
                 continue
         villages.append(replace(upload, scan=replace(upload.scan, objection=None)))
@@ -43,18 +45,16 @@ def villages_among(uploads: list[Upload], visit: Visit, table: str | None) -> li
 
 
 def add(visit: Visit, uploads: list[Upload], unread: int, table: str | None = None) -> str:
-    """With `mine` or `player`, the photo of a player who has a sheet here joins that sheet's history."""
+    """With `mine`, `player_id` or `player`, the photo of a player who has a sheet here joins that sheet's history."""
     alone = len(uploads) == 1 and not visit.has("many")
     own = alone and visit.has("mine")
-    player = visit.phone.player if own else visit.player if alone else None
-    table = _game_of(visit, table, uploads[0].scan) if table and alone else table
-    strays = visit.scored(table).strays if table and (own or player) else ()
+    table = _late_sheets_table(visit, table, uploads[0].scan) if table and alone else table
+    set_aside = visit.scored(table).set_aside if table and alone else ()
     with visit.store.keeping(uploads) as photos, visit.editing() as editor:
-        saved = editor.table(table or editor.new_table(playing=False)).without(strays)
-        here = f"/tables/{saved.id}"
+        saved = editor.table(table or editor.new_table(playing=False)).without(set_aside)
+        here, player = f"/tables/{saved.id}", _sent_for(visit, editor) if alone else None
         if known := saved.own_sheet(visit.phone) if own else saved.sheet_of(player):
-            _add_to(editor, visit.site.scorer, saved, known, photos[0], retaken=False)
-            return editor.redirect_to(f"{here}/sheets/{known.id}")
+            return editor.redirect_to(_add_to(editor, visit.site.scorer, saved, known, photos[0]))
         sheets = [editor.new_sheet(saved.id, visit.phone.id, player, own) for _ in photos]
         for sheet, photo in zip(sheets, photos, strict=True):
             editor.add_photo(sheet, photo)
@@ -63,33 +63,45 @@ def add(visit: Visit, uploads: list[Upload], unread: int, table: str | None = No
         return editor.redirect_to(here + page + "?unread" * bool(unread))
 
 
-def _game_of(visit: Visit, table: str, scan: Scan) -> str:
-    """A finished sheet that comes just after "Play again" goes to the last game, if it fits that game's dice."""
-    saved = visit.store.table(table)
+def _sent_for(visit: Visit, editor: Editor) -> str | None:
+    if visit.has("mine"):
+        return visit.phone.player.id if visit.phone.player else None
+    return editor.player(visit.form["player_id"]).id if "player_id" in visit.form else whose(editor, visit.player)
+
+
+def _late_sheets_table(visit: Visit, table: str, scan: Scan) -> str:
+    """A finished sheet that comes just after "Play again" goes to the last game, if it is of that game."""
+    saved, scorer = visit.store.table(table), visit.site.scorer
     if not saved.earlier or next_turn(saved.played) > LAST_TURN or turn_shown(scan) < LAST_TURN:
         return table
-    last = visit.scored(saved.earlier[-1])
-    return last.table.id if visit.site.scorer.fits(Entry("", scan), last.summary.rolls) else table
+    last = scorer.game_among(Entry("", scan), scorer.past_games(saved.earlier[-1:]))
+    return last.table.id if last else table
 
 
 def add_to_sheet(visit: Visit, uploads: list[Upload], unread: int, table: str, sheet: str) -> str:
-    """With `in_play` it is a photo after a further turn; without, the last one taken again."""
+    """A photo after a further turn, or one taken again. Of several sheets in it, the most like this one counts."""
     scorer = visit.site.scorer
     if earlier := visit.store.table(table).sheet(sheet).photos:
-        uploads = sorted(uploads, key=lambda upload: disagreement(upload.scan, scorer.as_one(earlier)))
+        uploads = sorted(uploads, key=lambda upload: _unlikeness(scorer.as_one(earlier), upload.scan))
     with visit.store.keeping(uploads[:1]) as (photo,), visit.editing() as editor:
         saved = editor.table(table)
-        _add_to(editor, scorer, saved, saved.sheet(sheet), photo, retaken=not visit.has("in_play"))
-        return editor.redirect_to(f"/tables/{table}/sheets/{sheet}")
+        return editor.redirect_to(_add_to(editor, scorer, saved, saved.sheet(sheet), photo))
 
 
-def _add_to(editor: Editor, scorer: Scorer, table: SavedTable, sheet: SavedSheet, photo: Kept, retaken: bool) -> None:
+def _unlikeness(old: Scan, new: Scan) -> tuple[bool, int]:
+    sameness = same_sheet(old, new)
+    return not sameness.surely, sameness.lost
+
+
+def _add_to(editor: Editor, scorer: Scorer, table: SavedTable, sheet: SavedSheet, photo: Kept) -> str:
+    """Returns where to go next."""
     for displaced in _displaced(photo.scan, sheet, scorer) if sheet.photos else ():
         editor.set(Place(Slot.PHOTO_HIDDEN, displaced), 1)
-    _make_way(editor, scorer, sheet, photo.scan, retaken)
+    query = _make_way(editor, scorer, sheet, photo.scan)
     editor.add_photo(sheet.id, photo, hidden=True)
     editor.set(Place(Slot.PHOTO_HIDDEN, photo.id), None)
     editor.record(table.id, Action.PHOTO, sheet.id)
+    return f"/tables/{table.id}/sheets/{sheet.id}{query}"
 
 
 def _displaced(new: Scan, sheet: SavedSheet, scorer: Scorer) -> list[str]:
@@ -102,21 +114,25 @@ def _displaced(new: Scan, sheet: SavedSheet, scorer: Scorer) -> list[str]:
     builds_on_some = len(earlier) not in strangers and len(strangers) < len(earlier)
     if builds_on_some:
         return [sheet.photos[place] for place in strangers]
-    later, sooner = (new, old) if turn_shown(new) >= turn_shown(old) else (old, new)
-    if disagreement(later, sooner) > RETAKE_SHARE:
+    if not same_sheet(old, new).possibly:
         raise Refused(422, Text("page.another_sheet"))
     return []
 
 
-def _make_way(editor: Editor, scorer: Scorer, sheet: SavedSheet, new: Scan, retaken: bool) -> None:
-    """A new photo replaces any of the same turn, and the answers about marks that have changed since."""
+def _make_way(editor: Editor, scorer: Scorer, sheet: SavedSheet, new: Scan) -> str:
+    """A new photo replaces any of the same turn, and the answers about marks that have changed since.
+
+    One of an earlier turn only joins the sheet's history. Returns the query that has the sheet's page say so.
+    """
     turns, turn = {photo: turn_shown(scorer.scan(photo)) for photo in sheet.photos}, turn_shown(new)
     for photo, shown in turns.items():
-        if shown == turn or (retaken and turn < shown and photo == sheet.photos[-1]):
+        if shown == turn:
             editor.set(Place(Slot.PHOTO_HIDDEN, photo), 1)
-    if turns and (retaken or turn >= max(turns.values())):
-        for mark in outdated(sheet.answers, new, scorer.as_one(sheet.photos)):
-            editor.set(answer_place(sheet.id, mark), None)
+    if turn < max(turns.values(), default=turn):
+        return f"?earlier={turn}"
+    for mark in outdated(sheet.answers, new, scorer.as_one(sheet.photos)) if turns else ():
+        editor.set(answer_place(sheet.id, mark), None)
+    return ""
 
 
 def replace_older(visit: Visit, table: str, sheet: str) -> str:
@@ -129,13 +145,14 @@ def replace_older(visit: Visit, table: str, sheet: str) -> str:
         newer, older = saved.sheet(sheet), saved.sheet(visit.form["sheet"])
         if not newer.photos:
             raise bad_form()
-        _make_way(editor, scorer, older, scorer.as_one(newer.photos), retaken=True)
+        query = _make_way(editor, scorer, older, scorer.as_one(newer.photos))
         for photo in newer.photos:
             editor.set(Place(Slot.PHOTO_SHEET, photo), older.id)
-        for mark, value in newer.answers.items():
+        for mark, value in () if query else newer.answers.items():
             editor.set(answer_place(older.id, mark), correction(mark, value))
-        editor.set(Place(Slot.PLAYER, older.id), newer.player or older.player)
+        player = newer.player or older.player
+        editor.set(Place(Slot.PLAYER, older.id), player.id if player else None)
         editor.set(Place(Slot.OWNER, older.id), newer.owner or older.owner)
         editor.set(Place(Slot.SHEET_HIDDEN, newer.id), 1)
         editor.record(table, Action.PHOTO, older.id)
-        return editor.redirect_to(f"/tables/{table}/sheets/{older.id}")
+        return editor.redirect_to(f"/tables/{table}/sheets/{older.id}{query}")

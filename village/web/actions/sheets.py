@@ -1,4 +1,4 @@
-"""Answers, names and the place of a sheet."""
+"""Answers about a sheet, one that is tapped in, and a sheet's place."""
 
 from __future__ import annotations
 
@@ -8,8 +8,7 @@ from village.scoring.game import Field, Mark, Value
 from village.scoring.rules import TURNS, Roll
 from village.web.actions import dice
 from village.web.site import Visit, bad_form, mark_named
-from village.web.store.editor import Editor
-from village.web.store.saved import Action
+from village.web.store.changes import Action
 from village.web.store.slots import Place, Slot, answer_place
 from village.web.uploads import Refused
 from village.words import Text
@@ -80,50 +79,17 @@ def give_scores(visit: Visit, table: str, sheet: str) -> str:
     return _save_answers(visit, table, sheet, answers, f"/tables/{table}/sheets/{sheet}")
 
 
-def name_phone(visit: Visit, table: str | None = None) -> str:
-    """The phone's own sheet at the table takes the name too."""
-    with visit.editing() as editor:
-        own = editor.table(table).own_sheet(visit.phone) if table else None
-        # On its way to "Pauline" a name is "Paul", whose sheet must stay his.
-        sheet = own.id if own and own.owner == visit.phone.id else None
-        _remember_name(editor, visit, sheet)
-        if table and sheet:
-            editor.record(table, Action.NAMED, sheet)
-        return editor.redirect_to(f"/tables/{table}" if table else "/")
-
-
-def _remember_name(editor: Editor, visit: Visit, sheet: str | None) -> None:
-    if visit.phone.id:
-        editor.set(Place(Slot.PHONE_PLAYER, visit.phone.id), visit.player)
-    if sheet:
-        editor.set(Place(Slot.PLAYER, sheet), visit.player)
-        editor.set(Place(Slot.OWNER, sheet), visit.phone.id)
-
-
-def rename(visit: Visit, table: str, sheet: str) -> str:
-    """With `mine` the phone remembers the name. With `not_mine` the sheet is somebody else's, still to be named."""
-    with visit.editing() as editor:
-        editor.table(table).sheet(sheet)
-        if visit.has("not_mine"):
-            editor.set(Place(Slot.PLAYER, sheet), None)
-            editor.set(Place(Slot.OWNER, sheet), None)
-        elif visit.has("mine"):
-            _remember_name(editor, visit, sheet)
-        else:
-            editor.set(Place(Slot.PLAYER, sheet), visit.player)
-        editor.record(table, Action.NAMED, sheet)
-        return editor.redirect_to(f"/tables/{table}/sheets/{sheet}")
-
-
 def tap_in(visit: Visit, table: str | None = None) -> str:
+    """It is nobody's yet, unless it comes with `mine`."""
     letters = {project.value: project for project in PROJECTS}
     village = Village(tuple(letters.get(visit.form.get(name, "")) for name in CELL_NAMES))
     if not village.drawn():
         raise Refused(422, Text("page.nothing_tapped"))
     with visit.editing() as editor:
         saved = editor.table(table or editor.new_table(playing=False))
-        own = not saved.own_sheet(visit.phone)
-        sheet = editor.new_sheet(saved.id, visit.phone.id, visit.phone.player if own else None, own, village)
+        own = visit.has("mine") and not saved.own_sheet(visit.phone)
+        player = visit.phone.player.id if own and visit.phone.player else None
+        sheet = editor.new_sheet(saved.id, visit.phone.id, player, own, village)
         editor.record(saved.id, Action.ADDED, sheet)
         return editor.redirect_to(f"/tables/{saved.id}/sheets/{sheet}")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from village.scoring.rules import SETUP
 from village.table.turns import throw
 from village.web.site import Visit
-from village.web.store.saved import Action
+from village.web.store.changes import Action
 from village.web.store.slots import Place, Slot, packed
 
 
@@ -20,9 +20,9 @@ def play_again(visit: Visit, table: str) -> str:
         last = editor.table(table)
         if last.onward:
             return editor.redirect_to(f"/tables/{last.onward}")
-        following = editor.new_table(playing=True, after=table)
+        following = editor.next_table(last)
         editor.set(Place(Slot.WITHDRAWN, following), None)
-        if not last.real_dice:
+        if not editor.table(following).real_dice:
             editor.set(Place(Slot.ROLL, following, SETUP), packed(throw()))
         editor.record(following, Action.STARTED)
         return editor.redirect_to(f"/tables/{following}")

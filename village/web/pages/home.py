@@ -2,44 +2,70 @@
 
 from __future__ import annotations
 
-from datetime import UTC, datetime, timedelta
+from starlette.responses import PlainTextResponse, Response
 
-from starlette.responses import Response
-
+from village.table.entry import name_key
 from village.table.turns import next_turn
+from village.web.history import described_for_player
 from village.web.site import Visit
-from village.web.standings import PastGame, records
-from village.web.store.saved import name_key
+from village.web.standings import record_of, records
+from village.web.store.players import Player
+from village.web.store.saved import NotFound
+from village.web.summary import scoring_code
 
 GAMES_AT_HOME = 5
-# A table that was started longer ago is not being played at any more.
-AN_EVENING = timedelta(hours=12)
+CHANGES_SHOWN = 20
+
+
+def version(visit: Visit) -> Response:
+    return PlainTextResponse(_version(visit))
+
+
+def _version(visit: Visit) -> str:
+    return visit.store.version_of_all(scoring_code())
 
 
 def home(visit: Visit) -> Response:
-    listings, player = visit.store.listings(), visit.phone.player
-    games = visit.site.scorer.past_games(listings if player else listings[:GAMES_AT_HOME])
-    current = _in_progress(games)
+    shown_version, player = _version(visit), visit.phone.player
+    games, current = visit.site.scorer.past_games(), visit.store.table_in_play(visit.phone.id)
+    over = [game for game in games[:GAMES_AT_HOME] if not current or game.table.id != current.id or game.finishers]
     return visit.page(
         "home.html",
+        version=shown_version,
         phone=visit.phone,
         current=current,
-        next_turn=next_turn(current.summary.rolls) if current else 0,
-        record=next((record for record in records(games) if name_key(record.player) == name_key(player)), None),
-        games=[game for game in games[:GAMES_AT_HOME] if game is not current or game.summary.finishers],
+        next_turn=next_turn(current.played) if current else 0,
+        record=record_of(player, games) if player else None,
+        games=over,
     )
 
 
-def _in_progress(games: list[PastGame]) -> PastGame | None:
-    """The latest table that was started, for as long as others may still have a sheet to send to it."""
-    latest = next((game for game in games if game.table.playing), None)
-    is_recent = latest and datetime.now(UTC) - datetime.fromisoformat(latest.table.created) < AN_EVENING
-    return latest if is_recent else None
-
-
 def games(visit: Visit) -> Response:
-    past = visit.site.scorer.past_games(visit.store.listings())
-    return visit.page("games.html", games=past, records=sorted(records(past), key=lambda record: -record.best))
+    shown_version, past = _version(visit), visit.site.scorer.past_games()
+    best_first = sorted(records(past), key=lambda record: -record.best)
+    return visit.page("games.html", version=shown_version, games=past, records=best_first)
+
+
+def one_player(visit: Visit, player: str) -> Response:
+    players = visit.store.players()
+    if player not in players:
+        raise NotFound
+    shown = players[player]
+
+    def namesakes_first(other: Player) -> tuple[bool, str]:
+        return name_key(other.name) != name_key(shown.name), name_key(other.label)
+
+    past = visit.site.scorer.past_games()
+    games = [game for game in past if any(sheet.player == shown for sheet in game.table.sheets)]
+    changes = sorted(visit.store.changes_to(player, CHANGES_SHOWN), key=lambda change: -change.id)
+    return visit.page(
+        "player.html",
+        player=shown,
+        record=record_of(shown, games),
+        games=games,
+        others=sorted((other for other in players.values() if other.is_active and other != shown), key=namesakes_first),
+        changes=[described_for_player(change, players) for change in changes],
+    )
 
 
 def ruling(visit: Visit) -> Response:
@@ -47,4 +73,6 @@ def ruling(visit: Visit) -> Response:
 
 
 def empty_grid(visit: Visit, table: str | None = None) -> Response:
-    return visit.page("grid.html", here=f"/tables/{visit.store.table(table).id}" if table else "")
+    saved = visit.store.table(table) if table else None
+    has_a_sheet = saved and saved.own_sheet(visit.phone)
+    return visit.page("grid.html", here=f"/tables/{table}" if table else "", phone=visit.phone, has_a_sheet=has_a_sheet)

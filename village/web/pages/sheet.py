@@ -8,13 +8,14 @@ from starlette.responses import RedirectResponse, Response
 
 from village.scoring.game import Field, Mark
 from village.table.chances import decides_the_winner
+from village.table.dicepool import RollSource
 from village.table.hindsight import has_hindsight
 from village.table.progress import turns_to_check
 from village.table.questions import recall_answers, recall_text
 from village.web.pages.table import AtTable, page_of
 from village.web.scores import Scored, dice_misfit
 from village.web.site import Visit, mark_named
-from village.web.standings import PastGame
+from village.web.summary import PastGame
 
 # A sheet is offered to, and can be moved to, this many other games: those started nearest to its own.
 GAMES_OFFERED = 8
@@ -33,30 +34,38 @@ def breakdown(visit: Visit, table: str, sheet: str) -> Response:
         "sheet.html",
         result=result,
         saved=found.table.sheet(sheet),
-        twin=found.twin(result),
+        twins=found.twins(sheet),
         correcting=visit.has("correcting"),
         corrected=_corrected(found, sheet),
-        stray=sheet in found.strays,
+        stray=result.set_aside,
         misfit=dice_misfit(result),
         dice_to_check=turns_to_check(result),
         others=others,
-        offer=visit.site.scorer.game_that_fits(found, sheet, others),
+        offer=visit.site.scorer.game_among(result.entry, others) if _may_be_misplaced(found, sheet) else None,
         recall=recall and result.game and (recall, recall_text(recall, result.game), recall_answers(recall)),
         decisive=decides_the_winner(result),
         hindsight=has_hindsight(result) and not result.in_play,
     )
 
 
+def _may_be_misplaced(found: Scored, sheet: str) -> bool:
+    """A sheet that is scored among the others that it came with is where it belongs."""
+    result = found.result(sheet)
+    is_alone = len(found.results) == 1 and not any(found.table.rolls)
+    return is_alone or result.set_aside or bool(result.breakdown and result.breakdown.missing_rolls)
+
+
 def _other_games(visit: Visit, table: str) -> list[PastGame]:
-    listings = visit.store.listings()
-    here = next((place for place, listing in enumerate(listings) if listing.id == table), 0)
-    nearest = sorted(enumerate(listings), key=lambda placed: abs(placed[0] - here))
-    return visit.site.scorer.past_games([other for _, other in nearest if other.id != table][:GAMES_OFFERED])
+    games = visit.site.scorer.past_games()
+    here = next((place for place, game in enumerate(games) if game.table.id == table), 0)
+    nearest = sorted(enumerate(games), key=lambda placed: abs(placed[0] - here))
+    return [game for _, game in nearest if game.table.id != table][:GAMES_OFFERED]
 
 
 def _corrected(found: Scored, sheet: str) -> set[Mark]:
     """The marks whose value a person gave."""
-    turns = (turn for turn, roll in enumerate(found.table.corrected) if roll and sheet not in found.strays)
+    sources = found.result(sheet).roll_sources
+    turns = (turn for turn, roll in enumerate(found.table.corrected) if roll and sources[turn] is RollSource.TABLE)
     return {*found.table.sheet(sheet).answers, *(Mark(Field.ROLL, turn) for turn in turns)}
 
 

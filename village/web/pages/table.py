@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 from dataclasses import dataclass
 from functools import cached_property
-from urllib.parse import urlencode
 
 from starlette.responses import PlainTextResponse, Response
 
@@ -18,8 +17,10 @@ from village.web.actions.dice import chosen_dice, turn_of
 from village.web.history import DescribedChange, described
 from village.web.scores import Scored
 from village.web.site import Visit
-from village.web.standings import PastGame, Record, awaited, records
-from village.web.store.saved import NotFound, SavedTable, name_key
+from village.web.standings import Record, awaited, records
+from village.web.store.players import Player
+from village.web.store.saved import NotFound, SavedTable
+from village.web.summary import PastGame, SheetSummary, Summary
 from village.words import Text
 
 # Nobody draws a turn in less, so a tap on Roll this soon after a roll was meant for that one.
@@ -63,17 +64,13 @@ class AtTable:
     def instructions(self) -> list[Text]:
         return instructions(self.next_turn - 1, self.roll) if self.roll else []
 
-    @cached_property
-    def _since_rolled_s(self) -> float:
-        return abs(time.time() - self.visit.store.last_rolled(self.table.id))
-
     @property
     def roll_pause_ms(self) -> int:
-        return round(1000 * max(0, ROLL_PAUSE_S - self._since_rolled_s))
+        return round(1000 * max(0, ROLL_PAUSE_S - _since_rolled_s(self.visit, self.table)))
 
     @cached_property
     def own(self) -> Result | None:
-        sheet = self.table.without(self.found.strays).own_sheet(self.visit.phone)
+        sheet = self.table.without(self.found.set_aside).own_sheet(self.visit.phone)
         return self.found.results[sheet.id] if sheet else None
 
     @property
@@ -85,18 +82,16 @@ class AtTable:
     @property
     def still_playing(self) -> bool:
         """Whether this phone needs the last roll's instructions more than the ranking."""
-        if not self.over or not self.table.playing:
-            return self.table.playing
-        has_finished = any(not result.in_play for result in ([self.own] if self.own else self._sent))
-        return not self.found.results or (not has_finished and self._since_rolled_s < STILL_DRAWING_S)
+        return _is_still_playing(self.visit, self.table, self.found.summary)
 
     @property
     def game_left_unfinished(self) -> str | None:
         """The last game, if others have just gone on from it before this phone sent its sheet."""
         if not self.table.earlier or self.next_turn > JUST_BEGUN or self.table.sheets:
             return None
-        last = AtTable(self.visit, self.visit.scored(self.table.earlier[-1]))
-        return last.url if last.still_playing else None
+        last = self.visit.store.table(self.table.earlier[-1])
+        summary = next((game.summary for game in self.evening if game.table.id == last.id), Summary())
+        return f"/tables/{last.id}" if _is_still_playing(self.visit, last, summary) else None
 
     @cached_property
     def progress(self) -> Progress | None:
@@ -104,9 +99,10 @@ class AtTable:
 
     @property
     def ranked(self) -> list[Result]:
-        """All but those that the running totals stand in for."""
-        running = [result for result, _ in self.progress.rows if result.in_play] if self.progress else []
-        return [result for result in self.found.results.values() if not any(result is other for other in running)]
+        """All but those that are set aside, and those that the running totals stand in for."""
+        rows = self.progress.rows if self.progress else ()
+        left_out = {*self.found.set_aside, *(self.found.sheet_id(result) for result, _ in rows if result.in_play)}
+        return [result for sheet, result in self.found.results.items() if sheet not in left_out]
 
     @cached_property
     def dice_to_check(self) -> list[int]:
@@ -115,17 +111,14 @@ class AtTable:
     @cached_property
     def evening(self) -> list[PastGame]:
         """The newest first."""
-        if len(self.table.evening) < 2:
-            return []
-        tables = (table for table in self.visit.store.listings() if table.id in self.table.evening)
-        return self.visit.site.scorer.past_games(tables)
+        return self.visit.site.scorer.past_games(self.table.evening) if len(self.table.evening) > 1 else []
 
     @property
     def standings(self) -> list[Record]:
-        return records(self.evening, strays_count=False)
+        return records(self.evening)
 
     @property
-    def awaited(self) -> list[str]:
+    def awaited(self) -> list[Player]:
         return awaited(self.table, self.evening)
 
     @property
@@ -133,10 +126,10 @@ class AtTable:
         """For a phone that serves several players: where each one's next photo goes, and their name."""
         phone, in_play = self.visit.phone, "" if self.over else "in_play"
         begun = [result for result in self._sent if result.in_play and result is not self.own]
-        new = [name for name in self.awaited if name_key(name) != name_key(phone.player) and self.next_turn > 1]
+        new = [player for player in self.awaited if player != phone.player and self.next_turn > 1]
         return [
             *((f"{self.found.link(result)}/photo?in_play", result.label) for result in begun),
-            *((f"{self.url}/sheets?{urlencode({'player': name})}&{in_play}", name) for name in new),
+            *((f"{self.url}/sheets?player_id={player.id}&{in_play}", player.label) for player in new),
         ]
 
     def name_crop(self, result: Result) -> str | None:
@@ -147,7 +140,20 @@ class AtTable:
     @property
     def last_change(self) -> DescribedChange | None:
         changes = self.visit.store.changes(self.table.id, 1, self.sheet)
-        return described(changes[0], self.found) if changes else None
+        return described(changes[0], self.found, self.visit.store.players()) if changes else None
+
+
+def _since_rolled_s(visit: Visit, table: SavedTable) -> float:
+    return abs(time.time() - visit.store.last_rolled(table.id))
+
+
+def _is_still_playing(visit: Visit, table: SavedTable, summary: Summary) -> bool:
+    if next_turn(table.played) <= LAST_TURN or not table.playing:
+        return table.playing
+    own, phone = table.own_sheet(visit.phone), visit.phone.id
+    sheets = [own] if own else [sheet for sheet in table.sheets if phone and sheet.sender == phone]
+    has_finished = any(not summary.sheets.get(sheet.id, SheetSummary()).in_play for sheet in sheets)
+    return not table.sheets or (not has_finished and _since_rolled_s(visit, table) < STILL_DRAWING_S)
 
 
 def page_of(at: AtTable, template: str, **values: object) -> Response:
@@ -182,4 +188,5 @@ def names(visit: Visit, table: str) -> Response:
 def history(visit: Visit, table: str) -> Response:
     at = AtTable(visit, visit.scored(table))
     changes = sorted(visit.store.changes(table, CHANGES_SHOWN), key=lambda change: -change.id)
-    return page_of(at, "history.html", changes=[described(change, at.found) for change in changes])
+    players = visit.store.players()
+    return page_of(at, "history.html", changes=[described(change, at.found, players) for change in changes])

@@ -10,7 +10,10 @@ const NAME_FIRST_MS = 1500;
 const unanswered = new Map();
 const queued = new Set();
 const timers = new WeakMap();
+// For each name's form, a key that lasts while it has the focus: all that is typed meanwhile is one change.
+const typings = new WeakMap();
 let sending = false;
+let hasFreshFocus = false;
 let tapped = null;
 let saving = Promise.resolve();
 
@@ -66,7 +69,7 @@ function save(form) {
     if (!("unsaved" in form.dataset)) return;
     const typed = form.elements.player.value;
     try {
-      const reply = await post(form.getAttribute("action"), new URLSearchParams({ player: typed }), newKey());
+      const reply = await post(form.getAttribute("action"), new URLSearchParams({ player: typed, typing: typings.get(form) }), newKey());
       if (reply.status !== 200) return tell(reply.text, "problem");
       if (form.elements.player.value !== typed) return;
       delete form.dataset.unsaved;
@@ -91,8 +94,12 @@ function finishTyping(form) {
   next ? next.elements.player.focus() : form.elements.player.blur();
 }
 
+document.addEventListener("focusin", () => (hasFreshFocus = true));
+
 document.addEventListener("input", ({ target: { form } }) => {
   if (!form || !("autosave" in form.dataset)) return;
+  if (hasFreshFocus || !typings.has(form)) typings.set(form, newKey());
+  hasFreshFocus = false;
   form.dataset.unsaved = "";
   form.querySelector("[data-saved]").textContent = "";
   clearTimeout(timers.get(form));

@@ -6,7 +6,7 @@ import { isEdited } from "./morph.js";
 import { glance, pause } from "./requests.js";
 import { tell, telling, words } from "./toast.js";
 import { holdsPhotos, isChoosing, keepCameraInPage } from "./uploads.js";
-import { furnish, go, main, pathOf, timesShown, update } from "./view.js";
+import { furnish, go, isLeaving, leave, main, pathOf, timesShown, update } from "./view.js";
 
 const FOLLOW_MS = 800;
 const PAGE_MS = 20000;
@@ -21,16 +21,17 @@ function isOccupied() {
 }
 
 async function follow() {
-  const [page, shown] = [main(), timesShown()];
-  const isIdle = () => !isSending() && timesShown() === shown;
+  const [page, shown, address] = [main(), timesShown(), here()];
+  const isIdle = () => !isSending() && !isLeaving() && timesShown() === shown && here() === address;
   if (!page.dataset.follow || document.hidden || !isIdle()) return;
   if (!onwardWhenOpened.has(page)) onwardWhenOpened.set(page, page.dataset.onward);
   const version = await glance(page.dataset.follow);
-  if (telling() === "lost" && isIdle()) tell("");
+  if (!isIdle()) return;
+  if (telling() === "lost") tell("");
   if (version.text !== page.dataset.version) {
-    const reply = await glance(here(), PAGE_MS);
+    const reply = await glance(address, PAGE_MS);
     if (!isIdle()) return;
-    if (reply.status !== 200 || pathOf(reply.address) !== pathOf(here())) return go(reply.address, { revisit: true });
+    if (reply.status !== 200 || pathOf(reply.address) !== pathOf(address)) return go(reply.address, { revisit: true });
     update(reply.text, false);
     keepCameraInPage();
   }
@@ -42,13 +43,19 @@ async function follow() {
 document.addEventListener("click", async (event) => {
   const link = event.target.closest("a[href^='/']:not([data-file])");
   const wouldLose = holdsPhotos() || main().querySelector("[data-unsaved]");
-  if (!link || !wouldLose) return;
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  leave();
+  if (!wouldLose) return;
   event.preventDefault();
   await savedNames();
   visit(link.getAttribute("href"));
 });
 
-addEventListener("popstate", () => savedNames().then(() => visit(here() + anchor(), { revisit: true })));
+addEventListener("popstate", async () => {
+  leave();
+  await savedNames();
+  visit(here() + anchor(), { revisit: true });
+});
 
 furnish();
 (async () => {

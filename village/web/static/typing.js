@@ -1,17 +1,34 @@
 // Tapping a village in, and typing ten rolls.
 const diceIn = (text) => text.match(/[0-9⚀-⚅]/g)?.length ?? 0;
 
+// The taps are kept until the village is sent, so that a reload loses none.
+const draftOf = (form) => `village draft ${form.getAttribute("action")}`;
+
+function paint(cell, letter) {
+  const brush = letter && cell.form.querySelector(`[name=brush][value="${letter}"]`).parentElement;
+  cell.querySelector("input").value = letter;
+  cell.firstElementChild.replaceChildren(brush && brush.querySelector("svg").cloneNode(true));
+  cell.setAttribute("aria-label", brush ? `${cell.dataset.cell}, ${brush.textContent.trim()}` : cell.dataset.empty);
+  cell.form.querySelector("output").value = cell.form.querySelectorAll("[data-cell] svg").length;
+}
+
 document.addEventListener("click", ({ target }) => {
   const cell = target.closest("[data-cell]");
   if (!cell) return;
   const { form } = cell;
-  const [field, brush] = [cell.querySelector("input"), form.querySelector("[name=brush]:checked")];
-  const erasing = field.value === brush.value;
-  field.value = erasing ? "" : brush.value;
-  cell.firstElementChild.replaceChildren(erasing ? "" : brush.parentElement.querySelector("svg").cloneNode(true));
-  cell.setAttribute("aria-label", erasing ? cell.dataset.empty : `${cell.dataset.cell}, ${brush.parentElement.textContent.trim()}`);
-  form.querySelector("output").value = form.querySelectorAll("[data-cell] svg").length;
+  const letter = form.querySelector("[name=brush]:checked").value;
+  paint(cell, cell.querySelector("input").value === letter ? "" : letter);
+  sessionStorage.setItem(draftOf(form), JSON.stringify(Object.fromEntries(new FormData(form))));
 });
+
+document.addEventListener("shown", () => {
+  const form = document.getElementById("tapped");
+  if (!form) return;
+  const draft = JSON.parse(sessionStorage.getItem(draftOf(form)) ?? "{}");
+  for (const cell of form.querySelectorAll("[data-cell]")) paint(cell, draft[cell.dataset.cell] ?? "");
+});
+
+document.addEventListener("reset", ({ target }) => sessionStorage.removeItem(draftOf(target)));
 
 document.addEventListener("input", ({ target: box, inputType }) => {
   if (!("dice" in box.dataset) || diceIn(box.value) !== 2 || inputType?.startsWith("delete")) return;

@@ -7,14 +7,27 @@ import { tell, telling } from "./toast.js";
 // Longer than a double tap, and shorter than it takes to read a question.
 const SETTLE_MS = 700;
 const SLOW_PART_MS = 60000;
+const LEAVING_MS = 20000;
 const heldUntil = new WeakMap();
 const loaded = new WeakMap();
 let shown = 0;
+// Counts the times that the page has set out for another. Only the latest may arrive.
+let journeys = 0;
+let leavingUntil = 0;
 
 export const main = () => document.querySelector("main");
 export const timesShown = () => shown;
 export const pathOf = (address) => address.split(/[?#]/)[0];
 export const isHeld = (button) => button.getAttribute("aria-disabled") === "true";
+export const isLeaving = () => performance.now() < leavingUntil;
+
+export function leave() {
+  leavingUntil = performance.now() + LEAVING_MS;
+  return ++journeys;
+}
+
+// The browser may bring a page back just as it was left.
+addEventListener("pageshow", () => (leavingUntil = 0));
 
 const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 const submitButtons = () => [...main().querySelectorAll("form button:not([type=button])")];
@@ -59,6 +72,8 @@ const scrolledTo = new IntersectionObserver((parts) => parts.forEach((part) => p
 
 export function furnish(meant) {
   shown += 1;
+  leavingUntil = 0;
+  document.dispatchEvent(new Event("shown"));
   settle(meant);
   noteFolds(main());
   localiseTimes();
@@ -92,7 +107,9 @@ export function replace(html, anchor) {
 // Goes to an address without leaving the document, so that a photo waiting to be sent is not lost.
 export async function go(address, { revisit = false, beforeShowing } = {}) {
   const [wanted, anchor] = address.split("#");
-  const reply = await get(wanted);
+  const journey = leave();
+  const reply = await get(wanted).finally(() => journey === journeys && (leavingUntil = 0));
+  if (journey !== journeys) return beforeShowing?.();
   if (!reply.text.includes("<main")) return tell(reply.text, "problem");
   const stays = !revisit && pathOf(reply.address) === pathOf(here());
   arrive(reply.address + (anchor ? `#${anchor}` : ""), stays || revisit);

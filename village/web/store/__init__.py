@@ -9,18 +9,21 @@ import secrets
 import shutil
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from village.disk import sync_folder
 from village.reading.scan import Scan
-from village.web.store import photos, saved, slots
-from village.web.store.editor import Editor, check_is_new
+from village.web.store import photos, saved
+from village.web.store.changes import AT_TABLE, Action, Change, load_changes
+from village.web.store.editor import Editor
+from village.web.store.merge import Merged, merge
 from village.web.store.photos import Kept, Upload
-from village.web.store.saved import Action, Change, Listing, Phone, SavedTable, one
+from village.web.store.players import Player, load_players
+from village.web.store.requests import Keyed, check_is_new
+from village.web.store.saved import AN_EVENING, Listing, Phone, SavedTable, one, timestamp
 from village.web.store.schema import migrate
-from village.web.store.slots import Place, Slot
 from village.words import Text, VillageError
 
 # A photo that is still being written after this long is left from a crash, not the work of another server.
@@ -40,6 +43,8 @@ class Store:
                 migrate(db, self.path)
             sync_folder(folder)
             self._tidy()
+            if shutil.disk_usage(folder).free > 2 * RESERVE_BYTES:
+                self._fill_reserve()
         except (OSError, sqlite3.Error) as error:
             raise VillageError(
                 Text("error.bad_store", name=self.path, cause=getattr(error, "strerror", error))
@@ -55,7 +60,7 @@ class Store:
             db.execute("COMMIT")
 
     def _tidy(self) -> None:
-        """Delete the loose photos that are due, and keep some room aside. A full disk puts this off."""
+        """Delete the loose photos that are due. A full disk puts this off."""
         with suppress(OSError, sqlite3.OperationalError):
             with self._transaction() as db:
                 due = db.execute("SELECT photo FROM loose_photos WHERE delete_after <= ?", (time.time(),)).fetchall()
@@ -64,35 +69,52 @@ class Store:
             if due:
                 with self._transaction("IMMEDIATE") as db:
                     db.executemany("DELETE FROM loose_photos WHERE photo = ?", due)
-            reserved = self._reserve.exists() and self._reserve.stat().st_size == RESERVE_BYTES
-            if not reserved and shutil.disk_usage(self.photos).free > 2 * RESERVE_BYTES:
-                self._reserve.write_bytes(secrets.token_bytes(RESERVE_BYTES))
+
+    def _fill_reserve(self) -> None:
+        """With as much as there is room for."""
+        with suppress(OSError), self._reserve.open("ab") as reserve:
+            reserve.write(secrets.token_bytes(max(0, RESERVE_BYTES - reserve.tell())))
 
     @contextmanager
-    def editing(self, key: str | None = None) -> Iterator[Editor]:
-        """Raises `Repeated` if a request with this key was carried out before."""
+    def editing(self, request: Keyed | None = None) -> Iterator[Editor]:
+        """Raises `Repeated` if this request was carried out before."""
         with self._transaction("IMMEDIATE") as db:
-            yield Editor(db, key)
+            yield Editor(db, request)
 
-    def check_is_new(self, key: str | None) -> None:
+    def check_is_new(self, request: Keyed | None) -> None:
         with self._transaction() as db:
-            check_is_new(db, key)
+            check_is_new(db, request)
 
-    def delete(self, deletion: Callable[[Editor], None], location: str, key: str | None = None) -> str:
-        """It works on a full disk too."""
+    def delete(self, deletion: Callable[[Editor], None], location: str, request: Keyed | None = None) -> str:
+        """It works on a full disk too, time after time: the reserve is taken back before anything else can fill it."""
 
         def attempt() -> None:
-            with self.editing(key) as editor:
+            with self.editing(request) as editor:
                 deletion(editor)
                 editor.redirect_to(location)
+            self._tidy()
 
         try:
             attempt()
         except sqlite3.OperationalError:
             self._reserve.unlink(missing_ok=True)
-            attempt()
-        self._tidy()
+            try:
+                attempt()
+            finally:
+                self._fill_reserve()
         return location
+
+    def restore(self, backup: Store) -> Merged:
+        """Merge another folder's games into these, or change nothing. That folder is used up."""
+        with self._transaction("IMMEDIATE") as here, backup._transaction(foreign_keys=False) as there:
+            if there.execute("PRAGMA quick_check").fetchone() != ("ok",):
+                raise sqlite3.DatabaseError("damaged")
+            merged, new_photos = merge(here, there)
+            for path in backup.photos.iterdir():
+                photo = path.stem.partition("-")[0]
+                if photo in new_photos:
+                    shutil.move(path, self.photos / path.name.replace(photo, new_photos[photo]))
+        return merged
 
     @contextmanager
     def keeping(self, uploads: list[Upload]) -> Iterator[list[Kept]]:
@@ -115,23 +137,51 @@ class Store:
         for photo in loose.intersection(names):
             photos.unlink(self.photos, photo)
 
-    def listings(self) -> list[Listing]:
+    def listings(self, code: str = "", only: Collection[str] | None = None) -> list[Listing]:
         with self._transaction() as db:
-            return saved.load_listings(db)
+            return saved.load_listings(db, code, only)
 
-    def keep_summary(self, table: SavedTable, summary: str) -> None:
-        """It only saves work, so a full disk or a table deleted meanwhile is no failure."""
-        row = (table.id, table.version, summary)
+    def stale_tables(self, code: str) -> list[tuple[str, str]]:
+        with self._transaction() as db:
+            return saved.stale_tables(db, code)
+
+    def keep_summary(self, table: SavedTable, code: str, summary: str) -> None:
+        """It can be made again, so a full disk or a table deleted meanwhile is no failure."""
+        row = (table.id, table.revision, code, summary)
         with suppress(sqlite3.Error):
             with self._transaction() as db:
                 stored = db.execute("SELECT * FROM summaries WHERE table_id = ?", row[:1]).fetchone()
             if stored != row:
                 with self._transaction("IMMEDIATE") as db:
-                    db.execute("REPLACE INTO summaries VALUES (?, ?, ?)", row)
+                    db.execute("REPLACE INTO summaries VALUES (?, ?, ?, ?)", row)
+                    # The other games of the evening show it in their standings.
+                    others = [(other,) for other in table.evening if other != table.id]
+                    db.executemany("UPDATE tables SET version = version + 1 WHERE id = ?", others)
+
+    def seat(self, phone: str, table: str) -> None:
+        """Note that a phone is at this table, if it is in play. A full disk is no failure."""
+        query = """SELECT 1 FROM tables WHERE id = ? AND playing AND created > ?
+                   AND id NOT IN (SELECT table_id FROM seats WHERE phone = ?)"""
+        with suppress(sqlite3.Error):
+            with self._transaction() as db:
+                has_moved = db.execute(query, (table, timestamp(AN_EVENING), phone)).fetchone()
+            if has_moved:
+                with self._transaction("IMMEDIATE") as db:
+                    db.execute("REPLACE INTO seats VALUES (?, ?)", (phone, table))
+
+    def table_in_play(self, phone: str | None) -> SavedTable | None:
+        with self._transaction() as db:
+            return saved.table_in_play(db, phone)
 
     def version(self, table: str) -> int:
         with self._transaction() as db:
             return int(one(db.execute("SELECT version FROM tables WHERE id = ?", (table,)))[0])
+
+    def version_of_all(self, code: str) -> str:
+        """It changes with anything that a list of games shows."""
+        with self._transaction() as db:
+            count, changes = one(db.execute("SELECT count(*), coalesce(sum(version), 0) FROM tables"))
+            return f"{count}.{changes}.{len(saved.stale_tables(db, code))}"
 
     def table(self, table: str) -> SavedTable:
         with self._transaction() as db:
@@ -148,13 +198,20 @@ class Store:
 
     def phone(self, phone: str | None) -> Phone:
         with self._transaction() as db:
-            player = slots.read(db, Place(Slot.PHONE_PLAYER, phone or ""))
-        return Phone(phone, None if player is None else str(player))
+            return saved.load_phone(db, phone)
+
+    def players(self) -> dict[str, Player]:
+        with self._transaction() as db:
+            return load_players(db)
 
     def changes(self, table: str, most: int, sheet: str | None = None) -> list[Change]:
         """The latest first. With a `sheet`, none that is about another."""
         with self._transaction() as db:
-            return saved.load_changes(db, table, "coalesce(sheet_id = ?, 1)", sheet, most=most)
+            return load_changes(db, f"{AT_TABLE} AND coalesce(sheet_id = ?, 1)", table, table, sheet, most=most)
+
+    def changes_to(self, player: str, most: int) -> list[Change]:
+        with self._transaction() as db:
+            return load_changes(db, "player_id = ?", player, most=most)
 
     def last_rolled(self, table: str) -> float:
         """In seconds since 1970; 0 if the history has no roll."""

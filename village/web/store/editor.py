@@ -5,47 +5,55 @@ from __future__ import annotations
 import secrets
 import sqlite3
 import time
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from collections.abc import Iterable
 
 from village.scoring.board import Village
-from village.web.store import slots
+from village.web.store import requests, slots
+from village.web.store.changes import AT_TABLE, Action, Change, Edit, load_changes
 from village.web.store.photos import Kept, loosen
-from village.web.store.saved import Action, Change, Edit, NotFound, SavedTable, load_changes, load_table, one
+from village.web.store.players import Player, add_player, forget_unused_players, load_players
+from village.web.store.requests import Keyed
+from village.web.store.saved import NotFound, Phone, SavedTable, load_phone, load_table, one, timestamp
 from village.web.store.slots import Held, Place, Slot
 
-# A name that is edited again within this time is one change, however often it was saved on the way.
+# A name that is still being typed is saved again within this time.
 TYPING_S = 60
-# A phone that was asleep may repeat a request this much later.
-REQUESTS_KEPT_S = 7 * 24 * 3600
 
 
 class ChangedSince(Exception):
     """A change cannot be undone or redone, because a later one rests on it."""
 
 
-@dataclass
-class Repeated(Exception):
-    """This request was carried out before, and led to `location`."""
-
-    location: str
-
-
-def check_is_new(db: sqlite3.Connection, key: str | None) -> None:
-    if done := db.execute("SELECT location FROM requests WHERE key = ?", (key,)).fetchone():
-        raise Repeated(done[0])
-
-
 class Editor:
     """`set` any number of slots, then `record` them as one change. `redirect_to` ends the request."""
 
-    def __init__(self, db: sqlite3.Connection, key: str | None) -> None:
-        check_is_new(db, key)
-        self._db, self._key = db, key
+    def __init__(self, db: sqlite3.Connection, request: Keyed | None) -> None:
+        requests.check_is_new(db, request)
+        self._db, self._request = db, request
         self._edits: dict[Place, Edit] = {}
+        self._typing: str | None = None
 
     def table(self, table: str) -> SavedTable:
         return load_table(self._db, table)
+
+    def phone(self, phone: str | None) -> Phone:
+        return load_phone(self._db, phone)
+
+    def players(self) -> dict[str, Player]:
+        return load_players(self._db)
+
+    def player(self, player: str) -> Player:
+        if found := self.players().get(player):
+            return found
+        raise NotFound
+
+    def holders(self, slot: Slot, player: str) -> list[str]:
+        """The sheets, or the phones, that have this player."""
+        kind = {Slot.PLAYER: "sheets", Slot.PHONE_PLAYER: "phones"}[slot]
+        return [holder for (holder,) in self._db.execute(f"SELECT id FROM {kind} WHERE player = ?", (player,))]
+
+    def players_with_phones(self) -> set[str]:
+        return {player for (player,) in self._db.execute("SELECT player FROM phones")}
 
     def get(self, place: Place) -> Held:
         return slots.read(self._db, place)
@@ -55,52 +63,62 @@ class Editor:
         slots.write(self._db, place, value)
         self._edits[place] = Edit(place, before, value)
 
-    def record(self, table: str, kind: Action, sheet: str | None = None) -> None:
-        """Nothing is recorded if nothing has changed."""
-        edits, self._edits = self._edits, {}
-        if kind is not Action.DELETED and all(edit.before == edit.after for edit in edits.values()):
+    def record(self, table: str | None, kind: Action, sheet: str | None = None, player: str | None = None) -> None:
+        """In the history of a table, or else of a player. Nothing is recorded if nothing has changed."""
+        made, self._edits = [edit for edit in self._edits.values() if edit.before != edit.after], {}
+        if not made and kind is not Action.DELETED:
             return
-        if kind is Action.NAMED and (begun := self._being_named(table, sheet)):
-            earlier = {edit.place: edit for edit in begun.edits}
-            edits = earlier | {place: earlier.get(place, new)._replace(after=new.after) for place, new in edits.items()}
-            self._db.execute("DELETE FROM changes WHERE id = ?", (begun.id,))
-        made = [edit for edit in edits.values() if edit.before != edit.after]
         self._touch(table, kind, made)
-        row = (table, sheet, kind, time.time(), self._next_in_sequence())
-        if made or kind is Action.DELETED:
-            change = self._db.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, 0, ?)", row).lastrowid
-            rows = [(change, *edit.place, edit.before, edit.after) for edit in made]
-            self._db.executemany("INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?)", rows)
+        query = """INSERT INTO changes (uid, table_id, sheet_id, player_id, kind, time, undone, sequence, typing)
+                   VALUES (?, ?, ?, ?, ?, ?, 0, ?, ?)"""
+        row = (secrets.token_hex(8), table, sheet, player, kind, time.time(), self._next_in_sequence(), self._typing)
+        change = self._db.execute(query, row).lastrowid
+        rows = [(change, *edit.place, edit.before, edit.after) for edit in made]
+        self._db.executemany("INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?)", rows)
+
+    def go_on_typing(self, typing: str) -> None:
+        """A name is saved as it is typed, and is one change: what was saved on the way is taken out again first.
+
+        `typing` begins with that of the earlier saves.
+        """
+        self._typing = typing
+        condition = "substr(?, 1, length(typing)) = typing AND time > ? AND NOT undone"
+        for begun in load_changes(self._db, condition, typing, time.time() - TYPING_S):
+            if all(self.get(edit.place) == edit.after for edit in begun.edits):
+                for edit in begun.edits:
+                    slots.write(self._db, edit.place, edit.before)
+                (table,) = one(self._db.execute("SELECT table_id FROM changes WHERE id = ?", (begun.id,)))
+                self._touch(table, begun.kind, begun.edits)
+                self._db.execute("DELETE FROM changes WHERE id = ?", (begun.id,))
+                forget_unused_players(self._db)
 
     def redirect_to(self, location: str) -> str:
         """A repeat of this request is sent to the same place, and does nothing."""
-        if self._key:
-            self._db.execute("DELETE FROM requests WHERE time < ?", (time.time() - REQUESTS_KEPT_S,))
-            self._db.execute("INSERT INTO requests VALUES (?, ?, ?)", (self._key, location, time.time()))
+        if self._request:
+            requests.remember(self._db, self._request, location)
         return location
 
-    def _being_named(self, table: str, sheet: str | None) -> Change | None:
-        recent = "kind = ? AND sheet_id = ? AND time > ?"
-        found = load_changes(self._db, table, recent, Action.NAMED, sheet, int(time.time() - TYPING_S), most=1)
-        return next((change for change in found if not change.undone), None)
-
-    def _touch(self, table: str, kind: Action, edits: list[Edit]) -> None:
-        """Tell the phones of every table concerned."""
-        tables: set[Held] = {table, *(self.table(table).evening if kind is Action.STARTED else ())}
-        for edit in edits:
-            tables.add(self.get(Place(Slot.SHEET_TABLE, edit.place.owner)))
-            tables.update((edit.before, edit.after) if edit.place.slot is Slot.SHEET_TABLE else ())
-        self._db.executemany("UPDATE tables SET version = version + 1 WHERE id = ?", [(name,) for name in tables])
+    def _touch(self, table: str | None, kind: Action, edits: Iterable[Edit]) -> None:
+        """Tell the phones of every evening concerned, and mark the tables whose scores may have changed."""
+        tables: set[Held] = {table}
+        for place, before, after in edits:
+            sheets = self.holders(Slot.PLAYER, place.owner) if place.slot is Slot.PLAYER_NAME else [place.owner]
+            tables.update(self.get(Place(Slot.SHEET_TABLE, sheet)) for sheet in sheets)
+            tables.update((before, after) if place.slot is Slot.SHEET_TABLE else ())
+        for touched in tables - {None}:
+            query = """UPDATE tables SET version = version + 1
+                       WHERE evening = (SELECT evening FROM tables WHERE id = :table)
+                       OR id = (SELECT follows FROM tables WHERE id = :table)"""
+            self._db.execute(query, {"table": touched})
+            if kind not in (Action.RENAMED, Action.MERGED):
+                self._db.execute("UPDATE tables SET revision = ? WHERE id = ?", (secrets.token_hex(6), touched))
 
     def _next_in_sequence(self) -> int:
         return int(one(self._db.execute("SELECT coalesce(max(sequence), 0) + 1 FROM changes"))[0])
 
     def revert(self, table: str, change_id: int, undone: bool) -> None:
-        """Undo a change, or redo it. Asking twice is the same as asking once."""
-        found = load_changes(self._db, table, "id = ?", str(change_id), most=1)
-        if not found or not found[0].edits:
-            raise ChangedSince
-        change = found[0]
+        """Undo a change at a table, or redo it. Asking twice is the same as asking once."""
+        change = self._change(f"{AT_TABLE} AND id = ?", table, table, str(change_id))
         if change.undone == undone:
             return
         gaps = _gaps(self.table(table))
@@ -108,19 +126,34 @@ class Editor:
         homes = {self.get(Place(Slot.SHEET_TABLE, sheet)) for sheet in sheets if sheet}
         if change.kind is not Action.MOVED and homes - {table, None}:
             raise ChangedSince
+        self._write_back(table, change)
+        if not _holds_together(self.table(table), gaps):
+            raise ChangedSince
+
+    def revert_for_player(self, player: str, change_id: int, undone: bool) -> None:
+        change = self._change("player_id = ? AND id = ?", player, str(change_id))
+        if change.undone != undone:
+            self._write_back(None, change)
+
+    def _change(self, condition: str, *values: Held) -> Change:
+        found = load_changes(self._db, condition, *values)
+        if not found or not found[0].edits:
+            raise ChangedSince
+        return found[0]
+
+    def _write_back(self, table: str | None, change: Change) -> None:
+        """Undo a change that stands, or redo one that was undone."""
         for place, before, after in change.edits:
-            expected, wanted = (after, before) if undone else (before, after)
+            expected, wanted = (before, after) if change.undone else (after, before)
             if self.get(place) not in (expected, wanted):
                 raise ChangedSince
             try:
                 slots.write(self._db, place, wanted)
             except sqlite3.IntegrityError:
                 raise ChangedSince from None
-        if not _holds_together(self.table(table), gaps):
-            raise ChangedSince
-        self._touch(table, change.kind, list(change.edits))
-        query = "UPDATE changes SET undone = ?, time = ?, sequence = ? WHERE id = ?"
-        self._db.execute(query, (undone, time.time(), self._next_in_sequence(), change_id))
+        self._touch(table, change.kind, change.edits)
+        query = "UPDATE changes SET undone = ?, time = ?, sequence = ?, typing = NULL WHERE id = ?"
+        self._db.execute(query, (not change.undone, time.time(), self._next_in_sequence(), change.id))
 
     def take_back(self, place: Place) -> None:
         """Back to what the slot held before its latest correction: an earlier answer, or nothing."""
@@ -136,17 +169,28 @@ class Editor:
                 earlier.append(before)
         self.set(place, earlier[-1] if earlier else None)
 
-    def new_table(self, playing: bool, after: str | None = None) -> str:
-        """One that comes `after` another is in its evening. It is withdrawn until a change says otherwise."""
-        table, created = secrets.token_hex(6), datetime.now(UTC).isoformat(timespec="seconds")
-        query = "SELECT evening, real_dice, 1 FROM tables WHERE id = ?"
-        inherited = one(self._db.execute(query, (after,))) if after else (table, False, None)
-        query = "INSERT INTO tables (id, created, playing, evening, real_dice, withdrawn) VALUES (?, ?, ?, ?, ?, ?)"
-        self._db.execute(query, (table, created, playing, *inherited))
+    def new_table(self, playing: bool) -> str:
+        """One that only holds finished sheets was played with real dice."""
+        table = secrets.token_hex(6)
+        query = "INSERT INTO tables (id, created, playing, evening, real_dice) VALUES (?, ?, ?, ?, ?)"
+        self._db.execute(query, (table, timestamp(), playing, table, not playing))
+        return table
+
+    def next_table(self, last: SavedTable) -> str:
+        """In the same evening, unless that is over. It is withdrawn until a change says otherwise."""
+        table = self.new_table(playing=True)
+        query = "UPDATE tables SET follows = ?, real_dice = ?, withdrawn = 1 WHERE id = ?"
+        self._db.execute(query, (last.id, last.real_dice or not last.playing, table))
+        if last.is_recent:
+            query = "UPDATE tables SET evening = (SELECT evening FROM tables WHERE id = ?) WHERE id = ?"
+            self._db.execute(query, (last.id, table))
         return table
 
     def note_roller(self, table: str, phone: str | None, real_dice: bool) -> None:
         self._db.execute("UPDATE tables SET roller = ?, real_dice = ? WHERE id = ?", (phone, real_dice, table))
+
+    def new_player(self, name: str) -> str:
+        return add_player(self._db, name)
 
     def next_number(self, table: str) -> int:
         query = "SELECT coalesce(max(number), 0) + 1 FROM sheets WHERE table_id = ?"
@@ -171,18 +215,21 @@ class Editor:
             raise NotFound
         self._erase(sheet)
         self.record(table, Action.DELETED)
+        forget_unused_players(self._db)
 
     def delete_table(self, table: str) -> None:
-        self._touch(table, Action.STARTED, [])
+        self.table(table)
+        self._touch(table, Action.DELETED, [])
         for (sheet,) in self._db.execute("SELECT id FROM sheets WHERE table_id = ?", (table,)).fetchall():
             self._erase(sheet)
         self._db.execute("DELETE FROM tables WHERE id = ?", (table,))
+        self._db.execute("UPDATE tables SET follows = NULL WHERE follows = ?", (table,))
+        forget_unused_players(self._db)
 
     def _erase(self, sheet: str) -> None:
         photos = [photo for (photo,) in self._db.execute("SELECT id FROM photos WHERE sheet_id = ?", (sheet,))]
         loosen(self._db, photos)
         self._db.executemany("DELETE FROM edits WHERE owner = ?", [(owner,) for owner in (sheet, *photos)])
-        self._db.execute("DELETE FROM summaries WHERE table_id = (SELECT table_id FROM sheets WHERE id = ?)", (sheet,))
         self._db.execute("DELETE FROM sheets WHERE id = ?", (sheet,))
 
 

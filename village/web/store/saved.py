@@ -1,60 +1,29 @@
-"""What the database holds, as values, and the queries that load them."""
+"""Saved tables, as values, and the queries that load them."""
 
 from __future__ import annotations
 
 import sqlite3
-import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from datetime import datetime
-from enum import StrEnum, auto
+from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
 from village.formats.corrections import parse_correction
 from village.scoring.board import Village
 from village.scoring.game import Mark, Rolls, Value
 from village.scoring.rules import TURNS
-from village.web.store import slots
-from village.web.store.slots import Held, Place, Slot
+from village.web.store.players import Player, load_players
+from village.web.store.slots import unpacked
+
+# A game that was started longer ago is not being played any more, and the next one begins a new evening.
+AN_EVENING = timedelta(hours=12)
+# For a query on `tables`. One whose "Play again" or only upload was undone is no game.
+_IS_A_GAME = """((playing AND withdrawn IS NULL)
+                 OR EXISTS (SELECT 1 FROM sheets WHERE table_id = tables.id AND hidden IS NULL))"""
 
 
 class NotFound(Exception):
-    """The table or sheet is not there, or no longer."""
-
-
-class Action(StrEnum):
-    """What a change did. The history stores these values."""
-
-    STARTED = auto()
-    ROLLED = auto()
-    DICE = auto()
-    ADDED = auto()
-    PHOTO = auto()
-    ANSWERED = auto()
-    TAKEN_BACK = auto()
-    FORGOT = auto()
-    NAMED = auto()
-    MOVED = auto()
-    DELETED = auto()
-
-
-class Edit(NamedTuple):
-    place: Place
-    before: Held
-    after: Held
-
-
-@dataclass(frozen=True)
-class Change:
-    """One thing that a player did. One without edits cannot be undone."""
-
-    id: int
-    kind: Action
-    sheet: str | None
-    # In seconds since 1970: when it was last made, undone or redone.
-    time: float
-    undone: bool
-    edits: tuple[Edit, ...]
+    """The table, sheet or player is not there, or no longer."""
 
 
 @dataclass(frozen=True)
@@ -62,20 +31,20 @@ class Phone:
     """A browser, known by its cookie."""
 
     id: str | None
-    player: str | None = None
+    player: Player | None = None
 
 
 @dataclass(frozen=True)
 class SavedSheet:
     id: str
     number: int
-    player: str | None
+    player: Player | None
     # In the order that they came. A sheet that was tapped in has a `village` instead.
     photos: tuple[str, ...]
     village: Village | None
     answers: dict[Mark, Value]
     forgotten: frozenset[int]
-    # The phone that sent it, and the phone whose own sheet it is.
+    # The phone that sent it, and the phone that sent it as its own.
     sender: str | None
     owner: str | None
 
@@ -86,7 +55,9 @@ class SavedTable:
     created: str
     # False for a table made only to hold finished sheets.
     playing: bool
+    # The first changes with anything that its pages show, and the second with anything that its scores rest on.
     version: int
+    revision: str
     real_dice: bool
     # The phone that gave the last roll.
     roller: str | None
@@ -94,7 +65,9 @@ class SavedTable:
     withdrawn: bool
     # The tables of its evening in order, with it among them.
     evening: tuple[str, ...]
-    # As played on the screen, and as corrected since.
+    # The table that its players have gone on to.
+    onward: str | None
+    # As played, and as corrected since.
     played: Rolls
     corrected: Rolls
     sheets: list[SavedSheet]
@@ -106,14 +79,13 @@ class SavedTable:
         raise NotFound
 
     def sheet_of(self, player: str | None) -> SavedSheet | None:
-        named = (sheet for sheet in self.sheets if sheet.player)
-        return next((sheet for sheet in named if player and name_key(sheet.player) == name_key(player)), None)
+        return next((sheet for sheet in self.sheets if sheet.player and sheet.player.id == player), None)
 
     def own_sheet(self, phone: Phone) -> SavedSheet | None:
-        """The one that it sent as its own, or else one in its player's name that is no other phone's."""
-        owned = (sheet for sheet in reversed(self.sheets) if phone.id and sheet.owner == phone.id)
-        named = self.sheet_of(phone.player)
-        return next(owned, None) or (named if named and not named.owner else None)
+        """Its player's; or one that it sent as its own, while either of the two has no player."""
+        sent = (sheet for sheet in reversed(self.sheets) if phone.id and sheet.owner == phone.id)
+        unnamed = next((sheet for sheet in sent if not (sheet.player and phone.player)), None)
+        return self.sheet_of(phone.player.id if phone.player else None) or unnamed
 
     def without(self, sheets: Collection[str]) -> SavedTable:
         return replace(self, sheets=[sheet for sheet in self.sheets if sheet.id not in sheets])
@@ -128,29 +100,36 @@ class SavedTable:
         return datetime.fromisoformat(self.created).astimezone().date().isoformat()
 
     @property
+    def is_recent(self) -> bool:
+        return self.created > timestamp(AN_EVENING)
+
+    @property
     def earlier(self) -> tuple[str, ...]:
         return self.evening[: self.evening.index(self.id)]
 
-    @property
-    def onward(self) -> str | None:
-        """The table that the players have gone on to."""
-        standing = [table for table in self.evening if table != self.id or not self.withdrawn]
-        return standing[-1] if standing and standing[-1] != self.id else None
+
+class ListedSheet(NamedTuple):
+    id: str
+    number: int
+    player: Player | None
 
 
 @dataclass(frozen=True)
 class Listing:
+    """A table in a list of games."""
+
     id: str
     created: str
     playing: bool
-    version: int
-    # As it was last stored, if the table has not changed since.
+    sheets: list[ListedSheet]
+    # As it was last kept; and whether neither the table nor the scoring code has changed since.
     summary: str | None
+    is_fresh: bool
 
 
-def name_key(name: str | None) -> str:
-    """Anna and "anna" are one player."""
-    return unicodedata.normalize("NFKC", name or "").casefold()
+def timestamp(ago: timedelta = timedelta()) -> str:
+    """As tables store it. These sort as the times do."""
+    return (datetime.now(UTC) - ago).isoformat(timespec="seconds")
 
 
 def one(cursor: sqlite3.Cursor) -> tuple[Any, ...]:
@@ -160,32 +139,54 @@ def one(cursor: sqlite3.Cursor) -> tuple[Any, ...]:
     return row
 
 
+def load_phone(db: sqlite3.Connection, phone: str | None) -> Phone:
+    row = db.execute("SELECT player FROM phones WHERE id = ?", (phone,)).fetchone()
+    return Phone(phone, load_players(db).get(row[0]) if row else None)
+
+
 def load_table(db: sqlite3.Connection, table: str) -> SavedTable:
-    query = "SELECT created, playing, version, real_dice, roller, withdrawn, evening FROM tables WHERE id = ?"
-    created, playing, version, real_dice, roller, withdrawn, evening = one(db.execute(query, (table,)))
-    query = "SELECT id FROM tables WHERE evening = ? AND (withdrawn IS NULL OR id = ?) ORDER BY rowid"
+    query = """SELECT created, playing, version, revision, real_dice, roller, withdrawn, evening, follows
+               FROM tables WHERE id = ?"""
+    created, playing, version, revision, real_dice, roller, withdrawn, evening, follows = one(
+        db.execute(query, (table,))
+    )
+    query = f"SELECT id FROM tables WHERE evening = ? AND ({_IS_A_GAME} OR id = ?) ORDER BY created, rowid"
     tables = tuple(other for (other,) in db.execute(query, (evening, table)))
+    onward = _latest_from(db, table, evening)
+    if withdrawn and not onward:
+        onward = next((other for other in (*reversed(tables), follows) if other != table), None)
+    query = "SELECT turn, played, corrected FROM rolls WHERE table_id = ?"
+    rolls = {turn: dice for turn, *dice in db.execute(query, (table,))}
+    played, corrected = zip(*(map(unpacked, rolls.get(turn, (None, None))) for turn in TURNS), strict=True)
+    players = load_players(db)
     query = "SELECT id FROM sheets WHERE table_id = ? AND hidden IS NULL ORDER BY number"
     return SavedTable(
         id=table,
         created=created,
         playing=bool(playing),
         version=version,
+        revision=revision,
         real_dice=bool(real_dice),
         roller=roller,
         withdrawn=bool(withdrawn),
         evening=tables,
-        played=load_rolls(db, table, Slot.ROLL),
-        corrected=load_rolls(db, table, Slot.CORRECTED_ROLL),
-        sheets=[_load_sheet(db, sheet) for (sheet,) in db.execute(query, (table,)).fetchall()],
+        onward=None if onward == table else onward,
+        played=played,
+        corrected=corrected,
+        sheets=[_load_sheet(db, sheet, players) for (sheet,) in db.execute(query, (table,)).fetchall()],
     )
 
 
-def load_rolls(db: sqlite3.Connection, table: str, slot: Slot) -> Rolls:
-    return tuple(slots.unpacked(slots.read(db, Place(slot, table, turn))) for turn in TURNS)
+def _latest_from(db: sqlite3.Connection, table: str, evening: str) -> str | None:
+    """The latest game still in play, of this evening or of one that "Play again" began from this table."""
+    query = """SELECT id FROM tables
+               WHERE evening IN (SELECT ? UNION SELECT evening FROM tables WHERE follows = ?)
+               AND playing AND withdrawn IS NULL AND created > ? ORDER BY created DESC, rowid DESC"""
+    row = db.execute(query, (evening, table, timestamp(AN_EVENING))).fetchone()
+    return row[0] if row else None
 
 
-def _load_sheet(db: sqlite3.Connection, sheet: str) -> SavedSheet:
+def _load_sheet(db: sqlite3.Connection, sheet: str, players: Mapping[str, Player]) -> SavedSheet:
     def column(query: str) -> list[Any]:
         return [value for (value,) in db.execute(query, (sheet,))]
 
@@ -195,7 +196,7 @@ def _load_sheet(db: sqlite3.Connection, sheet: str) -> SavedSheet:
     return SavedSheet(
         id=sheet,
         number=number,
-        player=player,
+        player=players.get(player),
         photos=tuple(column("SELECT id FROM photos WHERE sheet_id = ? AND hidden IS NULL ORDER BY rowid")),
         village=Village.parse(village) if village else None,
         answers=dict(filter(None, map(parse_correction, typed))),
@@ -205,27 +206,37 @@ def _load_sheet(db: sqlite3.Connection, sheet: str) -> SavedSheet:
     )
 
 
-def load_changes(db: sqlite3.Connection, table: str, condition: str = "1", *values: Held, most: int) -> list[Change]:
-    """The latest made, undone or redone first. A move is a change at both its tables.
-
-    `condition` is SQL, and never holds a user's text.
-    """
-    query = f"""SELECT id, kind, sheet_id, time, undone FROM changes
-                WHERE (table_id = ? OR id IN (SELECT change_id FROM edits WHERE slot = 'sheet_table' AND before = ?))
-                AND ({condition}) ORDER BY sequence DESC LIMIT ?"""
-    changes = []
-    for change, kind, sheet, time, undone in db.execute(query, (table, table, *values, most)).fetchall():
-        rows = db.execute("SELECT * FROM edits WHERE change_id = ? ORDER BY rowid", (change,))
-        edits = tuple(Edit(Place(Slot(slot), owner, at), before, after) for _, slot, owner, at, before, after in rows)
-        changes.append(Change(change, Action(kind), sheet, time, bool(undone), edits))
-    return changes
-
-
-def load_listings(db: sqlite3.Connection) -> list[Listing]:
-    """The newest first. A table whose only sheets were moved away is left out."""
+def load_listings(db: sqlite3.Connection, code: str, only: Collection[str] | None) -> list[Listing]:
+    """The newest first. `code` is the scoring code's fingerprint."""
+    among = "" if only is None else f"AND id IN ({', '.join('?' * len(only))})"
     rows = db.execute(
-        """SELECT id, created, playing, tables.version, summary FROM tables
-           LEFT JOIN summaries ON summaries.table_id = id AND summaries.version = tables.version
-           WHERE (playing AND withdrawn IS NULL) OR id IN (SELECT table_id FROM sheets) ORDER BY tables.rowid DESC"""
-    )
-    return [Listing(table, created, bool(playing), *rest) for table, created, playing, *rest in rows]
+        f"""SELECT id, created, playing, summary, summaries.revision = tables.revision AND code = ?
+            FROM tables LEFT JOIN summaries ON table_id = id
+            WHERE {_IS_A_GAME} {among} ORDER BY created DESC, tables.rowid DESC""",
+        (code, *(only or ())),
+    ).fetchall()
+    players, listings = load_players(db), []
+    for table, created, playing, summary, is_fresh in rows:
+        query = "SELECT id, number, player FROM sheets WHERE table_id = ? AND hidden IS NULL ORDER BY number"
+        sheets = [ListedSheet(id, number, players.get(player)) for id, number, player in db.execute(query, (table,))]
+        listings.append(Listing(table, created, bool(playing), sheets, summary, bool(is_fresh)))
+    return listings
+
+
+def stale_tables(db: sqlite3.Connection, code: str) -> list[tuple[str, str]]:
+    """The id and the revision of each that has no summary of that revision by this code. The newest first."""
+    query = """SELECT id, tables.revision FROM tables LEFT JOIN summaries ON table_id = id
+               WHERE summaries.revision IS NOT tables.revision OR code != ? ORDER BY created DESC, tables.rowid DESC"""
+    return db.execute(query, (code,)).fetchall()
+
+
+def table_in_play(db: sqlite3.Connection, phone: str | None) -> SavedTable | None:
+    """Where this phone's players are: on from the table that it was last at, or else at the latest that has begun."""
+    query = """SELECT id FROM tables WHERE playing AND withdrawn IS NULL AND created > ?
+               ORDER BY id IN (SELECT table_id FROM seats WHERE phone = ?) DESC,
+                   id IN (SELECT table_id FROM rolls WHERE played UNION SELECT table_id FROM sheets) DESC,
+                   created DESC, rowid DESC"""
+    if not (row := db.execute(query, (timestamp(AN_EVENING), phone)).fetchone()):
+        return None
+    table = load_table(db, row[0])
+    return load_table(db, table.onward) if table.onward else table

@@ -5,6 +5,8 @@ from __future__ import annotations
 import sqlite3
 from pathlib import Path
 
+from village.table.entry import name_key
+from village.web.store.players import add_player
 from village.words import Cause, Text, VillageError
 
 # MIGRATIONS[n] takes a database from schema n to n + 1. Released ones never change: add another.
@@ -68,7 +70,44 @@ MIGRATIONS = (
     CREATE TABLE summaries (
         table_id TEXT PRIMARY KEY REFERENCES tables ON DELETE CASCADE, version INTEGER NOT NULL, summary TEXT NOT NULL)
     """,
+    # Players as records, one row for a roll, and changes that a backup's can be matched with. A roll of 3 + 5 is 35.
+    """
+    CREATE TABLE players (id TEXT PRIMARY KEY, name TEXT NOT NULL);
+    CREATE INDEX sheets_by_player ON sheets (player);
+    CREATE TABLE seats (phone TEXT PRIMARY KEY, table_id TEXT NOT NULL REFERENCES tables ON DELETE CASCADE);
+    ALTER TABLE tables ADD COLUMN revision TEXT NOT NULL DEFAULT '';
+    ALTER TABLE tables ADD COLUMN follows TEXT;
+    CREATE INDEX tables_by_follows ON tables (follows);
+    ALTER TABLE requests ADD COLUMN fingerprint TEXT;
+    CREATE TABLE new_rolls (
+        table_id TEXT NOT NULL REFERENCES tables ON DELETE CASCADE, turn INTEGER NOT NULL,
+        played INTEGER, corrected INTEGER, PRIMARY KEY (table_id, turn));
+    INSERT INTO new_rolls SELECT table_id, turn, max(played), max(corrected) FROM (
+        SELECT table_id, turn, first * 10 + second AS played, NULL AS corrected FROM rolls
+        UNION ALL SELECT table_id, turn, NULL, first * 10 + second FROM corrected_rolls) GROUP BY table_id, turn;
+    DROP TABLE rolls;
+    DROP TABLE corrected_rolls;
+    ALTER TABLE new_rolls RENAME TO rolls;
+    CREATE TABLE new_changes (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, uid TEXT NOT NULL, table_id TEXT REFERENCES tables ON DELETE CASCADE,
+        sheet_id TEXT REFERENCES sheets ON DELETE CASCADE, player_id TEXT REFERENCES players ON DELETE CASCADE,
+        kind TEXT NOT NULL, time REAL NOT NULL, undone INTEGER NOT NULL, sequence INTEGER NOT NULL, typing TEXT);
+    INSERT INTO new_changes
+        SELECT id, table_id || kind || sequence || ' ' || CAST(time AS INTEGER), table_id, sheet_id, NULL, kind, time,
+        undone, sequence, NULL FROM changes;
+    DROP TABLE changes;
+    ALTER TABLE new_changes RENAME TO changes;
+    CREATE INDEX changes_by_table ON changes (table_id);
+    CREATE INDEX changes_by_uid ON changes (uid);
+    CREATE INDEX changes_in_order ON changes (sequence);
+    DROP TABLE summaries;
+    CREATE TABLE summaries (
+        table_id TEXT PRIMARY KEY REFERENCES tables ON DELETE CASCADE, revision TEXT NOT NULL, code TEXT NOT NULL,
+        summary TEXT NOT NULL)
+    """,
 )
+# From this schema on, a sheet, a phone and the history hold a player's id in place of a name.
+PLAYERS_AS_RECORDS = 4
 
 
 def migrate(db: sqlite3.Connection, path: Path) -> None:
@@ -79,4 +118,38 @@ def migrate(db: sqlite3.Connection, path: Path) -> None:
     for number, script in enumerate(MIGRATIONS[version:], version + 1):
         for statement in script.split(";"):
             db.execute(statement)
+        if number == PLAYERS_AS_RECORDS:
+            _make_players(db)
         db.execute(f"PRAGMA user_version = {number}")
+
+
+def _make_players(db: sqlite3.Connection) -> None:
+    """A name was a player, and stays one. Only two phones that each had a sheet of that name at one table are two."""
+    sheets = db.execute("SELECT id, table_id, player, owner, hidden FROM sheets ORDER BY rowid").fetchall()
+    first_phones: dict[tuple[str, str], str] = {}
+    namesakes: set[tuple[str, str]] = set()
+    for _, table, name, phone, hidden in sheets:
+        if name and phone and not hidden:
+            first = first_phones.setdefault((table, name_key(name)), phone)
+            # The same two may have sent their sheets in the other order before.
+            if first != phone and (name_key(name), first) not in namesakes:
+                namesakes.add((name_key(name), phone))
+    players: dict[tuple[str, str | None], str] = {}
+
+    def player(name: str | None, phone: str | None) -> str | None:
+        if not name:
+            return None
+        who = name_key(name), phone if (name_key(name), phone) in namesakes else None
+        if who not in players:
+            players[who] = add_player(db, name)
+        return players[who]
+
+    owners = {sheet: phone for sheet, _, _, phone, _ in sheets}
+    for sheet, _, name, phone, _ in sheets:
+        db.execute("UPDATE sheets SET player = ? WHERE id = ?", (player(name, phone), sheet))
+    for phone, name in db.execute("SELECT id, player FROM phones").fetchall():
+        db.execute("UPDATE phones SET player = ? WHERE id = ?", (player(name, phone), phone))
+    query = "SELECT rowid, owner, before, after FROM edits WHERE slot IN ('player', 'phone_player')"
+    for edit, owner, *names in db.execute(query).fetchall():
+        before, after = (player(name, owners.get(owner, owner)) for name in names)
+        db.execute("UPDATE edits SET before = ?, after = ? WHERE rowid = ?", (before, after, edit))

@@ -34,10 +34,12 @@ class Slot(StrEnum):
     PHOTO_SHEET = auto()
     # Of a phone.
     PHONE_PLAYER = auto()
+    # Of a player.
+    PLAYER_NAME = auto()
 
 
 class Place(NamedTuple):
-    """`owner` is the id of the table, sheet, photo or phone. `at` is a turn or a mark, where the slot has many."""
+    """`owner` is the id of whatever has the slot. `at` is a turn or a mark, where it has many."""
 
     slot: Slot
     owner: str
@@ -67,10 +69,19 @@ def _row(table: str, where: str, value: str, row: str) -> _Statements:
     )
 
 
-_A_ROLL = ("table_id = :owner AND turn = :at", "first * 10 + second", ":owner, :at, :value / 10, :value % 10")
+def _roll(column: str) -> _Statements:
+    where = "table_id = :owner AND turn = :at"
+    return _Statements(
+        f"SELECT {column} FROM rolls WHERE {where}",
+        f"""INSERT INTO rolls (table_id, turn, {column}) VALUES (:owner, :at, :value)
+            ON CONFLICT (table_id, turn) DO UPDATE SET {column} = :value""",
+        f"UPDATE rolls SET {column} = NULL WHERE {where}",
+    )
+
+
 _STATEMENTS = {
-    Slot.ROLL: _row("rolls", *_A_ROLL),
-    Slot.CORRECTED_ROLL: _row("corrected_rolls", *_A_ROLL),
+    Slot.ROLL: _roll("played"),
+    Slot.CORRECTED_ROLL: _roll("corrected"),
     Slot.WITHDRAWN: _column("tables", "withdrawn"),
     Slot.ANSWER: _row("answers", "sheet_id = :owner AND mark = :at", "correction", ":owner, :at, :value"),
     Slot.FORGOTTEN: _row("forgotten_turns", "sheet_id = :owner AND turn = :at", "1", ":owner, :at"),
@@ -82,6 +93,7 @@ _STATEMENTS = {
     Slot.PHOTO_HIDDEN: _column("photos", "hidden"),
     Slot.PHOTO_SHEET: _column("photos", "sheet_id"),
     Slot.PHONE_PLAYER: _row("phones", "id = :owner", "player", ":owner, :value"),
+    Slot.PLAYER_NAME: _column("players", "name"),
 }
 
 

@@ -1,0 +1,42 @@
+"""The dice and scores on a sheet by their ink alone, which takes no search."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from village.reading.costs import COSTS
+from village.reading.fields import is_clear, number_costs, roll_costs
+from village.reading.figures import Figures
+from village.reading.scan import Scan
+from village.reading.verdict import NumberCosts, RollCosts
+from village.scoring.game import Field, Mark, Value
+from village.scoring.rules import TURNS, Roll
+
+
+class Written(NamedTuple):
+    rolls: RollCosts
+    # The rolls and scores that are clear on their own.
+    clear: dict[Mark, Value]
+
+
+# A table is scored again after each change, and asks this of every sheet.
+_known: WeakKeyDictionary[Scan, Written] = WeakKeyDictionary()
+
+
+def written_on(scan: Scan) -> Written:
+    if scan not in _known:
+        _known[scan] = _read(scan)
+    return _known[scan]
+
+
+def _read(scan: Scan) -> Written:
+    numbers = Figures(scan.views[0]).numbers(COSTS.figure_weight)
+    rolls = roll_costs(numbers, COSTS)
+    readings: dict[Mark, Mapping[Roll, float] | NumberCosts] = {}
+    for turn in TURNS:
+        score = Mark(Field.SCORE, turn)
+        readings[Mark(Field.ROLL, turn)] = rolls[turn]
+        readings[score] = number_costs(numbers.get(score, ()), COSTS)
+    return Written(rolls, {mark: next(iter(found)) for mark, found in readings.items() if is_clear(found, COSTS)})

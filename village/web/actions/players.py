@@ -1,0 +1,98 @@
+"""Names: a phone's player, a sheet's player, and a player's name in all their games."""
+
+from __future__ import annotations
+
+from village.web.site import Visit, bad_form
+from village.web.store.changes import Action
+from village.web.store.editor import Editor
+from village.web.store.slots import Place, Slot
+from village.web.uploads import Refused
+from village.web.whose import rivals, whose
+from village.words import Text
+
+
+def name_phone(visit: Visit, table: str | None = None) -> str:
+    """The phone is that player's from now on. Its own sheet here follows, unless that is named and finished."""
+    found = visit.scored(table) if table else None
+    with visit.editing() as editor:
+        _go_on_typing(visit, editor, f"phone at {table}")
+        phone = editor.phone(visit.phone.id)
+        own = editor.table(found.table.id).without(found.set_aside).own_sheet(phone) if found else None
+        taken = editor.players_with_phones()
+        sheet = None
+        if found and own and own.owner == phone.id and own.id in found.results:
+            taken |= rivals(found, own.id)
+            sheet = own.id if not own.player or found.results[own.id].in_play else None
+        if phone.id:
+            player = whose(editor, visit.player, phone.player, taken)
+            editor.set(Place(Slot.PHONE_PLAYER, phone.id), player)
+            if sheet:
+                editor.set(Place(Slot.PLAYER, sheet), player)
+            editor.record(table, Action.NAMED, sheet, None if table else player)
+        return editor.redirect_to(f"/tables/{table}" if table else "/")
+
+
+def name_sheet(visit: Visit, table: str, sheet: str) -> str:
+    """With `mine`, a phone that has no player yet takes this one. With `not_mine` the sheet is still to be named."""
+    taken = rivals(visit.scored(table), sheet)
+    with visit.editing() as editor:
+        if visit.has("not_mine"):
+            editor.table(table).sheet(sheet)
+            editor.set(Place(Slot.PLAYER, sheet), None)
+            editor.set(Place(Slot.OWNER, sheet), None)
+        else:
+            _go_on_typing(visit, editor, sheet)
+            phone, current = editor.phone(visit.phone.id), editor.table(table).sheet(sheet).player
+            adopting = phone.id if visit.has("mine") and not phone.player else None
+            player = whose(editor, visit.player, current, taken | editor.players_with_phones() if adopting else taken)
+            editor.set(Place(Slot.PLAYER, sheet), player)
+            if adopting:
+                editor.set(Place(Slot.PHONE_PLAYER, adopting), player)
+                editor.set(Place(Slot.OWNER, sheet), adopting)
+        editor.record(table, Action.NAMED, sheet)
+        return editor.redirect_to(f"/tables/{table}/sheets/{sheet}")
+
+
+def _go_on_typing(visit: Visit, editor: Editor, field: str) -> None:
+    """The page sends one `typing` for as long as a field has the focus. Without it, a name that grows is one name."""
+    typing = visit.form.get("typing", "")[:80]
+    if typing or visit.player:
+        editor.go_on_typing(f"{visit.phone.id} {field} " + (f"{typing}." if typing else f"={visit.player}"))
+
+
+def rename(visit: Visit, player: str) -> str:
+    if not visit.player:
+        raise Refused(422, Text("page.needs_a_name"))
+    with visit.editing() as editor:
+        editor.player(player)
+        editor.set(Place(Slot.PLAYER_NAME, player), visit.player)
+        editor.record(None, Action.RENAMED, player=player)
+        return editor.redirect_to(f"/players/{player}")
+
+
+def merge(visit: Visit, player: str) -> str:
+    """Their sheets and phones go to the player `into`."""
+    if visit.form.get("into", player) == player:
+        raise bad_form()
+    with visit.editing() as editor:
+        editor.player(player)
+        into = editor.player(visit.form["into"]).id
+        for slot in (Slot.PLAYER, Slot.PHONE_PLAYER):
+            for holder in editor.holders(slot, player):
+                editor.set(Place(slot, holder), into)
+        editor.record(None, Action.MERGED, player=into)
+        return editor.redirect_to(f"/players/{into}")
+
+
+def undo(visit: Visit, player: str, change: int) -> str:
+    return _revert(visit, player, change, undone=True)
+
+
+def redo(visit: Visit, player: str, change: int) -> str:
+    return _revert(visit, player, change, undone=False)
+
+
+def _revert(visit: Visit, player: str, change: int, undone: bool) -> str:
+    with visit.editing() as editor:
+        editor.revert_for_player(player, change, undone)
+        return editor.redirect_to(f"/players/{player}")
