@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
+from rooms import Room
 from typer.testing import CliRunner
 
 from browser.build import build
@@ -71,6 +72,11 @@ def server(tmp_path_factory):
     running = Server(tmp_path_factory.mktemp("tables"))
     yield running
     running.kill()
+
+
+@pytest.fixture
+def room(tmp_path):
+    return Room(tmp_path / "tables")
 
 
 @pytest.fixture(scope="module")

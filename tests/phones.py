@@ -16,7 +16,7 @@ HEIGHTS = {320: 568, 390: 664}
 FAULTS = """() => {
   const faults = [], page = document.documentElement;
   if (page.scrollWidth > page.clientWidth) faults.push("sideways scroll");
-  const targets = "a, button, summary, label:has(input), textarea, input:not(.unseen, [type=hidden])";
+  const targets = "a, button, summary, label:has(input), textarea, input:not(.unseen, [type=hidden], label > *)";
   for (const target of document.querySelectorAll(targets)) {
     if (!target.checkVisibility() || target.closest("#toast.unseen")) continue;
     const { width, height } = target.getBoundingClientRect();

@@ -2,7 +2,8 @@
 
 import json
 import re
-from functools import cache
+from dataclasses import replace
+from functools import cache, reduce
 
 import numpy as np
 from conftest import SAMPLES, truth
@@ -12,6 +13,7 @@ from training.simulator.camera import photograph
 from training.simulator.library import Split
 from training.simulator.player import Player
 from village.scoring.board import CELL_NAMES
+from village.scoring.game import Field, Mark
 from village.scoring.rules import Roll
 
 # The dice of every sample sheet.
@@ -38,15 +40,19 @@ def table_with(server, rolls=ROLLS):
     return table
 
 
+def type_dice(server, table, rolls):
+    return server.post(f"{table}/dice", log=log_of(rolls)).location
+
+
 def rolls_at(server, table):
     return re.findall(r'name="was\d" value="(\d\d)"', server.get(f"{table}/dice").text)
 
 
-def tapped_in(server, table, village):
+def tapped_in(server, table, village, **form):
     cells = dict(
         zip(CELL_NAMES, "".join(str(village).split() if not isinstance(village, list) else village), strict=True)
     )
-    return server.post(f"{table}/village", **cells).location
+    return server.post(f"{table}/village", **cells, **form).location
 
 
 def last_change(server, table):
@@ -56,6 +62,12 @@ def last_change(server, table):
 
 def game_of(seed, rolls=None):
     return games.play(np.random.default_rng(seed), rolls)
+
+
+def after_turn(game, last):
+    later = (Mark(Field.DRAWING, cell) for cell in game.village.drawn() if game.turns[cell] > last)
+    game = reduce(lambda game, mark: game.with_mark(mark, None), later, game)
+    return replace(game, scores=game.scores[: last + 1] + (None,) * (9 - last), squares=None, total=None)
 
 
 def photo_of(game, seed=2):

@@ -170,7 +170,7 @@ def test_a_backup_adds_its_games_to_another_phone_and_opens_on_a_computer(new_ph
         send(other, "Restaurer une sauvegarde", backup)
         expect(other.locator("#storage")).to_contain_text(f"Parties ajoutées : {added}")
     other.reload()
-    expect(started(other).locator(".links strong")).to_have_text(["Zoé · 68 points", "Feuille 1 · 34 points"])
+    expect(started(other).locator(".links strong")).to_have_text(["Feuille 1 · 34 points", "Zoé · 68 points"])
     other.get_by_role("link", name="Zoé").tap()
     other.locator(".ranking a").tap()
     other.get_by_text("La photo", exact=True).tap()

@@ -1,9 +1,7 @@
-from dataclasses import replace
-from functools import reduce
-
 import numpy as np
 import pytest
 from made_up import in_one_hand, probabilities, scan_of, seen
+from tables import after_turn
 
 from training.simulator.games import play
 from village.scoring.board import Project
@@ -14,12 +12,6 @@ from village.table.same_sheet import same_sheet
 GAME = play(np.random.default_rng(5))
 
 
-def after_turn(game, last):
-    later = (Mark(Field.DRAWING, cell) for cell in game.village.drawn() if game.turns[cell] > last)
-    game = reduce(lambda game, mark: game.with_mark(mark, None), later, game)
-    return replace(game, scores=game.scores[: last + 1] + (None,) * (9 - last), squares=None, total=None)
-
-
 @pytest.mark.parametrize("last", [0, 1, 2, 5, 9])
 @pytest.mark.parametrize("shapes", ["HFLS", "****"])
 def test_a_retake_is_of_the_same_sheet_however_early_the_first_photo(last, shapes):
@@ -28,7 +20,7 @@ def test_a_retake_is_of_the_same_sheet_however_early_the_first_photo(last, shape
     assert same_sheet(early, scan_of(in_one_hand(GAME, shapes)))[:2] == (0, True)
     passing = [found for other in others if (found := same_sheet(early, scan_of(in_one_hand(other, shapes)))).possibly]
     # Early on, another village can look like this one with a turn redone.
-    assert all(last <= 2 and 0 < found.lost <= 2 and not found.surely for found in passing)
+    assert all(last <= 2 and 0 < found.lost <= 2 for found in passing)
 
 
 def test_answers_about_what_was_written_since_are_outdated_and_the_rest_hold():

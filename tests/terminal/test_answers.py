@@ -2,8 +2,9 @@
 
 import json
 
+import pytest
 from conftest import SAMPLES, truth
-from tables import ROLLS, during_play, log_of
+from tables import PHOTO, ROLLS, during_play, log_of
 
 BOARD = {"village": truth("other-board")["village"], "rolls": ROLLS}
 
@@ -57,3 +58,11 @@ def test_brief_prints_the_ranking_with_the_names_given(cli):
     photos = (SAMPLES / "turn-numbers.jpg", SAMPLES / "miscount-no-dice.jpg")
     text = cli("score", *photos, "--brief", "--set", "turn-numbers.jpg:player=Anna").stdout
     assert text.index("Anna") < text.index("miscount-no-dice.jpg") and len(text.splitlines()) == 4
+
+
+def test_too_many_photos_of_one_sheet_are_refused_before_any_is_scanned(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("village.terminal.inputs.load", lambda *_, **__: pytest.fail("a photo was scanned"))
+    for number in range(100):
+        (tmp_path / f"{number}.jpg").write_bytes(PHOTO)
+    result = cli("score", ".", "--same-sheet")
+    assert (result.exit_code, "100" in result.stderr) == (2, True)

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import SAMPLES, truth
+from conftest import SAMPLES, SAVED, truth
 
 from village import disk
 
@@ -83,3 +83,17 @@ def test_a_folder_names_what_it_passed_over(cli, record, tmp_path):
     result = cli("score", ".")
     assert "ben.dng, IMG_0042 and more.zip" in result.stderr and "monday" in result.stderr
     assert (result.exit_code, "notes.txt" in result.stderr) == (0, False)
+
+
+@pytest.mark.parametrize("lang", ["en", "fr"])
+@pytest.mark.parametrize(
+    "edit",
+    [lambda ours: ours + b"3,Tom,by hand,41\r\n", lambda ours: ours + ours.splitlines(True)[-1], bytes.swapcase],
+    ids=["a row typed", "a row copied", "changed"],
+)
+def test_a_csv_of_ours_that_somebody_has_worked_on_is_kept(cli, tmp_path, edit, lang):
+    arguments, path = ("score", SAVED / "record-1.json", "--lang", lang, "--csv", "ours.csv"), tmp_path / "ours.csv"
+    assert cli(*arguments).exit_code == cli(*arguments).exit_code != 2
+    path.write_bytes(edited := edit(path.read_bytes()))
+    result = cli(*arguments)
+    assert (result.exit_code, "ours.csv" in result.stderr, path.read_bytes()) == (2, True, edited)

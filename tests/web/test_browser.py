@@ -113,7 +113,7 @@ def test_play_again_takes_one_tap_and_the_podium_one_photo_each(phone, server):
         anna.get_by_role("button", name="Play again").tap()
         for page in (anna, ben):
             expect(page.get_by_text(f"Game {game + 2}")).to_be_visible()
-            expect(page.locator(".turn h2")).to_contain_text("Setup")
+            expect(page.locator(".turn h2")).to_contain_text("Ready?")
         assert ben.url == anna.url
         table = anna.url.removeprefix(server.url)
     expect(ben.locator("#awaited")).to_contain_text("Anna, Ben")
@@ -126,9 +126,17 @@ def test_play_again_takes_one_tap_and_the_podium_one_photo_each(phone, server):
     ben.get_by_role("button", name="Play again").tap()
     expect(anna.get_by_text("Game 3")).to_be_visible()
     anna.get_by_role("link", name="Rolling Village").tap()
-    expect(anna.locator("main a, main button").first).to_have_text("Back to the game: Setup")
+    expect(anna.locator("main a, main button").first).to_have_text("Back to the table")
     expect(anna.locator("#you")).to_contain_text("Your best: 68. Your average: 48. Games: 2.")
     expect(anna.locator(".links li").first).to_contain_text("Winner: Ben · 34 points")
+    anna.get_by_text("Your games, and your name in them").tap()
+    anna.get_by_label("Rename in all their games").fill("Annie")
+    anna.get_by_role("button", name="Save").tap()
+    expect(ben.locator("#evening th a").first).to_have_text("Annie")
+    anna.get_by_label("is the same person as").select_option(label="Ben")
+    look(anna, "player")
+    anna.get_by_role("button", name="Merge").tap()
+    expect(ben.locator("#evening th a")).to_have_text(["Ben"])
     look(anna, "past")
     anna.get_by_text("All games and players").tap()
     expect(anna.get_by_role("row", name="Ben 2 34 34")).to_be_visible()
@@ -221,6 +229,7 @@ def test_a_village_is_tapped_in_and_its_dice_pasted(phone):
         for name, drawn in zip(CELL_NAMES, "".join(sheet["village"]), strict=True):
             if drawn == letter:
                 page.locator(f"[data-cell={name}]").tap()
+    page.reload()
     expect(page.get_by_text("23 of 23 drawings")).to_be_visible()
     look(page, "grid")
     page.get_by_role("button", name="Score this village").tap()
@@ -242,7 +251,6 @@ def test_a_teacher_chooses_many_photos_and_names_them_on_one_screen(phone, serve
     page.get_by_text("Many photos, or none").tap()
     send(page, "Choose many photos", "turn-numbers.jpg", b"no photo", "written-scores.jpg", during_play(1)[1][9])
     expect(page.locator(".naming")).to_have_count(3)
-    expect(page.get_by_role("status")).to_contain_text("2.jpg: ")
     # The last sheet has no name on it, and an empty box would look like a field to type in.
     expect(page.locator(".name-crop")).to_have_count(2)
     look(page, "names")
@@ -250,6 +258,10 @@ def test_a_teacher_chooses_many_photos_and_names_them_on_one_screen(phone, serve
     page.keyboard.type("Anna\nBen\nChloé")
     page.get_by_text("See the ranking").tap()
     expect(page.locator(".ranking bdi")).to_have_count(3)
+    expect(page.locator("#unread li")).to_contain_text(["2.jpg: "])
+    page.get_by_text("I have noted them").tap()
+    page.reload()
+    expect(page.locator("#unread")).to_be_hidden()
     assert {sheet["player"] for sheet in exported(server, page.url.removeprefix(server.url))} == {
         "Anna",
         "Ben",

@@ -5,8 +5,10 @@ import io
 import random
 import re
 import shutil
+import signal
 import socket
 import sqlite3
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -310,7 +312,7 @@ def test_20_kills_lose_no_confirmed_change(tmp_path):
         server.kill()
 
 
-@pytest.mark.parametrize("schema", [1, 2, 3])
+@pytest.mark.parametrize("schema", [1, 2, 3, 4])
 def test_saved_tables_open_whole(tmp_path, schema):
     saved = SAVED / f"tables-{schema}"
     shutil.copytree(saved / "photos", tmp_path / "photos")
@@ -336,6 +338,24 @@ def test_a_newer_or_broken_database_is_refused_untouched(cli, tmp_path, make, wo
         path.write_bytes(b"not a database" * 100)
     before, result = path.read_bytes(), cli("serve", "--data", tmp_path)
     assert (result.exit_code, words in result.stderr, path.read_bytes()) == (2, True, before)
+
+
+NEVER_DONE = """import village.cli, village.web.scores
+def score_table(*_, **__):
+    print("scoring", flush=True)
+    while True: pass
+village.web.scores.score_table = score_table
+village.cli.main()"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="one process cannot send another a Ctrl-C there")
+def test_ctrl_c_stops_a_server_that_is_scoring(tmp_path):
+    with ThreadPoolExecutor() as pool, Server(tmp_path, program=("-c", NEVER_DONE)) as server:
+        pool.submit(server.post, "/village", A1="H")
+        assert "scoring\n" in server.process.stdout
+        assert server.get("/games").status == 200
+        server.process.send_signal(signal.SIGINT)
+        assert server.process.wait(timeout=60) == 130
 
 
 def test_a_port_in_use_is_explained(cli, server, tmp_path):

@@ -189,7 +189,7 @@ def test_a_photo_outlasts_a_dropped_upload_and_is_added_once(phone, server):
     uploads = re.compile(r"/sheets\?mine")
 
     def arrive_unanswered(route):
-        server.request("POST", f"{table}/sheets", PHOTO, Idempotency_Key=route.request.headers["idempotency-key"])
+        server.request("POST", f"{table}/sheets?mine", PHOTO, Idempotency_Key=route.request.headers["idempotency-key"])
         route.abort()
 
     page.route(uploads, arrive_unanswered)
@@ -238,3 +238,47 @@ def test_a_stalled_name_holds_nothing_else_up(phone, server):
     page.get_by_label("Your name").fill("Anna")
     page.get_by_text("Every change").tap()
     expect(page.locator("h1")).to_have_text("Every change")
+
+
+def test_a_reload_while_photos_are_read_loses_none_and_adds_none_twice(phone, server):
+    page, games, stalled = phone(), server.get("/games").text.count("<time"), []
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.route(re.compile(r"/tables/\w+/sheets\?many"), lambda route: stalled.append(route), times=1)
+    page.get_by_text("Many photos, or none").tap()
+    send(page, "Choose many photos", "turn-numbers.jpg", "written-scores.jpg", "miscount-no-dice.jpg")
+    expect(page.get_by_role("status")).to_contain_text("photo 2 of 3")
+    page.wait_for_timeout(300)
+    page.reload()
+    expect(page.locator(".naming")).to_have_count(3)
+    page.reload()
+    expect(page.locator("#unsent")).to_be_hidden()
+    assert (len(stalled), server.get("/games").text.count("<time")) == (1, games + 1)
+
+
+def test_a_link_tapped_while_the_page_refreshes_is_followed(phone, server):
+    table, refreshes = table_with(server), []
+    page = phone(table)
+    expect(page.locator("#turn")).to_be_visible()
+    # With a photo waiting, links are followed within the page, as they always are on the static site.
+    page.route(re.compile(r"/sheets\?mine"), lambda route: route.abort())
+    send(page, "Photograph your sheet", "turn-numbers.jpg")
+    expect(page.locator("#unsent")).to_be_visible()
+    page.route(f"**{table}/history", lambda route: refreshes.append(route), times=1)
+    page.get_by_text("Every change").tap()
+    page.route(f"**{table}", lambda route: route.fulfill(status=404, body="<main></main>"))
+    server.post(f"{table}/rolls/1", first=6, second=6)
+    page.wait_for_timeout(2000)
+    refreshes[0].continue_()
+    expect(page.locator("h1")).to_have_text("Every change")
+    page.wait_for_timeout(1000)
+    assert page.url.endswith("/history")
+
+
+def test_two_names_typed_one_after_the_other_are_undone_one_at_a_time(phone, server):
+    page = phone(server.post("/sheets", PHOTO).location)
+    for name in ("Marie", "Paul"):
+        page.locator("#player").fill(name)
+        page.keyboard.press("Enter")
+        expect(page.locator("#last-change")).to_contain_text(name)
+    page.get_by_role("button", name="Undo").tap()
+    expect(page.locator("h1")).to_have_text("Marie")

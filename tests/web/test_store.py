@@ -1,14 +1,17 @@
 """What becomes of saved tables when the disk, the database or a photo fails."""
 
 import os
+import shutil
 import sqlite3
 import time
+from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
-from conftest import SAMPLES
+from conftest import SAMPLES, SAVED
 
 from village.formats.sheets import entries_of
-from village.web.store import Store
+from village.web.store import RESERVE_BYTES, Store
 from village.web.store import photos as photo_files
 from village.web.store.changes import Action
 from village.web.store.photos import Upload
@@ -78,9 +81,10 @@ def test_an_upload_to_a_full_disk_leaves_no_table_and_no_photo(tmp_path, upload,
     assert (store.listings(), photos(tmp_path)) == ([], set())
 
 
-def test_a_table_can_be_deleted_from_a_full_disk(tmp_path, upload, monkeypatch):
+def test_table_after_table_can_be_deleted_from_a_full_disk(tmp_path, upload, monkeypatch):
     store, reserve = Store(tmp_path), tmp_path / "village.reserve"
-    table = add_sheet(store, upload)
+    tables = [add_sheet(store, upload) for _ in range(3)]
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
 
     class Full(sqlite3.Connection):
         def execute(self, statement, *values):
@@ -92,5 +96,22 @@ def test_a_table_can_be_deleted_from_a_full_disk(tmp_path, upload, monkeypatch):
     monkeypatch.setattr(sqlite3, "connect", lambda *path, **options: connect(*path, **options, factory=Full))
     with pytest.raises(sqlite3.OperationalError):
         add_sheet(store, upload)
-    delete_table(store, table)
-    assert (store.listings(), photos(tmp_path), reserve.exists()) == ([], set(), True)
+    for table in tables:
+        delete_table(store, table)
+        assert reserve.stat().st_size == RESERVE_BYTES
+    assert (store.listings(), photos(tmp_path)) == ([], set())
+
+
+def test_a_name_of_an_earlier_release_is_one_player_unless_two_phones_had_it_at_one_table(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "village.sqlite3")) as db:
+        db.executescript((SAVED / "tables-3" / "dump.sql").read_text(encoding="utf-8"))
+        first, second = (table for (table,) in db.execute("SELECT id FROM tables ORDER BY rowid"))
+        sheets = [(first, "Anna", "a"), (first, "Anna", "b"), (second, "anna", "b"), (second, "ZOÉ", None)]
+        for number, (table, name, phone) in enumerate(sheets, 5):
+            row = (f"s{number}", table, number, name, "H..... " + "...... " * 4, phone, phone)
+            db.execute("INSERT INTO sheets VALUES (?, ?, ?, ?, ?, ?, ?, NULL)", row)
+        db.execute("INSERT INTO phones VALUES ('b', 'Anna')")
+        db.commit()
+    store = Store(tmp_path)
+    labels = [[sheet.player.label for sheet in store.table(table).sheets] for table in (first, second)]
+    assert (labels, store.phone("b").player.label) == ([["Zoé", "Anna", "Anna (2)"], ["Anna (2)", "Zoé"]], "Anna (2)")

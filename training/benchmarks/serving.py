@@ -35,8 +35,8 @@ class Reply(NamedTuple):
 
 
 class Server:
-    def __init__(self, data: Path, *options: str) -> None:
-        command = [sys.executable, "-m", "village", "serve", "--port", "0", "--data", str(data), *options]
+    def __init__(self, data: Path, *options: str, program: tuple[str, str] = ("-m", "village")) -> None:
+        command = [sys.executable, *program, "serve", "--port", "0", "--data", str(data), *options]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, encoding="utf-8")
         assert self.process.stdout
         printed = re.search(r":(\d+)/(?:\?token=(\S+))?", self.process.stdout.readline())

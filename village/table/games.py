@@ -27,7 +27,7 @@ DRAWINGS_PER_FAULT = 5
 # A sheet with fewer rolls than this could be of any game.
 TELLING_ROLLS = 2 * MAX_MISCOPIED + 1
 # A sheet without dice is tried in this many games: those whose dice ask for the most of its drawings.
-GAMES_TRIED = 4
+GAMES_TRIED = 8
 
 
 @dataclass(frozen=True)
@@ -97,18 +97,21 @@ def _by_drawings(entry: Entry, games: list[DicePool], reader: Reader) -> DicePoo
     villages, last_turn = _namings(own), own.breakdown.last_turn
     drawn = [drawn_bits(village) for village in villages]
     likeliest = nlargest(GAMES_TRIED, games, key=lambda game: max([game.bits.lead(bits, last_turn) for bits in drawn]))
-    best, fewest = None, FEW_BREAKS + 1
+    bounds = {}
     for game in likeliest:
         rolls = tuple(ours or theirs for ours, theirs in zip(own.game.rolls, game.rolls, strict=True))
-        is_telling = sum(map(bool, rolls[1 : last_turn + 1])) >= TELLING_ROLLS
-        if not is_telling or _least_breaks(villages, rolls) > FEW_BREAKS + len(own.doubts):
-            continue
+        if sum(map(bool, rolls[1 : last_turn + 1])) >= TELLING_ROLLS:
+            # A drawing in doubt may be misread, and then breaks no rule.
+            bounds[game] = _least_breaks(villages, rolls) - len(own.doubts)
+    # Reading a sheet with the wrong dice is slow, so the most promising come first.
+    best, fewest = None, FEW_BREAKS + 1
+    for game in sorted(bounds, key=bounds.__getitem__):
+        if max(0, bounds[game]) >= fewest:
+            break
         reading = _seated(entry, game, reader).reading
         breaks = len(reading.breakdown.rule_breaks)
         if reading.breakdown.turns and breaks < fewest and _keeps_the_dice(reading, game):
             best, fewest = game, breaks
-        if fewest == 0:
-            break
     return best
 
 

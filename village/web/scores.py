@@ -142,6 +142,9 @@ class Scorer:
         """The newest first. Nothing is scored for this."""
         return [PastGame(table) for table in self.store.listings(scoring_code(), only)]
 
+    def version_of_all(self) -> str:
+        return self.store.version_of_all(scoring_code())
+
     def game_among(self, entry: Entry, games: Iterable[PastGame]) -> PastGame | None:
         """The one that a sheet is plainly of."""
         by_dice = {DicePool(game.summary.rolls): game for game in games if any(game.summary.rolls)}

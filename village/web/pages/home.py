@@ -11,22 +11,17 @@ from village.web.site import Visit
 from village.web.standings import record_of, records
 from village.web.store.players import Player
 from village.web.store.saved import NotFound
-from village.web.summary import scoring_code
 
 GAMES_AT_HOME = 5
 CHANGES_SHOWN = 20
 
 
 def version(visit: Visit) -> Response:
-    return PlainTextResponse(_version(visit))
-
-
-def _version(visit: Visit) -> str:
-    return visit.store.version_of_all(scoring_code())
+    return PlainTextResponse(visit.site.scorer.version_of_all())
 
 
 def home(visit: Visit) -> Response:
-    shown_version, player = _version(visit), visit.phone.player
+    shown_version, player = visit.site.scorer.version_of_all(), visit.phone.player
     games, current = visit.site.scorer.past_games(), visit.store.table_in_play(visit.phone.id)
     over = [game for game in games[:GAMES_AT_HOME] if not current or game.table.id != current.id or game.finishers]
     return visit.page(
@@ -41,7 +36,7 @@ def home(visit: Visit) -> Response:
 
 
 def games(visit: Visit) -> Response:
-    shown_version, past = _version(visit), visit.site.scorer.past_games()
+    shown_version, past = visit.site.scorer.version_of_all(), visit.site.scorer.past_games()
     best_first = sorted(records(past), key=lambda record: -record.best)
     return visit.page("games.html", version=shown_version, games=past, records=best_first)
 

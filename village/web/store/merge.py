@@ -42,7 +42,7 @@ def merge(here: sqlite3.Connection, backup: sqlite3.Connection) -> tuple[Merged,
             table = _as_another_game(backup, table, difference, photo_names)
             copies.add(table)
 
-    new = {kind: _add_missing(here, backup, kind) for kind in ("players", "tables", "sheets", "photos", "phones")}
+    new = {kind: _add_missing(here, backup, kind) for kind in ("players", "tables", "sheets", "photos")}
     changed = set()
     for table in _ids(backup, "tables"):
         taken = [place for place in _places(here, backup, table) if _later(here, backup, place) is _Later.BACKUP]
@@ -51,10 +51,11 @@ def merge(here: sqlite3.Connection, backup: sqlite3.Connection) -> tuple[Merged,
             slots.write(here, place, slots.read(backup, place))
         if taken or any(owner in new["sheets"] or owner in new["photos"] for owner in _contents(backup, table)):
             changed |= {table, *map(str, left)}
-    for player in _ids(backup, "players"):
-        name = Place(Slot.PLAYER_NAME, player)
-        if _later(here, backup, name) is _Later.BACKUP:
-            slots.write(here, name, slots.read(backup, name))
+    names = [Place(Slot.PLAYER_NAME, player) for player in _ids(backup, "players")]
+    phones = [Place(Slot.PHONE_PLAYER, phone) for phone in {*_ids(here, "phones"), *_ids(backup, "phones")}]
+    for place in names + phones:
+        if _later(here, backup, place) is _Later.BACKUP:
+            slots.write(here, place, slots.read(backup, place))
     _add_history(here, backup)
 
     for row in backup.execute("SELECT * FROM summaries"):
