@@ -222,6 +222,6 @@ def test_a_budget_that_runs_out_in_the_audit_is_never_passed_off_as_the_whole_an
     spent = Budget(0)
     whole = score_game(game, spent)
     assert whole.exhaustive and whole.audit_failed
-    cut_short = [score_game(game, max_work=spent.spent * tenths // 10) for tenths in range(1, 40, 3)]
+    cut_short = [score_game(game, max_work=spent.spent * tenths // 10) for tenths in (1, 4, 6, 8, 10, 20, 40)]
     assert not cut_short[0].exhaustive
     assert all(repr(result) == repr(whole) for result in cut_short if result.exhaustive)

@@ -129,6 +129,11 @@ def test_play_again_takes_one_tap_and_the_podium_one_photo_each(phone, server):
     expect(anna.locator("main a, main button").first).to_have_text("Back to the table")
     expect(anna.locator("#you")).to_contain_text("Your best: 68. Your average: 48. Games: 2.")
     expect(anna.locator(".links li").first).to_contain_text("Winner: Ben · 34 points")
+    look(anna, "past")
+    anna.get_by_text("All games and players").tap()
+    expect(anna.get_by_role("row", name="Ben 2 34 34")).to_be_visible()
+    look(anna, "games")
+    anna.get_by_role("link", name="Rolling Village").tap()
     anna.get_by_text("Your games, and your name in them").tap()
     anna.get_by_label("Rename in all their games").fill("Annie")
     anna.get_by_role("button", name="Save").tap()
@@ -137,10 +142,6 @@ def test_play_again_takes_one_tap_and_the_podium_one_photo_each(phone, server):
     look(anna, "player")
     anna.get_by_role("button", name="Merge").tap()
     expect(ben.locator("#evening th a")).to_have_text(["Ben"])
-    look(anna, "past")
-    anna.get_by_text("All games and players").tap()
-    expect(anna.get_by_role("row", name="Ben 2 34 34")).to_be_visible()
-    look(anna, "games")
 
 
 def test_a_finished_board_then_its_dice_an_estimate_and_the_order(phone, server):

@@ -256,22 +256,21 @@ def test_a_reload_while_photos_are_read_loses_none_and_adds_none_twice(phone, se
 
 
 def test_a_link_tapped_while_the_page_refreshes_is_followed(phone, server):
-    table, refreshes = table_with(server), []
+    table, refreshes, links = table_with(server), [], []
     page = phone(table)
-    expect(page.locator("#turn")).to_be_visible()
-    # With a photo waiting, links are followed within the page, as they always are on the static site.
-    page.route(re.compile(r"/sheets\?mine"), lambda route: route.abort())
-    send(page, "Photograph your sheet", "turn-numbers.jpg")
-    expect(page.locator("#unsent")).to_be_visible()
-    page.route(f"**{table}/history", lambda route: refreshes.append(route), times=1)
-    page.get_by_text("Every change").tap()
-    page.route(f"**{table}", lambda route: route.fulfill(status=404, body="<main></main>"))
-    server.post(f"{table}/rolls/1", first=6, second=6)
-    page.wait_for_timeout(2000)
+    page.route(f"**{table}", lambda route: refreshes.append(route))
+    page.route(f"**{table}/history", lambda route: links.append(route))
+    with page.expect_request(f"**{table}"):
+        server.post(f"{table}/again")
+    page.get_by_text("Every change").tap(no_wait_after=True)
+    page.wait_for_timeout(300)
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
     refreshes[0].continue_()
+    page.wait_for_timeout(1500)
+    assert asked == []
+    links[0].continue_()
     expect(page.locator("h1")).to_have_text("Every change")
-    page.wait_for_timeout(1000)
-    assert page.url.endswith("/history")
 
 
 def test_two_names_typed_one_after_the_other_are_undone_one_at_a_time(phone, server):
