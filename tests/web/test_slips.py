@@ -6,7 +6,7 @@ import pytest
 from conftest import SAMPLES, truth
 from phones import choose_dice, double_tap, look, on_first_screen, send, tap_dice, total
 from playwright.sync_api import expect
-from tables import PHOTO, ROLLS, exported, game_of, photo_of, rolls_at, table_of, table_with, tapped_in
+from tables import PHOTO, ROLLS, exported, game_of, log_of, photo_of, rolls_at, table_of, table_with, tapped_in
 
 BOARD = truth("other-board")["village"]
 
@@ -281,3 +281,18 @@ def test_two_names_typed_one_after_the_other_are_undone_one_at_a_time(phone, ser
         expect(page.locator("#last-change")).to_contain_text(name)
     page.get_by_role("button", name="Undo").tap()
     expect(page.locator("h1")).to_have_text("Marie")
+
+
+def test_another_players_camera_button_that_moves_under_the_thumb_ignores_the_tap(phone, server):
+    last = table_with(server, [])
+    server.post(f"{last}/dice", log=log_of(ROLLS))
+    server.post(f"{last}/sheets?player=Zed", PHOTO)
+    table = server.post(f"{last}/again").location
+    page = phone(table)
+    page.evaluate("""() => document.addEventListener("shown", () => queueMicrotask(() => {
+      window.tappable = getComputedStyle(document.querySelector("#next label")).pointerEvents;
+    }))""")
+    server.post(f"{table}/dice", log=log_of(ROLLS))
+    expect(page.locator("#next label").first).to_contain_text("Zed")
+    assert page.evaluate("tappable") == "none"
+    expect(page.locator("#next label").first).to_have_css("pointer-events", "auto")

@@ -13,7 +13,8 @@ function isInUse(element) {
 }
 
 const holdsAnEditedForm = (node) => node.querySelectorAll && [node, ...node.querySelectorAll("form")].some((form) => form.matches("[data-keep]") && isInUse(form));
-const identity = (node) => [node.nodeName, node.id, node.dataset?.upload].join();
+const uploadOf = (node) => (node.nodeName === "LABEL" ? node.querySelector("[data-upload]") : node)?.dataset?.upload;
+const identity = (node) => [node.nodeName, node.id, uploadOf(node)].join();
 
 function copyAttributes(old, fresh) {
   // A fold is opened when the program first asks for that. Otherwise it stays as the player left it.

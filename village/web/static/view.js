@@ -31,6 +31,8 @@ addEventListener("pageshow", () => (leavingUntil = 0));
 
 const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 const submitButtons = () => [...main().querySelectorAll("form button:not([type=button])")];
+const cameras = () => [...main().querySelectorAll("label > [data-upload]")];
+const camerasFor = () => cameras().map((input) => input.dataset.upload).join();
 const news = () => [...main().querySelectorAll(".total, [data-announce]")].map((part) => part.textContent.trim());
 
 function meaning(button) {
@@ -38,15 +40,18 @@ function meaning(button) {
   return [button.form.getAttribute("action"), button.value, ...fixed].join();
 }
 
+function hold(button, wait) {
+  const until = Math.max(heldUntil.get(button) ?? 0, performance.now() + wait);
+  heldUntil.set(button, until);
+  if (until <= performance.now()) return;
+  button.setAttribute("aria-disabled", "true");
+  setTimeout(() => heldUntil.get(button) <= performance.now() + 20 && button.removeAttribute("aria-disabled"), until - performance.now());
+}
+
 // Holds every button, or only those that did not mean the same before.
 function settle(meant = new Map()) {
   for (const button of submitButtons()) {
-    const wait = Math.max(meant.get(button) === meaning(button) ? 0 : SETTLE_MS, Number(button.dataset.pause ?? 0));
-    const until = Math.max(heldUntil.get(button) ?? 0, performance.now() + wait);
-    heldUntil.set(button, until);
-    if (until <= performance.now()) continue;
-    button.setAttribute("aria-disabled", "true");
-    setTimeout(() => heldUntil.get(button) <= performance.now() + 20 && button.removeAttribute("aria-disabled"), until - performance.now());
+    hold(button, Math.max(meant.get(button) === meaning(button) ? 0 : SETTLE_MS, Number(button.dataset.pause ?? 0)));
   }
 }
 
@@ -85,10 +90,12 @@ export function furnish(meant) {
 export function update(html, byPlayer) {
   const [page, before] = [parse(html), news()];
   const meant = new Map(submitButtons().map((button) => [button, meaning(button)]));
-  const focused = document.activeElement;
+  const [focused, camerasWereFor] = [document.activeElement, camerasFor()];
   for (const part of ["header", "main"]) morph(document.querySelector(part), page.querySelector(part));
   document.title = page.title;
   furnish(byPlayer ? undefined : meant);
+  // Another player's camera button may now lie where this one's was.
+  if (!byPlayer && camerasFor() !== camerasWereFor) cameras().forEach((input) => hold(input.parentElement, SETTLE_MS));
   if (focused !== document.activeElement) (focused.isConnected ? focused : main()).focus({ preventScroll: true });
   const announcement = news().filter((line) => !before.includes(line)).join(" ");
   if (announcement && telling() === "unseen") tell(announcement, "unseen");
