@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from training import examples, grid_examples
+from training import examples, grid_examples, writing_examples
 from training.examples import Examples
 from training.simulator.library import Library, Split
 from training.workspace import WORK, library
@@ -29,6 +29,9 @@ class Source(NamedTuple):
 SOURCES = {
     "marks": Source(examples.from_own_sheet, 110, examples.from_board, 90, {Split.TUNE: 6, Split.TRAIN: 50}),
     "grids": Source(grid_examples.from_own_sheet, 18, grid_examples.from_board, 100, {Split.TUNE: 4, Split.TRAIN: 48}),
+    "writing": Source(
+        writing_examples.from_own_sheet, 6, writing_examples.from_page, 94, {Split.TUNE: 8, Split.TRAIN: 48}
+    ),
 }
 
 

@@ -157,7 +157,7 @@ def _fill_numbers(player: Player, paper: Paper, rng: Generator) -> list[list[Wri
     return numbers
 
 
-def _flattened(image: Array, points_mm: Array, points_px: Array, interpolation: int = cv2.INTER_LINEAR) -> Array:
+def flattened(image: Array, points_mm: Array, points_px: Array, interpolation: int = cv2.INTER_LINEAR) -> Array:
     """By some known points of the sheet."""
     homography, _ = cv2.findHomography(crops.to_flat(points_mm.reshape(-1, 2)), points_px.reshape(-1, 2))
     flags = interpolation | cv2.WARP_INVERSE_MAP
@@ -293,10 +293,10 @@ def from_own_sheet(library: Library, rng: Generator) -> Examples:
     image = document_mode(photo.image(), rng) if scanned else photo.image()
     mesh_mm = np.stack(np.meshgrid(np.linspace(5, 125, 5), np.linspace(20, 180, 6)), -1).reshape(-1, 2)
     page_px = (mesh_mm + MARGIN_MM) * PRINT_PX_PER_MM - 0.5
-    flat = _flattened(image, mesh_mm + rng.normal(0, 0.2, 2), photo.where(page_px))
+    flat = flattened(image, mesh_mm + rng.normal(0, 0.2, 2), photo.where(page_px))
     ink = ink_of(flat, crops.REACH_PX)
     examples = _cell_examples(sheet, ink, rng) | _number_examples(numbers, ink)
-    return examples | _object_examples(flat, _flattened(objects, mesh_mm, page_px, cv2.INTER_NEAREST), SHEET)
+    return examples | _object_examples(flat, flattened(objects, mesh_mm, page_px, cv2.INTER_NEAREST), SHEET)
 
 
 def _any_board(player: Player, rng: Generator, split: Split) -> boards.Board:
@@ -311,7 +311,7 @@ def _label_crops(board: boards.Board, image: Array, nodes_px: Array, rng: Genera
     centres = np.array([label.centre for label in board.labels])
     before, after = (centres < board.nodes_mm.min((0, 1))).any(0), (centres > board.nodes_mm.max((0, 1))).any(0)
     across, down = before.astype(int) - after
-    flat = _flattened(image, NODES_MM + (across * CELL_WIDTH, down * CELL_HEIGHT), nodes_px)
+    flat = flattened(image, NODES_MM + (across * CELL_WIDTH, down * CELL_HEIGHT), nodes_px)
     rows, columns = np.divmod(CELLS, COLUMNS)
     in_row, in_column = ~np.isin(rows - down, range(ROWS)), ~np.isin(columns - across, range(COLUMNS))
     chosen = rng.choice(np.flatnonzero(in_row ^ in_column), 5)
@@ -346,10 +346,10 @@ def from_board(library: Library, rng: Generator, split: Split) -> Examples:
     photo = photograph(board.paper.image, rng, conditions(rng, (int(long * 0.7), int(long * 1.3))))
     page_px = board.nodes_mm.reshape(-1, 2) * board.paper.px_per_mm - 0.5
     image, nodes_px = photo.image(), photo.where(page_px)
-    flat = _flattened(image, NODES_MM + rng.normal(0, 0.3, 2), nodes_px)
+    flat = flattened(image, NODES_MM + rng.normal(0, 0.3, 2), nodes_px)
     ink = ink_of(flat, crops.REACH_PX)
     examples = _cell_examples(sheet, ink, rng)
-    examples |= _object_examples(flat, _flattened(objects, NODES_MM, page_px, cv2.INTER_NEAREST), GRID)
+    examples |= _object_examples(flat, flattened(objects, NODES_MM, page_px, cv2.INTER_NEAREST), GRID)
     if wordy:
         examples["turns_y"][:] = IGNORED
         return examples

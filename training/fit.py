@@ -82,7 +82,7 @@ def _tuning_loss(name: str, model: Any, data: Examples) -> float:
 
 
 def _export(model: Any, lesson: Lesson, path: Path) -> None:
-    axes = {0: "n", 2: "height", 3: "width"} if lesson.source == "grids" else {0: "n"}
+    axes = {0: "n", 2: "height", 3: "width"} if lesson.source in ("grids", "writing") else {0: "n"}
     unfinished = path.with_suffix(".exporting")
     with warnings.catch_warnings(action="ignore"):
         on_cpu, example = copy.deepcopy(model).cpu(), (torch.zeros(2, *lesson.shape),)

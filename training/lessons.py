@@ -17,11 +17,13 @@ from village.scanner.arrays import Array
 from village.scanner.networks import (
     CELL_EMBEDDING,
     FIGURE_CLASSES,
+    FIGURE_HEIGHT_PX,
     FLIPS,
     INPUT_LEVELS,
     MAP_SIDE,
     PRESENCE_FEATURES,
     TILE_PX,
+    WRITING_STRIDE,
     see_cells,
 )
 
@@ -250,6 +252,44 @@ def _grid(model: Any, data: Examples, rng: Generator, scale: int) -> Report:
     return {"crossings": functional.binary_cross_entropy_with_logits(logits, y, weight=1 + 2 * y)}, {}
 
 
+def _figure_targets(figures: Any, theta: Any, side_px: int) -> tuple[Any, Any, Any]:
+    """For each position: how near it is to a figure's middle, from 0 to 1; that figure's box; and its class."""
+    old = (figures[..., :2] + 0.5) / side_px * 2 - 1
+    middles = ((old - theta[:, None, :, 2]) @ torch.linalg.inv_ex(theta[:, :, :2])[0].mT + 1) / 2 * side_px - 0.5
+    steps = (torch.arange(side_px // WRITING_STRIDE) + 0.5) * WRITING_STRIDE - 0.5
+    heights, classes = figures[..., 3:4].abs(), figures[..., 4]
+    across = ((steps - middles[..., :1]) / (0.11 * heights).clamp(min=2.3)).square()
+    down = ((steps - middles[..., 1:]) / (0.16 * heights).clamp(min=2.6)).square()
+    bumps = (-down / 2).exp()[..., None] * ((-across / 2).exp() * (classes >= 0)[..., None])[..., None, :]
+    nearness, nearest = bumps.max(1)
+    table = torch.cat([middles, (figures[..., 2:4].clamp(min=2) / FIGURE_HEIGHT_PX).log(), classes[..., None]], 2)
+    x, y, *sizes, label = table[torch.arange(len(table))[:, None, None], nearest].unbind(3)
+    box = torch.stack([(x - steps) / WRITING_STRIDE, (y - steps[:, None]) / WRITING_STRIDE, *sizes], 1)
+    return nearness, box, label.long().clamp(min=0)
+
+
+def _writing(model: Any, data: Examples, rng: Generator, scale: int) -> Report:
+    rows = _some(rng, rng.integers(len(data["writing"]), size=8 * scale), data["writing"].shape[1], 1)
+    x, theta = _seen(data["writing"][rows], model.training, 0.05, 0.8)
+    nearness, box, label = _figure_targets(torch.as_tensor(data["writing_y"][rows]), theta, x.shape[2])
+    # Figures that the patch's edge cuts are not judged.
+    inner = np.s_[..., 3:-3, 3:-3]
+    nearness, box, label = nearness[inner], box[inner], label[inner]
+    out = functional.pixel_shuffle(_run(model, x).float(), 2)[inner]
+    heat, found_box, logits = out[:, 0], out[:, 1:5], out[:, 5:]
+    weights = nearness.square() / nearness.square().sum().clamp(min=1)
+    losses = {
+        "middle": 12 * functional.binary_cross_entropy_with_logits(heat, nearness, weight=1 + 2 * nearness),
+        "box": 0.2 * (weights * (found_box - box).abs().sum(1)).sum(),
+        "figure": (weights * functional.cross_entropy(logits, label, reduction="none")).sum(),
+    }
+    of_digits = weights * (label < Figure.BLANK) * (nearness > 0.7)
+    return losses, {
+        "digit": (of_digits * (logits.argmax(1) == label)).sum() / of_digits.sum().clamp(min=1e-6),
+        "found": (of_digits * (heat > -1)).sum() / of_digits.sum().clamp(min=1e-6),
+    }
+
+
 class Lesson(NamedTuple):
     # The last argument multiplies the size of a batch.
     report: Callable[[Any, Examples, Generator, int], Report]
@@ -272,6 +312,7 @@ LESSONS = {
         _objects, "marks", ("objects", "objects_y", "objects_at"), 4_500, (3, 204, 136), prepare=_with_objects
     ),
     "grid": Lesson(_grid, "grids", ("grid", "grid_y"), 10_000, (1, 192, 192)),
+    "writing": Lesson(_writing, "writing", ("writing", "writing_y"), 18_000, (16, 56, 56)),
     "presence": Lesson(
         _presence,
         "marks",

@@ -7,7 +7,15 @@ import torch
 from torch import nn
 
 from village.reading.classes import OBJECTS, Shape
-from village.scanner.networks import CELL_EMBEDDING, FIGURE_CLASSES, FIGURE_EMBEDDING, FLIPS, PRESENCE_FEATURES, TILE_PX
+from village.scanner.networks import (
+    CELL_EMBEDDING,
+    FIGURE_CLASSES,
+    FIGURE_EMBEDDING,
+    FLIPS,
+    PRESENCE_FEATURES,
+    TILE_PX,
+    WRITING_CHANNELS,
+)
 
 # The map that `numbers` attends to.
 FIGURE_ROWS, FIGURE_COLUMNS = 5, 10
@@ -82,6 +90,24 @@ class Numbers(nn.Module):  # type: ignore[misc]
         return self.attend(tiles)[0]
 
 
+class Writing(nn.Module):  # type: ignore[misc]
+    """A detector of figures by their middles, in the manner of CenterNet."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.stem = _stem()
+        self.blocks = nn.ModuleList(
+            nn.Sequential(_layer(64, 64, dilation=(step, step)), _layer(64, 64)) for step in (1, 2, 3)
+        )
+        self.head = nn.Sequential(_layer(64, 192, 1), nn.Conv2d(192, 4 * WRITING_CHANNELS, 1))
+
+    def forward(self, tiles: Any) -> Any:
+        features = self.stem(tiles)
+        for block in self.blocks:
+            features = features + block(features)
+        return self.head(features)
+
+
 def _upright() -> Any:
     body = [_layer(1, 16, 5, 2), _layer(16, 24, 3, 2), _layer(24, 32, 3, 2), _layer(32, 32, 3, 2)]
     head = [nn.Dropout(0.15), nn.Linear(512, 96), nn.ReLU(), nn.Linear(96, len(FLIPS) + 1)]
@@ -109,4 +135,5 @@ BUILDERS: dict[str, Callable[[], Any]] = {
     "grid": _grid,
     "objects": _objects,
     "presence": _presence,
+    "writing": Writing,
 }

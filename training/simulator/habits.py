@@ -36,6 +36,7 @@ class Habit(StrEnum):
     UNEVEN = "uneven"
     OVER_LINES = "over-lines"
     GHOSTS = "ghosts"
+    SUMS = "sums"
 
     COLOUR_ONLY = "colour-only"
     TALLIES = "tallies"

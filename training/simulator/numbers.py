@@ -48,6 +48,8 @@ class Scribe:
                 else signs.stroke(self.nil_degrees + self.rng.normal(0, 4))
             )
             return warped(nil, self.rng, 0.008)
+        if label == Figure.PLUS:
+            return warped(signs.plus(self.rng), self.rng, 0.01)
         return scribble(self.rng) if label == Figure.UNKNOWN else self.player.hand.digit(label)
 
     def _size(self) -> float:
@@ -71,6 +73,8 @@ class Scribe:
         rng, glyphs = self.rng, [self._glyph(label) for label in labels]
         height = room.height * self._size()
         sizes = np.array([extent(glyph) / extent(glyph).max() * height for glyph in glyphs])
+        if Figure.PLUS in labels:
+            sizes[np.array(labels) == Figure.PLUS] *= rng.uniform(0.45, 0.95)
         gap = height * rng.uniform(0.06, 0.25)
         natural = sizes[:, 0].sum() + gap * (len(labels) - 1)
         squeeze = min(1, room.width * rng.uniform(0.85, 1.08) / natural)
@@ -104,6 +108,8 @@ class Scribe:
             return []
         if 1 < value < 8 and Habit.TALLIES in habits:
             return [Written(Figure.UNKNOWN, self.paper.write(signs.tally(value), _span(boxes), self.player.pen, 0.7))]
+        if value > 2 and Habit.SUMS in habits and len(boxes) == 2 and rng.random() < 0.6:
+            return self.sum(value, boxes)
         labels = [int(figure) for figure in str(value).zfill(2 if Habit.PADDED in habits else 1)]
         if value == 0 and Habit.ZERO_SLASH in habits:
             labels = [Figure.STROKE]
@@ -121,6 +127,13 @@ class Scribe:
         if Habit.RINGED in habits and rng.random() < 0.6:
             self._emphasise(written)
         return written
+
+    def sum(self, value: int, boxes: Sequence[Box]) -> list[Written]:
+        """Two or three groups' points, not added up, like `4+1`."""
+        cuts = sorted(self.rng.integers(value + 1, size=1 + (self.rng.random() < 0.2)).tolist())
+        text = "+".join(map(str, np.diff([0, *cuts, value])))
+        labels = [Figure.PLUS if sign == "+" else int(sign) for sign in text]
+        return self._run(labels, _span(boxes).inset(-self.rng.uniform(0, 0.6)))
 
     def _emphasise(self, written: list[Written]) -> None:
         around = _span([figure.box for figure in written])

@@ -26,7 +26,7 @@ Write = Callable[[str, float, float, float], None]
 SEPARATORS = {"-": (0, 0.4, 0), "/": (70, 1, 0), ",": (65, 0.3, 0.45)}
 
 
-def _rule_paper(board: Board, rng: Generator) -> None:
+def rule_paper(board: Board, rng: Generator) -> None:
     """Squared or lined paper. Half of the players follow its lines."""
     paper, origin, side = board.paper, board.nodes_mm[0, 0], board.cell(0, 0)
     pitch, axes = np.full(2, rng.choice([5.0, 5.0, 8.0])), ((1,), (0, 1))[int(rng.random() < 0.65)]
@@ -46,7 +46,7 @@ def _rule_grid(board: Board, player: Player, rng: Generator) -> Pen:
     """Moves the board's nodes to where a hand puts them. Returns the pen that it used."""
     side, nodes = board.cell(0, 0).width, board.nodes_mm
     if rng.random() < 0.6:
-        _rule_paper(board, rng)
+        rule_paper(board, rng)
     shaky = side * rng.uniform(0.01, 0.065)
     for axis, count in enumerate(nodes.shape[1::-1]):
         shift = np.linspace(rng.normal(0, shaky, count), rng.normal(0, shaky, count), nodes.shape[axis])

@@ -150,3 +150,18 @@ def face(rng: Generator) -> Strokes:
     """Two eyes and a smile, to go inside a unit drawing."""
     eye = ring(rng)[::6] * 0.04
     return [eye + (-0.1, 0.05), eye + (0.1, 0.05), curve(line(-0.16, 0.2, 0, 0.3, 0.16, 0.2))]
+
+
+def plus(rng: Generator) -> Strokes:
+    bar = moved(stroke(rng.normal(3, 6)), rng.uniform(0.7, 1.1), *rng.normal(0, 0.06, 2))
+    return unit(bar + moved(stroke(rng.normal(86, 6)), rng.uniform(0.7, 1.1), 0, 0))
+
+
+def scrawl(rng: Generator) -> Strokes:
+    """A word in joined-up writing: loops and humps, some of them tall."""
+    letters = int(rng.integers(3, 8))
+    angle = np.linspace(0, 2 * np.pi * letters, 14 * letters)
+    heights = np.repeat(rng.choice([1, 1, 1, 2.2, -1.2], letters), 14)
+    loops = np.repeat(rng.uniform(-0.3, 0.35, letters), 14)
+    points = np.stack([angle / (2 * np.pi) * 0.8 + loops * np.sin(angle), heights * (np.cos(angle) - 1) / 2], 1)
+    return unit([points])

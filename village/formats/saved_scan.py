@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from village.reading.classes import Cover, Figure, Shape
+from village.reading.classes import FIGURE_VALUES, Cover, Shape
 from village.reading.scan import Advice, Prediction, Scan, View
 from village.scoring.board import CELL_NAMES, CELLS
 from village.scoring.game import Field, Mark
@@ -72,7 +72,7 @@ def _view_from_json(way: dict[str, Any], picture: bytes | None) -> View:
         ]
 
     figures = {
-        mark: tuple(seen for name in names for seen in marks(name, way["digits"][name], max(Figure) + 1))
+        mark: tuple(seen for name in names for seen in marks(name, way["digits"][name], FIGURE_VALUES))
         for mark, names in _NAMES.items()
         if names[0] in way["digits"]
     }

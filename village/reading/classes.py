@@ -30,6 +30,9 @@ class Figure(IntEnum):
     UNKNOWN = 11
     # A slash, a dash or a cross: nothing scored, unless it is how this player writes 1.
     STROKE = 12
+    # In a score that is written as a sum.
+    PLUS = 13
+    EQUALS = 14
 
 
 class Cover(StrEnum):
@@ -49,6 +52,8 @@ class Cover(StrEnum):
 
 
 DIGITS = range(10)
+# The length of a figure's probabilities.
+FIGURE_VALUES = len(DIGITS) + len(Figure)
 # A mark is plain if one class has this probability.
 PLAIN = 0.9
 # The networks are trained so that two marks are one sign with log-odds of SHARPNESS × (their cosine − NEUTRAL_COSINE).

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from math import exp, log
 from typing import TypeVar
 
-from village.reading.classes import DIGITS, Figure
+from village.reading.classes import DIGITS, FIGURE_VALUES, Figure
 from village.reading.costs import MAX_COST, Costs
 from village.reading.verdict import NumberCosts, RollCosts
 from village.scoring.evidence import ANY_TURN, RULED_OUT
@@ -18,7 +18,7 @@ from village.scoring.rules import ALL_ROLLS, FACES, TURNS, Roll
 Probabilities = Sequence[float]
 # The figures of each number, left to right.
 Numbers = Mapping[Mark, Sequence[Probabilities]]
-BLANK: Probabilities = [float(value == Figure.BLANK) for value in range(max(Figure) + 1)]
+BLANK: Probabilities = [float(value == Figure.BLANK) for value in range(FIGURE_VALUES)]
 # Keeps a logarithm finite.
 TINY = 1e-30
 _K = TypeVar("_K")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from village.reading import learnt
-from village.reading.classes import DIGITS, Figure
+from village.reading.classes import DIGITS, FIGURE_VALUES, Figure
 from village.reading.fields import TINY, Numbers
 from village.reading.learnt import Array
 from village.reading.likeness import distances_between, nearness
@@ -35,7 +35,7 @@ class Figures:
         self._is_turn = np.array([mark.field is Field.TURN for mark, _ in self.places], bool)
         self.alone = np.array([_stands_alone(mark, place, view) for mark, place in self.places], bool)
         by_network = np.array([_with_strokes(view, *place) for place in self.places])
-        by_network = by_network.reshape(len(figures), len(Figure) + len(DIGITS))[:, WRITTEN]
+        by_network = by_network.reshape(len(figures), FIGURE_VALUES)[:, WRITTEN]
         # The probability that each is written at all, and (figures, WRITTEN) what it is if so.
         self._written = by_network.sum(1, keepdims=True)
         self._by_network = by_network / (self._written + TINY)

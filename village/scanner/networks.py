@@ -8,12 +8,12 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from village.reading.classes import Figure, Shape
+from village.reading.classes import FIGURE_VALUES, Figure, Shape
 from village.scanner.arrays import Array
 
 MODELS = Path(__file__).with_name("models")
 # `cells` has the classes of `Shape`.
-# `numbers` has the classes of a figure, then one for each face of a die drawn as pips.
+# `numbers` has the classes of a figure up to the stroke, then one for each face of a die drawn as pips.
 FIRST_PIPS = 13
 FIGURE_CLASSES = FIRST_PIPS + 6
 # `cells` and `numbers` take each square of this many pixels a side as one position with that many channels.
@@ -31,6 +31,13 @@ GRID_STRIDE = 4
 GRID_REACH_PX = 21
 # `objects`: for every fourth pixel of `crops.object_picture`, the logits of nothing and of each of `OBJECTS`.
 OBJECT_STRIDE = 4
+# `writing`: for every fourth pixel, the log-odds that a figure's middle is there; the way to that middle, in those
+# steps; the logarithms of its width and height, in `FIGURE_HEIGHT_PX`; and its logits. One that is not upright is
+# `UNKNOWN`. Each position of its output holds 2 × 2 such pixels.
+WRITING_STRIDE, WRITING_CHANNELS = 4, 5 + FIGURE_VALUES
+# It reads figures best at this height, and finds them from a third of it to twice.
+FIGURE_HEIGHT_PX = 24
+WRITING_REACH_PX = 31
 
 # The least sure crops are looked at again, shifted: a stride of 2 makes a network's answer depend on the odd pixel.
 SURE = 0.8
@@ -135,4 +142,6 @@ def _figures(outputs: Array) -> Figures:
     pips = probabilities[..., FIRST_PIPS:]
     probabilities[..., 1:7] += pips
     written = pips.sum(-1) + probabilities[..., Figure.BLANK] < 0.5
-    return Figures(probabilities[..., :FIRST_PIPS], _unit(outputs[..., FIGURE_CLASSES:]) * written[..., None])
+    # It knows no sums, and their signs have the places of its first pips.
+    probabilities[..., FIRST_PIPS:] = 0
+    return Figures(probabilities[..., :FIGURE_VALUES], _unit(outputs[..., FIGURE_CLASSES:]) * written[..., None])

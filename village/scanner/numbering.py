@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from village.reading.classes import DIGITS, Figure
+from village.reading.classes import DIGITS, FIGURE_VALUES, Figure
 from village.scanner import crops
 from village.scanner.arrays import Array
-from village.scanner.networks import FIRST_PIPS, MAP_SIDE, Cells, Figures
+from village.scanner.networks import MAP_SIDE, Cells, Figures
 from village.scoring.board import CELLS, POINTS
 
 # A place with lower odds than this, against there being no number, is not worth reading; nor is a cell's second
@@ -70,11 +70,11 @@ def spot_crops(ink: Array, spots: list[Spot]) -> Array:
 def turn_numbers(spots: list[Spot], figures: Figures) -> Figures:
     """For each cell, one figure: what its spots show, each weighted by the odds that it is the turn number."""
     blank = figures.probabilities[:, Figure.BLANK] + 1e-9
-    written = np.where(np.arange(FIRST_PIPS) == Figure.BLANK, 0, figures.probabilities) + 1e-12
+    written = np.where(np.arange(FIGURE_VALUES) == Figure.BLANK, 0, figures.probabilities) + 1e-12
     weights = (np.array([spot.odds for spot in spots]) * written.sum(1) / blank) ** EACH_NETWORK
     weights[_are_points(spots, figures)] = 0
 
-    odds_against_blank = np.zeros((len(CELLS), FIRST_PIPS))
+    odds_against_blank = np.zeros((len(CELLS), FIGURE_VALUES))
     embeddings = np.zeros((len(CELLS), figures.embeddings.shape[1]))
     for index in np.argsort(weights):
         odds_against_blank[spots[index].cell] += weights[index] * written[index] / written[index].sum()
