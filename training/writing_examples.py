@@ -96,7 +96,8 @@ class _Page:
             self.written += penman.written
             y += lines * pitch + self.height * rng.uniform(0, 0.8)
         if Habit.SMUDGED in self.player.habits:
-            self.paper.smudge(*rng.uniform(0, self.side, 2), rng.uniform(3, 9), rng.uniform(0.1, 0.4))
+            x, y = rng.uniform(0, self.side, 2)
+            self.paper.smudge(x, y, rng.uniform(3, 9), rng.uniform(0.1, 0.4))
 
     def _free(self, penman: Penman, band: Box, lines: int) -> None:
         rng, height = self.rng, penman.height
@@ -133,8 +134,8 @@ class _Page:
 
     def _rule(self, band: Box, shape: tuple[int, int], pen: Pen, by_hand: bool, apart: bool) -> None:
         rng = self.rng
-        ys = np.linspace(band.y, band.y + band.height, shape[0] + 1)
-        xs = np.linspace(band.x, band.x + band.width, shape[1] + 1)
+        ys = np.linspace(band.y, band.y + band.height, shape[0] + 1).tolist()
+        xs = np.linspace(band.x, band.x + band.width, shape[1] + 1).tolist()
         if apart:
             passes = int(rng.choice([0, 10, 90]))
             corners = [(xs[c], ys[r], xs[c + 1] - 1, ys[r + 1] - 0.5) for r, c in np.ndindex(*shape)]

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -18,12 +19,13 @@ from browser.inside.opencv.mats import Array
 from village.formats.archive import files_in
 from village.limits import MAX_PIXELS
 from village.reading.scan import Scan
+from village.reading.verdict import RollCosts
 from village.scanner import jpeg
-from village.scanner.observer import Observer, Stage
+from village.scanner.observer import Observer
 from village.scanner.picture import Picture, check_size
 from village.scanner.pipeline import scan_pictures
 from village.web.store.photos import Upload
-from village.web.uploads import Intake, uploads_of
+from village.web.uploads import Intake, dice_in, uploads_of
 from village.words import Lang, Text, VillageError
 
 
@@ -40,20 +42,20 @@ class BrowserIntake(Intake):
                 found.append(error)
         return uploads_of(found, {})
 
+    async def read_dice(self, request: Request, lang: Lang) -> list[RollCosts]:
+        name = Text("page.your_photo").say(lang)
+        async with _opened(await request.body(), name) as picture:
+            return dice_in(picture, name)
+
 
 class _Flats(Observer):
     """Keeps each sheet's flattened pictures, for the browser to encode: it is many times quicker at that."""
 
     def __init__(self) -> None:
-        self._latest: list[Array] = []
         self._of_scan: dict[Scan, list[Array]] = {}
 
-    def picture(self, stage: Stage, draw: Callable[[], Array]) -> None:
-        if stage is Stage.FLAT:
-            self._latest.append(draw())
-
-    def scanned(self, scan: Scan) -> None:
-        self._of_scan[scan], self._latest = self._latest[-len(scan.views) :], []
+    def scanned(self, scan: Scan, pictures: list[Array]) -> None:
+        self._of_scan[scan] = pictures
 
     async def with_pictures(self, scan: Scan) -> Scan:
         pairs = zip(scan.views, self._of_scan[scan], strict=True)
@@ -61,14 +63,20 @@ class _Flats(Observer):
 
 
 async def _scan_photo(data: bytes, name: str) -> list[Scan | VillageError]:
-    bitmap, flats = await _decoded(data, name), _Flats()
+    flats = _Flats()
+    async with _opened(data, name) as picture:
+        found = scan_pictures([picture], name, False, flats)
+    return [await flats.with_pictures(one) if isinstance(one, Scan) else one for one in found]
+
+
+@asynccontextmanager
+async def _opened(data: bytes, name: str) -> AsyncIterator[Picture]:
+    bitmap = await _decoded(data, name)
     try:
         check_size((bitmap.width, bitmap.height), MAX_PIXELS, name)
-        picture = Picture(max(bitmap.width, bitmap.height), partial(_pixels, bitmap))
-        found = scan_pictures([picture], name, False, flats)
+        yield Picture(max(bitmap.width, bitmap.height), partial(_pixels, bitmap))
     finally:
         bitmap.close()
-    return [await flats.with_pictures(one) if isinstance(one, Scan) else one for one in found]
 
 
 async def _decoded(data: bytes, name: str) -> Any:

@@ -18,13 +18,18 @@ from training.workspace import arguments, library
 from village.formats.sheets import entries_of
 from village.reading.classes import Figure
 from village.reading.scan import View
+from village.scanner.dice_list import read_dice_list
+from village.scanner.photo import open_pictures
 from village.scoring.breakdown import Breakdown, score_game
 from village.scoring.game import Field, Game, Value
 from village.scoring.rules import Roll
+from village.scoring.variants import Building, Counting
 from village.table.entry import Entry
+from village.table.listed_dice import settled_rolls
 from village.table.reader import Reader
 from village.table.result import Result, Status
 from village.table.scorer import score_table
+from village.terminal.options import roll_answers
 from village.tuning import tune_process
 
 MAX_ANSWERS = 8
@@ -42,9 +47,13 @@ class Outcome(StrEnum):
     # For a player who did slip: it is reported as it would be for the game typed in, or the sheet passes without it.
     NAMED = "named"
     HIDDEN = "hidden"
+    # Told of a misunderstanding that the player does not have.
+    MISJUDGED = "misjudged"
+    # A misunderstanding that is reported only as separate slips.
+    AS_SLIPS = "as slips"
 
 
-WORTH_A_LOOK = (Outcome.REFUSED, Outcome.ACCUSED, Outcome.SILENTLY_WRONG, Outcome.HIDDEN)
+WORTH_A_LOOK = (Outcome.REFUSED, Outcome.ACCUSED, Outcome.SILENTLY_WRONG, Outcome.HIDDEN, Outcome.MISJUDGED)
 
 
 @dataclass
@@ -84,12 +93,17 @@ def _marks_right(written: Game, view: View, read: Game) -> Counter[tuple[str, st
 
 
 def _slips(breakdown: Breakdown) -> set[tuple[str | None, int | None]]:
-    return {(found.cell, found.turn) for found in (*breakdown.rule_breaks, *breakdown.miscounts)}
+    return {(found.cell, found.turn) for found in breakdown.slips}
 
 
 def outcome_of(result: Result, shown: Scene) -> Outcome:
     if not result.breakdown:
         return Outcome.REFUSED
+    named = [found.kind for found in result.breakdown.misunderstandings]
+    if shown.misunderstood:
+        return _outcome_of_misunderstanding(result, shown, named)
+    if named and not shown.slipped:
+        return Outcome.MISJUDGED
     found, made = _slips(result.breakdown), _slips(score_game(shown.written)) if shown.slipped else set()
     in_doubt = any(not question.on_order for question in result.questions)
     if made and made <= found and (in_doubt or made == found):
@@ -103,16 +117,40 @@ def outcome_of(result: Result, shown: Scene) -> Outcome:
     return Outcome.RIGHT if result.status is Status.SCORED else Outcome.ASKED
 
 
+def _outcome_of_misunderstanding(result: Result, shown: Scene, named: list[Building | Counting]) -> Outcome:
+    """It is named if nothing else is blamed or asked, and the total is as drawn; or with no turn numbers, in range."""
+    assert result.breakdown
+    low, high = result.bounds or (0, -1)
+    has_total = low <= (shown.truth.total or 0) <= high and (low == high or not any(shown.written.turns))
+    if named and named != [shown.misunderstood]:
+        return Outcome.MISJUDGED
+    if any(not question.on_order for question in result.questions):
+        return Outcome.ASKED
+    if named and has_total and len(result.breakdown.slips) == 1:
+        return Outcome.NAMED
+    if result.status is Status.SCORED and not has_total:
+        return Outcome.SILENTLY_WRONG if result.breakdown.slips else Outcome.HIDDEN
+    return Outcome.AS_SLIPS if result.breakdown.slips else Outcome.HIDDEN
+
+
+def with_given_dice(shown: Scene, entry: Entry, reader: Reader) -> Entry:
+    """With what is typed beside its photo, or read from a photo of its dice."""
+    if shown.dice_photo and (lists := read_dice_list(open_pictures(shown.dice_photo, "dice.jpg")[0])):
+        return entry.answered(roll_answers(settled_rolls([listed.rolls for listed in lists], [entry], reader)))
+    return entry.answered(shown.given)
+
+
 def judge(shown: Scene, entry: Entry | None = None) -> Verdict:
     """Score the photo, then answer its questions truthfully, one at a time. `entry` is the photo, already scanned."""
-    reader, entry = Reader(), (entry or entries_of(shown.jpeg, "photo.jpg")[0]).answered(shown.given)
+    reader = Reader()
+    entry = with_given_dice(shown, entry or entries_of(shown.jpeg, "photo.jpg")[0], reader)
     (result,) = score_table([entry], reader=reader)
     verdict = Verdict(outcome_of(result, shown), source=shown.source)
     if result.game and result.view:
         verdict.marks = _marks_right(shown.written, result.view, result.game)
     while verdict.outcome is Outcome.ASKED and not shown.slipped and result.questions and verdict.answers < MAX_ANSWERS:
         mark = result.questions[0].mark
-        entry = entry.answered({mark: shown.truth.marks()[mark]})
+        entry = entry.answered({mark: (shown.written if shown.misunderstood else shown.truth).marks()[mark]})
         verdict.answers += 1
         (result,) = score_table([entry], reader=reader)
     verdict.right_in_the_end = result.total == shown.truth.total and not result.questions

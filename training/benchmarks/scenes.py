@@ -9,19 +9,23 @@ from functools import partial
 from typing import NamedTuple
 
 import cv2
+import numpy as np
 from numpy.random import Generator
 
 from training.simulator import games
 from training.simulator.camera import HARD, KITCHEN, Conditions, photograph
 from training.simulator.habits import EVERYDAY, UNTRAINED, Habit
 from training.simulator.library import Library, Split
+from training.simulator.lists import Layout, WrittenList, scrap
+from training.simulator.misplayed import misplayed
 from training.simulator.player import Player
 from training.simulator.real_cells import RealCells, on_a_plain_grid, on_our_sheet, real_cells
 from training.simulator.ruled_boards import table_board
-from training.simulator.sheets import BOARDS, played_board, played_on, played_sheet, turn_by_turn
+from training.simulator.sheets import BOARDS, board_with_lists, played_board, played_on, played_sheet, turn_by_turn
 from village.scanner.arrays import Array
-from village.scoring.game import Field, Game, Mark, Value
+from village.scoring.game import NO_ROLLS, Field, Game, Mark, Value
 from village.scoring.rules import FACES, TURNS, Roll
+from village.scoring.variants import Building, Counting
 
 # Habits that show only in the scores, and those that show only in the turn numbers.
 IN_SCORES = {
@@ -32,8 +36,16 @@ IN_SCORES = {
     Habit.SQUARES_COUNT,
     Habit.ACROSS_BOXES,
     Habit.BLANK_ZERO,
+    Habit.SUMS,
 }
 IN_TURN_NUMBERS = {Habit.TURN_INSIDE, Habit.TURN_CORNER}
+FIRST_MISUNDERSTANDINGS = (
+    Counting.ROW_ONLY,
+    Counting.DIAGONALS,
+    Building.OWN_COLUMN,
+    Building.NO_BONUS,
+    Building.WRAPS,
+)
 LOOSELY_FRAMED = replace(KITCHEN, fill=(0.55, 0.97))
 
 
@@ -51,6 +63,10 @@ class Scene:
     source: str = ""
     # Photos of the same sheet, taken during play.
     earlier: tuple[bytes, ...] = ()
+    # A photo of a list of the dice, which is given in place of typed ones.
+    dice_photo: bytes = b""
+    # The kind of misunderstanding that the player has, if any.
+    misunderstood: str = ""
 
 
 class Setting(NamedTuple):
@@ -192,6 +208,68 @@ def during_play(at: Setting, kind: str) -> Scene:
     return Scene(last, game, Game(game.village), dice, earlier=tuple(earlier))
 
 
+def _writer(at: Setting) -> Player:
+    """A quarter write in real scanned pen, where there is any."""
+    in_real_ink = at.rng.random() < 0.25 and bool(at.library)
+    return Player(at.library, at.rng, False, habits=frozenset([Habit.REAL_INK] * in_real_ink))
+
+
+def listed(at: Setting) -> Scene:
+    """Dice and scores beside a board, in one list or in two. A quarter of the boards have turn numbers too."""
+    rng, game = at.rng, games.play(at.rng)
+    parts = [game] if rng.random() < 0.75 else [games.without_scores(game), replace(game, rolls=NO_ROLLS)]
+    lists = [WrittenList(part, Layout.pick(rng, at.split), rng) for part in parts]
+    shown = game if rng.random() < 0.25 else games.without_turns(game)
+    return Scene(photograph(board_with_lists(shown, lists, _writer(at), rng, at.split), rng).jpeg, game, shown)
+
+
+def score_row(at: Setting) -> Scene:
+    """A row of boxes, or one time in five a column of them. The dice are typed."""
+    rng, game = at.rng, games.play(at.rng)
+    layout = replace(Layout.pick(rng, at.split, ("rows", "rows", "rows", "rows-2", "lines")), ruled=True)
+    shown = replace(games.without_turns(game), rolls=NO_ROLLS)
+    page = board_with_lists(shown, [WrittenList(shown, layout, rng)], _writer(at), rng, at.split)
+    dice = {mark: value for mark, value in game.marks().items() if mark.field is Field.ROLL}
+    return Scene(photograph(page, rng).jpeg, game, shown, dice)
+
+
+def dice_list(at: Setting) -> Scene:
+    """Our sheet with turn numbers or else scores, and a second photo of its dice on a scrap of paper."""
+    rng, game = at.rng, games.play(at.rng)
+    shown = games.without_scores(game) if rng.random() < 0.5 else games.without_turns(game)
+    dice = WrittenList(games.without_scores(game), Layout.pick(rng, at.split), rng)
+    photo = photograph(scrap(dice, _writer(at), rng), rng, LOOSELY_FRAMED).jpeg
+    return replace(_own(at, game, replace(shown, rolls=NO_ROLLS)), dice_photo=photo)
+
+
+def no_dice(at: Setting) -> Scene:
+    game = games.play(at.rng)
+    return _own(at, game, replace(game, rolls=NO_ROLLS))
+
+
+def cut_off(at: Setting) -> Scene:
+    """The photo's edge, straight across the page, runs somewhere through the dice and scores."""
+    game = games.play(at.rng)
+    page = played_sheet(game, Player(at.library, at.rng, False), at.rng, per_page=1)
+    photo = photograph(page, at.rng, replace(KITCHEN, any_way_up=False))
+    edge_px = photo.where(np.array([page.shape[1::-1]]) * (0.5, at.rng.uniform(0.68, 0.82)))[0, 1]
+    return Scene(cv2.imencode(".jpg", photo.image()[: int(edge_px)])[1].tobytes(), game, game)
+
+
+def with_everything(at: Setting, habit: Habit) -> Scene:
+    game = games.play(at.rng)
+    return _own(at, game, game, habit)
+
+
+def misunderstood(at: Setting, kind: Building | Counting, numbered: bool = True) -> Scene:
+    truth, written = misplayed(kind, at.rng)
+    return replace(_own(at, truth, written if numbered else games.without_turns(written)), misunderstood=kind)
+
+
+def unnumbered_misunderstanding(at: Setting) -> Scene:
+    return misunderstood(at, FIRST_MISUNDERSTANDINGS[at.rng.integers(len(FIRST_MISUNDERSTANDINGS))], numbered=False)
+
+
 class Row(NamedTuple):
     make: Callable[[Setting], Scene]
     sheets: int
@@ -217,6 +295,19 @@ ROWS = {
     "labels-in-cells": Row(labels_in_cells, 100),
     "over-lines": Row(over_lines, 100),
     "objects": Row(objects, 100),
+    "listed": Row(listed, 200),
+    "score-row": Row(score_row, 200),
+    "dice-list": Row(dice_list, 200),
+    "no-dice": Row(no_dice, 200),
+    "cut-off": Row(cut_off, 50),
+    "dice-sums": Row(partial(with_everything, habit=Habit.DICE_SUMS), 50),
+    "turns-from-one": Row(partial(with_everything, habit=Habit.TURNS_FROM_ONE), 50),
+    "sums": _habit_row(Habit.SUMS, 50),
+    **{
+        kind.replace("_", "-"): Row(partial(misunderstood, kind=kind), 200 if kind in FIRST_MISUNDERSTANDINGS else 30)
+        for kind in (*Building, *Counting)
+    },
+    "misunderstood-audited": Row(unnumbered_misunderstanding, 100),
     "slip": Row(slip, 300),
     "slip-in-signs": Row(lambda at: slip(at, Habit.SIGNS), 100),
     "miscount": Row(partial(miscount, numbered=True), 100),

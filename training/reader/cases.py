@@ -78,6 +78,7 @@ def _to_line(case: Case) -> str:
         "written": _marks_to_json(case.scene.written.marks()),
         "given": _marks_to_json(case.scene.given),
         "slipped": case.scene.slipped,
+        "misunderstood": case.scene.misunderstood,
         "scans": [scan_to_json(scan) | {"objection": scan.objection} for scan in case.scans],
     }
     rounded = json.loads(json.dumps(saved), parse_float=lambda text: float(f"{float(text):.{DIGITS_KEPT}g}"))
@@ -88,6 +89,7 @@ def _from_line(line: str) -> Case:
     saved = json.loads(line)
     truth, written = _game_from_json(saved["truth"]), _game_from_json(saved["written"])
     shown = Scene(b"", truth, written, _marks_from_json(saved["given"]), saved["slipped"])
+    shown = replace(shown, misunderstood=saved.get("misunderstood", ""))
     return Case(saved["row"], saved["seed"], shown, tuple(map(_scan_from_json, saved["scans"])))
 
 
@@ -122,7 +124,8 @@ def main() -> None:
     cases: list[Case] = []
     with ProcessPoolExecutor(initializer=tune_process) as pool:
         for name, row in (ROWS | MORE_ROWS).items():
-            if data or name not in NEEDS_DATA:
+            # A case has no place for a second photo, of the dice.
+            if name != "dice-list" and (data or name not in NEEDS_DATA):
                 cases += pool.map(partial(_make, data, name), range(round(share * row.sheets)))
     save(cases, path)
 

@@ -25,7 +25,9 @@ LOSSES = {
     Outcome.NAMED: 0,
     Outcome.ASKED: 1,
     Outcome.REFUSED: 2,
+    Outcome.AS_SLIPS: 2,
     Outcome.HIDDEN: 5,
+    Outcome.MISJUDGED: 10,
     Outcome.ACCUSED: 10,
     Outcome.SILENTLY_WRONG: 30,
 }

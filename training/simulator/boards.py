@@ -57,11 +57,16 @@ class Board:
         self.paper.draw([outline], Pen("print", BRIGHT[rng.integers(3, len(BRIGHT))], rng.uniform(0.4, 1.1), 1, 0))
 
 
-def blank_board(rng: Generator, shape: tuple[int, int], cell_px: float, roomy: bool) -> Board:
+def blank_board(
+    rng: Generator, shape: tuple[int, int], cell_px: float, roomy: bool, room: Array | None = None
+) -> Board:
+    """`room` is the paper before and after the grid on each axis, in cells, where it is not left to chance."""
     rows, columns = shape
     cell = rng.uniform(13, 24) * np.array([1, rng.uniform(0.87, 1.13)])
     before = rng.uniform(1.0, 2.2 if roomy else 1.2, 2) * cell
     after = rng.uniform((0.6, 1.9), (3, 4.5), 2) * cell if roomy else rng.uniform(0.3, 0.7, 2) * cell
+    if room is not None:
+        before, after = room * cell.max()
     width, height = ((before + cell * (columns, rows) + after) * cell_px / cell[0]).astype(int)
     image = np.empty((height, width, 3), np.uint8)
     image[:] = 255 - (rng.uniform(0, 1, 3) * (45, 22, 15) if rng.random() < 0.3 else 0)

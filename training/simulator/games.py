@@ -29,13 +29,13 @@ def play(rng: Generator, rolls: tuple[Roll, ...] | None = None) -> Game:
         for task in tasks:
             project = task.project or (setup if turn == SETUP else bonuses).pop()
             moves = [move for move in position.legal_moves() if (move.task, move.project) == (task, project)]
-            move = max(moves, key=lambda move: greed * _appeal(position.village, move.cell, project) + rng.gumbel())
+            move = max(moves, key=lambda move: greed * appeal(position.village, move.cell, project) + rng.gumbel())
             position, turns[move.cell] = position.play(move), turn
     scores, squares = (None, *position.turn_scores), score_squares(position.village)
     return Game(position.village, rolls, tuple(map(turns.get, CELLS)), scores, squares, position.total)
 
 
-def _appeal(village: Village, cell: int, project: Project) -> float:
+def appeal(village: Village, cell: int, project: Project) -> float:
     after = village.with_drawing(cell, project)
     if project is Project.SQUARE:
         return score_squares(after) / 3 - POINTS[cell]

@@ -37,6 +37,8 @@ class Habit(StrEnum):
     OVER_LINES = "over-lines"
     GHOSTS = "ghosts"
     SUMS = "sums"
+    DICE_SUMS = "dice-sums"
+    TURNS_FROM_ONE = "turns-from-one"
 
     COLOUR_ONLY = "colour-only"
     TALLIES = "tallies"

@@ -144,6 +144,8 @@ class Scribe:
             self.player.ring(self.paper, around)
 
     def dice(self, faces: Sequence[int], boxes: Sequence[Box]) -> list[Written]:
+        if Habit.DICE_SUMS in self.habits:
+            return self.score(sum(faces), boxes)
         if self.dice_run_together and Habit.PIPS not in self.habits:
             return self._run(faces, _span(boxes))
         return [self._die(face, box) for face, box in zip(faces, boxes, strict=True)]

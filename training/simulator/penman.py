@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from training.simulator.library import Glyph
 from training.simulator.numbers import Written
 from training.simulator.pens import Paper, centred
 from training.simulator.player import Player
-from training.simulator.strokes import box, curve, extent, leaning, line, moved, scribble, unit, warped
+from training.simulator.strokes import Strokes, box, curve, extent, leaning, line, moved, scribble, unit, warped
 from village.reading.classes import Figure
 from village.sheet.layout import Box
 
@@ -90,7 +91,7 @@ class Penman:
         if character in signs.CAPITALS:
             return unit(warped(leaning(signs.capital(character), 0, self.player.hand.slant), rng, 0.015))
         dot, bow = shapes.ring(rng)[::6] * 0.1, curve(line(0, -0.5, 0.16, 0, 0, 0.5))
-        forms = {
+        forms: dict[str, Callable[[], Strokes]] = {
             "-": lambda: signs.stroke(rng.normal(3, 5)),
             "/": lambda: signs.stroke(self.slash_degrees + rng.normal(0, 3)),
             ",": lambda: signs.stroke(rng.normal(62, 8)),

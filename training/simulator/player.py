@@ -16,6 +16,7 @@ from training.simulator.pens import BRIGHT, Paper, Pen, centred, random_pen
 from training.simulator.strokes import extent, hatching, line, moved, scribble, unit
 from village.reading.classes import Shape
 from village.scoring.board import PROJECTS, Project
+from village.scoring.rules import LAST_TURN
 from village.sheet.layout import Box
 
 # Initials in English, French, German, Spanish and Polish, for house, forest, lake and square.
@@ -135,9 +136,19 @@ class Player:
         drawn = self.draw(paper, motif, pen, room)
         if turn is None:
             return None
+        if isinstance(turn, int) and Habit.TURNS_FROM_ONE in self.habits:
+            turn = self.hand.digit(turn + 1) if turn < LAST_TURN else self._ten()
         if isinstance(turn, int):
             turn = signs.roman(turn) if turn and Habit.ROMAN_TURNS in self.habits else self.hand.digit(turn)
         return self._number(paper, turn, cell, drawn if inside else None)
+
+    def _ten(self) -> Glyph:
+        """In the hand's own strokes, or in procedural ones if its digits are pictures."""
+        one, zero = (self.hand.digit(value) for value in (1, 0))
+        if not (isinstance(one, list) and isinstance(zero, list)):
+            one, zero = (shapes.digit(value, self.rng, 0) for value in (1, 0))
+        apart = (extent(one)[0] + extent(zero)[0]) * 0.4 + self.rng.uniform(0.08, 0.25)
+        return unit(moved(one, np.array([0.8, 1]), 0, 0) + moved(zero, np.array([0.8, 1]), apart, 0))
 
     def draw(self, paper: Paper, motif: Motif | None, pen: Pen, box: Box) -> Box:
         rng = self.rng

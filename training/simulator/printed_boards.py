@@ -138,9 +138,14 @@ def _surroundings(board: Board, rng: Generator, ink: Pen) -> None:
 
 
 def printed_board(
-    rng: Generator, split: Split, cell_px: float, shape: tuple[int, int] = (ROWS, COLUMNS), roomy: bool = True
+    rng: Generator,
+    split: Split,
+    cell_px: float,
+    shape: tuple[int, int] = (ROWS, COLUMNS),
+    roomy: bool = True,
+    room: Array | None = None,
 ) -> Board:
-    board = blank_board(rng, shape, cell_px, roomy)
+    board = blank_board(rng, shape, cell_px, roomy, room)
     board.font = FONTS[split][rng.integers(len(FONTS[split]))]
     frame, lines, labels = _style(rng, split)
     paper, side = board.paper, board.cell(0, 0).width

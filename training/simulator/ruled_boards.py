@@ -17,6 +17,7 @@ from training.simulator.library import Split
 from training.simulator.pens import Pen, centred, random_pen
 from training.simulator.player import Player
 from training.simulator.strokes import Strokes, curve, moved, warped
+from village.scanner.arrays import Array
 from village.scoring.board import COLUMNS, POINTS, ROW_SUMS, ROWS
 from village.sheet.layout import Box
 
@@ -91,8 +92,10 @@ def _sums(row: int, separator: str) -> str:
     return separator.join(map(str, list(ROW_SUMS.values())[row % ROWS]))
 
 
-def ruled_board(player: Player, rng: Generator, cell_px: float, shape: tuple[int, int] = (ROWS, COLUMNS)) -> Board:
-    board = blank_board(rng, shape, cell_px, True)
+def ruled_board(
+    player: Player, rng: Generator, cell_px: float, shape: tuple[int, int] = (ROWS, COLUMNS), room: Array | None = None
+) -> Board:
+    board = blank_board(rng, shape, cell_px, True, room)
     side, nodes = board.cell(0, 0).width, board.nodes_mm
     write = partial(_write, board, player, _rule_grid(board, player, rng))
     if rng.random() < 0.6:

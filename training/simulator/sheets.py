@@ -13,6 +13,7 @@ from training.simulator import games, signs
 from training.simulator.boards import Board, rounded
 from training.simulator.habits import Habit
 from training.simulator.library import Split
+from training.simulator.lists import Margins, WrittenList
 from training.simulator.numbers import Scribe
 from training.simulator.objects import lay_objects
 from training.simulator.pens import Paper, centred
@@ -115,6 +116,17 @@ def played_sheet(
 def played_board(game: Game, player: Player, rng: Generator, split: Split, by_hand: bool, roomy: bool = True) -> Array:
     """The drawings, and the turn numbers if the game has any."""
     board = ruled_board(player, rng, 130) if by_hand else printed_board(rng, split, 130, roomy=roomy)
+    return played_on(board, game, player, rng)
+
+
+def board_with_lists(game: Game, lists: list[WrittenList], player: Player, rng: Generator, split: Split) -> Array:
+    """Half are ruled by hand."""
+    margins = Margins(lists, rng)
+    if rng.random() < 0.5:
+        board = ruled_board(player, rng, 130, room=margins.room)
+    else:
+        board = printed_board(rng, split, 130, roomy=False, room=margins.room)
+    margins.write(board, player)
     return played_on(board, game, player, rng)
 
 

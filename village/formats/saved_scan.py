@@ -3,6 +3,7 @@
 Format 1 has only probabilities: six for a drawing, and twelve for each box, by the box's name in the layout file.
 Format 2 adds classes to the end of both, and `embeddings` and `colours` under the same names.
 Format 3 adds `covers`, by the name of a mark's first box.
+Format 4 adds the signs of a sum to a figure's classes, and `places` and `area` for lists around a board.
 """
 
 from __future__ import annotations
@@ -11,12 +12,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from village.reading.classes import FIGURE_VALUES, Cover, Shape
-from village.reading.scan import Advice, Prediction, Scan, View
+from village.reading.scan import Advice, Edges, Prediction, Scan, View
 from village.scoring.board import CELL_NAMES, CELLS
 from village.scoring.game import Field, Mark
 from village.scoring.rules import TURNS
 
-SCAN_FORMAT = 3
+SCAN_FORMAT = 4
 # The names of each mark's boxes. Only a roll has two.
 _NAMES = {
     **{Mark(Field.TURN, cell): [f"turn.{CELL_NAMES[cell]}"] for cell in CELLS},
@@ -25,7 +26,7 @@ _NAMES = {
     Mark(Field.SQUARES): ["squares"],
     Mark(Field.TOTAL): ["total"],
 }
-_COVERED = {
+_MARKS = {
     **{f"symbol.{CELL_NAMES[cell]}": Mark(Field.DRAWING, cell) for cell in CELLS},
     **{names[0]: mark for mark, names in _NAMES.items()},
 }
@@ -50,7 +51,9 @@ def _view_to_json(view: View) -> dict[str, Any]:
             name: [seen.embedding for seen in marks] for name, marks in {"drawings": view.drawings, **boxes}.items()
         },
         "colours": [seen.colour for seen in view.drawings],
-        "covers": {name: view.covers[mark] for name, mark in _COVERED.items() if mark in view.covers},
+        "covers": {name: view.covers[mark] for name, mark in _MARKS.items() if mark in view.covers},
+        "places": {_NAMES[mark][0]: edges for mark, edges in view.places.items()},
+        "area": view.area,
     }
 
 
@@ -77,5 +80,7 @@ def _view_from_json(way: dict[str, Any], picture: bytes | None) -> View:
         if names[0] in way["digits"]
     }
     drawings = marks("drawings", way["drawings"], len(Shape), way.get("colours"))
-    covers = {_COVERED[name]: Cover(cover) for name, cover in way.get("covers", {}).items()}
-    return View(tuple(drawings), figures, way["cost"], picture, covers=covers)
+    covers = {_MARKS[name]: Cover(cover) for name, cover in way.get("covers", {}).items()}
+    places = {_MARKS[name]: Edges(*edges) for name, edges in way.get("places", {}).items()}
+    area = Edges(*way["area"]) if way.get("area") else None
+    return View(tuple(drawings), figures, way["cost"], picture, covers=covers, places=places, area=area)

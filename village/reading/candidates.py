@@ -6,14 +6,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from village.reading.habits import impossible_scores
 from village.reading.hypotheses import Hypothesis
-from village.reading.sums import read_sums
+from village.reading.sums import as_written, read_sums
 from village.reading.verdict import Habit
 from village.scoring.board import CELLS, Project, Village
+from village.scoring.evidence import BREAK
 from village.scoring.game import ANY_TIME, Field, Game, Mark, Window
 from village.scoring.orders import Move, Orders
 from village.scoring.plans import Fault
 from village.scoring.rules import TURNS, Roll, Task
+from village.scoring.variants import RULEBOOK
 
 
 @dataclass(frozen=True)
@@ -40,14 +43,28 @@ class Candidate:
 
 def by_ink_alone(hypothesis: Hypothesis) -> list[Candidate]:
     """Where there are no dice, or no game was found that fits them. Only near rivals, or the list would be long."""
-    plain = hypothesis.plainest
-    found = [Candidate(plain, hypothesis, 0.0, habits=hypothesis.habits)]
+    plain, costs = hypothesis.plainest, hypothesis.sheet.costs
+    games = [(plain, 0.0)]
     for cell in CELLS:
         for project, cost in hypothesis.evidence.drawings[cell].items():
-            if project is not plain.village.cells[cell] and cost < hypothesis.sheet.costs.blame:
-                game = plain.with_mark(Mark(Field.DRAWING, cell), project)
-                found.append(Candidate(game, hypothesis, cost, habits=hypothesis.habits))
+            if project is not plain.village.cells[cell] and cost < costs.blame:
+                games.append((plain.with_mark(Mark(Field.DRAWING, cell), project), cost))
+    for turn, readings in enumerate(hypothesis.scores):
+        for score, cost in readings.items():
+            if score != plain.scores[turn] and cost < costs.wide_margin:
+                games.append((plain.with_mark(Mark(Field.SCORE, turn), score), cost))
+    found = [_unchecked(game, cost, hypothesis) for game, cost in games]
     return sorted(found, key=lambda candidate: candidate.cost)
+
+
+def _unchecked(game: Game, cost: float, hypothesis: Hypothesis) -> Candidate:
+    """With no turns known, scores can still be held against the total, and against the most that a row makes."""
+    cost += BREAK * impossible_scores(game)
+    if game.own_total is None:
+        return Candidate(game, hypothesis, cost, habits=hypothesis.habits)
+    sums = read_sums(game, 0, hypothesis)
+    game = replace(game, squares=sums.squares, total=sums.total)
+    return Candidate(game, hypothesis, cost, sums.cost, hypothesis.habits | sums.habits)
 
 
 def games_in(orders: Orders, hypothesis: Hypothesis) -> Iterator[Candidate]:
@@ -71,11 +88,15 @@ def games_in(orders: Orders, hypothesis: Hypothesis) -> Iterator[Candidate]:
 
 
 def _candidate(game: Game, path: list[Move], cost: float, hypothesis: Hypothesis) -> Candidate:
-    sums = read_sums(game, sum(move.points for move in path), hypothesis)
-    rule_breaks = sum(bool(move.step.fault) + len(move.left_over) for move in path)
-    miscounts = sum(move.written not in (None, move.points) for move in path)
+    points, habits = sum(move.counted for move in path), hypothesis.habits
+    slips = sum(bool(move.step.fault) + len(move.left_over) + move.is_miscounted for move in path)
+    slips += hypothesis.rules != RULEBOOK
+    if Habit.OTHER_SCORES in habits and (written := as_written(game, points, hypothesis)):
+        game, habits = written, habits - {Habit.OTHER_SCORES}
+        slips += sum(game.scores[move.step.turn] not in (None, move.points) for move in path if not move.step.task)
+    sums = read_sums(game, points, hypothesis)
     game = replace(game, squares=sums.squares, total=sums.total)
-    return Candidate(game, hypothesis, cost, sums.cost, hypothesis.habits | sums.habits, rule_breaks + miscounts)
+    return Candidate(game, hypothesis, cost, sums.cost, habits | sums.habits, slips)
 
 
 def _plausible_turns(orders: Orders, hypothesis: Hypothesis) -> list[set[int]]:
@@ -131,7 +152,7 @@ def _claim(move: Move, hypothesis: Hypothesis) -> _Drew | _Forgot | _Scored:
         return _Drew(move.cell, step.project, number.reads_as[step.turn], is_wrong, step.fault)
     if step.fault:
         return _Forgot(step.turn, step.task, step.fault)
-    return _Scored(step.turn, step.roll, move.written, move.points == move.written)
+    return _Scored(step.turn, step.roll, move.written, move.counted == move.written)
 
 
 def _cheapest_move_for_each_claim(orders: Orders, hypothesis: Hypothesis) -> list[Move]:
@@ -158,8 +179,8 @@ def _game_of(path: list[Move], hypothesis: Hypothesis) -> Game:
             turns[move.cell] = number.plainest if number.costs[turn] > turn_slip else number.reads_as[turn]
         for cell, project in move.left_over:
             cells[cell], turns[cell] = project, plain.turns[cell]
-        if move.step.task is None and rolls[turn]:
-            rolls[turn], scores[turn] = move.step.roll, move.written
+        if move.step.task is None:
+            rolls[turn], scores[turn] = rolls[turn] and move.step.roll, move.written
     return replace(plain, village=Village(tuple(cells)), rolls=tuple(rolls), turns=tuple(turns), scores=tuple(scores))
 
 

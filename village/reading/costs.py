@@ -33,6 +33,8 @@ class Costs:
     turn_slip: float = 17.5
     # However clear a die is, it has this probability of having been miscopied from each other face.
     miscopied_die: float = 8e-6
+    # One rule that a player had wrong all game: likelier than two separate slips, and less likely than one.
+    misunderstanding: float = 12.0
     # A miscount is asked about if the right number could be read for this much more than the miscount costs.
     innocent_number: float = 6.0
     # Below these log-odds, two marks may be two signs that resemble each other.

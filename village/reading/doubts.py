@@ -88,15 +88,16 @@ def from_wrong_turn_numbers(likeliest: Candidate, score: Scorer) -> Iterator[Dou
 
 
 def from_miscounts(likeliest: Candidate, score: Scorer) -> Iterator[Doubt]:
-    """A miscount that a misreading could explain. The first option is the number that would have been right."""
+    """A miscount that a misreading could explain, with the right number first. Or one that is far off, as written."""
     hypothesis, game, result = likeliest.hypothesis, likeliest.game, score(likeliest.game)
     sheet, kinds = hypothesis.sheet, {found.kind for found in result.miscounts}
     total_is_right = game.total is not None and game.total == result.total
     # A total that adds up the wrong number, and not the right one, shows that it was read as the player meant it.
     if game.total is not None and not total_is_right and Slip.TOTAL not in kinds:
         return
+    scores = sheet.scores if Habit.OTHER_SCORES in hypothesis.habits else hypothesis.scores
     suspects = [
-        (Mark(Field.SCORE, found.turn), hypothesis.scores[found.turn], result.turn_scores[found.turn - 1])
+        (Mark(Field.SCORE, found.turn), scores[found.turn], result.turn_scores[found.turn - 1])
         for found in result.miscounts
         if found.turn
     ]
@@ -104,29 +105,19 @@ def from_miscounts(likeliest: Candidate, score: Scorer) -> Iterator[Doubt]:
         suspects.append((Mark(Field.SQUARES), sheet.squares, result.square_points))
     if kinds == {Slip.TOTAL}:
         suspects.append((Mark(Field.TOTAL), sheet.total, result.total))
+    # Once the player has confirmed one number that is far off, the others are believed.
+    asks_if_far_off = not any(mark in sheet.answers for mark, _, _ in suspects)
     for mark, readings, right in suspects:
         written = game.marks()[mark]
-        if right is not None and isinstance(written, int) and mark not in sheet.answers:
-            may_be_misread = readings.get(right, inf) < BREAK + sheet.costs.innocent_number
-            # A square or a carry that was forgotten is 10 points, and yet an ordinary slip.
-            in_tens = mark.field is not Field.SCORE and (written - right) % SQUARE_POINTS == 0
-            far_off = abs(written - right) > sheet.costs.largest_miscount and not in_tens
-            if may_be_misread or far_off or total_is_right:
-                yield Doubt(mark, (right, written))
-
-
-def from_other_scores(likeliest: Candidate, score: Scorer) -> Iterator[Doubt]:
-    """Scores set aside as something else could also mean that the village is misread, unless the total agrees."""
-    sheet, game, result = likeliest.hypothesis.sheet, likeliest.game, score(likeliest.game)
-    vouched_for = game.total is not None and game.total == result.total
-    answered = any(mark.field is Field.SCORE for mark in sheet.answers)
-    if Habit.OTHER_SCORES not in likeliest.habits or vouched_for or answered:
-        return
-    for turn, points in enumerate(result.turn_scores, 1):
-        written = next(iter(sheet.scores[turn]), None)
-        if None not in (points, written) and points != written:
-            yield Doubt(Mark(Field.SCORE, turn), (points, written))
-            return
+        if right is None or not isinstance(written, int) or mark in sheet.answers:
+            continue
+        # A square or a carry that was forgotten is 10 points, and yet an ordinary slip.
+        in_tens = mark.field is not Field.SCORE and (written - right) % SQUARE_POINTS == 0
+        if readings.get(right, inf) < BREAK + sheet.costs.innocent_number or total_is_right:
+            yield Doubt(mark, (right, written))
+        elif asks_if_far_off and abs(written - right) > sheet.costs.largest_miscount and not in_tens:
+            asks_if_far_off = False
+            yield Doubt(mark, (written, right))
 
 
 def from_rubbed_out(likeliest: Candidate, score: Scorer) -> Iterator[Doubt]:
@@ -145,7 +136,6 @@ KINDS = (
     from_split_signs,
     from_wrong_turn_numbers,
     from_miscounts,
-    from_other_scores,
     from_rubbed_out,
 )
 

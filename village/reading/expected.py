@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import inf
 
 import numpy as np
 
@@ -14,7 +15,8 @@ from village.reading.verdict import Answers, RollCosts
 from village.scoring.board import BASIC, CELLS, COLUMNS, PROJECTS, ROWS
 from village.scoring.evidence import BREAK
 from village.scoring.game import Field
-from village.scoring.rules import BONUS, BONUS_TURNS, DRAWINGS_AFTER, SETUP, TURNS, dice_tasks
+from village.scoring.rules import BONUS, BONUS_TURNS, DRAWINGS_AFTER, SETUP, TURNS, Roll
+from village.scoring.variants import RULEBOOK, Rules
 
 # For each project, 1 if the setup may have it. Each of those is also the bonus once.
 IN_SETUP = np.array([project in BASIC for project in PROJECTS], int)
@@ -47,28 +49,30 @@ def by_column(members: Array) -> Array:
     return np.asarray(members.reshape(ROWS, COLUMNS, *members.shape[1:]).sum(0))
 
 
-def expect(drawings: Drawings, numbers: Sequence[TurnNumber], rolls: RollCosts, answers: Answers) -> Expected:
-    costs = _cell_costs(numbers, rolls, drawings.costs.unasked_drawing)
+def expect(
+    drawings: Drawings, numbers: Sequence[TurnNumber], rolls: RollCosts, answers: Answers, rules: Rules = RULEBOOK
+) -> Expected:
+    costs = _cell_costs(numbers, rolls, rules, drawings.costs.unasked_drawing)
     for mark, answer in answers.items():
         if mark.field is Field.DRAWING:
             # Enough to name a sign, and too little to rename a clear one.
             costs[mark.at] = [BREAK * (meaning is not answer) for meaning in MEANINGS]
 
     demanded, totals = np.zeros((COLUMNS, EMPTY)), IN_SETUP * 1.0
-    if not all(rolls[1:]) or round(drawings.marked.sum()) < DRAWINGS_AFTER[-1] - 1:
+    if not all(map(_likeliest, rolls[1:])) or round(drawings.marked.sum()) < DRAWINGS_AFTER[-1] - 1:
         return Expected(costs, demanded, None)
     is_full = by_column(drawings.marked).round() == ROWS
     for turn in TURNS[1:]:
-        for project, column in dice_tasks(turn, next(iter(rolls[turn]))):
+        for project, column in rules.dice_tasks(turn, next(iter(rolls[turn]))):
             totals[MEANINGS.index(project)] += 1
             if column is not None and not is_full[column]:
                 demanded[column, MEANINGS.index(project)] += 1
     return Expected(costs, demanded, totals)
 
 
-def _cell_costs(numbers: Sequence[TurnNumber], rolls: RollCosts, unasked: float) -> Array:
+def _cell_costs(numbers: Sequence[TurnNumber], rolls: RollCosts, rules: Rules, unasked: float) -> Array:
     """(cells, meanings): by what its column was asked for, in the turns that its number allows."""
-    asked = np.array([_asked(turn, rolls) for turn in TURNS])
+    asked = np.array([_asked(turn, _likeliest(rolls[turn]), rules) for turn in TURNS])
     turn_likelihoods = np.exp(-np.array([number.costs for number in numbers]))
     turn_probabilities = turn_likelihoods / turn_likelihoods.sum(1, keepdims=True)
     projects = np.einsum("it,tip->ip", turn_probabilities, asked[:, np.array(CELLS) % COLUMNS])
@@ -78,12 +82,18 @@ def _cell_costs(numbers: Sequence[TurnNumber], rolls: RollCosts, unasked: float)
     return np.asarray(-np.log(probabilities))
 
 
-def _asked(turn: int, rolls: RollCosts) -> Array:
+def _likeliest(readings: Mapping[Roll, float]) -> Roll | None:
+    """`None` also where two are just as likely, as for dice that are written as their sum."""
+    first, second, *_ = *readings.items(), (None, inf), (None, inf)
+    return first[0] if second[1] > first[1] else None
+
+
+def _asked(turn: int, roll: Roll | None, rules: Rules) -> Array:
     """(columns, projects): how many drawings this turn is expected to put there."""
     asked = np.zeros((COLUMNS, EMPTY))
-    if not rolls[turn]:
+    if not roll:
         return asked + ANY_ROLL / COLUMNS
-    for task in (*dice_tasks(turn, next(iter(rolls[turn]))), *[BONUS] * (turn in BONUS_TURNS)):
+    for task in (*rules.dice_tasks(turn, roll), *[BONUS] * (turn in BONUS_TURNS)):
         columns = np.full(COLUMNS, 1 / COLUMNS) if task.column is None else np.eye(COLUMNS)[task.column]
         for project in [task.project] if task.project else BASIC:
             asked[:, MEANINGS.index(project)] += columns / (1 if task.project else len(BASIC))

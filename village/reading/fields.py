@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import exp, log
+from math import exp, inf, log
 from typing import TypeVar
 
 from village.reading.classes import DIGITS, FIGURE_VALUES, Figure
@@ -67,17 +67,34 @@ def is_clear(readings: Mapping[Roll, float] | NumberCosts, costs: Costs) -> bool
     return sum(cost < costs.margin for cost in readings.values()) == 1
 
 
-def roll_costs(numbers: Numbers, costs: Costs) -> RollCosts:
-    """For each turn, the rolls that the sheet may show, each with its dice in the order written."""
+def has_dice_sums(numbers: Numbers) -> bool:
+    """Whether most rolls are one figure, and so the sum of the two dice."""
+    written = [dice for turn in TURNS if is_written(dice := numbers.get(Mark(Field.ROLL, turn), ()))]
+    single = sum(any(die[Figure.BLANK] > 0.5 for die in dice) for dice in written)
+    return single > max(2, len(written) / 2 - 1)
+
+
+def roll_costs(numbers: Numbers, costs: Costs, is_numbered: bool = False) -> RollCosts:
+    """For each turn, the rolls that the sheet may show, each with its dice in the order written.
+
+    Where the drawings are numbered, a roll that cannot be read is left out, to be worked out from them.
+    """
     written = [numbers.get(Mark(Field.ROLL, turn), ()) for turn in TURNS]
+    if has_dice_sums(numbers):
+        return tuple(_rolls_that_add_up(number_costs(figures, costs), costs) for figures in written)
     # Where the other rolls are written, one that is hidden or scribbled over was written too.
     nearly_all = sum(not is_written(dice) for dice in written) <= costs.max_illegible_rolls
     rolls = [
         _one_roll(dice, costs) if is_written(dice) or (nearly_all and _is_hidden(dice)) else {} for dice in written
     ]
     illegible = [turn for turn in TURNS if _is_illegible(rolls[turn])]
-    missing = illegible if len(illegible) > costs.max_illegible_rolls else []
+    missing = illegible if is_numbered or len(illegible) > costs.max_illegible_rolls else []
     return tuple({} if turn in missing else rolls[turn] for turn in TURNS)
+
+
+def _rolls_that_add_up(sums: NumberCosts, costs: Costs) -> dict[Roll, float]:
+    likelihoods = {roll: exp(-sums.get(sum(roll), inf)) + costs.miscopied_die for roll in ALL_ROLLS}
+    return as_costs(likelihoods) if sums else {}
 
 
 def _is_illegible(readings: Mapping[Roll, float]) -> bool:
@@ -100,13 +117,15 @@ def _faces(die: Probabilities, costs: Costs) -> dict[int, float]:
 
 
 def number_costs(figures: Sequence[Probabilities], costs: Costs) -> NumberCosts:
-    """A score, the squares or the total."""
+    """A score, the squares or the total. It may be written as a sum."""
     if not is_written(figures):
         return {}
     numbers: dict[int | None, float] = {}
     for text, likelihood in _spellings(figures, costs).items():
-        if " " not in text.strip():
-            number = int(text) if text.strip() else None
+        # Of `4+1=5`, the 5 counts.
+        terms = [term.strip() for term in text.rpartition("=")[2].split("+")]
+        if not text.strip() or all(term.isdigit() for term in terms):
+            number = sum(map(int, terms)) if text.strip() else None
             numbers[number] = numbers.get(number, 0) + likelihood * (costs.scribble if number is None else 1)
     return as_costs(numbers) if numbers else {}
 
@@ -118,6 +137,7 @@ def _spellings(figures: Sequence[Probabilities], costs: Costs) -> dict[str, floa
         hidden = figure[Figure.UNKNOWN] * costs.scribble
         letters = {str(digit): figure[digit] + hidden for digit in DIGITS}
         letters["0"] += figure[Figure.STROKE]
+        letters["+"], letters["="] = figure[Figure.PLUS], figure[Figure.EQUALS]
         letters[" "] = figure[Figure.BLANK] + hidden
         least = max(spellings.values()) * max(letters.values()) * exp(-MAX_COST)
         spellings = {

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from village.reading.costs import MAX_COST, Costs
 from village.reading.verdict import Habit, NumberCosts
-from village.scoring.board import POINTS, SQUARE_POINTS, score_squares
+from village.scoring.board import POINTS, SQUARE_POINTS, Row, score_row, score_squares
 from village.scoring.game import Game
 from village.scoring.rules import TURNS
 
@@ -59,6 +59,12 @@ def running_cost(scores: Sequence[int | None], written: Sequence[NumberCosts]) -
         else:
             chain = {total + score: cost + readings.get(total + score, MAX_COST) for total, cost in chain.items()}
     return min(chain.values())
+
+
+def impossible_scores(game: Game) -> int:
+    """How many scores are more than any row of the finished village makes. Groups only grow, so no turn made more."""
+    most = max(score_row(game.village, row) for row in Row) if any(game.scores) else 0
+    return sum(score > most for score in game.scores if score)
 
 
 def as_turn_scores(game: Game) -> Game | None:

@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from typing import NamedTuple
 
 from village.reading import habits
 from village.reading.costs import MAX_COST
 from village.reading.fields import TurnNumber
 from village.reading.legend import Legend
-from village.reading.sheet_evidence import DrawingCosts, SheetEvidence
+from village.reading.scan import Scan
+from village.reading.sheet_evidence import Context, DrawingCosts, SheetEvidence
 from village.reading.verdict import Habit, NumberCosts
 from village.scoring.board import CELLS, Project, Village
 from village.scoring.evidence import BREAK, Evidence
 from village.scoring.game import Field, Game, Mark, Value
 from village.scoring.rules import TURNS
+from village.scoring.variants import RULEBOOK, Building, Counting, Rules
 
 
 @dataclass(frozen=True, eq=False)
 class Hypothesis:
-    """Which way is up, what the sheet's signs mean, and its player's habits."""
+    """Which way is up, what the sheet's signs mean, its player's habits, and the rules that they played by."""
 
     sheet: SheetEvidence
     legend: Legend
@@ -29,6 +32,7 @@ class Hypothesis:
     scores: tuple[NumberCosts, ...]
     cost: float
     habits: frozenset[Habit] = frozenset()
+    rules: Rules = RULEBOOK
 
     def with_habit(self, habit: Habit, cost: float) -> Hypothesis:
         return replace(self, habits=self.habits | {habit}, cost=self.cost + cost)
@@ -41,8 +45,9 @@ class Hypothesis:
             {_project(answers[mark]): 0.0} if (mark := Mark(Field.DRAWING, cell)) in answers else self.ink[cell]
             for cell in CELLS
         )
+        turns = tuple(map(self._turn_costs, CELLS))
         # A miscount is about as rare as a rule break.
-        return Evidence(drawings, tuple(map(self._turn_costs, CELLS)), self.sheet.rolls, self.scores, miscount=BREAK)
+        return Evidence(drawings, turns, self.sheet.rolls, self.scores, miscount=BREAK, rules=self.rules)
 
     def _turn_costs(self, cell: int) -> tuple[float, ...]:
         """By its turn number, which may be a slip, and by any photos taken during play."""
@@ -69,37 +74,73 @@ class Hypothesis:
         )
 
 
-def hypotheses_of(sheet: SheetEvidence) -> Iterator[Hypothesis]:
-    """Each legend with each habit that could apply. Their costs are comparable between ways up."""
-    least = min(legend.cost for legend in sheet.legends)
+class Postponed(NamedTuple):
+    """Hypotheses that take work to make. None costs less than `cost`, so they can wait until the search gets there."""
+
+    cost: float
+    make: Callable[[], Iterator[Hypothesis | Postponed]]
+
+
+def ways_up(scan: Scan, context: Context) -> list[Postponed]:
+    """All the hypotheses about a sheet. Their costs are comparable."""
+    return [Postponed(view.cost, partial(_of_way_up, scan, way_up, context)) for way_up, view in enumerate(scan.views)]
+
+
+def _of_way_up(scan: Scan, way_up: int, context: Context) -> Iterator[Hypothesis | Postponed]:
+    sheet = SheetEvidence(scan, way_up, context)
+    for plain in _with_each_legend(sheet, RULEBOOK, sheet.view.cost):
+        yield from _with_ways_to_write(plain)
+        yield from _with_boxes_misused(plain)
+    misunderstood = sheet.view.cost + sheet.costs.misunderstanding
+    yield Postponed(misunderstood, partial(_misunderstood, sheet, misunderstood))
+    if from_one := sheet.numbered_from_one():
+        # It is about as common as running totals.
+        for plain in _with_each_legend(from_one, RULEBOOK, sheet.view.cost):
+            yield from _with_ways_to_write(plain.with_habit(Habit.TURNS_FROM_ONE, sheet.costs.running_totals))
+
+
+def _misunderstood(sheet: SheetEvidence, cost: float) -> Iterator[Hypothesis]:
+    variants = [Rules(building) for building in Building]
+    variants += [Rules(counting=counting) for counting in Counting if any(sheet.scores)]
+    for rules in variants:
+        for plain in _with_each_legend(sheet, rules, cost):
+            yield from _with_ways_to_write(plain)
+
+
+def _with_each_legend(sheet: SheetEvidence, rules: Rules, cost: float) -> Iterator[Hypothesis]:
+    legends = sheet.legends(rules)
+    least = min(legend.cost for legend in legends)
     answered = [(mark.at, _project(value)) for mark, value in sheet.answers.items() if mark.field is Field.DRAWING]
-    for legend in sheet.legends:
+    for legend in legends:
         ink = sheet.drawing_costs(legend)
         # An answer is also evidence on the legend, and on which way is up.
         against_answers = sum(ink[cell].get(project, MAX_COST) for cell, project in answered)
-        cost = sheet.view.cost + legend.cost - least + against_answers
-        plain = Hypothesis(sheet, legend, ink, sheet.turn_numbers, sheet.scores, cost)
-        yield plain
-        yield from _with_habits(plain)
+        in_all = cost + legend.cost - least + against_answers
+        yield Hypothesis(sheet, legend, ink, sheet.turn_numbers, sheet.scores, in_all, rules=rules)
 
 
-def _with_habits(plain: Hypothesis) -> Iterator[Hypothesis]:
-    sheet, costs = plain.sheet, plain.sheet.costs
+def _with_ways_to_write(plain: Hypothesis) -> Iterator[Hypothesis]:
+    sheet = plain.sheet
+    yield plain
     if habits.could_be_running(sheet.running_totals):
         gains = habits.turn_scores_from_running(sheet.running_totals)
         gains = tuple(sheet.scores[turn] if turn in sheet.answered_gains else gains[turn] for turn in TURNS)
-        yield replace(plain, scores=gains).with_habit(Habit.RUNNING_TOTALS, costs.running_totals)
-    if not sheet.is_numbered:
-        return
+        yield replace(plain, scores=gains).with_habit(Habit.RUNNING_TOTALS, sheet.costs.running_totals)
+
+
+def _with_boxes_misused(plain: Hypothesis) -> Iterator[Hypothesis]:
+    """The catch-alls: the search does without the scores, or without the turn numbers."""
+    sheet, costs = plain.sheet, plain.sheet.costs
     answered_scores = tuple(sheet.scores[turn] if Mark(Field.SCORE, turn) in sheet.answers else {} for turn in TURNS)
     if answered_scores != sheet.scores:
         yield replace(plain, scores=answered_scores).with_habit(Habit.OTHER_SCORES, costs.other_scores)
-    answered_numbers = tuple(
-        number if Mark(Field.TURN, cell) in sheet.answers else TurnNumber()
-        for cell, number in enumerate(sheet.turn_numbers)
-    )
-    cost = costs.other_turns * sheet.legible_numbers
-    yield replace(plain, turn_numbers=answered_numbers).with_habit(Habit.OTHER_TURNS, cost)
+    if sheet.is_numbered:
+        answered_numbers = tuple(
+            number if Mark(Field.TURN, cell) in sheet.answers else TurnNumber()
+            for cell, number in enumerate(sheet.turn_numbers)
+        )
+        cost = costs.other_turns * sheet.legible_numbers
+        yield replace(plain, turn_numbers=answered_numbers).with_habit(Habit.OTHER_TURNS, cost)
 
 
 def _project(answer: Value) -> Project | None:

@@ -51,7 +51,7 @@ def _before_blaming(likeliest: Candidate, is_in_doubt: bool, search: Search, sco
     """Before a slip is put to the player, or their turn number overruled, rivals are sought further."""
     costs, result = likeliest.hypothesis.sheet.costs, score(likeliest.game)
     numbers = {mark.at: ink for mark, ink in overruled_numbers(likeliest).items() if mark.field is Field.TURN}
-    blames = len(result.rule_breaks) + result.audit_failed
+    blames = len(result.rule_breaks) + len(result.misunderstandings) + result.audit_failed
     further: list[Doubt] = []
     if (numbers or blames) and blames <= costs.max_breaks_of_a_mark:
         wider = search.within(costs.wide_margin)
@@ -94,11 +94,11 @@ def _once_each(found: Iterable[Doubt], answers: Answers) -> tuple[Doubt, ...]:
 def _reading(likeliest: Candidate, asked: tuple[Doubt, ...], is_hard: bool, score: Scorer) -> Reading:
     game, habits = likeliest.game, likeliest.habits
     if not score(game).audit_failed:
-        # While a number is in question, the player is taken to have counted right.
+        # While a number may be misread, the player is taken to have counted right.
         for doubt in doubts.from_miscounts(likeliest, score):
             game = game.with_mark(doubt.mark, doubt.options[0])
     filled = None if score(game).order_is_known else with_blank_zeros(game)
-    if filled and not is_hard and not score(filled).miscounts:
+    if filled and not is_hard and not (score(filled).miscounts or score(filled).misunderstandings):
         game, habits = filled, habits | {Habit.ZEROS_LEFT_BLANK}
 
     overruled = overruled_numbers(likeliest) | overruled_drawings(likeliest)
@@ -108,5 +108,6 @@ def _reading(likeliest: Candidate, asked: tuple[Doubt, ...], is_hard: bool, scor
         for mark, ink in overruled.items()
         if mark not in in_question and not is_hard
     )
-    way_up = likeliest.hypothesis.sheet.way_up
-    return Reading(game, score(game), asked, way_up, notes, habits, is_hard, score.budget.spent)
+    sheet, breakdown = likeliest.hypothesis.sheet, score(game)
+    summed = tuple(turn for turn in sheet.summed_rolls if turn <= breakdown.last_turn)
+    return Reading(game, breakdown, asked, sheet.way_up, notes, habits, is_hard, score.budget.spent, summed)

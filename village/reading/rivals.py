@@ -34,10 +34,12 @@ class Scorer:
         return self.budget.left > self._last_work or game in self._known
 
     def slips(self, game: Game) -> int:
-        return len(self(game).rule_breaks) + len(self(game).miscounts)
+        return len(self(game).slips)
 
     def same_total(self, game: Game, other: Game) -> bool:
         ours, theirs = self(game), self(other)
+        if ours.missing_rolls and game.own_total != other.own_total:
+            return False
         return (ours.total, ours.total_range, ours.last_turn) == (theirs.total, theirs.total_range, theirs.last_turn)
 
     def only_blame_differs(self, game: Game, other: Game) -> bool:
@@ -80,11 +82,12 @@ def doubts_from_rivals(likeliest: Candidate, rivals: Iterable[Candidate], score:
 
 
 def _outcome(game: Game, score: Scorer) -> object:
-    """What a rival must change to be worth a question. Without dice, that is any drawing."""
+    """What a rival must change to be worth a question. Without dice, that is any drawing, or the own total."""
     result = score(game)
     if result.missing_rolls:
-        return game.village
-    return result.total, result.total_range, len(result.rule_breaks), result.audit_failed, result.last_turn
+        return game.village, game.own_total
+    blame = len(result.rule_breaks), result.audit_failed, [found.kind for found in result.misunderstandings]
+    return result.total, result.total_range, result.last_turn, blame
 
 
 def _matters(likeliest: Candidate, other: Candidate, score: Scorer) -> bool:

@@ -42,20 +42,32 @@ class History:
     rubbed_out: tuple[RubbedOut, ...]
 
 
+class Edges(NamedTuple):
+    """In sheet millimetres."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
 @dataclass(frozen=True)
 class View:
-    """A sheet, taken to be one particular way up."""
+    """A sheet, taken to be one particular way up, and any lists around it taken in one particular way."""
 
     drawings: tuple[Prediction, ...]
-    # The figures of each turn number, roll and score, left to right. Another board has only turn numbers.
+    # The figures of each turn number, roll and score, left to right.
     figures: Mapping[Mark, tuple[Prediction, ...]] = field(default_factory=dict)
-    # In nats: how much less likely it is that the sheet is this way up than the likeliest way.
+    # In nats: how much less likely it is than the likeliest view.
     cost: float = 0.0
     # The flattened sheet as a JPEG, if it was asked for.
     picture: bytes | None = None
     history: History | None = None
     # The marks that are hidden, wholly or in part.
     covers: Mapping[Mark, Cover] = field(default_factory=dict)
+    # Where there are lists: the place of each of their numbers, and the area that the picture then shows.
+    places: Mapping[Mark, Edges] = field(default_factory=dict)
+    area: Edges | None = None
 
 
 class Advice(StrEnum):

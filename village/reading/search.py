@@ -6,17 +6,19 @@ from dataclasses import replace
 from math import ceil, inf
 
 from village.reading.candidates import Candidate, by_ink_alone, games_in
-from village.reading.hypotheses import Hypothesis, hypotheses_of
+from village.reading.costs import MAX_COST
+from village.reading.hypotheses import Hypothesis, Postponed, ways_up
 from village.reading.scan import Scan
-from village.reading.sheet_evidence import Context, SheetEvidence
+from village.reading.sheet_evidence import Context
 from village.scoring.budget import Budget
 from village.scoring.evidence import ABOUT_AS_LIKELY, ANY_TURN, BREAK, TIE_BREAK
 from village.scoring.game import Game
 from village.scoring.orders import Orders, find_orders
 from village.scoring.plans import Limits, Plans, find_plans, least_cost
 from village.scoring.search import MANY_BREAKS, last_turns, worth_searching
+from village.scoring.variants import RULEBOOK
 
-# In a budget's units: weighing a sheet one way up, and making a game of one order.
+# In a budget's units: making some postponed hypotheses, and making a game of one order.
 WEIGHING_WORK, CANDIDATE_WORK = 6_000, 80
 
 
@@ -29,7 +31,7 @@ class Search:
     """
 
     def __init__(self, scan: Scan, context: Context, budget: Budget) -> None:
-        self._scan, self._context, self._costs, self._budget = scan, context, context.costs, budget
+        self._costs, self._budget = context.costs, budget
         self._ceilings: dict[Hypothesis, float] = {}
         # Above a hypothesis's own cost. They suit a sheet that reads cleanly, then one with one slip, and with two.
         self._steps = (self._costs.margin + ABOUT_AS_LIKELY, 2 * BREAK - TIE_BREAK, 3 * BREAK - TIE_BREAK, inf)
@@ -39,16 +41,15 @@ class Search:
         self._best = inf
         # Plans do not depend on the scores, so hypotheses that differ only in those share them. Each with its limit.
         self._plans: dict[object, tuple[float, Plans]] = {}
-        # A way up is not even weighed until the ceilings have risen to its cost.
-        self._ways_waiting = sorted(range(len(scan.views)), key=lambda way_up: scan.views[way_up].cost)
-        self._weigh_next_way_up()
+        self._postponed = ways_up(scan, context)
+        self._take_up_next()
 
     def within(self, margin: float) -> list[Candidate]:
         """The likeliest game, then the likeliest for each other value of each mark, within `margin` of it."""
         while self._searched_up_to < self._wanted(margin) and not self._budget.is_spent:
             hypothesis = min(self._ceilings, key=self._ceilings.__getitem__)
-            if self._next_way_up_cost < self._ceilings[hypothesis]:
-                self._weigh_next_way_up()
+            if self._next_postponed_cost < self._ceilings[hypothesis]:
+                self._take_up_next()
                 continue
             raised = next(step for step in self._steps if hypothesis.cost + step > self._ceilings[hypothesis])
             self._deepen(hypothesis, min(hypothesis.cost + raised, self._wanted(margin)))
@@ -60,7 +61,7 @@ class Search:
     def ran_out(self, margin: float) -> bool:
         """Whether it gave up, or the budget narrowed it so far as to drop plausible partial games."""
         if not self._found:
-            return any(map(_may_fit_the_dice, self._ceilings))
+            return any(_may_fit_the_dice(hypothesis) for hypothesis in self._ceilings if hypothesis.rules == RULEBOOK)
         wanted = self._wanted(margin)
         widths = [width for hypothesis, width in self._widths.items() if hypothesis.cost + width < wanted]
         return self._searched_up_to < wanted or min(widths, default=inf) < self._costs.margin
@@ -72,20 +73,24 @@ class Search:
 
     @property
     def _searched_up_to(self) -> float:
-        return min(self._next_way_up_cost, *self._ceilings.values())
+        return min(self._next_postponed_cost, *self._ceilings.values())
 
     @property
     def _likeliest(self) -> Hypothesis:
         return min(self._ceilings, key=lambda hypothesis: hypothesis.cost)
 
     @property
-    def _next_way_up_cost(self) -> float:
-        return self._scan.views[self._ways_waiting[0]].cost if self._ways_waiting else inf
+    def _next_postponed_cost(self) -> float:
+        return min((postponed.cost for postponed in self._postponed), default=inf)
 
-    def _weigh_next_way_up(self) -> None:
+    def _take_up_next(self) -> None:
         self._budget.spend(WEIGHING_WORK)
-        for hypothesis in hypotheses_of(SheetEvidence(self._scan, self._ways_waiting.pop(0), self._context)):
-            self._ceilings[hypothesis] = hypothesis.cost
+        self._postponed.sort(key=lambda postponed: postponed.cost)
+        for made in self._postponed.pop(0).make():
+            if isinstance(made, Postponed):
+                self._postponed.append(made)
+            else:
+                self._ceilings[made] = made.cost
 
     def _deepen(self, hypothesis: Hypothesis, ceiling: float) -> None:
         if not worth_searching(hypothesis.evidence):
@@ -93,6 +98,10 @@ class Search:
             for candidate in by_ink_alone(hypothesis):
                 self._keep(candidate)
             return
+        if self._ceilings[hypothesis] == hypothesis.cost and not any(hypothesis.sheet.rolls):
+            # If it would take two slips to work the dice out, they cannot be.
+            for candidate in by_ink_alone(hypothesis):
+                self._keep(replace(candidate, order_cost=candidate.order_cost + MAX_COST))
         self._ceilings[hypothesis] = ceiling
         orders, self._widths[hypothesis] = self._orders(hypothesis, ceiling - hypothesis.cost)
         for candidate in games_in(orders, hypothesis) if orders else ():
@@ -128,7 +137,7 @@ class Search:
 
         Any more would only be other ways to have made the same marks, and there are a great many of those.
         """
-        key = hypothesis.legend, hypothesis.evidence.turns, last_turn
+        key = hypothesis.legend, hypothesis.evidence.turns, hypothesis.rules.building, last_turn
         max_cost, plans = self._plans.get(key, (-inf, None))
         if plans is None or max_cost < limits.max_cost:
             if plans and plans.cost < inf:

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import cached_property
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
 
-from village.reading.classes import DIGITS, PLAIN, Figure
+from village.reading.classes import DIGITS, FIGURE_VALUES, PLAIN, Figure
 from village.reading.costs import MAX_COST, Costs
 from village.reading.drawings import EMPTY, MEANINGS, Drawings
 from village.reading.expected import expect
-from village.reading.fields import BLANK, TurnNumber, as_costs, number_costs, roll_costs
+from village.reading.fields import BLANK, TurnNumber, as_costs, has_dice_sums, number_costs, roll_costs
 from village.reading.figures import Figures
 from village.reading.legend import Legend, legends
 from village.reading.scan import Scan
@@ -20,9 +20,14 @@ from village.reading.verdict import Answers, NumberCosts, RollCosts
 from village.scoring.board import CELLS, Project
 from village.scoring.evidence import TIE_BREAK
 from village.scoring.game import Field, Mark
-from village.scoring.rules import DRAWINGS_AFTER, TURNS, Roll
+from village.scoring.rules import DRAWINGS_AFTER, LAST_TURN, TURNS, Roll
+from village.scoring.variants import RULEBOOK, Building, Rules
 
 DrawingCosts = tuple[dict[Project | None, float], ...]
+# How often a turn number 10 is taken for each figure, by a network that knows only one figure at a time.
+AS_TEN = np.array(
+    [{0: 1, 1: 0.2, Figure.UNKNOWN: 1, Figure.BLANK: 0}.get(value, 0.02) for value in range(FIGURE_VALUES)]
+)
 
 
 class Context(NamedTuple):
@@ -37,7 +42,7 @@ class SheetEvidence:
     """For a sheet that is one particular way up."""
 
     def __init__(self, scan: Scan, way_up: int, context: Context) -> None:
-        self.way_up, self.view = way_up, scan.views[way_up]
+        self.way_up, self.view, self.own_sheet = way_up, scan.views[way_up], scan.own_sheet
         self.answers, self.costs = context.answers, context.costs
         self.drawings = Drawings(self.view.drawings, self.costs)
         self._numbers = Figures(self.view).numbers(self.costs.figure_weight)
@@ -53,9 +58,17 @@ class SheetEvidence:
             # With no box to be in, a few figures are likelier the board's own than turn numbers.
             self._turn_figures[:] = BLANK
         self.turn_numbers = self._turn_numbers()
+        self._legends: dict[Rules, list[Legend]] = {}
+        self._drawing_costs: dict[Legend, DrawingCosts] = {}
 
-        self.own_rolls = roll_costs(self._numbers, self.costs)
-        self.rolls = tuple(self._roll(turn, (context.rolls or self.own_rolls)[turn]) for turn in TURNS)
+        self.own_rolls = roll_costs(self._numbers, self.costs, self.is_fully_numbered)
+        rolls, self.summed_rolls = context.rolls or self.own_rolls, tuple[int, ...]()
+        if has_dice_sums(self._numbers):
+            given = context.rolls or ({},) * len(TURNS)
+            rolls = tuple(theirs or own for theirs, own in zip(given, self.own_rolls, strict=True))
+            unanswered = (turn for turn in TURNS if Mark(Field.ROLL, turn) not in self.answers)
+            self.summed_rolls = tuple(turn for turn in unanswered if rolls[turn] and not given[turn])
+        self.rolls = tuple(self._roll(turn, rolls[turn]) for turn in TURNS)
         self.scores = tuple(self._number(Mark(Field.SCORE, turn)) for turn in TURNS)
         self.squares, self.total = self._number(Mark(Field.SQUARES)), self._number(Mark(Field.TOTAL))
 
@@ -95,12 +108,35 @@ class SheetEvidence:
             for cell, figure in enumerate(self._turn_figures.tolist())
         )
 
-    @cached_property
-    def legends(self) -> list[Legend]:
-        return legends(self.drawings, expect(self.drawings, self.turn_numbers, self.rolls, self.answers))
+    def numbered_from_one(self) -> SheetEvidence | None:
+        """The same sheet with 1 for the setup and 10 for the last turn, if its numbers are more like those."""
+        figures, shifted = self._turn_figures, self._turn_figures.copy()
+        shifted[:, :LAST_TURN] = figures[:, 1 : len(DIGITS)]
+        shifted[:, LAST_TURN] = figures @ AS_TEN
+        counts, usual = (self.drawings.marked @ figures)[2 : len(DIGITS)], np.diff(DRAWINGS_AFTER)
+        # A 10 may pass for a 0 or a 1, so only the counts of 2 to 9 can tell.
+        if not self.is_numbered or abs(counts - usual[:-1]).sum() > abs(counts - usual[1:]).sum():
+            return None
+        other = copy(self)
+        other._turn_figures, other._legends = shifted / shifted.sum(1, keepdims=True), {}
+        other.turn_numbers = other._turn_numbers()
+        return other
+
+    def legends(self, rules: Rules = RULEBOOK) -> list[Legend]:
+        # No other misunderstanding changes much which projects a column holds.
+        rules = Rules(rules.building) if rules.building is Building.OWN_COLUMN else RULEBOOK
+        if rules not in self._legends:
+            expected = expect(self.drawings, self.turn_numbers, self.rolls, self.answers, rules)
+            self._legends[rules] = legends(self.drawings, expected)
+        return self._legends[rules]
 
     def drawing_costs(self, legend: Legend) -> DrawingCosts:
         """By the ink alone, which includes whether the cell has a turn number."""
+        if legend not in self._drawing_costs:
+            self._drawing_costs[legend] = self._by_ink(legend)
+        return self._drawing_costs[legend]
+
+    def _by_ink(self, legend: Legend) -> DrawingCosts:
         costs, likelihoods = self.costs, np.exp(legend.fit)
         # No project is ever ruled out: one that would clear a player of two slips must still be found, and asked about.
         least = likelihoods[:, :EMPTY].max(1, keepdims=True) * np.exp(TIE_BREAK - MAX_COST)

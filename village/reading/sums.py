@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from math import inf
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from village.reading.hypotheses import Hypothesis
 from village.reading.verdict import Habit, NumberCosts
 from village.scoring.board import score_squares
 from village.scoring.evidence import BREAK
-from village.scoring.game import Game
+from village.scoring.game import Field, Game, Mark
 from village.scoring.rules import TURNS
 
 
@@ -42,9 +43,28 @@ def read_sums(game: Game, points: int, hypothesis: Hypothesis) -> Sums:
     if running:
         cost += _running_correction(game, hypothesis)
     if Habit.OTHER_SCORES in hypothesis.habits:
-        # With the scores set aside, the total is all that can vouch for the game.
+        # With the scores left out of the search, the total is all that can vouch for the game.
         cost += total.cost if sheet.total else BREAK
-    return Sums(squares.number, total.number, cost, frozenset([squares.habit] if squares.habit else []))
+    # Beside another board nothing says that a number is the total, so a wrong one is not put to the player.
+    is_total = sheet.own_sheet or total.number == expected or Mark(Field.TOTAL) in sheet.answers
+    return Sums(
+        squares.number, total.number if is_total else None, cost, frozenset([squares.habit] if squares.habit else [])
+    )
+
+
+def as_written(game: Game, points: int, hypothesis: Hypothesis) -> Game | None:
+    """A game that was found without its scores, with them put back as their ink has them, right or wrong.
+
+    `None` where they are likelier to be something else: the total shows that the player counted right, or they lie
+    beside another board and no total adds them up.
+    """
+    sheet = hypothesis.sheet
+    scores = tuple(next(iter(readings), None) for readings in sheet.scores)
+    written, plausible = replace(game, scores=scores), sheet.costs.wide_margin
+    if sheet.total.get(written.own_total or -1, inf) < plausible:
+        return written
+    counted_right = sheet.is_numbered and sheet.total.get(points + score_squares(game.village), inf) < plausible
+    return written if sheet.own_sheet and not counted_right else None
 
 
 def _running_correction(game: Game, hypothesis: Hypothesis) -> float:

@@ -24,6 +24,8 @@ class Habit(StrEnum):
     RUNNING_TOTALS = auto()
     SQUARES_COUNTED = auto()
     ZEROS_LEFT_BLANK = auto()
+    # The setup is numbered 1, and the last turn 10.
+    TURNS_FROM_ONE = auto()
     # The catch-alls, for habits that nobody foresaw: those boxes hold something, but not what they are for.
     OTHER_SCORES = auto()
     OTHER_TURNS = auto()
@@ -64,3 +66,5 @@ class Reading:
     hard_to_read: bool = False
     # What reading a photo took, in a budget's units.
     work: int = 0
+    # The turns whose dice are written only as their sum, and were worked out from that and the drawings.
+    summed_rolls: tuple[int, ...] = ()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from village.reading.costs import COSTS
-from village.reading.fields import is_clear, number_costs, roll_costs
+from village.reading.fields import has_dice_sums, is_clear, number_costs, roll_costs
 from village.reading.figures import Figures
 from village.reading.scan import Scan
 from village.reading.verdict import NumberCosts, RollCosts
@@ -33,7 +33,8 @@ def written_on(scan: Scan) -> Written:
 
 def _read(scan: Scan) -> Written:
     numbers = Figures(scan.views[0]).numbers(COSTS.figure_weight)
-    rolls = roll_costs(numbers, COSTS)
+    # A sum does not say which game a sheet is from, nor tell another sheet its dice.
+    rolls = ({},) * len(TURNS) if has_dice_sums(numbers) else roll_costs(numbers, COSTS)
     readings: dict[Mark, Mapping[Roll, float] | NumberCosts] = {}
     for turn in TURNS:
         score = Mark(Field.SCORE, turn)

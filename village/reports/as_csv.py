@@ -30,40 +30,60 @@ def table_csv(results: list[Result], lang: Lang, date: str | None = None) -> byt
     """UTF-8 with a BOM, which Excel needs for accents; semicolons in French, which French Excel expects."""
     out = io.StringIO()
     writer = csv.writer(out, delimiter=DELIMITERS[lang], quoting=csv.QUOTE_NONNUMERIC)
-    before = ("rank", "player", "source", "status", "total", "lowest", "highest")
-    after = ["squares", "remarks", "game", "estimated", "likely_low", "likely_high", "chance"]
-    after += ["date", "check"] if date else ["check"]
-    headings = [*(Text(f"report.{key}") for key in before), *(Text("game.turn", turn=turn) for turn in TURNS[1:])]
-    writer.writerow(text.say(lang) for text in [*headings, *(Text(f"report.{key}") for key in after)])
+    headings = [
+        *_headings("rank", "player", "source", "status", "total", "lowest", "highest"),
+        *(Text("game.turn", turn=turn) for turn in TURNS[1:]),
+        *_headings("squares", "remarks", "game", "estimated", "likely_low", "likely_high", "chance"),
+        *_headings("date") * bool(date),
+        *(Text("report.written_in", turn=turn) for turn in TURNS[1:]),
+        *_headings("written_squares", "written_total", "own_total", "miscounts", "misunderstood", "check"),
+    ]
+    writer.writerow(heading.say(lang) for heading in headings)
     for result in results:
-        breakdown, failure = result.breakdown, result.entry.failure
-        remarks = [failure] if failure else [*phrases.remarks(result), *(q.text for q in result.doubts)]
-        numbers: list[int | None] = [None] * (len(TURNS) + 3)
-        if breakdown:
-            remarks += [finding.text for finding in (*breakdown.rule_breaks, *breakdown.miscounts)]
-            numbers = [
-                breakdown.total,
-                *(breakdown.total_range or (None, None)),
-                *breakdown.turn_scores,
-                breakdown.square_points,
-            ]
-        status = Text(f"report.status_{result.status}").say(lang)
-        row = [
-            result.rank,
-            result.label,
-            result.entry.source,
-            status,
-            *numbers,
-            " ".join(text.say(lang) for text in remarks),
-            result.game_number,
-            *((result.estimate.total, *result.estimate.likely) if result.estimate else (None,) * 3),
-            None if result.chance_to_win is None else round(100 * result.chance_to_win),
-            *[date] * bool(date),
-            BLANK_CHECK if result is results[0] else None,
-        ]
-        writer.writerow(map(_inert, row))
+        check = BLANK_CHECK if result is results[0] else None
+        writer.writerow(map(_inert, [*_score(result, lang), *[date] * bool(date), *_own_count(result, lang), check]))
     text = out.getvalue()
     return text.replace(f'"{BLANK_CHECK}"\r\n', f'"{_check_of(text)}"\r\n').encode("utf-8-sig")
+
+
+def _headings(*keys: str) -> list[Text]:
+    return [Text(f"report.{key}") for key in keys]
+
+
+def _score(result: Result, lang: Lang) -> list[object]:
+    breakdown, failure = result.breakdown, result.entry.failure
+    remarks = [failure] if failure else [*phrases.remarks(result), *(question.text for question in result.doubts)]
+    numbers: list[int | None] = [None] * (len(TURNS) + 3)
+    if breakdown:
+        remarks += [finding.text for finding in breakdown.slips]
+        numbers = [
+            breakdown.total,
+            *(breakdown.total_range or (None, None)),
+            *breakdown.turn_scores,
+            breakdown.square_points,
+        ]
+    return [
+        result.rank,
+        result.label,
+        result.entry.source,
+        Text(f"report.status_{result.status}").say(lang),
+        *numbers,
+        " ".join(text.say(lang) for text in remarks),
+        result.game_number,
+        *((result.estimate.total, *result.estimate.likely) if result.estimate else (None,) * 3),
+        None if result.chance_to_win is None else round(100 * result.chance_to_win),
+    ]
+
+
+def _own_count(result: Result, lang: Lang) -> list[object]:
+    """What the player wrote, and how much of it is wrong. That is left blank where nothing was checked."""
+    game, breakdown = result.game, result.breakdown
+    if not (game and breakdown):
+        return [None] * (len(TURNS) + 4)
+    wrong = len(phrases.miscounted_turns(result)) + sum(found.turn is None for found in breakdown.miscounts)
+    is_checked = breakdown.turns and any(number is not None for number in (*game.scores, game.squares, game.total))
+    misunderstood = ", ".join(Text(f"report.slip_{found.kind}").say(lang) for found in breakdown.misunderstandings)
+    return [*game.scores[1:], game.squares, game.total, game.own_total, wrong if is_checked else None, misunderstood]
 
 
 def _check_of(text: str) -> str:

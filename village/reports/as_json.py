@@ -38,10 +38,7 @@ def dumps(value: dict[str, Any]) -> str:
 def turn_letters(game: Game, breakdown: Breakdown) -> str:
     """A missing turn number is filled in only where the evidence fixes it, so that rescoring changes nothing."""
     deduced = (
-        breakdown.basis is Basis.TURNS
-        and breakdown.exhaustive
-        and not (breakdown.rule_breaks or breakdown.miscounts)
-        and not breakdown.missing_rolls
+        breakdown.basis is Basis.TURNS and breakdown.exhaustive and not breakdown.slips and not breakdown.lacks_dice
     )
     letters = ""
     for cell, (project, turn) in enumerate(zip(game.village.cells, game.turns, strict=True)):
@@ -60,7 +57,8 @@ def _sheet(result: Result, lang: Lang) -> dict[str, Any]:
         sheet |= {"status": result.status.value, "message": entry.failure.say(lang)}
         unknown = dict.fromkeys(("basis", "turn_scores", "squares", "total", "total_range", "rank"))
         lists: dict[str, Any] = {"doubts": [], "rule_breaks": [], "miscounts": [], "notes": []}
-        return sheet | unknown | lists | {"game": None, "estimate": None}
+        later: dict[str, Any] = {"inferred_rolls": [], "own_total": None, "misunderstandings": []}
+        return sheet | unknown | lists | {"game": None, "estimate": None} | later
 
     def finding(found: Finding) -> dict[str, Any]:
         return {"kind": found.kind.value, "cell": found.cell, "turn": found.turn, "message": found.text.say(lang)}
@@ -76,6 +74,7 @@ def _sheet(result: Result, lang: Lang) -> dict[str, Any]:
         }
         for question in result.questions
     ]
+    built_otherwise = [found.example for found in breakdown.misunderstandings if found.breaks_a_rule]
     return sheet | {
         "rolls": [roll and list(roll) for roll in game.rolls],
         "village": str(game.village).split(),
@@ -92,7 +91,7 @@ def _sheet(result: Result, lang: Lang) -> dict[str, Any]:
         "total_range": breakdown.total_range and list(breakdown.total_range),
         "rank": result.rank,
         "doubts": doubts,
-        "rule_breaks": [finding(found) for found in breakdown.rule_breaks],
+        "rule_breaks": [finding(found) for found in (*built_otherwise, *breakdown.rule_breaks)],
         "miscounts": [finding(found) for found in breakdown.miscounts],
         "notes": [note.say(lang) for note in phrases.remarks(result)],
         "breakdown": _turns(breakdown) if breakdown.order_is_known else None,
@@ -103,6 +102,9 @@ def _sheet(result: Result, lang: Lang) -> dict[str, Any]:
         **_windows(game),
         **({"hindsight": _hindsight(result.hindsight)} if result.hindsight else {}),
         **({"same_sheet_as": result.copy_of.entry.source} if result.copy_of else {}),
+        "inferred_rolls": list(result.inferred_rolls),
+        "own_total": game.own_total,
+        "misunderstandings": [finding(one.example) | {"kind": one.kind.value} for one in breakdown.misunderstandings],
     }
 
 

@@ -27,7 +27,7 @@ from village.words import Lang, Text
 
 COLOURS = {Project.HOUSE: "red", Project.FOREST: "green", Project.LAKE: "blue", Project.SQUARE: "yellow"}
 GROUPS_WIDTH = 28
-NUMERIC = ("turn", "points", "written", "game", "rank", "total", "possible", "chance")
+NUMERIC = ("turn", "points", "written", "game", "rank", "total", "own_total", "possible", "chance")
 
 
 def said(text: Text, lang: Lang, bold: bool = False) -> str:
@@ -43,14 +43,13 @@ def table_text(results: list[Result], lang: Lang) -> str:
 
 
 def brief_text(results: list[Result], lang: Lang) -> str:
-    """The ranking, and what a person must still settle."""
+    """The ranking, each sheet's slips, and what a person must still settle."""
     shown = [result for result in phrases.by_rank(results) if result.status is not Status.ERROR]
     lines = list(_ranking(results, lang)) if shown else []
     for result in shown:
         assert result.breakdown
-        found = () if result.status is Status.SCORED else (*result.breakdown.rule_breaks, *result.breakdown.miscounts)
         reasons = result.notes if result.status is Status.INCOMPLETE or result.entry.strangers or result.copy_of else ()
-        texts = [*reasons, *(finding.text for finding in found), *phrases.hindsight_texts(result)[:1]]
+        texts = [*reasons, *(finding.text for finding in result.breakdown.slips), *phrases.hindsight_texts(result)[:1]]
         own = ["  " + said(text, lang) for text in texts] + list(_questions(result, lang, len(shown) > 1))
         own += _recall(result, lang, len(shown) > 1) if decides_the_winner(result) else ()
         lines += ["", style(result.label, bold=True), *own] if own else []
@@ -60,7 +59,9 @@ def brief_text(results: list[Result], lang: Lang) -> str:
 def _ranking(results: list[Result], lang: Lang) -> Iterator[str]:
     estimated = any(result.estimate for result in results)
     keys = ["game"] * phrases.in_games(results) + ["rank", "total"]
-    keys += ["estimated"] * estimated + ["chance"] * (estimated and len(results) > 1) + ["status", "player"]
+    keys += ["estimated"] * estimated + ["chance"] * (estimated and len(results) > 1)
+    keys += ["own_total"] * any(result.unchecked_total is not None for result in results)
+    keys += ["status", *["slips"] * any(map(phrases.slips_in_short, results)), "player"]
     rows = []
     for result in phrases.by_rank(results):
         chance = phrases.chance_of(result)
@@ -71,9 +72,11 @@ def _ranking(results: list[Result], lang: Lang) -> Iterator[str]:
             "estimated": f"{result.estimate.total} ({phrases.span(result.estimate.likely)})" if result.estimate else "",
             "chance": chance.say(lang) if chance else "",
             "status": Text(f"report.status_{result.status}").say(lang),
+            "own_total": "" if result.unchecked_total is None else str(result.unchecked_total),
             "player": result.label,
         }
-        rows.append([[cells[key]] for key in keys])
+        slips = [text.say(lang) for text in phrases.slips_in_short(result)]
+        rows.append([slips if key == "slips" else [cells[key]] for key in keys])
     yield from _columns(keys, rows, lang)
     yield from (said(verdict, lang, bold=True) for verdict in phrases.verdicts(results))
 
@@ -107,14 +110,15 @@ def _sheet(result: Result, lang: Lang, named: bool) -> Iterator[str]:
     yield from (said(phrases.square_text(square), lang) for square in breakdown.squares)
     status = Text(f"report.status_{result.status}")
     yield said(Text("report.total_line", total=phrases.total_of(result), status=status), lang, bold=True)
+    if result.unchecked_total is not None:
+        yield said(Text("report.own_total_line", total=result.unchecked_total), lang, bold=True)
     if estimate := phrases.estimate_text(result):
         yield said(estimate, lang, bold=True)
     remarks = (phrases.basis_text(breakdown), phrases.order_caveat(result), *result.notes)
     yield from (said(text, lang) for text in remarks if text)
-    for heading, findings in (("rule_breaks", breakdown.rule_breaks), ("miscounts", breakdown.miscounts)):
-        if findings:
-            yield "\n" + said(Text(f"report.{heading}"), lang, bold=True)
-            yield from ("  " + said(finding.text, lang) for finding in findings)
+    for heading, findings in phrases.slips_by_heading(breakdown):
+        yield "\n" + said(heading, lang, bold=True)
+        yield from ("  " + said(finding.text, lang) for finding in findings)
     if result.doubts:
         yield "\n" + said(Text("report.questions"), lang, bold=True)
         yield from _questions(result, lang, named)

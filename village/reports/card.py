@@ -11,15 +11,16 @@ from village.reports import phrases, snippets
 from village.reports.as_json import turn_letters
 from village.reports.easel import Canvas, can_draw, encoded, width_of
 from village.scanner.arrays import Array
-from village.scanner.crops import FLAT_PX_PER_MM
 from village.scoring.board import CELLS, COLUMNS, POINTS, Project
-from village.scoring.game import Field, Mark
+from village.scoring.game import Field, Mark, Value
+from village.sheet.layout import Box
 from village.sheet.symbols import COLOURS, OUTLINES
 from village.table.result import Result
 from village.words import Lang, Text
 
 PAD, CELL, COLUMN_WIDTH, PHOTO_WIDTH = 30, 80, 540, 690
 PAPER, INK, SOFT, ALERT = "#fbf8f1", "#1d3540", "#5b727b", "#b3126b"
+LIST_COLOURS = {Field.ROLL: "#1f6fb8", Field.SCORE: "#25703c", Field.TOTAL: "#8f520f"}
 # More sheets than a table seats would make a picture too tall to open; the card says how many it left out.
 MAX_SHEETS = 12
 
@@ -97,13 +98,13 @@ def _panel(result: Result, number: int, lang: Lang, ranked: bool) -> Array:
         canvas.text(x + 48, y + 17, name.say(lang), 14, SOFT, align="center")
         canvas.text(x + 48, y + 46, value, 24 if len(value) < 4 else 20, INK, bold=True, align="center")
 
-    found = [*breakdown.rule_breaks, *breakdown.miscounts]
     remarks = [
         phrases.estimate_text(result),
         phrases.basis_text(breakdown),
         *result.notes,
+        Text("report.lists_on_card") if result.view and result.view.places else None,
         *(q.text for q in result.doubts),
-        *(f.text for f in found),
+        *(found.text for found in breakdown.slips),
         *phrases.hindsight_texts(result)[:2],
     ]
     bottom = 712.0
@@ -121,16 +122,17 @@ def _overlay(canvas: Canvas, result: Result, photo: Array) -> None:
     """A tag on each mark with what it was read as, and a ring around each that is in question."""
     assert result.game and result.breakdown
     canvas.paste(photo, COLUMN_WIDTH, PAD)
-    origin, values = snippets.whole_box(result), result.game.marks()
+    origin, values = snippets.whole_box(result).inset(-snippets.MARGIN_MM), result.game.marks()
     broken = {finding.cell for finding in result.breakdown.rule_breaks}
-    asked = {question.mark for question in result.doubts}
+    asked, scale = {question.mark for question in result.doubts}, photo.shape[1] / origin.width
     for mark, value in values.items():
-        if mark == Mark(Field.SCORE, 0) or not (mark.cell or snippets.on_own_sheet(result)):
+        if not (box := snippets.box_of(result, mark)):
             continue
-        box = snippets.box_of(mark)
-        x = COLUMN_WIDTH + (box.x - origin.x + 2) * FLAT_PX_PER_MM
-        y = PAD + (box.y - origin.y + 2) * FLAT_PX_PER_MM
-        width, height = box.width * FLAT_PX_PER_MM, box.height * FLAT_PX_PER_MM
+        x, y = COLUMN_WIDTH + (box.x - origin.x) * scale, PAD + (box.y - origin.y) * scale
+        width, height = box.width * scale, box.height * scale
+        if result.view and mark in result.view.places:
+            _listed(canvas, mark, value, Box(x, y, width, height), mark in asked)
+            continue
         if mark in asked or (mark.cell and mark.cell in broken and mark.field is Field.DRAWING):
             canvas.box(x, y, width, height, None, ALERT, 4)
             canvas.box(x, y + height - 24, 20, 24, ALERT, ALERT)
@@ -144,3 +146,13 @@ def _overlay(canvas: Canvas, result: Result, photo: Array) -> None:
             text = str(value).replace(" ", "")
             canvas.box(x + width - 9 * len(text) - 3, y - 7, 9 * len(text) + 7, 15, "white", SOFT)
             canvas.text(x + width + 1, y + 1, text, 12, INK, bold=True, align="right")
+
+
+def _listed(canvas: Canvas, mark: Mark, value: Value, box: Box, is_asked: bool) -> None:
+    """A number of a list, outlined in the colour of what it was taken for, with what it was read as."""
+    colour = ALERT if is_asked else LIST_COLOURS[mark.field]
+    canvas.box(*box.inset(-2), None, colour, 4 if is_asked else 1)
+    if text := ("" if value is None else str(value).replace(" ", "")) + "?" * is_asked:
+        right, width = box.x + box.width + 8, 7 * len(text) + 5
+        canvas.box(right - width, box.y - 12, width, 13, colour, colour)
+        canvas.text(right - 2, box.y - 5, text, 11, "white", bold=True, align="right")

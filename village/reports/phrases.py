@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from math import inf
 
 from village.scoring.board import BASIC, CELL_NAMES, Group, TownSquare, Village
 from village.scoring.breakdown import Basis, Breakdown
-from village.scoring.findings import one, when
+from village.scoring.findings import Finding, Slip, one, when
 from village.table.result import Result, Status
 from village.words import Lang, Text, listing
 
@@ -21,7 +21,9 @@ def total_of(result: Result) -> str:
 
 
 def figure_of(result: Result) -> str:
-    """The one number to show for a sheet. An estimate is marked as one."""
+    """The one number to show for a sheet. An estimate is marked as one, and so is a total that was not checked."""
+    if result.unchecked_total is not None:
+        return f"({result.unchecked_total})"
     return f"≈{result.estimate.total}" if result.estimate else total_of(result)
 
 
@@ -37,6 +39,8 @@ def chance_of(result: Result) -> Text | None:
 
 def verdicts(results: list[Result]) -> Iterator[Text]:
     """For each game with several players and an estimated total: who has won, or that the order decides."""
+    if len(results) > 1 and any(result.unchecked_total is not None for result in results):
+        yield Text("report.by_own_totals")
     games: dict[int | None, list[Result]] = {}
     for result in by_rank(results):
         if result.chance_to_win is not None:
@@ -75,7 +79,41 @@ def by_rank(results: list[Result]) -> list[Result]:
 
 
 def _standing(result: Result) -> float:
+    if result.unchecked_total is not None:
+        return result.unchecked_total
     return result.estimate.total if result.estimate else sum(result.bounds or (-1,)) / 2
+
+
+def slips_in_short(result: Result) -> list[Text]:
+    """For a ranking: a few words for each misunderstanding, and a count of each other kind of slip."""
+    if not result.breakdown:
+        return []
+    texts = [Text(f"report.slip_{found.kind}") for found in result.breakdown.misunderstandings]
+    rule_breaks = [found for found in result.breakdown.rule_breaks if found.kind is not Slip.DICE]
+    counts = {"rule_breaks": len(rule_breaks), "miscounts": len(result.breakdown.miscounts)}
+    return texts + [Text(f"report.slip_{kind}", count=count) for kind, count in counts.items() if count]
+
+
+def slips_by_heading(breakdown: Breakdown) -> list[tuple[Text, Sequence[Finding]]]:
+    found = {
+        "misunderstandings": [misunderstanding.example for misunderstanding in breakdown.misunderstandings],
+        "rule_breaks": breakdown.rule_breaks,
+        "miscounts": breakdown.miscounts,
+    }
+    return [(Text(f"report.{heading}"), findings) for heading, findings in found.items() if findings]
+
+
+def miscounted_turns(result: Result) -> set[int]:
+    """Those whose written score is wrong, by a slip or by a misunderstanding."""
+    if not (result.game and result.breakdown):
+        return set()
+    turns = {found.turn for found in result.breakdown.miscounts if found.turn}
+    if any(not found.breaks_a_rule for found in result.breakdown.misunderstandings):
+        for turn in result.breakdown.turns:
+            written, possible = result.game.scores[turn.number], turn.points_range
+            if written is not None and possible and not possible[0] <= written <= possible[1]:
+                turns.add(turn.number)
+    return turns
 
 
 def in_games(results: list[Result]) -> bool:
@@ -91,7 +129,10 @@ def basis_text(breakdown: Breakdown) -> Text | None:
     if breakdown.audit_failed:
         return Text("report.basis_audit_failed", range=span(breakdown.total_range))
     if breakdown.total is None or breakdown.total_range[0] < breakdown.total_range[1]:
-        return Text("report.basis_open", range=span(breakdown.total_range))
+        key = "report.basis_open_dice" if breakdown.inferred_rolls else "report.basis_open"
+        return Text(key, range=span(breakdown.total_range))
+    if breakdown.basis is Basis.WRITTEN and not all(found.breaks_a_rule for found in breakdown.misunderstandings):
+        return None
     if breakdown.has_history and breakdown.basis is Basis.TURNS:
         return Text("report.basis_photos")
     return Text(f"report.basis_{breakdown.basis}")

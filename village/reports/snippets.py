@@ -7,9 +7,9 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from village.reading.scan import Scan
+from village.reading.scan import Edges, Scan
 from village.scanner.arrays import Array
-from village.scanner.crops import FLAT_PX_PER_MM, FLAT_SIZE, to_flat
+from village.scanner.crops import BORDER_MM, FLAT_SIZE
 from village.scanner.jpeg import decoded
 from village.scoring.game import Mark
 from village.sheet.layout import CELL_BOXES, FIELDS, GRID, NUMBER_BOXES, SHEET, Box
@@ -17,7 +17,9 @@ from village.table.result import Result
 
 NAME_BOX = FIELDS["name"][0]
 # This far inside a box, its printed border is out of sight.
-BORDER_MM = 1.2
+RIM_MM = 1.2
+# What a snippet shows beyond its box.
+MARGIN_MM = 2
 # Ink is darker than this share of the paper's light, and one initial covers more than this share of the name's box.
 INK_BELOW, LEAST_INK = 0.87, 0.006
 
@@ -26,47 +28,61 @@ def on_own_sheet(result: Result) -> bool:
     return isinstance(result.entry.content, Scan) and result.entry.content.own_sheet
 
 
-def box_of(mark: Mark) -> Box:
+def _as_box(edges: Edges) -> Box:
+    return Box(edges.left, edges.top, edges.right - edges.left, edges.bottom - edges.top)
+
+
+def box_of(result: Result, mark: Mark) -> Box | None:
+    """`None` for a mark that is nowhere on its photo."""
+    if not result.view:
+        return None
     if mark.cell:
         return CELL_BOXES[mark.at]
+    if result.view.area:
+        return _as_box(result.view.places[mark]) if mark in result.view.places else None
+    if not (on_own_sheet(result) and mark in NUMBER_BOXES):
+        return None
     first, *_, last = NUMBER_BOXES[mark]
     return first._replace(width=last.x + last.width - first.x)
 
 
 def whole_box(result: Result) -> Box:
-    """All that was read: our sheet, or only the grid of another."""
+    """All that was read: our sheet, or the grid of another and any lists around it."""
+    if result.view and result.view.area:
+        return _as_box(result.view.area).inset(MARGIN_MM)
     return SHEET if on_own_sheet(result) else GRID
 
 
-def snippet(result: Result, box_mm: Box, margin_mm: float = 2) -> Array | None:
+def snippet(result: Result, box_mm: Box | None, margin_mm: float = MARGIN_MM) -> Array | None:
     """BGR. `None` for a typed game, for boxes that the photographed sheet lacks, and if its picture is damaged."""
-    if not (result.view and (on_own_sheet(result) or box_mm in (GRID, *CELL_BOXES))):
+    if not (result.view and box_mm) or (box_mm is NAME_BOX and not on_own_sheet(result)):
         return None
-    return _cut(result.view.picture, box_mm, margin_mm)
+    return _cut(result.view.picture, result.view.area, box_mm, margin_mm)
 
 
-def _cut(picture: bytes | None, box_mm: Box, margin_mm: float) -> Array | None:
-    flat, pad = _flat(picture), margin_mm * FLAT_PX_PER_MM
-    (left, top), _, (right, bottom), _ = to_flat(box_mm.corners).tolist()
-    rows, columns = (slice(max(0, round(low - pad)), round(high + pad)) for low, high in ((top, bottom), (left, right)))
-    return None if flat is None else flat[rows, columns]
+def _cut(picture: bytes | None, area: Edges | None, box_mm: Box, margin_mm: float) -> Array | None:
+    flat, shown = _flat(picture), _as_box(area) if area else SHEET.inset(-BORDER_MM)
+    if flat is None or not (area or flat.shape[1::-1] == FLAT_SIZE):
+        return None
+    corners_px = (np.array(box_mm.inset(-margin_mm).corners) - shown[:2]) * flat.shape[1] / shown.width
+    (left, top), _, (right, bottom), _ = np.maximum(0, corners_px.round()).astype(int)
+    return flat[top:bottom, left:right]
 
 
 # A page asks for several parts of one picture in a row.
 @lru_cache(maxsize=2)
 def _flat(picture: bytes | None) -> Array | None:
-    flat = decoded(picture, 1) if picture else None
-    return flat if flat is not None and flat.shape[1::-1] == FLAT_SIZE else None
+    return decoded(picture, 1) if picture else None
 
 
 def shows_a_name(result: Result) -> bool:
     """Whether anything is written in the name's box."""
-    return on_own_sheet(result) and bool(result.view and _has_a_name(result.view.picture))
+    return on_own_sheet(result) and bool(result.view and _has_a_name(result.view.picture, result.view.area))
 
 
 @lru_cache(maxsize=128)
-def _has_a_name(picture: bytes | None) -> bool:
-    inside = _cut(picture, NAME_BOX, -BORDER_MM)
+def _has_a_name(picture: bytes | None, area: Edges | None) -> bool:
+    inside = _cut(picture, area, NAME_BOX, -RIM_MM)
     if inside is None:
         return False
     # Smoothed, or the grain of a dim photo would pass for ink.

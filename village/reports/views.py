@@ -52,7 +52,7 @@ def running_total(breakdown: Breakdown, turn: int) -> int | None:
 
 def slips_by_turn(result: Result) -> dict[int | None, list[Finding]]:
     slips: dict[int | None, list[Finding]] = {}
-    for found in (*result.breakdown.rule_breaks, *result.breakdown.miscounts) if result.breakdown else ():
+    for found in result.breakdown.slips if result.breakdown else ():
         slips.setdefault(found.turn, []).append(found)
     return slips
 

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from village.reading.classes import Cover, Figure, Shape
+from village.reading.classes import PLAIN, Cover, Figure, Shape
+from village.reading.fields import is_written
 from village.reading.resemblance import objection_to
 from village.reading.scan import Advice, Objection, Prediction, Scan, View
-from village.scanner import crops, networks, numbering, presence
+from village.scanner import crops, networks, numbering, presence, writing
 from village.scanner.arrays import Array
 from village.scanner.covers import Covers, Hidden, outside
 from village.scanner.ink import FAINT, colours_of, contrast
 from village.scanner.locate import Flat, Located
+from village.scanner.margins import WayUp, with_lists
 from village.scanner.networks import Figures
 from village.scanner.observer import Observer, Stage, located_on, side_by_side
 from village.scanner.quality import advice_for, check_legible
@@ -23,11 +26,12 @@ from village.scanner.small_signs import are_small_signs, see_as_on_our_sheet
 from village.scanner.warp import Warp
 from village.scoring.board import CELLS
 from village.scoring.game import Field, Mark
-from village.sheet.layout import CELL_BOXES, NUMBER_BOXES, TABLE_BOXES, TURN_BOXES, Box
+from village.sheet.layout import CELL_BOXES, GRID, NUMBER_BOXES, SHEET, TABLE_BOXES, TURN_BOXES, Box
 from village.words import Cause, Text, VillageError
 
 # With the middles of more cells than this beyond the photo's edge, it shows only part of a village.
 MAX_CELLS_OUTSIDE = 3
+FEWEST_DRAWINGS_FOR_LISTS = 17
 # With a smaller share of the rulebook's shapes than this, a village is in its player's own signs.
 RULEBOOK_SHARE = 0.7
 # Nothing can be told of a drawing, or of a figure, once this share of its box is hidden.
@@ -53,14 +57,30 @@ def classify_sheet(image: Array, located: Located, name: str, keep_picture: bool
     advice = Advice.WHOLE if cut_off else advice_for(first.flat, first.ink, located.warp)
     check_legible(first.drawings, first.hidden_cells, located.own_sheet, name, advice)
 
-    views = [first.view(0.0, keep_picture)]
+    ways = [WayUp(first.view(0.0), located.warp, first.lit)]
     blank = first.shape_probabilities[:, Shape.BLANK].sum()
     in_own_signs = first.shape_probabilities[:, : Shape.BLANK].sum() < RULEBOOK_SHARE * (len(CELLS) - blank)
     for cost, warp in located.other_ways_up(in_own_signs):
-        views.append(_FlatSheet(image, warp, located.own_sheet, observer, None).view(cost, keep_picture))
-    scan = Scan(tuple(views), located.own_sheet, advice, _objection(located, views[0], in_own_signs))
-    observer.scanned(scan)
+        other = _FlatSheet(image, warp, located.own_sheet, observer, None)
+        ways.append(WayUp(other.view(cost), warp, other.lit))
+    objection = _objection(located, ways[0].view, in_own_signs)
+    # Lists are sought only once a game is nearly over, and beside our own sheet only if its boxes are unused.
+    if len(CELLS) - blank > FEWEST_DRAWINGS_FOR_LISTS and not _has_dice_or_scores(ways[0].view):
+        ways = with_lists(image, ways, SHEET if located.own_sheet else GRID.inset(-1), observer)
+
+    views = [replace(way.view, picture=_jpeg(way.picture)) if keep_picture else way.view for way in ways]
+    scan = Scan(tuple(views), located.own_sheet, advice, objection)
+    observer.scanned(scan, [way.picture for way in ways])
     return scan
+
+
+def _has_dice_or_scores(view: View) -> bool:
+    numbers = (figures for mark, figures in view.figures.items() if not mark.cell)
+    return sum(is_written([figure.probabilities for figure in figures]) for figures in numbers) > 1
+
+
+def _jpeg(picture: Array) -> bytes:
+    return cv2.imencode(".jpg", picture)[1].tobytes()
 
 
 def _objection(located: Located, view: View, in_own_signs: bool) -> Objection | None:
@@ -93,9 +113,8 @@ class _FlatSheet:
         by_box = dict(zip(TABLE_BOXES, covers.over(TABLE_BOXES, self.ink), strict=True)) if own_sheet else {}
         self.hidden_numbers = {mark: [by_box[box] for box in boxes] for mark, boxes in NUMBER_BOXES.items() if by_box}
 
-    def view(self, cost: float, keep_picture: bool) -> View:
-        picture = cv2.imencode(".jpg", self.lit)[1].tobytes() if keep_picture else None
-        return View(self.drawings, self._figures(), cost, picture, covers=self._covers())
+    def view(self, cost: float) -> View:
+        return View(self.drawings, self._figures(), cost, covers=self._covers())
 
     def _covers(self) -> dict[Mark, Cover]:
         hidden = {
@@ -140,7 +159,7 @@ class _FlatSheet:
             # A figure that is not seen may belong to any place of its number, but each die has its own box.
             hidden = boxes if mark.field is Field.ROLL else [_most_hidden(boxes)] * len(boxes)
             figures[mark] = tuple(map(_figure, probabilities[-len(boxes) :], embeddings[-len(boxes) :], hidden))
-        return figures
+        return figures | _sums(figures, field_crops) if self.own_sheet else figures
 
     def _without_ghosts(self, fields: Figures, at_spots: Figures, spot_crops: Array) -> tuple[Figures, Figures]:
         """A number far fainter than this player's others is likely left from an earlier game."""
@@ -155,6 +174,23 @@ class _FlatSheet:
     def _strength_in(self, boxes: Sequence[Box]) -> float:
         insides = (crops.cut(self.ink, box.inset(BOX_RIM_MM)) for box in boxes)
         return max(float(presence.strength_of(inside[None])[0]) for inside in insides)
+
+
+def _sums(figures: dict[Mark, tuple[Prediction, ...]], field_crops: Array) -> dict[Mark, tuple[Prediction, ...]]:
+    """The scores that are written like `4+1`. The network for numbers sees those as two figures, or as a scribble."""
+    crowded = {
+        mark: crop
+        for mark, crop in zip(NUMBER_BOXES, field_crops, strict=True)
+        if mark.field is Field.SCORE and not _is_one_plain_figure(figures[mark])
+    }
+    found = writing.sums_in(np.array(list(crowded.values()))) if crowded else {}
+    marks = list(crowded)
+    return {marks[index]: tuple(figure.prediction for figure in found[index]) for index in found}
+
+
+def _is_one_plain_figure(number: Sequence[Prediction]) -> bool:
+    tens, units = number
+    return tens.probabilities[Figure.BLANK] > PLAIN and units.probabilities[Figure.UNKNOWN] < 1 - PLAIN
 
 
 def _faded(figures: Figures, ghost_probabilities: Array) -> Figures:

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import StrEnum
 
 import cv2
 import numpy as np
 
 from village.reading.scan import Scan
+from village.reading.spacing import Sighting
 from village.scanner.arrays import Array
 from village.scanner.warp import Warp
-from village.sheet.layout import CELL_BOXES
+from village.sheet.layout import CELL_BOXES, Box
 
 CROPS_PER_ROW = 6
 GREEN, MAGENTA = (0, 200, 0), (200, 0, 200)
@@ -25,6 +26,8 @@ class Stage(StrEnum):
     CELLS = "cells"
     TURN_NUMBERS = "turn-numbers"
     NUMBERS = "numbers"
+    # What was searched for lists around a board, with a box on each figure found.
+    WRITING = "writing"
 
 
 class Observer:
@@ -33,8 +36,8 @@ class Observer:
     def picture(self, stage: Stage, draw: Callable[[], Array]) -> None:
         """`draw` makes the stage's picture, and is called only if someone wants it."""
 
-    def scanned(self, scan: Scan) -> None:
-        """A sheet found in the last photo."""
+    def scanned(self, scan: Scan, pictures: list[Array]) -> None:
+        """A sheet found in the last photo, and the picture for each of its views."""
 
     def failure(self, error: Exception) -> None:
         """An error that is about to become a plain message."""
@@ -50,6 +53,16 @@ def located_on(image: Array, warp: Warp) -> Array:
     cv2.polylines(drawn, list(np.rint(outlines).astype(np.int32)), True, GREEN, thickness)
     for point in np.rint(warp(warp.anchors_mm)).astype(int).tolist():
         cv2.circle(drawn, point, 3 * thickness, MAGENTA, -1)
+    return drawn
+
+
+def with_figures(picture: Array, area: Box, figures: Sequence[Sighting]) -> Array:
+    """A picture of an area, with a box round each figure: green if it is taken for a digit."""
+    drawn, scale = picture.copy(), picture.shape[1] / area.width
+    for figure in figures:
+        box = Box(figure.x - figure.width / 2, figure.y - figure.height / 2, figure.width, figure.height)
+        outline = np.rint((np.array(box.corners) - area[:2]) * scale).astype(np.int32)
+        cv2.polylines(drawn, [outline], True, GREEN if figure.digit > 0.5 else MAGENTA, 1)
     return drawn
 
 

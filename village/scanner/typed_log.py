@@ -9,10 +9,9 @@ import numpy as np
 
 from village.scanner.arrays import Array, shrink
 from village.scanner.ink import ink_of
-from village.scanner.photo import open_pictures
+from village.scanner.picture import Picture
 from village.scanner.printed import TIMEOUT_S
 from village.scoring.game import Rolls
-from village.words import Text, VillageError
 
 # Tesseract errs differently at different sizes, and its own confidence says little about digits.
 LETTER_HEIGHTS_PX = (24, 20, 28, 17, 34, 44)
@@ -32,14 +31,12 @@ def _levelled(ink: Array) -> Array:
     )
 
 
-def _text_of(ink: Array, name: str) -> str:
+def _text_of(ink: Array) -> str:
     import pytesseract
 
     try:
         return str(pytesseract.image_to_string(255 - ink, config="--psm 6", timeout=TIMEOUT_S))
-    except pytesseract.TesseractNotFoundError:
-        raise VillageError(Text("error.no_tesseract", name=name)) from None
-    except RuntimeError:
+    except (pytesseract.TesseractNotFoundError, RuntimeError):
         return ""
 
 
@@ -55,18 +52,18 @@ def _letters_only(ink: Array) -> tuple[Array, float]:
     return ((ink * near)[y : y + tall, x : x + width] if width else ink), max(8.0, height)
 
 
-def read_typed_log(data: bytes, name: str, parse: Callable[[str], Rolls | None]) -> Rolls:
-    """The rolls in a photo of a typed log, any way up, once two readings agree on them. Raises VillageError."""
-    image = open_pictures(data, name)[0].pixels(1600)
+def read_typed_log(picture: Picture, parse: Callable[[str], Rolls | None]) -> Rolls | None:
+    """The rolls in a photo of a typed log, any way up, once two readings agree on them."""
+    image = picture.pixels(1600)
     ink, letter_px = _letters_only(ink_of(shrink(image, min(3, 1800 / max(image.shape))), 41))
     ink = np.pad(ink, max(ink.shape) // 6)
     ways_up, seen = [0, 1, 3, 2], set[Rolls]()
     for height_px in LETTER_HEIGHTS_PX:
         sized = shrink(ink, min(2, height_px / letter_px, 2400 / max(ink.shape)))
         for quarters in ways_up:
-            if rolls := parse(_text_of(_levelled(np.ascontiguousarray(np.rot90(sized, quarters))), name)):
+            if rolls := parse(_text_of(_levelled(np.ascontiguousarray(np.rot90(sized, quarters))))):
                 if rolls in seen:
                     return rolls
                 ways_up, seen = [quarters], seen | {rolls}
                 break
-    raise VillageError(Text("error.log_photo", name=name))
+    return None

@@ -12,10 +12,20 @@ from village.scoring.budget import Budget
 from village.scoring.evidence import Evidence
 from village.scoring.findings import Finding, Slip
 from village.scoring.game import NO_WINDOWS, Game
+from village.scoring.misunderstandings import Misunderstanding, misunderstandings
 from village.scoring.orders import Move, Orders
 from village.scoring.plans import Plans
 from village.scoring.rules import LAST_TURN, SETUP, TURNS, Roll, rows_on_offer
-from village.scoring.search import GAME_WORK, all_orders, cheapest_orders, last_turns, search_game, worth_searching
+from village.scoring.search import (
+    GAME_WORK,
+    MAX_UNKNOWN_ROLLS,
+    all_orders,
+    cheapest_orders,
+    gives_its_dice_back,
+    last_turns,
+    search_game,
+    worth_searching,
+)
 from village.scoring.spread import Spread, spread_of
 
 
@@ -62,6 +72,23 @@ class Breakdown:
     exhaustive: bool = True
     # True if photos taken during play say something of the order.
     has_history: bool = False
+    # For each turn whose dice were worked out from its drawings, the rolls that it may have had.
+    inferred_rolls: dict[int, tuple[Roll, ...]] = field(default_factory=dict)
+    # What these explain is not among the rule breaks and miscounts.
+    misunderstandings: tuple[Misunderstanding, ...] = ()
+
+    @property
+    def lacks_dice(self) -> bool:
+        return bool(self.missing_rolls or self.inferred_rolls)
+
+    @property
+    def breaks_a_rule(self) -> bool:
+        return bool(self.rule_breaks) or any(found.breaks_a_rule for found in self.misunderstandings)
+
+    @property
+    def slips(self) -> tuple[Finding, ...]:
+        """All that the player is told they got wrong."""
+        return *(found.example for found in self.misunderstandings), *self.rule_breaks, *self.miscounts
 
     @property
     def square_points(self) -> int:
@@ -85,14 +112,18 @@ def score_game(game: Game, charged_to: Budget | None = None, max_work: int = GAM
     """
     evidence, budget = Evidence.of(game), Budget(max_work, charged_to)
     if not worth_searching(evidence):
-        last_turn = last_turns(evidence)[0]
-        return Breakdown(_apparent_basis(game), game.village.squares(), last_turn, _missing_rolls(game, last_turn))
+        return _without_dice(game, last_turns(evidence)[0])
 
-    plans, orders, work = search_game(game, max_work)
+    evidence, plans, orders, work = search_game(game, max_work)
     budget.spend(work)
     spread, path, last_turn = spread_of(orders), orders.cheapest(), plans.last_turn
-    missing = _missing_rolls(game, last_turn)
     breaks, stopped_midway = _rule_breaks(game, path, orders)
+    unknown = _unknown_rolls(game, last_turn)
+    # No roll gives the drawings of a turn that breaks a rule, so its dice cannot be worked out.
+    can_infer = gives_its_dice_back(evidence) and all(found.turn not in (None, *unknown) for found in breaks)
+    inferred, missing = (unknown, ()) if can_infer else ((), unknown)
+    if len(missing) > MAX_UNKNOWN_ROLLS and breaks:
+        return _without_dice(game, last_turn)
     turns = _replay(game, path, spread, unscored=(*missing, SETUP, last_turn if stopped_midway else SETUP))
     audit = _audit(game, evidence, plans, spread, _miscounts(path, turns), budget)
     breakdown = Breakdown(
@@ -107,6 +138,8 @@ def score_game(game: Game, charged_to: Budget | None = None, max_work: int = GAM
         audit_failed=audit.failed,
         exhaustive=orders.width == inf and audit.exhaustive,
         has_history=game.windows != NO_WINDOWS,
+        inferred_rolls={turn: audit.allowed.rolls_by_turn[turn] for turn in inferred},
+        misunderstandings=tuple(misunderstandings(evidence.rules, path, [turn.groups for turn in turns])),
     )
     if not missing:
         breakdown = replace(breakdown, question=audit.allowed.best_question)
@@ -118,6 +151,10 @@ def score_game(game: Game, charged_to: Budget | None = None, max_work: int = GAM
         sums = findings.wrong_sums(game, breakdown.square_points, breakdown.total_range)
         breakdown = replace(breakdown, miscounts=(*breakdown.miscounts, *sums))
     return breakdown
+
+
+def _without_dice(game: Game, last_turn: int) -> Breakdown:
+    return Breakdown(_apparent_basis(game), game.village.squares(), last_turn, _unknown_rolls(game, last_turn))
 
 
 def _numbered(game: Game) -> list[bool]:
@@ -149,7 +186,7 @@ def _miscounts(path: list[Move], turns: tuple[Turn, ...]) -> tuple[Finding, ...]
     return tuple(
         findings.miscount(move.step.turn, move.written, move.points, turns[move.step.turn].groups)
         for move in path
-        if move.written is not None and move.written != move.points and turns[move.step.turn].points_range
+        if move.written is not None and move.is_miscounted and turns[move.step.turn].points_range
     )
 
 
@@ -175,12 +212,18 @@ def _audit(
     if has_numbers and unaided.points[0] == unaided.points[1]:
         return _Audit(Basis.TURNS, miscounts, failed=False, allowed=spread, exhaustive=is_whole)
     basis = _apparent_basis(game)
-    if basis is Basis.TURNS or not miscounts:
+    # Where a turn's dice are unknown, what it should have scored may be open too.
+    is_recounted = all(game.rolls[turn] or len(unaided.points_by_turn[turn]) == 1 for turn in _turns_of(miscounts))
+    if (basis is Basis.TURNS and is_recounted) or not miscounts:
         # Part of the orders is enough to show that the turn numbers leave the total open.
         return _Audit(basis, miscounts, failed=False, allowed=spread, exhaustive=True)
     orders = all_orders(evidence, plans, budget)
     failure, is_whole = findings.failed_audit(game, orders), is_whole and orders.width == inf
     return _Audit(basis, (failure,) if failure else miscounts, failed=True, allowed=unaided, exhaustive=is_whole)
+
+
+def _turns_of(found: tuple[Finding, ...]) -> list[int]:
+    return [finding.turn for finding in found if finding.turn is not None]
 
 
 def _with_total(breakdown: Breakdown, game: Game, likeliest_points: int, allowed: Spread) -> Breakdown:
@@ -203,7 +246,7 @@ def _with_total_so_far(breakdown: Breakdown) -> Breakdown:
     return replace(breakdown, total=total, total_range=(total, total))
 
 
-def _missing_rolls(game: Game, last_turn: int) -> tuple[int, ...]:
+def _unknown_rolls(game: Game, last_turn: int) -> tuple[int, ...]:
     return tuple(turn for turn in range(1, last_turn + 1) if not game.rolls[turn])
 
 
@@ -216,7 +259,7 @@ def _replay(game: Game, path: list[Move], spread: Spread, unscored: tuple[int, .
             built.append(cell)
         if move.step.task is None:
             number = move.step.turn
-            turn = Turn(number, game.rolls[number], tuple(built))
+            turn = Turn(number, game.rolls[number] if number in unscored else move.step.roll, tuple(built))
             if turn.roll and number not in unscored:
                 row = next(row for row in rows_on_offer(turn.roll) if score_row(village, row) == move.points)
                 points = spread.points_by_turn[number]

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from village.scoring.board import Project
 from village.scoring.game import Game, Window
 from village.scoring.rules import TURNS, Roll
+from village.scoring.variants import RULEBOOK, Rules
 
 # About one drawing in 1,000 breaks a rule in any one given way. Ink clearer than that wins over the rules.
 BREAK = 7.0
@@ -35,6 +36,7 @@ class Evidence:
     # A reading of `None` is an empty box.
     scores: tuple[Mapping[int | None, float], ...]
     miscount: float = 1.0
+    rules: Rules = RULEBOOK
 
     @classmethod
     def of(cls, game: Game) -> Evidence:

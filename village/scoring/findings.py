@@ -132,8 +132,8 @@ def failed_audit(game: Game, orders: Orders) -> Finding | None:
     for move in orders.moves:
         if move.start in alive:
             if move.step.task is None:
-                possible.setdefault(move.step.turn, set()).add(move.points)
-            if move.step.task or game.scores[move.step.turn] in (None, move.points):
+                possible.setdefault(move.step.turn, set()).add(move.counted)
+            if move.step.task or game.scores[move.step.turn] in (None, move.counted):
                 alive.add(move.end)
     if END in alive:
         return None

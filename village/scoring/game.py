@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple, TypeVar
 
-from village.scoring.board import CELL_NAMES, CELLS, Project, Village
+from village.scoring.board import CELL_NAMES, CELLS, Project, Village, score_squares
 from village.scoring.rules import TURNS, Roll
 
 Rolls = tuple[Roll | None, ...]
@@ -58,6 +58,13 @@ class Game:
     total: int | None = None
     # What photos taken during play say of each cell. A turn number overrides it.
     windows: tuple[Window, ...] = NO_WINDOWS
+
+    @property
+    def own_total(self) -> int | None:
+        """The player's nine scores, right or wrong, and what the squares truly make."""
+        if None in self.scores[1:]:
+            return None
+        return sum(filter(None, self.scores)) + score_squares(self.village)
 
     def marks(self) -> dict[Mark, Value]:
         columns: dict[Field, tuple[Value, ...]] = {

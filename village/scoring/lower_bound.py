@@ -19,7 +19,7 @@ from typing import NamedTuple
 from village.scoring.board import BASIC, COLUMNS, PROJECTS, ROWS, Project
 from village.scoring.cell_classes import CellClass
 from village.scoring.evidence import BREAK, Evidence
-from village.scoring.rules import BONUS_TURNS, DRAWINGS_AFTER, SETUP, Task, dice_tasks
+from village.scoring.rules import SETUP, Task
 
 # For each project, the number of cells in each column.
 Stock = tuple[tuple[int, ...], ...]
@@ -62,7 +62,8 @@ class LowerBound:
     """The larger of two bounds, by counts and by turn numbers. Both may count a cell that is left over."""
 
     def __init__(self, evidence: Evidence, classes: Sequence[CellClass], last_turn: int) -> None:
-        self._last_turn = last_turn
+        self._last_turn, self._drawings_after = last_turn, evidence.rules.drawings_after
+        self._bonus_turns = tuple(turn for turn in evidence.rules.bonus_turns if turn <= last_turn)
         self._projects = [_ProjectBound(project, evidence, classes, last_turn) for project in PROJECTS]
         drawn = [cells for cells in classes if cells.likeliest]
         blank = [cells for cells in classes if not cells.likeliest]
@@ -85,12 +86,12 @@ class LowerBound:
 
     def _by_counts(self, at: Moment, stock: Stock, bonuses: frozenset[Project]) -> float:
         # One repair supplies at most one drawing, of one project, so the projects' costs add up.
-        bonuses_due, to_supply = _bonuses_due(at, self._last_turn, bonuses), 0.0
+        bonuses_due, to_supply = _bonuses_due(at, self._bonus_turns, bonuses), 0.0
         for bound, by_column in zip(self._projects, stock, strict=True):
             to_supply += bound.cost_to_supply(at.turn, by_column, bound.project in bonuses_due)
 
-        drawn_by_end_of_turn = DRAWINGS_AFTER[at.turn] if at.turn >= SETUP else 0
-        still_to_draw = at.drawings_left + DRAWINGS_AFTER[self._last_turn] - drawn_by_end_of_turn
+        drawn_by_end_of_turn = self._drawings_after[at.turn] if at.turn >= SETUP else 0
+        still_to_draw = at.drawings_left + self._drawings_after[self._last_turn] - drawn_by_end_of_turn
         surplus = sum(map(sum, stock)) - still_to_draw
         if surplus >= 0:
             # Getting rid of a cell supplies nothing, so each one too many is a repair of its own.
@@ -124,9 +125,8 @@ class _ProjectBound:
         likeliest, *others = sorted(rolls, key=rolls.__getitem__)
         # Another roll may be rid of two demands, so each is charged half its cost.
         to_cancel = rolls[others[0]] / 2 if others else inf
-        return [
-            (self._sure_column(task), to_cancel) for task in dice_tasks(turn, likeliest) if task.project is self.project
-        ]
+        tasks = self._evidence.rules.dice_tasks(turn, likeliest)
+        return [(self._sure_column(task), to_cancel) for task in tasks if task.project is self.project]
 
     def _sure_column(self, task: Task) -> int | None:
         """A column that may fill up passes its drawings on, so it promises nothing."""
@@ -166,11 +166,11 @@ def _cheapest(count: int, repairs: list[float]) -> float:
 
 
 @cache
-def _bonuses_due(at: Moment, last_turn: int, used: frozenset[Project]) -> frozenset[Project]:
+def _bonuses_due(at: Moment, bonus_turns: tuple[int, ...], used: frozenset[Project]) -> frozenset[Project]:
     """The projects that must still be a bonus. None is sure unless there are as many bonuses left as projects."""
     # The bonus is the last drawing of its turn.
     first_open = at.turn if at.drawings_left else at.turn + 1
-    to_come = [turn for turn in BONUS_TURNS if first_open <= turn <= last_turn]
+    to_come = [turn for turn in bonus_turns if first_open <= turn]
     unused = frozenset(BASIC) - used
     return unused if len(unused) == len(to_come) else frozenset()
 

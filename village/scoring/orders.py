@@ -39,9 +39,15 @@ class Move(NamedTuple):
     cell: int | None
     points: int = 0
     written: int | None = None
+    # What the player's own way of counting gives: the points, unless they have that wrong.
+    counted: int = 0
     # On the last move: the cells that no turn has built, and those of them that hold a drawing all the same.
     unbuilt: tuple[int, ...] = ()
     left_over: tuple[tuple[int, Project], ...] = ()
+
+    @property
+    def is_miscounted(self) -> bool:
+        return self.written not in (None, self.counted)
 
 
 @dataclass(frozen=True)
@@ -101,8 +107,18 @@ def find_orders(evidence: Evidence, plans: Plans, limits: Limits, budget: Budget
 # The villages reached on one state of the plans: each one's number, by its bitboard.
 _States = dict[int, int]
 _Layer = dict[State, _States]
-# A turn's points, its score as read, and the cost of that reading.
-_Scoring = tuple[int, int | None, float]
+
+
+class _Scoring(NamedTuple):
+    """One way to read a turn's score, as in a `Move`, and its cost."""
+
+    points: int
+    written: int | None
+    counted: int
+    cost: float
+
+
+_NOT_SCORED = [_Scoring(0, None, 0, 0.0)]
 
 
 class _Choice(NamedTuple):
@@ -215,11 +231,13 @@ class _Graph:
         rows = _rows_on_offer(step)
         for cell, occupied, bit, cell_cost in self._choices(step):
             for board, start in states.items():
-                for points, written, score_cost in () if board & occupied else self._scorings(board | bit, step, rows):
+                if board & occupied:
+                    continue
+                for points, written, counted, score_cost in self._scorings(board | bit, step, rows):
                     cost = cell_cost + score_cost
                     if (total := self.cost_to[start] + cost) <= limit:
                         end = self._arrive(reached, board | bit, total)
-                        self.moves.append(Move(start, end, cost, step, cell, points, written))
+                        self.moves.append(Move(start, end, cost, step, cell, points, written, counted))
 
     def _end_game(self, step: Step, states: _States) -> None:
         """Close the last turn, and account for each cell that no turn has built."""
@@ -231,19 +249,24 @@ class _Graph:
                 spare = tuple([other for other in CELLS if not (board | bit) & ANY_PROJECT[other]])
                 extras = tuple((other, project) for other in spare if (project := self.if_left_over[other][1]))
                 final = board | bit | sum(1 << other + SHIFTS[project] for other, project in extras)
-                for points, written, score_cost in self._scorings(final, step, rows):
+                for points, written, counted, score_cost in self._scorings(final, step, rows):
                     cost = cell_cost + sum(self.if_left_over[other][0] for other in spare) + score_cost
                     if (total := self.cost_to[start] + cost) <= self.max_cost:
                         self.cost_to[END] = min(self.cost_to[END], total)
-                        self.moves.append(Move(start, END, cost, step, cell, points, written, spare, extras))
+                        self.moves.append(Move(start, END, cost, step, cell, points, written, counted, spare, extras))
 
     def _scorings(self, board: int, step: Step, rows: tuple[int, ...]) -> list[_Scoring]:
         if not rows:
-            return [(0, None, 0.0)]
-        key = step.turn, *row_scores(board, rows)
+            return _NOT_SCORED
+        counting, written = self.evidence.rules.counting, self.evidence.scores[step.turn]
+        key = step.turn, *row_scores(board, rows, counting)
         if key not in self.known_scorings:
-            self.known_scorings[key] = _scorings(key[1:], self.evidence.scores[step.turn], self.evidence.miscount)
-        return self.known_scorings[key]
+            self.known_scorings[key] = _scorings(key[1:], written, self.evidence.miscount)
+        if not counting:
+            return self.known_scorings[key]
+        # A row that was chosen by a wrong count is not held against the player.
+        points = max(row_scores(board, rows))
+        return [way._replace(points=points) for way in self.known_scorings[key]]
 
 
 def _rows_on_offer(step: Step) -> tuple[int, ...]:
@@ -254,11 +277,12 @@ def _scorings(scores: tuple[int, ...], written: Mapping[int | None, float], misc
     """For a turn whose rows on offer give `scores`."""
     best = max(scores)
     if not written:
-        return [(best, None, 0.0)]
-    ways: list[_Scoring] = [(s, s, written[s]) for s in set(scores) if s in written]
+        return [_Scoring(best, None, best, 0.0)]
+    ways = [_Scoring(score, score, score, written[score]) for score in set(scores) if score in written]
     if None in written:
-        ways.append((best, None, written[None]))
+        ways.append(_Scoring(best, None, best, written[None]))
     plainest = min(written, key=written.__getitem__)
     if plainest is not None and plainest not in scores:
-        ways.append((best, plainest, miscount * min(MAX_MISCOUNT, 1 + MISCOUNT_SLOPE * abs(plainest - best))))
+        cost = miscount * min(MAX_MISCOUNT, 1 + MISCOUNT_SLOPE * abs(plainest - best))
+        ways.append(_Scoring(best, plainest, best, cost))
     return ways

@@ -15,7 +15,6 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum
-from functools import cache
 from math import inf
 from operator import itemgetter
 from typing import NamedTuple
@@ -25,11 +24,10 @@ from village.scoring.budget import Budget
 from village.scoring.cell_classes import CellClass, cell_classes
 from village.scoring.evidence import BREAK, Evidence
 from village.scoring.lower_bound import BEFORE_SETUP, LowerBound, Moment, Stock, one_less, stock_of, without
-from village.scoring.rules import ALL_ROLLS, BONUS, BONUS_TURNS, SETUP, Roll, Task, dice_tasks, open_columns
+from village.scoring.rules import ALL_ROLLS, BONUS, SETUP, Roll, Task
 
 # In a budget's units: trying one step, and setting up a search.
 STEP_WORK, SETUP_WORK = 4, 400
-_open_columns = cache(open_columns)
 
 
 class Fault(Enum):
@@ -143,17 +141,17 @@ def find_plans(evidence: Evidence, last_turn: int, limits: Limits, budget: Budge
     return _Planner(evidence, last_turn, limits).run(budget)
 
 
-def _moments(last_turn: int) -> Iterator[Moment]:
+def _moments(last_turn: int, bonus_turns: tuple[int, ...]) -> Iterator[Moment]:
     """The moment that each layer's steps lead to."""
     for turn in range(last_turn + 1):
-        for drawings_left in reversed(range(2 + (turn in BONUS_TURNS))):
+        for drawings_left in reversed(range(2 + (turn in bonus_turns))):
             yield Moment(turn, drawings_left, is_closed=False)
         yield Moment(turn, 0, is_closed=True)
 
 
 class _Planner:
     def __init__(self, evidence: Evidence, last_turn: int, limits: Limits) -> None:
-        self.evidence, self.last_turn, self.limits = evidence, last_turn, limits
+        self.evidence, self.rules, self.last_turn, self.limits = evidence, evidence.rules, last_turn, limits
         self.classes = cell_classes(evidence, last_turn, limits.max_cost)
         self.bound = LowerBound(evidence, self.classes, last_turn)
         unbuilt, stock = tuple(len(cells.cells) for cells in self.classes), stock_of(self.classes)
@@ -171,7 +169,7 @@ class _Planner:
 
     def run(self, budget: Budget) -> Plans:
         layers, width = [[self.start]], inf
-        moments = list(_moments(self.last_turn))
+        moments = list(_moments(self.last_turn, self.rules.bonus_turns))
         for done, self.moment in enumerate(moments):
             self.reached, self.known_options, self.work, self.max_cost = {}, {}, 0, self.limits.max_cost
             allowance = budget.for_layer(len(moments) - done, even_shares=3)
@@ -204,12 +202,12 @@ class _Planner:
         if turn == SETUP and not self.evidence.rolls[turn]:
             yield None, 0.0, (Task(None, None),) * 2
             return
-        bonus = (BONUS,) if turn in BONUS_TURNS else ()
+        bonus = (BONUS,) if turn in self.rules.bonus_turns else ()
         # The order matters only if a column is full, or if a drawing in the wrong column may fill it.
         crowded_from = 1 if self.max_cost >= BREAK and self.limits.max_faults else 0
         for roll, cost in (self.evidence.rolls[turn] or dict.fromkeys(ALL_ROLLS, 0.0)).items():
             if state.cost + cost <= self.max_cost:
-                first, second = dice_tasks(turn, roll)
+                first, second = self.rules.dice_tasks(turn, roll)
                 yield roll, cost, (first, second, *bonus)
                 if not roll.doubles and min(state.room[die - 1] for die in roll) <= crowded_from:
                     yield roll, cost, (second, first, *bonus)
@@ -217,7 +215,7 @@ class _Planner:
     def _draw(self, state: State, roll: Roll | None, roll_cost: float, tasks: tuple[Task, ...]) -> None:
         """Do the first of the tasks, in each way. Most states of a layer have the same ways, so those are kept."""
         task = tasks[0]
-        allowed = tuple(range(COLUMNS)) if task.column is None else _open_columns(task.column, state.room)
+        allowed = tuple(range(COLUMNS)) if task.column is None else self.rules.open_columns(task.column, state.room)
         taken = state.bonuses if task is BONUS else state.setup_drawn
         key = roll, task, allowed, taken
         if key not in self.known_options:

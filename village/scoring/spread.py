@@ -6,6 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from village.scoring.orders import END, START, Orders
+from village.scoring.rules import Roll
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,7 @@ class Spread:
     # The lowest and highest sum of the turn scores.
     points: tuple[int, int]
     points_by_turn: dict[int, set[int]]
+    rolls_by_turn: dict[int, tuple[Roll, ...]]
     # The turns in which each cell may have been built, the commonest first.
     turns_by_cell: dict[int, tuple[int, ...]]
     # The cell whose turn, once known, leaves the narrowest range on average.
@@ -24,11 +26,13 @@ def spread_of(orders: Orders) -> Spread:
     low_to, high_to, ways_to = _sweep(orders, forward=True)
     low_from, high_from, ways_from = _sweep(orders, forward=False)
     points_by_turn: dict[int, set[int]] = defaultdict(set)
+    rolls_by_turn: dict[int, dict[Roll | None, None]] = defaultdict(dict)
     # For each (cell, turn): the lowest sum, the highest, and the number of orders.
     answers: dict[tuple[int, int], list[int]] = {}
-    for start, end, _, step, cell, points, _, _, _ in orders.moves:
+    for start, end, _, step, cell, points, _, _, _, _ in orders.moves:
         if step.task is None:
             points_by_turn[step.turn].add(points)
+            rolls_by_turn[step.turn][step.roll] = None
         if cell is not None:
             low, high = low_to[start] + points + low_from[end], high_to[start] + points + high_from[end]
             answer = answers.setdefault((cell, step.turn), [low, high, 0])
@@ -48,7 +52,11 @@ def spread_of(orders: Orders) -> Spread:
 
     open_cells = [cell for cell in turns if len(turns[cell]) > 1 and low_to[END] < high_to[END]]
     return Spread(
-        (low_to[END], high_to[END]), dict(points_by_turn), dict(turns), min(open_cells, key=width_left, default=None)
+        points=(low_to[END], high_to[END]),
+        points_by_turn=dict(points_by_turn),
+        rolls_by_turn={turn: tuple(sorted(filter(None, rolls))) for turn, rolls in rolls_by_turn.items()},
+        turns_by_cell=dict(turns),
+        best_question=min(open_cells, key=width_left, default=None),
     )
 
 

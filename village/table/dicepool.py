@@ -81,7 +81,8 @@ class DicePool:
                 sources.append(RollSource.TABLE)
             else:
                 costs.append(settled[turn] or self.costs[turn])
-                sources.append(RollSource.SHEET if own and own.game.rolls[turn] else RollSource.OTHER_SHEETS)
+                is_own = own and own.game.rolls[turn] and not (turn in own.summed_rolls and self.costs[turn])
+                sources.append(RollSource.SHEET if is_own else RollSource.OTHER_SHEETS)
         own_will_do = own is not None and all(new == old or not new for new, old in zip(costs, settled, strict=True))
         return SheetDice(None if own_will_do else tuple(costs), tuple(sources))
 
@@ -93,7 +94,7 @@ class DicePool:
 
 def _settled(reading: Reading) -> RollCosts:
     """The rolls that the sheet alone leaves in no doubt."""
-    doubted = {doubt.mark for doubt in reading.doubts}
+    doubted = {doubt.mark for doubt in reading.doubts} | {Mark(Field.ROLL, turn) for turn in reading.summed_rolls}
     rolls = enumerate(reading.game.rolls)
     return tuple({roll: 0.0} if roll and Mark(Field.ROLL, turn) not in doubted else {} for turn, roll in rolls)
 

@@ -61,6 +61,11 @@ class Entry:
         values = (marks.get(Mark(Field.ROLL, turn)) for turn in TURNS)
         return tuple(value if isinstance(value, Roll) else None for value in values)
 
+    def without_rolls(self) -> Entry:
+        """Without the answers about its dice."""
+        kept = {mark: value for mark, value in self.answers.items() if mark.field is not Field.ROLL}
+        return replace(self, answers=kept)
+
     def answered(self, answers: Answers) -> Entry:
         """With these answers too, in place of any earlier ones about the same marks."""
         return replace(self, answers={**self.answers, **answers})

@@ -15,6 +15,7 @@ from village.scoring.evidence import BREAK, Evidence
 from village.scoring.game import Field, Game, Rolls
 from village.scoring.plans import least_cost
 from village.scoring.search import MANY_BREAKS, last_turns
+from village.scoring.variants import RULEBOOK, Building, Rules
 from village.table.dicepool import MAX_MISCOPIED, DicePool, SheetDice
 from village.table.entry import Entry
 from village.table.fingerprints import DiceBits, drawn_bits
@@ -73,7 +74,7 @@ def game_of(
     if presumed and presumed in possible:
         reading = _seated(entry, presumed, reader).reading
         if _keeps_the_dice(reading, presumed) and (dice_fit(reading.breakdown) or is_hard_to_read(reading)):
-            if not reading.breakdown.missing_rolls:
+            if not (reading.breakdown.lacks_dice or reading.summed_rolls):
                 return presumed
             fallback = presumed
     return _by_drawings(entry, [game for game in possible if game is not presumed], reader) or fallback
@@ -94,15 +95,20 @@ def _by_drawings(entry: Entry, games: list[DicePool], reader: Reader) -> DicePoo
     if not games:
         return None
     own = reader.read(entry)
-    villages, last_turn = _namings(own), own.breakdown.last_turn
-    drawn = [drawn_bits(village) for village in villages]
+    drawn, last_turn = list(map(drawn_bits, _namings(own))), own.breakdown.last_turn
     likeliest = nlargest(GAMES_TRIED, games, key=lambda game: max([game.bits.lead(bits, last_turn) for bits in drawn]))
-    bounds = {}
-    for game in likeliest:
-        rolls = tuple(ours or theirs for ours, theirs in zip(own.game.rolls, game.rolls, strict=True))
-        if sum(map(bool, rolls[1 : last_turn + 1])) >= TELLING_ROLLS:
+    tries = (_best_fit(entry, likeliest, rules, reader) for rules in (RULEBOOK, *map(Rules, Building)))
+    return next(filter(None, tries), None)
+
+
+def _best_fit(entry: Entry, games: list[DicePool], rules: Rules, reader: Reader) -> DicePool | None:
+    """Of the games that the drawings could fit, if they were built by `rules`."""
+    own, bounds = reader.read(entry), {}
+    for game in games:
+        rolls = tuple(ours or theirs for ours, theirs in zip(_written(own), game.rolls, strict=True))
+        if sum(map(bool, rolls[1 : own.breakdown.last_turn + 1])) >= TELLING_ROLLS:
             # A drawing in doubt may be misread, and then breaks no rule.
-            bounds[game] = _least_breaks(villages, rolls) - len(own.doubts)
+            bounds[game] = _least_breaks(_namings(own), rolls, rules) - len(own.doubts)
     # Reading a sheet with the wrong dice is slow, so the most promising come first.
     best, fewest = None, FEW_BREAKS + 1
     for game in sorted(bounds, key=bounds.__getitem__):
@@ -115,6 +121,11 @@ def _by_drawings(entry: Entry, games: list[DicePool], reader: Reader) -> DicePoo
     return best
 
 
+def _written(reading: Reading) -> Rolls:
+    """Without the rolls that were worked out from their sums."""
+    return tuple(None if turn in reading.summed_rolls else roll for turn, roll in enumerate(reading.game.rolls))
+
+
 def _namings(own: Reading) -> list[Village]:
     """Signs that are still unnamed may mean any of the projects."""
     unnamed = any(doubt.alike for doubt in own.doubts)
@@ -125,9 +136,9 @@ def _namings(own: Reading) -> list[Village]:
     ]
 
 
-def _least_breaks(villages: list[Village], rolls: Rolls) -> float:
+def _least_breaks(villages: list[Village], rolls: Rolls, rules: Rules) -> float:
     """A lower bound, which takes no search."""
-    evidences = (Evidence.of(Game(village, rolls)) for village in villages)
+    evidences = (replace(Evidence.of(Game(village, rolls)), rules=rules) for village in villages)
     return min(least_cost(evidence, last_turns(evidence)[0]) for evidence in evidences) / BREAK
 
 
@@ -154,7 +165,7 @@ def seat(entries: Sequence[Entry], table: DicePool | None, reader: Reader) -> li
         entry = entries[index]
         only_game = games[0] if len(games) == 1 and known[index] < TELLING_ROLLS else None
         home = game_of(entry, games, reader, presumed=table or only_game)
-        if home is None and (not games or sum(map(bool, reader.read(entry).game.rolls)) >= TELLING_ROLLS):
+        if home is None and (not games or sum(map(bool, _written(reader.read(entry)))) >= TELLING_ROLLS):
             home = DicePool()
             games.append(home)
         if home and not all(home.rolled):

@@ -34,4 +34,4 @@ def without_disputed_answers(entry: Entry, read: Callable[[Entry], Reading]) -> 
 
 
 def _blame(reading: Reading) -> int:
-    return len(reading.breakdown.miscounts) + len(reading.breakdown.rule_breaks)
+    return len(reading.breakdown.slips)

@@ -8,7 +8,6 @@ from village.reading.classes import Cover
 from village.reading.scan import Advice, Scan
 from village.reading.verdict import Answers, Habit, Reading
 from village.scoring.board import CELL_NAMES
-from village.scoring.breakdown import Breakdown
 from village.scoring.findings import when
 from village.scoring.game import Field, Mark, Value
 from village.scoring.rules import LAST_TURN, SETUP, Roll
@@ -28,7 +27,7 @@ def notes_on(
     if game_number is None and not from_table:
         yield Text("report.fits_no_game")
     else:
-        yield from _explanations(reading.breakdown)
+        yield from _explanations(reading)
     yield from (Text(f"report.habit_{habit}") for habit in Habit if habit in reading.habits)
     yield from _differences(entry, reading, {**from_table, **entry.answers})
     yield from _history(entry, reading)
@@ -68,8 +67,19 @@ def _history(entry: Entry, reading: Reading) -> Iterator[Text]:
             yield Text("report.rubbed_out", cell=CELL_NAMES[gone.cell], turn=gone.last_turn)
 
 
-def _explanations(breakdown: Breakdown) -> Iterator[Text]:
-    missing = breakdown.missing_rolls
+def _explanations(reading: Reading) -> Iterator[Text]:
+    breakdown, own_total = reading.breakdown, reading.game.own_total
+    missing, inferred = breakdown.missing_rolls, list(breakdown.inferred_rolls)
+    if missing and own_total is not None and breakdown.last_turn == LAST_TURN:
+        yield Text("report.own_total_only", total=own_total, squares=breakdown.square_points)
+    if reading.summed_rolls:
+        yield Text("report.dice_from_sums")
+    if inferred:
+        key = "report.all_dice_inferred" if len(inferred) == LAST_TURN else "report.dice_inferred"
+        yield Text(key, turns=listing(inferred), count=len(inferred))
+    open_turns = [turn for turn, rolls in breakdown.inferred_rolls.items() if len(rolls) > 1]
+    if open_turns and breakdown.total is not None:
+        yield Text("report.other_rolls_fit", turns=listing(open_turns), count=len(open_turns))
     if missing:
         yield (
             Text("report.no_dice")

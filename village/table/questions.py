@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from village.reading.classes import Cover
 from village.reading.verdict import Doubt, Habit, Reading
 from village.scoring.board import CELL_NAMES, Project
+from village.scoring.breakdown import Breakdown
 from village.scoring.estimate import Recall
 from village.scoring.findings import Slip, one, when
 from village.scoring.game import Field, Game, Mark, Value
@@ -24,7 +25,7 @@ class Question:
     mark: Mark
     options: tuple[Value, ...]
     text: Text
-    # True if it is about the order of building, and not about what the sheet says.
+    # True if it is about how the game went, and not about what the sheet says.
     on_order: bool = False
     # Other cells drawn with the same sign, which the same answer settles.
     alike: tuple[int, ...] = ()
@@ -81,8 +82,10 @@ def about_disputed_answer(mark: Mark, entry: Entry, reading: Reading) -> Questio
 
 
 def about_order(reading: Reading, settled: Collection[Mark]) -> list[Question]:
-    """The one turn number that would narrow an open total most, if any would and it is not `settled`."""
+    """The one roll or turn number that would narrow an open total most, if any would and it is not `settled`."""
     breakdown, cell = reading.breakdown, reading.breakdown.question
+    if breakdown.total is None and (about_dice := _about_inferred_roll(breakdown)):
+        return [about_dice]
     # A wrong turn number may be on either of two cells, and then the total depends on which.
     misnumbered = any(found.kind is Slip.TURN_NUMBER for found in breakdown.rule_breaks)
     if cell is None or not (breakdown.total is None or breakdown.audit_failed or misnumbered):
@@ -93,6 +96,19 @@ def about_order(reading: Reading, settled: Collection[Mark]) -> list[Question]:
     return [
         Question(mark, turns, Text("report.ask_turn", cell=mark.cell, choices=_choices(mark, turns)), on_order=True)
     ]
+
+
+def _about_inferred_roll(breakdown: Breakdown) -> Question | None:
+    widths = {
+        turn.number: turn.points_range[1] - turn.points_range[0]
+        for turn in breakdown.turns
+        if turn.points_range and turn.points is None and len(breakdown.inferred_rolls.get(turn.number, ())) > 1
+    }
+    if not widths:
+        return None
+    turn = max(widths, key=widths.__getitem__)
+    mark, rolls = Mark(Field.ROLL, turn), breakdown.inferred_rolls[turn]
+    return Question(mark, rolls, Text("report.ask_roll", when=when(turn), choices=_choices(mark, rolls)), on_order=True)
 
 
 def recall_text(recall: Recall, game: Game) -> Text:

@@ -27,7 +27,7 @@ def ranked(results: Sequence[Result], only_finished: bool = False) -> list[Resul
     """Each with its rank and its chance of having won, within its game. A sheet's second photo has neither."""
     games: dict[int | None, list[int]] = {}
     for index, result in enumerate(results):
-        if result.bounds and result.copy_of is None and not (only_finished and result.in_play):
+        if result.bounds and result.game_number and result.copy_of is None and not (only_finished and result.in_play):
             games.setdefault(result.game_number, []).append(index)
     placed = list(results)
     for indices in games.values():

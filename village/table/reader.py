@@ -8,7 +8,7 @@ from functools import reduce
 from itertools import islice, product
 
 from village.reading.costs import COSTS, Costs
-from village.reading.habits import as_turn_scores
+from village.reading.habits import as_turn_scores, impossible_scores
 from village.reading.scan import Scan
 from village.reading.verdict import Answers, Doubt, Habit, Reading, RollCosts
 from village.scoring.breakdown import score_game
@@ -65,10 +65,17 @@ def _typed(typed: Typed, answers: Answers) -> Reading:
 def _scored(game: Game, doubts: tuple[Doubt, ...]) -> Reading:
     """Typed scores that never fall are running totals, if more of them are right that way."""
     plain = Reading(game, score_game(game), doubts)
-    if not plain.breakdown.miscounts or not (gains := as_turn_scores(game)):
+    if not any(_unexplained(plain)) or not (gains := as_turn_scores(game)):
         return plain
     running = Reading(gains, score_game(gains), doubts, habits=frozenset([Habit.RUNNING_TOTALS]))
-    return min(plain, running, key=lambda reading: (reading.breakdown.audit_failed, len(reading.breakdown.miscounts)))
+    return min(plain, running, key=_unexplained)
+
+
+def _unexplained(reading: Reading) -> tuple[bool, int]:
+    found = reading.breakdown
+    if found.missing_rolls:
+        return False, impossible_scores(reading.game)
+    return found.audit_failed, len(found.slips) - len(found.rule_breaks)
 
 
 def _with_dice(own: Reading, rolls: RollCosts) -> Reading:

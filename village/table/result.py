@@ -44,6 +44,8 @@ class Result:
     set_aside: bool = False
     # For each turn, where its roll comes from.
     roll_sources: tuple[RollSource, ...] = ()
+    # The turns whose dice were worked out, from the drawings and any sums.
+    inferred_rolls: tuple[int, ...] = ()
     # The result that is ranked instead, if this one is of the same sheet.
     copy_of: Result | None = None
     # Where the game is finished and its total open.
@@ -77,6 +79,12 @@ class Result:
     @property
     def total(self) -> int | None:
         return self.breakdown.total if self.breakdown else None
+
+    @property
+    def unchecked_total(self) -> int | None:
+        """The player's own total, where the dice are missing and so it is the only one."""
+        is_unchecked = self.breakdown and self.breakdown.missing_rolls and not self.in_play
+        return self.game.own_total if self.game and is_unchecked else None
 
     @property
     def bounds(self) -> tuple[int, int] | None:

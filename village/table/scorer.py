@@ -24,6 +24,8 @@ from village.table.reader import Reader
 from village.table.result import Result, Status
 from village.words import Text
 
+FEW_MISCOUNTS = 3
+
 
 def score_table(
     entries: Sequence[Entry],
@@ -107,30 +109,45 @@ def _result(entry: Entry, place: Seat, table: _Table) -> Result:
         game_number=number,
         set_aside=table.game is not None and not (place.game is table.game and fits),
         roll_sources=place.dice.sources,
+        inferred_rolls=tuple(sorted({*reading.breakdown.inferred_rolls, *reading.summed_rolls})),
         estimate=estimate(reading.game) if _is_open(reading.breakdown) else None,
     )
 
 
 def _is_open(breakdown: Breakdown) -> bool:
-    return breakdown.total is None and breakdown.total_range is not None and breakdown.last_turn == LAST_TURN
+    """Whether the total depends on the order of building, and not on the dice."""
+    has_a_range = breakdown.total is None and breakdown.total_range is not None
+    return has_a_range and breakdown.last_turn == LAST_TURN and not breakdown.inferred_rolls
 
 
 def _with_fair_findings(reading: Reading) -> Reading:
     """Where the slips would be made up, so would every turn. Such a sheet gets one message, and no total."""
     found = reading.breakdown
-    bare = Breakdown(found.basis, found.squares, found.last_turn, found.missing_rolls)
+    bare = Breakdown(found.basis, found.squares, found.last_turn, found.missing_rolls or tuple(found.inferred_rolls))
     if is_hard_to_read(reading):
-        shown = bare if found.rule_breaks or found.miscounts else found
+        shown = bare if found.slips else found
         return replace(reading, breakdown=shown, overruled=(), hard_to_read=True)
     if dice_fit(found):
-        return reading
+        return _without_miscounts_in_question(reading)
     finding = Finding(Slip.DICE, Text("game.other_dice"))
     return replace(reading, breakdown=replace(bare, rule_breaks=(finding,)), overruled=())
+
+
+def _without_miscounts_in_question(reading: Reading) -> Reading:
+    """A number that we ask about is not blamed yet, unless it is one of many that are wrong."""
+    found = reading.breakdown
+    asked = {doubt.mark for doubt in reading.doubts}
+    marks = [Mark(Field.SCORE, slip.turn) if slip.turn else Mark(Field(slip.kind.value)) for slip in found.miscounts]
+    if found.audit_failed or len(marks) > FEW_MISCOUNTS or asked.isdisjoint(marks):
+        return reading
+    # The total's sum is in question along with any of its parts.
+    kept = (slip for slip, mark in zip(found.miscounts, marks, strict=True) if mark not in {*asked, Mark(Field.TOTAL)})
+    return replace(reading, breakdown=replace(found, miscounts=tuple(kept)))
 
 
 def _status(breakdown: Breakdown, in_doubt: bool) -> Status:
     if breakdown.missing_rolls or breakdown.last_turn < LAST_TURN:
         return Status.INCOMPLETE
-    if in_doubt or breakdown.rule_breaks or breakdown.audit_failed or not breakdown.exhaustive:
+    if in_doubt or breakdown.breaks_a_rule or breakdown.audit_failed or not breakdown.exhaustive:
         return Status.REVIEW
     return Status.RANGE if breakdown.total is None else Status.SCORED

@@ -48,7 +48,7 @@ class Recorder(Observer):
     def picture(self, stage: Stage, draw: Callable[[], Array]) -> None:
         self._write(f"{stage}.png", cv2.imencode(".png", draw())[1].tobytes())
 
-    def scanned(self, scan: Scan) -> None:
+    def scanned(self, scan: Scan, pictures: list[Array]) -> None:
         self._write("odds.json", json.dumps(scan_to_json(scan)).encode())
 
     def failure(self, error: Exception) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from village.formats.corrections import parse_scores, parse_set
 from village.table.entry import Entry
+from village.table.listed_dice import settled_rolls
 from village.table.reader import Reader
 from village.table.same_sheet import as_one_entry, check_photo_count
 from village.terminal import inputs, options
@@ -34,18 +35,24 @@ def gather(
 ) -> list[Entry]:
     """Read the files, and leave their readings with `reader`. A command shows `progress`, and uses all the cores."""
     givens = [*map(parse_scores, typed.scores), *map(parse_set, typed.corrections)]
-    answers = {} if typed.rolls is None else options.roll_answers(options.read_rolls(typed.rolls))
+    rolls, lists = options.GivenRolls() if typed.rolls is None else options.read_rolls(typed.rolls)
+    answers = options.roll_answers(rolls or ())
     # With one file, these can only be for its sheet. Knowing them now spares a search without them.
     for given in givens if len(names) == 1 else ():
         answers |= {} if given.sheet else given.answers
     if typed.same_sheet:
         check_photo_count(sum(map(inputs.picture_count, names)))
-    files = inputs.load(names, Job(answers, pictures, debug, typed.same_sheet), parallel=progress is not None)
+    job = Job(answers, pictures, debug, scan_only=typed.same_sheet or bool(lists))
+    files = inputs.load(names, job, parallel=progress is not None)
     loaded = [sheet for file in (progress(files) if progress else files) for sheet in file]
     for entry, reading in loaded:
         if reading:
             reader.remember(entry, reading)
     entries = [entry for entry, _ in loaded]
-    entries = options.apply(as_one_entry(entries) if typed.same_sheet else entries, givens)
+    entries = as_one_entry(entries) if typed.same_sheet else entries
+    if lists:
+        listed = options.roll_answers(settled_rolls(lists, options.apply(entries, givens), reader))
+        entries = [entry.answered(listed) for entry in entries]
+    entries = options.apply(entries, givens)
     options.check_turn_numbers(entries, reader)
     return entries

@@ -80,8 +80,8 @@ class Job:
     keep_pictures: bool = False
     # The folder for `--debug`.
     debug: Path | None = None
-    # The photos are of one sheet, so none is read on its own.
-    same_sheet: bool = False
+    # No sheet is read yet: the photos are of one sheet, or their dice are still to be settled.
+    scan_only: bool = False
 
 
 # The entries of one file, each with its own reading if it has one. A worker sends both back.
@@ -97,7 +97,7 @@ def _load(job: Job, number: int, name: str) -> Loaded:
     try:
         found = entries_of(_read(name), name, job.keep_pictures, recorder)
         entries = [entry.answered(job.answers) for entry in found]
-        return [(entry, None if entry.failure or job.same_sheet else Reader().read(entry)) for entry in entries]
+        return [(entry, None if entry.failure or job.scan_only else Reader().read(entry)) for entry in entries]
     except Exception as error:  # One file must never cost the table its other scores.
         if recorder:
             recorder.failure(error)

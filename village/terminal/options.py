@@ -7,11 +7,13 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import PurePath
+from typing import NamedTuple
 
 from village.formats.archive import PICTURE_START
 from village.formats.corrections import SheetAnswers
 from village.formats.text import decode, too_large
 from village.limits import MAX_LOG_BYTES, MAX_PHOTO_BYTES
+from village.reading.verdict import RollCosts
 from village.scoring.game import Field, Mark, Rolls, Value
 from village.table.entry import Entry
 from village.table.ranking import labels
@@ -22,8 +24,15 @@ from village.words import Text, VillageError, listing
 MAX_SHEETS_LISTED = 12
 
 
-def read_rolls(argument: str) -> Rolls:
-    """From the text of a log, a file of one, or a photo of a typed one."""
+class GivenRolls(NamedTuple):
+    """The rolls themselves, or else the ways to read a handwritten list, which the sheets must settle."""
+
+    rolls: Rolls | None = None
+    lists: tuple[RollCosts, ...] = ()
+
+
+def read_rolls(argument: str) -> GivenRolls:
+    """From the text of a log, a file of one, or a photo of one."""
     from village.formats.dicelog import parse_log
 
     if not os.path.exists(argument):  # noqa: PTH110  (Path's raises on a long text)
@@ -33,13 +42,26 @@ def read_rolls(argument: str) -> Rolls:
     else:
         data, name = read_bytes(argument, MAX_PHOTO_BYTES), argument
         if PICTURE_START.match(data):
-            from village.scanner.typed_log import read_typed_log
-
-            return read_typed_log(data, name, _recognised_rolls)
+            return _from_photo(data, name)
     if len(data) > MAX_LOG_BYTES:
         raise too_large(name, MAX_LOG_BYTES)
     text, _ = decode(data, name)
-    return parse_log(text, name)
+    return GivenRolls(parse_log(text, name))
+
+
+def _from_photo(data: bytes, name: str) -> GivenRolls:
+    """Unless it is plainly a list of figures, it may be a typed log among words, which tesseract reads better."""
+    from village.scanner.dice_list import PLAIN_LIST, read_dice_list
+    from village.scanner.photo import open_pictures
+    from village.scanner.typed_log import read_typed_log
+
+    picture = open_pictures(data, name)[0]
+    lists = read_dice_list(picture)
+    if not (lists and lists[0].cost < PLAIN_LIST) and (typed := read_typed_log(picture, _recognised_rolls)):
+        return GivenRolls(typed)
+    if not lists:
+        raise VillageError(Text("error.log_photo", name=name))
+    return GivenRolls(lists=tuple(listed.rolls for listed in lists))
 
 
 def _recognised_rolls(text: str) -> Rolls | None:

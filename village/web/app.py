@@ -88,6 +88,10 @@ UPLOADS: dict[str, Callable[..., str]] = {
     TABLE + "/sheets": photos.add,
     SHEET + "/photo": photos.add_to_sheet,
 }
+DICE_PHOTOS: dict[str, Callable[..., str]] = {
+    TABLE + "/dice/photo": dice.read_for_table,
+    SHEET + "/dice/photo": dice.read_for_sheet,
+}
 # The pages of a table that do not wait for its scores.
 UNSCORED = (table.version, home.empty_grid, files.invitation)
 
@@ -134,6 +138,15 @@ def _upload(save: Callable[..., str]) -> Endpoint:
     return endpoint
 
 
+def _dice_photo(save: Callable[..., str]) -> Endpoint:
+    async def endpoint(request: Request) -> Response:
+        visit = Visit(request)
+        lists = await visit.site.intake.read_dice(request, visit.lang)
+        return await _changed(visit, await run_in_threadpool(save, visit, lists, **request.path_params))
+
+    return endpoint
+
+
 async def _changed(visit: Visit, location: str) -> Response:
     """Score the table that the request was about, and the one that it leads to."""
     for changed in dict.fromkeys(re.findall(r"^/tables/(\w+)", f"{visit.request.url.path}\n{location}", re.MULTILINE)):
@@ -175,6 +188,7 @@ def make_app(site: Site) -> Starlette:
             *(Route(path, _page(show)) for path, show in PAGES.items()),
             *(Route(path, _form(change), methods=["POST"]) for path, change in FORMS.items()),
             *(Route(path, _upload(save), methods=["POST"]) for path, save in UPLOADS.items()),
+            *(Route(path, _dice_photo(save), methods=["POST"]) for path, save in DICE_PHOTOS.items()),
             Mount("/static", _Static(packages=[("village.web", "static"), ("village.reports", "static")])),
         ],
         middleware=[Middleware(Guard, site.token, site.lang, site.host)],

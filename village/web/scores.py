@@ -8,15 +8,17 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from village.reading.scan import Scan
+from village.reading.verdict import RollCosts
 from village.reports.phrases import by_rank
 from village.scoring.board import Village
 from village.scoring.findings import Slip
-from village.scoring.game import NO_ROLLS, Game
+from village.scoring.game import NO_ROLLS, Game, Rolls
 from village.scoring.hindsight import Hindsight
 from village.table.dicepool import DicePool
 from village.table.entry import Entry, Typed
 from village.table.games import game_of
 from village.table.hindsight import with_hindsight
+from village.table.listed_dice import settled_rolls
 from village.table.reader import Reader
 from village.table.result import Result
 from village.table.same_sheet import as_one_scan
@@ -150,6 +152,9 @@ class Scorer:
         by_dice = {DicePool(game.summary.rolls): game for game in games if any(game.summary.rolls)}
         found = game_of(entry, list(by_dice), self._reader)
         return by_dice[found] if found else None
+
+    def settled_rolls(self, lists: list[RollCosts], results: Iterable[Result]) -> Rolls:
+        return settled_rolls(lists, [result.entry for result in results], self._reader)
 
     def _score(self, revision: _Revision, lang: Lang) -> dict[str, Result]:
         table = revision.table

@@ -7,6 +7,7 @@ import os
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from tempfile import SpooledTemporaryFile
+from typing import TypeVar
 
 import cv2
 from starlette.requests import Request
@@ -14,8 +15,11 @@ from starlette.requests import Request
 from village.formats.archive import files_in
 from village.limits import MAX_UPLOAD_BYTES
 from village.reading.scan import Scan
+from village.reading.verdict import RollCosts
 from village.scanner.arrays import Array
+from village.scanner.dice_list import read_dice_list
 from village.scanner.observer import Observer, Stage
+from village.scanner.picture import Picture
 from village.scanner.pipeline import scan_file
 from village.web.store.photos import Upload
 from village.words import Lang, Text, VillageError
@@ -23,6 +27,7 @@ from village.words import Lang, Text, VillageError
 # Room for two tables of 20 at once. A phone that finds the queue full tries again by itself.
 QUEUE = 40
 UPLOAD_TIMEOUT_S = 180
+_T = TypeVar("_T")
 
 
 class Refused(Exception):
@@ -53,7 +58,7 @@ class _Photos(Observer):
         if stage is Stage.PHOTO:
             self.page = cv2.imencode(".jpg", draw(), [cv2.IMWRITE_JPEG_QUALITY, 88])[1].tobytes()
 
-    def scanned(self, scan: Scan) -> None:
+    def scanned(self, scan: Scan, pictures: list[Array]) -> None:
         self.of_scan[scan] = self.page
 
 
@@ -71,6 +76,18 @@ def uploads_of(found: list[Scan | VillageError], photos: dict[Scan, bytes]) -> t
     return [Upload(scan, photos.get(scan, b"")) for scan in scans], len(found) - len(scans)
 
 
+def dice_in(picture: Picture, name: str) -> list[RollCosts]:
+    if lists := read_dice_list(picture):
+        return [listed.rolls for listed in lists]
+    raise VillageError(Text("error.log_photo", name=name))
+
+
+def _scan_dice(file: SpooledTemporaryFile[bytes], name: str) -> list[RollCosts]:
+    from village.scanner.photo import open_pictures
+
+    return dice_in(open_pictures(file.read(), name)[0], name)
+
+
 class Intake:
     def __init__(self) -> None:
         self.pool = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
@@ -78,6 +95,15 @@ class Intake:
 
     async def read(self, request: Request, lang: Lang) -> tuple[list[Upload], int]:
         """The sheets in an uploaded file, and how many more could not be read. Raises if there is none."""
+        return await self._taken_in(request, lang, _scan)
+
+    async def read_dice(self, request: Request, lang: Lang) -> list[RollCosts]:
+        """The ways to read a photo of a list of dice. Raises if there is none."""
+        return await self._taken_in(request, lang, _scan_dice)
+
+    async def _taken_in(
+        self, request: Request, lang: Lang, scan: Callable[[SpooledTemporaryFile[bytes], str], _T]
+    ) -> _T:
         if self.waiting >= QUEUE:
             raise Refused(503, Text("page.busy"))
         self.waiting += 1
@@ -90,7 +116,7 @@ class Intake:
                         file.write(chunk)
                 file.seek(0)
                 name = Text("page.your_photo").say(lang)
-                return await asyncio.wrap_future(self.pool.submit(_scan, file, name))
+                return await asyncio.wrap_future(self.pool.submit(scan, file, name))
         except TimeoutError:
             raise Refused(408, Text("page.too_slow")) from None
         finally:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from village.formats.corrections import correction, parse_roll
 from village.formats.dicelog import parse_log
+from village.reading.verdict import RollCosts
 from village.scoring.findings import when
 from village.scoring.game import Field, Mark
 from village.scoring.rules import SETUP, TURNS, Roll
@@ -92,13 +93,34 @@ def change_one(visit: Visit, table: str, turn: str) -> str:
 
 
 def give_for_table(visit: Visit, table: str) -> str:
-    rolls, players = _typed_rolls(visit), visit.scored(table).player_sheets
+    return _give_for_table(visit, table, _typed_rolls(visit), f"/tables/{table}")
+
+
+def read_for_table(visit: Visit, lists: list[RollCosts], table: str) -> str:
+    """A table can have no gap in its rolls, so one in doubt is taken as it looks, and all are shown to be checked."""
+    settled = visit.site.scorer.settled_rolls(lists, visit.scored(table).results.values())
+    rolls = {turn: dice or next(iter(lists[0][turn]), None) for turn, dice in enumerate(settled)}
+    return _give_for_table(visit, table, _without_unknown(rolls), f"/tables/{table}/dice?read")
+
+
+def read_for_sheet(visit: Visit, lists: list[RollCosts], table: str, sheet: str) -> str:
+    settled = visit.site.scorer.settled_rolls(lists, [visit.scored(table).result(sheet)])
+    rolls = _without_unknown(dict(enumerate(settled)))
+    return set_for_sheet(visit, table, sheet, rolls, f"/tables/{table}/sheets/{sheet}")
+
+
+def _without_unknown(rolls: NewRolls) -> NewRolls:
+    return {turn: dice for turn, dice in rolls.items() if dice}
+
+
+def _give_for_table(visit: Visit, table: str, rolls: NewRolls, location: str) -> str:
+    players = visit.scored(table).player_sheets
     with visit.editing() as editor:
         played = editor.table(table).played
         if any(dice and not played[turn] for turn, dice in rolls.items()):
             editor.note_roller(table, visit.phone.id, real_dice=True)
         _set_for_table(editor, table, rolls, players)
-        return editor.redirect_to(f"/tables/{table}")
+        return editor.redirect_to(location)
 
 
 def give_for_sheet(visit: Visit, table: str, sheet: str) -> str:
@@ -182,7 +204,7 @@ def _typed_rolls(visit: Visit) -> NewRolls:
     """A pasted log, or else the boxes that differ from what they showed: another phone may have changed the rest."""
     if "log" in visit.form:
         logged = parse_log(visit.form["log"], Text("page.pasted").say(visit.lang))
-        return {turn: dice for turn, dice in enumerate(logged) if dice}
+        return _without_unknown(dict(enumerate(logged)))
     rolls: NewRolls = {}
     for turn in (turn for turn in TURNS if visit.has(f"roll{turn}")):
         text = visit.form.get(f"roll{turn}", "")

@@ -67,7 +67,8 @@ def export(visit: Visit, table: str, kind: str) -> Response:
 def crop(visit: Visit, table: str, sheet: str, name: str) -> Response:
     result = visit.scored(table).result(sheet)
     named = {"name": snippets.NAME_BOX, "whole": snippets.whole_box(result)}
-    image = snippets.snippet(result, named.get(name) or snippets.box_of(mark_named(name)), 0.6 if name == "name" else 2)
+    box = named.get(name) or snippets.box_of(result, mark_named(name))
+    image = snippets.snippet(result, box, 0.6 if name == "name" else snippets.MARGIN_MM)
     if image is None:
         raise NotFound
     return Response(snippets.jpeg(image), media_type="image/jpeg")

@@ -52,7 +52,7 @@ def _may_be_misplaced(found: Scored, sheet: str) -> bool:
     """A sheet that is scored among the others that it came with is where it belongs."""
     result = found.result(sheet)
     is_alone = len(found.results) == 1 and not any(found.table.rolls)
-    return is_alone or result.set_aside or bool(result.breakdown and result.breakdown.missing_rolls)
+    return is_alone or result.set_aside or bool(result.breakdown and result.breakdown.lacks_dice)
 
 
 def _other_games(visit: Visit, table: str) -> list[PastGame]:
