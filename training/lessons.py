@@ -312,7 +312,7 @@ LESSONS = {
         _objects, "marks", ("objects", "objects_y", "objects_at"), 4_500, (3, 204, 136), prepare=_with_objects
     ),
     "grid": Lesson(_grid, "grids", ("grid", "grid_y"), 10_000, (1, 192, 192)),
-    "writing": Lesson(_writing, "writing", ("writing", "writing_y"), 18_000, (16, 56, 56)),
+    "writing": Lesson(_writing, "writing", ("writing", "writing_y"), 12_000, (16, 56, 56)),
     "presence": Lesson(
         _presence,
         "marks",

@@ -162,22 +162,25 @@ class Margins:
         # Each list lies beyond the board on this axis.
         self.axes = [int(first_is_wide), int(not first_is_wide)][: len(lists)]
         self.height = min(self.height, *(9 / max(listed.size) for listed in lists))
+        # A second list lies clear of the end of the first.
+        overhang = lists[0].size[1 - self.axes[0]] * self.height - (6, 5)[1 - self.axes[0]]
+        self.gaps = [self.gap, self.gap + max(0, overhang) * (not self.is_before)]
 
     @property
     def room(self) -> Array:
         """Before and after the board, on each axis."""
         room = np.full((2, 2), 1.3)
-        for listed, axis in zip(self.lists, self.axes, strict=True):
+        for listed, axis, gap in zip(self.lists, self.axes, self.gaps, strict=False):
             size, side = listed.size * self.height, int(not self.is_before)
-            room[side, axis] = max(room[side, axis], size[axis] + self.gap + 0.6)
+            room[side, axis] = max(room[side, axis], size[axis] + gap + 0.6)
             room[1, 1 - axis] = max(room[1, 1 - axis], size[1 - axis] - (6, 5)[1 - axis] + 0.6)
         return room
 
     def write(self, board: Board, player: Player) -> None:
         cell, low, high = board.cell(0, 0).width, board.nodes_mm[0, 0], board.nodes_mm[-1, -1]
-        for listed, axis in zip(self.lists, self.axes, strict=True):
+        for listed, axis, gap in zip(self.lists, self.axes, self.gaps, strict=False):
             corner, size = low - 0.3 * cell, listed.size * self.height * cell
-            corner[axis] = low[axis] - self.gap * cell - size[axis] if self.is_before else high[axis] + self.gap * cell
+            corner[axis] = low[axis] - gap * cell - size[axis] if self.is_before else high[axis] + gap * cell
             listed.write(board.paper, player, corner, self.height * cell, board.font)
 
 

@@ -83,20 +83,31 @@ class Postponed(NamedTuple):
 
 def ways_up(scan: Scan, context: Context) -> list[Postponed]:
     """All the hypotheses about a sheet. Their costs are comparable."""
-    return [Postponed(view.cost, partial(_of_way_up, scan, way_up, context)) for way_up, view in enumerate(scan.views)]
+    weighed: dict[object, SheetEvidence] = {}
+
+    def of_view(way_up: int) -> Iterator[Hypothesis | Postponed]:
+        view = scan.views[way_up]
+        dice = [view.figures.get(Mark(Field.ROLL, turn)) for turn in TURNS]
+        key = view.drawings, *dice
+        if key in weighed:
+            return _of_sheet(weighed[key].with_scores_of(scan, way_up), is_first=False)
+        weighed[key] = SheetEvidence(scan, way_up, context)
+        return _of_sheet(weighed[key], is_first=True)
+
+    return [Postponed(view.cost, partial(of_view, way_up)) for way_up, view in enumerate(scan.views)]
 
 
-def _of_way_up(scan: Scan, way_up: int, context: Context) -> Iterator[Hypothesis | Postponed]:
-    sheet = SheetEvidence(scan, way_up, context)
-    for plain in _with_each_legend(sheet, RULEBOOK, sheet.view.cost):
+def _of_sheet(sheet: SheetEvidence, is_first: bool) -> Iterator[Hypothesis | Postponed]:
+    """Of the views that differ only in their scores, one is enough to try without them."""
+    cost, costs = sheet.cost, sheet.costs
+    for plain in _with_each_legend(sheet, RULEBOOK, cost):
         yield from _with_ways_to_write(plain)
-        yield from _with_boxes_misused(plain)
-    misunderstood = sheet.view.cost + sheet.costs.misunderstanding
-    yield Postponed(misunderstood, partial(_misunderstood, sheet, misunderstood))
+        yield from _with_boxes_misused(plain) if is_first else ()
+    yield Postponed(cost + costs.misunderstanding, partial(_misunderstood, sheet, cost + costs.misunderstanding))
     if from_one := sheet.numbered_from_one():
         # It is about as common as running totals.
-        for plain in _with_each_legend(from_one, RULEBOOK, sheet.view.cost):
-            yield from _with_ways_to_write(plain.with_habit(Habit.TURNS_FROM_ONE, sheet.costs.running_totals))
+        for plain in _with_each_legend(from_one, RULEBOOK, cost):
+            yield from _with_ways_to_write(plain.with_habit(Habit.TURNS_FROM_ONE, costs.running_totals))
 
 
 def _misunderstood(sheet: SheetEvidence, cost: float) -> Iterator[Hypothesis]:

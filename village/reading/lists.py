@@ -3,26 +3,39 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
-from math import log, log1p
+from functools import partial
+from heapq import nsmallest
+from itertools import pairwise
+from math import inf, log, log1p
+from operator import itemgetter
 from typing import NamedTuple
 
 from village.reading.costs import COSTS
 from village.reading.fields import roll_costs
-from village.reading.runs import Run, Runs
+from village.reading.runs import UNEXPLAINED_COST, Run, Runs
 from village.reading.spacing import Lines, Sighting, Word
 from village.reading.verdict import RollCosts
 from village.scoring.board import SQUARE_POINTS
 from village.scoring.game import Field, Mark
-from village.scoring.rules import LAST_TURN, TURNS
+from village.scoring.rules import LAST_TURN, SETUP, TURNS
 
 # In nats: how much likelier a flawless run is to be a list of that kind than to be chance. One that costs more is not.
-LABELS_WORTH, DICE_WORTH, SCORES_WORTH = 22.0, 34.0, 26.0
+LABELS_WORTH, DICE_WORTH, SCORES_WORTH = 22.0, 28.0, 24.0
+# A run that keeps step with another list costs this much less, and dice that lie one above the other that much more.
+IN_STEP_WORTH, STACKED_COST = 5.0, 6.0
+# The probability that a label is misread; and by how much a run of ten of them may cost more than one of nine.
+MISREAD_LABEL, LABEL_WORTH = 0.01, 4.0
+# For each digit in a line that labels or dice pass over. Scores are sought last, and should have none left to pass.
+PASSING_OVER, SCORES_PASSING_OVER = 0.2, 1.5
 # Nine rolls with no setup, and nine with the last turn's not found.
-NO_SETUP_COST, NO_LAST_ROLL_COST = 2.5, 7.0
+NO_SETUP_COST, NO_LAST_ROLL_COST = 3.0, 8.0
 # A list is offered if it costs at most this much more than the best of its kind; and at most so many are.
-WITHIN, DICE_OFFERED, SCORES_OFFERED, PAIRINGS_OFFERED = 10.0, 3, 4, 6
-# The fewest figures that a list can have.
-FEWEST_FIGURES = 7
+WITHIN, DICE_OFFERED, SCORES_OFFERED, PAIRINGS_OFFERED = 14.0, 4, 4, 8
+# So many differences make another list, and not a variation of one. Each further one waits behind other dice.
+PLAINLY_DIFFERENT, WAITING_COST = 3, 3.0
+# The fewest figures that a list can have, and the fewest rolls.
+FEWEST_FIGURES, FEWEST_ROLLS = 7, 8
+RUNS_WEIGHED = 60
 # A total is within this of the scores' sum, but for the squares, which make at most so much.
 TOTAL_OFF_BY, MOST_FOR_SQUARES = 12, 4 * SQUARE_POINTS
 
@@ -54,51 +67,98 @@ def dice_and_scores(figures: Sequence[Sighting]) -> list[Listed]:
     lines = Lines(figures)
     numbers = lines.numbers()
     labels = _labels(numbers, lines)
-    pairings: list[Listed] = []
-    score_lists: dict[frozenset[Sighting], list[Listed]] = {}
+    # Each with its place in the queue to be offered, where the next way to take the dice comes early.
+    pairings: list[tuple[float, Listed]] = []
+    free_runs: dict[frozenset[Sighting], list[Run]] = {}
     for dice in (*_dice(lines, labels), Listed(DICE_WORTH, {})):
-        if pairings and dice.cost > pairings[0].cost + SCORES_WORTH:
-            continue
-        taken = frozenset(labels | dice.taken)
-        if taken not in score_lists:
-            score_lists[taken] = _scores(numbers, lines, taken)
-        for scores in (*score_lists[taken], Listed(SCORES_WORTH, {})):
-            pairings.append(Listed(dice.cost + scores.cost, dice.words | scores.words))
-    return _best(pairings, PAIRINGS_OFFERED, within=SCORES_WORTH)
+        if pairings and dice.cost > min(place for place, _ in pairings) + DICE_WORTH:
+            break
+        taken = _taken_by([dice, *labels])
+        runs = Runs(numbers, lines, taken, SCORES_PASSING_OVER)
+        found = [run for table in (dice, *labels) if table.words for run in _in_step(runs, table, TURNS[1:])]
+        if min((run.cost for run in found), default=inf) > 0:
+            if taken not in free_runs:
+                free_runs[taken] = runs.find([LAST_TURN], SCORES_WORTH)
+            found += free_runs[taken]
+        lists = (
+            _listed(run, Field.SCORE, 1, _as_scores(run) + _left_out(run, lines, taken)) for run in _cheapest(found)
+        )
+        spare = [word for word in numbers if word.taken.isdisjoint(taken)]
+        offered = [_with_total(scores, spare) for scores in _best(lists, SCORES_OFFERED, SCORES_WORTH)]
+        for rank, scores in enumerate([*offered, Listed(SCORES_WORTH, {})]):
+            both = Listed(dice.cost + scores.cost, dice.words | scores.words)
+            pairings.append((both.cost + rank * WAITING_COST, both))
+    chosen = [both for _, both in nsmallest(PAIRINGS_OFFERED, pairings, key=itemgetter(0))]
+    return sorted(chosen, key=lambda both: both.cost)
 
 
-def _labels(numbers: list[Word], lines: Lines) -> set[Sighting]:
-    """The figures that only number the turns: from 0 or 1, to 9 or 10."""
-    runs = Runs([word for word in numbers if len(word.figures) < 3], lines)
-    found = []
-    for first, lengths in ((0, [len(TURNS)]), (1, [LAST_TURN, len(TURNS)])):
-
-        def misread(word: Word, slot: int, first: int = first) -> float:
-            return -log(word.probability_of(first + slot) + 0.003)
-
-        found += runs.find(lengths, LABELS_WORTH, misread)
-    best = min(found, key=lambda run: run.cost - 2 * len(run.words), default=None)
-    return {figure for word in best.words if word for figure in word.taken} if best else set()
+def _taken_by(lists: Iterable[Listed]) -> frozenset[Sighting]:
+    return frozenset(figure for listed in lists for figure in listed.taken)
 
 
-def _dice(lines: Lines, labels: Collection[Sighting]) -> list[Listed]:
-    found = []
-    for run in Runs(lines.rolls(), lines, labels).find([LAST_TURN, len(TURNS)], DICE_WORTH, ends_alone=True):
-        if len(run.words) == len(TURNS):
-            found.append(_listed(run, Field.ROLL, 0))
-        else:
-            found += [_listed(run, Field.ROLL, 1, NO_SETUP_COST), _listed(run, Field.ROLL, 0, NO_LAST_ROLL_COST)]
-    return _best(found, DICE_OFFERED, WITHIN)
+def _labels(numbers: list[Word], lines: Lines) -> list[Listed]:
+    """The runs that only number the turns, from 0 or 1 to 9 or 10. Each label is given as its turn's roll."""
+    labels: list[Listed] = []
+    # The dice and the scores may each have their own.
+    for _ in range(2):
+        runs = Runs([word for word in numbers if len(word.figures) <= 3], lines, _taken_by(labels), PASSING_OVER)
+        from_zero = runs.find([len(TURNS)], LABELS_WORTH, partial(_as_label, 0))
+        from_one = runs.find([LAST_TURN, len(TURNS)], LABELS_WORTH, partial(_as_label, 1))
+        if not (from_zero or from_one):
+            break
+        best = min(from_zero + from_one, key=lambda run: run.cost - LABEL_WORTH * len(run.words))
+        labels.append(_listed(best, Field.ROLL, len(TURNS) - len(best.words)))
+    return labels
 
 
-def _scores(numbers: list[Word], lines: Lines, taken: Collection[Sighting]) -> list[Listed]:
-    def too_large(word: Word, slot: int) -> float:
-        """Gently, since they may be running totals."""
-        return 0.5 * log1p(max(0, _value(word) - 12 * (slot + 1)))
+def _as_label(first: int, word: Word, slot: int) -> float:
+    return -log(word.probability_of(first + slot) + MISREAD_LABEL)
 
-    runs = Runs(numbers, lines, taken).find([LAST_TURN], SCORES_WORTH, too_large)
-    found = _best((_listed(run, Field.SCORE, 1) for run in runs), SCORES_OFFERED, WITHIN)
-    return [_with_total(scores, [word for word in numbers if word.taken.isdisjoint(taken)]) for scores in found]
+
+def _in_step(runs: Runs, table: Listed, turns: range) -> list[Run]:
+    """A run beside the words of a list, turn for turn, is much likelier to be a list too."""
+    found = runs.beside([table.words.get(Mark(Field.ROLL, turn)) for turn in turns])
+    return [run._replace(cost=run.cost - IN_STEP_WORTH) for run in found]
+
+
+def _dice(lines: Lines, labels: list[Listed]) -> list[Listed]:
+    found: list[Listed] = []
+    for words, cost in ((lines.rolls, 0), (lines.stacked_rolls, STACKED_COST)):
+        if any(listed.cost < cost for listed in found):
+            break
+        runs = Runs(words(), lines, _taken_by(labels), PASSING_OVER)
+        either = runs.find([LAST_TURN, len(TURNS)], DICE_WORTH, ends_alone=True)
+        for table in labels:
+            either += _in_step(runs, table, TURNS if Mark(Field.ROLL, SETUP) in table.words else TURNS[1:])
+        for run in either:
+            if len(run.words) == len(TURNS):
+                found.append(_listed(run, Field.ROLL, 0, cost))
+            else:
+                found.append(_listed(run, Field.ROLL, 1, cost + NO_SETUP_COST))
+                found.append(_listed(run, Field.ROLL, 0, cost + NO_LAST_ROLL_COST))
+    return _best((listed for listed in found if len(listed.words) >= FEWEST_ROLLS), DICE_OFFERED, DICE_WORTH)
+
+
+def _cheapest(runs: list[Run]) -> list[Run]:
+    return nsmallest(RUNS_WEIGHED, runs, key=itemgetter(0))
+
+
+def _left_out(run: Run, lines: Lines, taken: Collection[Sighting]) -> float:
+    """For each digit close by one of its words that no list explains."""
+    words = [word for word in run.words if word]
+    explained = {*taken, *(figure for word in words for figure in word.taken)}
+    close_by = {figure for word in words for figure in lines.close_by(word)}
+    return UNEXPLAINED_COST * sum(figure.digit for figure in close_by - explained)
+
+
+def _as_scores(run: Run) -> float:
+    """The cost of its values, as each turn's points or as running totals. Early turns score little."""
+    values = [(slot, _value(word)) for slot, word in enumerate(run.words) if word]
+    as_points = sum(log1p(max(0, value - 8 - 2 * slot)) for slot, value in values)
+    gains = [after - before for (_, before), (_, after) in pairwise([(0, 0), *values])]
+    as_totals = 1 + sum(UNEXPLAINED_COST if gain < 0 else log1p(max(0, gain - 20)) for gain in gains)
+    # Labels that were not found as such go up by one.
+    return min(as_points, as_totals) + sum(first == second == 1 for first, second in pairwise(gains))
 
 
 def _with_total(scores: Listed, numbers: list[Word]) -> Listed:
@@ -124,12 +184,21 @@ def _listed(run: Run, field: Field, first_turn: int, cost: float = 0.0) -> Liste
     return Listed(run.cost + cost, {Mark(field, turn): word for turn, word in enumerate(run.words, first_turn) if word})
 
 
-def _best(lists: Iterable[Listed], count: int, within: float) -> list[Listed]:
-    """Of those that say the same, only the cheapest."""
-    kept: dict[object, Listed] = {}
-    for listed in sorted(lists, key=lambda listed: listed.cost):
-        least = next(iter(kept.values()), listed).cost
-        if len(kept) == count or listed.cost > least + within:
-            break
-        kept.setdefault(tuple((mark, word.text.strip()) for mark, word in listed.words.items()), listed)
-    return list(kept.values())
+def _best(lists: Iterable[Listed], count: int, worth: float) -> list[Listed]:
+    """The cheapest first. Those that say much the same as a cheaper one are kept only if there is room."""
+    ranked = sorted(lists, key=lambda listed: listed.cost)
+    kept: list[Listed] = []
+    for fewest_differences in (PLAINLY_DIFFERENT, 1):
+        for listed in ranked:
+            if len(kept) == count or listed.cost > min(worth, ranked[0].cost + WITHIN):
+                break
+            if all(_differences(listed, other) >= fewest_differences for other in kept):
+                kept.append(listed)
+    return sorted(kept, key=lambda listed: listed.cost)
+
+
+def _differences(one: Listed, other: Listed) -> int:
+    """What the first says that the other does not. To fill one of its blanks is to say much more."""
+    theirs = {mark: word.text.strip() for mark, word in other.words.items()}
+    differing = [mark for mark, word in one.words.items() if word.text.strip() != theirs.get(mark)]
+    return sum(1 if mark in theirs or mark.field is Field.TOTAL else PLAINLY_DIFFERENT for mark in differing)

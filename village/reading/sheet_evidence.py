@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from copy import copy
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -69,6 +70,17 @@ class SheetEvidence:
             unanswered = (turn for turn in TURNS if Mark(Field.ROLL, turn) not in self.answers)
             self.summed_rolls = tuple(turn for turn in unanswered if rolls[turn] and not given[turn])
         self.rolls = tuple(self._roll(turn, rolls[turn]) for turn in TURNS)
+        self._read_counts()
+
+    def with_scores_of(self, scan: Scan, way_up: int) -> SheetEvidence:
+        """For another view with the same drawings and dice. It shares this one's legends, and so its plans."""
+        other = copy(self)
+        other.way_up, other.view = way_up, scan.views[way_up]
+        other._numbers = Figures(other.view).numbers(self.costs.figure_weight)
+        other._read_counts()
+        return other
+
+    def _read_counts(self) -> None:
         self.scores = tuple(self._number(Mark(Field.SCORE, turn)) for turn in TURNS)
         self.squares, self.total = self._number(Mark(Field.SQUARES)), self._number(Mark(Field.TOTAL))
 
@@ -79,6 +91,16 @@ class SheetEvidence:
             self._as_written(Mark(Field.SCORE, turn)) if turn in self.answered_gains else self.scores[turn]
             for turn in TURNS
         )
+
+    @property
+    def cost(self) -> float:
+        """Its view's. Where dice are given, a list that does not show them is unlikely to be the dice."""
+        if not self.view.places:
+            return self.view.cost
+        listed = roll_costs(self._numbers, self.costs)
+        pairs = ((own, next(iter(given))) for own, given in zip(listed, self.rolls, strict=True) if own and given)
+        differences = (min(own.get(roll, inf), own.get(Roll(*roll[::-1]), inf)) for own, roll in pairs)
+        return self.view.cost + sum(min(difference, self.costs.margin) for difference in differences)
 
     def _roll(self, turn: int, read: Mapping[Roll, float]) -> Mapping[Roll, float]:
         if Mark(Field.ROLL, turn) not in self.answers:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import exp, log, log1p, prod
 from typing import NamedTuple
 
@@ -17,9 +18,11 @@ from village.scoring.rules import FACES
 
 # Lengths are in the height of the figures concerned.
 # A gap of the first is as likely within a number as not, and the second is as likely between two numbers as not.
-WIDEST_WITHIN, NARROWEST_BETWEEN = 0.55, 0.28
+WIDEST_WITHIN, NARROWEST_BETWEEN = 0.6, 0.32
+# A dash, a slash or a plus lies within the first of both its digits. They then belong together as if by the second.
+WIDEST_BY_A_SIGN, ACROSS_A_SIGN = 1.0, 0.2
 # In nats for each height by which a gap is on the wrong side of those.
-GAP_SLOPE = 12
+GAP_SLOPE = 10
 # The two dice of a roll are at most this far apart, and neighbours in a line at most that.
 WIDEST_IN_A_ROLL, WIDEST_IN_A_LINE = 2.6, 9
 # Figures in one line differ in height by less than this factor. The small labels in printed boxes differ more.
@@ -27,8 +30,10 @@ HEIGHT_RATIO = 1.75
 # A narrow figure, such as a 1, takes up this much of its line.
 LEAST_WIDTH = 0.45
 MAX_FIGURES_IN_A_SUM = 8
+# In nats, for each sign. Dice are written with a plus more often than scores are.
+SUM_COST = 1.0
 # A word that costs more than this is not worth trying.
-MAX_WORD_COST = 7
+MAX_WORD_COST = 6
 
 
 class Sighting(NamedTuple):
@@ -50,6 +55,11 @@ class Sighting(NamedTuple):
         return sum(self.probabilities[: len(DIGITS)])
 
     @property
+    def joins(self) -> float:
+        """The probability that it is a sign that joins two digits."""
+        return self.probabilities[Figure.STROKE] + self.probabilities[Figure.PLUS]
+
+    @property
     def left(self) -> float:
         return self.x - max(self.width, LEAST_WIDTH * self.height) / 2
 
@@ -66,8 +76,10 @@ class Word:
     cost: float
     # Those, and any separator between them.
     taken: frozenset[Sighting]
+    # How far apart a roll's dice are. One player writes them all alike.
+    spread: float = 0.0
 
-    @property
+    @cached_property
     def edges(self) -> tuple[float, float, float, float]:
         """Left, top, right and bottom."""
         left, right = min(figure.left for figure in self.figures), max(figure.right for figure in self.figures)
@@ -78,20 +90,23 @@ class Word:
     def height(self) -> float:
         return max(figure.height for figure in self.figures)
 
-    @property
+    @cached_property
     def text(self) -> str:
         """Each figure as it is likeliest, with a space for one that is likelier not there."""
         return "".join("0123456789 ?0+="[int(np.argmax(figure.probabilities))] for figure in self.figures)
 
     def probability_of(self, number: int) -> float:
+        """As a label. A letter before it, or a bracket after it, may have been taken for one figure more."""
         digits = [int(digit) for digit in str(number)]
-        if len(digits) != len(self.figures):
-            return 0.0
-        return prod(figure.probabilities[digit] for figure, digit in zip(self.figures, digits, strict=True))
+        spare = len(self.figures) - len(digits)
+        starts = range(spare + 1) if spare <= 1 else ()
+        places = (zip(self.figures[start:], digits, strict=False) for start in starts)
+        return 0.5**spare * max((prod(one.probabilities[digit] for one, digit in pairs) for pairs in places), default=0)
 
 
 def _gap(first: Sighting, second: Sighting) -> float:
-    return 2 * (second.left - first.right) / (first.height + second.height)
+    """Whichever is on the left."""
+    return 2 * max(second.left - first.right, first.left - second.right) / (first.height + second.height)
 
 
 def _softly_above(excess: float) -> float:
@@ -123,14 +138,29 @@ class Lines:
             yield following
             figure = following
 
+    def close_by(self, word: Word) -> list[Sighting]:
+        """The figures before and after it that could be part of it."""
+        ends = ((word.figures[0], self.before), (word.figures[-1], self.after))
+        return [next_to[end] for end, next_to in ends if end in next_to and _gap(end, next_to[end]) < WIDEST_BY_A_SIGN]
+
+    def _gaps_outside(self, first: Sighting, last: Sighting) -> list[tuple[float, float]]:
+        """Before the first of some figures and after the last: the gap to a digit, and the probability that it is one."""
+        gaps = []
+        for end, next_to in ((first, self.before), (last, self.after)):
+            if not (neighbour := next_to.get(end)):
+                continue
+            gap, beyond = _gap(end, neighbour), next_to.get(neighbour)
+            if neighbour.joins > 0.5 and beyond and max(gap, _gap(neighbour, beyond)) < WIDEST_BY_A_SIGN:
+                gaps.append((ACROSS_A_SIGN, beyond.digit))
+            else:
+                gaps.append((gap, neighbour.digit))
+        return gaps
+
     def _cut_cost(self, first: Sighting, last: Sighting) -> float:
-        """For there being a digit close before the first of some figures, or close after the last."""
-        cost = 0.0
-        if before := self.before.get(first):
-            cost += before.digit * _softly_above(NARROWEST_BETWEEN - _gap(before, first))
-        if after := self.after.get(last):
-            cost += after.digit * _softly_above(NARROWEST_BETWEEN - _gap(last, after))
-        return cost
+        """For there being a digit close by, which is left out."""
+        return sum(
+            digit * min(_softly_above(NARROWEST_BETWEEN - gap), 3) for gap, digit in self._gaps_outside(first, last)
+        )
 
     def numbers(self) -> list[Word]:
         """Up to three digits, a stroke for nothing, or a sum."""
@@ -138,54 +168,63 @@ class Lines:
         for first in self.figures:
             figures, spacing = [first], 0.0
             for following in (*self.onward(first), None):
-                ink = _as_a_number(figures)
-                words.append(
-                    Word(tuple(figures), ink + spacing + self._cut_cost(first, figures[-1]), frozenset(figures))
-                )
+                cost = _as_a_number(figures) + spacing + self._cut_cost(first, figures[-1])
+                words.append(Word(tuple(figures), cost, frozenset(figures)))
                 if following is None or len(figures) == MAX_FIGURES_IN_A_SUM or spacing > MAX_WORD_COST:
                     break
-                by_a_sign = min(following.digit, figures[-1].digit) < 0.5
-                spacing += _softly_above(_gap(figures[-1], following) - WIDEST_WITHIN * (1 + by_a_sign))
+                widest = WIDEST_BY_A_SIGN if max(following.joins, figures[-1].joins) > 0.5 else WIDEST_WITHIN
+                spacing += _softly_above(_gap(figures[-1], following) - widest)
                 figures.append(following)
         return [word for word in words if word.cost < MAX_WORD_COST]
 
     def rolls(self) -> list[Word]:
-        """Two dice side by side, with or without a sign between them; or one above the other."""
+        """Two dice side by side, with or without a sign between them."""
         words = []
         for first in self.figures:
             between: list[Sighting] = []
             for second in self.onward(first):
-                if _gap(first, second) > WIDEST_IN_A_ROLL + len(between) or len(between) > 1:
+                if _gap(first, second) > WIDEST_IN_A_ROLL + len(between) or len(between) > 2:
                     break
                 # A slash may be taken for a 1.
-                skipped = sum(-log(1 - sign.digit + 0.1 * sign.probabilities[1] + 0.01) for sign in between)
-                # Of three digits in a line, the two that are closer are likelier the dice.
-                spacing = 0.3 * max(0, _gap(first, second) - len(between)) + self._cut_cost(first, second)
-                cost = _as_a_die(first) + _as_a_die(second) + skipped + spacing
-                words.append(Word((first, second), cost, frozenset([first, second, *between])))
+                skipped = sum(-log(min(1, 1.01 - sign.digit + 0.3 * sign.probabilities[1])) for sign in between)
+                is_joined = any(sign.probabilities[Figure.BLANK] < 0.5 for sign in between)
+                inside = ACROSS_A_SIGN if is_joined else _gap(first, second)
+                crowding = (digit * _crowding(inside, gap) for gap, digit in self._gaps_outside(first, second))
+                cost = _as_a_die(first) + _as_a_die(second) + skipped + sum(crowding) + 0.2 * max(0, inside)
+                spread = 2 * (second.x - first.x) / (first.height + second.height)
+                words.append(Word((first, second), cost, frozenset([first, second, *between]), spread))
                 between.append(second)
-            if lower := self.below.get(first):
-                spacing = 0.5 + self._cut_cost(first, first) + self._cut_cost(lower, lower)
-                cost = _as_a_die(first) + _as_a_die(lower) + spacing
-                words.append(Word((first, lower), cost, frozenset([first, lower])))
         return [word for word in words if word.cost < MAX_WORD_COST]
+
+    def stacked_rolls(self) -> list[Word]:
+        """One die above the other."""
+        words = []
+        for upper, lower in self.below.items():
+            cost = sum(_as_a_die(die) + self._cut_cost(die, die) for die in (upper, lower))
+            words.append(Word((upper, lower), cost, frozenset([upper, lower])))
+        return [word for word in words if word.cost < MAX_WORD_COST]
+
+
+def _crowding(inside: float, outside: float) -> float:
+    """The cost of a die being closer to another digit than to its own partner. Wide gaps say little."""
+    return min(4 * max(0, inside - outside + 0.1), 3 if outside < WIDEST_WITHIN else 0.4)
 
 
 def _as_a_die(figure: Sighting) -> float:
     """The drawings can settle one that is misread, so a figure that is plainly there never costs much."""
-    face = sum(figure.probabilities[face] for face in FACES) + 0.3 * figure.probabilities[Figure.STROKE] ** 2 / 10
+    face = sum(figure.probabilities[face] for face in FACES) + 0.05 * figure.probabilities[Figure.STROKE]
     return -log(face + 0.02 * figure.digit + TINY)
 
 
 def _as_a_number(figures: Sequence[Sighting]) -> float:
     """Digits in a row, or with signs of a sum between them. Few scores have three digits."""
     if len(figures) == 1:
-        return -log(figures[0].digit + 0.3 * figures[0].probabilities[Figure.STROKE] + TINY)
+        return -log(figures[0].digit + 0.5 * figures[0].probabilities[Figure.STROKE] + TINY)
     cost, digits = 0.0, 0
     for place, figure in enumerate(figures):
         sign = figure.probabilities[Figure.PLUS] + figure.probabilities[Figure.EQUALS] * (place > 2)
         if sign > 0.5 and digits and place < len(figures) - 1:
-            cost, digits = cost - log(sign), 0
+            cost, digits = cost - log(sign) + SUM_COST, 0
         else:
             digits += 1
             doubtful = figure.probabilities[Figure.BLANK] + 0.05 * figure.probabilities[Figure.STROKE]

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 from village.reading.costs import COSTS
 from village.reading.fields import has_dice_sums, is_clear, number_costs, roll_costs
 from village.reading.figures import Figures
-from village.reading.scan import Scan
+from village.reading.scan import Scan, View
 from village.reading.verdict import NumberCosts, RollCosts
 from village.scoring.game import Field, Mark, Value
 from village.scoring.rules import TURNS, Roll
@@ -25,14 +25,16 @@ class Written(NamedTuple):
 _known: WeakKeyDictionary[Scan, Written] = WeakKeyDictionary()
 
 
-def written_on(scan: Scan) -> Written:
+def written_on(scan: Scan, way_up: int = 0) -> Written:
+    if way_up:
+        return _read(scan.views[way_up])
     if scan not in _known:
-        _known[scan] = _read(scan)
+        _known[scan] = _read(scan.views[0])
     return _known[scan]
 
 
-def _read(scan: Scan) -> Written:
-    numbers = Figures(scan.views[0]).numbers(COSTS.figure_weight)
+def _read(view: View) -> Written:
+    numbers = Figures(view).numbers(COSTS.figure_weight)
     # A sum does not say which game a sheet is from, nor tell another sheet its dice.
     rolls = ({},) * len(TURNS) if has_dice_sums(numbers) else roll_costs(numbers, COSTS)
     readings: dict[Mark, Mapping[Roll, float] | NumberCosts] = {}

@@ -32,7 +32,7 @@ def read_dice_list(picture: Picture) -> list[Listed]:
         slant = _slant(seen)
         for quarter_turns in (0, 1, 3, 2):
             figures = _read_turned(image, seen, slant + quarter_turns * np.pi / 2)
-            if writing.are_upright(figures) and (lists := dice_lists(figures)):
+            if writing.are_upright(figures) and (lists := dice_lists(writing.as_upright(figures))):
                 return lists
     return []
 

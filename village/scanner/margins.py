@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from village.reading.lists import FEWEST_FIGURES, Listed, dice_and_scores
+from village.reading.lists import Listed, dice_and_scores
 from village.reading.scan import Edges, View
 from village.reading.spacing import Sighting
 from village.scanner import writing
-from village.scanner.arrays import Array, project
+from village.scanner.arrays import Array, percentile, project
 from village.scanner.crops import FLAT_PX_PER_MM, FLAT_SIZE
 from village.scanner.observer import Observer, Stage, with_figures
 from village.scanner.warp import Warp
@@ -20,7 +20,7 @@ from village.scoring.board import COLUMNS, ROW_SUMS, Row
 from village.sheet.layout import CELL_BOXES, CELL_HEIGHT, CELL_WIDTH, GRID, Box
 
 # In sheet millimetres, of which a cell has 20: how far from the grid a list is sought, and at what scale.
-PAGE = Box(GRID.x - 130, GRID.y - 110, GRID.width + 260, GRID.height + 330)
+PAGE = Box(GRID.x - 200, GRID.y - 180, GRID.width + 400, GRID.height + 420)
 SEARCH_PX_PER_MM = 2.0
 # A board's labels lie within this of its grid. They are known by so many of their 6 and 11 figures.
 LABEL_REACH_MM, COLUMN_LABELS_KNOWN_BY, ROW_LABELS_KNOWN_BY = 26, 4, 7
@@ -43,12 +43,10 @@ def with_lists(image: Array, ways: list[WayUp], board: Box, observer: Observer) 
     for first, *shifted in facing.values():
         homography = first.warp.homography
         seen = writing.figures_on(image, homography, _page_in(image, homography), SEARCH_PX_PER_MM, but=board)
-        seen = _without_labels(seen)
-        if len(writing.clear(seen)) < FEWEST_FIGURES:
-            break
-        if not writing.are_upright(seen):
+        if writing.clear(seen) and not writing.are_upright(seen):
             continue
-        figures = _without_labels(writing.read_closely(image, homography, seen, but=board))
+        seen = _without_labels(writing.as_upright(seen))
+        figures = _without_labels(writing.as_upright(writing.read_closely(image, homography, seen, but=board)))
         if figures:
             observer.picture(Stage.WRITING, lambda: with_figures(*_shown(image, homography, figures), figures))  # noqa: B023
         pairings = dice_and_scores(figures)
@@ -84,33 +82,42 @@ def _without_labels(figures: list[Sighting]) -> list[Sighting]:
     """The dice above a board's columns and the sums beside its rows would pass for a list."""
     sides: dict[tuple[bool, bool], list[Sighting]] = {}
     for figure in figures:
-        column, row = int((figure.x - GRID.x) // CELL_WIDTH), int((figure.y - GRID.y) // CELL_HEIGHT)
+        column, row = _cell_beside(figure)
         beyond_x, beyond_y = np.abs(np.subtract(figure[:2], GRID.centre)) - np.array(GRID[2:]) / 2
-        if 0 <= column < COLUMNS and beyond_y < LABEL_REACH_MM and _is_column_label(figure, column):
+        if 0 <= column < COLUMNS and beyond_y < LABEL_REACH_MM:
             sides.setdefault((True, row < 0), []).append(figure)
-        elif 0 <= row < len(Row) and beyond_x < LABEL_REACH_MM and _may_show(figure, ROW_SUMS[Row(row)]):
+        elif 0 <= row < len(Row) and beyond_x < LABEL_REACH_MM:
             sides.setdefault((False, column < 0), []).append(figure)
-    labels = {
-        figure
-        for (of_columns, _), found in sides.items()
-        if sum(figure.digit > 0.5 for figure in found)
-        >= (COLUMN_LABELS_KNOWN_BY if of_columns else ROW_LABELS_KNOWN_BY)
-        for figure in found
-    }
+    labels = {label for (of_columns, _), found in sides.items() for label in _labels_among(found, of_columns)}
     return [figure for figure in figures if figure not in labels]
 
 
-def _is_column_label(figure: Sighting, column: int) -> bool:
-    """A die that is printed across the grid's edge is misread, but it is still right by the middle of its column."""
-    off_x, off_y = np.abs(np.subtract(figure[:2], (CELL_BOXES[column].centre[0], GRID.centre[1])))
-    is_at_the_edge = off_x < CELL_WIDTH / 5 and off_y < GRID.height / 2 + PRINTED_DIE_MM
-    return bool(is_at_the_edge) or _may_show(figure, [column + 1])
+def _cell_beside(figure: Sighting) -> tuple[int, int]:
+    """Its column and row, which may be beyond the grid."""
+    return int((figure.x - GRID.x) // CELL_WIDTH), int((figure.y - GRID.y) // CELL_HEIGHT)
 
 
-def _may_show(figure: Sighting, numbers: Sequence[int]) -> bool:
-    """One of their digits, or a sign between them."""
-    digits = {int(digit) for number in numbers for digit in str(number)}
-    return figure.digit < 0.5 or sum(figure.probabilities[digit] for digit in digits) > 0.2
+def _labels_among(figures: list[Sighting], of_columns: bool) -> list[Sighting]:
+    """Of those on one side of the grid: the line of them that shows its labels, and little else."""
+    fitting = [figure for figure in figures if figure.digit > 0.3 and _may_be_label(figure, of_columns)]
+    if not fitting:
+        return []
+    axis, reach = (1, 0.8) if of_columns else (0, 2.2)
+    middle = percentile([figure[:2][axis] for figure in fitting], 50)
+    in_line = [figure for figure in figures if abs(figure[:2][axis] - middle) < reach * writing.usual_height(fitting)]
+    fit = sum(figure in fitting for figure in in_line)
+    others = sum(figure.digit for figure in in_line if figure not in fitting)
+    is_known = fit >= (COLUMN_LABELS_KNOWN_BY if of_columns else ROW_LABELS_KNOWN_BY) and others < fit / 2
+    return in_line if is_known else []
+
+
+def _may_be_label(figure: Sighting, of_columns: bool) -> bool:
+    column, row = _cell_beside(figure)
+    digits = {int(digit) for number in ([column + 1] if of_columns else ROW_SUMS[Row(row)]) for digit in str(number)}
+    # A die that is printed across the grid's edge is misread, but it is still right by the grid.
+    is_at_the_edge = of_columns and abs(figure.y - GRID.centre[1]) < GRID.height / 2 + PRINTED_DIE_MM
+    is_centred = not of_columns or abs(figure.x - CELL_BOXES[column].centre[0]) < CELL_WIDTH / 4
+    return is_centred and (is_at_the_edge or sum(figure.probabilities[digit] for digit in digits) > 0.2)
 
 
 def _shown(image: Array, homography: Array, figures: Sequence[Sighting], board: Box = GRID) -> tuple[Array, Box]:

@@ -21,11 +21,13 @@ from village.sheet.layout import Box
 # The network's output at a figure's middle: below the first it is passed over, and from the second it is surely there.
 FAINTEST, SURELY_THERE = 0.2, 0.6
 # Two middles closer than this many heights are one figure's.
-SAME_FIGURE = 0.22
+SAME_FIGURE = 0.15
 # However clear a figure seems, it has this probability of being each other digit.
 ANY_DIGIT = 3e-5
 # How much the two networks' log-probabilities of a digit count; and the side of the second's crop, in heights.
 OPINIONS, CROP_HEIGHTS = (0.65, 0.55), 1.75
+# It never saw figures out of their boxes, so it rules nothing out.
+SECOND_OPINION_FLOOR = 1e-4
 # A page of print has more, and no list is sought among so many. The clearest are kept.
 MAX_FIGURES = 260
 # No picture for the network has more pixels than this.
@@ -45,14 +47,17 @@ def figures_in(ink: Array) -> list[Sighting]:
     rim = RIM_PX // WRITING_STRIDE
     maps = maps[rim:-rim, rim:-rim]
     heat = 1 / (1 + np.exp(-maps[..., 0].clip(-30).astype(np.float32)))
-    peaks = np.argwhere((heat > FAINTEST) & (heat >= cv2.dilate(heat, np.ones((3, 3), np.uint8))))
+    highest_near, highest_in_column = (cv2.dilate(heat, np.ones((3, width), np.uint8)) for width in (3, 1))
+    # The two strokes of an 11 may be too close to have a peak each.
+    is_shoulder = (heat > SURELY_THERE) & (heat >= highest_in_column)
+    peaks = np.argwhere((heat > FAINTEST) & (heat >= highest_near) | is_shoulder)
     found: list[Sighting] = []
-    for row, column in sorted(peaks.tolist(), key=lambda peak: -heat[peak[0], peak[1]])[:MAX_FIGURES]:
+    for row, column in sorted(peaks.tolist(), key=lambda peak: -heat[peak[0], peak[1]])[: 2 * MAX_FIGURES]:
         around = np.s_[max(0, row - 1) : row + 2, column]
         figure = _sighting(maps[around], heat[around], maps[row, column], row, column)
         if all(np.hypot(figure.x - other.x, figure.y - other.y) > SAME_FIGURE * other.height for other in found):
             found.append(figure)
-    return found
+    return found[:MAX_FIGURES]
 
 
 def _sighting(near: Array, heats: Array, at_peak: Array, row: int, column: int) -> Sighting:
@@ -90,7 +95,9 @@ def figures_on(
         ink[top:bottom, left:right] = 0
     figures = _with_second_opinion(figures_in(ink), ink) if closely else figures_in(ink)
     return [
-        Sighting((x + 0.5) / scale + area.x, (y + 0.5) / scale + area.y, width / scale, tall / scale, classes, embedding)
+        Sighting(
+            (x + 0.5) / scale + area.x, (y + 0.5) / scale + area.y, width / scale, tall / scale, classes, embedding
+        )
         for x, y, width, tall, classes, embedding in figures
     ]
 
@@ -101,17 +108,14 @@ def _with_second_opinion(figures: list[Sighting], ink: Array) -> list[Sighting]:
         return figures
     no_fields = np.zeros((0, FIGURE_PX, 2 * FIGURE_PX), np.uint8)
     _, second = networks.see_numbers(no_fields, np.stack([_on_its_own(figure, ink) for figure in figures]))
-    digits, weighed = len(DIGITS), []
+    weighed = []
     for figure, theirs, embedding in zip(figures, *second, strict=True):
-        both = np.array(figure.probabilities[:digits]) ** OPINIONS[0] * (theirs[:digits] + TINY) ** OPINIONS[1]
-        both = (both / both.sum() + ANY_DIGIT) * figure.digit
-        is_comparable = figure.digit > 0.5 and embedding.any()
-        weighed.append(
-            figure._replace(
-                probabilities=(*both.tolist(), *figure.probabilities[digits:]),
-                embedding=tuple(embedding.round(3).tolist()) if is_comparable else None,
-            )
-        )
+        classes = np.array(figure.probabilities)
+        both = classes[DIGITS] ** OPINIONS[0] * (theirs[DIGITS] + SECOND_OPINION_FLOOR) ** OPINIONS[1] + TINY
+        classes[DIGITS] = (both / both.sum() + ANY_DIGIT) * figure.digit
+        is_comparable = figure.digit + classes[Figure.UNKNOWN] > 0.5 and embedding.any()
+        kept = tuple(embedding.round(3).tolist()) if is_comparable else None
+        weighed.append(figure._replace(probabilities=tuple(classes.tolist()), embedding=kept))
     return weighed
 
 
@@ -129,12 +133,26 @@ def clear(figures: Sequence[Sighting]) -> list[Sighting]:
     there = [figure for figure in figures if figure.probabilities[Figure.BLANK] < 0.5]
     middles = np.array([complex(figure.x, figure.y) for figure in there])
     distances = abs(middles - middles[:, None])
-    return [figure for figure, row in zip(there, distances, strict=True) if sum(row < COMPANY_WITHIN * figure.height) > 1]
+    return [
+        figure for figure, row in zip(there, distances, strict=True) if sum(row < COMPANY_WITHIN * figure.height) > 1
+    ]
 
 
 def are_upright(figures: Sequence[Sighting]) -> bool:
+    """Nearly all look turned in writing that is, and some do in any."""
     turned = sum(figure.probabilities[Figure.UNKNOWN] for figure in figures)
-    return sum(figure.digit for figure in figures) > turned
+    return sum(figure.digit for figure in figures) > turned / 2
+
+
+def as_upright(figures: Sequence[Sighting]) -> list[Sighting]:
+    """Once it is known which way is up, a figure that looks turned is only an oddly written digit."""
+    upright = []
+    for figure in figures:
+        classes = np.array(figure.probabilities)
+        classes[: len(DIGITS)] *= 1 + classes[Figure.UNKNOWN] / (figure.digit + TINY)
+        classes[Figure.UNKNOWN] = 0
+        upright.append(figure._replace(probabilities=tuple(classes.tolist())))
+    return upright
 
 
 def around(figures: Sequence[Sighting], heights: float) -> Box:

@@ -52,8 +52,12 @@ def is_numbered(evidence: Evidence) -> bool:
 
 
 def gives_its_dice_back(evidence: Evidence) -> bool:
-    """In a finished village with turn numbers, each turn's drawings say what was rolled."""
-    return last_turns(evidence) == [LAST_TURN] and is_numbered(evidence)
+    """In a finished village with turn numbers, each turn's drawings say what was rolled.
+
+    Without them, the drawings that the known dice leave over say it, and the written scores check it.
+    """
+    few_unknown = sum(not roll for roll in evidence.rolls[1:]) <= MAX_UNKNOWN_ROLLS
+    return last_turns(evidence) == [LAST_TURN] and (is_numbered(evidence) or (few_unknown and all(evidence.scores[1:])))
 
 
 def worth_searching(evidence: Evidence) -> bool:

@@ -47,12 +47,12 @@ class Entry:
     def failure(self) -> Text | None:
         return self.content.reason if isinstance(self.content, Failure) else None
 
-    def clear_marks(self) -> Answers:
+    def clear_marks(self, way_up: int = 0) -> Answers:
         """What is plainly on the sheet, whatever was answered: at least its clear rolls and scores."""
         if isinstance(self.content, Scan):
             from village.reading.written import written_on
 
-            return written_on(self.content).clear
+            return written_on(self.content, way_up).clear
         return self.content.game.marks() if isinstance(self.content, Typed) else {}
 
     def written_rolls(self) -> Rolls:

@@ -97,7 +97,7 @@ def _differences(entry: Entry, reading: Reading, answers: Answers) -> Iterator[T
     # Running totals on one side and turn scores on the other are no difference.
     fields = (Field.ROLL,) if Habit.RUNNING_TOTALS in reading.habits else (Field.ROLL, Field.SCORE)
     given = {mark: value for mark, value in answers.items() if mark.field in fields}
-    on_sheet = entry.clear_marks() if given else {}
+    on_sheet = entry.clear_marks(reading.way_up) if given else {}
     for mark, value in given.items():
         own = on_sheet.get(mark)
         if mark == Mark(Field.ROLL, SETUP) and own and not value:
