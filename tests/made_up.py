@@ -10,7 +10,7 @@ from village.table.entry import Entry
 from village.table.scorer import score_table
 
 # A letter for each class. `X` is a cross, `/` a line or a stroke, and `*` a sign of the player's own.
-CLASSES = {"drawings": "HFLS.?X/*", "digits": "0123456789.?/"}
+CLASSES = {"drawings": "HFLS.?X/*", "digits": "0123456789.?/+="}
 
 
 @dataclass

@@ -11,6 +11,7 @@ from conftest import SAMPLES, truth
 from training.simulator import games, sheets
 from training.simulator.camera import photograph
 from training.simulator.library import Split
+from training.simulator.lists import Layout, WrittenList, scrap
 from training.simulator.player import Player
 from village.scoring.board import CELL_NAMES
 from village.scoring.game import Field, Mark
@@ -81,3 +82,14 @@ def during_play(seed, board="ours"):
     game, rng = game_of(seed, ROLLS), np.random.default_rng(seed)
     pages = sheets.turn_by_turn(game, Player({}, rng, False, kind="ballpoint"), rng, Split.TUNE, board)
     return game, [photograph(page, rng).jpeg for page in pages]
+
+
+@cache
+def with_lists():
+    """A game, a photo of a board with its dice and scores beside it, and a photo of only its dice."""
+    rng = np.random.default_rng(3)
+    game, player = games.play(rng), Player({}, rng, False, "ballpoint")
+    both = WrittenList(game, Layout("lines-2", "-", "", ruled=False), rng)
+    board = sheets.board_with_lists(games.without_turns(game), [both], player, rng, Split.TUNE)
+    dice = scrap(WrittenList(games.without_scores(game), Layout("lines", " ", "{})", ruled=False), rng), player, rng)
+    return game, photograph(board, rng).jpeg, photograph(dice, rng).jpeg

@@ -37,7 +37,7 @@ PATCH_PX, PATCHES_A_PAGE = 224, 4
 # A patch's figures, each as x, y, width, height and class. Rows that are not used have the class -1.
 MAX_FIGURES = 80
 # The share of pages that are seen turned or mirrored. Their figures all have the class `UNKNOWN`.
-TURNED_SHARE = 0.07
+TURNED_SHARE = 0.1
 # A page's side, in its figures' height.
 PAGE_HEIGHTS = 19
 
@@ -55,14 +55,13 @@ def _text(rng: Generator, draws_dice: bool) -> str:
     first, second = rng.choice(list(DICE_FACES if draws_dice else "1234561234567890"), 2)
     shares = {
         _number(rng): 8.0,
-        "11": 0.5,
         first + str(rng.choice(["", "", " ", "-", "-", "+", ",", "/", ".", ":", " - ", " + ", "x"])) + second: 8,
         "+".join(map(str, rng.integers(0, 11, rng.integers(2, 4)))) + rng.choice(["", "", "=" + _number(rng)]): 1.2,
-        rng.choice(["", "", "T", "R"]) + _number(rng) + rng.choice([".", ")", ":", ",", ""]): 2.2,
+        rng.choice(["", "", "T", "R"]) + _number(rng) + rng.choice([".", ")", ":", ","]): 1.5,
         rng.choice(["=", ">", "+", "= ", "> "]) + _number(rng): 1,
         f"({_number(rng)})": 0.3,
         STRUCK * int(rng.integers(1, 3)) + rng.choice(["", " "]) + _number(rng): 0.7,
-        str(rng.choice(list("--//x"))): 1.1,
+        str(rng.choice(list("--/x"))): 0.7,
         _word(rng): 1,
         SCRAWL: 0.7,
     }
@@ -89,8 +88,8 @@ class _Page:
         bare_share = rng.choice([0.05, 0.6], p=(0.85, 0.15))
         while y < self.side - 2 * self.height:
             penman = Penman(self.player, self.paper, self.height * rng.lognormal(0, 0.15))
-            way = ways[rng.choice(len(ways), p=(0.5, 0.38, 0.09, 0.03))]
-            pitch = penman.height * rng.uniform(1.25 if way == self._free else 1.35, 2.3)
+            way = ways[rng.choice(len(ways), p=(0.55, 0.3, 0.1, 0.05))]
+            pitch = penman.height * rng.uniform(1.25 if way == self._free else 1.4, 2.3)
             lines = min(int(rng.integers(1, 5)), max(1, int((self.side - y) / pitch)))
             if rng.random() > bare_share:
                 way(penman, Box(self.height / 2, y, self.side - self.height, lines * pitch), lines)
@@ -210,7 +209,7 @@ def from_page(library: Library, rng: Generator, split: Split) -> Examples:
     page = _Page(library, rng)
     page.fill()
     side_px = len(page.paper.image)
-    limits = replace(conditions(rng, (int(side_px * 0.65), int(side_px * 1.4))), fill=(0.8, 1.2))
+    limits = replace(conditions(rng, (int(side_px * 0.55), int(side_px * 1.4))), fill=(0.8, 1.2))
     photo = photograph(page.paper.image, rng, replace(limits, tilt_degrees=limits.tilt_degrees * 0.8))
     image = (
         document_mode(photo.image(), rng) if rng.random() < 0.03 and page.player.pen.opacity > 0.8 else photo.image()

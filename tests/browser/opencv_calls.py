@@ -66,6 +66,7 @@ CALLS = {
             network("presence", (30, 55, 1, 1)),
             network("upright", (2, 1, 56, 56)),
             *(network("grid", (1, 1, *size)) for size in ((64, 96), (128, 32))),
+            *(network("writing", (1, 16, *size)) for size in ((24, 40), (18, 12))),
         ),
         2e-3,
     ),

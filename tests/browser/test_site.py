@@ -13,7 +13,7 @@ from conftest import LOCAL
 from phones import look, send, tap_dice, total
 from PIL import Image
 from playwright.sync_api import expect
-from tables import PHOTO, ROLLS, exported
+from tables import PHOTO, ROLLS, exported, with_lists
 
 from browser.bundle import ROOT
 from training.benchmarks.serving import Server
@@ -270,3 +270,19 @@ def test_a_folder_with_other_files_is_not_built_into(tmp_path):
     done = subprocess.run([sys.executable, "-m", "browser", "-o", tmp_path], cwd=ROOT, capture_output=True, text=True)
     assert (done.returncode, (tmp_path / "index.html").read_text()) == (1, "mine")
     assert "not part of the site" in done.stderr and "Traceback" not in done.stderr
+
+
+def test_lists_are_read_beside_a_board_and_on_their_own(new_phone, site):
+    game, board, dice = with_lists()
+    page = opened(new_phone(), site.url)
+    send(page, "Score a finished sheet", board)
+    expect(total(page)).to_have_text(str(game.total))
+    page.get_by_text("The photo").tap()
+    look(page, "site-lists")
+    go_home(page)
+    page.get_by_role("button", name="Start a table").tap()
+    page.get_by_text("Type or paste all the dice").tap()
+    send(page, "Or photograph a list of them", dice)
+    expect(page.locator("#dice-read")).to_be_visible()
+    expect(page.locator("#roll9")).to_have_value("".join(map(str, game.rolls[9])))
+    look(page, "site-dice-read")

@@ -94,7 +94,7 @@ def test_every_form_means_the_same(form):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
 def test_every_encoding_means_the_same(tmp_path, encoding):
     (tmp_path / "dés.csv").write_bytes(FORMS["french header"].replace("\n", "\r\n").encode(encoding))
-    assert read_rolls(str(tmp_path / "dés.csv")) == ROLLS
+    assert read_rolls(str(tmp_path / "dés.csv")).rolls == ROLLS
 
 
 @given(
@@ -228,7 +228,7 @@ def test_roll_says_what_to_do_and_stops_after_turn_9(cli, tmp_path):
     assert ["Bonus" in text for text in said] == [turn in (3, 6, 9) for turn in range(10)]
     assert "choose the row" in said[8]
     assert cli("roll").exit_code == 2
-    assert read_rolls("village-dice.txt") == ROLLS
+    assert read_rolls("village-dice.txt").rolls == ROLLS
 
 
 @pytest.mark.parametrize("dice", [[7, 1], [3], [1, 2, 3]])
@@ -250,7 +250,7 @@ def test_rolling_keeps_a_players_own_log(tmp_path, start, encoding):
     log.write_bytes(start.encode(encoding))
     assert [append_roll(log, roll) for roll in ROLLS[2:]] == list(range(2, 10))
     assert log.read_bytes().startswith(start.encode(encoding))
-    assert read_rolls(str(log)) == ROLLS
+    assert read_rolls(str(log)).rolls == ROLLS
 
 
 def test_a_bare_log_rolled_to_turn_8_is_not_taken_for_turns_1_to_9(tmp_path):
@@ -258,7 +258,7 @@ def test_a_bare_log_rolled_to_turn_8_is_not_taken_for_turns_1_to_9(tmp_path):
     for roll in ROLLS[1:9]:
         append_roll(tmp_path / "log", roll)
     with pytest.raises(VillageError, match="turn 9 is missing"):
-        read_rolls(str(tmp_path / "log"))
+        read_rolls(str(tmp_path / "log")).rolls
 
 
 def test_rolling_leaves_a_file_that_is_no_log_alone(cli, tmp_path):
@@ -270,4 +270,4 @@ def test_rolling_leaves_a_file_that_is_no_log_alone(cli, tmp_path):
 def test_rolls_at_the_same_moment_are_all_kept(tmp_path):
     with ThreadPoolExecutor(10) as pool:
         turns = list(pool.map(lambda roll: append_roll(tmp_path / "log", roll), ROLLS))
-    assert [read_rolls(str(tmp_path / "log"))[turn] for turn in turns] == list(ROLLS)
+    assert [read_rolls(str(tmp_path / "log")).rolls[turn] for turn in turns] == list(ROLLS)

@@ -88,12 +88,39 @@ def test_lines_inside_the_drawings_that_look_like_figures_are_set_aside():
     assert is_clean(scored(marks)[0])
 
 
-def test_scores_that_are_something_else_are_set_aside_if_the_total_agrees_and_else_asked_about():
+def test_scores_that_are_something_else_are_set_aside_if_the_total_agrees_and_else_kept_and_asked_about():
     odd = replace(GAME, scores=(None, 40, 2, 55, 7, 61, 3, 90, 44, 1))
     (result,) = scored(seen(odd))
     assert is_clean(result) and "not checked" in result.notes[0].say()
     (result,) = scored(seen(replace(odd, total=None)))
-    assert (result.status, len(result.questions), result.breakdown.miscounts) == ("review", 1, ())
+    assert (result.status, len(result.questions), result.total) == ("review", 1, GAME.total)
+    assert result.game.scores == odd.scores
+
+
+def test_clear_scores_that_no_rule_explains_are_kept_and_each_is_named():
+    scores = [score + 1 + turn % 2 for turn, score in enumerate(GAME.scores[1:])]
+    wrong = replace(GAME, scores=(None, *scores), total=sum(scores) + GAME.squares)
+    (result,) = scored(seen(wrong))
+    assert (result.status, result.total, result.game) == ("scored", GAME.total, wrong)
+    assert [found.turn for found in result.breakdown.miscounts] == list(range(1, 10))
+
+
+@pytest.mark.parametrize("basis", BASES)
+@pytest.mark.parametrize("form", ["{rest}+1", "1+{rest}", "{rest}+1={score}"])
+def test_a_score_may_be_written_as_a_sum(basis, form):
+    marks, score = seen(basis(replace(GAME, total=None))), GAME.scores[9]
+    marks.digits["score.9"] = [probabilities("digits", sign) for sign in form.format(rest=score - 1, score=score)]
+    assert is_clean(scored(marks)[0])
+
+
+@pytest.mark.parametrize("ten", "01?")
+def test_turns_may_be_numbered_from_one_to_ten(ten):
+    marks = seen(GAME)
+    for name, turn in zip(CELL_NAMES, GAME.turns, strict=True):
+        if turn is not None:
+            marks.digits[f"turn.{name}"] = [probabilities("digits", ten if turn == 9 else str(turn + 1))]
+    (result,) = scored(marks)
+    assert is_clean(result) and "1 to 10" in result.notes[0].say()
 
 
 def test_a_miscount_that_could_be_our_misreading_is_asked_about_and_then_named():

@@ -1,5 +1,6 @@
 """Sheets without our markers, and grids that are not villages."""
 
+import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,10 +21,12 @@ from training.simulator.ruled_boards import ruled_board
 from training.simulator.sheets import board_cells, played_board
 from village.reports.easel import font
 from village.scanner.align import NODES_MM
+from village.scanner.photo import open_pictures
 from village.scanner.printed import sums_beside
+from village.scanner.typed_log import read_typed_log
 from village.scanner.warp import Warp
 from village.scoring.board import CELL_NAMES, PROJECTS, Project
-from village.terminal.options import read_rolls
+from village.terminal.options import recognised_rolls
 
 REAL_PHOTOS = sorted((Path(__file__).parents[3] / "shared" / "data" / "photos").glob("*/*.jpg"))
 BOARD = truth("other-board")
@@ -139,11 +142,11 @@ def log_photo(tmp_path):
 
 
 def test_a_photo_of_a_typed_log(tesseract, log_photo):
-    assert list(map(list, read_rolls(str(log_photo)))) == BOARD["rolls"]
+    rolls = read_typed_log(open_pictures(log_photo.read_bytes(), "log.jpg")[0], recognised_rolls)
+    assert list(map(list, rolls)) == BOARD["rolls"]
 
 
-def test_without_tesseract_only_the_photographed_log_fails(cli, log_photo, monkeypatch):
+def test_a_photo_of_a_typed_log_needs_no_tesseract(cli, log_photo, monkeypatch):
     monkeypatch.setattr(pytesseract.pytesseract, "tesseract_cmd", "no-such-program")
-    result = cli("score", SAMPLES / "other-board.jpg", "--rolls", log_photo)
-    assert result.exit_code == 2 and "apt install tesseract-ocr" in result.stderr
-    assert cli("score", SAMPLES / "other-board.jpg", "--rolls", SAMPLES / "dice.txt", "--scores", SCORES).exit_code == 0
+    result = cli("score", SAMPLES / "other-board.jpg", "--rolls", log_photo, "--scores", SCORES, "--json")
+    assert (result.exit_code, json.loads(result.stdout)["sheets"][0]["rolls"][1:]) == (0, BOARD["rolls"][1:])

@@ -19,7 +19,7 @@ import numpy as np
 import pytest
 from conftest import SAMPLES, SAVED, truth
 from PIL import Image
-from tables import PHOTO, ROLLS, exported, rolls_at, table_of, table_with
+from tables import PHOTO, ROLLS, exported, log_of, rolls_at, table_of, table_with, tapped_in, with_lists
 
 from training.benchmarks.serving import Server
 from training.simulator import games
@@ -361,3 +361,15 @@ def test_ctrl_c_stops_a_server_that_is_scoring(tmp_path):
 def test_a_port_in_use_is_explained(cli, server, tmp_path):
     result = cli("serve", "--port", server.port, "--data", tmp_path)
     assert result.exit_code == 2 and "--port" in result.stderr
+
+
+def test_a_photo_of_a_list_gives_a_table_or_a_sheet_its_dice(server):
+    game, _, dice = with_lists()
+    table = server.post("/tables").location
+    assert server.post(f"{table}/dice/photo", dice).location == f"{table}/dice?read"
+    assert rolls_at(server, table) == log_of(game.rolls).split()
+    sheet = tapped_in(server, "", str(game.village).split())
+    server.post(f"{sheet}/dice/photo", dice)
+    assert exported(server, sheet)[0]["rolls"] == list(map(list, game.rolls))
+    refused = server.post(f"{table}/dice/photo", b"no photo")
+    assert refused.status == 422 and rolls_at(server, table) == log_of(game.rolls).split()

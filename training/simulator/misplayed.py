@@ -9,6 +9,7 @@ from numpy.random import Generator
 from training.simulator import games
 from village.scoring.board import BASIC, CELLS, COLUMNS, POINTS, Project, Row, Village
 from village.scoring.game import Game
+from village.scoring.position import Illegal, check_game
 from village.scoring.rules import BONUS_TURNS, SETUP, TURNS, Roll, open_columns, project_of, rows_on_offer
 from village.scoring.variants import Building, Counting
 
@@ -21,7 +22,7 @@ def misplayed(kind: Building | Counting, rng: Generator) -> tuple[Game, Game]:
             truth = written = games.counted(game)
         else:
             truth = games.play(rng)
-            written = _counted(truth, kind)
+            written = counted_wrongly(truth, kind)
             differences = written.scores != truth.scores
         # One pair of doubles with no square is a slip like any other.
         if differences > (kind is Building.NO_SQUARE):
@@ -54,25 +55,26 @@ def _columns(die: int | None, village: Village, wraps: bool) -> tuple[int, ...]:
 def _built(kind: Building, rng: Generator) -> tuple[Game, int]:
     """With the number of times that it departs from the rules."""
     rolls, village, turns = games.random_rolls(rng), Village(), dict[int, int]()
-    bonuses, wrapped = [BASIC[index] for index in rng.permutation(len(BASIC))], 0
+    bonuses = [BASIC[index] for index in rng.permutation(len(BASIC))]
     for turn, roll in enumerate(rolls):
         has_bonus = turn in BONUS_TURNS and kind is not Building.NO_BONUS
         for project, die in _asked_for(turn, roll, kind, rng) + ([(bonuses.pop(), None)] if has_bonus else []):
             columns = _columns(die, village, kind is Building.WRAPS)
             free = [cell for cell in CELLS if cell % COLUMNS in columns and not village.cells[cell]]
             cell = max(free, key=lambda cell: games.appeal(village, cell, project) + rng.gumbel())
-            wrapped += cell % COLUMNS not in _columns(die, village, wraps=False)
             village, turns[cell] = village.with_drawing(cell, project), turn
+    game = Game(village, rolls, tuple(map(turns.get, CELLS)))
     differences = {
         Building.OWN_COLUMN: sum(project_of(roll.first) is not project_of(roll.second) for roll in rolls[1:]),
         Building.NO_BONUS: len(BONUS_TURNS),
-        Building.WRAPS: wrapped,
+        # A drawing that went round the edge may pass for that turn's bonus.
+        Building.WRAPS: int(isinstance(check_game(game), Illegal)),
         Building.NO_SQUARE: sum(roll.doubles for roll in rolls[1:]),
     }
-    return Game(village, rolls, tuple(map(turns.get, CELLS))), differences[kind]
+    return game, differences[kind]
 
 
-def _counted(game: Game, kind: Counting) -> Game:
+def counted_wrongly(game: Game, kind: Counting) -> Game:
     scores = []
     for turn in TURNS[1:]:
         built = zip(game.village.cells, game.turns, strict=True)

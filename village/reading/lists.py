@@ -10,6 +10,8 @@ from math import inf, log, log1p
 from operator import itemgetter
 from typing import NamedTuple
 
+from village.reading.classes import Figure
+from village.reading.scan import Prediction
 from village.reading.costs import COSTS
 from village.reading.fields import roll_costs
 from village.reading.runs import UNEXPLAINED_COST, Run, Runs
@@ -35,7 +37,8 @@ WITHIN, DICE_OFFERED, SCORES_OFFERED, PAIRINGS_OFFERED = 14.0, 4, 4, 8
 PLAINLY_DIFFERENT, WAITING_COST = 3, 3.0
 # The fewest figures that a list can have, and the fewest rolls.
 FEWEST_FIGURES, FEWEST_ROLLS = 7, 8
-RUNS_WEIGHED = 60
+RUNS_WEIGHED = 120
+SLASH_FOR_ONE = 0.05
 # A total is within this of the scores' sum, but for the squares, which make at most so much.
 TOTAL_OFF_BY, MOST_FOR_SQUARES = 12, 4 * SQUARE_POINTS
 
@@ -51,9 +54,25 @@ class Listed(NamedTuple):
         return {figure for word in self.words.values() for figure in word.taken}
 
     @property
+    def figures(self) -> dict[Mark, tuple[Prediction, ...]]:
+        """Most games have a turn that scores nothing. Where none seems to, a lone 1 may be a slash for it."""
+        figures = {mark: tuple(figure.prediction for figure in word.figures) for mark, word in self.words.items()}
+        scores = {mark: word for mark, word in self.words.items() if mark.field is Field.SCORE}
+        if all(word.figures[-1].probabilities[0] < 0.5 or _value(word) for word in scores.values()):
+            figures |= {mark: (_or_a_slash(figures[mark][0]),) for mark, word in scores.items() if word.text == "1"}
+        return figures
+
+    @property
     def rolls(self) -> RollCosts:
         numbers = {mark: [figure.probabilities for figure in word.figures] for mark, word in self.words.items()}
         return roll_costs(numbers, COSTS)
+
+
+def _or_a_slash(one: Prediction) -> Prediction:
+    classes = list(one.probabilities)
+    classes[Figure.STROKE] += SLASH_FOR_ONE * classes[1]
+    classes[1] *= 1 - SLASH_FOR_ONE
+    return Prediction(tuple(classes))
 
 
 def dice_lists(figures: Sequence[Sighting]) -> list[Listed]:
@@ -130,13 +149,23 @@ def _dice(lines: Lines, labels: list[Listed]) -> list[Listed]:
         either = runs.find([LAST_TURN, len(TURNS)], DICE_WORTH, ends_alone=True)
         for table in labels:
             either += _in_step(runs, table, TURNS if Mark(Field.ROLL, SETUP) in table.words else TURNS[1:])
-        for run in either:
+        for run in _without_parts(_cheapest(either)):
             if len(run.words) == len(TURNS):
                 found.append(_listed(run, Field.ROLL, 0, cost))
             else:
                 found.append(_listed(run, Field.ROLL, 1, cost + NO_SETUP_COST))
                 found.append(_listed(run, Field.ROLL, 0, cost + NO_LAST_ROLL_COST))
     return _best((listed for listed in found if len(listed.words) >= FEWEST_ROLLS), DICE_OFFERED, DICE_WORTH)
+
+
+def _without_parts(runs: list[Run]) -> list[Run]:
+    """Nine words out of a likelier run of ten are no other list, unless the tenth may be a total."""
+    whole = [(run, set(run.words)) for run in runs if len(run.words) == len(TURNS)]
+    return [
+        run
+        for run in runs
+        if not any(other.cost < run.cost and words > set(run.words) and run.words != other.words[:-1] for other, words in whole)
+    ]
 
 
 def _cheapest(runs: list[Run]) -> list[Run]:

@@ -17,7 +17,7 @@ from village.reading.spacing import HEIGHT_RATIO, Lines, Sighting, Word
 
 BEAM = 70
 # In nats: a turn with nothing written; going on in a new block; and starting or leaving a block in its middle.
-BLANK_COST, BLOCK_COST, UNEXPLAINED_COST = 6.0, 1.5, 3.0
+BLANK_COST, BLOCK_COST, UNEXPLAINED_COST = 6.0, 1.0, 3.0
 # The spread of a word's edge from the one above, in heights; and of the logarithm of a step, down and along a line.
 ALIGNMENT, DOWN_STEPS, ALONG_STEPS = 0.5, 0.22, 0.4
 # In heights: the longest step down a column, and to the next block.
@@ -160,7 +160,7 @@ class Runs:
         """Whether a plain word lies just where its next would."""
         last = partial.slots[-1]
         links = [] if last is None else self._links[partial.is_down][last]
-        return any(self._is_plain(link) and link.step < 1.3 * (partial.pitch or link.step) for link in links)
+        return any(self._is_plain(link) and 0.7 < link.step / (partial.pitch or link.step) < 1.3 for link in links)
 
     def _find_next_blocks(self, first: int, is_down: bool) -> list[tuple[int, float]]:
         """Words that may start the block after this one's: to the right of a column, or under a line."""
@@ -168,7 +168,7 @@ class Runs:
         height = self._height[first]
         shift, distance = abs(along - along[first]) / height, (across - across[first]) / height
         is_beside = (distance > 0.8) & (distance < FURTHEST_BLOCK) & (shift < (3.5 if is_down else 7))
-        costs = BLOCK_COST + 0.06 * distance + (0.4 if is_down else 0.2) * shift + self._unlike[first]
+        costs = BLOCK_COST / 2 + 0.06 * distance + (0.4 if is_down else 0.2) * shift + self._unlike[first]
         costs[self._continued[is_down]] += UNEXPLAINED_COST
         return [(other, float(costs[other])) for other in np.flatnonzero(is_beside & (costs < np.inf)).tolist()]
 
@@ -246,7 +246,10 @@ class Runs:
         leaving = UNEXPLAINED_COST * self._goes_on(partial)
         if may_end:
             yield leaving + BLANK_COST, partial._replace(slots=(*slots, None))
-        leaving += UNEXPLAINED_COST * (in_block < block_length) + BLOCK_COST * max(0, 3 - in_block)
+        if not block_length:
+            leaving += BLOCK_COST * (1 + max(0, 3 - in_block))
+        elif in_block != block_length or in_block == 1:
+            leaving += BLOCK_COST + UNEXPLAINED_COST * (in_block <= block_length)
         for word, cost in next_blocks:
             if taken.isdisjoint(self._words[word].taken):
                 now = taken | self._words[word].taken

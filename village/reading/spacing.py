@@ -144,7 +144,7 @@ class Lines:
         return [next_to[end] for end, next_to in ends if end in next_to and _gap(end, next_to[end]) < WIDEST_BY_A_SIGN]
 
     def _gaps_outside(self, first: Sighting, last: Sighting) -> list[tuple[float, float]]:
-        """Before the first of some figures and after the last: the gap to a digit, and the probability that it is one."""
+        """On each side of some figures: the gap to the next digit, and the probability that it is one."""
         gaps = []
         for end, next_to in ((first, self.before), (last, self.after)):
             if not (neighbour := next_to.get(end)):

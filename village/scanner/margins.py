@@ -130,8 +130,7 @@ def _shown(image: Array, homography: Array, figures: Sequence[Sighting], board: 
 
 
 def _with_figures(view: View, listed: Listed) -> View:
-    figures = {mark: tuple(figure.prediction for figure in word.figures) for mark, word in listed.words.items()}
-    return replace(view, figures={**view.figures, **figures}, cost=view.cost + listed.cost)
+    return replace(view, figures={**view.figures, **listed.figures}, cost=view.cost + listed.cost)
 
 
 def _placed(view: View, listed: Listed, area: Box) -> View:

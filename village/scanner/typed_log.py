@@ -15,6 +15,8 @@ from village.scoring.game import Rolls
 
 # Tesseract errs differently at different sizes, and its own confidence says little about digits.
 LETTER_HEIGHTS_PX = (24, 20, 28, 17, 34, 44)
+# Handwriting gives no reading at any size.
+TRIES_FOR_A_FIRST_READING = 3
 
 
 def _levelled(ink: Array) -> Array:
@@ -58,7 +60,9 @@ def read_typed_log(picture: Picture, parse: Callable[[str], Rolls | None]) -> Ro
     ink, letter_px = _letters_only(ink_of(shrink(image, min(3, 1800 / max(image.shape))), 41))
     ink = np.pad(ink, max(ink.shape) // 6)
     ways_up, seen = [0, 1, 3, 2], set[Rolls]()
-    for height_px in LETTER_HEIGHTS_PX:
+    for tries, height_px in enumerate(LETTER_HEIGHTS_PX):
+        if tries == TRIES_FOR_A_FIRST_READING and not seen:
+            break
         sized = shrink(ink, min(2, height_px / letter_px, 2400 / max(ink.shape)))
         for quarters in ways_up:
             if rolls := parse(_text_of(_levelled(np.ascontiguousarray(np.rot90(sized, quarters))))):

@@ -50,21 +50,22 @@ def read_rolls(argument: str) -> GivenRolls:
 
 
 def _from_photo(data: bytes, name: str) -> GivenRolls:
-    """Unless it is plainly a list of figures, it may be a typed log among words, which tesseract reads better."""
+    """Unless it is plainly a list of ten rolls, it may be a typed log among words, which tesseract reads better."""
     from village.scanner.dice_list import PLAIN_LIST, read_dice_list
     from village.scanner.photo import open_pictures
     from village.scanner.typed_log import read_typed_log
 
     picture = open_pictures(data, name)[0]
     lists = read_dice_list(picture)
-    if not (lists and lists[0].cost < PLAIN_LIST) and (typed := read_typed_log(picture, _recognised_rolls)):
+    is_plain = lists and lists[0].cost < PLAIN_LIST and all(lists[0].rolls)
+    if not is_plain and (typed := read_typed_log(picture, recognised_rolls)):
         return GivenRolls(typed)
     if not lists:
         raise VillageError(Text("error.log_photo", name=name))
     return GivenRolls(lists=tuple(listed.rolls for listed in lists))
 
 
-def _recognised_rolls(text: str) -> Rolls | None:
+def recognised_rolls(text: str) -> Rolls | None:
     from village.formats.dicelog import parse_log
 
     try:

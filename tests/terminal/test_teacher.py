@@ -1,0 +1,83 @@
+"""What a teacher sees of a class's counting."""
+
+import csv
+import json
+import re
+from dataclasses import replace
+
+import numpy as np
+import pypdfium2
+import pytest
+
+from training.simulator import games
+from training.simulator.misplayed import counted_wrongly, misplayed
+from village.scoring.board import in_rows
+from village.scoring.variants import Building, Counting
+
+RNG = np.random.default_rng(8)
+OWN_COLUMN, _ = misplayed(Building.OWN_COLUMN, RNG)
+RIGHT = games.play(RNG, OWN_COLUMN.rolls)
+SLIPPED, SLIP_TURN = games.with_small_miscount(games.play(RNG, RIGHT.rolls), RNG)
+ROW_ONLY = counted_wrongly(COUNTED := games.play(RNG, RIGHT.rolls), Counting.ROW_ONLY)
+ALL_WRONG = replace(RIGHT, scores=(None, *(score + 1 + turn % 2 for turn, score in enumerate(RIGHT.scores[1:]))))
+PUPILS = {"Anna": RIGHT, "Ben": SLIPPED, "Cleo": ROW_ONLY, "Dan": OWN_COLUMN, "Eve": ALL_WRONG}
+
+
+def as_sheet(name, game):
+    turns = in_rows("".join("." if turn is None else str(turn) for turn in game.turns))
+    return {"player": name, "village": str(game.village).split(), "turns": turns, "written_scores": game.scores[1:]}
+
+
+@pytest.fixture
+def pupils(record):
+    return record(*(as_sheet(name, game) for name, game in PUPILS.items()), rolls=RIGHT.rolls)
+
+
+def test_the_brief_ranking_shows_each_sheets_slips(cli, pupils):
+    text = cli("score", pupils, "--brief").stdout
+    for name, slips in (("Anna", ""), ("Ben", "1 miscount"), ("Cleo", "row’s cells only"), ("Eve", "9 miscounts")):
+        assert re.search(rf"scored +{slips} +{name}\n", text)
+    assert re.search(r"review +own die’s column +Dan\n", text)
+    assert f"Ben\n  Turn {SLIP_TURN}: you wrote" in text and text.count("It looks as if") == 2
+
+
+def test_the_spreadsheet_has_the_written_scores_and_the_number_of_miscounts(cli, pupils, tmp_path):
+    cli("score", pupils, "--csv", "class.csv")
+    rows = {row["Player"]: row for row in csv.DictReader((tmp_path / "class.csv").read_text("utf-8-sig").splitlines())}
+    wrong_turns = sum(written != right for written, right in zip(ROW_ONLY.scores, COUNTED.scores, strict=True))
+    assert [int(row["Miscounts"]) for row in rows.values()] == [0, 1, wrong_turns, 0, 9]
+    assert [int(rows["Cleo"][f"Written, turn {turn}"]) for turn in range(1, 10)] == list(ROW_ONLY.scores[1:])
+    assert (rows["Cleo"]["Own total"], rows["Cleo"]["Total"]) == (str(ROW_ONLY.total), str(COUNTED.total))
+
+
+def test_a_record_names_a_misunderstanding_and_scores_again_the_same(cli, pupils, tmp_path):
+    first = cli("score", pupils, "--json").stdout
+    _, _, cleo, dan, _ = json.loads(first)["sheets"]
+    assert [[found["kind"] for found in sheet["misunderstandings"]] for sheet in (cleo, dan)] == [
+        ["row_only"],
+        ["own_column"],
+    ]
+    assert (cleo["miscounts"], cleo["rule_breaks"], len(dan["rule_breaks"])) == ([], [], 1)
+    (tmp_path / "again.json").write_text(first)
+    assert cli("score", "again.json", "--json").stdout == first
+
+
+def test_sheets_with_no_dice_are_in_the_order_of_their_own_totals(cli, record):
+    sheets = [as_sheet(name, game) | {"turns": None} for name, game in PUPILS.items()]
+    text = cli("score", record(*sheets), "--brief").stdout
+    listed = re.findall(r"- +\? +(\d+) +incomplete +(\w+)", text)
+    assert listed == sorted(
+        ((str(game.own_total), name) for name, game in PUPILS.items()), key=lambda row: -int(row[0])
+    )
+    assert "not checked" in text
+
+
+@pytest.mark.parametrize("paper", ["A4", "Letter"])
+def test_the_report_prints_as_the_ranking_and_then_one_page_a_player(cli, pupils, chromium, tmp_path, paper):
+    cli("score", pupils, "--html", "class.html", "--lang", "fr")
+    page = chromium.new_page()
+    page.goto((tmp_path / "class.html").as_uri())
+    pages = [sheet.get_textpage().get_text_range() for sheet in pypdfium2.PdfDocument(page.pdf(format=paper))]
+    page.close()
+    assert sorted([name for name in PUPILS if name in text] for text in pages[1:]) == [[name] for name in PUPILS]
+    assert all("Groupes comptés" in text and "Total" in text for text in pages[1:])
