@@ -258,7 +258,7 @@ def test_a_bare_log_rolled_to_turn_8_is_not_taken_for_turns_1_to_9(tmp_path):
     for roll in ROLLS[1:9]:
         append_roll(tmp_path / "log", roll)
     with pytest.raises(VillageError, match="turn 9 is missing"):
-        read_rolls(str(tmp_path / "log")).rolls
+        _ = read_rolls(str(tmp_path / "log")).rolls
 
 
 def test_rolling_leaves_a_file_that_is_no_log_alone(cli, tmp_path):

@@ -24,7 +24,7 @@ CASES = {
     ),
     "bare": ({**SHEET, "turns": None}, "range", "village", None),
     "no dice": ({"village": SHEET["village"]}, "incomplete", "village", None),
-    "a roll unknown": ({**SHEET, "rolls": [*SHEET["rolls"][:9], None]}, "incomplete", "turns", None),
+    "a roll unknown": ({**SHEET, "rolls": [*SHEET["rolls"][:9], None]}, "scored", "turns", TOTAL),
     "a doubt": ({**SHEET, "unsure": [["A1=forest", "A1=lake"]]}, "review", "turns", TOTAL),
     "a doubt edited away": ({**SHEET, "unsure": [["A1=lake", "A1=forest"]]}, "scored", "turns", TOTAL),
     "no setup": ({**SHEET, "rolls": SHEET["rolls"][1:]}, "scored", "turns", TOTAL),
@@ -58,11 +58,8 @@ def test_computed_keys_are_ignored(record):
 def test_a_table_shares_its_dice_and_equal_totals_share_a_rank(record):
     path = record({**OTHER, "rolls": None}, SHEET, {**SHEET, "rolls": None})
     assert [sheet["rank"] for sheet in village.score(path)["sheets"]] == [3, 1, 1]
-    assert [sheet["status"] for sheet in village.score(path, separate=True)["sheets"]] == [
-        "incomplete",
-        "scored",
-        "incomplete",
-    ]
+    apart = village.score(path, separate=True)["sheets"]
+    assert [sheet["inferred_rolls"] for sheet in apart] == [list(range(1, 10)), [], list(range(1, 10))]
 
 
 def test_top_level_rolls_are_the_default(record):

@@ -60,18 +60,19 @@ def test_whatever_shows_of_a_hidden_cell_no_slip_is_named_and_the_note_says_what
 
 
 def test_a_question_about_a_hidden_cell_says_what_hides_it():
-    marks, cell = seen(replace(GAME, rolls=NO_ROLLS)), drawn_in(GAME, 4)
+    marks, cell = seen(Game(GAME.village)), drawn_in(GAME, 4)
     marks.drawings[cell], marks.covers[f"symbol.{CELL_NAMES[cell]}"] = probabilities("drawings", "?"), "finger"
     (question,) = scored(marks)[0].questions
     assert question.mark == Mark(Field.DRAWING, cell) and question.text.say().endswith("It is hidden by a finger.")
 
 
 def test_a_hidden_roll_is_given_back_by_its_drawings_but_glare_on_empty_boxes_makes_up_no_dice():
-    for game, rolls in ((GAME, GAME.rolls), (replace(GAME, rolls=NO_ROLLS), NO_ROLLS)):
+    for game in (GAME, replace(GAME, rolls=NO_ROLLS)):
         marks = seen(game)
         marks.digits["die.4.1"] = marks.digits["die.4.2"] = [probabilities("digits", "?")]
-        read = scored(marks)[0].game.rolls
-        assert [roll and roll.ordered() for roll in read] == [roll and roll.ordered() for roll in rolls]
+        (result,) = scored(marks)
+        assert result.game.rolls == game.with_mark(Mark(Field.ROLL, 4), None).rolls
+        assert result.total == GAME.total and 4 in result.breakdown.inferred_rolls
 
 
 def test_of_two_numbers_that_look_the_same_neither_is_overruled_without_asking():

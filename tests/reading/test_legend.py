@@ -9,7 +9,7 @@ from made_up import embedding, in_one_hand, probabilities, scored
 from training.simulator.games import play, with_wrong_project, without_scores, without_turns
 from village.reports.as_json import record
 from village.scoring.board import CELL_NAMES, PROJECTS
-from village.scoring.game import NO_ROLLS, Field, Mark
+from village.scoring.game import NO_ROLLS, Field, Game, Mark
 from village.words import Lang
 
 GAMES = [play(np.random.default_rng(seed)) for seed in (5, 6, 8, 9)]
@@ -60,7 +60,7 @@ def test_an_unclear_setup_drawing_is_read_by_its_likeness_to_the_rest():
 
 
 def test_without_dice_each_sign_is_asked_about_once_and_an_answer_names_all_its_cells():
-    marks, answers = in_one_hand(replace(GAME, rolls=NO_ROLLS), "****"), {}
+    marks, answers = in_one_hand(Game(GAME.village), "****"), {}
     (result,) = scored(marks)
     assert result.status == "incomplete" and "Are these your" in result.questions[0].text.say()
     assert len(record([result], Lang.EN)["sheets"][0]["unsure"]) == len(GAME.village.drawn())

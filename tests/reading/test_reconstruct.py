@@ -8,7 +8,7 @@ from made_up import probabilities, scan_of, scored, seen
 
 from training.simulator.games import play, with_wrong_project, without_scores, without_turns
 from village.scoring.board import BASIC, CELL_NAMES
-from village.scoring.game import Field, Mark
+from village.scoring.game import NO_ROLLS, Field, Mark
 from village.table.entry import Entry, Typed
 from village.table.scorer import score_table
 
@@ -98,7 +98,7 @@ def test_illegible_dice_count_as_missing_and_are_not_made_up():
     marks = seen(GAME)
     marks.digits.update({name: [[0.08] * 10 + [0.1, 0.1]] for name in marks.digits if name.startswith("die")})
     (result,) = scored(marks)
-    assert (result.status, result.total) == ("incomplete", None)
+    assert (result.game.rolls, result.total) == (NO_ROLLS, GAME.total)
 
 
 def test_a_reading_that_contradicts_the_ink_all_over_is_not_trusted():

@@ -57,7 +57,7 @@ def test_any_way_up_and_mirrored_with_no_dice_to_help(tmp_path, way):
     doubted = {doubt["cell"] for doubt in sheet["doubts"]}
     assert sheet["status"] == "incomplete" and len(doubted) <= 2
     assert {name for name, read, drawn in cells if read != drawn} <= doubted
-    assert "--rolls" in sheet["notes"][0]
+    assert any("--rolls" in note for note in sheet["notes"])
 
 
 def test_with_rolls_alone_a_board_is_a_range():

@@ -163,7 +163,7 @@ def test_our_sheet_with_its_markers_cropped_away(tmp_path):
     paper = print_page(page, rng, 8)
     fill_in(paper, page.sheets[0], game, Player({}, rng, messy=False))
     cv2.imwrite(str(tmp_path / "crop.png"), paper.image[8 * 16 : 8 * 123][::-1, ::-1])
-    assert outcome(tmp_path / "crop.png") == [("incomplete", None)]
+    assert outcome(tmp_path / "crop.png") == [("scored", game.total)]
     assert outcome(tmp_path / "crop.png", rolls=" ".join(map(str, game.rolls))) == [("scored", game.total)]
 
 

@@ -64,7 +64,6 @@ def test_a_legal_game_with_turn_numbers():
         ({"A4": "L2"}, "project", "A4", 2, "A4 is a lake, but the roll 1 + 4 asks for a house"),
         ({"A3": ".", "E2": "H1"}, "column", "E2", 1, "belongs in column 3"),
         ({"C2": ".", "E3": "F7"}, "full_column", "E3", 7, "column 1 was full"),
-        ({"C2": ".", "E6": "F7"}, "full_column", "E6", 7, "Columns 1 and 6 are not neighbours"),
         ({"E4": "H9"}, "bonus_twice", "E4", 9, "a house again"),
         ({"D2": "."}, "no_bonus", None, 3, "the bonus was not drawn"),
         ({"A5": "."}, "missing", None, 3, "a house is missing from column 5"),
@@ -119,7 +118,12 @@ def test_an_unfinished_game_is_scored_as_far_as_it_goes(last, later_rolls):
 
 def test_three_forgotten_bonuses_are_not_an_unfinished_game():
     result = score_game(edit(GAME, D2=".", D3=".", E4="."))
-    assert (result.last_turn, [found.kind for found in result.rule_breaks]) == (9, ["no_bonus"] * 3)
+    assert (result.last_turn, [found.kind for found in result.slips]) == (9, ["no_bonus"])
+
+
+def test_a_drawing_that_goes_round_the_edge_is_named_by_cell_and_turn():
+    (found,) = score_game(edit(GAME, C2=".", E6="F7")).slips
+    assert (found.kind, found.cell, found.turn) == ("wraps", "E6", 7)
 
 
 @settings(max_examples=25)

@@ -47,12 +47,12 @@ def test_a_sheet_without_dice_joins_the_game_that_its_drawings_fit_and_ranks_the
 
 @pytest.mark.parametrize("others", [1, 2])
 def test_a_sheet_that_fits_no_game_is_incomplete_and_blamed_for_nothing(others):
-    stranger = replace(games_of(9, 1)[0], rolls=NO_ROLLS)
+    stranger = replace(without_turns(games_of(9, 1)[0]), rolls=NO_ROLLS)
     *_, result = score_table(
         [Entry("", Typed(g)) for g in (*(games_of(seed, 1)[0] for seed in range(others)), stranger)]
     )
     assert (result.status, result.total, result.rank, result.breakdown.rule_breaks) == ("incomplete", None, None, ())
-    assert ["do not fit" in note.say() for note in result.notes] == [True]
+    assert sum("do not fit" in note.say() for note in result.notes) == 1
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -91,6 +91,7 @@ def test_a_few_rolls_join_a_game_only_if_the_drawings_fit_it_too(kept):
         return Entry("", Typed(replace(game, rolls=tuple(r if t in turns else None for t, r in enumerate(game.rolls)))))
 
     whole, partial = score_table([partly(ours[0], range(10)), partly(stranger, kept)])
-    assert (whole.status, partial.status, partial.breakdown.rule_breaks) == ("scored", "incomplete", ())
+    assert (whole.status, partial.total, partial.breakdown.rule_breaks) == ("scored", stranger.total, ())
+    assert partial.game_number != whole.game_number
     halves = score_table([partly(ours[0], set(range(10)) - set(kept)), partly(ours[1], kept)])
     assert [(result.status, result.total) for result in halves] == [("scored", game.total) for game in ours]

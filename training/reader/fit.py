@@ -25,6 +25,7 @@ SWITCHED_OFF = {
     "wide_margin": COSTS.margin,
     "blame": 0.0,
     "largest_miscount": NEVER,
+    "misunderstanding": NEVER,
     "turn_slip": 7.0,
     "miscopied_die": 1e-30,
     "max_breaks_of_a_mark": 0,
