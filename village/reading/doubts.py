@@ -120,6 +120,17 @@ def from_miscounts(likeliest: Candidate, score: Scorer) -> Iterator[Doubt]:
             yield Doubt(mark, (written, right))
 
 
+def from_gaps_in_a_list(likeliest: Candidate, score: Scorer) -> Iterator[Doubt]:
+    """A gap in a list of scores may be a figure that we missed, or show that the others are out of step."""
+    game, listed, result = likeliest.game, likeliest.hypothesis.sheet.view.places, score(likeliest.game)
+    is_listed = any(mark.field is Field.SCORE for mark in listed)
+    if not is_listed or result.total is None or result.order_is_known or game.total == result.total:
+        return
+    for turn, (written, counted) in enumerate(zip(game.scores[1:], result.turn_scores, strict=True), 1):
+        if written is None and counted is not None:
+            yield Doubt(Mark(Field.SCORE, turn), (None, counted))
+
+
 def from_rubbed_out(likeliest: Candidate, score: Scorer) -> Iterator[Doubt]:
     """A drawing that stood through several turns scored in them, so it is not written off without asking."""
     history = likeliest.hypothesis.sheet.view.history
@@ -136,6 +147,7 @@ KINDS = (
     from_split_signs,
     from_wrong_turn_numbers,
     from_miscounts,
+    from_gaps_in_a_list,
     from_rubbed_out,
 )
 

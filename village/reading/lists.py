@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from heapq import nsmallest
 from itertools import pairwise
-from math import inf, log, log1p
+from math import exp, inf, log, log1p
 from operator import itemgetter
 from typing import NamedTuple
 
+import numpy as np
+
 from village.reading.classes import Figure
-from village.reading.scan import Prediction
 from village.reading.costs import COSTS
 from village.reading.fields import roll_costs
-from village.reading.runs import UNEXPLAINED_COST, Run, Runs
+from village.reading.runs import BLANK_COST, UNEXPLAINED_COST, Run, Runs
+from village.reading.scan import Prediction
 from village.reading.spacing import Lines, Sighting, Word
 from village.reading.verdict import RollCosts
 from village.scoring.board import SQUARE_POINTS
@@ -38,7 +41,8 @@ PLAINLY_DIFFERENT, WAITING_COST = 3, 3.0
 # The fewest figures that a list can have, and the fewest rolls.
 FEWEST_FIGURES, FEWEST_ROLLS = 7, 8
 RUNS_WEIGHED = 120
-SLASH_FOR_ONE = 0.05
+# The probabilities that a lone 1 is a slash for nothing, and that a stray digit beside a score replaces it.
+SLASH_FOR_ONE, REWRITTEN = 0.005, 0.2
 # A total is within this of the scores' sum, but for the squares, which make at most so much.
 TOTAL_OFF_BY, MOST_FOR_SQUARES = 12, 4 * SQUARE_POINTS
 
@@ -56,7 +60,7 @@ class Listed(NamedTuple):
     @property
     def figures(self) -> dict[Mark, tuple[Prediction, ...]]:
         """Most games have a turn that scores nothing. Where none seems to, a lone 1 may be a slash for it."""
-        figures = {mark: tuple(figure.prediction for figure in word.figures) for mark, word in self.words.items()}
+        figures = {mark: _in_its_place(mark, word) for mark, word in self.words.items()}
         scores = {mark: word for mark, word in self.words.items() if mark.field is Field.SCORE}
         if all(word.figures[-1].probabilities[0] < 0.5 or _value(word) for word in scores.values()):
             figures |= {mark: (_or_a_slash(figures[mark][0]),) for mark, word in scores.items() if word.text == "1"}
@@ -64,8 +68,20 @@ class Listed(NamedTuple):
 
     @property
     def rolls(self) -> RollCosts:
-        numbers = {mark: [figure.probabilities for figure in word.figures] for mark, word in self.words.items()}
+        numbers = {mark: [figure.probabilities for figure in figures] for mark, figures in self.figures.items()}
         return roll_costs(numbers, COSTS)
+
+
+def _in_its_place(mark: Mark, word: Word) -> tuple[Prediction, ...]:
+    """A faint figure is much likelier to be there if a list would have a gap without it."""
+    if mark.field is not Field.ROLL and len(word.figures) > 1:
+        return tuple(figure.prediction for figure in word.figures)
+    weighed = []
+    for figure in word.figures:
+        classes = np.array(figure.probabilities)
+        classes[Figure.BLANK] *= exp(-BLANK_COST)
+        weighed.append(Prediction(tuple((classes / classes.sum()).tolist()), figure.embedding))
+    return tuple(weighed)
 
 
 def _or_a_slash(one: Prediction) -> Prediction:
@@ -90,8 +106,6 @@ def dice_and_scores(figures: Sequence[Sighting]) -> list[Listed]:
     pairings: list[tuple[float, Listed]] = []
     free_runs: dict[frozenset[Sighting], list[Run]] = {}
     for dice in (*_dice(lines, labels), Listed(DICE_WORTH, {})):
-        if pairings and dice.cost > min(place for place, _ in pairings) + DICE_WORTH:
-            break
         taken = _taken_by([dice, *labels])
         runs = Runs(numbers, lines, taken, SCORES_PASSING_OVER)
         found = [run for table in (dice, *labels) if table.words for run in _in_step(runs, table, TURNS[1:])]
@@ -103,11 +117,15 @@ def dice_and_scores(figures: Sequence[Sighting]) -> list[Listed]:
             _listed(run, Field.SCORE, 1, _as_scores(run) + _left_out(run, lines, taken)) for run in _cheapest(found)
         )
         spare = [word for word in numbers if word.taken.isdisjoint(taken)]
-        offered = [_with_total(scores, spare) for scores in _best(lists, SCORES_OFFERED, SCORES_WORTH)]
+        best = _best(lists, SCORES_OFFERED, SCORES_WORTH)
+        offered = [_or_rewritten(_with_total(scores, spare), lines, taken) for scores in best]
         for rank, scores in enumerate([*offered, Listed(SCORES_WORTH, {})]):
             both = Listed(dice.cost + scores.cost, dice.words | scores.words)
             pairings.append((both.cost + rank * WAITING_COST, both))
-    chosen = [both for _, both in nsmallest(PAIRINGS_OFFERED, pairings, key=itemgetter(0))]
+    queue = [both for _, both in sorted(pairings, key=itemgetter(0))]
+    # What looks like dice may be running totals, so one way with no dice is always among them.
+    no_dice = next(both for both in queue if all(mark.field is not Field.ROLL for mark in both.words))
+    chosen = [no_dice, *[both for both in queue if both is not no_dice][: PAIRINGS_OFFERED - 1]]
     return sorted(chosen, key=lambda both: both.cost)
 
 
@@ -118,11 +136,11 @@ def _taken_by(lists: Iterable[Listed]) -> frozenset[Sighting]:
 def _labels(numbers: list[Word], lines: Lines) -> list[Listed]:
     """The runs that only number the turns, from 0 or 1 to 9 or 10. Each label is given as its turn's roll."""
     labels: list[Listed] = []
-    # The dice and the scores may each have their own.
-    for _ in range(2):
+    # The dice and the scores may each have their own. The second must be plainer, since running totals go up too.
+    for worth in (LABELS_WORTH, LABELS_WORTH / 2):
         runs = Runs([word for word in numbers if len(word.figures) <= 3], lines, _taken_by(labels), PASSING_OVER)
-        from_zero = runs.find([len(TURNS)], LABELS_WORTH, partial(_as_label, 0))
-        from_one = runs.find([LAST_TURN, len(TURNS)], LABELS_WORTH, partial(_as_label, 1))
+        from_zero = runs.find([len(TURNS)], worth, partial(_as_label, 0))
+        from_one = runs.find([LAST_TURN, len(TURNS)], worth, partial(_as_label, 1))
         if not (from_zero or from_one):
             break
         best = min(from_zero + from_one, key=lambda run: run.cost - LABEL_WORTH * len(run.words))
@@ -164,7 +182,9 @@ def _without_parts(runs: list[Run]) -> list[Run]:
     return [
         run
         for run in runs
-        if not any(other.cost < run.cost and words > set(run.words) and run.words != other.words[:-1] for other, words in whole)
+        if not any(
+            other.cost < run.cost and words > set(run.words) and run.words != other.words[:-1] for other, words in whole
+        )
     ]
 
 
@@ -178,6 +198,21 @@ def _left_out(run: Run, lines: Lines, taken: Collection[Sighting]) -> float:
     explained = {*taken, *(figure for word in words for figure in word.taken)}
     close_by = {figure for word in words for figure in lines.close_by(word)}
     return UNEXPLAINED_COST * sum(figure.digit for figure in close_by - explained)
+
+
+def _or_rewritten(scores: Listed, lines: Lines, taken: Collection[Sighting]) -> Listed:
+    """A score may be struck out so lightly that it still reads. A stray digit close by may then be the one meant."""
+    words, explained = dict(scores.words), {*taken, *scores.taken}
+    for mark, word in scores.words.items():
+        strays = [figure for figure in lines.close_by(word) if figure not in explained and figure.digit > 0.9]
+        if strays and len(word.figures) == 1:
+            (figure,) = word.figures
+            weights = (1 - REWRITTEN, REWRITTEN)
+            either = np.average([figure.probabilities, strays[-1].probabilities], axis=0, weights=weights)
+            words[mark] = replace(
+                word, figures=(figure._replace(probabilities=tuple(either.tolist()), embedding=None),)
+            )
+    return Listed(scores.cost, words)
 
 
 def _as_scores(run: Run) -> float:
