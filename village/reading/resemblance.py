@@ -21,6 +21,8 @@ ALL_THREE_FROM = 12
 MAX_ONE_PROJECT = 0.7
 # The four projects, and any mark for unused cells, make up this share of a village's marks, or more.
 MIN_SORTED = 0.8
+# A table of turns has all ten digits.
+KINDS_IN_A_TABLE = 10
 
 
 def objection_to(view: View) -> Objection | None:
@@ -38,6 +40,14 @@ def objection_to(view: View) -> Objection | None:
     if _too_many_kinds(_cluster_sizes(drawings, min_log_odds=0)):
         return Objection.MANY_KINDS
     return Objection.FEW_KINDS if _too_few_kinds(_cluster_sizes(drawings, COSTS.plainly_alike)) else None
+
+
+def may_be_figures(view: View) -> bool:
+    """Whether it is as like a ruled table of dice and scores: few of the rulebook's shapes, and many kinds of mark."""
+    shapes = np.array([seen.probabilities for seen in view.drawings]).argmax(1)
+    if sum(shapes == Shape.SIGN) <= sum(shapes < len(PROJECTS)):
+        return False
+    return len(_cluster_sizes(Drawings(view.drawings, COSTS), COSTS.plainly_alike)) >= KINDS_IN_A_TABLE
 
 
 def _cluster_sizes(drawings: Drawings, min_log_odds: float) -> list[int]:

@@ -8,6 +8,7 @@ from functools import cache
 import cv2
 import numpy as np
 
+from village.reading.resemblance import may_be_figures
 from village.reading.scan import Scan
 from village.scanner.arrays import Array
 from village.scanner.classify import classify_sheet
@@ -99,7 +100,7 @@ def _scan_picture(picture: Picture, name: str, keep_pictures: bool, observer: Ob
         other_grid |= other_sizes
         for located in grids:
             result = read(replace(located, by_larger_grid=other_grid))
-            if located.own_sheet or (isinstance(result, Scan) and not result.objection):
+            if located.own_sheet or _is_plainly_a_village(result):
                 places.append(located)
                 results.append(result)
             elif not has_doubtful and not any(other.contains(located.middle_px) for other, _ in doubtful):
@@ -112,6 +113,10 @@ def _scan_picture(picture: Picture, name: str, keep_pictures: bool, observer: Ob
     if not results:
         raise _why_nothing(image, name, strays, doubtful, other_grid)
     return [results[index] for index in _reading_order(places)]
+
+
+def _is_plainly_a_village(result: Scan | VillageError) -> bool:
+    return isinstance(result, Scan) and not result.objection and not may_be_figures(result.views[0])
 
 
 def _why_nothing(image: Array, name: str, strays: int, doubtful: Grids, other_grid: bool) -> VillageError:
