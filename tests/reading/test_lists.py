@@ -1,11 +1,13 @@
 """Finding the dice and the scores among figures that are laid out as text, with no network."""
 
 import pytest
-from made_up import probabilities
+from made_up import embedding, in_one_hand, probabilities, scan_of
+from tables import game_of
 
 from village.reading.lists import dice_and_scores, dice_lists
+from village.reading.resemblance import may_be_figures
 from village.reading.spacing import Sighting
-from village.scoring.game import Field
+from village.scoring.game import Field, Mark
 
 DICE = "35 22 61 44 12 56 33 41 25 63"
 SCORES = "0 3 5 2 11 7 12 9 14"
@@ -92,3 +94,18 @@ def test_nine_rolls_are_turns_one_to_nine():
 @pytest.mark.parametrize("text", ["", "7", "1  2  3  4  5  6  7  8  9", "25/12/2026\n\n\n      18 30"])
 def test_labels_a_date_or_nothing_are_no_list(text):
     assert not dice_lists(figures(text)) and not dice_and_scores(figures(text))[0].words
+
+
+def test_a_stray_digit_beside_a_score_may_be_the_one_meant():
+    column = "\n".join("8 6" if score == "2" else score for score in SCORES.split())
+    offered = [listed.figures.get(Mark(Field.SCORE, 4), ()) for listed in dice_and_scores(figures(column))]
+    figure = next(number[0] for number in offered if len(number) == 1)
+    assert min(figure.probabilities[8], figure.probabilities[6]) > 0.1
+
+
+def test_a_grid_of_many_digits_may_be_a_table_but_four_signs_are_a_village():
+    game = game_of(1)
+    village = in_one_hand(game, shapes="****")
+    table = in_one_hand(game, shapes="****")
+    table.looks["drawings"] = [seen and embedding(cell % 10, cell) for cell, seen in enumerate(table.looks["drawings"])]
+    assert may_be_figures(scan_of(table).views[0]) and not may_be_figures(scan_of(village).views[0])

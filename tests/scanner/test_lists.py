@@ -1,6 +1,7 @@
 """Simulated photos of numbers that are written outside our boxes."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -62,3 +63,14 @@ def test_a_sum_in_a_score_box_is_added_up():
     (result,) = score_table(entries_of(shown.jpeg, "sums.jpg"))
     assert any(len(figures) > 2 for mark, figures in result.view.figures.items() if mark.field is Field.SCORE)
     assert (result.status, result.game.scores) == ("scored", shown.truth.scores)
+
+
+def test_a_gap_in_a_list_of_scores_is_asked_about():
+    game, photo, _ = with_lists()
+    scan, gap = entries_of(photo, "board.jpg")[0].content, Mark(Field.SCORE, 1)
+    kept = {mark: seen for mark, seen in scan.views[0].figures.items() if mark not in (gap, Mark(Field.TOTAL))}
+    entry = Entry("board.jpg", replace(scan, views=(replace(scan.views[0], figures=kept),)))
+    (result,) = score_table([entry])
+    assert result.total == game.total and [question.mark for question in result.questions] == [gap]
+    (answered,) = score_table([replace(entry, answers={gap: game.scores[1]})])
+    assert answered.total == game.total and not answered.questions
