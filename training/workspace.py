@@ -5,6 +5,8 @@ import pickle
 from functools import cache
 from pathlib import Path
 
+import cv2
+
 from training.simulator.library import Library, Split, load_libraries
 
 WORK = Path(__file__).with_name("work")
@@ -21,6 +23,8 @@ def library(data: Path, split: Split) -> Library:
     path = WORK / f"strokes-{split}.pickle"
     if not path.exists():
         WORK.mkdir(exist_ok=True)
+        # Callers go on to fork workers, which hang if OpenCV has started threads here.
+        cv2.setNumThreads(1)
         for name, loaded in load_libraries(data).items():
             (WORK / f"strokes-{name}.pickle").write_bytes(pickle.dumps(loaded))
     found: Library = pickle.loads(path.read_bytes())
