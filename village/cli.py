@@ -105,18 +105,22 @@ def sheet(
     per_page: Annotated[int, Option(min=1, max=2, metavar="N", help="Sheets on a page.")] = 1,
     pages: Annotated[int, Option(min=1, max=MAX_BLANK_PAGES, metavar="N", help="Pages in the PDF.")] = 1,
     layout: Annotated[Path | None, Option(metavar="FILE", help="Also write where each box is, as JSON.")] = None,
+    rules: Annotated[bool, Option("--rules", help="Write the rules on one page, in place of a sheet.")] = False,
     lang: Language = Lang.EN,
 ) -> None:
-    """Make blank sheets to print."""
+    """Make blank sheets, or the rules, to print."""
     from village.disk import write_atomically
     from village.sheet.pages import layout_json, plan_page
     from village.sheet.pdf import sheet_pdf
+    from village.sheet.rules_pdf import rules_pdf
     from village.terminal.outputs import Output, check_outputs
 
     page = plan_page(paper, per_page)
     with _plain_errors(lang):
+        if rules and layout:
+            raise VillageError(Text("error.rules_layout"))
         check_outputs({Output.SHEET: output, Output.LAYOUT: layout})
-        write_atomically(output, sheet_pdf(page, pages, lang))
+        write_atomically(output, (rules_pdf if rules else sheet_pdf)(page, pages, lang))
         if layout:
             write_atomically(layout, layout_json(page).encode())
     print(Text("play.written", name=output).say(lang), file=sys.stderr)

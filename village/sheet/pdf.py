@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+from collections.abc import Callable
 
 from reportlab.lib.units import mm
 from reportlab.pdfgen.canvas import Canvas
@@ -11,29 +12,30 @@ from village.scoring.board import BASIC, CELL_NAMES, COLUMNS, POINTS, PROJECTS, 
 from village.scoring.rules import BONUS_TURNS, FACES, TURNS, project_of
 from village.sheet.layout import CELL_BOXES, CELL_HEIGHT, CELL_WIDTH, FIELDS, GRID, MARKERS, Box, Marker, turn_origin
 from village.sheet.pages import Page
-from village.sheet.pen import INK, Pen
-from village.sheet.symbols import COLOURS, OUTLINES, PIPS
+from village.sheet.pen import BOLD, DISPLAY, GOLD, GREEN, INK, SOFT, Pen
+from village.sheet.symbols import COLOURS, OUTLINES
 from village.words import Lang, Text
 
-SOFT = "#66808a"
-GOLD = "#a8641a"
 BALLPOINT = "#2440a8"
-BOLD = "Helvetica-Bold"
 
 
 def sheet_pdf(page: Page, pages: int = 1, lang: Lang = Lang.EN) -> bytes:
-    """The same arguments give the same bytes."""
+    return pdf_of(_sheet, "Sheet layout 1", page, pages, lang)
+
+
+def pdf_of(draw: Callable[[Pen, Lang], None], subject: str, page: Page, pages: int, lang: Lang) -> bytes:
+    """`draw` fills the place of each sheet. The same arguments give the same bytes."""
     out = io.BytesIO()
     canvas = Canvas(out, pagesize=(page.width_mm * mm, page.height_mm * mm), invariant=1, lang=lang.value)
     canvas.setTitle("Rolling Village")
     canvas.setAuthor("village")
-    canvas.setSubject("Sheet layout 1")
+    canvas.setSubject(subject)
     canvas.beginForm("page")
     for sheet in page.sheets:
         canvas.saveState()
         canvas.translate(sheet.x_mm * mm, (page.height_mm - sheet.y_mm) * mm)
         canvas.scale(sheet.scale * mm, sheet.scale * mm)
-        _sheet(Pen(canvas), lang)
+        draw(Pen(canvas), lang)
         canvas.restoreState()
     if len(page.sheets) == 2:
         canvas.setDash(2, 5)
@@ -55,11 +57,11 @@ def _word(name: str, lang: Lang) -> str:
 def _sheet(pen: Pen, lang: Lang) -> None:
     for marker in MARKERS:
         _marker(pen, marker)
-    pen.text(12, 5.6, "Rolling Village", 7.2, "Times-BoldItalic", COLOURS[Project.FOREST])
+    pen.text(12, 5.6, "Rolling Village", 7.2, DISPLAY, GREEN)
     pen.text(12, 9.2, _word("subtitle", lang), 2, colour=SOFT)
     name = FIELDS["name"][0]
     pen.outline(name, 0.22, SOFT, 1.2)
-    pen.text(name.x - 1.2, 5.8, _word("name", lang), 2.8, BOLD, anchor=1)
+    pen.text(name.x - 1.2, 5.8, _word("name", lang), 3, DISPLAY, anchor=1)
     _grid(pen)
     _legend(pen, lang)
     _turn_table(pen, lang)
@@ -80,12 +82,6 @@ def _symbol(pen: Pen, project: Project, x: float, y: float, side: float) -> None
     pen.path([(x + u * side, y + v * side) for u, v in OUTLINES[project]], 0.42, COLOURS[project], close=True)
 
 
-def _die(pen: Pen, face: int, x: float, y: float, side: float) -> None:
-    pen.outline(Box(x, y, side, side), side * 0.045, radius=side * 0.2)
-    for u, v in PIPS[face]:
-        pen.dot(x + u * side, y + v * side, side * 0.085)
-
-
 def _grid(pen: Pen) -> None:
     for name, cell, points in zip(CELL_NAMES, CELL_BOXES, POINTS, strict=True):
         box = FIELDS[f"turn.{name}"][0]
@@ -100,7 +96,7 @@ def _grid(pen: Pen) -> None:
         pen.path([(GRID.x, y), (GRID.x + GRID.width, y)], 0.35)
     pen.outline(GRID, 0.6, radius=1)
     for face in FACES:
-        _die(pen, face, GRID.x + (face - 0.5) * CELL_WIDTH - 3.5, 12.4, 7)
+        pen.die(face, GRID.x + (face - 0.5) * CELL_WIDTH - 3.5, 12.4, 7)
     for row, sums in ROW_SUMS.items():
         y = GRID.y + (row + 0.5) * CELL_HEIGHT
         pen.path([(0.2, y - 5), (4.4, y - 5), (6, y), (4.4, y + 5), (0.2, y + 5)], 0.25, SOFT, close=True)
@@ -113,9 +109,9 @@ def _legend(pen: Pen, lang: Lang) -> None:
     for place, project in enumerate(PROJECTS):
         x = 16 + 26 * place
         _symbol(pen, project, x, 120.2, 7.4)
-        pen.text(x + 9, 122.8, _word(project.word, lang), 3, BOLD, COLOURS[project])
+        pen.text(x + 9, 122.8, _word(project.word, lang), 3.3, DISPLAY, COLOURS[project])
         for count, face in enumerate(face for face in FACES if project_of(face) is project):
-            _die(pen, face, x + 9.1 + 4.6 * count, 124, 3.7)
+            pen.die(face, x + 9.1 + 4.6 * count, 124, 3.7)
         if project is Project.SQUARE:
             pen.text(x + 9, 126.8, _word("doubles", lang), 2.6)
 
@@ -134,14 +130,14 @@ def _turn_table(pen: Pen, lang: Lang) -> None:
         if turn % 3 == 1:
             for offset, word in ((3, "turn"), (14.3, "dice"), (33, "score")):
                 pen.text(x + offset, y - 0.8, _word(word, lang), 2.1, colour=SOFT, anchor=0.5)
-    pen.text(45.5, 135.4, _word("bonus", lang), 3, BOLD, GOLD)
+    pen.text(45.5, 135.4, _word("bonus", lang), 3.3, DISPLAY, GOLD)
     pen.text(45.5, 138.3, _word("bonus_when", lang), 2.3)
     for project in BASIC:
         box = FIELDS[f"bonus.{project.word}"][0]
         _symbol(pen, project, box.x - 6.6, box.y + 0.2, 5.1)
     for name in ("squares", "total"):
         box = FIELDS[name][0]
-        pen.text(box.x - 1.5, box.y + 5.4, _word(name, lang), 3.2, BOLD, anchor=1)
+        pen.text(box.x - 1.5, box.y + 5.4, _word(name, lang), 3.5, DISPLAY, anchor=1)
 
 
 def _example(pen: Pen, lang: Lang) -> None:

@@ -9,6 +9,9 @@ from village.scoring.game import Rolls
 from village.scoring.rules import BONUS_TURNS, FACES, SETUP, Roll, active_row, dice_tasks
 from village.words import Text
 
+# The setup and turn 1 put at most four drawings in a column.
+FIRST_FULL_TURN = 2
+
 
 def throw() -> Roll:
     return Roll(SystemRandom().choice(FACES), SystemRandom().choice(FACES))
@@ -17,6 +20,11 @@ def throw() -> Roll:
 def next_turn(rolls: Rolls) -> int:
     """One more than the last turn rolled; 10 when the game is over."""
     return max((turn + 1 for turn, roll in enumerate(rolls) if roll), default=SETUP)
+
+
+def reminders(turn: int) -> list[Text]:
+    """What holds whatever the roll."""
+    return [Text("play.full")] * (turn >= FIRST_FULL_TURN) + [Text("play.number", turn=turn)]
 
 
 def instructions(turn: int, roll: Roll) -> list[Text]:

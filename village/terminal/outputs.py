@@ -74,6 +74,6 @@ def is_ours(path: Path, kind: Output) -> bool:
         case Output.SHEET:
             # A sheet filled in on a tablet keeps its metadata, but gains a second ending or annotations.
             untouched = head.count(b"%%EOF") == 1 and b"/Annots" not in head and b"ReportLab" in head[:100]
-            return untouched and b"/Subject (Sheet layout " in head
+            return untouched and any(subject in head for subject in (b"/Subject (Sheet layout ", b"/Subject (Rules)"))
         case Output.LAYOUT:
             return bool(re.match(rb'{"format": \d+, "page_mm": ', head))

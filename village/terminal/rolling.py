@@ -17,7 +17,7 @@ from village.limits import MAX_LOG_BYTES
 from village.scoring.findings import when
 from village.scoring.game import Rolls
 from village.scoring.rules import FACES, LAST_TURN, Roll
-from village.table.turns import instructions, next_turn, throw
+from village.table.turns import instructions, next_turn, reminders, throw
 from village.terminal.files import read_bytes
 from village.words import Text, VillageError
 
@@ -83,7 +83,7 @@ def roll_turn(log: Path, dice: list[int]) -> list[Text]:
         raise VillageError(Text("error.roll_usage"))
     roll = Roll(*dice) if dice else throw()
     turn = append_roll(log, roll)
-    steps = [Text("play.step", text=step) for step in (*instructions(turn, roll), Text("play.number", turn=turn))]
+    steps = [Text("play.step", text=step) for step in (*instructions(turn, roll), *reminders(turn))]
     return [
         Text("play.rolled", when=when(turn), roll=roll),
         *steps,

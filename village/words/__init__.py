@@ -5,6 +5,7 @@ A `Text` is a message that is not yet in a language. Its key, `topic.name`, poin
 
 from __future__ import annotations
 
+import re
 import tomllib
 from collections.abc import Iterable
 from enum import Enum, StrEnum, auto
@@ -62,6 +63,11 @@ def listing(items: Iterable[object], last: str = "game.and") -> Text:
     for count, item in enumerate(rest, 1):
         text = Text(last if count == len(rest) else "game.comma", a=text, b=item)
     return text
+
+
+def unbroken(said: str) -> str:
+    """For text that is set in lines. French has spaces around some punctuation, where a line must not break."""
+    return re.sub(r" (?=[:;?!»%])|(?<=«) ", "\N{NO-BREAK SPACE}", said)
 
 
 class Cause(Enum):
