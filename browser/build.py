@@ -15,15 +15,18 @@ from itertools import product
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from PIL import Image, ImageDraw
+from PIL import Image
 
 from browser import packages
 from browser.bundle import ROOT, WHEELS, Files, bundles, write
 from browser.packages import PINS, BuildError
+from village.reports.easel import Canvas
 from village.scoring.board import PROJECTS
+from village.sheet import art
 from village.sheet.pages import Paper, plan_page
 from village.sheet.pdf import sheet_pdf
-from village.sheet.symbols import COLOURS, OUTLINES
+from village.sheet.rules_pdf import rules_pdf
+from village.sheet.typefaces import Typeface
 from village.words import Lang, catalogue
 
 HERE = Path(__file__).parent
@@ -75,6 +78,11 @@ def _assets() -> Files:
             f"sheets/village-{paper}-{count}-{lang}.pdf": sheet_pdf(plan_page(paper, count), 1, lang)
             for paper, count, lang in product(Paper, (1, 2), Lang)
         },
+        **{
+            f"sheets/village-rules-{paper}-{lang}.pdf": rules_pdf(plan_page(paper, 1), 1, lang)
+            for paper, lang in product(Paper, Lang)
+        },
+        **{f"{typeface}.ttf": typeface.read() for typeface in Typeface},
     }
 
 
@@ -93,11 +101,11 @@ def _rendered(name: str, **values: object) -> bytes:
 
 def _icons() -> Files:
     """The four projects, within the part of an icon that no phone cuts off."""
-    image = Image.new("RGB", (1024, 1024), "#f7f3e9")
+    canvas = Canvas(1024, 1024, art.GRASS)
     for place, project in enumerate(PROJECTS):
-        left, top = 232 + place % 2 * 300, 232 + place // 2 * 300
-        ImageDraw.Draw(image).polygon([(left + 260 * u, top + 260 * v) for u, v in OUTLINES[project]], COLOURS[project])
-    icons = {}
+        for patch in art.PICTURES[project]:
+            canvas.patch(patch.placed(212 + place % 2 * 310, 212 + place // 2 * 310, 290), 12)
+    image, icons = Image.fromarray(canvas.rgb(1024)), {}
     for side in ICON_SIDES_PX:
         image.resize((side, side), Image.Resampling.LANCZOS).save(out := io.BytesIO(), "PNG")
         icons[f"icon-{side}.png"] = out.getvalue()
@@ -112,6 +120,7 @@ def _licences() -> Files:
     )["LICENSE"]
     texts |= {PINS[name]["npm"]: packages.npm_files(name)["LICENSE"] for name in ("opencv", "mozjpeg")}
     texts["MozJPEG, within @jsquash/jpeg"] = packages.npm_files("mozjpeg")["codec/LICENSE.codec.md"]
+    texts |= {typeface.package: typeface.licence() for typeface in Typeface}
     for wheel in WHEELS:
         files = packages.wheel_files(wheel)
         found = {

@@ -6,9 +6,11 @@ import io
 import re
 import tempfile
 import zipfile
+from importlib import resources
 from pathlib import Path
 
 from browser import packages
+from village.sheet.typefaces import Typeface
 
 ROOT = Path(__file__).parent.parent
 Files = dict[str, bytes]
@@ -41,7 +43,7 @@ def bundles(pyodide: Files) -> Files:
     """`library.zip` is imported from as it is. `app.zip` is unpacked, for whatever opens files of its own."""
     with zipfile.ZipFile(io.BytesIO(pyodide["python_stdlib.zip"])) as standard:
         library = {name: standard.read(name) for name in standard.namelist() if not name.endswith("/")}
-    app = own_files()
+    app = own_files() | _display_face()
     for wheel in WHEELS:
         (app if wheel == "numpy" else library).update(packages.wheel_files(wheel))
     with tempfile.TemporaryDirectory() as name:
@@ -52,6 +54,13 @@ def bundles(pyodide: Files) -> Files:
         command = [packages.program("node"), str(Path(__file__).with_name("compile.mjs")), str(folder)]
         packages.run(command, folder, "Python could not be compiled under Node.js. It needs version 20 or later.")
         return {f"{part}.zip": _zipped(folder / part) for part in ("library", "app")}
+
+
+def _display_face() -> Files:
+    """As a package, for the pictures and the report that are made in the browser."""
+    folder = Path(str(resources.files(Typeface.DISPLAY.package)))
+    paths = [folder / "__init__.py", *(folder / "files").iterdir()]
+    return {path.relative_to(folder.parent).as_posix(): path.read_bytes() for path in paths}
 
 
 def _used(files: Files) -> Files:

@@ -1,4 +1,4 @@
-"""`village.reports.easel` on the browser's canvas, in the phone's own fonts."""
+"""`village.reports.easel` on the browser's canvas, in the display face and the phone's own fonts."""
 
 from __future__ import annotations
 
@@ -7,17 +7,26 @@ import zlib
 from functools import cache
 from typing import Any
 
+import js
 import numpy as np
+from pyodide.ffi import to_js
 
 from browser.inside.canvas import finished, new_pen, showing
 from browser.inside.opencv.mats import Array
+from village.sheet.art import INK, Patch
+from village.sheet.typefaces import Face, Typeface
 
 # PNG's code for eight bits each of red, green and blue.
 _RGB = (8, 2)
 
 
-def _font(size: int, bold: bool) -> str:
-    return f"{'bold' if bold else ''} {size}px Roboto, system-ui, sans-serif"
+# A face that is given as bytes is ready at once.
+js.fonts.add(js.FontFace.new("Display", to_js(Typeface.DISPLAY.read())))
+
+
+def _font(size: int, face: Face) -> str:
+    weight, family = {Face.PLAIN: ("", ""), Face.BOLD: ("bold", ""), Face.DISPLAY: ("", "Display,")}[face]
+    return f"{weight} {size}px {family} Roboto, system-ui, sans-serif"
 
 
 @cache
@@ -25,13 +34,13 @@ def _ruler() -> Any:
     return new_pen(1, 1, "white")
 
 
-def can_draw(text: str) -> bool:
+def can_draw(text: str, face: Face = Face.BOLD) -> bool:
     """A phone has fonts for what is typed on it."""
     return True
 
 
-def width_of(text: str, size: int, bold: bool = False) -> float:
-    _ruler().font = _font(size, bold)
+def width_of(text: str, size: int, face: Face = Face.PLAIN) -> float:
+    _ruler().font = _font(size, face)
     return float(_ruler().measureText(text).width)
 
 
@@ -41,9 +50,9 @@ class Canvas:
         self._pen.textBaseline, self._pen.lineJoin = "middle", "round"
 
     def text(
-        self, x: float, y: float, text: str, size: int, colour: str, bold: bool = False, align: str = "left"
+        self, x: float, y: float, text: str, size: int, colour: str, face: Face = Face.PLAIN, align: str = "left"
     ) -> None:
-        self._pen.font, self._pen.fillStyle, self._pen.textAlign = _font(size, bold), colour, align
+        self._pen.font, self._pen.fillStyle, self._pen.textAlign = _font(size, face), colour, align
         self._pen.fillText(text, x, y)
 
     def box(self, x: float, y: float, width: float, height: float, fill: str | None, line: str, thick: int = 1) -> None:
@@ -55,11 +64,21 @@ class Canvas:
         self._stroke(line, thick)
 
     def outline(self, points: list[tuple[float, float]], colour: str, thick: int) -> None:
+        self._trace(points)
+        self._stroke(colour, thick)
+
+    def patch(self, patch: Patch, thick: int) -> None:
+        self._trace(list(patch.points))
+        self._pen.fillStyle = patch.fill
+        self._pen.fill()
+        if patch.outlined:
+            self._stroke(INK, thick)
+
+    def _trace(self, points: list[tuple[float, float]]) -> None:
         self._pen.beginPath()
         for point in points:
             self._pen.lineTo(*point)
         self._pen.closePath()
-        self._stroke(colour, thick)
 
     def _stroke(self, colour: str, thick: int) -> None:
         self._pen.strokeStyle, self._pen.lineWidth = colour, thick

@@ -7,7 +7,7 @@ const { serviceWorker } = navigator;
 const next = (target, name) => new Promise((resolve) => target.addEventListener(name, resolve, { once: true }));
 
 function show(id, detail = "") {
-  for (const card of document.querySelectorAll("div.card")) card.hidden = card.id !== id;
+  for (const card of document.querySelectorAll("div.bubble")) card.hidden = card.id !== id;
   const note = document.querySelector(`#${id} .note`);
   if (note) note.textContent = detail;
 }

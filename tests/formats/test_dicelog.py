@@ -222,7 +222,7 @@ def test_any_text_is_read_or_refused(noise, form, at):
 
 def test_roll_says_what_to_do_and_stops_after_turn_9(cli, tmp_path):
     said = [cli("roll", *roll).stdout for roll in ROLLS]
-    assert "one in column 3, one in column 5" in said[0]
+    assert "in column 3, and a different one in column 5" in said[0]
     assert "a square in any empty cell" in said[1]
     assert "a lake in column 1" in said[2] and "a house in column 6" in said[2] and "Row C" in said[2]
     assert ["Bonus" in text for text in said] == [turn in (3, 6, 9) for turn in range(10)]

@@ -82,7 +82,7 @@ def test_a_split_table_stays_in_doubt_when_scored_again(record):
 
 def test_nine_given_rolls_say_that_the_sheets_setup_is_dropped(record):
     (sheet,) = village.score(record(SHEET), rolls=str(SHEET["rolls"][1:]))["sheets"]
-    assert "any legal setup" in sheet["notes"][0]
+    assert "didn’t check the setup’s dice" in sheet["notes"][0]
 
 
 def test_a_rank_is_open_where_a_range_could_change_it(record):

@@ -34,7 +34,7 @@ def test_the_example_is_a_turn_of_the_players_own_village():
     truth, written = misplayed(Counting.ROW_ONLY, np.random.default_rng(0))
     (example,) = score_game(written).slips
     right, wrote = truth.scores[example.turn], written.scores[example.turn]
-    assert right != wrote and f"turn {example.turn} that gives {right}, where you wrote {wrote}" in example.message
+    assert right != wrote and f"turn {example.turn} you wrote {wrote}, and it’s worth {right}" in example.message
 
 
 @pytest.mark.parametrize("written", [lambda game: game, games.without_turns])

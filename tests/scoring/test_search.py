@@ -122,8 +122,8 @@ def test_three_forgotten_bonuses_are_not_an_unfinished_game():
 
 
 def test_a_drawing_that_goes_round_the_edge_is_named_by_cell_and_turn():
-    (found,) = score_game(edit(GAME, C2=".", E6="F7")).slips
-    assert (found.kind, found.cell, found.turn) == ("wraps", "E6", 7)
+    (found,) = score_game(edit(GAME, C2=".", E6="F7")).misunderstandings
+    assert (found.kind, found.example.cell, found.example.turn) == ("wraps", "E6", 7)
 
 
 @settings(max_examples=25)

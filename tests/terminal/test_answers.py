@@ -20,12 +20,12 @@ def test_an_estimate_fills_neither_the_total_nor_the_rank(cli, record):
         assert (sheet["status"], sheet["total"], sheet["rank"]) == ("range", None, None)
         assert list(sheet["estimate"]) == ["total", "likely", "chance_to_win"]
         assert 0.5 < sheet["estimate"]["chance_to_win"] < 0.7, "a tie is a win for both"
-    assert result.exit_code == 1 and "The winner depends on the order" in cli("score", twins).stdout
+    assert result.exit_code == 1 and "It depends on which drawing came first" in cli("score", twins).stdout
 
 
 def test_a_winner_may_be_certain_while_the_totals_are_not(cli, record):
     game = record({**BOARD, "player": "Anna"}, {**truth("turn-numbers"), "player": "Ben"})
-    assert "Ben has won, whatever the order" in cli("score", game).stdout
+    assert "Ben has won, whichever drawing came first" in cli("score", game).stdout
     assert [
         sheet["estimate"] and sheet["estimate"]["chance_to_win"] for sheet in sheets(cli("score", game, "--json"))
     ] == [0, None]

@@ -43,7 +43,7 @@ def test_an_older_photo_leaves_a_finished_total_and_says_so(room):
     sheet = room.upload(f"{table_with(room)}/sheets", HIGH)
     shown = room.upload(f"{sheet}/photo", after_turn(HIGH, 7))
     assert room.totals(table_of(sheet)) == [(None, HIGH.total)]
-    assert "shows an earlier turn (Turn 7)" in room.words(shown)
+    assert "from earlier in the game (Turn 7)" in room.words(shown)
 
 
 def test_a_slow_table_holds_up_no_other_page(room, monkeypatch):

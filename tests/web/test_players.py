@@ -52,7 +52,7 @@ def test_two_phones_called_anna_are_two_players_all_evening(room):
             room.upload(f"{table}/sheets?mine", game, phone=phone)
         table = type_dice(room, room.post(f"{table}/again").location, ROLLS)
     assert standings(room) == {"Anna": 2, "Anna (2)": 2}
-    assert "Another player is called Anna" in room.words("/", "b")
+    assert "Another player is called Anna" in room.words("/name", "b")
 
 
 def test_one_name_on_two_villages_of_a_game_is_two_players(room):

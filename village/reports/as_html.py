@@ -6,6 +6,7 @@ import base64
 import hashlib
 
 from village.reports.views import STATIC, environment
+from village.sheet.typefaces import Typeface
 from village.table.result import Result
 from village.words import Lang
 
@@ -20,13 +21,17 @@ def _photo(result: Result) -> str | None:
 
 
 def _style_and_script() -> list[str]:
-    return [(STATIC / name).read_text(encoding="utf-8") for name in ("village.css", "stepper.js")]
+    style, script = ((STATIC / name).read_text(encoding="utf-8") for name in ("village.css", "stepper.js"))
+    typeface = base64.b64encode(Typeface.DISPLAY.read()).decode()
+    return [f"{style}@font-face {{ font-family: Display; src: url(data:font/ttf;base64,{typeface}); }}", script]
 
 
 def report_policy() -> str:
     """The page may run its own style and script, and load nothing."""
     style, script = (base64.b64encode(hashlib.sha256(text.encode()).digest()).decode() for text in _style_and_script())
-    return f"default-src 'none'; img-src data:; style-src 'sha256-{style}'; script-src 'sha256-{script}'"
+    return (
+        f"default-src 'none'; img-src data:; font-src data:; style-src 'sha256-{style}'; script-src 'sha256-{script}'"
+    )
 
 
 def report_html(results: list[Result], lang: Lang, date: str | None = None) -> str:

@@ -114,7 +114,7 @@ def _sheet(result: Result, lang: Lang, named: bool) -> Iterator[str]:
         yield said(Text("report.own_total_line", total=result.unchecked_total), lang, bold=True)
     if estimate := phrases.estimate_text(result):
         yield said(estimate, lang, bold=True)
-    remarks = (phrases.basis_text(breakdown), phrases.order_caveat(result), *result.notes)
+    remarks = (phrases.basis_text(result), phrases.order_caveat(result), *result.notes)
     yield from (said(text, lang) for text in remarks if text)
     for heading, findings in phrases.slips_by_heading(breakdown):
         yield "\n" + said(heading, lang, bold=True)

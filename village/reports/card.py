@@ -1,4 +1,4 @@
-"""A score card to share: each village and its turns, beside the flattened photo with what was read drawn over it."""
+"""A score card to check: each village and its turns, beside the flattened photo with what was read drawn over it."""
 
 from __future__ import annotations
 
@@ -11,10 +11,12 @@ from village.reports import phrases, snippets
 from village.reports.as_json import turn_letters
 from village.reports.easel import Canvas, can_draw, encoded, width_of
 from village.scanner.arrays import Array
-from village.scoring.board import CELLS, COLUMNS, POINTS, Project
+from village.scoring.board import CELLS, COLUMNS, POINTS, ROW_SUMS, Project
 from village.scoring.game import Field, Mark, Value
+from village.sheet import art
 from village.sheet.layout import Box
 from village.sheet.symbols import COLOURS, OUTLINES
+from village.sheet.typefaces import Face
 from village.table.result import Result
 from village.words import Lang, Text
 
@@ -63,13 +65,13 @@ def _title(canvas: Canvas, result: Result, number: int, lang: Lang, ranked: bool
         title += name
     else:
         title += Text("page.sheet_number", number=number).say(lang)
-        left = PAD + width_of(title, 26, bold=True) + 12
+        left = PAD + width_of(title, 26, face=Face.BOLD) + 12
         if (written := snippets.snippet(result, snippets.NAME_BOX, 0)) is not None:
             scale = min((PAD + room - left) / written.shape[1], 44 / len(written))
             canvas.paste(written, left, 52 - scale * len(written) / 2, scale)
-    while width_of(title, 26, bold=True) > room:
+    while width_of(title, 26, face=Face.BOLD) > room:
         title = title[:-2] + "…"
-    canvas.text(PAD, 52, title, 26, INK, bold=True)
+    canvas.text(PAD, 52, title, 26, INK, face=Face.BOLD)
 
 
 def _panel(result: Result, number: int, lang: Lang, ranked: bool) -> Array:
@@ -79,16 +81,19 @@ def _panel(result: Result, number: int, lang: Lang, ranked: bool) -> Array:
     canvas = Canvas(COLUMN_WIDTH + (0 if photo is None else PHOTO_WIDTH + 10), 1600, PAPER)
     _title(canvas, result, number, lang, ranked)
     canvas.text(PAD, 88, Text(f"report.status_{result.status}").say(lang), 18, SOFT)
-    canvas.text(COLUMN_WIDTH - PAD, 66, phrases.figure_of(result), 54, INK, bold=True, align="right")
+    canvas.text(COLUMN_WIDTH - PAD, 66, phrases.figure_of(result), 54, INK, face=Face.BOLD, align="right")
 
     turns = turn_letters(game, breakdown)
+    for patch in art.scenery(game.village):
+        canvas.patch(patch.placed(PAD, 120, CELL), 2)
+    for row, sums in ROW_SUMS.items():
+        for place, total in enumerate(sums):
+            y = 120 + (row + 0.5) * CELL + 18 * place - 9 * (len(sums) - 1)
+            canvas.text(13, y, str(total), 15, INK, Face.DISPLAY, "center")
     for cell in CELLS:
         x, y = PAD + cell % COLUMNS * CELL, 120 + cell // COLUMNS * CELL
-        canvas.box(x + 2, y + 2, CELL - 4, CELL - 4, "white", "#c9d2d3")
-        canvas.text(x + CELL - 12, y + 14, str(POINTS[cell] or ""), 14, "#a8641a", True, "center")
-        if project := game.village.cells[cell]:
-            _symbol(canvas, project, x + 16, y + 18, 44)
-            canvas.text(x + CELL - 12, y + CELL - 14, turns[cell].strip("?"), 13, SOFT, align="center")
+        canvas.text(x + CELL - 13, y + 15, str(POINTS[cell] or ""), 17, INK, Face.DISPLAY, "center")
+        canvas.text(x + CELL - 11, y + CELL - 13, turns[cell].strip("?."), 13, INK, align="center")
 
     points = {turn.number: phrases.span(turn.points_range) for turn in breakdown.turns}
     tiles = [(Text("game.turn", turn=turn), points.get(turn, "?")) for turn in range(1, 10)]
@@ -96,11 +101,11 @@ def _panel(result: Result, number: int, lang: Lang, ranked: bool) -> Array:
         x, y = PAD + place % 5 * 96, 540 + place // 5 * 76
         canvas.box(x + 2, y, 92, 70, "white", "#c9d2d3")
         canvas.text(x + 48, y + 17, name.say(lang), 14, SOFT, align="center")
-        canvas.text(x + 48, y + 46, value, 24 if len(value) < 4 else 20, INK, bold=True, align="center")
+        canvas.text(x + 48, y + 46, value, 24 if len(value) < 4 else 20, INK, face=Face.BOLD, align="center")
 
     remarks = [
         phrases.estimate_text(result),
-        phrases.basis_text(breakdown),
+        phrases.basis_text(result),
         *result.notes,
         Text("report.lists_on_card") if result.view and result.view.places else None,
         *(q.text for q in result.doubts),
@@ -136,16 +141,16 @@ def _overlay(canvas: Canvas, result: Result, photo: Array) -> None:
         if mark in asked or (mark.cell and mark.cell in broken and mark.field is Field.DRAWING):
             canvas.box(x, y, width, height, None, ALERT, 4)
             canvas.box(x, y + height - 24, 20, 24, ALERT, ALERT)
-            canvas.text(x + 10, y + height - 12, "?" if mark in asked else "!", 17, "white", True, "center")
+            canvas.text(x + 10, y + height - 12, "?" if mark in asked else "!", 17, "white", Face.BOLD, "center")
         if isinstance(value, Project):
             turn = values[Mark(Field.TURN, mark.at)]
             canvas.box(x + 2, y + 2, 24 if turn is None else 38, 24, "white", COLOURS[value])
             _symbol(canvas, value, x + 6, y + 6, 16)
-            canvas.text(x + 31, y + 14, "" if turn is None else str(turn), 14, INK, bold=True, align="center")
+            canvas.text(x + 31, y + 14, "" if turn is None else str(turn), 14, INK, face=Face.BOLD, align="center")
         elif value is not None and not mark.cell:
             text = str(value).replace(" ", "")
             canvas.box(x + width - 9 * len(text) - 3, y - 7, 9 * len(text) + 7, 15, "white", SOFT)
-            canvas.text(x + width + 1, y + 1, text, 12, INK, bold=True, align="right")
+            canvas.text(x + width + 1, y + 1, text, 12, INK, face=Face.BOLD, align="right")
 
 
 def _listed(canvas: Canvas, mark: Mark, value: Value, box: Box, is_asked: bool) -> None:
@@ -155,4 +160,4 @@ def _listed(canvas: Canvas, mark: Mark, value: Value, box: Box, is_asked: bool) 
     if text := ("" if value is None else str(value).replace(" ", "")) + "?" * is_asked:
         right, width = box.x + box.width + 8, 7 * len(text) + 5
         canvas.box(right - width, box.y - 12, width, 13, colour, colour)
-        canvas.text(right - 2, box.y - 5, text, 11, "white", bold=True, align="right")
+        canvas.text(right - 2, box.y - 5, text, 11, "white", face=Face.BOLD, align="right")

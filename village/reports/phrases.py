@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import inf
 
 from village.scoring.board import BASIC, CELL_NAMES, Group, TownSquare, Village
 from village.scoring.breakdown import Basis, Breakdown
 from village.scoring.findings import Finding, Slip, one, when
+from village.scoring.game import Field, Mark
 from village.table.result import Result, Status
 from village.words import Lang, Text, listing
 
@@ -51,6 +52,24 @@ def verdicts(results: list[Result]) -> Iterator[Text]:
             continue
         key = "report.certain_winner" if leader.chance_to_win == 1 else "report.likely_winner"
         yield Text(key, name=leader.label, chance=chance_of(leader))
+
+
+def winners(results: list[Result]) -> list[Result]:
+    """Of one game. There are none while a question is open, a sheet is unfinished, or the order of building decides."""
+    players = [result for result in results if not result.copy_of]
+    if any(result.doubts or result.status is Status.INCOMPLETE for result in players):
+        return []
+    return [result for result in players if result.rank == 1 or result.chance_to_win == 1]
+
+
+def headline(results: list[Result], name: Callable[[Result], str] = lambda result: result.label) -> Text:
+    """Over a podium."""
+    players = [result for result in results if not result.copy_of]
+    if len(players) == 1:
+        return Text("report.what_a_village")
+    if len({result.game_number for result in players}) == 1 and (won := winners(players)):
+        return Text("report.wins", names=listing(map(name, won)), count=len(won))
+    return Text("report.how_it_stands")
 
 
 def hindsight_texts(result: Result) -> list[Text]:
@@ -122,9 +141,10 @@ def in_games(results: list[Result]) -> bool:
     return 1 < len(set(numbers)) < len(numbers)
 
 
-def basis_text(breakdown: Breakdown) -> Text | None:
+def basis_text(result: Result) -> Text | None:
     """How far the total can be trusted, and why."""
-    if breakdown.total_range is None:
+    breakdown = result.breakdown
+    if not breakdown or breakdown.total_range is None:
         return None
     if breakdown.audit_failed:
         return Text("report.basis_audit_failed", range=span(breakdown.total_range))
@@ -135,12 +155,20 @@ def basis_text(breakdown: Breakdown) -> Text | None:
         return None
     if breakdown.has_history and breakdown.basis is Basis.TURNS:
         return Text("report.basis_photos")
+    if breakdown.basis is Basis.TURNS and not _has_own_turn_numbers(result):
+        return Text("report.basis_answers")
     return Text(f"report.basis_{breakdown.basis}")
+
+
+def _has_own_turn_numbers(result: Result) -> bool:
+    """Whether any is on the sheet, and was not only given as an answer."""
+    turns = enumerate(result.game.turns if result.game else ())
+    return any(turn is not None and Mark(Field.TURN, cell) not in result.entry.answers for cell, turn in turns)
 
 
 def remarks(result: Result) -> list[Text]:
     """The notes, for a report that does not otherwise say what its totals rest on."""
-    audited = result.breakdown and result.breakdown.basis is Basis.WRITTEN and basis_text(result.breakdown)
+    audited = result.breakdown and result.breakdown.basis is Basis.WRITTEN and basis_text(result)
     return [audited, *result.notes] if audited else list(result.notes)
 
 

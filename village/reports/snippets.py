@@ -75,6 +75,10 @@ def _flat(picture: bytes | None) -> Array | None:
     return decoded(picture, 1) if picture else None
 
 
+def has_picture(result: Result) -> bool:
+    return bool(result.view and result.view.picture)
+
+
 def shows_a_name(result: Result) -> bool:
     """Whether anything is written in the name's box."""
     return on_own_sheet(result) and bool(result.view and _has_a_name(result.view.picture, result.view.area))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import operator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate
@@ -13,13 +13,15 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from village.formats.corrections import correction
 from village.reports import phrases
 from village.reports.as_json import turn_letters
-from village.scoring import board, findings, rules
-from village.scoring.breakdown import Breakdown
+from village.scoring import board, findings, rulebook, rules
+from village.scoring.breakdown import Breakdown, Turn
 from village.scoring.findings import Finding
-from village.sheet import symbols
+from village.scoring.game import Game
+from village.sheet import art, symbols
+from village.table import turns
 from village.table.progress import running_totals
 from village.table.result import Result
-from village.words import Lang, Text
+from village.words import Lang, Text, unbroken
 
 TEMPLATES = Path(__file__).with_name("templates")
 STATIC = Path(__file__).with_name("static")
@@ -50,6 +52,12 @@ def running_total(breakdown: Breakdown, turn: int) -> int | None:
     return None if None in scores else sum(score or 0 for score in scores)
 
 
+def turns_built(game: Game, turns: Sequence[Turn]) -> dict[int, int]:
+    """For each drawing. One that no turn has is there from the start."""
+    built = {cell: turn.number for turn in turns for cell in turn.built}
+    return {cell: built.get(cell, rules.SETUP) for cell in game.village.drawn()}
+
+
 def slips_by_turn(result: Result) -> dict[int | None, list[Finding]]:
     slips: dict[int | None, list[Finding]] = {}
     for found in result.breakdown.slips if result.breakdown else ():
@@ -64,8 +72,8 @@ def environment(lang: Lang, *more_templates: Path) -> Environment:
     def say(text: Text | str, /, **values: object) -> str:
         """A key alone is one of the page's own words."""
         if isinstance(text, str):
-            return Text(text if "." in text else f"page.{text}", **values).say(lang)
-        return text.say(lang, on_page=True)
+            text = Text(text if "." in text else f"page.{text}", **values)
+        return unbroken(text.say(lang, on_page=True))
 
     made = Environment(
         loader=FileSystemLoader([*more_templates, TEMPLATES]),
@@ -75,10 +83,10 @@ def environment(lang: Lang, *more_templates: Path) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    made.tests["has"] = operator.contains
     made.globals.update(
         t=say, lang=lang, phrases=phrases, board=board, rules=rules, findings=findings, symbols=symbols,
         chart=chart, running_total=running_total, turn_letters=turn_letters, correction=correction,
-        slips_by_turn=slips_by_turn, running_totals=running_totals,
+        slips_by_turn=slips_by_turn, running_totals=running_totals, rulebook=rulebook, art=art, turns_of_play=turns,
+        turns_built=turns_built,
     )  # fmt: skip
     return made

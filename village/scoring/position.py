@@ -115,18 +115,20 @@ def check_game(game: Game) -> Position | Illegal:
         raise ValueError("only a game with every roll and every turn number can be played forward")
     while not position.is_over:
         cells = tuple(cell for cell in drawn if game.turns[cell] == position.turn)
-        after = next(_ways_to_play(position, cells, game.village), None)
+        is_whole = len(cells) == len(position.tasks_left())
+        after = next(ways_to_draw(position, cells, game.village), None) if is_whole else None
         if after is None:
             return Illegal(position.turn, cells)
         position = after
     return position
 
 
-def _ways_to_play(position: Position, cells: Sequence[int], village: Village) -> Iterator[Position]:
-    """Each way to finish the turn by drawing exactly these cells of the village."""
-    if len(cells) != len(position.tasks_left()):
+def ways_to_draw(position: Position, cells: Sequence[int], village: Village) -> Iterator[Position]:
+    """Each legal way to draw these cells of the village next."""
+    if not cells:
+        yield position
         return
     for move in position.legal_moves():
         if move.cell in cells and move.project is village.cells[move.cell]:
             after, rest = position.play(move), [cell for cell in cells if cell != move.cell]
-            yield from _ways_to_play(after, rest, village) if rest else [after]
+            yield from ways_to_draw(after, rest, village)

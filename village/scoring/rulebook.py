@@ -70,10 +70,13 @@ def rule_of(found: Finding, rolls: Rolls) -> Rule:
     return Rule.DOUBLES if roll and roll.doubles else Rule.BUILD
 
 
-def group_points(group: Group) -> Text:
-    """'4 for the forests'."""
-    name = Text(f"game.the_{group.project.word}{'s' * (len(group.cells) > 1)}")
-    return Text("rules.group_points", points=group.points, name=name)
+def points_of(groups: list[Group]) -> Text:
+    """'4 for the forests and 1 for the lake'."""
+    parts = []
+    for group in groups:
+        name = Text(f"game.the_{group.project.word}{'s' * (len(group.cells) > 1)}")
+        parts.append(Text("rules.group_points", points=group.points, name=name))
+    return listing(parts)
 
 
 def scoring_groups(village: Village, row: Row) -> list[Group]:
@@ -97,7 +100,7 @@ def worked_example() -> list[Text]:
         "rules.example_scored",
         sum=sum(EXAMPLE_ROLL),
         row=EXAMPLE_ROW.name,
-        groups=listing(map(group_points, groups)),
+        groups=points_of(groups),
         points=sum(group.points for group in groups),
     )
     return [built, scored, Text("rules.example_corner")]

@@ -33,7 +33,7 @@ def _polygon(corners: str) -> tuple[Point, ...]:
     return tuple((int(x) / 100, int(y) / 100) for x, y in pairs)
 
 
-def _oval(x: float, y: float, across: float, down: float, wobble: float = 0) -> tuple[Point, ...]:
+def oval(x: float, y: float, across: float, down: float, wobble: float = 0) -> tuple[Point, ...]:
     points = []
     for step in range(28):
         angle = step * math.tau / 28
@@ -68,7 +68,7 @@ PICTURES = {
         Patch(_polygon("50,3 72,38 28,38"), "#55bd62"),
     ),
     Project.LAKE: (
-        Patch(_oval(0.5, 0.56, 0.45, 0.38, wobble=0.05), "#3aa0e8"),
+        Patch(oval(0.5, 0.56, 0.45, 0.38, wobble=0.05), "#3aa0e8"),
         Patch(rounded(0.2, 0.73, 0.22, 0.05, 0.025), CREAM, outlined=False),
         Patch(rounded(0.52, 0.78, 0.16, 0.05, 0.025), CREAM, outlined=False),
         Patch(_polygon("48,7 73,44 48,44"), CREAM),

@@ -2,8 +2,16 @@
 
 from __future__ import annotations
 
-from enum import StrEnum, auto
+from enum import Enum, StrEnum, auto
 from importlib.resources import files
+
+
+class Face(Enum):
+    """The letters of a picture. Its sentences and names are in Roboto, which has more alphabets."""
+
+    PLAIN = auto()
+    BOLD = auto()
+    DISPLAY = auto()
 
 
 class Typeface(StrEnum):

@@ -19,9 +19,9 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
 from village.limits import MAX_LOG_BYTES
-from village.web.actions import dice, photos, players, sheets, tables
+from village.web.actions import dice, on_screen, photos, players, sheets, tables
 from village.web.guard import Guard
-from village.web.pages import files, home, sheet, table
+from village.web.pages import files, home, lesson, sheet, table
 from village.web.site import Site, Visit
 from village.web.store.editor import ChangedSince
 from village.web.store.requests import KeyReused, Repeated
@@ -39,14 +39,25 @@ PAGES: dict[str, Callable[..., Response]] = {
     "/version": home.version,
     "/games": home.games,
     PLAYER: home.one_player,
-    "/ruling": home.ruling,
+    "/learn": lesson.lesson,
+    "/rules": home.plain("rules.html"),
+    "/print": home.plain("print.html"),
+    "/ruling": home.plain("ruling.html"),
+    "/name": home.plain("you.html"),
+    "/static/{name}.ttf": files.typeface,
     "/village": home.empty_grid,
     "/sheet.pdf": files.blank_sheet,
     TABLE: table.game,
     TABLE + "/version": table.version,
     TABLE + "/rolls/{turn}": table.one_roll,
     TABLE + "/dice": table.all_dice,
-    TABLE + "/names": table.names,
+    TABLE + "/names": table.plain("names.html"),
+    TABLE + "/players": table.plain("guests.html"),
+    TABLE + "/screen": table.plain("screen.html"),
+    TABLE + "/invite": table.plain("invite.html"),
+    TABLE + "/share": table.plain("share.html"),
+    TABLE + "/delete": table.plain("delete.html"),
+    TABLE + "/postcard.png": files.postcard,
     TABLE + "/history": table.history,
     TABLE + "/village": home.empty_grid,
     TABLE + "/invitation.svg": files.invitation,
@@ -54,6 +65,10 @@ PAGES: dict[str, Callable[..., Response]] = {
     SHEET: sheet.breakdown,
     SHEET + "/marks/{mark}": sheet.one_mark,
     SHEET + "/dice": sheet.all_dice,
+    SHEET + "/scores": table.plain("scores.html"),
+    SHEET + "/photo": table.plain("photo.html"),
+    SHEET + "/move": sheet.move,
+    SHEET + "/delete": table.plain("delete.html"),
     SHEET + "/hindsight": sheet.hindsight,
     SHEET + "/crops/{name}": files.crop,
 }
@@ -64,7 +79,10 @@ FORMS: dict[str, Callable[..., str]] = {
     PLAYER + "/changes/{change:int}/undo": players.undo,
     PLAYER + "/changes/{change:int}/redo": players.redo,
     "/village": sheets.tap_in,
+    "/screen": on_screen.begin,
     "/tables": tables.start,
+    TABLE + "/screen": on_screen.begin,
+    TABLE + "/players": players.change_guests,
     TABLE + "/again": tables.play_again,
     TABLE + "/roll": dice.roll,
     TABLE + "/undo": dice.remove_last,
@@ -75,6 +93,7 @@ FORMS: dict[str, Callable[..., str]] = {
     TABLE + "/changes/{change:int}/undo": tables.undo,
     TABLE + "/changes/{change:int}/redo": tables.redo,
     TABLE + "/delete": tables.delete,
+    SHEET + "/draw": on_screen.draw,
     SHEET + "/answers": sheets.answer,
     SHEET + "/scores": sheets.give_scores,
     SHEET + "/dice": dice.give_for_sheet,

@@ -14,7 +14,7 @@ from village.web.scores import Scored
 from village.web.store.changes import Action, Change
 from village.web.store.players import Player
 from village.web.store.slots import Slot, unpacked
-from village.words import Text
+from village.words import Text, listing
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,8 @@ class DescribedChange:
 
 
 def described(change: Change, found: Scored, players: Mapping[str, Player]) -> DescribedChange:
+    if change.kind is Action.GUESTS:
+        return DescribedChange(change, _coming_or_going(change, players))
     text = _naming(change, players) if change.kind is Action.NAMED else _what(change, found.table.id)
     if change.sheet in found.results and change.kind is not Action.NAMED:
         text = Text("page.about", name=found.results[change.sheet].label, text=text)
@@ -39,10 +41,17 @@ def described_for_player(change: Change, players: Mapping[str, Player]) -> Descr
     return DescribedChange(change, _naming(change, players))
 
 
+def _coming_or_going(change: Change, players: Mapping[str, Player]) -> Text:
+    names = listing(players[str(edit.place.at)].label for edit in change.edits)
+    return Text("page.did_joined" if change.edits[0].after else "page.did_left", names=names, count=len(change.edits))
+
+
 def _naming(change: Change, players: Mapping[str, Player]) -> Text:
     edits = {edit.place.slot: edit for edit in change.edits}
     if renamed := edits.get(Slot.PLAYER_NAME):
         return Text("page.did_renamed", before=renamed.before, after=renamed.after)
+    if change.kind is Action.MERGED and edits.keys() == {Slot.GUEST}:
+        return Text("page.did_merged", name=players[str(edits[Slot.GUEST].place.at)].name)
     edit = edits.get(Slot.PLAYER) or edits.get(Slot.PHONE_PLAYER)
     player = players.get(str(edit.before if change.kind is Action.MERGED else edit.after)) if edit else None
     if change.kind is Action.MERGED:
@@ -58,9 +67,11 @@ def _what(change: Change, table: str) -> Text:
         return Text("page.did_forgot", when=when(int(change.edits[0].place.at or 0)))
     if change.kind is Action.ADDED and len(change.edits) > 1:
         return Text("page.did_added_many", count=len(change.edits))
-    if change.kind not in (Action.ROLLED, Action.DICE, Action.ANSWERED, Action.TAKEN_BACK):
+    if change.kind not in (Action.ROLLED, Action.DICE, Action.ANSWERED, Action.TAKEN_BACK, Action.DREW):
         return Text(f"page.did_{change.kind}")
     values = _new_values(change)
+    if change.kind is Action.DREW:
+        values = {mark: value for mark, value in values.items() if mark.field is Field.DRAWING and value}
     if len(values) != 1:
         return Text("page.did_scores" if change.kind is Action.ANSWERED else "page.did_dice", count=len(values))
     ((mark, value),) = values.items()

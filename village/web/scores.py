@@ -19,6 +19,7 @@ from village.table.entry import Entry, Typed
 from village.table.games import game_of
 from village.table.hindsight import with_hindsight
 from village.table.listed_dice import settled_rolls
+from village.table.on_screen import whole_turns
 from village.table.reader import Reader
 from village.table.result import Result
 from village.table.same_sheet import as_one_scan
@@ -176,7 +177,7 @@ class Scorer:
             source=Text("page.sheet_number", number=sheet.number).say(lang),
             content=self.as_one(sheet.photos) if sheet.photos else Typed(Game(sheet.village or Village())),
             player=sheet.player.label if sheet.player else None,
-            answers=sheet.answers,
+            answers=whole_turns(sheet.answers) if sheet.is_on_screen else sheet.answers,
             forgotten=sheet.forgotten,
             player_id=sheet.player.id if sheet.player else None,
         )

@@ -98,7 +98,7 @@ class Visit:
 
     def page(self, template: str, status: int = 200, /, **values: object) -> Response:
         rendered = environment(self.lang, *self.site.templates).get_template(template)
-        html = rendered.render(values, form=self.form, upload_limit=MAX_UPLOAD_BYTES, snippets=snippets)
+        html = rendered.render(values, form=self.form, upload_limit=MAX_UPLOAD_BYTES, snippets=snippets, site=self.site)
         response = HTMLResponse(html, status)
         phone = self._phone_id or secrets.token_urlsafe(12)
         if self._phone_id and (table := self.request.path_params.get("table")) and status == 200:

@@ -58,11 +58,10 @@ def _record(player: Player, played: list[tuple[SheetSummary, bool]]) -> Record:
     )
 
 
-def awaited(table: SavedTable, evening: Sequence[PastGame]) -> list[Player]:
-    """The players of the last game that had any, whose sheets are not at this table yet."""
-    for past in evening:
-        players = {sheet.player for sheet in past.table.sheets if sheet.player}
-        if past.table.id in table.earlier and players:
-            absent = (player for player in players if not table.sheet_of(player.id))
-            return sorted(absent, key=lambda player: player.label.casefold())
-    return []
+def expected_players(table: SavedTable, evening: Sequence[PastGame]) -> list[Player]:
+    """By name: those who were added, have a phone or a sheet here, or were in the last game that had any players."""
+    earlier = (past.table.sheets for past in evening if past.table.id in table.earlier)
+    last_players = next(filter(None, ({sheet.player for sheet in sheets if sheet.player} for sheets in earlier)), ())
+    invited = {player for player in (*table.guests, *table.seated, *last_players) if table.guests.get(player, True)}
+    players = invited | {sheet.player for sheet in table.sheets if sheet.player}
+    return sorted(players, key=lambda player: player.label.casefold())

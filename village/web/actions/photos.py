@@ -54,13 +54,18 @@ def add(visit: Visit, uploads: list[Upload], unread: int, table: str | None = No
         saved = editor.table(table or editor.new_table(playing=False)).without(set_aside)
         here, player = f"/tables/{saved.id}", _sent_for(visit, editor) if alone else None
         if known := saved.own_sheet(visit.phone) if own else saved.sheet_of(player):
-            return editor.redirect_to(_add_to(editor, visit.site.scorer, saved, known, photos[0]))
+            return editor.redirect_to(_landing(visit, _add_to(editor, visit.site.scorer, saved, known, photos[0])))
         sheets = [editor.new_sheet(saved.id, visit.phone.id, player, own) for _ in photos]
         for sheet, photo in zip(sheets, photos, strict=True):
             editor.add_photo(sheet, photo)
         editor.record(saved.id, Action.ADDED, sheets[0] if len(sheets) == 1 else None)
         page = "/names" if visit.has("many") else f"/sheets/{sheets[0]}" if alone and not unread else ""
-        return editor.redirect_to(here + page + "?unread" * bool(unread))
+        return editor.redirect_to(_landing(visit, here + page + "?unread" * bool(unread)))
+
+
+def _landing(visit: Visit, location: str) -> str:
+    """The `last` sheet of a game leads straight to the podium, unless its own page has something to say."""
+    return location.partition("/sheets/")[0] if visit.has("last") and "?" not in location else location
 
 
 def _sent_for(visit: Visit, editor: Editor) -> str | None:
@@ -85,7 +90,7 @@ def add_to_sheet(visit: Visit, uploads: list[Upload], unread: int, table: str, s
         uploads = sorted(uploads, key=lambda upload: _unlikeness(scorer.as_one(earlier), upload.scan))
     with visit.store.keeping(uploads[:1]) as (photo,), visit.editing() as editor:
         saved = editor.table(table)
-        return editor.redirect_to(_add_to(editor, scorer, saved, saved.sheet(sheet), photo))
+        return editor.redirect_to(_landing(visit, _add_to(editor, scorer, saved, saved.sheet(sheet), photo)))
 
 
 def _unlikeness(old: Scan, new: Scan) -> tuple[bool, int]:

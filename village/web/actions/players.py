@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from village.web.at_table import AtTable
 from village.web.site import Visit, bad_form
 from village.web.store.changes import Action
 from village.web.store.editor import Editor
@@ -53,6 +54,23 @@ def name_sheet(visit: Visit, table: str, sheet: str) -> str:
         return editor.redirect_to(f"/tables/{table}/sheets/{sheet}")
 
 
+def change_guests(visit: Visit, table: str) -> str:
+    """`player` is a name to add, and `leave` a player's id. With `enough`, nobody is waited for any longer."""
+    at = AtTable(visit, visit.scored(table))
+    leaving = [player.id for player in at.awaited] if visit.has("enough") else []
+    with visit.editing() as editor:
+        if "leave" in visit.form:
+            leaving = [editor.player(visit.form["leave"]).id]
+        elif not visit.has("enough"):
+            if not (player := whose(editor, visit.player, taken=[player.id for player in at.players])):
+                raise Refused(422, Text("page.needs_a_name"))
+            editor.set(Place(Slot.GUEST, table, player), 1)
+        for player in leaving:
+            editor.set(Place(Slot.GUEST, table, player), 0)
+        editor.record(table, Action.GUESTS)
+        return editor.redirect_to(f"/tables/{table}" + "/players" * visit.has("listed"))
+
+
 def _go_on_typing(visit: Visit, editor: Editor, field: str) -> None:
     """The page sends one `typing` for as long as a field has the focus. Without it, a name that grows is one name."""
     typing = visit.form.get("typing", "")[:80]
@@ -71,7 +89,7 @@ def rename(visit: Visit, player: str) -> str:
 
 
 def merge(visit: Visit, player: str) -> str:
-    """Their sheets and phones go to the player `into`."""
+    """Their sheets, phones and places at tables go to the player `into`."""
     if visit.form.get("into", player) == player:
         raise bad_form()
     with visit.editing() as editor:
@@ -80,6 +98,10 @@ def merge(visit: Visit, player: str) -> str:
         for slot in (Slot.PLAYER, Slot.PHONE_PLAYER):
             for holder in editor.holders(slot, player):
                 editor.set(Place(slot, holder), into)
+        for table in editor.tables_with_guest(player):
+            old, new = Place(Slot.GUEST, table, player), Place(Slot.GUEST, table, into)
+            editor.set(new, editor.get(old) or editor.get(new))
+            editor.set(old, None)
         editor.record(None, Action.MERGED, player=into)
         return editor.redirect_to(f"/players/{into}")
 

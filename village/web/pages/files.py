@@ -1,4 +1,4 @@
-"""The routes that give a file: blank sheets, exports, crops and the invitation."""
+"""The routes that give a file: blank sheets, typefaces, exports, crops and the invitation."""
 
 from __future__ import annotations
 
@@ -11,7 +11,9 @@ from village.reports import as_json, snippets
 from village.reports.as_csv import table_csv
 from village.reports.as_html import report_html, report_policy
 from village.reports.phrases import by_rank
+from village.sheet.layout import GRID
 from village.sheet.pages import Paper, plan_page
+from village.sheet.typefaces import Typeface
 from village.web.site import Visit, mark_named
 from village.web.store.saved import NotFound
 
@@ -27,10 +29,18 @@ def _download(data: bytes, name: str, media_type: str) -> Response:
 
 def blank_sheet(visit: Visit) -> Response:
     from village.sheet.pdf import sheet_pdf
+    from village.sheet.rules_pdf import rules_pdf
 
     paper = Paper.LETTER if visit.form.get("paper") == Paper.LETTER else Paper.A4
     layout = plan_page(paper, 2 if visit.form.get("per_page") == "2" else 1)
-    return _download(sheet_pdf(layout, 1, visit.lang), f"village-{paper}.pdf", "application/pdf")
+    make, name = (rules_pdf, "village-rules") if visit.has("rules") else (sheet_pdf, "village")
+    return _download(make(layout, 1, visit.lang), f"{name}-{paper}.pdf", "application/pdf")
+
+
+def typeface(visit: Visit, name: str) -> Response:
+    if name not in list(Typeface):
+        raise NotFound
+    return Response(Typeface(name).read(), media_type="font/ttf", headers={"Cache-Control": "max-age=604800"})
 
 
 def invitation(visit: Visit, table: str) -> Response:
@@ -64,11 +74,21 @@ def export(visit: Visit, table: str, kind: str) -> Response:
     return _download(make(), f"village-{date}-{found.table.id}.{kind}", media_type)
 
 
+def postcard(visit: Visit, table: str) -> Response:
+    from village.reports.postcard import postcard
+
+    found = visit.scored(table)
+    if not found.players:
+        raise NotFound
+    date = found.table.date
+    return _download(postcard(found.players, visit.lang, date), f"village-{date}-podium.png", "image/png")
+
+
 def crop(visit: Visit, table: str, sheet: str, name: str) -> Response:
     result = visit.scored(table).result(sheet)
-    named = {"name": snippets.NAME_BOX, "whole": snippets.whole_box(result)}
+    named = {"name": snippets.NAME_BOX, "whole": snippets.whole_box(result), "village": GRID}
     box = named.get(name) or snippets.box_of(result, mark_named(name))
-    image = snippets.snippet(result, box, 0.6 if name == "name" else snippets.MARGIN_MM)
+    image = snippets.snippet(result, box, {"name": 0.6, "village": 0}.get(name, snippets.MARGIN_MM))
     if image is None:
         raise NotFound
     return Response(snippets.jpeg(image), media_type="image/jpeg")

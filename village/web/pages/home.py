@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from starlette.responses import PlainTextResponse, Response
 
 from village.table.entry import name_key
@@ -12,7 +14,7 @@ from village.web.standings import record_of, records
 from village.web.store.players import Player
 from village.web.store.saved import NotFound
 
-GAMES_AT_HOME = 5
+GAMES_AT_HOME = 3
 CHANGES_SHOWN = 20
 
 
@@ -21,7 +23,7 @@ def version(visit: Visit) -> Response:
 
 
 def home(visit: Visit) -> Response:
-    shown_version, player = visit.site.scorer.version_of_all(), visit.phone.player
+    shown_version = visit.site.scorer.version_of_all()
     games, current = visit.site.scorer.past_games(), visit.store.table_in_play(visit.phone.id)
     over = [game for game in games[:GAMES_AT_HOME] if not current or game.table.id != current.id or game.finishers]
     return visit.page(
@@ -30,7 +32,6 @@ def home(visit: Visit) -> Response:
         phone=visit.phone,
         current=current,
         next_turn=next_turn(current.played) if current else 0,
-        record=record_of(player, games) if player else None,
         games=over,
     )
 
@@ -63,11 +64,16 @@ def one_player(visit: Visit, player: str) -> Response:
     )
 
 
-def ruling(visit: Visit) -> Response:
-    return visit.page("ruling.html")
+def plain(template: str) -> Callable[[Visit], Response]:
+    return lambda visit: visit.page(template, phone=visit.phone)
 
 
 def empty_grid(visit: Visit, table: str | None = None) -> Response:
     saved = visit.store.table(table) if table else None
-    has_a_sheet = saved and saved.own_sheet(visit.phone)
-    return visit.page("grid.html", here=f"/tables/{table}" if table else "", phone=visit.phone, has_a_sheet=has_a_sheet)
+    return visit.page(
+        "grid.html",
+        here=f"/tables/{table}" if table else "",
+        phone=visit.phone,
+        has_a_sheet=saved and saved.own_sheet(visit.phone),
+        can_play=not saved or saved.playing,
+    )

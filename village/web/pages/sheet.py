@@ -12,7 +12,9 @@ from village.table.dicepool import RollSource
 from village.table.hindsight import has_hindsight
 from village.table.progress import turns_to_check
 from village.table.questions import recall_answers, recall_text
-from village.web.pages.table import AtTable, page_of
+from village.web.at_table import AtTable
+from village.web.moments import now_at_sheet
+from village.web.pages.table import page_of
 from village.web.scores import Scored, dice_misfit
 from village.web.site import Visit, mark_named
 from village.web.summary import PastGame
@@ -27,25 +29,31 @@ def breakdown(visit: Visit, table: str, sheet: str) -> Response:
         # It was moved, or its upload undone.
         home = visit.store.table_of(sheet)
         return RedirectResponse(f"/tables/{home}" + f"/sheets/{sheet}" * (home != table), 303)
-    result, others = found.result(sheet), _other_games(visit, table)
-    recall = result.recall if result.game and not result.doubts else None
+    at, result = AtTable(visit, found, sheet), found.result(sheet)
+    if visit.has("correcting"):
+        return page_of(at, "correct.html", result=result, corrected=_corrected(found, sheet))
+    others = _other_games(visit, table) if _may_be_misplaced(found, sheet) else []
+    offer = visit.site.scorer.game_among(result.entry, others)
+    recall = result.recall
     return page_of(
-        AtTable(visit, found, sheet),
+        at,
         "sheet.html",
+        now=now_at_sheet(at, result, is_offered=bool(offer)),
         result=result,
-        saved=found.table.sheet(sheet),
         twins=found.twins(sheet),
-        correcting=visit.has("correcting"),
-        corrected=_corrected(found, sheet),
-        stray=result.set_aside,
         misfit=dice_misfit(result),
         dice_to_check=turns_to_check(result),
-        others=others,
-        offer=visit.site.scorer.game_among(result.entry, others) if _may_be_misplaced(found, sheet) else None,
+        offer=offer,
         recall=recall and result.game and (recall, recall_text(recall, result.game), recall_answers(recall)),
         decisive=decides_the_winner(result),
         hindsight=has_hindsight(result) and not result.in_play,
     )
+
+
+def move(visit: Visit, table: str, sheet: str) -> Response:
+    found = visit.scored(table)
+    found.result(sheet)
+    return page_of(AtTable(visit, found, sheet), "move.html", others=_other_games(visit, table))
 
 
 def _may_be_misplaced(found: Scored, sheet: str) -> bool:
@@ -64,9 +72,10 @@ def _other_games(visit: Visit, table: str) -> list[PastGame]:
 
 def _corrected(found: Scored, sheet: str) -> set[Mark]:
     """The marks whose value a person gave."""
-    sources = found.result(sheet).roll_sources
+    saved, sources = found.table.sheet(sheet), found.result(sheet).roll_sources
+    answered = [mark for mark in saved.answers if not (saved.is_on_screen and mark.cell)]
     turns = (turn for turn, roll in enumerate(found.table.corrected) if roll and sources[turn] is RollSource.TABLE)
-    return {*found.table.sheet(sheet).answers, *(Mark(Field.ROLL, turn) for turn in turns)}
+    return {*answered, *(Mark(Field.ROLL, turn) for turn in turns)}
 
 
 def one_mark(visit: Visit, table: str, sheet: str, mark: str) -> Response:
@@ -84,7 +93,7 @@ def all_dice(visit: Visit, table: str, sheet: str) -> Response:
     found = visit.scored(table)
     result = found.result(sheet)
     assert result.game
-    return page_of(AtTable(visit, found, sheet), "dice.html", here=found.link(result), rolls=result.game.rolls)
+    return page_of(AtTable(visit, found, sheet), "dice.html", rolls=result.game.rolls)
 
 
 def hindsight(visit: Visit, table: str, sheet: str) -> Response:

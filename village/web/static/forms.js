@@ -1,7 +1,7 @@
 // Forms that are sent once and show that they are waiting, and names that save as they are typed.
 import { newKey, pause, post } from "./requests.js";
 import { tell, telling, words } from "./toast.js";
-import { go, isHeld, main } from "./view.js";
+import { go, isHeld } from "./view.js";
 
 const TYPING_MS = 400;
 const RESAVE_MS = 3000;
@@ -26,7 +26,7 @@ document.addEventListener("submit", (event) => {
   event.preventDefault();
   const form = event.target;
   if ("autosave" in form.dataset) return finishTyping(form);
-  const button = tapped?.form === form ? tapped : form.querySelector("button:not([type=button])");
+  const button = tapped?.form === form ? tapped : [...form.elements].find((field) => field.type === "submit");
   if (sending || isHeld(button)) return;
   const body = new URLSearchParams(new FormData(form));
   if (button.name) body.set(button.name, button.value);
@@ -83,12 +83,12 @@ function save(form) {
 
 // A name that is still being typed goes first, since what follows may carry it. A stalled one is not waited for.
 export function savedNames() {
-  for (const form of main().querySelectorAll("form[data-unsaved]")) save(form);
+  for (const form of document.querySelectorAll("form[data-unsaved]")) save(form);
   return Promise.race([saving, pause(NAME_FIRST_MS)]);
 }
 
 function finishTyping(form) {
-  const forms = [...main().querySelectorAll("form[data-autosave]")];
+  const forms = [...document.querySelectorAll("form[data-autosave]")];
   const next = forms[forms.indexOf(form) + 1];
   save(form);
   next ? next.elements.player.focus() : form.elements.player.blur();

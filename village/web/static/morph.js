@@ -51,8 +51,11 @@ export function morph(old, fresh) {
     const step = slider && isEdited(slider) && slider.value;
     copyAttributes(old, fresh);
     if (!old.dataset.load) copyChildren(old, fresh);
-    if (old.matches("input:not([type=file], [type=hidden]), textarea")) Object.assign(old, { value: fresh.value, checked: fresh.checked });
-    if (step && old.querySelector("input[type=range]")) showStep(old, step);
+    if (old.matches("input:not([type=file], [type=hidden], [name=brush]), textarea")) Object.assign(old, { value: fresh.value, checked: fresh.checked });
+    if (step && old.querySelector("input[type=range]")) {
+      showStep(old, step);
+      showPlaying(old);
+    }
   }
   return old;
 }

@@ -1,8 +1,11 @@
 // Following the table, and the links between pages.
+import "./menu.js";
+import "./motion.js";
 import "./typing.js";
 import { isSending, savedNames } from "./forms.js";
 import { anchor, here } from "./host.js";
 import { isEdited } from "./morph.js";
+import { rememberedPlace } from "./place.js";
 import { glance, pause } from "./requests.js";
 import { tell, telling, words } from "./toast.js";
 import { holdsPhotos, isChoosing, keepCameraInPage } from "./uploads.js";
@@ -17,7 +20,7 @@ const visit = (address, options) => go(address, options).catch(() => tell(words.
 
 function isOccupied() {
   const fields = [...main().querySelectorAll("form[data-keep] input, form[data-keep] textarea")];
-  return isChoosing() || holdsPhotos() || fields.some(isEdited) || main().querySelector("[data-unsaved]");
+  return isChoosing() || holdsPhotos() || fields.some(isEdited) || document.querySelector("[data-unsaved]");
 }
 
 async function follow() {
@@ -39,22 +42,24 @@ async function follow() {
   if (onward && onward !== onwardWhenOpened.get(page) && page.isConnected && !isOccupied()) await go(onward);
 }
 
-// The browser loads a link itself, unless leaving would lose something.
+// The browser loads a link itself, unless leaving would lose something, or the link only changes this page.
 document.addEventListener("click", async (event) => {
-  const link = event.target.closest("a[href^='/']:not([data-file])");
-  const wouldLose = holdsPhotos() || main().querySelector("[data-unsaved]");
+  const link = event.target.closest("a[href^='/']:not([data-file]), a[data-in-place]");
+  const wouldLose = holdsPhotos() || document.querySelector("[data-unsaved]");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   leave();
-  if (!wouldLose) return;
+  if (!wouldLose && !("inPlace" in link.dataset)) return;
   event.preventDefault();
   await savedNames();
-  visit(link.getAttribute("href"));
+  visit(link.getAttribute("href").replace(/^#/, ""));
 });
 
 addEventListener("popstate", async () => {
+  const top = rememberedPlace();
   leave();
   await savedNames();
-  visit(here() + anchor(), { revisit: true });
+  await visit(here() + anchor(), { revisit: true });
+  if (top !== undefined) scrollTo(0, top);
 });
 
 furnish();

@@ -1,11 +1,13 @@
 // Tapping a village in, and typing ten rolls.
+import { tell } from "./toast.js";
+
 const diceIn = (text) => text.match(/[0-9⚀-⚅]/g)?.length ?? 0;
 
 // The taps are kept until the village is sent, so that a reload loses none.
 const draftOf = (form) => `village draft ${form.getAttribute("action")}`;
 
 function paint(cell, letter) {
-  const brush = letter && cell.form.querySelector(`[name=brush][value="${letter}"]`).parentElement;
+  const brush = letter && cell.form.querySelector(`[name=brush][value="${letter}"]`).labels[0];
   cell.querySelector("input").value = letter;
   cell.firstElementChild.replaceChildren(brush && brush.querySelector("svg").cloneNode(true));
   cell.setAttribute("aria-label", brush ? `${cell.dataset.cell}, ${brush.textContent.trim()}` : cell.dataset.empty);
@@ -17,7 +19,9 @@ document.addEventListener("click", ({ target }) => {
   if (!cell) return;
   const { form } = cell;
   const letter = form.querySelector("[name=brush]:checked").value;
-  paint(cell, cell.querySelector("input").value === letter ? "" : letter);
+  const drawn = cell.querySelector("input").value;
+  if (!drawn && form.querySelector("output").value === form.dataset.most) return tell(form.dataset.full, "problem");
+  paint(cell, drawn === letter ? "" : letter);
   sessionStorage.setItem(draftOf(form), JSON.stringify(Object.fromEntries(new FormData(form))));
 });
 

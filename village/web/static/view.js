@@ -30,10 +30,10 @@ export function leave() {
 addEventListener("pageshow", () => (leavingUntil = 0));
 
 const parse = (html) => new DOMParser().parseFromString(html, "text/html");
-const submitButtons = () => [...main().querySelectorAll("form button:not([type=button])")];
+const submitButtons = () => [...document.querySelectorAll("form:not([data-quick]) button:not([type=button]), button[form]")];
 const cameras = () => [...main().querySelectorAll("label > [data-upload]")];
 const camerasFor = () => cameras().map((input) => input.dataset.upload).join();
-const news = () => [...main().querySelectorAll(".total, [data-announce]")].map((part) => part.textContent.trim());
+const news = () => [...document.querySelectorAll(".total, #says, [data-announce]")].map((part) => part.textContent.trim());
 
 function meaning(button) {
   const fixed = [...button.form.querySelectorAll("input[type=hidden]")].map((input) => input.value);
@@ -56,7 +56,7 @@ function settle(meant = new Map()) {
 }
 
 function localiseTimes() {
-  for (const time of main().querySelectorAll("time")) {
+  for (const time of document.querySelectorAll("time")) {
     time.textContent = new Date(time.dateTime).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
   }
 }
@@ -80,7 +80,7 @@ export function furnish(meant) {
   leavingUntil = 0;
   document.dispatchEvent(new Event("shown"));
   settle(meant);
-  noteFolds(main());
+  noteFolds(document);
   localiseTimes();
   scrolledTo.disconnect();
   for (const part of main().querySelectorAll("[data-load]")) loadsEagerly ? loadPart(part) : scrolledTo.observe(part);
@@ -92,6 +92,7 @@ export function update(html, byPlayer) {
   const meant = new Map(submitButtons().map((button) => [button, meaning(button)]));
   const [focused, camerasWereFor] = [document.activeElement, camerasFor()];
   for (const part of ["header", "main"]) morph(document.querySelector(part), page.querySelector(part));
+  main().inert = document.getElementById("menu").open;
   document.title = page.title;
   furnish(byPlayer ? undefined : meant);
   // Another player's camera button may now lie where this one's was.

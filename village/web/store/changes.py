@@ -27,6 +27,8 @@ class Action(StrEnum):
     NAMED = auto()
     MOVED = auto()
     DELETED = auto()
+    GUESTS = auto()
+    DREW = auto()
     # To a player, in all their games.
     RENAMED = auto()
     MERGED = auto()

@@ -52,6 +52,9 @@ class Editor:
         kind = {Slot.PLAYER: "sheets", Slot.PHONE_PLAYER: "phones"}[slot]
         return [holder for (holder,) in self._db.execute(f"SELECT id FROM {kind} WHERE player = ?", (player,))]
 
+    def tables_with_guest(self, player: str) -> list[str]:
+        return [table for (table,) in self._db.execute("SELECT table_id FROM guests WHERE player = ?", (player,))]
+
     def players_with_phones(self) -> set[str]:
         return {player for (player,) in self._db.execute("SELECT player FROM phones")}
 
@@ -104,6 +107,8 @@ class Editor:
         for place, before, after in edits:
             sheets = self.holders(Slot.PLAYER, place.owner) if place.slot is Slot.PLAYER_NAME else [place.owner]
             tables.update(self.get(Place(Slot.SHEET_TABLE, sheet)) for sheet in sheets)
+            tables.update(self.tables_with_guest(place.owner) if place.slot is Slot.PLAYER_NAME else ())
+            tables.update([place.owner] if place.slot is Slot.GUEST else ())
             tables.update((before, after) if place.slot is Slot.SHEET_TABLE else ())
         for touched in tables - {None}:
             query = """UPDATE tables SET version = version + 1

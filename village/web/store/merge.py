@@ -103,6 +103,9 @@ def _places(here: sqlite3.Connection, backup: sqlite3.Connection, table: str) ->
     """All that a player can have changed in one of the backup's games."""
     yield from (Place(slot, table, turn) for turn in TURNS for slot in (Slot.ROLL, Slot.CORRECTED_ROLL))
     yield Place(Slot.WITHDRAWN, table)
+    query = "SELECT player FROM guests WHERE table_id = ?"
+    guests = {*_column(here, query, table), *_column(backup, query, table)}
+    yield from (Place(Slot.GUEST, table, player) for player in sorted(guests))
     for sheet in _sheets(backup, table):
         yield from (Place(slot, sheet) for slot in (Slot.PLAYER, Slot.OWNER, Slot.SHEET_HIDDEN, Slot.SHEET_TABLE))
         yield from (Place(Slot.FORGOTTEN, sheet, turn) for turn in TURNS)
@@ -135,9 +138,12 @@ def _past(db: sqlite3.Connection, place: Place) -> tuple[set[Held], float]:
 
 
 def _first_difference(here: sqlite3.Connection, backup: sqlite3.Connection, table: str) -> str | None:
-    """The backup's side of the first value in which a game truly differs. Which phone had a sheet is not one."""
+    """The backup's side of the first value in which a game truly differs.
+
+    Which phone had a sheet is not one, and nor is who was expected.
+    """
     for place in _places(here, backup, table):
-        if place.slot is not Slot.OWNER and _later(here, backup, place) is _Later.NEITHER:
+        if place.slot not in (Slot.OWNER, Slot.GUEST) and _later(here, backup, place) is _Later.NEITHER:
             return f"{place.slot} {place.owner} {place.at} {slots.read(backup, place)}"
     return None
 
@@ -157,7 +163,7 @@ def _as_another_game(backup: sqlite3.Connection, table: str, difference: str, ph
         photo_names[renamed(photo, "photos.id")] = photo_names.pop(photo)
     for sheet in _sheets(backup, table):
         renamed(sheet, "sheets.id", "photos.sheet_id", "answers.sheet_id", "forgotten_turns.sheet_id")
-    copy = renamed(table, "tables.id", "rolls.table_id", "sheets.table_id")
+    copy = renamed(table, "tables.id", "rolls.table_id", "guests.table_id", "sheets.table_id")
     # In the same evening, it would count twice in the standings.
     backup.execute("UPDATE tables SET evening = id, follows = NULL WHERE id = ?", (copy,))
     return copy

@@ -17,7 +17,7 @@ class Player:
     name: str
     # The name, with a number if an earlier player has it too.
     label: str
-    # Whether a sheet or a phone has this player now. The others are kept only for Undo.
+    # Whether a sheet, a phone or a table has this player now. The others are kept only for Undo.
     is_active: bool
 
 
@@ -26,6 +26,7 @@ def load_players(db: sqlite3.Connection) -> dict[str, Player]:
     rows = db.execute(
         """SELECT id, name, EXISTS (SELECT 1 FROM sheets WHERE player = players.id AND hidden IS NULL)
                             OR id IN (SELECT player FROM phones)
+                            OR EXISTS (SELECT 1 FROM guests WHERE player = players.id AND is_playing)
            FROM players ORDER BY rowid"""
     )
     players, namesakes = {}, Counter[str]()
@@ -46,10 +47,11 @@ def add_player(db: sqlite3.Connection, name: str) -> str:
 
 
 def forget_unused_players(db: sqlite3.Connection) -> None:
-    """Those that no sheet, no phone and no Undo can need."""
+    """Those that no sheet, no phone, no table and no Undo can need."""
     db.execute(
         """DELETE FROM players WHERE id NOT IN (
                SELECT player FROM sheets WHERE player NOT NULL UNION SELECT player FROM phones
+               UNION SELECT player FROM guests UNION SELECT at FROM edits WHERE slot = 'guest'
                UNION SELECT before FROM edits WHERE slot IN ('player', 'phone_player') AND before NOT NULL
                UNION SELECT after FROM edits WHERE slot IN ('player', 'phone_player') AND after NOT NULL)"""
     )

@@ -48,6 +48,11 @@ class SavedSheet:
     sender: str | None
     owner: str | None
 
+    @property
+    def is_on_screen(self) -> bool:
+        """Such a sheet starts empty, and each drawing is an answer."""
+        return not self.photos and self.village == Village()
+
 
 @dataclass(frozen=True)
 class SavedTable:
@@ -71,6 +76,9 @@ class SavedTable:
     played: Rolls
     corrected: Rolls
     sheets: list[SavedSheet]
+    # Whether each player who was added or taken out is playing; and the players whose phones are here.
+    guests: dict[Player, bool]
+    seated: frozenset[Player]
 
     def sheet(self, sheet: str) -> SavedSheet:
         for saved in self.sheets:
@@ -159,6 +167,8 @@ def load_table(db: sqlite3.Connection, table: str) -> SavedTable:
     rolls = {turn: dice for turn, *dice in db.execute(query, (table,))}
     played, corrected = zip(*(map(unpacked, rolls.get(turn, (None, None))) for turn in TURNS), strict=True)
     players = load_players(db)
+    guests = db.execute("SELECT player, is_playing FROM guests WHERE table_id = ?", (table,)).fetchall()
+    seated = db.execute("SELECT player FROM seats JOIN phones ON phone = id WHERE table_id = ?", (table,)).fetchall()
     query = "SELECT id FROM sheets WHERE table_id = ? AND hidden IS NULL ORDER BY number"
     return SavedTable(
         id=table,
@@ -174,6 +184,8 @@ def load_table(db: sqlite3.Connection, table: str) -> SavedTable:
         played=played,
         corrected=corrected,
         sheets=[_load_sheet(db, sheet, players) for (sheet,) in db.execute(query, (table,)).fetchall()],
+        guests={players[player]: bool(is_playing) for player, is_playing in guests},
+        seated=frozenset(players[player] for (player,) in seated),
     )
 
 

@@ -105,6 +105,13 @@ MIGRATIONS = (
         table_id TEXT PRIMARY KEY REFERENCES tables ON DELETE CASCADE, revision TEXT NOT NULL, code TEXT NOT NULL,
         summary TEXT NOT NULL)
     """,
+    # Who is at a table before their sheet is. From here on, a sheet with an empty village is played on the screen.
+    """
+    CREATE TABLE guests (
+        table_id TEXT NOT NULL REFERENCES tables ON DELETE CASCADE, player TEXT NOT NULL, is_playing INTEGER NOT NULL,
+        PRIMARY KEY (table_id, player));
+    CREATE INDEX guests_by_player ON guests (player)
+    """,
 )
 # From this schema on, a sheet, a phone and the history hold a player's id in place of a name.
 PLAYERS_AS_RECORDS = 4

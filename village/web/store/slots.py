@@ -21,6 +21,8 @@ class Slot(StrEnum):
     ROLL = auto()
     CORRECTED_ROLL = auto()
     WITHDRAWN = auto()
+    # For each player: 1 if they were added to the game, and 0 if they sit it out.
+    GUEST = auto()
     # Of a sheet.
     ANSWER = auto()
     FORGOTTEN = auto()
@@ -39,7 +41,7 @@ class Slot(StrEnum):
 
 
 class Place(NamedTuple):
-    """`owner` is the id of whatever has the slot. `at` is a turn or a mark, where it has many."""
+    """`owner` is the id of whatever has the slot. `at` is a turn, a mark or a player, where it has many."""
 
     slot: Slot
     owner: str
@@ -83,6 +85,7 @@ _STATEMENTS = {
     Slot.ROLL: _roll("played"),
     Slot.CORRECTED_ROLL: _roll("corrected"),
     Slot.WITHDRAWN: _column("tables", "withdrawn"),
+    Slot.GUEST: _row("guests", "table_id = :owner AND player = :at", "is_playing", ":owner, :at, :value"),
     Slot.ANSWER: _row("answers", "sheet_id = :owner AND mark = :at", "correction", ":owner, :at, :value"),
     Slot.FORGOTTEN: _row("forgotten_turns", "sheet_id = :owner AND turn = :at", "1", ":owner, :at"),
     Slot.PLAYER: _column("sheets", "player"),

@@ -1,0 +1,282 @@
+"""Every moment of the page, set up through the server's routes. Each function returns its address, for one phone."""
+
+from dataclasses import replace
+from functools import cache
+from urllib.parse import urlencode
+
+import numpy as np
+from conftest import SAMPLES
+from tables import PHOTO, ROLLS, during_play, game_of, log_of, photo_of, table_of, table_with, tapped_in
+
+from training.simulator.misplayed import misplayed
+from village.scoring.board import CELL_NAMES
+from village.scoring.variants import Counting
+
+MOMENTS = {}
+
+
+class Phone:
+    """Used like a `Server`, with one phone's cookie."""
+
+    def __init__(self, server, name):
+        self.server, self.cookie = server, f"phone-for-{name}"
+
+    def post(self, path, body=b"", **form):
+        headers = {"X_Village": "1", "Cookie": f"village_phone={self.cookie}"}
+        return self.server.request("POST", path, body or urlencode(form).encode(), **headers)
+
+
+def moment(make):
+    MOMENTS[make.__name__.replace("_", "-")] = make
+    return make
+
+
+def sample(name):
+    return (SAMPLES / f"{name}.jpg").read_bytes()
+
+
+def party(phone, turns=10):
+    table = table_with(phone, ROLLS[:turns]) if turns else phone.post("/tables").location
+    for name in ("Anna", "Ben", "Chloé"):
+        phone.post(f"{table}/players", player=name)
+    return table
+
+
+def rolled_here(phone, turns):
+    """The samples' dice, at a table that rolls on the screen."""
+    table = phone.post("/tables").location
+    for turn in range(turns):
+        phone.post(f"{table}/roll", turn=turn)
+    phone.post(f"{table}/dice", **{f"roll{turn}": log_of([ROLLS[turn]]) for turn in range(turns)})
+    return table
+
+
+def drawn_on_screen(phone, table, drawings):
+    """The first drawings of a game on the samples' dice. Returns the sheet."""
+    phone.post(f"{table}/screen")
+    page = phone.server.get(table, Cookie=f"village_phone={phone.cookie}").text
+    sheet = page.partition('id="draw" method="post" action="')[2].partition("/draw")[0]
+    game, left = game_of(1, ROLLS), drawings
+    cells = sorted(game.village.drawn(), key=game.turns.__getitem__)
+    while left:
+        # Within a turn, the bonus is accepted only after the dice.
+        for cell in cells[:3]:
+            if phone.post(f"{sheet}/draw", set=f"{CELL_NAMES[cell]}={game.village.cells[cell].word}").status == 200:
+                cells.remove(cell)
+                break
+        left -= 1
+    return sheet
+
+
+@cache
+def misunderstood_photo():
+    return photo_of(misplayed(Counting.ROW_ONLY, np.random.default_rng(1))[1])
+
+
+for name, address in {
+    "home": "/",
+    "print": "/print",
+    "ruling": "/ruling",
+    "rules": "/rules",
+    "your-name": "/name",
+    "copy": "/village",
+    "gone": "/tables/none",
+    **{f"lesson-{stage}": f"/learn?stage={stage}" for stage in ("goal", "build", "group", "row", "square", "win")},
+    "lesson-a-group": "/learn?stage=group&tapped=C3",
+    "lesson-the-row": "/learn?stage=row&tapped=B3",
+    "lesson-a-square": "/learn?stage=square&tapped=D3",
+}.items():
+    MOMENTS[name] = lambda phone, address=address: address
+
+
+@moment
+def ready(phone):
+    return party(phone, turns=0)
+
+
+@moment
+def setup(phone):
+    return rolled_here(phone, 1)
+
+
+@moment
+def bonus_turn(phone):
+    return rolled_here(phone, 4)
+
+
+@moment
+def turn(phone):
+    return rolled_here(phone, 5)
+
+
+@moment
+def real_dice(phone):
+    return table_with(phone, ROLLS[:4])
+
+
+@moment
+def late_dice(phone):
+    return table_with(phone, ROLLS[:4]) + "?late=3&first=2&second=6"
+
+
+@moment
+def turn_scored(phone):
+    return phone.post(f"{rolled_here(phone, 6)}/sheets?mine&in_play", during_play(1)[1][5]).location
+
+
+@moment
+def turn_to_score(phone):
+    return phone.post(f"{rolled_here(phone, 5)}/sheets?mine&in_play", during_play(1)[1][2]).location
+
+
+@moment
+def last_turn(phone):
+    return party(phone)
+
+
+@moment
+def result_then_next_sheet(phone):
+    return phone.post(f"{party(phone)}/sheets?player=Anna", PHOTO).location
+
+
+@moment
+def collect(phone):
+    return table_of(result_then_next_sheet(phone))
+
+
+@moment
+def podium(phone):
+    table = collect(phone)
+    phone.post(f"{table}/sheets?player=Ben", sample("written-scores"))
+    phone.post(f"{table}/sheets?player=Chlo%C3%A9", sample("miscount-no-dice"))
+    return table
+
+
+@moment
+def podium_of_a_class(phone):
+    table = table_with(phone)
+    phone.post(f"{table}/sheets?many", PHOTO)
+    for seed in range(4):
+        tapped_in(phone, table, game_of(seed + 5, ROLLS).village)
+    return table
+
+
+@moment
+def names(phone):
+    return podium_of_a_class(phone) + "/names"
+
+
+@moment
+def share(phone):
+    return podium(phone) + "/share"
+
+
+@moment
+def next_game(phone):
+    return phone.post(f"{podium(phone)}/again").location
+
+
+@moment
+def result(phone):
+    return phone.post("/sheets?mine", PHOTO).location
+
+
+@moment
+def miscount(phone):
+    return phone.post(f"{table_with(phone)}/sheets", sample("miscount-no-dice")).location
+
+
+@moment
+def misunderstanding(phone):
+    return phone.post("/sheets", misunderstood_photo()).location
+
+
+@moment
+def needs_dice(phone):
+    return phone.post(
+        "/village", A1="H", **{name: "HFL"[cell % 3] for cell, name in enumerate(CELL_NAMES[7:29])}
+    ).location
+
+
+@moment
+def ten_rolls(phone):
+    return needs_dice(phone) + "/dice"
+
+
+@moment
+def estimate(phone):
+    return phone.post(f"{table_with(phone)}/sheets?mine", sample("other-board")).location
+
+
+@moment
+def scores(phone):
+    return estimate(phone) + "/scores"
+
+
+@moment
+def recall(phone):
+    return estimate(phone) + "?recalling"
+
+
+@moment
+def question(phone):
+    game = game_of(1, ROLLS)
+    sheet = phone.post("/sheets", photo_of(game)).location
+    miscopied = replace(game_of(2, ROLLS), rolls=(*ROLLS[:4], ROLLS[4]._replace(first=6), *ROLLS[5:]))
+    phone.post(f"{table_of(sheet)}/sheets", photo_of(miscopied))
+    return sheet
+
+
+@moment
+def twin(phone):
+    return phone.post(f"{table_of(result(phone))}/sheets", PHOTO).location
+
+
+@moment
+def correct(phone):
+    return result(phone) + "?correcting"
+
+
+@moment
+def correct_a_cell(phone):
+    return result(phone) + "/marks/drawing-0"
+
+
+@moment
+def correct_a_score(phone):
+    return result(phone) + "/marks/score-4"
+
+
+@moment
+def correct_a_roll(phone):
+    return table_with(phone) + "/rolls/9"
+
+
+@moment
+def delete(phone):
+    return result(phone) + "/delete"
+
+
+@moment
+def no_pencil(phone):
+    return party(phone, turns=0) + "/screen"
+
+
+@moment
+def draw_setup(phone):
+    return table_of(drawn_on_screen(phone, rolled_here(phone, 1), 0))
+
+
+@moment
+def draw_turn(phone):
+    return table_of(drawn_on_screen(phone, rolled_here(phone, 6), 11))
+
+
+@moment
+def draw_bonus(phone):
+    return table_of(drawn_on_screen(phone, rolled_here(phone, 7), 15))
+
+
+@moment
+def drawn_turn(phone):
+    return drawn_on_screen(phone, rolled_here(phone, 6), 13)

@@ -1,0 +1,205 @@
+"""What this phone should do next. A page shows one moment of the game, and that moment has one main step."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from enum import StrEnum, auto
+
+from village.scoring.findings import when
+from village.table.chances import decides_the_winner
+from village.table.result import Result
+from village.web.at_table import AtTable
+from village.web.scores import dice_misfit
+from village.words import Text
+
+
+class Moment(StrEnum):
+    # Of a table.
+    READY = auto()
+    TURN = auto()
+    COLLECT = auto()
+    PODIUM = auto()
+    # Of a sheet.
+    TURN_SCORED = auto()
+    RESULT = auto()
+    # In these the main step is a tap on the board, or on an answer.
+    DRAW = auto()
+    QUESTION = auto()
+    RECALL = auto()
+
+
+class Control(StrEnum):
+    LINK = auto()
+    FORM = auto()
+    CAMERA = auto()
+    # A form that waits after each roll; and one in which to pick two real dice.
+    ROLL = auto()
+    REAL_DICE = auto()
+
+
+@dataclass(frozen=True)
+class Step:
+    control: Control
+    url: str
+    text: Text
+    icon: str
+
+
+@dataclass(frozen=True)
+class Now:
+    moment: Moment
+    step: Step | None = None
+    # At most two, shown quietly beside it. Everything else is in the menu.
+    others: tuple[Step, ...] = ()
+
+
+def now_at_table(at: AtTable) -> Now:
+    if at.to_draw:
+        return Now(Moment.DRAW)
+    if not at.over:
+        return _in_play(at)
+    if wanted := cameras(at):
+        moment = Moment.TURN if at.roll and at.still_playing else Moment.COLLECT
+        # While sheets are collected, the scene itself has a camera for each of the others.
+        next_camera = wanted[1:2] if moment is Moment.TURN else []
+        return Now(moment, wanted[0], (*next_camera, *_ways_on(at)))
+    if not at.table.sheets:
+        return Now(Moment.COLLECT, _another_sheet(at))
+    if to_settle := _to_settle(at):
+        return Now(Moment.PODIUM, to_settle, (_play_again(at),))
+    share = Step(Control.LINK, f"{at.url}/share", Text("page.share"), "share")
+    return Now(Moment.PODIUM, _play_again(at), (share, _another_sheet(at)))
+
+
+def now_at_sheet(at: AtTable, result: Result, is_offered: bool) -> Now:
+    """`is_offered` is whether another game has dice that fit it."""
+    here, breakdown = at.found.link(result), result.breakdown
+    assert breakdown and at.sheet
+    if at.open_turn(result):
+        return Now(Moment.DRAW)
+    if is_offered and (result.set_aside or breakdown.missing_rolls):
+        return Now(Moment.QUESTION)
+    if at.found.twins(at.sheet) or len(breakdown.missing_rolls) == 1:
+        return Now(Moment.QUESTION)
+    if breakdown.missing_rolls or dice_misfit(result):
+        return _needing_dice(at, result)
+    if result.doubts:
+        return Now(Moment.QUESTION)
+    if at.table.playing and result.in_play and not result.set_aside:
+        return _sheet_in_play(at, result)
+
+    wanted = cameras(at)
+    step = _pass_the_phone(at) or (wanted[0] if wanted else _to_table(at))
+    if not result.estimate:
+        fix = Step(Control.LINK, f"{here}?correcting", Text("page.correct"), "pencil")
+        return Now(Moment.RESULT, step, (fix,) if wanted else (fix, _another_sheet(at)))
+    scores = Step(Control.LINK, f"{here}/scores", Text("page.make_exact"), "pencil")
+    if result.recall and (at.visit.has("recalling") or (decides_the_winner(result) and not wanted)):
+        return Now(Moment.RECALL, None, (scores, step))
+    if wanted:
+        return Now(Moment.RESULT, step, (scores,))
+    recall = Step(Control.LINK, f"{here}?recalling", Text("page.from_memory"), "tap")
+    return Now(Moment.RESULT, scores, (recall, step) if result.recall else (step,))
+
+
+def cameras(at: AtTable) -> list[Step]:
+    """One for each sheet on paper that is still to come, the one that this phone should take first."""
+    if not at.table.playing:
+        return []
+    in_play, phone = "" if at.over else "&in_play", at.visit.phone
+    own_text = Text("page.photograph" if at.over else "page.score_this_turn")
+    own = Step(Control.CAMERA, f"{at.url}/sheets?mine{in_play}", own_text, "camera")
+    others = {f"{at.found.link(result)}/photo?in_play": result.label for result in at.begun_for_others}
+    for player in sorted(at.awaited, key=lambda player: player in at.table.seated):
+        if player != phone.player and not at.table.sheet_of(player.id):
+            others[f"{at.url}/sheets?player_id={player.id}{in_play}"] = player.label
+    wanted = [Step(own.control, url, Text("page.photograph_for", name=name), own.icon) for url, name in others.items()]
+
+    if at.owes_a_photo:
+        # A phone with no name may only be the camera of the players who have no phone.
+        serves_others = not phone.player and any(player not in at.table.seated for player in at.awaited)
+        wanted.insert(len(wanted) if serves_others else 0, own)
+    if at.over and len(wanted) == 1 and any(not result.in_play for result in at.ranked):
+        return [replace(wanted[0], url=f"{wanted[0].url}&last")]
+    return wanted
+
+
+def _in_play(at: AtTable) -> Now:
+    moment = Moment.TURN if at.roll else Moment.READY
+    if at.table.onward:
+        return Now(moment, _play_again(at))
+    others = cameras(at)[:1] if at.next_turn > 1 else []
+    if at.table.real_dice or at.visit.has("real"):
+        text = Text("page.save_dice_for", when=when(at.next_turn))
+        return Now(moment, Step(Control.REAL_DICE, f"{at.url}/roll", text, "check"), tuple(others))
+    if moment is Moment.READY:
+        others = [Step(Control.LINK, f"{at.url}?real", Text("page.real_dice"), "dice")]
+    return Now(moment, _roll(at), tuple(others))
+
+
+def _sheet_in_play(at: AtTable, result: Result) -> Now:
+    assert result.breakdown
+    step = _roll(at) if not (at.over or at.table.real_dice) else _to_table(at)
+    if at.saved(result).is_on_screen:
+        return Now(Moment.TURN_SCORED if result.breakdown.turns else Moment.RESULT, _pass_the_phone(at) or step)
+    is_behind = result.breakdown.last_turn < at.next_turn - 1
+    text = Text("page.score_this_turn" if is_behind else "page.mended")
+    camera = Step(Control.CAMERA, f"{at.found.link(result)}/photo?in_play", text, "camera")
+    return Now(Moment.TURN, camera, (step,)) if is_behind else Now(Moment.TURN_SCORED, step, (camera,))
+
+
+def _needing_dice(at: AtTable, result: Result) -> Now:
+    here = at.found.link(result)
+    own = Step(Control.LINK, f"{here}/dice", Text("page.give_dice"), "dice")
+    if dice_misfit(result) and any(at.table.played):
+        return Now(Moment.RESULT, Step(Control.LINK, f"{at.url}/dice", Text("page.check_table_dice"), "dice"), (own,))
+    return Now(
+        Moment.RESULT, own, (Step(Control.CAMERA, f"{here}/dice/photo", Text("page.photograph_dice"), "camera"),)
+    )
+
+
+def _ways_on(at: AtTable) -> list[Step]:
+    """Without the sheets that are still to come."""
+    if at.table.onward:
+        return [_play_again(at)]
+    if at.awaited and at.ranked and not at.still_playing:
+        return [Step(Control.FORM, f"{at.url}/players?enough", Text("page.thats_everyone"), "trophy")]
+    return []
+
+
+def _to_settle(at: AtTable) -> Step | None:
+    """What keeps the podium from being the last word, and this phone can answer."""
+    for turn in at.dice_to_check:
+        return Step(Control.LINK, f"{at.url}/rolls/{turn}", Text("page.check_dice_of", when=when(turn)), "dice")
+    for result in at.sent:
+        if result.doubts and not result.copy_of:
+            return Step(Control.LINK, at.found.link(result), Text("page.question_for", name=result.label), "tap")
+    return None
+
+
+def _roll(at: AtTable) -> Step:
+    text = Text("page.roll_turn", turn=at.next_turn) if at.next_turn else Text("page.roll_setup")
+    return Step(Control.ROLL, f"{at.url}/roll?turn={at.next_turn}", text, "dice")
+
+
+def _pass_the_phone(at: AtTable) -> Step | None:
+    """To another player who draws on this screen."""
+    if not at.to_draw:
+        return None
+    return Step(Control.LINK, at.found.link(at.to_draw), Text("page.your_go", name=at.to_draw.label), "tap")
+
+
+def _to_table(at: AtTable) -> Step:
+    if at.over:
+        return Step(Control.LINK, at.url, Text("page.see_podium"), "trophy")
+    return Step(Control.LINK, at.url, Text("page.back_to_table"), "dice")
+
+
+def _play_again(at: AtTable) -> Step:
+    if at.table.onward:
+        return Step(Control.LINK, f"/tables/{at.table.onward}", Text("page.go_onward"), "dice")
+    return Step(Control.FORM, f"{at.url}/again", Text("page.play_again"), "dice")
+
+
+def _another_sheet(at: AtTable) -> Step:
+    return Step(Control.CAMERA, f"{at.url}/sheets" + ("" if at.over else "?in_play"), Text("page.add_sheet"), "camera")
