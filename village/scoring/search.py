@@ -34,11 +34,12 @@ MAX_SLIPS_LEFT, VARIANTS_SHARE = 2, 0.25
 
 def last_turns(evidence: Evidence) -> list[int]:
     """The turn that the game reached, by its number of drawings; then the next, in case some were forgotten."""
-    drawn = sum(evidence.likeliest(cell) is not None for cell in CELLS)
-    reached = next((turn for turn in TURNS if evidence.rules.drawings_after[turn] >= drawn), LAST_TURN)
+    # For each drawing, the cost of its being from each turn. Earlier photos put every empty cell in a later one.
+    drawn = [evidence.turns[cell] for cell in CELLS if evidence.likeliest(cell) is not None]
+    reached = next((turn for turn in TURNS if evidence.rules.drawings_after[turn] >= len(drawn)), LAST_TURN)
     if reached == LAST_TURN:
         return [reached]
-    if sum(costs[reached + 1] < costs[reached] - ABOUT_AS_LIKELY for costs in evidence.turns) > 1:
+    if sum(costs[reached + 1] < costs[reached] - ABOUT_AS_LIKELY for costs in drawn) > 1:
         return [reached + 1]
     if not evidence.rolls[reached + 1]:
         return [reached]
