@@ -92,9 +92,11 @@ def phone(chromium, server):
     """Opens a page on a new phone, as small as they come. No script may fail, and nothing be loaded from elsewhere."""
     contexts, faults = [], []
 
-    def open_page(url="/", **options):
-        size = {"width": 320, "height": 568}
-        contexts.append(chromium.new_context(viewport=size, has_touch=True, is_mobile=True, **options))
+    def open_page(url="/", cookie=None, **options):
+        options = {"viewport": {"width": 320, "height": 568}, "reduced_motion": "reduce", **options}
+        contexts.append(chromium.new_context(has_touch=True, is_mobile=True, **options))
+        if cookie:
+            contexts[-1].add_cookies([{"name": "village_phone", "value": cookie, "url": server.url}])
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))

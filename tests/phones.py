@@ -52,25 +52,41 @@ def look(page, name):
         page.emulate_media(color_scheme=scheme)
         if folder := os.environ.get("VILLAGE_SCREENSHOTS"):
             page.screenshot(path=Path(folder) / f"{name}-{width}-{scheme}.png", full_page=True, animations="disabled")
-        assert page.evaluate(FAULTS) == [], (name, width)
+        assert not (found := page.evaluate(FAULTS)), (name, width, found)
         if (width, scheme) in ((320, "dark"), (390, "light")):
-            assert page.evaluate(AXE) == [], (name, width, scheme)
+            assert not (found := page.evaluate(AXE)), (name, width, scheme, found)
     page.set_viewport_size(size)
 
 
 def on_first_screen(locator):
-    """Whole, without scrolling, and not under the bar that shows the last change."""
+    """Whole, without scrolling, and not under the bar that has the next step."""
     expect(locator).to_be_visible()
     return locator.evaluate("""(part) => {
-      const { top, bottom } = part.getBoundingClientRect(), bar = document.getElementById("last-change");
-      return scrollY === 0 && top >= 0 && bottom <= (bar?.getBoundingClientRect().top ?? innerHeight);
+      const { top, bottom } = part.getBoundingClientRect(), bar = document.getElementById("next");
+      const floor = bar && !bar.contains(part) ? bar.getBoundingClientRect().top : innerHeight;
+      return scrollY === 0 && top >= 0 && bottom <= floor + 1;
     }""")
+
+
+def menu(page):
+    """Opened."""
+    if page.locator("#menu").get_attribute("open") is None:
+        page.locator("#menu > summary").tap()
+    return page.locator("#menu nav")
+
+
+def from_menu(page, label):
+    menu(page).get_by_text(label, exact=True).first.tap()
+
+
+def main_action(page):
+    return page.locator("main .primary, main [data-main]")
 
 
 def send(page, label, *files):
     """Each file is a sample's name or a photo's bytes."""
     with page.expect_file_chooser() as chooser:
-        page.get_by_text(label).first.tap()
+        page.get_by_text(label).filter(visible=True).first.tap()
     contents = [file if isinstance(file, bytes) else (SAMPLES / file).read_bytes() for file in files]
     chooser.value.set_files(
         [{"name": f"{n}.jpg", "mimeType": "image/jpeg", "buffer": data} for n, data in enumerate(contents, 1)]

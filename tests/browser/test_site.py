@@ -10,7 +10,7 @@ import zipfile
 
 import pytest
 from conftest import LOCAL
-from phones import look, send, tap_dice, total
+from phones import from_menu, look, menu, send, tap_dice, total
 from PIL import Image
 from playwright.sync_api import expect
 from tables import PHOTO, ROLLS, exported, with_lists
@@ -28,7 +28,7 @@ def new_phone(chromium, site, built_site):
 
     def new_context(**options):
         context = chromium.new_context(
-            viewport={"width": 390, "height": 664}, has_touch=True, is_mobile=True, **options
+            viewport={"width": 390, "height": 664}, has_touch=True, is_mobile=True, reduced_motion="reduce", **options
         )
         context.on("weberror", lambda error: faults.append(error.error))
         context.on(
@@ -57,13 +57,13 @@ def opened(context, url):
 
 def saved(page, label):
     with page.expect_download() as download:
-        page.get_by_text(label).tap()
+        page.get_by_role("link", name=label).tap()
     return download.value.path().read_bytes()
 
 
 def go_home(page):
-    page.get_by_role("link", name="Rolling Village").tap()
-    expect(page.locator("#storage")).to_be_visible()
+    menu(page).locator("a[href='/'], a[href='#/']").tap()
+    expect(page.locator("#storage")).to_contain_text(re.compile("seven days|sept jours"))
 
 
 def test_a_game_offline_from_the_first_roll_to_a_corrected_score_and_a_reload(new_phone, site):
@@ -74,16 +74,20 @@ def test_a_game_offline_from_the_first_roll_to_a_corrected_score_and_a_reload(ne
     page.reload()
     expect(page.get_by_text("Starting…")).to_be_visible()
     started(page)
-    expect(page.locator("#storage")).to_contain_text("seven days")
+    expect(page.locator("#storage")).to_have_count(0)
     look(page, "site-home")
-    page.get_by_text("Print blank sheets").tap()
-    assert saved(page, "A4, two small").startswith(b"%PDF")
+    assert page.evaluate("async () => (await document.fonts.load('1em Display')).length") == 1
+    page.get_by_role("link", name="Print sheets").tap()
+    for paper in ("A4, Two small sheets", "Letter, The rules"):
+        assert saved(page, paper).startswith(b"%PDF")
+    from_menu(page, "Home")
 
+    page.get_by_role("button", name="Start a game").tap()
     page.get_by_label("Your name").fill("Anna")
-    page.get_by_role("button", name="Start a table").tap()
-    page.get_by_role("button", name="Roll for the setup").tap()
-    page.get_by_role("button", name="Undo").tap()
-    page.get_by_text("Use real dice").tap()
+    page.get_by_role("button", name="Roll the dice!").tap()
+    expect(page.locator(".history li")).to_have_count(1)
+    from_menu(page, "Undo")
+    page.get_by_role("link", name="We have real dice").tap()
     for turn, roll in enumerate(ROLLS):
         tap_dice(page, roll)
         expect(page.locator(".history li")).to_have_count(turn + 1)
@@ -92,11 +96,12 @@ def test_a_game_offline_from_the_first_roll_to_a_corrected_score_and_a_reload(ne
     page.get_by_text("What did these dice allow?").tap()
     expect(page.locator(".hindsight h2")).to_have_text("You made 68. These dice allowed 82.", timeout=STARTING_MS)
     look(page, "site-breakdown")
-    send(page, "Add another sheet", "other-board.jpg")
+    send(page, "Another sheet", "other-board.jpg")
     expect(total(page)).to_contain_text("≈")
+    page.get_by_role("link", name="See the podium").tap()
     page.locator(".ranking a").first.tap()
     expect(page.locator("h1")).to_have_text("Anna")
-    page.get_by_text("Correct something").tap()
+    page.get_by_role("link", name="Fix something").tap()
     page.get_by_role("link", name="C2, square").tap()
     page.wait_for_function("() => document.querySelector('.crop[src^=blob]')?.naturalWidth > 100")
     look(page, "site-cell")
@@ -105,12 +110,12 @@ def test_a_game_offline_from_the_first_roll_to_a_corrected_score_and_a_reload(ne
 
     page.reload()
     expect(total(started(page))).to_have_text("58")
-    page.get_by_text("See the ranking").tap()
-    page.get_by_text("Save or share").tap()
-    assert [sheet["total"] for sheet in json.loads(saved(page, "Game record"))["sheets"]] == [58, None]
-    assert b"data:image/jpeg" in saved(page, "Web page") and b"Anna" in saved(page, "Spreadsheet")
-    card = Image.open(io.BytesIO(saved(page, "Score card")))
-    assert card.width > 1000 and len(card.getcolors(10**6)) > 1000
+    from_menu(page, "Share this game")
+    assert [sheet["total"] for sheet in json.loads(saved(page, "The game as a file"))["sheets"]] == [58, None]
+    assert b"data:image/jpeg" in saved(page, "A page to print") and b"Anna" in saved(page, "Spreadsheet")
+    for picture in ("Everyone’s turns", "Save this picture"):
+        card = Image.open(io.BytesIO(saved(page, picture)))
+        assert card.width > 1000 and len(card.getcolors(10**6)) > 1000
     page.go_back()
     expect(total(page)).to_have_text("58")
 
@@ -118,7 +123,7 @@ def test_a_game_offline_from_the_first_roll_to_a_corrected_score_and_a_reload(ne
 def test_a_second_tab_a_killed_tab_and_an_update_lose_nothing(new_phone, site, tmp_path):
     context = new_phone()
     first = opened(context, site.url)
-    first.get_by_role("button", name="Start a table").tap()
+    first.get_by_role("button", name="Start a game").tap()
     first.locator("#roll").tap()
     second = opened(context, first.url)
     second.locator("#roll").tap()
@@ -152,7 +157,7 @@ def test_a_second_tab_a_killed_tab_and_an_update_lose_nothing(new_phone, site, t
 
 def test_a_backup_adds_its_games_to_another_phone_and_opens_on_a_computer(new_phone, site, tmp_path):
     page = opened(new_phone(), site.url)
-    send(page, "Score a finished sheet", "turn-numbers.jpg")
+    send(page, "Score a sheet", "turn-numbers.jpg")
     expect(total(page)).to_have_text("68")
     page.get_by_label("Your name").fill("Zoé")
     go_home(page)
@@ -164,17 +169,19 @@ def test_a_backup_adds_its_games_to_another_phone_and_opens_on_a_computer(new_ph
     expect(total(other)).to_have_text("34")
     go_home(other)
     for damaged in (PHOTO, backup[:5000]):
+        menu(other)
         send(other, "Restaurer une sauvegarde", damaged)
         expect(other.get_by_role("status")).to_contain_text("pas une de nos sauvegardes")
     for added in (1, 0):
+        menu(other)
         send(other, "Restaurer une sauvegarde", backup)
-        expect(other.locator("#storage")).to_contain_text(f"Parties ajoutées : {added}")
+        expect(other.locator("#restored")).to_contain_text(f"Parties ajoutées : {added}")
     other.reload()
     expect(started(other).locator(".links strong")).to_have_text(["Feuille 1 · 34 points", "Zoé · 68 points"])
     other.get_by_role("link", name="Zoé").tap()
     other.locator(".ranking a").tap()
-    other.get_by_text("La photo", exact=True).tap()
-    other.wait_for_function("() => document.querySelector('.photo').naturalWidth > 600")
+    from_menu(other, "La photo")
+    other.wait_for_function("() => document.querySelector('.photo')?.naturalWidth > 600")
 
     zipfile.ZipFile(io.BytesIO(backup)).extractall(tmp_path)
     server = Server(tmp_path)
@@ -201,13 +208,13 @@ def test_odd_files_a_reloaded_camera_and_a_full_store_are_explained(new_phone, s
         (b"", "empty"),
         (huge_jpeg.getvalue(), "12000"),
     ):
-        send(page, "Score a finished sheet", file)
+        send(page, "Score a sheet", file)
         expect(page.get_by_role("status")).to_contain_text(words)
     with page.expect_file_chooser():
-        page.get_by_text("Score a finished sheet").tap()
+        page.get_by_text("Score a sheet").tap()
     page.reload()
     expect(started(page).get_by_role("status")).to_contain_text("while the camera was open")
-    send(page, "Score a finished sheet", turned.getvalue())
+    send(page, "Score a sheet", turned.getvalue())
     expect(total(page)).to_have_text("68")
 
     origin, devtools = page.evaluate("location.origin"), page.context.new_cdp_session(page)
@@ -218,14 +225,15 @@ def test_odd_files_a_reloaded_camera_and_a_full_store_are_explained(new_phone, s
     sheets = 1
     for _ in range(30):
         url = page.url
-        send(page, "Add another sheet", "written-scores.jpg")
+        menu(page)
+        send(page, "Another sheet", "written-scores.jpg")
         expect(page.locator("[aria-busy]")).to_have_count(0)
         if page.url == url:
             break
         sheets += 1
     expect(page.get_by_role("status")).to_contain_text("storage is full")
     devtools.send("Storage.overrideQuotaForOrigin", {"origin": origin})
-    page.get_by_text("See the ranking").tap()
+    page.get_by_text("See the podium").tap()
     expect(page.locator(".turn, #invite")).to_have_count(0)
     expect(page.locator(".ranking li")).to_have_count(sheets)
 
@@ -243,7 +251,7 @@ def test_the_first_visit_shows_progress_and_a_failed_download_can_be_tried_again
     look(page, "site-not-downloaded")
     site.folder = whole
     page.get_by_role("button", name="Try again").tap()
-    expect(started(page).get_by_text("Start a table")).to_be_visible()
+    expect(started(page).get_by_text("Start a game")).to_be_visible()
 
 
 def test_an_old_browser_is_told_what_it_lacks(new_phone, site):
@@ -275,14 +283,15 @@ def test_a_folder_with_other_files_is_not_built_into(tmp_path):
 def test_lists_are_read_beside_a_board_and_on_their_own(new_phone, site):
     game, board, dice = with_lists()
     page = opened(new_phone(), site.url)
-    send(page, "Score a finished sheet", board)
+    send(page, "Score a sheet", board)
     expect(total(page)).to_have_text(str(game.total))
-    page.get_by_text("The photo").tap()
+    from_menu(page, "The photo")
     look(page, "site-lists")
     go_home(page)
-    page.get_by_role("button", name="Start a table").tap()
-    page.get_by_text("Type or paste all the dice").tap()
-    send(page, "Or photograph a list of them", dice)
+    page.get_by_role("button", name="Start a game").tap()
+    expect(page.locator("#ready")).to_be_visible()
+    from_menu(page, "See or change the dice")
+    send(page, "Photograph your list of dice", dice)
     expect(page.locator("#dice-read")).to_be_visible()
     expect(page.locator("#roll9")).to_have_value("".join(map(str, game.rolls[9])))
     look(page, "site-dice-read")

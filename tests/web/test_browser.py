@@ -1,43 +1,40 @@
 """The main flows in Chromium, with a look at every screen."""
 
+import re
+
 from conftest import SAMPLES, truth
-from phones import look, on_first_screen, send, tap_dice, total
+from phones import from_menu, look, menu, on_first_screen, send, tap_dice, total
 from playwright.sync_api import expect
 from tables import ROLLS, during_play, exported, game_of, log_of, photo_of, table_with, tapped_in
 
-from village.scoring.board import CELL_NAMES
+from village.scoring.board import CELL_NAMES, Project
 
 BOARD = truth("other-board")
 
 
 def test_an_evening_from_the_first_roll_to_a_corrected_score(phone):
     host = phone()
-    look(host, "home")
-    host.get_by_text("Print blank sheets").tap()
+    host.get_by_role("link", name="Print sheets").tap()
     with host.expect_response(lambda response: ".pdf" in response.url) as shown:
-        host.get_by_text("A4, two small").tap()
+        host.get_by_role("link", name="A4, Two small sheets").tap()
     assert shown.value.headers["content-disposition"].startswith("inline")
     assert host.request.get(shown.value.url).body().startswith(b"%PDF")
     host = phone()
-    host.get_by_role("button", name="Start a table").tap()
-    expect(host.get_by_text("Ready?")).to_be_visible()
-    look(host, "ready")
+    host.get_by_role("button", name="Start a game").tap()
+    expect(host.locator("#ready")).to_be_visible()
     guest = phone(host.url, locale="fr-FR")
 
-    host.get_by_role("button", name="Roll for the setup").tap()
-    expect(guest.get_by_text("Dessinez deux projets").first).to_be_visible()
-    look(host, "setup")
-    guest.get_by_role("button", name="Annuler").tap()
-    expect(host.get_by_text("Ready?")).to_be_visible()
-    host.get_by_text("Use real dice").tap()
+    host.get_by_role("button", name="Roll the dice!").tap()
+    expect(guest.locator(".tasks")).to_contain_text("Dessinez")
+    from_menu(guest, "Annuler")
+    expect(host.locator("#ready")).to_be_visible()
+    host.get_by_role("link", name="We have real dice").tap()
     for turn, roll in enumerate(ROLLS):
         tap_dice(host, roll)
         expect(host.locator(".history li")).to_have_count(turn + 1)
-        assert on_first_screen(host.locator(".tasks"))
+        assert on_first_screen(host.locator(".orders"))
         if turn == 3:
             expect(guest.locator(".tasks")).to_contain_text("Bonus")
-            look(host, "turn")
-            look(guest, "turn-fr")
 
     expect(guest.locator(".history li")).to_have_count(10)
     send(guest, "Photographier ma feuille", "miscount-no-dice.jpg")
@@ -45,55 +42,53 @@ def test_an_evening_from_the_first_roll_to_a_corrected_score(phone):
     expect(guest.locator("main .warning")).to_contain_text("Tour 4")
     assert on_first_screen(guest.locator("main .warning"))
     expect(guest.locator(".tiles .marked")).to_have_text("Tour 4 2")
-    look(guest, "miscount-fr")
     expect(host.locator(".ranking li")).to_have_count(1)
-    assert on_first_screen(host.locator(".tasks")), "one player's photo took turn 9 from the others"
-    look(host, "last-turn")
-    send(host, "Add another sheet", "turn-numbers.jpg")
+    assert on_first_screen(host.locator(".orders")), "one player's photo took turn 9 from the others"
+    menu(host)
+    send(host, "Another sheet", "turn-numbers.jpg")
     expect(total(host)).to_have_text("68")
-    expect(host.locator("h1 img")).to_be_visible()
+    expect(host.locator(".name-crop")).to_be_visible()
 
     stepper = host.locator(".stepper")
     host.get_by_role("button", name="Turn 4").tap()
-    expect(stepper.locator("[data-from]:not([hidden])")).to_have_count(11)
-    expect(stepper.locator(".story > :not([hidden])")).to_contain_text("Row A scores")
+    expect(stepper.locator(".built:not([hidden])")).to_have_count(11)
+    expect(stepper.locator(".story > :not([hidden])")).to_contain_text("Row A")
     expect(host.locator(".hindsight h2")).to_contain_text("You made 68. These dice allowed")
     host.locator(".hindsight").get_by_role("slider").fill("4")
-    expect(host.locator(".hindsight [data-from]:not([hidden])")).to_have_count(22)
+    expect(host.locator(".hindsight .built:not([hidden])")).to_have_count(22)
     look(host, "breakdown")
-    host.get_by_text("Correct something").tap()
+    host.get_by_role("link", name="Fix something").tap()
     host.get_by_role("link", name="C2, square").tap()
     expect(host.get_by_text("What is drawn here?")).to_be_visible()
-    look(host, "cell")
     host.get_by_role("button", name="empty").tap()
     expect(total(host)).to_have_text("58")
+    host.get_by_role("link", name="Done").tap()
     expect(host.locator("main .warning").first).to_contain_text("a square is missing")
-    look(host, "correct")
+    from_menu(host, "Fix something")
     host.get_by_role("link", name="C2, empty, corrected").tap()
     host.get_by_role("button", name="Take my correction back").tap()
     expect(total(host)).to_have_text("68")
-    host.get_by_role("link", name="Turn 9, Written score").tap()
+    host.get_by_role("link", name=re.compile("^Turn 9.*Written score")).tap()
     expect(host.get_by_text("Which score is written?")).to_be_visible()
-    look(host, "score")
     host.get_by_role("button", name="13").tap()
+    host.get_by_role("link", name="Done").tap()
     expect(host.locator("main .warning")).to_contain_text("Turn 9: you wrote 13")
 
     name = "<img src=x onerror=alert(1)> Zoé"
     host.get_by_label("Whose sheet is this?").fill(name)
     host.keyboard.press("Enter")
     expect(host.locator("h1")).to_have_text(name)
-    guest.get_by_text("Voir le classement").tap()
+    guest.get_by_text("Voir le podium").tap()
     expect(guest.locator(".ranking li").first).to_contain_text(name)
     expect(guest.locator(".chart polyline")).to_have_count(2)
     look(guest, "ranking-fr")
-    guest.get_by_text("Tous les changements").tap()
+    from_menu(guest, "Tous les changements")
     expect(guest.locator(".changes")).to_contain_text("C2 : correction retirée")
     look(guest, "history-fr")
     guest.go_back()
-    guest.get_by_text("Supprimer cette partie").tap()
+    from_menu(guest, "Supprimer cette partie")
     guest.get_by_role("button", name="Oui, supprimer").tap()
     expect(host.get_by_text("may have deleted it")).to_be_visible()
-    look(host, "gone")
 
 
 def test_play_again_takes_one_tap_and_the_podium_one_photo_each(phone, server):
@@ -109,32 +104,34 @@ def test_play_again_takes_one_tap_and_the_podium_one_photo_each(phone, server):
         for page, sheet in zip((anna, ben), sheets, strict=True):
             send(page, "Photograph your sheet", sheet)
             expect(total(page)).to_be_visible()
+        for page in (anna, ben):
+            page.get_by_role("link", name="See the podium").tap()
         expect(anna.locator(".ranking bdi")).to_have_text(["Ben", "Anna"] if game else ["Anna", "Ben"])
         anna.get_by_role("button", name="Play again").tap()
         for page in (anna, ben):
-            expect(page.get_by_text(f"Game {game + 2}")).to_be_visible()
-            expect(page.locator(".turn h2")).to_contain_text("Ready?")
+            expect(page.locator("h1")).to_contain_text(f"Game {game + 2}")
+            expect(page.locator("#ready")).to_be_visible()
         assert ben.url == anna.url
         table = anna.url.removeprefix(server.url)
-    expect(ben.locator("#awaited")).to_contain_text("Anna, Ben")
+    expect(ben.locator("#guests li")).to_have_text(["Anna"])
     expect(ben.locator("#evening tr")).to_have_text(["PlayerGamesWinsPoints", "Anna 2196", "Ben 2168"])
     look(ben, "evening")
 
-    anna.get_by_role("button", name="Undo").tap()
-    expect(ben.get_by_text("Game 2")).to_be_visible()
+    from_menu(anna, "Undo")
+    expect(ben.locator("h1")).to_contain_text("Game 2")
     expect(ben.get_by_role("button", name="Play again")).to_be_visible()
     ben.get_by_role("button", name="Play again").tap()
-    expect(anna.get_by_text("Game 3")).to_be_visible()
-    anna.get_by_role("link", name="Rolling Village").tap()
-    expect(anna.locator("main a, main button").first).to_have_text("Back to the table")
-    expect(anna.locator("#you")).to_contain_text("Your best: 68. Your average: 48. Games: 2.")
+    expect(anna.locator("h1")).to_contain_text("Game 3")
+    anna.get_by_role("link", name="Home").tap()
+    expect(anna.locator(".primary")).to_have_text("Back to the game")
     expect(anna.locator(".links li").first).to_contain_text("Winner: Ben · 34 points")
     look(anna, "past")
-    anna.get_by_text("All games and players").tap()
+    from_menu(anna, "Games and players")
     expect(anna.get_by_role("row", name="Ben 2 34 34")).to_be_visible()
     look(anna, "games")
-    anna.get_by_role("link", name="Rolling Village").tap()
-    anna.get_by_text("Your games, and your name in them").tap()
+    anna.get_by_role("link", name="Home").tap()
+    from_menu(anna, "Your games")
+    expect(anna.locator("#record div")).to_have_text(["Best68", "Average48", "Games2", "Wins1"])
     anna.get_by_label("Rename in all their games").fill("Annie")
     anna.get_by_role("button", name="Save").tap()
     expect(ben.locator("#evening th a").first).to_have_text("Annie")
@@ -146,32 +143,29 @@ def test_play_again_takes_one_tap_and_the_podium_one_photo_each(phone, server):
 
 def test_a_finished_board_then_its_dice_an_estimate_and_the_order(phone, server):
     page = phone()
-    send(page, "Score a finished sheet", "other-board.jpg")
-    expect(page.get_by_role("heading", name="What were the dice?")).to_be_visible()
-    look(page, "dice")
-    page.get_by_role("textbox", name="Turn 1").tap()
-    page.keyboard.type(log_of(ROLLS[1:]))
+    send(page, "Score a sheet", "other-board.jpg")
+    page.get_by_role("link", name="Type this sheet’s dice").tap()
+    page.get_by_role("textbox", name="Setup").tap()
+    page.keyboard.type(log_of(ROLLS))
     page.locator("#save-rolls").tap()
-    expect(page.locator(".total .status")).to_contain_text("Estimate")
+    expect(page.locator(".total .status")).to_contain_text("Our guess")
     expect(total(page)).to_contain_text("≈")
-    expect(page.get_by_role("heading", name="The likeliest order")).to_be_visible()
+    expect(page.get_by_role("heading", name="The likeliest order")).to_be_attached()
     expect(page.locator("#recall")).to_be_hidden()
-    look(page, "estimate")
 
-    page.get_by_text("Narrow the estimate").tap()
+    page.get_by_role("link", name="Answer from memory").tap()
     expect(page.locator("#recall .points")).to_have_count(0)
-    look(page, "recall")
     question = page.locator("#recall h2").inner_text()
     page.get_by_role("button", name="I don’t remember").tap()
     expect(page.locator("#recall h2")).not_to_have_text(question)
-    page.get_by_role("button", name="Undo").tap()
+    from_menu(page, "Undo")
     expect(page.locator("#recall h2")).to_have_text(question)
     while page.locator("#recall").count():
         asked = page.locator("#recall").inner_html()
         page.locator("#recall button").first.tap()
         page.wait_for_function("(asked) => document.querySelector('#recall')?.innerHTML !== asked", arg=asked)
         expect(page.locator("[aria-disabled], [aria-busy]")).to_have_count(0)
-    expect(page.locator(".total .status")).to_contain_text("Scored")
+    expect(page.locator(".total .status")).to_contain_text("Counted")
 
 
 def test_drawings_alone_at_a_table_give_an_estimate_and_ask_only_if_the_winner_depends_on_it(phone, server):
@@ -181,10 +175,11 @@ def test_drawings_alone_at_a_table_give_an_estimate_and_ask_only_if_the_winner_d
     expect(total(page)).to_contain_text("≈")
     expect(page.locator("#recall")).to_be_hidden()
     tapped_in(server, table, BOARD["village"])
-    expect(page.get_by_text("The winner depends on this")).to_be_visible()
+    expect(page.get_by_text("This could decide who wins")).to_be_visible()
     expect(page.locator("#recall")).to_be_visible()
-    expect(page.locator(".ranking li").first).to_contain_text("% to win")
     look(page, "decisive")
+    page.get_by_role("link", name="See the podium").tap()
+    expect(page.locator(".ranking li").first).to_contain_text("% to win")
 
 
 def test_each_turn_is_scored_from_a_photo_and_compared_at_the_same_turn(phone, server):
@@ -197,36 +192,34 @@ def test_each_turn_is_scored_from_a_photo_and_compared_at_the_same_turn(phone, s
         send(page, "Score this turn", photos[turn])
         if turn < 9:
             points = sum(game.scores[1 : turn + 1])
-            expect(page.locator(".total")).to_contain_text(f"{points} point{'s' * (points != 1)} after turn {turn}")
+            expect(page.locator(".total")).to_contain_text(f"+{game.scores[turn]} in turn {turn} {points} point")
             expect(page.locator(".story > :not([hidden]) h3")).to_contain_text(f"+{game.scores[turn]}")
         if turn <= 3:
             server.post(f"{table}/sheets?player=Ben&in_play", theirs[turn])
         if turn == 4:
-            expect(page.get_by_text("compared after turn 3")).to_be_visible()
+            expect(page.get_by_text("Points after turn 3")).to_be_visible()
             expect(page.get_by_role("row", name="Ben").locator(".common")).to_have_text(str(sum(other.scores[1:4])))
             look(page, "in-play")
             send(page, "Photograph it again", theirs[4])
             expect(page.get_by_role("status")).to_contain_text("a different village")
-            page.get_by_role("link", name="‹ Table").tap()
+            page.get_by_label("Back to the game").tap()
             look(page, "running")
             page.locator("#running a", has_not_text="Ben").tap()
-    expect(page.locator(".total")).to_have_text(f"{game.total} points ✓ Scored")
-    expect(page.get_by_text("Counted from the photos")).to_be_visible()
+    expect(page.locator(".total")).to_have_text(f"{game.total} points Counted")
+    expect(page.get_by_text("We followed the photos")).to_be_visible()
 
 
 def test_a_village_is_tapped_in_and_its_dice_pasted(phone):
     page, sheet = phone(), truth("written-scores")
-    page.get_by_text("Print blank sheets").tap()
+    page.get_by_role("link", name="Print sheets").tap()
     page.get_by_text("No printer?").tap()
     expect(page.get_by_text("rule 6 columns and 5 rows")).to_be_visible()
-    look(page, "ruling")
-    page.go_back()
-    page.get_by_text("Many photos, or none").tap()
-    page.get_by_text("Tap a village in").tap()
+    from_menu(page, "Home")
+    from_menu(page, "Copy a village by hand")
     for _ in range(2):
         page.locator("[data-cell=A2]").tap()
     for letter in "HFLS":
-        page.locator(f"label:has([value={letter}])").tap()
+        page.locator(f"label[for=brush-{Project(letter).word}]").tap()
         for name, drawn in zip(CELL_NAMES, "".join(sheet["village"]), strict=True):
             if drawn == letter:
                 page.locator(f"[data-cell={name}]").tap()
@@ -234,33 +227,32 @@ def test_a_village_is_tapped_in_and_its_dice_pasted(phone):
     expect(page.get_by_text("23 of 23 drawings")).to_be_visible()
     look(page, "grid")
     page.get_by_role("button", name="Score this village").tap()
+    page.get_by_role("link", name="Type this sheet’s dice").tap()
     page.get_by_label("Or paste them all here").fill("35 22 6")
     page.locator("#save-rolls").tap()
     expect(page.get_by_role("status")).to_contain_text("a die has no partner")
     page.get_by_label("Or paste them all here").fill((SAMPLES / "dice.txt").read_text())
     page.locator("#save-rolls").tap()
-    page.get_by_text("I wrote down my turn scores").tap()
+    page.get_by_role("link", name="Type my turn scores").tap()
     for turn, score in enumerate(sheet["turn_scores"], 1):
         page.get_by_role("spinbutton", name=f"Turn {turn}").fill(str(score))
-    look(page, "scores")
     page.get_by_role("button", name="Check these scores").tap()
-    expect(page.locator(".total")).to_have_text("34 points ✓ Scored")
+    expect(page.locator(".total")).to_have_text("34 points Adds up")
 
 
 def test_a_teacher_chooses_many_photos_and_names_them_on_one_screen(phone, server):
     page = phone()
-    page.get_by_text("Many photos, or none").tap()
-    send(page, "Choose many photos", "turn-numbers.jpg", b"no photo", "written-scores.jpg", during_play(1)[1][9])
+    menu(page)
+    send(page, "Score a pile of photos", "turn-numbers.jpg", b"no photo", "written-scores.jpg", during_play(1)[1][9])
     expect(page.locator(".naming")).to_have_count(3)
     # The last sheet has no name on it, and an empty box would look like a field to type in.
     expect(page.locator(".name-crop")).to_have_count(2)
-    look(page, "names")
     page.locator(".naming input").first.tap()
     page.keyboard.type("Anna\nBen\nChloé")
-    page.get_by_text("See the ranking").tap()
+    page.get_by_text("See the podium").tap()
     expect(page.locator(".ranking bdi")).to_have_count(3)
     expect(page.locator("#unread li")).to_contain_text(["2.jpg: "])
-    page.get_by_text("I have noted them").tap()
+    page.get_by_text("Got it").tap()
     page.reload()
     expect(page.locator("#unread")).to_be_hidden()
     assert {sheet["player"] for sheet in exported(server, page.url.removeprefix(server.url))} == {
@@ -280,13 +272,13 @@ def test_a_sheet_is_offered_to_the_game_whose_dice_it_fits(phone, server):
     page.get_by_role("button", name="Move it to that game").tap()
     page.wait_for_url(f"**{earlier}/sheets/*")
     expect(page.locator("#offer")).to_have_count(0)
-    page.get_by_role("button", name="Undo").tap()
+    from_menu(page, "Undo")
     expect(page.locator("#offer")).to_be_visible()
 
 
 def test_a_bad_photo_is_explained_on_the_page(phone):
     page = phone()
-    send(page, "Score a finished sheet", "blank/a4-1-en.pdf")
+    send(page, "Score a sheet", "blank/a4-1-en.pdf")
     expect(page.get_by_role("status")).to_contain_text("the sheet is blank")
     look(page, "blank")
 
@@ -299,5 +291,5 @@ def test_the_html_report_stands_alone_and_steps_by_keyboard(phone, cli, tmp_path
     first.get_by_role("slider").focus()
     for key in ("Home", "ArrowRight"):
         page.keyboard.press(key)
-    expect(first.locator("[data-from]:not([hidden])")).to_have_count(4)
+    expect(first.locator(".built:not([hidden])")).to_have_count(4)
     expect(first.get_by_role("slider")).to_have_attribute("aria-valuetext", "Turn 1 +1")

@@ -19,7 +19,7 @@ import numpy as np
 import pytest
 from conftest import SAMPLES, SAVED, truth
 from PIL import Image
-from tables import PHOTO, ROLLS, exported, log_of, rolls_at, table_of, table_with, tapped_in, with_lists
+from tables import PHOTO, ROLLS, during_play, exported, log_of, rolls_at, table_of, table_with, tapped_in, with_lists
 
 from training.benchmarks.serving import Server
 from training.simulator import games
@@ -312,7 +312,7 @@ def test_20_kills_lose_no_confirmed_change(tmp_path):
         server.kill()
 
 
-@pytest.mark.parametrize("schema", [1, 2, 3, 4])
+@pytest.mark.parametrize("schema", [1, 2, 3, 4, 5])
 def test_saved_tables_open_whole(tmp_path, schema):
     saved = SAVED / f"tables-{schema}"
     shutil.copytree(saved / "photos", tmp_path / "photos")
@@ -373,3 +373,10 @@ def test_a_photo_of_a_list_gives_a_table_or_a_sheet_its_dice(server):
     assert exported(server, sheet)[0]["rolls"] == list(map(list, game.rolls))
     refused = server.post(f"{table}/dice/photo", b"no photo")
     assert refused.status == 422 and rolls_at(server, table) == log_of(game.rolls).split()
+
+
+def test_clear_photos_raise_no_question_about_the_turn_that_is_not_yet_rolled(server):
+    photos, table = during_play(1)[1], table_with(server, ROLLS[:4])
+    sheet = server.post(f"{table}/sheets?in_play", photos[2]).location
+    server.post(f"{sheet}/photo?in_play", photos[3])
+    assert exported(server, table)[0]["unsure"] == []

@@ -4,7 +4,7 @@ import re
 
 import pytest
 from conftest import SAMPLES, truth
-from phones import choose_dice, double_tap, look, on_first_screen, send, tap_dice, total
+from phones import choose_dice, double_tap, from_menu, look, menu, on_first_screen, send, tap_dice, total
 from playwright.sync_api import expect
 from tables import PHOTO, ROLLS, exported, game_of, log_of, photo_of, rolls_at, table_of, table_with, tapped_in
 
@@ -23,19 +23,18 @@ def test_a_double_tap_rolls_once_and_undoes_once(phone, server):
     page = phone(table)
     double_tap(page, page.locator("#roll"))
     assert len(rolls := rolls_at(server, table)) == 4
-    double_tap(page, page.locator("#undo"))
+    double_tap(page, menu(page).locator("#undo"))
     assert rolls_at(server, table) == rolls[:3]
-    page.get_by_role("button", name="Redo").tap()
+    from_menu(page, "Redo")
     expect(page.locator(".history li")).to_have_count(4)
     assert rolls_at(server, table) == rolls
 
 
 def test_a_double_tap_answers_one_question(phone, server):
     sheet = tapped_in(server, table_with(server), BOARD)
-    page = phone(sheet)
-    page.get_by_text("Narrow the estimate").tap()
-    double_tap(page, page.locator("#recall button").first)
-    assert server.get(f"{table_of(sheet)}/history").text.count("Turn of") == 1
+    page = phone(f"{sheet}?recalling")
+    double_tap(page, page.locator("#recall .open").first)
+    assert server.get(f"{table_of(sheet)}/history").text.partition("<main")[2].count("Turn of") == 1
 
 
 def test_two_phones_a_second_apart_roll_once(phone, server):
@@ -59,10 +58,10 @@ def test_an_early_roll_is_changed_and_the_later_ones_stay(phone, server):
     expect(page.locator("#last-change")).to_contain_text("Turn 3, dice: 2 + 6")
     expect(page.locator(".history .corrected")).to_contain_text("2 + 6")
     assert rolls_at(server, table) == [*before[:3], "26", *before[4:]]
-    page.get_by_role("button", name="Undo").tap()
+    from_menu(page, "Undo")
     expect(page.locator(".history .corrected")).to_have_count(0)
     assert rolls_at(server, table) == before
-    page.get_by_text("Type or paste all the dice").tap()
+    from_menu(page, "See or change the dice")
     expect(page.get_by_label("Setup (optional)")).to_have_value("11")
     look(page, "ten-rolls")
 
@@ -70,9 +69,9 @@ def test_an_early_roll_is_changed_and_the_later_ones_stay(phone, server):
 def test_undo_on_a_finished_game_asks_first(phone, server):
     table = table_with(server)
     page = phone(table)
-    double_tap(page, page.locator("#last-change summary"))
+    double_tap(page, menu(page).locator("summary"))
     assert len(rolls_at(server, table)) == 10
-    page.locator("#last-change summary").tap()
+    menu(page).locator("summary").tap()
     look(page, "confirm")
     page.get_by_role("button", name="Yes, undo it").tap()
     expect(page.locator(".history li")).to_have_count(9)
@@ -84,12 +83,12 @@ def test_taking_a_correction_back_restores_that_mark_alone(phone, server):
         server.post(f"{sheet}/answers", set=correction)
     page = phone(f"{sheet}?correcting")
     expect(page.locator("#correct .corrected")).to_have_count(3)
-    for link, mark in (("A1, lake", "drawing-0"), ("Turn 2, Written score", "score-2"), ("Turn 3, Roll", "roll-3")):
+    for link, mark in (("A1, lake", "drawing-0"), ("Turn 2 9", "score-2"), ("Turn 3 6 + 6", "roll-3")):
         page.get_by_role("link", name=link).tap()
         page.locator(f"#{mark}").get_by_text("Take my correction back").tap()
         expect(page.locator("#last-change")).to_contain_text("correction taken back")
         expect(page.locator("#correct")).to_be_visible()
-    for restored in ("A1, forest, Turn 7, corrected", "Turn 2, Written score, 4, corrected", "Turn 3, Roll, 2 + 2"):
+    for restored in ("A1, forest, Turn 7, corrected", "Turn 2 4, Written score, corrected", "Turn 3 2 + 2, Roll"):
         expect(page.get_by_role("link", name=restored)).to_be_visible()
 
 
@@ -97,7 +96,7 @@ def test_an_emptied_score_box_empties_the_score(phone, server):
     sheet = tapped_in(server, table_with(server), BOARD)
     server.post(f"{sheet}/scores", score7=11, score8=11)
     page = phone(sheet)
-    page.get_by_text("I wrote down my turn scores").tap()
+    from_menu(page, "Type my turn scores")
     page.get_by_role("spinbutton", name="Turn 7").clear()
     page.get_by_role("button", name="Check these scores").tap()
     expect(page.locator("#last-change")).to_contain_text("Turn 7, written score: blank")
@@ -111,8 +110,8 @@ def test_a_die_saved_on_one_game_leaves_another_at_the_table_alone(phone, server
     page = phone(f"{sheet}/marks/roll-8")
     tap_dice(page, (6, 5))
     expect(page.locator("#last-change")).to_contain_text("Turn 8, dice: 6 + 5")
-    expect(phone(f"{mate}?correcting").get_by_role("link", name="Turn 8, Roll, 6 + 5")).to_be_visible()
-    expect(phone(stranger).locator(".total")).to_have_text(f"{other.total} points ✓ Scored")
+    expect(phone(f"{mate}?correcting").get_by_role("link", name="Turn 8 6 + 5, Roll")).to_be_visible()
+    expect(phone(stranger).locator(".total")).to_have_text(f"{other.total} points Counted")
 
 
 def test_half_chosen_dice_outlast_another_phones_roll_and_are_not_dropped(phone, server):
@@ -175,11 +174,11 @@ def lose_the_answer(route):
 def test_a_request_whose_answer_is_lost_acts_once(phone, server):
     page, before = phone(), server.get("/games").text.count("<time")
     page.route("**/tables", lose_the_answer, times=4)
-    page.get_by_role("button", name="Start a table").tap()
+    page.get_by_role("button", name="Start a game").tap()
     expect(page.get_by_role("status")).to_contain_text("not answering")
     look(page, "offline")
     page.locator("#retry").tap()
-    expect(page.get_by_text("Ready?")).to_be_visible()
+    expect(page.locator("#ready")).to_be_visible()
     assert server.get("/games").text.count("<time") == before + 1
 
 
@@ -196,7 +195,7 @@ def test_a_photo_outlasts_a_dropped_upload_and_is_added_once(phone, server):
     send(page, "Photograph your sheet", "turn-numbers.jpg")
     expect(page.locator("#unsent")).to_be_visible()
     look(page, "unsent")
-    page.get_by_text("Every change").tap()
+    from_menu(page, "Every change")
     expect(page.locator("h1")).to_have_text("Every change")
     page.unroute(uploads)
     page.locator("#resend").tap()
@@ -208,9 +207,9 @@ def test_a_photo_is_not_lost_when_the_table_moves_on_while_the_camera_is_open(ph
     table = table_with(server)
     page = phone(table)
     with page.expect_file_chooser() as camera:
-        page.get_by_text("Photograph your sheet").tap()
+        page.locator("#next").get_by_text("Photograph your sheet").tap()
     server.post(f"{table}/again")
-    expect(page.get_by_text("Go to the latest game")).to_be_visible()
+    expect(page.locator("#next").get_by_text("Go to the latest game")).to_be_visible()
     camera.value.set_files(SAMPLES / "turn-numbers.jpg")
     expect(total(page)).to_have_text("68")
 
@@ -224,7 +223,7 @@ def test_chosen_dice_stay_whatever_another_phone_does(phone, server, turns, real
     table = table_with(server, ROLLS[:turns]) if real else rolled_on_screen(server, turns)
     page = phone(table)
     if not real:
-        page.get_by_text("Use real dice").tap()
+        from_menu(page, "We have real dice")
     choose_dice(page, (3, 5))
     server.post(f"{table}/roll", turn=turns, **theirs)
     expect(page.locator(".history li")).to_have_count(turns + 1)
@@ -233,10 +232,10 @@ def test_chosen_dice_stay_whatever_another_phone_does(phone, server, turns, real
 
 
 def test_a_stalled_name_holds_nothing_else_up(phone, server):
-    page = phone(rolled_on_screen(server, 1))
+    page = phone(rolled_on_screen(server, 0))
     page.route("**/name", lambda route: None)
     page.get_by_label("Your name").fill("Anna")
-    page.get_by_text("Every change").tap()
+    from_menu(page, "Every change")
     expect(page.locator("h1")).to_have_text("Every change")
 
 
@@ -244,8 +243,8 @@ def test_a_reload_while_photos_are_read_loses_none_and_adds_none_twice(phone, se
     page, games, stalled = phone(), server.get("/games").text.count("<time"), []
     page.on("dialog", lambda dialog: dialog.accept())
     page.route(re.compile(r"/tables/\w+/sheets\?many"), lambda route: stalled.append(route), times=1)
-    page.get_by_text("Many photos, or none").tap()
-    send(page, "Choose many photos", "turn-numbers.jpg", "written-scores.jpg", "miscount-no-dice.jpg")
+    menu(page)
+    send(page, "Score a pile of photos", "turn-numbers.jpg", "written-scores.jpg", "miscount-no-dice.jpg")
     expect(page.get_by_role("status")).to_contain_text("photo 2 of 3")
     page.wait_for_timeout(300)
     page.reload()
@@ -262,7 +261,7 @@ def test_a_link_tapped_while_the_page_refreshes_is_followed(phone, server):
     page.route(f"**{table}/history", lambda route: links.append(route))
     with page.expect_request(f"**{table}"):
         server.post(f"{table}/again")
-    page.get_by_text("Every change").tap(no_wait_after=True)
+    menu(page).get_by_text("Every change").tap(no_wait_after=True)
     page.wait_for_timeout(300)
     asked = []
     page.on("request", lambda request: asked.append(request.url))
@@ -279,7 +278,7 @@ def test_two_names_typed_one_after_the_other_are_undone_one_at_a_time(phone, ser
         page.locator("#player").fill(name)
         page.keyboard.press("Enter")
         expect(page.locator("#last-change")).to_contain_text(name)
-    page.get_by_role("button", name="Undo").tap()
+    from_menu(page, "Undo")
     expect(page.locator("h1")).to_have_text("Marie")
 
 
@@ -290,9 +289,9 @@ def test_another_players_camera_button_that_moves_under_the_thumb_ignores_the_ta
     table = server.post(f"{last}/again").location
     page = phone(table)
     page.evaluate("""() => document.addEventListener("shown", () => queueMicrotask(() => {
-      window.tappable = getComputedStyle(document.querySelector("#next label")).pointerEvents;
+      window.tappable = getComputedStyle(document.querySelector("#next .primary")).pointerEvents;
     }))""")
     server.post(f"{table}/dice", log=log_of(ROLLS))
-    expect(page.locator("#next label").first).to_contain_text("Zed")
+    expect(page.locator("#next .primary")).to_contain_text("Zed")
     assert page.evaluate("tappable") == "none"
-    expect(page.locator("#next label").first).to_have_css("pointer-events", "auto")
+    expect(page.locator("#next .primary")).to_have_css("pointer-events", "auto")

@@ -64,10 +64,12 @@ def starts(page: Page, host: Host) -> None:
 
 
 def to_breakdown(page: Page, photo: str) -> float:
-    page.click(".brand")
-    page.wait_for_selector(".hero")
+    if not page.query_selector(".doors"):
+        page.click("#menu > summary")
+        page.get_by_role("link", name="Home").click()
+        page.wait_for_selector(".doors")
     start = time.perf_counter()
-    page.set_input_files("input[type=file]", photo)
+    page.set_input_files(".doors input[type=file]", photo)
     wait_for(page, "[data-total]")
     return time.perf_counter() - start
 

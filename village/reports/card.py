@@ -81,7 +81,7 @@ def _panel(result: Result, number: int, lang: Lang, ranked: bool) -> Array:
     canvas = Canvas(COLUMN_WIDTH + (0 if photo is None else PHOTO_WIDTH + 10), 1600, PAPER)
     _title(canvas, result, number, lang, ranked)
     canvas.text(PAD, 88, Text(f"report.status_{result.status}").say(lang), 18, SOFT)
-    canvas.text(COLUMN_WIDTH - PAD, 66, phrases.figure_of(result), 54, INK, face=Face.BOLD, align="right")
+    canvas.text(COLUMN_WIDTH - PAD, 66, phrases.figure_of(result), 58, INK, face=Face.DISPLAY, align="right")
 
     turns = turn_letters(game, breakdown)
     for patch in art.scenery(game.village):

@@ -78,8 +78,10 @@ def now_at_sheet(at: AtTable, result: Result, is_offered: bool) -> Now:
     if at.open_turn(result):
         return Now(Moment.DRAW)
     if is_offered and (result.set_aside or breakdown.missing_rolls):
-        return Now(Moment.QUESTION)
-    if at.found.twins(at.sheet) or len(breakdown.missing_rolls) == 1:
+        return Now(Moment.QUESTION, None, (_own_dice(here) if breakdown.missing_rolls else _to_table(at),))
+    if at.found.twins(at.sheet):
+        return Now(Moment.QUESTION, None, (_to_table(at),))
+    if len(breakdown.missing_rolls) == 1:
         return Now(Moment.QUESTION)
     if breakdown.missing_rolls or dice_misfit(result):
         return _needing_dice(at, result)
@@ -150,12 +152,16 @@ def _sheet_in_play(at: AtTable, result: Result) -> Now:
 
 def _needing_dice(at: AtTable, result: Result) -> Now:
     here = at.found.link(result)
-    own = Step(Control.LINK, f"{here}/dice", Text("page.give_dice"), "dice")
+    own = _own_dice(here)
     if dice_misfit(result) and any(at.table.played):
         return Now(Moment.RESULT, Step(Control.LINK, f"{at.url}/dice", Text("page.check_table_dice"), "dice"), (own,))
     return Now(
         Moment.RESULT, own, (Step(Control.CAMERA, f"{here}/dice/photo", Text("page.photograph_dice"), "camera"),)
     )
+
+
+def _own_dice(sheet_url: str) -> Step:
+    return Step(Control.LINK, f"{sheet_url}/dice", Text("page.give_dice"), "dice")
 
 
 def _ways_on(at: AtTable) -> list[Step]:

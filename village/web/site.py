@@ -90,6 +90,11 @@ class Visit:
     def has(self, name: str) -> bool:
         return name in self.form or name in self.emptied
 
+    @property
+    def mode(self) -> str:
+        """The way of showing a sheet that this request came from, and that lasts from one change to the next."""
+        return next((name for name in ("correcting", "recalling") if self.has(name)), "")
+
     def scored(self, table: str) -> Scored:
         return self.site.scorer.score(table, self.lang)
 

@@ -15,8 +15,7 @@ from village.words import Text
 
 
 def answer(visit: Visit, table: str, sheet: str) -> str:
-    going_on = next((f"?{name}" for name in ("correcting", "recalling") if visit.has(name)), "")
-    location = f"/tables/{table}/sheets/{sheet}{going_on}"
+    location = f"/tables/{table}/sheets/{sheet}?{visit.mode}".rstrip("?")
     if "forget" in visit.form:
         return _take_back(visit, table, sheet, mark_named(visit.form["forget"]), location)
     if "forgotten" in visit.form:

@@ -44,8 +44,9 @@ def _revert(visit: Visit, table: str, change: int, undone: bool) -> str:
         if saved.withdrawn and saved.onward:
             return editor.redirect_to(f"/tables/{saved.onward}")
         if (sheet := visit.form.get("sheet")) and (home := editor.get(Place(Slot.SHEET_TABLE, sheet))):
-            is_shown = not editor.get(Place(Slot.SHEET_HIDDEN, sheet))
-            return editor.redirect_to(f"/tables/{home}" + f"/sheets/{sheet}" * is_shown)
+            if editor.get(Place(Slot.SHEET_HIDDEN, sheet)):
+                return editor.redirect_to(f"/tables/{home}")
+            return editor.redirect_to(f"/tables/{home}/sheets/{sheet}?{visit.mode}".rstrip("?"))
         return editor.redirect_to(f"/tables/{table}" + "/history" * visit.has("history"))
 
 

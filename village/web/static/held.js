@@ -17,7 +17,9 @@ async function withStores(work) {
   try {
     if (!opened) {
       const request = indexedDB.open(DATABASE, 1);
-      request.onupgradeneeded = () => ["batches", "files"].forEach((name) => request.result.createObjectStore(name));
+      request.onupgradeneeded = () => {
+        for (const name of ["batches", "files"]) request.result.createObjectStore(name);
+      };
       opened = done(request);
     }
     const transaction = (await opened).transaction(["batches", "files"], "readwrite");

@@ -9,7 +9,7 @@ const draftOf = (form) => `village draft ${form.getAttribute("action")}`;
 function paint(cell, letter) {
   const brush = letter && cell.form.querySelector(`[name=brush][value="${letter}"]`).labels[0];
   cell.querySelector("input").value = letter;
-  cell.firstElementChild.replaceChildren(brush && brush.querySelector("svg").cloneNode(true));
+  cell.firstElementChild.replaceChildren(brush ? brush.querySelector("svg").cloneNode(true) : "");
   cell.setAttribute("aria-label", brush ? `${cell.dataset.cell}, ${brush.textContent.trim()}` : cell.dataset.empty);
   cell.form.querySelector("output").value = cell.form.querySelectorAll("[data-cell] svg").length;
 }

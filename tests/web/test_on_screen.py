@@ -1,0 +1,124 @@
+"""Guests at a table, and sheets that are drawn on the screen, through the page's routes."""
+
+import re
+import sqlite3
+from contextlib import closing
+
+import numpy as np
+import pytest
+from conftest import SAVED
+from rooms import Room, id_of
+from tables import ROLLS, game_of, last_change, table_with, type_dice
+
+from village.scoring.board import CELL_NAMES, CELLS
+
+GAME = game_of(1, ROLLS)
+
+
+def on_screen(room, table):
+    room.post(f"{table}/screen")
+    return f"{table}/sheets/{room.store.table(id_of(table)).sheets[-1].id}"
+
+
+def lit(room, address):
+    return sorted(re.findall(r'class="open \w+" name="set" value="([^"]*)"', room.get(address).text))
+
+
+def draw_what_is_rolled(room, sheet, rng):
+    taps = 0
+    while choices := lit(room, sheet):
+        assert room.post(f"{sheet}/draw", set=rng.choice(choices)).status == 200
+        taps += 1
+    return taps
+
+
+def result_at(room, table):
+    (result,) = room.scored(table).results.values()
+    return result
+
+
+def guests(room, table):
+    return {player.label: is_playing for player, is_playing in room.store.table(id_of(table)).guests.items()}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_lit_cells_make_a_legal_game_with_an_exact_total_and_no_question(room, seed):
+    rolls = [(1, 1)] * 10 if seed == 0 else game_of(seed).rolls
+    table = table_with(room, rolls)
+    assert draw_what_is_rolled(room, on_screen(room, table), np.random.default_rng(seed)) == 23
+    result = result_at(room, table)
+    assert (result.status, result.breakdown.slips, result.doubts) == ("scored", (), ())
+
+
+def test_a_cell_that_is_not_lit_is_refused_and_so_is_a_tap_meant_for_an_earlier_turn(room):
+    sheet = on_screen(room, table_with(room, ROLLS[:2]))
+    assert {tap[1] for tap in lit(room, sheet)} == {"1"}
+    for tap in ("A2=house", "A1=square"):
+        assert room.post(f"{sheet}/draw", set=tap).status == 422
+    assert [room.post(f"{sheet}/draw", set=tap).status for tap in ("A1=house", "B1=house", "B1=lake")] == [
+        200,
+        422,
+        200,
+    ]
+    assert room.post(f"{sheet}/draw?turn=0", set=lit(room, sheet)[0]).status == 422
+
+
+def test_a_tap_is_undone_and_a_half_drawn_turn_is_neither_scored_nor_blamed(room):
+    table = table_with(room, ROLLS[:1])
+    sheet = on_screen(room, table)
+    draw_what_is_rolled(room, sheet, np.random.default_rng(0))
+    room.post(f"{table}/roll", turn=1, first=5, second=3)
+    before = lit(room, sheet)
+    room.post(f"{sheet}/draw", set=before[0])
+    assert (result_at(room, table).breakdown.last_turn, result_at(room, table).breakdown.slips) == (0, ())
+    room.post(last_change(room, table))
+    assert lit(room, sheet) == before
+
+
+def test_a_half_drawn_turn_starts_again_when_its_roll_is_corrected(room):
+    table = table_with(room, [(1, 2)])
+    sheet = on_screen(room, table)
+    room.post(f"{sheet}/draw", set="A1=house")
+    room.post(f"{table}/rolls/0", first=5, second=6)
+    assert draw_what_is_rolled(room, sheet, np.random.default_rng(0)) == 2
+    assert {CELL_NAMES[cell][1] for cell in CELLS if result_at(room, table).game.village.cells[cell]} == {"5", "6"}
+
+
+def test_guests_are_waited_for_until_they_leave_and_that_is_undone(room):
+    table = table_with(room)
+    for name in ("Anna", "Ben"):
+        room.post(f"{table}/players", player=name)
+    room.upload(f"{table}/sheets?player=Anna", GAME)
+    assert "Photograph Ben’s sheet" in room.words(table) and 'id="podium"' not in room.get(table).text
+    room.post(f"{table}/players?enough")
+    assert "Ben isn’t playing" in room.words(table) and 'id="podium"' in room.get(table).text
+    room.post(last_change(room, table))
+    assert guests(room, table) == {"Anna": True, "Ben": True}
+
+
+def test_guests_and_a_screen_sheet_come_back_from_a_backup(room):
+    table = table_with(room, ROLLS[:1])
+    elsewhere = room.copy()
+    elsewhere.post(f"{table}/players", player="Ben")
+    sheet = on_screen(elsewhere, type_dice(elsewhere, table, ROLLS))
+    elsewhere.post(f"{sheet}/draw", set="A1=house")
+    room.restore(elsewhere)
+    assert (guests(room, table), lit(room, sheet)) == ({"Ben": True}, lit(elsewhere, sheet))
+
+
+def test_a_merged_guest_keeps_their_place(room):
+    table, other = table_with(room, ROLLS[:1]), table_with(room, ROLLS[:1])
+    for at, name in ((table, "Benn"), (other, "Ben")):
+        room.post(f"{at}/players", player=name)
+    (typo,), (right,) = (room.store.table(id_of(at)).guests for at in (table, other))
+    room.post(f"/players/{typo.id}/merge", into=right.id)
+    assert guests(room, table) == {"Ben": True}
+
+
+def test_saved_guests_and_a_saved_screen_sheet_play_on(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "village.sqlite3")) as db:
+        db.executescript((SAVED / "tables-5" / "dump.sql").read_text(encoding="utf-8"))
+    room, table = Room(tmp_path), "/tables/11984dbba350"
+    assert guests(room, table) == {"Anna": True, "Ben": True}
+    room.post(f"{table}/roll", turn=1, first=2, second=1)
+    assert "A2=house" not in (choices := lit(room, f"{table}/sheets/a97676d9c0ac")) and "B2=house" in choices
