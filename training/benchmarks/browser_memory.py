@@ -17,15 +17,15 @@ IN_A_ROW, SAMPLE_S, GIVE_UP_S = 30, 0.05, 180
 DRIVER = """
 const until = async (part) => { while (!document.querySelector(part)) await new Promise((go) => setTimeout(go, 20)); };
 for (let number = 0; number < IN_A_ROW; number += 1) {
-  await until("#storage");
-  const [chosen, input] = [new DataTransfer(), document.querySelector("input[type=file]")];
+  await until(".doors");
+  const [chosen, input] = [new DataTransfer(), document.querySelector(".doors input[type=file]")];
   chosen.items.add(new File([await (await fetch(`${number % PHOTOS}.jpg`)).blob()], "photo.jpg"));
   input.files = chosen.files;
   input.dispatchEvent(new Event("change", { bubbles: true }));
   await until("[data-total]");
   await new Promise((go) => setTimeout(go, 500));
   await fetch("scored");
-  document.querySelector(".brand").click();
+  document.querySelector("#menu a[href$='/']").click();
 }
 """
 

@@ -82,7 +82,7 @@ def speed(browser: Browser, page: Page, photos: list[str], folder: Path) -> None
         for photo in photos:
             served.append(to_breakdown(served_page, photo))
             # The search for hindsight would otherwise run on into the next photo's time.
-            served_page.wait_for_selector(".hindsight")
+            served_page.wait_for_selector("#hindsight > .note", state="detached")
     finally:
         server.kill()
         served_page.close()
