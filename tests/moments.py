@@ -95,6 +95,17 @@ def ready(phone):
 
 
 @moment
+def ready_on_screen(phone):
+    table = phone.post("/screen").location
+    return phone.post(f"{table}/players", player="Ben", on_screen=1).location
+
+
+@moment
+def ready_with_real_dice(phone):
+    return ready(phone) + "?real"
+
+
+@moment
 def setup(phone):
     return rolled_here(phone, 1)
 
@@ -142,6 +153,14 @@ def result_then_next_sheet(phone):
 @moment
 def collect(phone):
     return table_of(result_then_next_sheet(phone))
+
+
+@moment
+def still_drawing(phone):
+    table, other = table_with(phone), Phone(phone.server, "another")
+    other.post(f"{table}/name", player="Ben")
+    other.post(f"{table}/screen")
+    return table_of(phone.post(f"{table}/sheets?mine", PHOTO).location)
 
 
 @moment

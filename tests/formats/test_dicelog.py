@@ -224,9 +224,9 @@ def test_roll_says_what_to_do_and_stops_after_turn_9(cli, tmp_path):
     said = [cli("roll", *roll).stdout for roll in ROLLS]
     assert "in column 3, and a different one in column 5" in said[0]
     assert "a square in any empty cell" in said[1]
-    assert "a lake in column 1" in said[2] and "a house in column 6" in said[2] and "Row C" in said[2]
+    assert "a lake in column 1" in said[2] and "a house in column 6" in said[2] and "row C scores" in said[2]
     assert ["Bonus" in text for text in said] == [turn in (3, 6, 9) for turn in range(10)]
-    assert "choose the row" in said[8]
+    assert "you pick the row" in said[8]
     assert cli("roll").exit_code == 2
     assert read_rolls("village-dice.txt").rolls == ROLLS
 

@@ -84,6 +84,62 @@ def test_a_half_drawn_turn_starts_again_when_its_roll_is_corrected(room):
     assert {CELL_NAMES[cell][1] for cell in CELLS if result_at(room, table).game.village.cells[cell]} == {"5", "6"}
 
 
+def test_the_latest_turn_is_drawn_again_if_its_roll_changes_and_nobody_is_blamed(room):
+    table, rng = table_with(room, ROLLS[:3]), np.random.default_rng(0)
+    sheet = on_screen(room, table)
+    draw_what_is_rolled(room, sheet, rng)
+    room.post(f"{table}/undo?turn=2")
+    assert (result_at(room, table).breakdown.last_turn, result_at(room, table).breakdown.missing_rolls) == (1, ())
+    room.post(f"{table}/roll", turn=2, first=2, second=6)
+    assert (result_at(room, table).breakdown.last_turn, result_at(room, table).breakdown.slips) == (1, ())
+    assert draw_what_is_rolled(room, sheet, rng) == 2
+    assert (result_at(room, table).breakdown.last_turn, result_at(room, table).breakdown.slips) == (2, ())
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_photo_replaces_what_was_tapped(room, seed):
+    table = table_with(room, ROLLS[:1])
+    draw_what_is_rolled(room, on_screen(room, table), np.random.default_rng(seed))
+    room.upload(f"{type_dice(room, table, ROLLS)}/sheets?mine", GAME)
+    assert (result_at(room, table).total, result_at(room, table).breakdown.slips) == (GAME.total, ())
+
+
+def test_added_players_share_the_screen_and_keep_it_in_the_next_game(room):
+    table = room.post("/screen").location
+    assert 'name="on_screen"' in room.get(table).text
+    room.post(f"{table}/players", player="Ben", on_screen=1)
+    following = room.post(f"{type_dice(room, table, ROLLS)}/again").location
+    sheets = room.store.table(id_of(following)).sheets
+    assert [(sheet.is_on_screen, sheet.player and sheet.player.name) for sheet in sheets] == [
+        (True, None),
+        (True, "Ben"),
+    ]
+    assert lit(room, following)
+    assert room.post(last_change(room, following)).location == table
+
+
+@pytest.mark.parametrize("name", ["Cleo", ""])
+def test_nobody_wins_while_another_phone_is_still_drawing(room, name):
+    table = table_with(room)
+    room.post(f"{table}/name", "other", player=name)
+    room.post(f"{table}/screen", "other")
+    for seed, player in enumerate(("Anna", "Ben")):
+        room.upload(f"{table}/sheets?player={player}", game_of(seed, ROLLS))
+    assert "wins!" not in room.words(table) and "Winner:" not in room.words("/games")
+    if name:
+        assert "Still drawing: Cleo" in room.words(table)
+        room.post(f"{table}/players?enough")
+        assert "wins!" in room.words(table)
+
+
+def test_a_past_game_opens_on_its_podium_for_a_phone_that_was_not_there(room):
+    table = table_with(room)
+    room.upload(f"{table}/sheets?player=Anna", GAME)
+    room.post(f"{table}/again")
+    (link,) = re.findall(f'href="({table}[^"]*)"', room.get("/games", "other").text)
+    assert 'id="podium"' in room.get(link, "other").text
+
+
 def test_guests_are_waited_for_until_they_leave_and_that_is_undone(room):
     table = table_with(room)
     for name in ("Anna", "Ben"):

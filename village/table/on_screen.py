@@ -8,7 +8,7 @@ from functools import cached_property
 
 from village.reading.verdict import Answers
 from village.scoring.board import CELLS, PROJECTS, Project, Village
-from village.scoring.game import NO_ROLLS, Field, Game, Rolls
+from village.scoring.game import Field, Game, Rolls
 from village.scoring.position import Position, ways_to_draw
 from village.scoring.rules import ALL_ROLLS, BONUS, BONUS_TURNS, SETUP, TURNS, Roll, dice_tasks
 
@@ -20,7 +20,7 @@ class OpenTurn:
     number: int
     roll: Roll | None
     village: Village
-    # What the turn has so far. If its roll was corrected meanwhile, those drawings are `outdated` instead.
+    # What the turn has so far. If its roll was corrected meanwhile, its drawings are `outdated` instead.
     drawn: tuple[int, ...]
     outdated: tuple[int, ...]
     # One for each way that the drawings so far can answer the roll.
@@ -53,7 +53,7 @@ def drawings_in(turn: int) -> int:
     return 3 if turn in BONUS_TURNS else 2
 
 
-def game_of(answers: Answers, rolls: Rolls = NO_ROLLS) -> Game:
+def game_of(answers: Answers, rolls: Rolls) -> Game:
     """Each tap is kept as two answers: the drawing, and its turn."""
     game = Game(Village(), rolls)
     for field in (Field.TURN, Field.DRAWING):
@@ -62,35 +62,62 @@ def game_of(answers: Answers, rolls: Rolls = NO_ROLLS) -> Game:
     return game
 
 
-def whole_turns(answers: Answers) -> Answers:
-    """Without a last turn that is only begun, which has neither scored nor broken a rule."""
-    game = game_of(answers)
-    last = max((game.turns[cell] or SETUP for cell in game.village.drawn()), default=SETUP)
-    cells = _cells_of(game, last)
-    if len(cells) >= drawings_in(last):
-        return answers
-    return {mark: value for mark, value in answers.items() if not (mark.cell and mark.at in cells)}
+def whole_turns(answers: Answers, rolls: Rolls) -> Answers:
+    """Without a last turn that is still open or has lost its roll: it has neither scored nor broken a rule."""
+    game = game_of(answers, rolls)
+    latest = _latest_turn(game)
+    last_kept = latest if _is_done(game, latest) else latest - 1
+    left_out = _cells_from(game, last_kept + 1)
+    return {mark: value for mark, value in answers.items() if not (mark.cell and mark.at in left_out)}
 
 
 def open_turn(game: Game) -> OpenTurn | None:
-    """The first, if there is one. Earlier turns need not be legal, since their dice may have been corrected."""
-    turn = next((turn for turn in TURNS if len(_cells_of(game, turn)) < drawings_in(turn)), None)
+    """The first, if there is one."""
+    turn = next((turn for turn in TURNS if not _is_done(game, turn)), None)
     if turn is None or not any(game.rolls[turn:]):
         return None
-    cells, roll = _cells_of(game, turn), game.rolls[turn]
-    earlier = {cell for before in range(turn) for cell in _cells_of(game, before)}
-    village = Village(tuple(game.village.cells[cell] if cell in earlier else None for cell in CELLS))
-    # A table may have nine rolls and no setup, which is then any legal one.
-    starts = tuple(
+    if positions := _ways_so_far(game, turn):
+        found = OpenTurn(turn, game.rolls[turn], game.village, _cells_of(game, turn), (), positions)
+    else:
+        outdated = _cells_from(game, turn) if turn == _latest_turn(game) else _cells_of(game, turn)
+        found = OpenTurn(turn, game.rolls[turn], _without(game.village, outdated), (), outdated, _starts(game, turn))
+    return found if found.legal_cells else None
+
+
+def _latest_turn(game: Game) -> int:
+    """That is both rolled and begun."""
+    begun = (game.turns[cell] or SETUP for cell in game.village.drawn())
+    return max((turn for turn in begun if any(game.rolls[turn:])), default=SETUP)
+
+
+def _is_done(game: Game, turn: int) -> bool:
+    """If its roll is corrected, the latest turn is drawn again. An earlier one stays, since others rest on it."""
+    is_whole = len(_cells_of(game, turn)) >= drawings_in(turn)
+    return is_whole and (turn != _latest_turn(game) or bool(_ways_so_far(game, turn)))
+
+
+def _starts(game: Game, turn: int) -> tuple[Position, ...]:
+    """A table may have nine rolls and no setup, which is then any legal one."""
+    roll, village = game.rolls[turn], _without(game.village, _cells_from(game, turn))
+    return tuple(
         Position((dice,) * (turn + 1), village, turn, bonuses_used=_bonuses_before(game, turn))
         for dice in ([roll] if roll else ALL_ROLLS)
     )
-    if positions := tuple(way for start in starts for way in ways_to_draw(start, cells, game.village)):
-        found = OpenTurn(turn, roll, game.village, cells, (), positions)
-    else:
-        cleared = Village(tuple(None if cell in cells else game.village.cells[cell] for cell in CELLS))
-        found = OpenTurn(turn, roll, cleared, (), cells, starts)
-    return found if found.legal_cells else None
+
+
+def _ways_so_far(game: Game, turn: int) -> tuple[Position, ...]:
+    cells = _cells_of(game, turn)
+    if len(cells) > drawings_in(turn):
+        return ()
+    return tuple(way for start in _starts(game, turn) for way in ways_to_draw(start, cells, game.village))
+
+
+def _without(village: Village, cells: tuple[int, ...]) -> Village:
+    return Village(tuple(None if cell in cells else village.cells[cell] for cell in CELLS))
+
+
+def _cells_from(game: Game, first_turn: int) -> tuple[int, ...]:
+    return tuple(cell for turn in TURNS[first_turn:] for cell in _cells_of(game, turn))
 
 
 def _cells_of(game: Game, turn: int) -> tuple[int, ...]:

@@ -16,6 +16,7 @@ from village.web.history import DescribedChange, described
 from village.web.scores import Scored
 from village.web.site import Visit
 from village.web.standings import Record, expected_players, records
+from village.web.store.changes import Action
 from village.web.store.players import Player
 from village.web.store.saved import SavedSheet, SavedTable
 from village.web.summary import PastGame, SheetSummary, Summary
@@ -79,7 +80,8 @@ class AtTable:
     @property
     def still_playing(self) -> bool:
         """Whether this phone needs the last roll's instructions more than the ranking."""
-        return _is_still_playing(self.visit, self.table, self.found.summary)
+        is_looking_back = self.visit.has("podium") and self.over and bool(self.ranked)
+        return not is_looking_back and _is_still_playing(self.visit, self.table, self.found.summary)
 
     @property
     def game_left_unfinished(self) -> str | None:
@@ -129,13 +131,24 @@ class AtTable:
             return []
         results = {player: self.result_of(player) for player in self.players}
         missing = [player for player, result in results.items() if not result or result.in_play]
-        return [player for player in missing if self.table.guests.get(player, True)]
+        return [player for player in missing if self.table.is_playing(player)]
+
+    @property
+    def contenders(self) -> list[Result]:
+        """The ranked sheets, and the unfinished ones that may yet beat them."""
+        unfinished = (result for result in self.found.players if result.in_play and result not in self.ranked)
+        expected = [result for result in unfinished if self.table.is_playing(self.saved(result).player)]
+        return self.ranked + expected if self.table.is_recent else self.ranked
+
+    @property
+    def plays_on_screen(self) -> bool:
+        return bool(self.own and self.saved(self.own).is_on_screen)
 
     @property
     def owes_a_photo(self) -> bool:
         """Whether this phone's own sheet is on paper, and still to be photographed."""
         player = self.visit.phone.player
-        if (self.own and self.saved(self.own).is_on_screen) or (player and not self.table.guests.get(player, True)):
+        if self.plays_on_screen or not self.table.is_playing(player):
             return False
         return self.still_playing or player in self.awaited
 
@@ -163,12 +176,19 @@ class AtTable:
         ]
         return min(turns, key=lambda due: due[0])[1] if turns else None
 
+    def rub_out_url(self, result: Result) -> str | None:
+        """Undoes the last change, if that was a tap on this sheet."""
+        change = self.last_change.change if self.last_change else None
+        if not change or change.undone or (change.kind, change.sheet) != (Action.DREW, self.found.sheet_id(result)):
+            return None
+        return f"{self.url}/changes/{change.id}/undo" + (f"?sheet={self.sheet}" if self.sheet else "")
+
     def name_crop(self, result: Result) -> str | None:
         """Its address, which changes with the photo. `None` where no name is written."""
         photos = self.saved(result).photos
         return f"{self.found.link(result)}/crops/name?{photos[-1]}" if shows_a_name(result) else None
 
-    @property
+    @cached_property
     def last_change(self) -> DescribedChange | None:
         changes = self.visit.store.changes(self.table.id, 1, self.sheet)
         return described(changes[0], self.found, self.visit.store.players()) if changes else None

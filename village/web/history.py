@@ -42,8 +42,12 @@ def described_for_player(change: Change, players: Mapping[str, Player]) -> Descr
 
 
 def _coming_or_going(change: Change, players: Mapping[str, Player]) -> Text:
-    names = listing(players[str(edit.place.at)].label for edit in change.edits)
-    return Text("page.did_joined" if change.edits[0].after else "page.did_left", names=names, count=len(change.edits))
+    edits = [edit for edit in change.edits if edit.place.slot is Slot.GUEST]
+    if not edits:
+        # One who sat out had been given a sheet on the screen, and has lost it again.
+        return Text("page.did_deleted")
+    names = listing(players[str(edit.place.at)].label for edit in edits)
+    return Text("page.did_joined" if edits[0].after else "page.did_left", names=names, count=len(edits))
 
 
 def _naming(change: Change, players: Mapping[str, Player]) -> Text:

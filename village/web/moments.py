@@ -63,6 +63,9 @@ def now_at_table(at: AtTable) -> Now:
         # While sheets are collected, the scene itself has a camera for each of the others.
         next_camera = wanted[1:2] if moment is Moment.TURN else []
         return Now(moment, wanted[0], (*next_camera, *_ways_on(at)))
+    if at.awaited and at.ranked:
+        # They are finishing on phones of their own.
+        return Now(Moment.COLLECT, _stop_waiting(at, Text("page.go_on_without")))
     if not at.table.sheets:
         return Now(Moment.COLLECT, _another_sheet(at))
     if to_settle := _to_settle(at):
@@ -92,6 +95,8 @@ def now_at_sheet(at: AtTable, result: Result, is_offered: bool) -> Now:
 
     wanted = cameras(at)
     step = _pass_the_phone(at) or (wanted[0] if wanted else _to_table(at))
+    if at.saved(result).is_on_screen:
+        return Now(Moment.RESULT, step, _rub_out(at, result))
     if not result.estimate:
         fix = Step(Control.LINK, f"{here}?correcting", Text("page.correct"), "pencil")
         return Now(Moment.RESULT, step, (fix,) if wanted else (fix, _another_sheet(at)))
@@ -143,7 +148,8 @@ def _sheet_in_play(at: AtTable, result: Result) -> Now:
     assert result.breakdown
     step = _roll(at) if not (at.over or at.table.real_dice) else _to_table(at)
     if at.saved(result).is_on_screen:
-        return Now(Moment.TURN_SCORED if result.breakdown.turns else Moment.RESULT, _pass_the_phone(at) or step)
+        moment = Moment.TURN_SCORED if result.breakdown.turns else Moment.RESULT
+        return Now(moment, _pass_the_phone(at) or step, _rub_out(at, result))
     is_behind = result.breakdown.last_turn < at.next_turn - 1
     text = Text("page.score_this_turn" if is_behind else "page.mended")
     camera = Step(Control.CAMERA, f"{at.found.link(result)}/photo?in_play", text, "camera")
@@ -169,8 +175,12 @@ def _ways_on(at: AtTable) -> list[Step]:
     if at.table.onward:
         return [_play_again(at)]
     if at.awaited and at.ranked and not at.still_playing:
-        return [Step(Control.FORM, f"{at.url}/players?enough", Text("page.thats_everyone"), "trophy")]
+        return [_stop_waiting(at, Text("page.thats_everyone"))]
     return []
+
+
+def _stop_waiting(at: AtTable, text: Text) -> Step:
+    return Step(Control.FORM, f"{at.url}/players?enough", text, "trophy")
 
 
 def _to_settle(at: AtTable) -> Step | None:
@@ -178,7 +188,8 @@ def _to_settle(at: AtTable) -> Step | None:
     for turn in at.dice_to_check:
         return Step(Control.LINK, f"{at.url}/rolls/{turn}", Text("page.check_dice_of", when=when(turn)), "dice")
     for result in at.sent:
-        if result.doubts and not result.copy_of:
+        needs_dice = result.breakdown and result.breakdown.missing_rolls and result.unchecked_total is None
+        if (result.doubts or needs_dice) and not result.copy_of:
             return Step(Control.LINK, at.found.link(result), Text("page.question_for", name=result.label), "tap")
     return None
 
@@ -193,6 +204,11 @@ def _pass_the_phone(at: AtTable) -> Step | None:
     if not at.to_draw:
         return None
     return Step(Control.LINK, at.found.link(at.to_draw), Text("page.your_go", name=at.to_draw.label), "tap")
+
+
+def _rub_out(at: AtTable, result: Result) -> tuple[Step, ...]:
+    url = at.rub_out_url(result)
+    return (Step(Control.FORM, url, Text("page.rub_out"), "undo"),) if url else ()
 
 
 def _to_table(at: AtTable) -> Step:

@@ -159,7 +159,7 @@ class Scorer:
 
     def _score(self, revision: _Revision, lang: Lang) -> dict[str, Result]:
         table = revision.table
-        entries = {sheet.id: self._entry(sheet, lang) for sheet in table.sheets}
+        entries = {sheet.id: self._entry(sheet, table.rolls, lang) for sheet in table.sheets}
         scored = score_table(list(entries.values()), reader=self._reader, rolls=table.rolls, only_finished=True)
         results = dict(zip(entries, scored, strict=True))
         self._keep(Scored(table, results))
@@ -172,12 +172,12 @@ class Scorer:
         scans = [self.scan(photo) for photo in photos]
         return as_one_scan(scans).scan if len(scans) > 1 else scans[0]
 
-    def _entry(self, sheet: SavedSheet, lang: Lang) -> Entry:
+    def _entry(self, sheet: SavedSheet, rolls: Rolls, lang: Lang) -> Entry:
         return Entry(
             source=Text("page.sheet_number", number=sheet.number).say(lang),
             content=self.as_one(sheet.photos) if sheet.photos else Typed(Game(sheet.village or Village())),
             player=sheet.player.label if sheet.player else None,
-            answers=whole_turns(sheet.answers) if sheet.is_on_screen else sheet.answers,
+            answers=whole_turns(sheet.answers, rolls) if sheet.is_on_screen else sheet.answers,
             forgotten=sheet.forgotten,
             player_id=sheet.player.id if sheet.player else None,
         )

@@ -124,7 +124,9 @@ class PastGame:
 
     @property
     def winners(self) -> list[SheetLine]:
-        return winners_among(self.finishers)
+        """Nobody, while someone may still be drawing."""
+        is_open = self.table.is_recent and any(line.score.in_play for line in self.lines)
+        return [] if is_open else winners_among(self.finishers)
 
 
 def winners_among(finishers: list[SheetLine]) -> list[SheetLine]:

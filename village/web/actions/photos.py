@@ -127,7 +127,8 @@ def _displaced(new: Scan, sheet: SavedSheet, scorer: Scorer) -> list[str]:
 def _make_way(editor: Editor, scorer: Scorer, sheet: SavedSheet, new: Scan) -> str:
     """A new photo replaces any of the same turn, and the answers about marks that have changed since.
 
-    One of an earlier turn only joins the sheet's history. Returns the query that has the sheet's page say so.
+    It also replaces all that was drawn on the screen. One of an earlier turn only joins the sheet's history.
+    Returns the query that has the sheet's page say so.
     """
     turns, turn = {photo: turn_shown(scorer.scan(photo)) for photo in sheet.photos}, turn_shown(new)
     for photo, shown in turns.items():
@@ -135,7 +136,8 @@ def _make_way(editor: Editor, scorer: Scorer, sheet: SavedSheet, new: Scan) -> s
             editor.set(Place(Slot.PHOTO_HIDDEN, photo), 1)
     if turn < max(turns.values(), default=turn):
         return f"?earlier={turn}"
-    for mark in outdated(sheet.answers, new, scorer.as_one(sheet.photos)) if turns else ():
+    stale = outdated(sheet.answers, new, scorer.as_one(sheet.photos)) if turns else ()
+    for mark in sheet.answers if sheet.is_on_screen else stale:
         editor.set(answer_place(sheet.id, mark), None)
     return ""
 

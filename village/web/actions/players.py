@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from village.scoring.board import Village
 from village.web.at_table import AtTable
 from village.web.site import Visit, bad_form
 from village.web.store.changes import Action
@@ -55,16 +56,24 @@ def name_sheet(visit: Visit, table: str, sheet: str) -> str:
 
 
 def change_guests(visit: Visit, table: str) -> str:
-    """`player` is a name to add, and `leave` a player's id. With `enough`, nobody is waited for any longer."""
+    """`player` is a name to add, `on_screen` or on paper, and `leave` a player's id.
+
+    With `enough`, nobody is waited for any longer.
+    """
     at = AtTable(visit, visit.scored(table))
     leaving = [player.id for player in at.awaited] if visit.has("enough") else []
     with visit.editing() as editor:
         if "leave" in visit.form:
             leaving = [editor.player(visit.form["leave"]).id]
+            sheet = at.table.sheet_of(leaving[0])
+            if sheet and sheet.is_on_screen and not sheet.answers:
+                editor.set(Place(Slot.SHEET_HIDDEN, sheet.id), 1)
         elif not visit.has("enough"):
             if not (player := whose(editor, visit.player, taken=[player.id for player in at.players])):
                 raise Refused(422, Text("page.needs_a_name"))
             editor.set(Place(Slot.GUEST, table, player), 1)
+            if visit.has("on_screen") and at.table.playing:
+                editor.new_sheet(table, visit.phone.id, player, False, Village())
         for player in leaving:
             editor.set(Place(Slot.GUEST, table, player), 0)
         editor.record(table, Action.GUESTS)

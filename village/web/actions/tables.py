@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from village.scoring.board import Village
 from village.scoring.rules import SETUP
 from village.table.turns import throw
 from village.web.site import Visit
@@ -15,7 +16,7 @@ def start(visit: Visit) -> str:
 
 
 def play_again(visit: Visit, table: str) -> str:
-    """Two phones that ask for the next game get the same one."""
+    """Two phones that ask for the next game get the same one. Whoever played on the screen does so again."""
     with visit.editing() as editor:
         last = editor.table(table)
         if last.onward:
@@ -24,6 +25,10 @@ def play_again(visit: Visit, table: str) -> str:
         editor.set(Place(Slot.WITHDRAWN, following), None)
         if not editor.table(following).real_dice:
             editor.set(Place(Slot.ROLL, following, SETUP), packed(throw()))
+        for sheet in last.sheets:
+            if sheet.is_on_screen and last.is_playing(sheet.player):
+                player = sheet.player.id if sheet.player else None
+                editor.new_sheet(following, sheet.sender, player, bool(sheet.owner), Village())
         editor.record(following, Action.STARTED)
         return editor.redirect_to(f"/tables/{following}")
 

@@ -89,6 +89,10 @@ class SavedTable:
     def sheet_of(self, player: str | None) -> SavedSheet | None:
         return next((sheet for sheet in self.sheets if sheet.player and sheet.player.id == player), None)
 
+    def is_playing(self, player: Player | None) -> bool:
+        """False only for one who has been said to sit this game out."""
+        return not player or self.guests.get(player, True)
+
     def own_sheet(self, phone: Phone) -> SavedSheet | None:
         """Its player's; or one that it sent as its own, while either of the two has no player."""
         sent = (sheet for sheet in reversed(self.sheets) if phone.id and sheet.owner == phone.id)
@@ -133,6 +137,10 @@ class Listing:
     # As it was last kept; and whether neither the table nor the scoring code has changed since.
     summary: str | None
     is_fresh: bool
+
+    @property
+    def is_recent(self) -> bool:
+        return self.created > timestamp(AN_EVENING)
 
 
 def timestamp(ago: timedelta = timedelta()) -> str:
