@@ -114,8 +114,10 @@ def test_added_players_share_the_screen_and_keep_it_in_the_next_game(room):
         (True, None),
         (True, "Ben"),
     ]
-    assert lit(room, following)
     assert room.post(last_change(room, following)).location == table
+    following = room.post(f"{table}/again").location
+    room.post(f"{following}/roll", turn=0)
+    assert lit(room, following)
 
 
 @pytest.mark.parametrize("name", ["Cleo", ""])
