@@ -76,7 +76,11 @@ def menu(page):
 
 
 def from_menu(page, label):
-    menu(page).get_by_text(label, exact=True).first.tap()
+    """It first waits for a page whose menu has that, since the last tap may still be leading to it."""
+    item = page.locator("#menu nav").get_by_text(label, exact=True).first
+    expect(item).to_be_attached()
+    menu(page)
+    item.tap()
 
 
 def main_action(page):

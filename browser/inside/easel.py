@@ -20,11 +20,14 @@ from village.sheet.typefaces import Face, Typeface
 _RGB = (8, 2)
 
 
-# A face that is given as bytes is ready at once.
-js.fonts.add(js.FontFace.new("Display", to_js(Typeface.DISPLAY.read())))
+@cache
+def _load_display_face() -> None:
+    """A face that is given as bytes is ready at once."""
+    js.fonts.add(js.FontFace.new("Display", to_js(Typeface.DISPLAY.read())))
 
 
 def _font(size: int, face: Face) -> str:
+    _load_display_face()
     weight, family = {Face.PLAIN: ("", ""), Face.BOLD: ("bold", ""), Face.DISPLAY: ("", "Display,")}[face]
     return f"{weight} {size}px {family} Roboto, system-ui, sans-serif"
 

@@ -149,7 +149,7 @@ def test_a_wrong_roll_is_pointed_out_on_the_first_screen(phone, server):
 def test_a_stalled_request_shows_that_it_waits_and_is_sent_again(phone, server):
     table, stalled = rolled_on_screen(server, 1), []
     page = phone(table)
-    page.route("**/roll", lambda route: stalled.append(route), times=1)
+    page.route("**/roll?*", lambda route: stalled.append(route), times=1)
     page.locator("#roll").tap()
     expect(page.locator("#roll")).to_have_attribute("aria-busy", "true")
     expect(page.get_by_role("status")).to_contain_text("Still trying")
