@@ -21,6 +21,13 @@ SAMPLES = Path(__file__).parent.with_name("sample_sheets")
 SAVED = Path(__file__).with_name("saved")
 # Addresses that reach no network. The last two are Chromium's own PDF viewer.
 LOCAL = ("file:", "data:", "blob:", "chrome:", "chrome-extension:")
+# A player sees nothing until the scripts have run. Playwright would type before that, unless it sees nothing too.
+HIDDEN_UNTIL_READY = """
+  const hiding = new CSSStyleSheet();
+  hiding.replaceSync("body { visibility: hidden }");
+  document.adoptedStyleSheets = [hiding];
+  addEventListener("DOMContentLoaded", () => (document.adoptedStyleSheets = []));
+"""
 
 
 def pytest_addoption(parser):
@@ -103,6 +110,7 @@ def phone(chromium, server):
         page.on("request", lambda request: request.url.startswith((server.url, *LOCAL)) or faults.append(request.url))
         # Safari before 15.4 has no such thing.
         page.add_init_script("delete SubmitEvent.prototype.submitter")
+        page.add_init_script(HIDDEN_UNTIL_READY)
         page.goto(server.url + url if url.startswith("/") else url)
         return page
 

@@ -101,11 +101,12 @@ def test_play_again_takes_one_tap_and_the_podium_one_photo_each(phone, server):
         (("turn-numbers.jpg", "written-scores.jpg"), ("miscount-no-dice.jpg", "written-scores.jpg"))
     ):
         server.post(f"{table}/dice", log=log_of(ROLLS))
-        for page, sheet in zip((anna, ben), sheets, strict=True):
-            send(page, "Photograph your sheet", sheet)
-            expect(total(page)).to_be_visible()
-        for page in (anna, ben):
-            page.get_by_role("link", name="See the podium").tap()
+        send(anna, "Photograph your sheet", sheets[0])
+        expect(total(anna)).to_be_visible()
+        expect(ben.locator(".ranking li")).to_have_count(1)
+        send(ben, "Photograph your sheet", sheets[1])
+        expect(ben.locator("#podium")).to_be_visible()
+        anna.get_by_role("link", name="See the podium").tap()
         expect(anna.locator(".ranking bdi")).to_have_text(["Ben", "Anna"] if game else ["Anna", "Ben"])
         anna.get_by_role("button", name="Play again").tap()
         for page in (anna, ben):
