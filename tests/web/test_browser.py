@@ -156,7 +156,7 @@ def test_a_finished_board_then_its_dice_an_estimate_and_the_order(phone, server)
 
     page.get_by_role("link", name="Answer from memory").tap()
     expect(page.locator("#recall .points")).to_have_count(0)
-    question = page.locator("#recall h2").inner_text()
+    question = page.locator("#recall h2").text_content()
     page.get_by_role("button", name="I don’t remember").tap()
     expect(page.locator("#recall h2")).not_to_have_text(question)
     from_menu(page, "Undo")
