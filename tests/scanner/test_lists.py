@@ -68,7 +68,7 @@ def test_a_sum_in_a_score_box_is_added_up():
 def test_a_gap_in_a_list_of_scores_is_asked_about():
     game, photo, _ = with_lists()
     scan, gap = entries_of(photo, "board.jpg")[0].content, Mark(Field.SCORE, 1)
-    view = scan.views[score_table([Entry("board.jpg", scan)])[0].reading.way_up]
+    view = score_table([Entry("board.jpg", scan)])[0].view
     kept = {mark: seen for mark, seen in view.figures.items() if mark not in (gap, Mark(Field.TOTAL))}
     entry = Entry("board.jpg", replace(scan, views=(replace(view, figures=kept),)))
     (result,) = score_table([entry])
