@@ -62,6 +62,6 @@ def expected_players(table: SavedTable, evening: Sequence[PastGame]) -> list[Pla
     """By name: those who were added, have a phone or a sheet here, or were in the last game that had any players."""
     earlier = (past.table.sheets for past in evening if past.table.id in table.earlier)
     last_players = next(filter(None, ({sheet.player for sheet in sheets if sheet.player} for sheets in earlier)), ())
-    invited = {player for player in (*table.guests, *table.seated, *last_players) if table.guests.get(player, True)}
+    invited = {player for player in (*table.guests, *table.seated, *last_players) if table.is_playing(player)}
     players = invited | {sheet.player for sheet in table.sheets if sheet.player}
     return sorted(players, key=lambda player: player.label.casefold())

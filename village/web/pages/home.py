@@ -75,5 +75,5 @@ def empty_grid(visit: Visit, table: str | None = None) -> Response:
         here=f"/tables/{table}" if table else "",
         phone=visit.phone,
         has_a_sheet=saved and saved.own_sheet(visit.phone),
-        can_play=not saved or saved.playing,
+        can_play=saved and saved.playing,
     )
