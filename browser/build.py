@@ -33,7 +33,7 @@ HERE = Path(__file__).parent
 # It lists the files of a build, which the next build in the same folder may delete.
 LISTING = "village-site.json"
 PYODIDE = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json")
-MOZJPEG = ("meta.js", *(f"codec/{way}/mozjpeg_{way}.{kind}" for way in ("enc", "dec") for kind in ("js", "wasm")))
+MOZJPEG = ("meta.js", "codec/enc/mozjpeg_enc.js", "codec/enc/mozjpeg_enc.wasm")
 ICON_SIDES_PX = (192, 512)
 
 
@@ -46,7 +46,7 @@ def build(folder: Path) -> None:
     files = {f"{version}/{name}": data for name, data in assets.items()} | _icons() | _licences()
     files |= {name: _rendered(name, version=version) for name in ("index.html", "manifest.webmanifest")}
     offline = {name: (len(data), hashlib.sha256(data).hexdigest()) for name, data in files.items()}
-    files["sw.js"] = _rendered("sw.js", version=version, files=offline)
+    files |= {name: _rendered(name, version=version, files=offline) for name in ("keep.js", "sw.js")}
     for name in earlier:
         shutil.rmtree(folder / name) if (folder / name).is_dir() else (folder / name).unlink()
     write(folder, {LISTING: json.dumps(sorted({name.partition("/")[0] for name in files})).encode()} | files)
@@ -73,6 +73,7 @@ def _assets() -> Files:
         **{f"pyodide/{name}": pyodide[name] for name in PYODIDE},
         **bundles(pyodide),
         **_opencv(),
+        "jpeg-turbo.wasm": packages.npm_files("jpeg-turbo")["jpeg-turbo.wasm"],
         **{f"mozjpeg/{path.rpartition('/')[2]}": jpeg[path] for path in MOZJPEG},
         **{
             f"sheets/village-{paper}-{count}-{lang}.pdf": sheet_pdf(plan_page(paper, count), 1, lang)
@@ -119,7 +120,8 @@ def _licences() -> Files:
         "axe-core"
     )["LICENSE"]
     texts |= {PINS[name]["npm"]: packages.npm_files(name)["LICENSE"] for name in ("opencv", "mozjpeg")}
-    texts["MozJPEG, within @jsquash/jpeg"] = packages.npm_files("mozjpeg")["codec/LICENSE.codec.md"]
+    codecs = "MozJPEG, within @jsquash/jpeg; and libjpeg-turbo, within @cwasm/jpeg-turbo"
+    texts[codecs] = packages.npm_files("mozjpeg")["codec/LICENSE.codec.md"]
     texts |= {typeface.package: typeface.licence() for typeface in Typeface}
     for wheel in WHEELS:
         files = packages.wheel_files(wheel)

@@ -40,7 +40,10 @@ def own_files() -> Files:
 
 
 def bundles(pyodide: Files) -> Files:
-    """`library.zip` is imported from as it is. `app.zip` is unpacked, for whatever opens files of its own."""
+    """`library.zip` is imported from as it is. The others are unpacked, for whatever opens files of its own.
+
+    They are apart so that a change to our code downloads neither NumPy nor the networks again.
+    """
     with zipfile.ZipFile(io.BytesIO(pyodide["python_stdlib.zip"])) as standard:
         library = {name: standard.read(name) for name in standard.namelist() if not name.endswith("/")}
     app = own_files() | _display_face()
@@ -53,7 +56,16 @@ def bundles(pyodide: Files) -> Files:
         write(folder / "app", _used(app))
         command = [packages.program("node"), str(Path(__file__).with_name("compile.mjs")), str(folder)]
         packages.run(command, folder, "Python could not be compiled under Node.js. It needs version 20 or later.")
-        return {f"{part}.zip": _zipped(folder / part) for part in ("library", "app")}
+        archives = {"library.zip": _compiled(folder / "library")}
+        for path, data in _compiled(folder / "app").items():
+            archives.setdefault(_archive_for(path), {})[path] = data
+    return {archive: _zipped(files) for archive, files in archives.items()}
+
+
+def _archive_for(path: str) -> str:
+    if path.startswith("numpy"):
+        return "numpy.zip"
+    return "networks.zip" if path.endswith(".onnx") else "app.zip"
 
 
 def _display_face() -> Files:
@@ -73,12 +85,16 @@ def write(folder: Path, files: Files) -> None:
         (folder / name).write_bytes(data)
 
 
-def _zipped(folder: Path) -> bytes:
+def _compiled(folder: Path) -> Files:
+    """Its files, without the sources that have been compiled."""
+    files = {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*")) if path.is_file()}
+    return {name: path.read_bytes() for name, path in files.items() if path.suffix != ".py" or name == READS_ITS_SOURCE}
+
+
+def _zipped(files: Files) -> bytes:
     """With no dates, so that the same sources give the same bytes."""
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w") as archive:
-        for path in sorted(folder.rglob("*")):
-            if path.is_file() and (path.suffix != ".py" or path == folder / READS_ITS_SOURCE):
-                entry = zipfile.ZipInfo(path.relative_to(folder).as_posix())
-                archive.writestr(entry, path.read_bytes(), zipfile.ZIP_DEFLATED, compresslevel=9)
+        for name, data in files.items():
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, compresslevel=9)
     return out.getvalue()

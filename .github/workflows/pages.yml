@@ -22,7 +22,7 @@ jobs:
         with:
           node-version: 22
       - run: python3 run.py site -o "$RUNNER_TEMP/site"
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: ${{ runner.temp }}/site
 
@@ -37,4 +37,4 @@ jobs:
       url: ${{ steps.published.outputs.page_url }}
     steps:
       - id: published
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

@@ -1,5 +1,6 @@
 // How the page reaches the program when both are in the browser. An address is kept after the `#` of the site's own.
 import { ask } from "./program.js";
+import { save } from "./saving.js";
 
 export const CAMERA_OPEN = "village camera open";
 export const loadsEagerly = false;
@@ -36,11 +37,11 @@ export async function exchange(address, { body, headers, onSent }) {
   return { status: reply.status, address, text: reply.headers["content-type"]?.includes("html") ? adapted(text) : text };
 }
 
-const asFile = ({ body, headers }) => URL.createObjectURL(new Blob([body], { type: headers["content-type"] }));
+const asAddress = ({ body, headers }) => URL.createObjectURL(new Blob([body], { type: headers["content-type"] }));
 
 async function fill(image) {
   const address = image.dataset.src;
-  if (!pictures.has(address)) pictures.set(address, asFile(await ask("GET", address)));
+  if (!pictures.has(address)) pictures.set(address, asAddress(await ask("GET", address)));
   if (image.dataset.src === address) image.src = pictures.get(address);
   for (const oldest of [...pictures.keys()].slice(0, -PICTURES_KEPT)) {
     URL.revokeObjectURL(pictures.get(oldest));
@@ -54,21 +55,18 @@ new MutationObserver(() => {
   for (const image of document.querySelectorAll("img[data-src][src^='data:']")) inView.observe(image);
 }).observe(document.documentElement, { subtree: true, childList: true, attributeFilter: ["src"] });
 
-function save(href, download) {
-  Object.assign(document.createElement("a"), { href, download }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60000);
-}
-
 async function download(link) {
   // A plain download would go round the service worker, and so fail offline.
   if (link.dataset.asset) {
     const response = await fetch(link.href).catch(() => null);
     // It is gone only if other tabs have moved on by two versions.
-    return response?.ok ? save(URL.createObjectURL(await response.blob()), link.href.split("/").pop()) : location.reload();
+    if (!response?.ok) return location.reload();
+    return save(new File([await response.blob()], link.href.split("/").pop(), { type: "application/pdf" }));
   }
   const reply = await ask("GET", link.hash.slice(1), { "X-Village": "1" });
   if (reply.status !== 200) return (await import("./toast.js")).tell(new TextDecoder().decode(reply.body), "problem");
-  save(asFile(reply), reply.headers["content-disposition"].split('"')[1]);
+  const [name, type] = [reply.headers["content-disposition"].split('"')[1], reply.headers["content-type"].split(";")[0]];
+  return save(new File([reply.body], name, { type }));
 }
 
 document.addEventListener("click", (event) => {

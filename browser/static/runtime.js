@@ -1,10 +1,12 @@
 // Python, with the site's packages and what they need from the browser.
+import { loadDecoder } from "./jpeg.js";
 import { defaultOptions } from "./mozjpeg/meta.js";
-import loadDecoder from "./mozjpeg/mozjpeg_dec.js";
 import loadEncoder from "./mozjpeg/mozjpeg_enc.js";
 import loadOpenCV from "./opencv.js";
 import { loadPyodide } from "./pyodide/pyodide.mjs";
 import * as storage from "./storage.js";
+
+const ARCHIVES = ["app.zip", "networks.zip", "numpy.zip"];
 
 const beside = (name) => new URL(name, import.meta.url).href;
 
@@ -19,16 +21,17 @@ const startOpenCV = () =>
   });
 
 export async function startPython() {
-  const [python, cv, decoder, encoder, app] = await Promise.all([
+  const [python, cv, decodeJpeg, encoder, ...archives] = await Promise.all([
     loadPyodide({ indexURL: beside("pyodide/"), stdLibURL: beside("library.zip") }),
     startOpenCV(),
-    loadDecoder({ noInitialRun: true }),
+    loadDecoder(beside("jpeg-turbo.wasm")),
     loadEncoder({ noInitialRun: true }),
-    fetch(beside("app.zip")).then((response) => response.arrayBuffer()),
+    ...ARCHIVES.map((name) => fetch(beside(name)).then((response) => response.arrayBuffer())),
   ]);
-  python.unpackArchive(app, "zip", { extractDir: "/app" });
-  release(app);
-  const decodeJpeg = (bytes) => decoder.decode(bytes, false);
+  for (const archive of archives) {
+    python.unpackArchive(archive, "zip", { extractDir: "/app" });
+    release(archive);
+  }
   const encodeJpeg = (rgba, width, height, quality) => encoder.encode(rgba, width, height, { ...defaultOptions, quality, progressive: false });
   python.registerJsModule("host", { cv, storage, release, encodeJpeg, decodeJpeg });
   python.runPython("import sys; sys.path.insert(0, '/app')");

@@ -12,18 +12,22 @@ function show(id, detail = "") {
   if (note) note.textContent = detail;
 }
 
+// The latest version's, so it comes from the network each time.
+async function keepLatest(onProgress) {
+  await import(new URL(`keep.js?${Date.now()}`, location).href);
+  await self.keepSite(onProgress);
+}
+
 async function install() {
   show("downloading");
-  const registration = await serviceWorker.register("sw.js");
   const bar = document.querySelector("#downloading progress");
-  const progress = new BroadcastChannel(`village ${registration.scope}`);
-  progress.onmessage = ({ data }) => (bar.value = data);
+  await keepLatest((share) => bar.setAttribute("value", share));
+  const registration = await serviceWorker.register("sw.js");
   const worker = registration.installing ?? registration.waiting ?? registration.active;
   while (worker.state !== "activated") {
     if (worker.state === "redundant") throw new Error("");
     await next(worker, "statechange");
   }
-  progress.close();
   return registration;
 }
 
@@ -53,6 +57,8 @@ async function open() {
   const notice = sessionStorage.getItem(CAMERA_OPEN);
   sessionStorage.removeItem(CAMERA_OPEN);
   if (notice) (await import("./toast.js")).tell(document.body.dataset.reloaded, "problem");
+  // With no network there is no newer version to fetch.
+  keepLatest().catch(() => {});
 }
 
 if (document.getElementById("lacking").hidden) {
@@ -63,6 +69,9 @@ if (document.getElementById("lacking").hidden) {
       show("starting");
       started().then(open).catch((error) => show("not_started", error.message));
     },
-    (error) => show("not_downloaded", error.message),
+    (error) => {
+      show("not_downloaded", error.message);
+      addEventListener("online", () => location.reload());
+    },
   );
 }

@@ -270,7 +270,7 @@ def test_the_site_carries_every_licence_and_no_path_of_the_machine(built_site):
     for name in ("village", "Python", "pyodide@", "@opencvjs", "MozJPEG", "numpy", "starlette", "anyio", "jinja2"):
         assert f"===== {name}" in licences
     with zipfile.ZipFile(next(built_site.glob("*/app.zip"))) as app:
-        assert not any(str(ROOT).encode() in app.read(name) for name in app.namelist() if not name.startswith("numpy"))
+        assert not any(str(ROOT).encode() in app.read(name) for name in app.namelist())
 
 
 def test_a_folder_with_other_files_is_not_built_into(tmp_path):

@@ -13,6 +13,8 @@ from village.scanner.arrays import Array
 START, END = b"\xff\xd8", b"\xff\xd9"
 _FRAMES, _SCAN = (0xC0, 0xC1, 0xC2), 0xDA
 _HEIGHT_LAST = re.compile(rb"\xff\xdc\x00\x04(..)", re.DOTALL)
+# EXIF's tag for the orientation, with one of its four mirrored values, in either order of bytes.
+_MIRRORED = re.compile(rb"\x01\x12\0\x03\0\0\0\x01\0[\x02\x04\x05\x07]|\x12\x01\x03\0\x01\0\0\0[\x02\x04\x05\x07]\0")
 _REDUCED = {8: cv2.IMREAD_REDUCED_COLOR_8, 4: cv2.IMREAD_REDUCED_COLOR_4, 2: cv2.IMREAD_REDUCED_COLOR_2}
 
 
@@ -32,6 +34,11 @@ def size_of(data: bytes) -> tuple[int, int]:
     frame, _ = _frame_and_scan(data)
     height, width = (0, 0) if frame is None else struct.unpack_from(">HH", data, frame + 5)
     return width, height
+
+
+def is_stored_mirrored(data: bytes) -> bool:
+    _, scan = _frame_and_scan(data)
+    return bool(_MIRRORED.search(data, 0, scan))
 
 
 def _frame_and_scan(data: bytes) -> tuple[int | None, int]:

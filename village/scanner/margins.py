@@ -42,7 +42,7 @@ def with_lists(image: Array, ways: list[WayUp], board: Box, observer: Observer) 
         facing.setdefault((way.warp.is_mirrored, is_turned), []).append(way)
     for first, *shifted in facing.values():
         homography = first.warp.homography
-        seen = writing.figures_on(image, homography, _page_in(image, homography), SEARCH_PX_PER_MM, but=board)
+        seen = writing.figures_on(image, homography, page_in(image, homography), SEARCH_PX_PER_MM, but=board)
         if writing.clear(seen) and not writing.are_upright(seen):
             continue
         seen = _without_labels(writing.as_upright(seen))
@@ -66,7 +66,7 @@ def _downward(warp: Warp) -> Array:
     return np.asarray(bottom - top)
 
 
-def _page_in(image: Array, homography: Array) -> Box:
+def page_in(image: Array, homography: Array) -> Box:
     """The part of `PAGE` that the photo shows."""
     points = np.stack(
         np.meshgrid(*(start + np.linspace(0, side, 60) for start, side in np.reshape(PAGE, (2, 2)).T)), -1

@@ -4,17 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 from village.scanner.arrays import Array
 from village.words import Text, VillageError
 
 
+class Decoded(Protocol):
+    """BGR pixels. They may be an array, or lie outside Python until a part is cut from them."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def __getitem__(self, rows_and_columns: tuple[slice, slice], /) -> Array: ...
+
+
 @dataclass(frozen=True)
 class Picture:
-    """A photo or a page. `pixels(n)` is BGR, with a longer side from `n` to twice `n` where it has that many."""
+    """A photo or a page. `decode(n)` has a longer side from `n` to twice `n`, where it has that many pixels."""
 
     long_side_px: int
-    pixels: Callable[[int], Array]
+    decode: Callable[[int], Decoded]
+
+    def pixels(self, long_side_px: int) -> Array:
+        return self.decode(long_side_px)[:, :]
 
 
 def check_size(size: tuple[int, int], limit: int, name: str) -> None:

@@ -10,12 +10,13 @@ import numpy as np
 
 from village.reading.resemblance import may_be_figures
 from village.reading.scan import Scan
-from village.scanner.arrays import Array
+from village.scanner.arrays import Array, project
 from village.scanner.classify import classify_sheet
 from village.scanner.ink import is_dark_mode
 from village.scanner.locate import GRID_SEARCH_PX, Located, by_grid, by_markers
+from village.scanner.margins import page_in
 from village.scanner.observer import NO_OBSERVER, Observer, Stage
-from village.scanner.picture import Picture
+from village.scanner.picture import Decoded, Picture
 from village.scanner.quality import advice_without_a_grid, is_bare_page, is_dark
 from village.sheet.layout import GRID
 from village.words import Cause, Text, VillageError
@@ -73,15 +74,13 @@ def _scan_picture(picture: Picture, name: str, keep_pictures: bool, observer: Ob
     if min(image.shape[:2]) < MIN_SIDE_PX:
         raise VillageError(Text("error.tiny", name=name, width=image.shape[1], height=image.shape[0]))
     on_white = cv2.bitwise_not if is_dark_mode(image) else lambda pixels: pixels
-    image, sharper = on_white(image), cache(lambda: on_white(picture.pixels(2 * WORKING_PX)))
+    image, sharper = on_white(image), cache(lambda: picture.decode(2 * WORKING_PX))
 
     def read(located: Located) -> Scan | VillageError:
         pixels = image
         if located.warp.px_per_mm < ENOUGH_PX_PER_MM and picture.long_side_px > WORTH_DECODING * max(image.shape):
-            pixels = sharper()
-            factor = max(pixels.shape) / max(image.shape)
-            ways_up = tuple((cost, warp.scaled(factor)) for cost, warp in located.ways_up)
-            located = replace(located, ways_up=ways_up, flat=None)
+            part, located = _sheets_part(image, sharper(), located)
+            pixels = on_white(part)
         try:
             return classify_sheet(pixels, located, name, keep_pictures, observer)
         except VillageError as error:
@@ -113,6 +112,19 @@ def _scan_picture(picture: Picture, name: str, keep_pictures: bool, observer: Ob
     if not results:
         raise _why_nothing(image, name, strays, doubtful, other_grid)
     return [results[index] for index in _reading_order(places)]
+
+
+def _sheets_part(image: Array, sharper: Decoded, located: Located) -> tuple[Array, Located]:
+    """From a sharper copy of the photo: the sheet with the page around it, and where the sheet is in that."""
+    factor = max(sharper.shape) / max(image.shape)
+    homographies = [warp.homography for _, warp in located.ways_up]
+    corners_px = np.vstack(
+        [project(homography, np.array(page_in(image, homography).corners)) for homography in homographies]
+    )
+    left, top = np.maximum(factor * corners_px.min(0), 0).astype(int).tolist()
+    right, bottom = np.ceil(factor * corners_px.max(0)).astype(int).tolist()
+    ways_up = tuple((cost, warp.scaled(factor, left, top)) for cost, warp in located.ways_up)
+    return sharper[top:bottom, left:right], replace(located, ways_up=ways_up, flat=None)
 
 
 def _is_plainly_a_village(result: Scan | VillageError) -> bool:

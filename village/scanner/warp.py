@@ -66,10 +66,10 @@ class Warp:
         bent = flat + _kernel(flat, self.anchors_mm) @ self.weights_mm
         return project(self.homography, bent).reshape(np.shape(points_mm))
 
-    def scaled(self, factor: float) -> Warp:
-        """For the same photo at another size."""
+    def scaled(self, factor: float, left_px: int = 0, top_px: int = 0) -> Warp:
+        """For the same photo at another size, with so many of its new columns and rows cut off."""
         shift = (factor - 1) / 2
-        matrix = np.array([[factor, 0, shift], [0, factor, shift], [0, 0, 1]])
+        matrix = np.array([[factor, 0, shift - left_px], [0, factor, shift - top_px], [0, 0, 1]])
         return Warp(matrix @ self.homography, self.anchors_mm, self.weights_mm)
 
     @property

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import numpy as np
-from host import cv, decodeJpeg, encodeJpeg, release
+from host import cv, encodeJpeg
 from pyodide.ffi import JsException, to_js
 
 from browser.inside.opencv import aruco, dnn
+from browser.inside.opencv.jpeg_decoder import DecodedJpeg
 from browser.inside.opencv.mats import Arena, Array, array_of, into_new, scalar, size
 
 __all__ = ["aruco", "dnn"]
@@ -79,12 +80,9 @@ def findHomography(source: Array, target: Array) -> tuple[Array | None, None]:
 def imdecode(data: Array, flags: int) -> Array | None:
     """Only JPEG, at full size."""
     try:
-        image = decodeJpeg(to_js(data))
+        return DecodedJpeg(data.tobytes())[:, :]
     except JsException:
         return None
-    rgba = np.frombuffer(image.data.to_bytes(), np.uint8).reshape(image.height, image.width, 4)
-    release(image.data)
-    return cvtColor(rgba, cv.COLOR_RGBA2BGR)
 
 
 def imencode(suffix: str, image: Array, options: Pair = (IMWRITE_JPEG_QUALITY, _USUAL_QUALITY)) -> tuple[bool, Array]:

@@ -24,6 +24,9 @@ def _download(data: bytes, name: str, media_type: str) -> Response:
     headers = {"Content-Disposition": f'{"inline" if shown else "attachment"}; filename="{name}"'}
     if media_type == "text/html":
         headers["Content-Security-Policy"] = f"{report_policy()}; frame-ancestors 'none'"
+    elif media_type == "application/pdf":
+        # WebKit holds its own viewer to the page's policy, and without its styles shows the PDF at 304 × 154.
+        headers["Content-Security-Policy"] = "frame-ancestors 'none'"
     return Response(data, media_type=media_type, headers=headers)
 
 
