@@ -80,6 +80,7 @@ for name, address in {
     "rules": "/rules",
     "your-name": "/name",
     "copy": "/village",
+    "same-dice": "/same-dice?seed=village",
     "gone": "/tables/none",
     **{f"lesson-{stage}": f"/learn?stage={stage}" for stage in ("goal", "build", "group", "row", "square", "win")},
     "lesson-a-group": "/learn?stage=group&tapped=C3",
@@ -289,6 +290,22 @@ def draw_setup(phone):
 @moment
 def draw_turn(phone):
     return table_of(drawn_on_screen(phone, rolled_here(phone, 6), 11))
+
+
+@moment
+def hint(phone):
+    sheet = drawn_on_screen(phone, rolled_here(phone, 7), 15)
+    return phone.post(f"{sheet}/hint").location
+
+
+@moment
+def choose_the_computer(phone):
+    return party(phone, turns=0) + "/computer"
+
+
+@moment
+def against_the_computer(phone):
+    return phone.post(rolled_here(phone, 5) + "/computer", strength="medium").location
 
 
 @moment

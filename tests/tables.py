@@ -81,6 +81,7 @@ def during_play(seed, board="ours"):
     """A game on the samples' dice, and a photo of it after the setup and each turn, with only the drawings."""
     game, rng = game_of(seed, ROLLS), np.random.default_rng(seed)
     pages = sheets.turn_by_turn(game, Player({}, rng, False, kind="ballpoint"), rng, Split.TUNE, board)
+    pages = [stages[-1] for stages in pages][1:]
     return game, [photograph(page, rng).jpeg for page in pages]
 
 

@@ -28,9 +28,8 @@ def test_scoring_from_threads_changes_nothing_in_the_process(monkeypatch):
     [
         ([3], {}, "each input"),
         ([[PHOTO]], {}, "each input"),
-        ([b"\xff\xd8"], {}, "each input"),
         (["a\0b"], {}, "each input"),
-        ([PHOTO], {"rolls": [(3, 5)] * 10}, "rolls"),
+        ([PHOTO], {"rolls": 35}, "rolls"),
         ([PHOTO], {"scores": [1] * 9}, "scores"),
         ([PHOTO], {"corrections": "B4=lake"}, "corrections"),
         ([PHOTO], {"corrections": None}, "corrections"),

@@ -74,6 +74,9 @@ def score(
         bool, Option("--same-sheet", help="The inputs are photos of one sheet, taken during one game.")
     ] = False,
     hindsight: Annotated[bool, Option("--hindsight", help="Also find the best village for these dice.")] = False,
+    coach: Annotated[
+        bool, Option("--coach", help="Also part luck from skill, and show the turns that cost most.")
+    ] = False,
     brief: Annotated[bool, Option("--brief", help="Print only the ranking and the open questions.")] = False,
     json: Annotated[bool, Option("--json", help="Print a game record.")] = False,
     picture: Annotated[
@@ -94,7 +97,7 @@ def score(
     from village.terminal.gather import TypedOptions
 
     typed = TypedOptions(rolls, scores or [], corrections or [], same_sheet)
-    outputs = command.Outputs(json, brief, hindsight, picture, html, csv, debug)
+    outputs = command.Outputs(json, brief, hindsight, coach, picture, html, csv, debug)
     sys.exit(int(command.score(inputs, typed, separate, outputs, lang)))
 
 
@@ -132,6 +135,9 @@ def roll(
         list[int] | None, Argument(metavar="[A B]", help="Two real dice to record, instead of rolling.")
     ] = None,
     log: Annotated[Path, Option(metavar="FILE", help="The dice log.")] = Path("village-dice.txt"),
+    seed: Annotated[
+        str | None, Option(metavar="TEXT", help="A word. Everyone who gives the same one gets the same dice.")
+    ] = None,
     lang: Language = Lang.EN,
 ) -> None:
     """Roll the next turn, and say what to build.
@@ -141,7 +147,7 @@ def roll(
     from village.terminal.rolling import roll_turn
 
     with _plain_errors(lang):
-        print("\n".join(text.say(lang) for text in roll_turn(log, dice or [])))
+        print("\n".join(text.say(lang) for text in roll_turn(log, dice or [], seed)))
 
 
 @app.command()

@@ -79,5 +79,5 @@ document.addEventListener("click", (event) => {
 });
 
 // A phone that is short of memory may reload the page while its camera is open, and the photo is then gone.
-document.addEventListener("click", ({ target }) => (target.dataset.upload ? sessionStorage.setItem(CAMERA_OPEN, "1") : sessionStorage.removeItem(CAMERA_OPEN)));
+addEventListener("click", ({ target, defaultPrevented }) => (target.dataset.upload && !defaultPrevented ? sessionStorage.setItem(CAMERA_OPEN, "1") : sessionStorage.removeItem(CAMERA_OPEN)));
 for (const name of ["change", "cancel"]) document.addEventListener(name, () => sessionStorage.removeItem(CAMERA_OPEN), true);

@@ -29,6 +29,6 @@ onmessage = ({ data: { id, method, address, headers, body } }) =>
       const bytes = new Uint8Array(await body.arrayBuffer());
       const reply = await (await program).answer(method, address, JSON.stringify(headers), bytes);
       postMessage({ id, ...reply });
-      if (body.size > PHOTO_BYTES) setTimeout(collectGarbage, IDLE_MS);
+      if (body.size > PHOTO_BYTES && !address.startsWith("/viewfinder/")) setTimeout(collectGarbage, IDLE_MS);
     })
     .catch(fail);

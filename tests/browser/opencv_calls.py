@@ -41,6 +41,11 @@ def network(name, shape):
     return NETWORKS[name].forward()
 
 
+def optical_flow():
+    points, moved = (CORNERS + 64).astype(np.float32)[:, None], np.roll(GREY, (2, 1), (0, 1))
+    return cv2.calcOpticalFlowPyrLK(GREY, moved, points, points.copy(), winSize=(17, 17), maxLevel=2)[0]
+
+
 def flat(*parts):
     return np.concatenate([np.ravel(part) for part in parts])
 
@@ -53,6 +58,7 @@ CALLS = {
     "aruco": (markers, 0.01),
     "bitwise_not": (lambda: cv2.bitwise_not(COLOUR), 0),
     "blur": (lambda: cv2.blur(COLOUR, (3, 3)), 1),
+    "calcOpticalFlowPyrLK": (optical_flow, 0.05),
     "circle": (lambda: cv2.circle(COLOUR.copy(), [40, 50], 9, (200, 0, 100), -1), 0),
     "contourArea": (lambda: cv2.contourArea(CORNERS[:4].astype(np.float32)), 1e-3),
     "cvtColor": (lambda: cv2.cvtColor(COLOUR, cv2.COLOR_BGR2GRAY), 1),

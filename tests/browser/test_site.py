@@ -1,5 +1,6 @@
 """The static site in Chromium, under a sub-path, with no network after the first load."""
 
+import hashlib
 import io
 import json
 import re
@@ -93,8 +94,10 @@ def test_a_game_offline_from_the_first_roll_to_a_corrected_score_and_a_reload(ne
         expect(page.locator(".history li")).to_have_count(turn + 1)
     send(page, "Photograph your sheet", "turn-numbers.jpg")
     expect(total(page)).to_have_text("68")
+    page.locator("#coach").scroll_into_view_if_needed()
+    expect(page.locator(".costly")).to_have_count(3, timeout=STARTING_MS)
     page.get_by_text("What did these dice allow?").tap()
-    expect(page.locator(".hindsight h2")).to_have_text("You made 68. These dice allowed 82.", timeout=STARTING_MS)
+    expect(page.locator(".hindsight summary")).to_have_text("You made 68. These dice allowed 82.", timeout=STARTING_MS)
     look(page, "site-breakdown")
     send(page, "Another sheet", "other-board.jpg")
     expect(total(page)).to_contain_text("≈")
@@ -139,15 +142,18 @@ def test_a_second_tab_a_killed_tab_and_an_update_lose_nothing(new_phone, site, t
     (version,) = (path.parent.name for path in site.folder.glob("*/shell.js"))
     newer = shutil.copytree(site.folder, tmp_path / "newer")
     (newer / version).rename(newer / "newer")
-    for name in ("index.html", "sw.js"):
-        (newer / name).write_text((newer / name).read_text("utf-8").replace(version, "newer"), "utf-8")
-    site.folder = newer
+    old_checksum = hashlib.sha256((newer / "index.html").read_bytes()).hexdigest()
+    for name in ("index.html", "keep.js", "sw.js"):
+        text = (newer / name).read_text("utf-8").replace(version, "newer").replace(old_checksum, "changed")
+        (newer / name).write_text(text, "utf-8")
+    site.folder, site.finished = newer, []
     page = opened(context, table)
     assert page.locator(".history").inner_text() == rolls
     page.evaluate("""async () => {
       const registration = await (await navigator.serviceWorker.ready).update();
       while (!registration.waiting) await new Promise((resolve) => setTimeout(resolve, 100));
     }""")
+    assert [path for path in site.finished if path.startswith("/newer/")] == [], "no file has changed"
     site.folder = None
     page.reload()
     assert started(page).locator(".history").inner_text() == rolls
@@ -192,6 +198,22 @@ def test_a_backup_adds_its_games_to_another_phone_and_opens_on_a_computer(new_ph
         server.kill()
 
 
+def _stored_otherwise(photo):
+    """Mirrored, in CMYK, progressive, and small in a frame of 48 megapixels; that also as a PNG."""
+    exif, wide = Image.Exif(), Image.new("RGB", (8000, 6000), "grey")
+    exif[0x0112] = 2
+    wide.paste(photo, (5000, 3000))
+    for image, options in (
+        (photo.transpose(Image.Transpose.FLIP_LEFT_RIGHT), {"exif": exif}),
+        (photo.convert("CMYK"), {}),
+        (photo, {"progressive": True}),
+        (wide, {}),
+        (wide, {"format": "PNG", "compress_level": 1}),
+    ):
+        image.save(out := io.BytesIO(), **{"format": "JPEG", "quality": 92, **options})
+        yield out.getvalue()
+
+
 def test_odd_files_a_reloaded_camera_and_a_full_store_are_explained(new_phone, site):
     page = opened(new_phone(), site.url)
     turned, exif = io.BytesIO(), Image.Exif()
@@ -214,8 +236,10 @@ def test_odd_files_a_reloaded_camera_and_a_full_store_are_explained(new_phone, s
         page.get_by_text("Score a sheet").tap()
     page.reload()
     expect(started(page).get_by_role("status")).to_contain_text("while the camera was open")
-    send(page, "Score a sheet", turned.getvalue())
-    expect(total(page)).to_have_text("68")
+    for photo in (turned.getvalue(), *_stored_otherwise(Image.open(io.BytesIO(PHOTO)))):
+        page.evaluate("location.hash = '#/'")
+        send(page, "Score a sheet", photo)
+        expect(total(page)).to_have_text("68")
 
     origin, devtools = page.evaluate("location.origin"), page.context.new_cdp_session(page)
     devtools.send("Storage.overrideQuotaForOrigin", {"origin": origin, "quotaSize": 1})
@@ -240,7 +264,7 @@ def test_odd_files_a_reloaded_camera_and_a_full_store_are_explained(new_phone, s
 
 def test_the_first_visit_shows_progress_and_a_failed_download_can_be_tried_again(new_phone, site, tmp_path):
     whole = site.folder
-    site.folder = shutil.copytree(whole, tmp_path / "cut short")
+    site.folder, site.finished = shutil.copytree(whole, tmp_path / "cut short"), []
     next(site.folder.glob("*/app.zip")).write_bytes(b"PK")
     page = new_phone().new_page()
     page.add_init_script("""addEventListener("DOMContentLoaded", () => new MutationObserver(() => (window.shown = true))
@@ -249,9 +273,41 @@ def test_the_first_visit_shows_progress_and_a_failed_download_can_be_tried_again
     expect(page.get_by_text("The download did not finish")).to_be_visible(timeout=STARTING_MS)
     assert page.evaluate("window.shown")
     look(page, "site-not-downloaded")
-    site.folder = whole
+    kept = {path for path in site.finished if path.count("/") > 1 and not path.endswith("app.zip")}
+    site.folder, site.finished = whole, []
     page.get_by_role("button", name="Try again").tap()
     expect(started(page).get_by_text("Start a game")).to_be_visible()
+    assert len(kept) > 30 and not kept & set(site.finished)
+
+
+SHARE_SHEET = """
+  window.shared = [];
+  navigator.canShare = () => true;
+  navigator.share = async ({ files: [file] }) => {
+    if (window.refusal) throw new DOMException("", window.refusal);
+    shared.push([file.name.split(".").pop(), file.type]);
+  };
+"""
+
+
+def test_a_phone_gets_its_files_through_the_share_sheet_if_that_takes_them(new_phone, site):
+    context = new_phone()
+    context.add_init_script(SHARE_SHEET)
+    page = opened(context, site.url)
+    send(page, "Score a sheet", "turn-numbers.jpg")
+    expect(total(page)).to_have_text("68")
+    from_menu(page, "Share this game")
+    page.get_by_role("link", name="Save this picture").tap()
+    page.wait_for_function("() => shared.length === 1")
+    go_home(page)
+    page.evaluate("window.refusal = 'NotAllowedError'")
+    assert saved(page, "Save a backup").startswith(b"PK"), "Android shares no zip"
+    page.evaluate("navigator.standalone = true")
+    page.get_by_role("link", name="Save a backup").tap()
+    expect(page.get_by_role("status")).to_contain_text("The file is ready")
+    page.evaluate("window.refusal = ''")
+    page.get_by_role("button", name="Try again").tap()
+    assert page.evaluate("shared") == [["png", "image/png"], ["zip", "application/zip"]]
 
 
 def test_an_old_browser_is_told_what_it_lacks(new_phone, site):

@@ -16,6 +16,11 @@ from village.terminal.rolling import append_roll
 ROLLS = tuple(Roll(*divmod(pair, 10)) for pair in (35, 22, 61, 14, 56, 33, 21, 45, 66, 13))
 
 
+def add(log, roll):
+    turn, _ = append_roll(log, lambda _: roll)
+    return turn
+
+
 def each(form, joint="\n", start=0, rolls=ROLLS):
     return joint.join(form.format(n=n, a=a, b=b, sum=a + b) for n, (a, b) in enumerate(rolls, start))
 
@@ -248,7 +253,7 @@ def test_roll_refuses_bad_dice_and_writes_nothing(cli, tmp_path, dice):
 def test_rolling_keeps_a_players_own_log(tmp_path, start, encoding):
     log = tmp_path / "log"
     log.write_bytes(start.encode(encoding))
-    assert [append_roll(log, roll) for roll in ROLLS[2:]] == list(range(2, 10))
+    assert [add(log, roll) for roll in ROLLS[2:]] == list(range(2, 10))
     assert log.read_bytes().startswith(start.encode(encoding))
     assert read_rolls(str(log)).rolls == ROLLS
 
@@ -256,7 +261,7 @@ def test_rolling_keeps_a_players_own_log(tmp_path, start, encoding):
 def test_a_bare_log_rolled_to_turn_8_is_not_taken_for_turns_1_to_9(tmp_path):
     (tmp_path / "log").write_text("3 5\n")
     for roll in ROLLS[1:9]:
-        append_roll(tmp_path / "log", roll)
+        add(tmp_path / "log", roll)
     with pytest.raises(VillageError, match="turn 9 is missing"):
         _ = read_rolls(str(tmp_path / "log")).rolls
 
@@ -269,5 +274,5 @@ def test_rolling_leaves_a_file_that_is_no_log_alone(cli, tmp_path):
 
 def test_rolls_at_the_same_moment_are_all_kept(tmp_path):
     with ThreadPoolExecutor(10) as pool:
-        turns = list(pool.map(lambda roll: append_roll(tmp_path / "log", roll), ROLLS))
+        turns = list(pool.map(lambda roll: add(tmp_path / "log", roll), ROLLS))
     assert [read_rolls(str(tmp_path / "log")).rolls[turn] for turn in turns] == list(ROLLS)

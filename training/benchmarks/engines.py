@@ -12,9 +12,11 @@ from enum import StrEnum, auto
 from pathlib import Path
 
 from selenium import webdriver
+from selenium.common.exceptions import TimeoutException, WebDriverException
 from selenium.webdriver.remote.webdriver import WebDriver
+from selenium.webdriver.support.wait import WebDriverWait
 
-SCRIPT_TIMEOUT_S = 180
+PATIENCE_S = 120
 
 
 class Engine(StrEnum):
@@ -34,11 +36,20 @@ def browser(engine: Engine) -> Iterator[WebDriver]:
         environment = {**os.environ, "DISPLAY": display, "HOME": home}
         driver = _firefox(environment) if engine is Engine.FIREFOX else _webkit(environment)
         try:
-            driver.set_script_timeout(SCRIPT_TIMEOUT_S)
             driver.set_window_size(450, 850)
             yield driver
         finally:
             driver.quit()
+
+
+def wait_for(driver: WebDriver, selector: str, patience_s: float = PATIENCE_S) -> None:
+    """The page may be between two loads when it is asked."""
+    waiting = WebDriverWait(driver, patience_s, poll_frequency=0.1, ignored_exceptions=[WebDriverException])
+    try:
+        waiting.until(lambda _: driver.execute_script("return !!document.querySelector(arguments[0])", selector))
+    except TimeoutException as error:
+        error.add_note(f"No {selector} in: {driver.execute_script('return document.body.innerText')}")
+        raise
 
 
 @contextmanager

@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import threading
+import time
+from contextlib import suppress
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from math import inf
 from pathlib import Path
+from typing import Any
 
 SUB_PATH = "/games/village/"
+CHUNK_BYTES = 32 * 1024
 
 
 class Host:
@@ -15,7 +20,11 @@ class Host:
     def __init__(self, folder: Path) -> None:
         self.folder: Path | None = folder
         self.asked: list[str] = []
-        host = self
+        # The paths that were sent whole.
+        self.finished: list[str] = []
+        # For all connections together.
+        self.bytes_a_second = inf
+        host, line = self, threading.Lock()
 
         class Handler(SimpleHTTPRequestHandler):
             def do_GET(self) -> None:
@@ -23,6 +32,14 @@ class Host:
                 if host.folder and self.path.startswith(SUB_PATH):
                     self.directory, self.path = str(host.folder), self.path[len(SUB_PATH) - 1 :]
                     super().do_GET()
+
+            def copyfile(self, source: Any, outputfile: Any) -> None:
+                with suppress(ConnectionError):
+                    while host.folder and (chunk := source.read(CHUNK_BYTES)):
+                        with line:
+                            time.sleep(len(chunk) / host.bytes_a_second)
+                        outputfile.write(chunk)
+                    host.finished += [self.path] if host.folder else []
 
             def log_message(self, format: str, *values: object) -> None:
                 pass

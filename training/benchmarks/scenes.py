@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 import cv2
@@ -202,7 +203,8 @@ def during_play(at: Setting, kind: str) -> Scene:
     """Only drawings, photographed after the setup and after each turn, from a new angle each time."""
     game, player = games.play(at.rng), Player(at.library, at.rng, False)
     conditions = KITCHEN if kind == "ours" else LOOSELY_FRAMED
-    pages = turn_by_turn(game, player, at.rng, at.split, kind)
+    turns = turn_by_turn(game, player, at.rng, at.split, kind)
+    pages = (stages[-1] for stages in islice(turns, 1, None))
     *earlier, last = (photograph(page, at.rng, conditions).jpeg for page in pages)
     dice = {mark: value for mark, value in game.marks().items() if mark.field is Field.ROLL}
     return Scene(last, game, Game(game.village), dice, earlier=tuple(earlier))

@@ -138,19 +138,22 @@ def played_on(board: Board, game: Game, player: Player, rng: Generator) -> Array
     return board.paper.image
 
 
-def turn_by_turn(game: Game, player: Player, rng: Generator, split: Split, kind: str) -> Iterator[Array]:
-    """One of `BOARDS` after the setup and after each turn, with only the drawings."""
+def turn_by_turn(game: Game, player: Player, rng: Generator, split: Split, kind: str) -> Iterator[list[Array]]:
+    """One of `BOARDS`, with only the drawings: first bare, and then for each turn after each of its drawings."""
     if kind == "ours":
         page = pages.plan_page(list(pages.Paper)[rng.integers(2)], 1)
         paper, cells = print_page(page, rng, 7), own_cells(page.sheets[0])
     else:
         board = ruled_board(player, rng, 130) if kind == "ruled" else printed_board(rng, split, 130, roomy=True)
         paper, cells = board.paper, board_cells(board)
+    yield [paper.image.copy()]
     for turn in TURNS:
+        stages = []
         for cell in CELLS:
             if game.turns[cell] == turn:
                 player.mark(paper, game.village.cells[cell], None, cells[cell])
-        yield paper.image.copy()
+                stages.append(paper.image.copy())
+        yield stages
 
 
 def keep_clear_of_points(board: Board, player: Player) -> None:

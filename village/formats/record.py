@@ -90,7 +90,7 @@ def _entry(sheet: dict[str, Any], table_rolls: object, name: str) -> Entry:
     squares, total = (_points(sheet.get(key), Text("error.bad_number", key=key)) for key in sums)
     game = Game(
         village,
-        _rolls(sheet.get("rolls") or table_rolls),
+        parse_rolls(sheet.get("rolls") or table_rolls),
         tuple(
             int(turn) if turn.isdigit() and project else None
             for turn, project in zip(turns, village.cells, strict=True)
@@ -156,7 +156,7 @@ def _points(value: object, complaint: Text) -> int | None:
     return points
 
 
-def _rolls(value: object) -> Rolls:
+def parse_rolls(value: object) -> Rolls:
     if value in (None, []):
         return NO_ROLLS
     if not isinstance(value, list) or len(value) not in (len(TURNS) - 1, len(TURNS)):

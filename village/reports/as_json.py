@@ -10,8 +10,9 @@ from typing import Any
 from village.formats.corrections import correction
 from village.formats.version import RECORD_FORMAT
 from village.reports import phrases
-from village.scoring.board import CELL_NAMES, in_rows
+from village.scoring.board import CELL_NAMES, Village, in_rows
 from village.scoring.breakdown import Basis, Breakdown
+from village.scoring.coach import CoachedTurn, Coaching
 from village.scoring.findings import Finding
 from village.scoring.game import ANY_TIME, Field, Game, Mark
 from village.scoring.hindsight import Hindsight
@@ -105,7 +106,27 @@ def _sheet(result: Result, lang: Lang) -> dict[str, Any]:
         "inferred_rolls": list(result.inferred_rolls),
         "own_total": game.own_total,
         "misunderstandings": [finding(one.example) | {"kind": one.kind.value} for one in breakdown.misunderstandings],
+        **({"coach": _coach(result.coaching, lang)} if result.coaching else {}),
     }
+
+
+def _coach(coaching: Coaching, lang: Lang) -> dict[str, Any]:
+    def drawings(turn: CoachedTurn, village: Village) -> list[dict[str, str]]:
+        projects = {cell: village.cells[cell] for cell in turn.new_cells(village)}
+        return [{"cell": CELL_NAMES[cell], "project": project.word} for cell, project in projects.items() if project]
+
+    turns = [
+        {
+            "turn": turn.number,
+            "luck": turn.luck,
+            "lost": turn.lost,
+            "played": drawings(turn, turn.played),
+            "better": drawings(turn, turn.best) if turn.lost else [],
+            "reason": turn.reason and turn.reason.say(lang),
+        }
+        for turn in coaching.turns
+    ]
+    return {"par": coaching.par, "luck": coaching.luck, "lost": coaching.lost, "turns": turns}
 
 
 def _estimate(result: Result) -> dict[str, Any] | None:

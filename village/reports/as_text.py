@@ -5,6 +5,7 @@ It has ANSI colours, which `typer.echo` drops unless the output is a terminal.
 
 from __future__ import annotations
 
+import re
 import shlex
 from collections.abc import Collection, Iterable, Iterator
 from itertools import zip_longest
@@ -13,10 +14,11 @@ from textwrap import wrap
 from typer import style
 
 from village.formats.corrections import correction
-from village.reports import phrases
+from village.reports import advice, phrases
 from village.reports.as_json import turn_letters
-from village.scoring.board import COLUMNS, PROJECTS, Group, Project, Row, Village
+from village.scoring.board import CELLS, COLUMNS, PROJECTS, Group, Project, Row, Village
 from village.scoring.breakdown import Breakdown
+from village.scoring.coach import CoachedTurn
 from village.scoring.game import Game, Mark, Value
 from village.scoring.rules import active_row
 from village.table.chances import decides_the_winner
@@ -26,7 +28,8 @@ from village.table.result import Result, Status
 from village.words import Lang, Text
 
 COLOURS = {Project.HOUSE: "red", Project.FOREST: "green", Project.LAKE: "blue", Project.SQUARE: "yellow"}
-GROUPS_WIDTH = 28
+TEXT_WIDTH, GROUPS_WIDTH, SIDE_BY_SIDE = 80, 28, 32
+COLOUR_CODE = re.compile(r"\x1b\[\d+m")
 NUMERIC = ("turn", "points", "written", "game", "rank", "total", "own_total", "possible", "chance")
 
 
@@ -50,6 +53,7 @@ def brief_text(results: list[Result], lang: Lang) -> str:
         assert result.breakdown
         reasons = result.notes if result.status is Status.INCOMPLETE or result.entry.strangers or result.copy_of else ()
         texts = [*reasons, *(finding.text for finding in result.breakdown.slips), *phrases.hindsight_texts(result)[:1]]
+        texts += advice.headline(result.coaching) if result.coaching else ()
         own = ["  " + said(text, lang) for text in texts] + list(_questions(result, lang, len(shown) > 1))
         own += _recall(result, lang, len(shown) > 1) if decides_the_winner(result) else ()
         lines += ["", style(result.label, bold=True), *own] if own else []
@@ -89,14 +93,14 @@ def village_text(result: Result, lang: Lang, marked: Collection[int] = ()) -> st
     return "\n".join([style(result.label, bold=True, underline=True), "", *_grid(result.game.village, turns, lang), ""])
 
 
-def _grid(village: Village, turns: str, lang: Lang) -> Iterator[str]:
+def _grid(village: Village, turns: str, lang: Lang, has_legend: bool = True) -> Iterator[str]:
     names = {project: Text(f"sheet.{project.word}").say(lang) for project in PROJECTS}
     letters = {project: style(name[0].upper(), COLOURS[project], bold=True) for project, name in names.items()}
     yield "    " + "   ".join(str(column + 1) for column in range(COLUMNS))
     for row in Row:
         cells = ((village.cells[cell], turns[cell]) for cell in range(row * COLUMNS, (row + 1) * COLUMNS))
         drawn = "  ".join(letters[project] + turn if project else ". " for project, turn in cells)
-        legend = f"    {letters[PROJECTS[row]]} {names[PROJECTS[row]]}" if row < len(PROJECTS) else ""
+        legend = f"    {letters[PROJECTS[row]]} {names[PROJECTS[row]]}" if has_legend and row < len(PROJECTS) else ""
         yield f" {row.name}  {drawn}{legend}"
 
 
@@ -127,6 +131,7 @@ def _sheet(result: Result, lang: Lang, named: bool) -> Iterator[str]:
             Text("report.questions" if decides_the_winner(result) else "report.if_you_remember"), lang, True
         )
         yield from _recall(result, lang, named)
+    yield from _coaching(result, lang)
     yield from _hindsight(result, lang)
     yield ""
 
@@ -146,6 +151,30 @@ def _recall(result: Result, lang: Lang, named: bool) -> Iterator[str]:
 def _flags(result: Result, answers: Iterable[tuple[Mark, Value]], named: bool) -> Iterator[str]:
     for answer in answers:
         yield "    " + style("--set " + shlex.quote(f"{result.label}:" * named + correction(*answer)), "cyan")
+
+
+def _coaching(result: Result, lang: Lang) -> Iterator[str]:
+    if not result.coaching:
+        return
+    yield ""
+    yield from (said(text, lang, bold=True) for text in advice.headline(result.coaching))
+    for turn in result.coaching.lessons:
+        yield f"\n{said(advice.cost(turn), lang, bold=True)} ({turn.roll})"
+        yield from wrap(advice.lesson(turn).say(lang), TEXT_WIDTH)
+        yield " " * 4 + Text("coach.yours").say(lang).ljust(SIDE_BY_SIDE) + Text("coach.better").say(lang)
+        yield from _side_by_side(turn, lang)
+    for text in advice.remarks(result):
+        yield from ("", *wrap(text.say(lang), TEXT_WIDTH))
+
+
+def _side_by_side(turn: CoachedTurn, lang: Lang) -> Iterator[str]:
+    """The player's village and the better one, with a star on each of the turn's drawings."""
+    grids: list[Iterator[str]] = []
+    for village in (turn.played, turn.best):
+        stars = "".join("*" if cell in turn.new_cells(village) else " " for cell in CELLS)
+        grids.append(_grid(village, stars, lang, has_legend=bool(grids)))
+    for left, right in zip(*grids, strict=True):
+        yield (left + " " * (SIDE_BY_SIDE - len(COLOUR_CODE.sub("", left))) + right).rstrip()
 
 
 def _hindsight(result: Result, lang: Lang) -> Iterator[str]:

@@ -7,7 +7,7 @@ import unicodedata
 import numpy as np
 
 from village.formats.sheets import CARD_MARK
-from village.reports import phrases, snippets
+from village.reports import advice, phrases, snippets
 from village.reports.as_json import turn_letters
 from village.reports.easel import Canvas, can_draw, encoded, width_of
 from village.scanner.arrays import Array
@@ -110,6 +110,7 @@ def _panel(result: Result, number: int, lang: Lang, ranked: bool) -> Array:
         Text("report.lists_on_card") if result.view and result.view.places else None,
         *(q.text for q in result.doubts),
         *(found.text for found in breakdown.slips),
+        *(advice.headline(result.coaching) if result.coaching else ()),
         *phrases.hindsight_texts(result)[:2],
     ]
     bottom = 712.0

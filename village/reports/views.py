@@ -11,7 +11,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from village.formats.corrections import correction
-from village.reports import phrases
+from village.reports import advice, phrases
 from village.reports.as_json import turn_letters
 from village.scoring import board, findings, rulebook, rules
 from village.scoring.breakdown import Breakdown, Turn
@@ -87,6 +87,6 @@ def environment(lang: Lang, *more_templates: Path) -> Environment:
         t=say, lang=lang, phrases=phrases, board=board, rules=rules, findings=findings, symbols=symbols,
         chart=chart, running_total=running_total, turn_letters=turn_letters, correction=correction,
         slips_by_turn=slips_by_turn, running_totals=running_totals, rulebook=rulebook, art=art, turns_of_play=turns,
-        turns_built=turns_built,
+        turns_built=turns_built, advice=advice,
     )  # fmt: skip
     return made

@@ -114,6 +114,15 @@ def _group(sightings: list[Sighting]) -> tuple[list[list[Sighting]], int]:
     return sheets, len(sightings) - sum(map(len, sheets))
 
 
+def glance_at_sheets(grey: Array) -> list[list[Sighting]]:
+    """In a small frame of video: the markers of each sheet that shows two or more."""
+    sightings = _detect(grey, max(grey.shape), (15, 15, 1))
+    if 0 < len(sightings) < len(MARKERS) - 1:
+        sightings = max(sightings, _detect(grey, 2 * max(grey.shape), (25, 25, 1)), key=len)
+    sheets, _ = _group(sightings)
+    return sheets
+
+
 def find_marked_sheets(grey: Array) -> tuple[list[list[Sighting]], int]:
     """The markers seen of each sheet that shows two or more, and the number of stray markers."""
     sightings = _detect(grey, GLANCE_PX, (21, 21, 1))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from itertools import product
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -35,10 +36,13 @@ MIN_EDGE, MIN_EDGE_RATIO = 0.35, 1.3
 # A lattice with this many times a village's crossings is some other grid, and is not grown again.
 OTHER_GRID = 1.4
 
-# Photo pixels by (column, row).
-Lattice = dict[tuple[int, int], Array]
+# A crossing's column and row.
+Place = tuple[int, int]
+# Photo pixels.
+Lattice = dict[Place, Array]
 # The same, by each crossing's place in the list of those found.
-Indices = dict[tuple[int, int], int]
+Indices = dict[Place, int]
+_T = TypeVar("_T")
 
 
 def crossings(image: Array, long_side_px: int) -> tuple[Array, Array]:
@@ -118,16 +122,16 @@ def _solid_part(found: Indices, sureness: Array, across: int, down: int) -> Indi
     return _window(turned, int(left), int(top), across, down)
 
 
-def _quarter_turned(found: Indices) -> Indices:
-    return {(y, -x): index for (x, y), index in found.items()}
+def _quarter_turned(found: dict[Place, _T]) -> dict[Place, _T]:
+    return {(y, -x): crossing for (x, y), crossing in found.items()}
 
 
-def _window(found: Indices, left: int, top: int, across: int, down: int) -> Indices:
-    moved = {(x - left, y - top): index for (x, y), index in found.items()}
-    return {(x, y): index for (x, y), index in moved.items() if 0 <= x < across and 0 <= y < down}
+def _window(found: dict[Place, _T], left: int, top: int, across: int, down: int) -> dict[Place, _T]:
+    moved = {(x - left, y - top): crossing for (x, y), crossing in found.items()}
+    return {(x, y): crossing for (x, y), crossing in moved.items() if 0 <= x < across and 0 <= y < down}
 
 
-def _village_places(table: Indices, points_px: Array) -> list[Lattice]:
+def _village_places(table: Lattice) -> list[Lattice]:
     """Each place in a table that a village could have, either way round."""
     places = []
     for turned in (table, _quarter_turned(table)):
@@ -135,8 +139,24 @@ def _village_places(table: Indices, points_px: Array) -> list[Lattice]:
         for x, y in product(range(left, right - ACROSS + 2), range(top, bottom - DOWN + 2)):
             window = _window(turned, x, y, ACROSS, DOWN)
             if len(window) >= MIN_CROSSINGS:
-                places.append({(column + 1, row + 1): points_px[index] for (column, row), index in window.items()})
+                places.append({(column + 1, row + 1): point_px for (column, row), point_px in window.items()})
     return places
+
+
+def find_tables(image: Array, long_side_px: int) -> list[Lattice]:
+    """The inner crossings of each grid seen at this size. A grid too large to be a village's table has none."""
+    points_px, sureness = crossings(image, long_side_px)
+    tables, taken = [], set[int]()
+    for seed in range(len(points_px) if len(points_px) >= MIN_CROSSINGS else 0):
+        found = None if seed in taken or sureness[seed] < 2 * MIN_PEAK else _first_cell(points_px, seed)
+        if found and not taken & set(found.values()):
+            _grow(points_px, found)
+            parts = (_solid_part(found, sureness, ACROSS + columns, DOWN + rows) for columns, rows in EXTRA_LINES)
+            table = next(filter(None, parts), None) or {}
+            if table or len(found) > OTHER_GRID * ACROSS * DOWN:
+                taken.update(found.values())
+                tables.append({place: points_px[index] for place, index in table.items()})
+    return tables
 
 
 def find_grids(image: Array, long_side_px: int) -> list[list[Lattice]]:
@@ -144,15 +164,4 @@ def find_grids(image: Array, long_side_px: int) -> list[list[Lattice]]:
 
     A grid of 6 × 5 cells has one such place, a table with a row or a column more several, and a larger one none.
     """
-    points_px, sureness = crossings(image, long_side_px)
-    grids, taken = [], set[int]()
-    for seed in range(len(points_px) if len(points_px) >= MIN_CROSSINGS else 0):
-        found = None if seed in taken or sureness[seed] < 2 * MIN_PEAK else _first_cell(points_px, seed)
-        if found and not taken & set(found.values()):
-            _grow(points_px, found)
-            parts = (_solid_part(found, sureness, ACROSS + columns, DOWN + rows) for columns, rows in EXTRA_LINES)
-            table = next(filter(None, parts), None)
-            if table or len(found) > OTHER_GRID * ACROSS * DOWN:
-                taken.update(found.values())
-                grids.append(_village_places(table, points_px) if table else [])
-    return grids
+    return [_village_places(table) if table else [] for table in find_tables(image, long_side_px)]

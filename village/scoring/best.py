@@ -11,15 +11,14 @@ from math import ceil
 import numpy as np
 
 from village.scoring import masks
-from village.scoring.board import BASIC, CELLS, COLUMNS, PROJECTS, ROWS, SQUARE_POINTS, Project, Row, Village
+from village.scoring.board import BASIC, CELLS, COLUMNS, Project, Row
 from village.scoring.game import Game, Rolls
 from village.scoring.masks import SQUARE, Array
-from village.scoring.rules import BONUS, BONUS_TURNS, SETUP, Roll, Task, dice_tasks, open_columns, rows_on_offer
+from village.scoring.rules import BONUS, BONUS_TURNS, SETUP, SQUARE_HOPES, Roll, Task, dice_tasks, rows_on_offer
+from village.scoring.ways import has_full_column, legal_drawings
 
 # Villages kept after each drawing, and the share of that in each turn: late in a game few can still win.
 WIDTH, SHARE_BY_TURN = 5000, (1, 1, 1, 1.2, 1.3, 1.3, 1.1, 0.8, 0.4, 0.2)
-# What a square is taken to be worth while it has 0, 1, 2 or 3 projects beside it, and room for the others.
-SQUARE_HOPES = np.array([5.0, 6.5, 8.0, SQUARE_POINTS])
 # So many times the width are judged closely: by what the dice to come would add, and the bonuses, counted this much.
 SHORTLIST, LOOKAHEAD, BONUS_LOOKAHEAD = 12, 0.8, 0.55
 _SCRAMBLE = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9, 0xD6E8FEB86659FD93], np.uint64)
@@ -66,10 +65,9 @@ class _Search:
         return self._game(beam.boards[winner].tolist(), beam.history[winner].tolist(), turn_of_drawing)
 
     def _game(self, board: list[int], drawn: list[int], turn_of_drawing: list[int]) -> Game:
-        cells = (next((p for p, mask in zip(PROJECTS, board, strict=True) if mask >> c & 1), None) for c in CELLS)
         setup = self.rolls[SETUP] or Roll(drawn[0] % COLUMNS + 1, drawn[1] % COLUMNS + 1)
         turns = dict(zip(drawn, turn_of_drawing, strict=True))
-        return Game(Village(tuple(cells)), (setup, *self.rolls[1:]), tuple(map(turns.get, CELLS)))
+        return Game(masks.village_of(board), (setup, *self.rolls[1:]), tuple(map(turns.get, CELLS)))
 
     def _tasks(self, turn: int) -> tuple[Task, Task]:
         roll = self.rolls[turn]
@@ -79,9 +77,7 @@ class _Search:
         first, second = self._tasks(turn)
         after = self._draw(self._draw(beam, turn, first, [second]), turn, second, [])
         if first.column is not None and second.column is not None:
-            # The order of the two dice matters only where a column is full.
-            room = _room(beam.boards)
-            crowded = np.flatnonzero(np.minimum(room[:, first.column], room[:, second.column]) == 0)
+            crowded = np.flatnonzero(has_full_column(beam.boards, [first.column, second.column]))
             if len(crowded):
                 after += self._draw(self._draw(beam[crowded], turn, second, [first]), turn, first, [])
         if turn in BONUS_TURNS:
@@ -97,7 +93,7 @@ class _Search:
 
     def _draw(self, beam: _Beam, turn: int, task: Task, waiting: list[Task]) -> _Beam:
         """Every way to do the task, and of those the most promising."""
-        parents, cells, projects = _moves(beam, turn, task)
+        parents, cells, projects = legal_drawings(beam.boards, beam.bonuses, turn, task)
         boards, places = beam.boards[parents], np.arange(len(parents))
         boards[places, projects] |= masks.BITS[cells]
         rows = beam.rows[parents]
@@ -165,40 +161,11 @@ class _Search:
         return gains
 
 
-def _room(boards: Array) -> Array:
-    """(villages, columns): the empty cells."""
-    return np.asarray(np.bitwise_count(~masks.occupied(boards)[:, None] & np.array(masks.IN_COLUMN, np.uint32)))
-
-
-def _open_cells(boards: Array, column: int | None) -> Array:
-    empty = ~masks.occupied(boards) & masks.EVERY_CELL
-    if column is None:
-        return np.asarray(empty)
-    cells = empty & masks.IN_COLUMN[column]
-    full = np.flatnonzero(cells == 0)
-    rooms = _room(boards[full])
-    _, examples, places = np.unique(rooms @ (ROWS + 1) ** np.arange(COLUMNS), return_index=True, return_inverse=True)
-    nearest = [sum(masks.IN_COLUMN[c] for c in open_columns(column, tuple(room))) for room in rooms[examples].tolist()]
-    cells[full] = empty[full] & np.array(nearest, np.uint32)[places]
-    return np.asarray(cells)
-
-
-def _moves(beam: _Beam, turn: int, task: Task) -> tuple[Array, Array, Array]:
-    """For each legal drawing: its game's place in the beam, its cell and its project's index."""
-    parents, cells = masks.each_cell(_open_cells(beam.boards, task.column))
-    if task.project:
-        return parents, cells, np.full(len(cells), PROJECTS.index(task.project))
-    basic = np.arange(len(BASIC))
-    unused = beam.boards[:, basic] == 0 if turn == SETUP else beam.bonuses[:, None] >> basic & 1 == 0
-    moves, projects = np.nonzero(unused[parents])
-    return parents[moves], cells[moves], projects
-
-
 def _square_hopes(boards: Array, finished: bool) -> Array:
     places, cells = masks.each_cell(boards[:, SQUARE])
     kinds = masks.kinds_beside(boards[places], cells)
     room = 0 if finished else np.bitwise_count(masks.AROUND[cells] & ~masks.occupied(boards)[places])
-    hopes = np.where(kinds + room >= len(BASIC), SQUARE_HOPES[kinds], 0)
+    hopes = np.where(kinds + room >= len(BASIC), np.take(SQUARE_HOPES, kinds), 0)
     return np.bincount(places, hopes, len(boards)).astype(float)
 
 

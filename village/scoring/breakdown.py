@@ -70,6 +70,8 @@ class Breakdown:
     audit_failed: bool = False
     # False if the search reached its limit, so that the range or the explanation may not be the last word.
     exhaustive: bool = True
+    # True if its last turn has only some of its drawings so far.
+    stopped_midway: bool = False
     # True if photos taken during play say something of the order.
     has_history: bool = False
     # For each turn whose dice were worked out from its drawings, the rolls that it may have had.
@@ -130,6 +132,7 @@ def score_game(game: Game, charged_to: Budget | None = None, max_work: int = GAM
         basis=audit.basis,
         squares=game.village.squares(),
         last_turn=last_turn,
+        stopped_midway=stopped_midway,
         missing_rolls=missing,
         turns=turns,
         turns_by_cell=audit.allowed.turns_by_cell,

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from village.scoring.board import BASIC, CELLS, COLUMNS, Project, Village, score_row, score_squares
 from village.scoring.game import Game
-from village.scoring.rules import BONUS, BONUS_TURNS, SETUP, Roll, Task, dice_tasks, open_columns, rows_on_offer
+from village.scoring.rules import BONUS, SETUP, Roll, Task, open_columns, rows_on_offer, turn_tasks
 
 UNBUILT = Village()
 
@@ -52,9 +52,7 @@ class Position:
 
     def tasks_left(self) -> list[Task]:
         """What this turn still asks for."""
-        tasks = list(dice_tasks(self.turn, self.rolls[self.turn]))
-        if self.turn in BONUS_TURNS:
-            tasks.append(BONUS)
+        tasks = list(turn_tasks(self.turn, self.rolls[self.turn]))
         for placement in self.drawn:
             tasks.remove(placement.task)
         return tasks
@@ -76,10 +74,13 @@ class Position:
         """The position after a legal move, with the turn scored if that ends it. Raises ValueError on any other."""
         if move not in self.legal_moves():
             raise ValueError(f"{move} is not legal in turn {self.turn} of {self.village}")
-        after = replace(self, village=self.village.with_drawing(move.cell, move.project), drawn=(*self.drawn, move))
-        if move.task == BONUS:
-            after = replace(after, bonuses_used=self.bonuses_used | {move.project})
+        after = self.with_drawing(move)
         return after if after.tasks_left() else after._end_turn()
+
+    def with_drawing(self, move: Placement) -> Position:
+        """Still in this turn, even if nothing is left of it."""
+        after = replace(self, village=self.village.with_drawing(move.cell, move.project), drawn=(*self.drawn, move))
+        return replace(after, bonuses_used=self.bonuses_used | {move.project}) if move.task == BONUS else after
 
     def _projects_for(self, task: Task) -> list[Project]:
         if task.project:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 from typing import NamedTuple
 
-from village.scoring.board import BASIC, COLUMNS, ROW_SUMS, Project, Row
+from village.scoring.board import BASIC, COLUMNS, ROW_SUMS, SQUARE_POINTS, Project, Row
 
 SETUP, LAST_TURN = 0, 9
 TURNS = range(SETUP, LAST_TURN + 1)
@@ -22,6 +22,11 @@ class Roll(NamedTuple):
     @property
     def doubles(self) -> bool:
         return self.first == self.second
+
+    @property
+    def ways(self) -> int:
+        """Of the 36 throws, how many give these two dice in either order."""
+        return 1 if self.doubles else 2
 
     def ordered(self) -> Roll:
         """The same roll with the lower die first: the order of the dice never matters."""
@@ -60,6 +65,11 @@ def dice_tasks(turn: int, roll: Roll) -> tuple[Task, Task]:
     return first, Task(Project.SQUARE, None) if roll.doubles else Task(project_of(roll.second), roll.first - 1)
 
 
+def turn_tasks(turn: int, roll: Roll) -> tuple[Task, ...]:
+    """Every drawing of the turn, the bonus last."""
+    return (*dice_tasks(turn, roll), BONUS) if turn in BONUS_TURNS else dice_tasks(turn, roll)
+
+
 @cache
 def rows_on_offer(roll: Roll) -> tuple[Row, ...]:
     """The one row that the dice's sum names. On 2 and 12 it is every row, and the player chooses."""
@@ -74,6 +84,10 @@ def active_row(roll: Roll) -> Row | None:
 
 # For each row, the chance that a roll names it.
 ROW_CHANCES = tuple(sum(active_row(Roll(a, b)) is row for a in FACES for b in FACES) / len(FACES) ** 2 for row in Row)
+
+
+# What a square is taken to be worth while it has 0, 1, 2 or 3 projects beside it, and room for the others.
+SQUARE_HOPES = (5.0, 6.5, 8.0, SQUARE_POINTS)
 
 
 def open_columns(column: int, room: tuple[int, ...]) -> tuple[int, ...]:

@@ -33,7 +33,7 @@ def with_hindsight(result: Result, table: Sequence[Result]) -> Result:
             theirs = _with_rolls(highest_order(other.game), rolls)
             if (total := legal_total(theirs) or 0) > best_total:
                 best, best_total = theirs, total
-    own = _as_played(result)
+    own = as_played(result)
     change = best_change(own) if legal_total(own) is not None else None
     return replace(result, hindsight=Hindsight(best, score_game(best), change))
 
@@ -49,7 +49,7 @@ def _with_rolls(game: Game, rolls: Rolls) -> Game:
     return Game(game.village, (setup, *rolls[1:]), game.turns)
 
 
-def _as_played(result: Result) -> Game:
+def as_played(result: Result) -> Game:
     """In the order that the breakdown shows."""
     assert result.game and result.shown
     turns = {cell: turn.number for turn in result.shown.turns for cell in turn.built}

@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from village.reading.scan import View
 from village.scoring.breakdown import Breakdown
+from village.scoring.coach import Coaching
 from village.scoring.estimate import Estimate, Recall
 from village.scoring.game import Game
 from village.scoring.hindsight import Hindsight
@@ -54,6 +55,7 @@ class Result:
     chance_to_win: float | None = None
     # Only on request.
     hindsight: Hindsight | None = None
+    coaching: Coaching | None = None
 
     @property
     def shown(self) -> Breakdown | None:

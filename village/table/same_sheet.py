@@ -11,7 +11,7 @@ from village.reading.changes import cosine, is_drawn, is_plain_drawing, is_redra
 from village.reading.classes import Shape
 from village.reading.costs import COSTS, Costs
 from village.reading.scan import Scan, View
-from village.scoring.rules import DRAWINGS_AFTER, TURNS
+from village.scoring.rules import DRAWINGS_AFTER, LAST_TURN, TURNS
 from village.table.entry import Entry, Typed
 from village.words import Text, VillageError
 
@@ -80,6 +80,16 @@ def _drawings(scan: Scan) -> int:
 def turn_shown(scan: Scan) -> int:
     """The turn after which the photo was taken, by its number of drawings. Midway counts as that turn."""
     return min(reversed(TURNS), key=lambda turn: abs(DRAWINGS_AFTER[turn] - _drawings(scan)))
+
+
+def turn_begun(scan: Scan) -> int:
+    """The turn of its latest drawing, by their number."""
+    return next((turn for turn in TURNS if DRAWINGS_AFTER[turn] >= _drawings(scan)), LAST_TURN)
+
+
+def is_midway(scan: Scan) -> bool:
+    """Whether its number of drawings is that of no turn's end. A village with too many is finished."""
+    return _drawings(scan) not in DRAWINGS_AFTER and _drawings(scan) < DRAWINGS_AFTER[-1]
 
 
 def _lost(old: View, new: View) -> int:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import hashlib
 from random import SystemRandom
 
 from village.scoring.findings import one
 from village.scoring.game import Rolls
 from village.scoring.rules import BONUS_TURNS, FACES, SETUP, Roll, active_row, dice_tasks
+from village.table.entry import name_key
 from village.words import Text
 
 # The setup and turn 1 put at most four drawings in a column.
@@ -15,6 +17,14 @@ FIRST_FULL_TURN = 2
 
 def throw() -> Roll:
     return Roll(SystemRandom().choice(FACES), SystemRandom().choice(FACES))
+
+
+def seeded_roll(seed: str, turn: int) -> Roll:
+    """The same on every machine and in every release, so this never changes. Case and spacing do not matter."""
+    word = " ".join(name_key(seed).split())
+    digest = hashlib.sha256(f"{turn} {word}".encode(errors="replace")).digest()
+    first, second = divmod(int.from_bytes(digest) % len(FACES) ** 2, len(FACES))
+    return Roll(FACES[first], FACES[second])
 
 
 def next_turn(rolls: Rolls) -> int:

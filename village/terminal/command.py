@@ -30,6 +30,7 @@ class Outputs:
     json: bool
     brief: bool
     hindsight: bool
+    coach: bool
     picture: Path | None
     html: Path | None
     csv: Path | None
@@ -52,6 +53,8 @@ def score(paths: list[str], typed: TypedOptions, separate: bool, outputs: Output
             from village.table.hindsight import with_hindsight
 
             results = [with_hindsight(result, results) for result in results]
+        if outputs.coach:
+            results = _coached(results, lang)
         _write_files(results, outputs, lang)
     except VillageError as error:
         problem = error.text
@@ -70,11 +73,21 @@ def score(paths: list[str], typed: TypedOptions, separate: bool, outputs: Output
     return Exit.SCORED if statuses == {Status.SCORED} else Exit.NEEDS_A_PERSON
 
 
+def _coached(results: list[Result], lang: Lang) -> list[Result]:
+    from village.table.coaching import with_coach
+
+    coached = list(map(with_coach, results))
+    for result in coached:
+        if result.game and not result.coaching:
+            complain(Text("page.about", name=result.label, text=Text("coach.not_coached")), lang)
+    return coached
+
+
 def _entries(paths: list[str], typed: TypedOptions, outputs: Outputs, reader: Reader, lang: Lang) -> list[Entry]:
     """Checks the outputs before any work is done."""
     names = expand(paths, lambda note: complain(note, lang))
     files = {Output.CARD: outputs.picture, Output.HTML: outputs.html, Output.CSV: outputs.csv}
-    check_outputs(files, [*names, *filter(None, [typed.rolls])])
+    check_outputs(files, [*names, typed.rolls] if isinstance(typed.rolls, str) else names)
     if outputs.picture and outputs.picture.suffix.lower() not in PICTURE_SUFFIXES:
         raise VillageError(Text("error.picture_type", name=outputs.picture))
     if outputs.debug:

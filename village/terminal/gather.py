@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from village.formats.corrections import parse_scores, parse_set
+from village.scoring.game import Rolls
 from village.table.entry import Entry
 from village.table.listed_dice import settled_rolls
 from village.table.reader import Reader
@@ -19,14 +20,14 @@ from village.terminal.inputs import Job, Loaded
 class TypedOptions:
     """What a call says besides its inputs, as typed: `--rolls`, `--scores`, `--set` and `--same-sheet`."""
 
-    rolls: str | None
+    rolls: str | Rolls | None
     scores: list[str]
     corrections: list[str]
     same_sheet: bool = False
 
 
 def gather(
-    names: list[str],
+    names: Sequence[inputs.Input],
     typed: TypedOptions,
     reader: Reader,
     pictures: bool = False,
@@ -35,7 +36,7 @@ def gather(
 ) -> list[Entry]:
     """Read the files, and leave their readings with `reader`. A command shows `progress`, and uses all the cores."""
     givens = [*map(parse_scores, typed.scores), *map(parse_set, typed.corrections)]
-    rolls, lists = options.GivenRolls() if typed.rolls is None else options.read_rolls(typed.rolls)
+    rolls, lists = options.read_rolls(typed.rolls) if isinstance(typed.rolls, str) else options.GivenRolls(typed.rolls)
     answers = options.roll_answers(rolls or ())
     # With one file, these can only be for its sheet. Knowing them now spares a search without them.
     for given in givens if len(names) == 1 else ():

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from village.formats.archive import PASSED_OVER, PICTURE_START, READ, counted_order
 from village.formats.sheets import count_pictures, entries_of
+from village.formats.text import too_large
 from village.limits import MAX_PHOTO_BYTES, MAX_RECORD_BYTES
 from village.reading.verdict import Answers, Reading
 from village.table.entry import Entry, Failure
@@ -88,14 +89,28 @@ class Job:
 Loaded = list[tuple[Entry, Reading | None]]
 
 
-def _load(job: Job, number: int, name: str) -> Loaded:
-    recorder = None
+@dataclass(frozen=True)
+class InMemory:
+    """A file's bytes, given in place of its path."""
+
+    name: str
+    data: bytes
+
+    def __str__(self) -> str:
+        return self.name
+
+
+Input = str | InMemory
+
+
+def _load(job: Job, number: int, source: Input) -> Loaded:
+    recorder, name = None, str(source)
     if job.debug:
         from village.terminal.debug import Recorder
 
         recorder = Recorder(job.debug, number, name)
     try:
-        found = entries_of(_read(name), name, job.keep_pictures, recorder)
+        found = entries_of(_read(source), name, job.keep_pictures, recorder)
         entries = [entry.answered(job.answers) for entry in found]
         return [(entry, None if entry.failure or job.scan_only else Reader().read(entry)) for entry in entries]
     except Exception as error:  # One file must never cost the table its other scores.
@@ -105,18 +120,22 @@ def _load(job: Job, number: int, name: str) -> Loaded:
         return [(Entry(name, Failure(error.text if isinstance(error, VillageError) else crashed)), None)]
 
 
-def _read(name: str) -> bytes:
+def _read(name: Input) -> bytes:
+    if isinstance(name, InMemory):
+        if len(name.data) > MAX_PHOTO_BYTES:
+            raise too_large(name.name, MAX_PHOTO_BYTES)
+        return name.data
     if os.path.isdir(name):  # noqa: PTH112  (Path's raises on a long name)
         raise VillageError(Text("error.empty_folder", name=name))
     return read_bytes(name, MAX_RECORD_BYTES if name.lower().endswith(".json") else MAX_PHOTO_BYTES)
 
 
-def picture_count(name: str) -> int:
+def picture_count(name: Input) -> int:
     """A pipe can be read only once, so it counts as one."""
-    if not os.path.isfile(name):  # noqa: PTH113  (Path's raises on a long name)
+    if isinstance(name, str) and not os.path.isfile(name):  # noqa: PTH113  (Path's raises on a long name)
         return 1
     try:
-        return count_pictures(_read(name), name)
+        return count_pictures(_read(name), str(name))
     except VillageError:
         return 0
 
@@ -129,7 +148,7 @@ def _start_worker() -> None:
     os.environ["OPENCV_FOR_THREADS_NUM"] = "1"
 
 
-def load(names: list[str], job: Job, parallel: bool) -> Iterator[Loaded]:
+def load(names: Sequence[Input], job: Job, parallel: bool) -> Iterator[Loaded]:
     """Each file in turn. One that fails gives an entry that says why."""
     one, numbers = partial(_load, job), range(1, len(names) + 1)
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from village.limits import MAX_LOG_BYTES
 from village.scoring.findings import when
 from village.scoring.game import Rolls
 from village.scoring.rules import FACES, LAST_TURN, Roll
-from village.table.turns import instructions, next_turn, reminders, throw
+from village.table.turns import instructions, next_turn, reminders, seeded_roll, throw
 from village.terminal.files import read_bytes
 from village.words import Text, VillageError
 
@@ -42,8 +42,8 @@ def _one_at_a_time(folder: Path) -> Iterator[None]:
         os.close(descriptor)
 
 
-def append_roll(log: Path, roll: Roll) -> int:
-    """Add a roll in the log's own style and encoding, keeping all that it holds. Returns the roll's turn."""
+def append_roll(log: Path, roll_after: Callable[[Rolls], Roll]) -> tuple[int, Roll]:
+    """Add the next roll in the log's own style and encoding, keeping all that it holds. Returns its turn too."""
     name = str(log)
     with _one_at_a_time(log.parent):
         data = read_bytes(name, MAX_LOG_BYTES) if os.path.lexists(log) else b""
@@ -52,6 +52,7 @@ def append_roll(log: Path, roll: Roll) -> int:
         turn = next_turn(rolls)
         if turn > LAST_TURN:
             raise VillageError(Text("error.game_over", name=name))
+        roll = roll_after(rolls)
         newline = "\r\n" if "\r\n" in text else "\n"
         start = "" if not text or text.endswith(("\n", "\r")) else newline
         lines = [f"{f'Turn {turn}' if turn else 'Setup'}: {roll}"]
@@ -67,7 +68,7 @@ def append_roll(log: Path, roll: Roll) -> int:
         if line is None or text.lstrip().startswith(RICH_TEXT):
             raise VillageError(Text("error.cannot_append", name=name))
         write_atomically(log, data + (start + line + newline).encode(encoding))
-        return turn
+        return turn, roll
 
 
 def _reads_as(text: str, rolls: Rolls) -> bool:
@@ -77,12 +78,21 @@ def _reads_as(text: str, rolls: Rolls) -> bool:
         return False
 
 
-def roll_turn(log: Path, dice: list[int]) -> list[Text]:
+def roll_turn(log: Path, dice: list[int], seed: str | None = None) -> list[Text]:
     """Record two real dice, or roll if there are none, and return what to tell the players."""
     if dice and (len(dice) != 2 or not all(die in FACES for die in dice)):
         raise VillageError(Text("error.roll_usage"))
-    roll = Roll(*dice) if dice else throw()
-    turn = append_roll(log, roll)
+    if seed is not None and (dice or not seed.strip()):
+        raise VillageError(Text("error.seed_and_dice" if dice else "error.empty_seed"))
+
+    def roll_after(rolls: Rolls) -> Roll:
+        if seed is None:
+            return Roll(*dice) if dice else throw()
+        if any(roll and roll != seeded_roll(seed, turn) for turn, roll in enumerate(rolls)):
+            raise VillageError(Text("error.other_seed", name=log))
+        return seeded_roll(seed, next_turn(rolls))
+
+    turn, roll = append_roll(log, roll_after)
     steps = [Text("play.step", text=step) for step in (*instructions(turn, roll), *reminders(turn))]
     return [
         Text("play.rolled", when=when(turn), roll=roll),

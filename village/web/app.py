@@ -27,6 +27,7 @@ from village.web.store.editor import ChangedSince
 from village.web.store.requests import KeyReused, Repeated
 from village.web.store.saved import NotFound
 from village.web.uploads import Refused, limited
+from village.web.viewfinder import judge_frame
 from village.words import Text, VillageError
 
 TABLE = "/tables/{table}"
@@ -39,6 +40,8 @@ PAGES: dict[str, Callable[..., Response]] = {
     "/version": home.version,
     "/games": home.games,
     PLAYER: home.one_player,
+    PLAYER + "/losses": home.losses,
+    "/same-dice": home.same_dice,
     "/learn": lesson.lesson,
     "/rules": home.plain("rules.html"),
     "/print": home.plain("print.html"),
@@ -52,8 +55,10 @@ PAGES: dict[str, Callable[..., Response]] = {
     TABLE + "/rolls/{turn}": table.one_roll,
     TABLE + "/dice": table.all_dice,
     TABLE + "/names": table.plain("names.html"),
+    TABLE + "/pile": table.plain("pile.html"),
     TABLE + "/players": table.plain("guests.html"),
     TABLE + "/screen": table.plain("screen.html"),
+    TABLE + "/computer": table.plain("computer.html"),
     TABLE + "/invite": table.plain("invite.html"),
     TABLE + "/share": table.plain("share.html"),
     TABLE + "/delete": table.plain("delete.html"),
@@ -69,6 +74,7 @@ PAGES: dict[str, Callable[..., Response]] = {
     SHEET + "/photo": table.plain("photo.html"),
     SHEET + "/move": sheet.move,
     SHEET + "/delete": table.plain("delete.html"),
+    SHEET + "/coach": sheet.coaching,
     SHEET + "/hindsight": sheet.hindsight,
     SHEET + "/crops/{name}": files.crop,
 }
@@ -83,6 +89,7 @@ FORMS: dict[str, Callable[..., str]] = {
     "/tables": tables.start,
     TABLE + "/screen": on_screen.begin,
     TABLE + "/players": players.change_guests,
+    TABLE + "/computer": on_screen.seat_computer,
     TABLE + "/again": tables.play_again,
     TABLE + "/roll": dice.roll,
     TABLE + "/undo": dice.remove_last,
@@ -94,6 +101,7 @@ FORMS: dict[str, Callable[..., str]] = {
     TABLE + "/changes/{change:int}/redo": tables.redo,
     TABLE + "/delete": tables.delete,
     SHEET + "/draw": on_screen.draw,
+    SHEET + "/hint": on_screen.hint,
     SHEET + "/answers": sheets.answer,
     SHEET + "/scores": sheets.give_scores,
     SHEET + "/dice": dice.give_for_sheet,
@@ -208,6 +216,7 @@ def make_app(site: Site) -> Starlette:
             *(Route(path, _form(change), methods=["POST"]) for path, change in FORMS.items()),
             *(Route(path, _upload(save), methods=["POST"]) for path, save in UPLOADS.items()),
             *(Route(path, _dice_photo(save), methods=["POST"]) for path, save in DICE_PHOTOS.items()),
+            Route("/viewfinder/{key}", judge_frame, methods=["POST"]),
             Mount("/static", _Static(packages=[("village.web", "static"), ("village.reports", "static")])),
         ],
         middleware=[Middleware(Guard, site.token, site.lang, site.host)],

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from village.reports.snippets import shows_a_name
+from village.scoring.position import Placement
 from village.scoring.rules import LAST_TURN, Roll
 from village.table.on_screen import OpenTurn, game_of, open_turn
 from village.table.progress import Progress, doubted_by_most, progress
@@ -153,6 +154,11 @@ class AtTable:
         return self.still_playing or player in self.awaited
 
     @property
+    def may_be_watched(self) -> bool:
+        """Whether the viewfinder can follow this phone's sheet through the rest of the game."""
+        return not self.over and self.owes_a_photo
+
+    @property
     def begun_for_others(self) -> list[Result]:
         """The unfinished sheets that this phone has photographed for other players."""
         begun = (result for result in self.sent if result.in_play and result is not self.own)
@@ -175,6 +181,21 @@ class AtTable:
             (turn.number, result) for result in (*self.sent, self.own) if result and (turn := self.open_turn(result))
         ]
         return min(turns, key=lambda due: due[0])[1] if turns else None
+
+    def has_hint(self, result: Result) -> bool:
+        """Whether the last thing done on this sheet was to ask for one."""
+        sheet = self.saved(result)
+        changes = self.visit.store.changes(self.table.id, 1, sheet.id) if sheet.hints else []
+        return any(change.kind is Action.HINTED for change in changes)
+
+    def hint(self, result: Result) -> Placement | None:
+        turn = self.open_turn(result)
+        if not (turn and self.has_hint(result)):
+            return None
+        from village.scoring.engine import move_values
+
+        best_first = move_values(turn.positions)
+        return next(move for move in best_first if move.cell in turn.legal_cells.get(move.project, ()))
 
     def rub_out_url(self, result: Result) -> str | None:
         """Undoes the last change, if that was a tap on this sheet."""

@@ -69,11 +69,15 @@ def _what(change: Change, table: str) -> Text:
         return Text("page.did_moved_away")
     if change.kind is Action.FORGOT:
         return Text("page.did_forgot", when=when(int(change.edits[0].place.at or 0)))
-    if change.kind is Action.ADDED and len(change.edits) > 1:
-        return Text("page.did_added_many", count=len(change.edits))
+    added = sum(edit.place.slot is Slot.SHEET_HIDDEN for edit in change.edits)
+    if change.kind is Action.ADDED and added > 1:
+        return Text("page.did_added_many", count=added)
     if change.kind not in (Action.ROLLED, Action.DICE, Action.ANSWERED, Action.TAKEN_BACK, Action.DREW):
         return Text(f"page.did_{change.kind}")
     values = _new_values(change)
+    if any(mark.field is Field.ROLL for mark in values):
+        # The computer's drawings come with the dice.
+        values = {mark: value for mark, value in values.items() if not mark.cell}
     if change.kind is Action.DREW:
         values = {mark: value for mark, value in values.items() if mark.field is Field.DRAWING and value}
     if len(values) != 1:

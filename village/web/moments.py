@@ -150,7 +150,7 @@ def _sheet_in_play(at: AtTable, result: Result) -> Now:
     if at.saved(result).is_on_screen:
         moment = Moment.TURN_SCORED if result.breakdown.turns else Moment.RESULT
         return Now(moment, _pass_the_phone(at) or step, _rub_out(at, result))
-    is_behind = result.breakdown.last_turn < at.next_turn - 1
+    is_behind = result.breakdown.last_turn < at.next_turn - 1 or result.breakdown.stopped_midway
     text = Text("page.score_this_turn" if is_behind else "page.mended")
     camera = Step(Control.CAMERA, f"{at.found.link(result)}/photo?in_play", text, "camera")
     return Now(Moment.TURN, camera, (step,)) if is_behind else Now(Moment.TURN_SCORED, step, (camera,))

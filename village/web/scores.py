@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
 from village.reading.scan import Scan
@@ -161,7 +161,7 @@ class Scorer:
         table = revision.table
         entries = {sheet.id: self._entry(sheet, table.rolls, lang) for sheet in table.sheets}
         scored = score_table(list(entries.values()), reader=self._reader, rolls=table.rolls, only_finished=True)
-        results = dict(zip(entries, scored, strict=True))
+        results = {sheet.id: _with_hints(result, sheet) for sheet, result in zip(table.sheets, scored, strict=True)}
         self._keep(Scored(table, results))
         return results
 
@@ -181,6 +181,10 @@ class Scorer:
             forgotten=sheet.forgotten,
             player_id=sheet.player.id if sheet.player else None,
         )
+
+
+def _with_hints(result: Result, sheet: SavedSheet) -> Result:
+    return replace(result, notes=(*result.notes, Text("coach.hints", count=sheet.hints))) if sheet.hints else result
 
 
 def dice_misfit(result: Result) -> bool:

@@ -87,6 +87,10 @@ class Visit:
         """The name that was typed."""
         return short(" ".join(self.form.get("player", "").split())) or None
 
+    @property
+    def seed(self) -> str | None:
+        return short(" ".join(self.form.get("seed", "").split())) or None
+
     def has(self, name: str) -> bool:
         return name in self.form or name in self.emptied
 

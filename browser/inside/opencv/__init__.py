@@ -45,6 +45,16 @@ def blur(image: Array, ksize: Pair) -> Array:
     return into_new("blur", [image], size(ksize))
 
 
+def calcOpticalFlowPyrLK(
+    before: Array, after: Array, points: Array, guesses: Array, winSize: Pair, maxLevel: int
+) -> tuple[Array, None, None]:
+    """Without which points were lost, or by how much."""
+    with Arena() as arena:
+        *given, moved = map(arena.mat, (before, after, points, guesses))
+        cv.calcOpticalFlowPyrLK(*given, moved, arena.empty(), arena.empty(), size(winSize), maxLevel)
+        return array_of(moved), None, None
+
+
 def circle(image: Array, centre: Pair, radius: int, colour: tuple[float, ...], thickness: int) -> Array:
     with Arena() as arena:
         cv.circle(mat := arena.mat(image), cv.Point.new(*centre), radius, scalar(colour), thickness)

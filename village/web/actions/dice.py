@@ -12,7 +12,7 @@ from village.scoring.findings import when
 from village.scoring.game import Field, Mark
 from village.scoring.rules import SETUP, TURNS, Roll
 from village.table.dicepool import RollSource
-from village.table.turns import next_turn, throw
+from village.table.turns import next_turn, seeded_roll, throw
 from village.web.scores import Scored
 from village.web.site import Visit, bad_form
 from village.web.store.changes import Action
@@ -52,7 +52,8 @@ def roll(visit: Visit, table: str) -> str:
             return editor.redirect_to(_asking_about(table, turn - 1, real))
         if turn == next_turn(saved.played):
             editor.set(Place(Slot.CORRECTED_ROLL, table, turn), None)
-            editor.set(Place(Slot.ROLL, table, turn), packed(real or throw()))
+            thrown = seeded_roll(saved.seed, turn) if saved.seed else throw()
+            editor.set(Place(Slot.ROLL, table, turn), packed(real or thrown))
             editor.note_roller(table, visit.phone.id, bool(real))
             editor.record(table, Action.ROLLED)
         elif real and not _is_given(real, saved, turn):

@@ -5,11 +5,14 @@ from __future__ import annotations
 from village.formats.corrections import correction, parse_correction
 from village.scoring.board import Project, Village
 from village.scoring.game import Field, Mark
+from village.table.computer import Strength
 from village.table.on_screen import game_of, open_turn
+from village.web.at_table import AtTable
 from village.web.site import Visit, bad_form
 from village.web.store.changes import Action
-from village.web.store.slots import answer_place
+from village.web.store.slots import Place, Slot, answer_place
 from village.web.uploads import Refused
+from village.web.whose import whose
 from village.words import Text
 
 
@@ -25,6 +28,35 @@ def begin(visit: Visit, table: str | None = None) -> str:
             sheet = editor.new_sheet(saved.id, phone.id, player.id if player else None, own, Village())
             editor.record(saved.id, Action.ADDED, sheet)
         return editor.redirect_to(f"/tables/{saved.id}")
+
+
+def seat_computer(visit: Visit, table: str) -> str:
+    """At one `strength`, which has a seat only once. It plays at once any turns that are rolled already."""
+    if visit.form.get("strength") not in list(Strength):
+        raise bad_form()
+    strength = Strength(visit.form["strength"])
+    with visit.editing() as editor:
+        saved = editor.table(table)
+        if not saved.playing:
+            raise bad_form()
+        if not any(sheet.computer is strength for sheet in saved.sheets):
+            taken = [sheet.player.id for sheet in saved.sheets if sheet.player]
+            player = whose(editor, Text(f"coach.computer_{strength}").say(visit.lang), taken=taken)
+            editor.set(Place(Slot.GUEST, table, player), None)
+            editor.record(table, Action.ADDED, editor.new_sheet(table, None, player, False, Village(), strength))
+        return editor.redirect_to(f"/tables/{table}")
+
+
+def hint(visit: Visit, table: str, sheet: str) -> str:
+    """It is shown until the next change to the sheet. Asking again meanwhile is no further hint."""
+    at = AtTable(visit, visit.scored(table), sheet)
+    result = at.found.result(sheet)
+    is_new = at.open_turn(result) and not at.has_hint(result)
+    with visit.editing() as editor:
+        if is_new:
+            editor.set(Place(Slot.HINTS, sheet), editor.table(table).sheet(sheet).hints + 1)
+            editor.record(table, Action.HINTED, sheet)
+        return editor.redirect_to(f"/tables/{table}" + ("" if visit.has("at_table") else f"/sheets/{sheet}"))
 
 
 def draw(visit: Visit, table: str, sheet: str) -> str:

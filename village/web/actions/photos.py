@@ -10,7 +10,7 @@ from village.scoring.game import NO_ROLLS
 from village.scoring.rules import LAST_TURN
 from village.table.entry import Entry
 from village.table.retakes import outdated
-from village.table.same_sheet import as_one_scan, same_sheet, turn_shown
+from village.table.same_sheet import as_one_scan, is_midway, same_sheet, turn_begun, turn_shown
 from village.table.scorer import score_table
 from village.table.turns import next_turn
 from village.web.scores import Scorer
@@ -28,8 +28,12 @@ from village.words import Text, VillageError
 def villages_among(uploads: list[Upload], visit: Visit, table: str | None) -> list[Upload]:
     """Without the grids that do not look like a village, unless the game's dice explain them. Raises if none is left.
 
-    A photo taken during play is a village on the player's word.
+    A photo taken during play is a village on the player's word. One that the viewfinder `watched` for is refused
+    midway through the last turn, where it would pass for a finished village with drawings missing.
     """
+    is_in_last_turn = any(is_midway(upload.scan) and turn_begun(upload.scan) == LAST_TURN for upload in uploads)
+    if is_in_last_turn and visit.has("watched"):
+        raise Refused(409, Text("page.finder_last_turn"))
     villages, refusals = [], []
     for upload in uploads:
         if upload.scan.objection and not visit.has("in_play"):
@@ -45,7 +49,12 @@ def villages_among(uploads: list[Upload], visit: Visit, table: str | None) -> li
 
 
 def add(visit: Visit, uploads: list[Upload], unread: int, table: str | None = None) -> str:
-    """With `mine`, `player_id` or `player`, the photo of a player who has a sheet here joins that sheet's history."""
+    """With `mine`, `player_id` or `player`, the photo of a player who has a sheet here joins that sheet's history.
+
+    With `pile`, a sheet that is here already is left out.
+    """
+    if table and visit.has("pile") and not (uploads := _not_yet_at(visit, table, uploads)):
+        return f"/tables/{table}/names?known"
     alone = len(uploads) == 1 and not visit.has("many")
     own = alone and visit.has("mine")
     table = _late_sheets_table(visit, table, uploads[0].scan) if table and alone else table
@@ -54,13 +63,19 @@ def add(visit: Visit, uploads: list[Upload], unread: int, table: str | None = No
         saved = editor.table(table or editor.new_table(playing=False)).without(set_aside)
         here, player = f"/tables/{saved.id}", _sent_for(visit, editor) if alone else None
         if known := saved.own_sheet(visit.phone) if own else saved.sheet_of(player):
-            return editor.redirect_to(_landing(visit, _add_to(editor, visit.site.scorer, saved, known, photos[0])))
+            location = _add_to(editor, visit.site.scorer, saved, known, photos[0])
+            return editor.redirect_to(_landing(visit, location))
         sheets = [editor.new_sheet(saved.id, visit.phone.id, player, own) for _ in photos]
         for sheet, photo in zip(sheets, photos, strict=True):
             editor.add_photo(sheet, photo)
         editor.record(saved.id, Action.ADDED, sheets[0] if len(sheets) == 1 else None)
         page = "/names" if visit.has("many") else f"/sheets/{sheets[0]}" if alone and not unread else ""
         return editor.redirect_to(_landing(visit, here + page + "?unread" * bool(unread)))
+
+
+def _not_yet_at(visit: Visit, table: str, uploads: list[Upload]) -> list[Upload]:
+    known = [visit.site.scorer.as_one(sheet.photos) for sheet in visit.store.table(table).sheets if sheet.photos]
+    return [upload for upload in uploads if not any(same_sheet(scan, upload.scan).surely for scan in known)]
 
 
 def _landing(visit: Visit, location: str) -> str:
@@ -90,7 +105,8 @@ def add_to_sheet(visit: Visit, uploads: list[Upload], unread: int, table: str, s
         uploads = sorted(uploads, key=lambda upload: _unlikeness(scorer.as_one(earlier), upload.scan))
     with visit.store.keeping(uploads[:1]) as (photo,), visit.editing() as editor:
         saved = editor.table(table)
-        return editor.redirect_to(_landing(visit, _add_to(editor, scorer, saved, saved.sheet(sheet), photo)))
+        location = _add_to(editor, scorer, saved, saved.sheet(sheet), photo)
+        return editor.redirect_to(_landing(visit, location))
 
 
 def _unlikeness(old: Scan, new: Scan) -> tuple[bool, int]:
@@ -132,7 +148,8 @@ def _make_way(editor: Editor, scorer: Scorer, sheet: SavedSheet, new: Scan) -> s
     """
     turns, turn = {photo: turn_shown(scorer.scan(photo)) for photo in sheet.photos}, turn_shown(new)
     for photo, shown in turns.items():
-        if shown == turn:
+        # A photo from midway through a turn says less than the one from the end of the last.
+        if shown == turn and (is_midway(scorer.scan(photo)) or not is_midway(new)):
             editor.set(Place(Slot.PHOTO_HIDDEN, photo), 1)
     if turn < max(turns.values(), default=turn):
         return f"?earlier={turn}"

@@ -66,7 +66,7 @@ def change_guests(visit: Visit, table: str) -> str:
         if "leave" in visit.form:
             leaving = [editor.player(visit.form["leave"]).id]
             sheet = at.table.sheet_of(leaving[0])
-            if sheet and sheet.is_on_screen and not sheet.answers:
+            if sheet and sheet.can_leave:
                 editor.set(Place(Slot.SHEET_HIDDEN, sheet.id), 1)
         elif not visit.has("enough"):
             if not (player := whose(editor, visit.player, taken=[player.id for player in at.players])):

@@ -11,8 +11,9 @@ from village.web.store.slots import Place, Slot, packed
 
 
 def start(visit: Visit) -> str:
+    """With `seed`, its dice are those of every other game with that word."""
     with visit.editing() as editor:
-        return editor.redirect_to(f"/tables/{editor.new_table(playing=True)}")
+        return editor.redirect_to(f"/tables/{editor.new_table(playing=True, seed=visit.seed)}")
 
 
 def play_again(visit: Visit, table: str) -> str:
@@ -28,7 +29,7 @@ def play_again(visit: Visit, table: str) -> str:
         for sheet in last.sheets:
             if sheet.is_on_screen and last.is_playing(sheet.player):
                 player = sheet.player.id if sheet.player else None
-                editor.new_sheet(following, sheet.sender, player, bool(sheet.owner), Village())
+                editor.new_sheet(following, sheet.sender, player, bool(sheet.owner), Village(), sheet.computer)
         editor.record(following, Action.STARTED)
         return editor.redirect_to(f"/tables/{following}")
 

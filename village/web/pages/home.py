@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import secrets
 from collections.abc import Callable
+from typing import NamedTuple
 
 from starlette.responses import PlainTextResponse, Response
 
+from village.table.coaching import with_coach
 from village.table.entry import name_key
 from village.table.turns import next_turn
 from village.web.history import described_for_player
@@ -13,9 +16,13 @@ from village.web.site import Visit
 from village.web.standings import record_of, records
 from village.web.store.players import Player
 from village.web.store.saved import NotFound
+from village.web.summary import PastGame
 
 GAMES_AT_HOME = 3
 CHANGES_SHOWN = 20
+# Each takes a second or two on a phone.
+GAMES_COACHED = 10
+SYLLABLES = 4
 
 
 def version(visit: Visit) -> Response:
@@ -62,6 +69,38 @@ def one_player(visit: Visit, player: str) -> Response:
         others=sorted((other for other in players.values() if other.is_active and other != shown), key=namesakes_first),
         changes=[described_for_player(change, players) for change in changes],
     )
+
+
+class Loss(NamedTuple):
+    """What a player's choices cost in one game."""
+
+    game: PastGame
+    link: str
+    points: int
+    is_exact: bool
+
+
+def losses(visit: Visit, player: str) -> Response:
+    """A part of a player's page: their latest games that can be coached, the earliest first."""
+    finished = [
+        (game, line.sheet.id)
+        for game in visit.site.scorer.past_games()
+        for line in game.lines
+        if line.sheet.player and line.sheet.player.id == player and line.score.game and line.score.points is not None
+    ]
+    found = []
+    for game, sheet in reversed(finished[:GAMES_COACHED]):
+        scored = visit.scored(game.table.id)
+        result = with_coach(scored.result(sheet))
+        if result.coaching:
+            found.append(Loss(game, scored.link(result), round(result.coaching.lost), not result.estimate))
+    return visit.page("losses.html", losses=found)
+
+
+def same_dice(visit: Visit) -> Response:
+    """With the word from a friend's link, or else a new one that is easy to say."""
+    made_up = "".join(secrets.choice(letters) for letters in ("bdfgklmnprstvz", "aeiou") * SYLLABLES)
+    return visit.page("same_dice.html", seed=visit.seed or made_up)
 
 
 def plain(template: str) -> Callable[[Visit], Response]:

@@ -1,4 +1,4 @@
-"""A sheet's pages: its breakdown, its marks, its dice and its hindsight."""
+"""A sheet's pages: its breakdown, its marks, its dice, its coaching and its hindsight."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from starlette.responses import RedirectResponse, Response
 
 from village.scoring.game import Field, Mark
 from village.table.chances import decides_the_winner
+from village.table.coaching import can_be_coached, with_coach
 from village.table.dicepool import RollSource
 from village.table.hindsight import has_hindsight
 from village.table.progress import turns_to_check
@@ -47,6 +48,7 @@ def breakdown(visit: Visit, table: str, sheet: str) -> Response:
         recall=recall and result.game and (recall, recall_text(recall, result.game), recall_answers(recall)),
         decisive=decides_the_winner(result),
         hindsight=has_hindsight(result) and not result.in_play,
+        coach=can_be_coached(result),
     )
 
 
@@ -96,8 +98,13 @@ def all_dice(visit: Visit, table: str, sheet: str) -> Response:
     return page_of(AtTable(visit, found, sheet), "dice.html", rolls=result.game.rolls)
 
 
-def hindsight(visit: Visit, table: str, sheet: str) -> Response:
+def coaching(visit: Visit, table: str, sheet: str) -> Response:
     """A part of the breakdown's page, which that page fetches once it is shown."""
+    return visit.page("coach.html", result=with_coach(visit.scored(table).result(sheet)))
+
+
+def hindsight(visit: Visit, table: str, sheet: str) -> Response:
+    """Likewise."""
     found = visit.scored(table)
     result = replace(found.result(sheet), hindsight=visit.site.scorer.hindsight(found, sheet))
     return visit.page("hindsight.html", result=result)

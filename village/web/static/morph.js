@@ -13,7 +13,7 @@ function isInUse(element) {
 }
 
 const holdsAnEditedForm = (node) => node.querySelectorAll && [node, ...node.querySelectorAll("form")].some((form) => form.matches("[data-keep]") && isInUse(form));
-const uploadOf = (node) => (node.nodeName === "LABEL" ? node.querySelector("[data-upload]") : node)?.dataset?.upload;
+const uploadOf = (node) => (node.matches?.("label, .camera") ? node.querySelector("[data-upload]") : node)?.dataset?.upload;
 const identity = (node) => [node.nodeName, node.id, uploadOf(node)].join();
 
 function copyAttributes(old, fresh) {

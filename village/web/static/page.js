@@ -1,6 +1,7 @@
 // Following the table, and the links between pages.
 import "./menu.js";
 import "./motion.js";
+import "./same_dice.js";
 import "./typing.js";
 import { isSending, savedNames } from "./forms.js";
 import { anchor, here } from "./host.js";
@@ -10,6 +11,7 @@ import { glance, pause } from "./requests.js";
 import { tell, telling, words } from "./toast.js";
 import { holdsPhotos, isChoosing, keepCameraInPage } from "./uploads.js";
 import { furnish, go, isLeaving, leave, main, pathOf, timesShown, update } from "./view.js";
+import { isOpen as isFilming } from "./viewfinder.js";
 
 const FOLLOW_MS = 800;
 const PAGE_MS = 20000;
@@ -20,7 +22,7 @@ const visit = (address, options) => go(address, options).catch(() => tell(words.
 
 function isOccupied() {
   const fields = [...main().querySelectorAll("form[data-keep] input, form[data-keep] textarea")];
-  return isChoosing() || holdsPhotos() || fields.some(isEdited) || document.querySelector("[data-unsaved]");
+  return isChoosing() || holdsPhotos() || isFilming() || fields.some(isEdited) || document.querySelector("[data-unsaved]");
 }
 
 async function follow() {
@@ -45,7 +47,7 @@ async function follow() {
 // The browser loads a link itself, unless leaving would lose something, or the link only changes this page.
 document.addEventListener("click", async (event) => {
   const link = event.target.closest("a[href^='/']:not([data-file]), a[data-in-place]");
-  const wouldLose = holdsPhotos() || document.querySelector("[data-unsaved]");
+  const wouldLose = holdsPhotos() || isFilming() || document.querySelector("[data-unsaved]");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   leave();
   if (!wouldLose && !("inPlace" in link.dataset)) return;
@@ -60,6 +62,12 @@ addEventListener("popstate", async () => {
   await savedNames();
   await visit(here() + anchor(), { revisit: true });
   if (top !== undefined) scrollTo(0, top);
+});
+
+document.addEventListener("shown", () => {
+  // The player's choice of project otherwise outlasts an update of the page.
+  const hinted = document.querySelector("[data-hinted]");
+  if (hinted) hinted.checked = true;
 });
 
 furnish();

@@ -23,12 +23,16 @@ export function keepCameraInPage() {
   if (choosing && !choosing.isConnected) document.body.append(choosing);
 }
 
-document.addEventListener("click", ({ target }) => (choosing = target.closest("label")?.querySelector("[data-upload]") ?? (target.dataset.upload && target)));
+// On the window, so as to come after the viewfinder, which may have taken the tap.
+addEventListener("click", ({ target, defaultPrevented }) => {
+  const input = target.closest("label")?.querySelector("[data-upload]") ?? (target.dataset.upload && target);
+  choosing = defaultPrevented ? null : input;
+});
 document.addEventListener("cancel", () => (choosing = null), true);
 
 document.addEventListener("change", ({ target: input }) => {
   if (!input.dataset.upload) return;
-  const [files, button] = [[...input.files], input.closest("label")];
+  const [files, button] = [[...input.files], input.closest(".camera")?.firstElementChild ?? input.closest("label")];
   const batch = { id: newKey(), address: input.dataset.upload, sent: 0 };
   if (files.length) queue.push({ batch, files, button, says: { ...words, ...input.dataset } });
   // A backup is a file that the player still has.

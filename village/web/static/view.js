@@ -69,7 +69,8 @@ async function loadPart(part) {
     const reply = await glance(address, SLOW_PART_MS).catch(() => pause(2000));
     if (!reply || part.dataset.load !== address) continue;
     const fresh = reply.status === 200 ? parse(reply.text).body.firstElementChild : document.createElement("div");
-    return part.firstElementChild.matches("div") ? morph(part.firstElementChild, fresh) : part.replaceChildren(fresh);
+    part.firstElementChild.matches("div") ? morph(part.firstElementChild, fresh) : part.replaceChildren(fresh);
+    return localiseTimes();
   }
 }
 

@@ -29,6 +29,7 @@ class Action(StrEnum):
     DELETED = auto()
     GUESTS = auto()
     DREW = auto()
+    HINTED = auto()
     # To a player, in all their games.
     RENAMED = auto()
     MERGED = auto()
@@ -42,7 +43,7 @@ class Edit(NamedTuple):
 
 @dataclass(frozen=True)
 class Change:
-    """One thing that a player did. One without edits cannot be undone."""
+    """One thing that a player did."""
 
     id: int
     kind: Action
@@ -51,6 +52,11 @@ class Change:
     time: float
     undone: bool
     edits: tuple[Edit, ...]
+
+    @property
+    def can_be_undone(self) -> bool:
+        """A hint cannot be unseen."""
+        return bool(self.edits) and self.kind is not Action.HINTED
 
 
 def load_changes(db: sqlite3.Connection, condition: str, *values: Held | float, most: int = 1) -> list[Change]:

@@ -7,17 +7,22 @@ import sqlite3
 import time
 from collections.abc import Iterable
 
+from village.formats.corrections import correction
 from village.scoring.board import Village
+from village.table.computer import Strength, played_on
+from village.table.on_screen import game_of
 from village.web.store import requests, slots
 from village.web.store.changes import AT_TABLE, Action, Change, Edit, load_changes
 from village.web.store.photos import Kept, loosen
 from village.web.store.players import Player, add_player, forget_unused_players, load_players
 from village.web.store.requests import Keyed
 from village.web.store.saved import NotFound, Phone, SavedTable, load_phone, load_table, one, timestamp
-from village.web.store.slots import Held, Place, Slot
+from village.web.store.slots import Held, Place, Slot, answer_place
 
 # A name that is still being typed is saved again within this time.
 TYPING_S = 60
+# New dice, or a sheet that has just come to the table.
+_MOVE_THE_COMPUTER = (Slot.ROLL, Slot.CORRECTED_ROLL, Slot.SHEET_HIDDEN, Slot.SHEET_TABLE)
 
 
 class ChangedSince(Exception):
@@ -68,6 +73,8 @@ class Editor:
 
     def record(self, table: str | None, kind: Action, sheet: str | None = None, player: str | None = None) -> None:
         """In the history of a table, or else of a player. Nothing is recorded if nothing has changed."""
+        if table and any(place.slot in _MOVE_THE_COMPUTER for place in self._edits):
+            self._play_computers(table)
         made, self._edits = [edit for edit in self._edits.values() if edit.before != edit.after], {}
         if not made and kind is not Action.DELETED:
             return
@@ -78,6 +85,17 @@ class Editor:
         change = self._db.execute(query, row).lastrowid
         rows = [(change, *edit.place, edit.before, edit.after) for edit in made]
         self._db.executemany("INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?)", rows)
+
+    def _play_computers(self, table: str) -> None:
+        """Its drawings are part of the change that gave it the dice, and so are undone with that."""
+        saved = self.table(table)
+        for sheet in saved.sheets:
+            if sheet.computer:
+                before = game_of(sheet.answers, saved.rolls)
+                old = before.marks()
+                for mark, value in played_on(before, sheet.computer, sheet.id).marks().items():
+                    if mark.cell and value != old[mark]:
+                        self.set(answer_place(sheet.id, mark), None if value is None else correction(mark, value))
 
     def go_on_typing(self, typing: str) -> None:
         """A name is saved as it is typed, and is one change: what was saved on the way is taken out again first.
@@ -134,6 +152,7 @@ class Editor:
         self._write_back(table, change)
         if not _holds_together(self.table(table), gaps):
             raise ChangedSince
+        self._play_computers(table)
 
     def revert_for_player(self, player: str, change_id: int, undone: bool) -> None:
         change = self._change("player_id = ? AND id = ?", player, str(change_id))
@@ -142,7 +161,7 @@ class Editor:
 
     def _change(self, condition: str, *values: Held) -> Change:
         found = load_changes(self._db, condition, *values)
-        if not found or not found[0].edits:
+        if not found or not found[0].can_be_undone:
             raise ChangedSince
         return found[0]
 
@@ -174,11 +193,11 @@ class Editor:
                 earlier.append(before)
         self.set(place, earlier[-1] if earlier else None)
 
-    def new_table(self, playing: bool) -> str:
+    def new_table(self, playing: bool, seed: str | None = None) -> str:
         """One that only holds finished sheets was played with real dice."""
         table = secrets.token_hex(6)
-        query = "INSERT INTO tables (id, created, playing, evening, real_dice) VALUES (?, ?, ?, ?, ?)"
-        self._db.execute(query, (table, timestamp(), playing, table, not playing))
+        query = "INSERT INTO tables (id, created, playing, evening, real_dice, seed) VALUES (?, ?, ?, ?, ?, ?)"
+        self._db.execute(query, (table, timestamp(), playing, table, not playing, seed))
         return table
 
     def next_table(self, last: SavedTable) -> str:
@@ -202,11 +221,17 @@ class Editor:
         return int(one(self._db.execute(query, (table,)))[0])
 
     def new_sheet(
-        self, table: str, sender: str | None, player: str | None, own: bool, village: Village | None = None
+        self,
+        table: str,
+        sender: str | None,
+        player: str | None,
+        own: bool,
+        village: Village | None = None,
+        computer: Strength | None = None,
     ) -> str:
         sheet, number = secrets.token_hex(6), self.next_number(table)
-        row = (sheet, table, number, player, village and str(village), sender, sender if own else None)
-        self._db.execute("INSERT INTO sheets VALUES (?, ?, ?, ?, ?, ?, ?, 1)", row)
+        row = (sheet, table, number, player, village and str(village), sender, sender if own else None, computer)
+        self._db.execute("INSERT INTO sheets VALUES (?, ?, ?, ?, ?, ?, ?, 1, ?, NULL)", row)
         self.set(Place(Slot.SHEET_HIDDEN, sheet), None)
         return sheet
 

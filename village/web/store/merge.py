@@ -108,6 +108,7 @@ def _places(here: sqlite3.Connection, backup: sqlite3.Connection, table: str) ->
     yield from (Place(Slot.GUEST, table, player) for player in sorted(guests))
     for sheet in _sheets(backup, table):
         yield from (Place(slot, sheet) for slot in (Slot.PLAYER, Slot.OWNER, Slot.SHEET_HIDDEN, Slot.SHEET_TABLE))
+        yield Place(Slot.HINTS, sheet)
         yield from (Place(Slot.FORGOTTEN, sheet, turn) for turn in TURNS)
         query = "SELECT mark FROM answers WHERE sheet_id = ?"
         marks = {*_column(here, query, sheet), *_column(backup, query, sheet)}

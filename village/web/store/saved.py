@@ -12,6 +12,7 @@ from village.formats.corrections import parse_correction
 from village.scoring.board import Village
 from village.scoring.game import Mark, Rolls, Value
 from village.scoring.rules import TURNS
+from village.table.computer import Strength
 from village.web.store.players import Player, load_players
 from village.web.store.slots import unpacked
 
@@ -47,11 +48,19 @@ class SavedSheet:
     # The phone that sent it, and the phone that sent it as its own.
     sender: str | None
     owner: str | None
+    # Of a sheet on the screen: how well the computer plays it, if it does; and how many hints its player took.
+    computer: Strength | None
+    hints: int
 
     @property
     def is_on_screen(self) -> bool:
         """Such a sheet starts empty, and each drawing is an answer."""
         return not self.photos and self.village == Village()
+
+    @property
+    def can_leave(self) -> bool:
+        """Whether it goes with its player, should they sit the game out: nobody's drawings are lost."""
+        return self.is_on_screen and (bool(self.computer) or not self.answers)
 
 
 @dataclass(frozen=True)
@@ -64,6 +73,8 @@ class SavedTable:
     version: int
     revision: str
     real_dice: bool
+    # The word that its dice come from, if they are shared with friends.
+    seed: str | None
     # The phone that gave the last roll.
     roller: str | None
     # True if "Play again" made it, and was undone.
@@ -161,9 +172,9 @@ def load_phone(db: sqlite3.Connection, phone: str | None) -> Phone:
 
 
 def load_table(db: sqlite3.Connection, table: str) -> SavedTable:
-    query = """SELECT created, playing, version, revision, real_dice, roller, withdrawn, evening, follows
+    query = """SELECT created, playing, version, revision, real_dice, roller, withdrawn, evening, follows, seed
                FROM tables WHERE id = ?"""
-    created, playing, version, revision, real_dice, roller, withdrawn, evening, follows = one(
+    created, playing, version, revision, real_dice, roller, withdrawn, evening, follows, seed = one(
         db.execute(query, (table,))
     )
     query = f"SELECT id FROM tables WHERE evening = ? AND ({_IS_A_GAME} OR id = ?) ORDER BY created, rowid"
@@ -185,6 +196,7 @@ def load_table(db: sqlite3.Connection, table: str) -> SavedTable:
         version=version,
         revision=revision,
         real_dice=bool(real_dice),
+        seed=seed,
         roller=roller,
         withdrawn=bool(withdrawn),
         evening=tables,
@@ -210,8 +222,8 @@ def _load_sheet(db: sqlite3.Connection, sheet: str, players: Mapping[str, Player
     def column(query: str) -> list[Any]:
         return [value for (value,) in db.execute(query, (sheet,))]
 
-    query = "SELECT number, player, village, sender, owner FROM sheets WHERE id = ?"
-    number, player, village, sender, owner = one(db.execute(query, (sheet,)))
+    query = "SELECT number, player, village, sender, owner, computer, hints FROM sheets WHERE id = ?"
+    number, player, village, sender, owner, computer, hints = one(db.execute(query, (sheet,)))
     typed = column("SELECT correction FROM answers WHERE sheet_id = ? ORDER BY mark")
     return SavedSheet(
         id=sheet,
@@ -223,6 +235,8 @@ def _load_sheet(db: sqlite3.Connection, sheet: str, players: Mapping[str, Player
         forgotten=frozenset(column("SELECT turn FROM forgotten_turns WHERE sheet_id = ?")),
         sender=sender,
         owner=owner,
+        computer=Strength(computer) if computer else None,
+        hints=hints or 0,
     )
 
 

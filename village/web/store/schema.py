@@ -112,6 +112,12 @@ MIGRATIONS = (
         PRIMARY KEY (table_id, player));
     CREATE INDEX guests_by_player ON guests (player)
     """,
+    # The word that a table's dice come from; the strength of the computer that plays a sheet; and hints taken.
+    """
+    ALTER TABLE tables ADD COLUMN seed TEXT;
+    ALTER TABLE sheets ADD COLUMN computer TEXT;
+    ALTER TABLE sheets ADD COLUMN hints INTEGER
+    """,
 )
 # From this schema on, a sheet, a phone and the history hold a player's id in place of a name.
 PLAYERS_AS_RECORDS = 4

@@ -26,6 +26,7 @@ class Slot(StrEnum):
     # Of a sheet.
     ANSWER = auto()
     FORGOTTEN = auto()
+    HINTS = auto()
     PLAYER = auto()
     OWNER = auto()
     SHEET_HIDDEN = auto()
@@ -88,6 +89,7 @@ _STATEMENTS = {
     Slot.GUEST: _row("guests", "table_id = :owner AND player = :at", "is_playing", ":owner, :at, :value"),
     Slot.ANSWER: _row("answers", "sheet_id = :owner AND mark = :at", "correction", ":owner, :at, :value"),
     Slot.FORGOTTEN: _row("forgotten_turns", "sheet_id = :owner AND turn = :at", "1", ":owner, :at"),
+    Slot.HINTS: _column("sheets", "hints"),
     Slot.PLAYER: _column("sheets", "player"),
     Slot.OWNER: _column("sheets", "owner"),
     Slot.SHEET_HIDDEN: _column("sheets", "hidden"),

@@ -1,0 +1,90 @@
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+from videos import finished, from_above
+
+from training.simulator import games, sheets, video
+from training.simulator.camera import photograph
+from training.simulator.library import Split
+from training.simulator.player import Player
+from village.scanner.shutter import PATIENT_FRAMES, Hint, Shutter
+
+
+def frame_of(photo, **changes):
+    return replace(video.Frame(video.Still(photo), np.zeros(3), np.zeros(3), 0, 1, 0), **changes)
+
+
+def watch(shutter, frame, count=8):
+    small = frame.small()
+    return [shutter.judge(small, 1920) for _ in range(count)]
+
+
+def takes(verdicts):
+    return sum(verdict.take for verdict in verdicts)
+
+
+def test_a_steady_sheet_is_outlined_and_taken_once():
+    verdicts = watch(Shutter(), frame_of(finished(1)[1]), 12)
+    assert takes(verdicts) == 1 and verdicts[-1].hint is Hint.UNCHANGED
+    assert 0.2 < cv2.contourArea(verdicts[0].outline.astype(np.float32)) < 0.7
+
+
+def test_a_board_without_markers_is_taken_too():
+    rng = np.random.default_rng(0)
+    page = sheets.played_board(games.play(rng), Player({}, rng, False), rng, Split.TUNE, by_hand=True)
+    assert takes(watch(Shutter(), frame_of(photograph(page, rng, video.VIDEO)), PATIENT_FRAMES + 4)) == 1
+
+
+@pytest.mark.parametrize(
+    ("changes", "hint"),
+    [
+        ({"brightness": 0.25}, Hint.LIGHT),
+        ({"defocus": 0.0015}, Hint.STILL),
+        ({"pose": np.array([0.22, 0.22, 0])}, Hint.WHOLE),
+    ],
+)
+def test_a_poor_view_is_not_taken_and_is_told_what_to_do(changes, hint):
+    verdicts = watch(Shutter(), frame_of(finished(1)[1], **changes))
+    assert (takes(verdicts), verdicts[-1].hint) == (0, hint)
+
+
+def test_a_small_sheet_is_asked_closer_and_in_the_end_taken_as_it_is():
+    small = cv2.copyMakeBorder(frame_of(finished(1)[1]).small(), *[150] * 4, cv2.BORDER_REPLICATE)
+    small, shutter = cv2.resize(small, None, fx=0.68, fy=0.68, interpolation=cv2.INTER_AREA), Shutter()
+    verdicts = [shutter.judge(small, 1280) for _ in range(PATIENT_FRAMES + 2)]
+    assert verdicts[5].hint is Hint.CLOSER and takes(verdicts[:10]) == 0 and takes(verdicts) == 1
+
+
+def test_the_sharpest_frame_of_a_focus_hunt_is_the_one_held():
+    shutter, blurs = Shutter(), [0.002, 0.0012, 0.0006, 0, 0.0006]
+    verdicts = [watch(shutter, frame_of(finished(1)[1], defocus=blur), 1)[0] for blur in blurs + [0.0006] * 3]
+    assert takes(verdicts) == 1 and max(place for place, verdict in enumerate(verdicts) if verdict.hold) == 3
+
+
+def test_a_new_drawing_is_taken_only_once_the_hand_has_left_however_long_it_rests():
+    _, turns = from_above(1)
+    before, after, shutter = turns[3][-1], turns[4][0], Shutter()
+    verdicts = watch(shutter, frame_of(before))
+    assert takes(verdicts) == 1
+    top_left, top_right, _, bottom_left = verdicts[0].outline * before.image().shape[1::-1] / 1920
+    on_the_village = top_left + 0.6 * (top_right - top_left) + 0.15 * (bottom_left - top_left)
+    hand = video.Hand(on_the_village, np.arctan2(*(bottom_left - top_left)[::-1]), video.SKINS[0])
+    assert takes(watch(shutter, frame_of(after, hand=hand), 2 * PATIENT_FRAMES)) == 0
+    assert takes(watch(shutter, frame_of(before, brightness=0.9, pose=np.array([0.004, 0, 0.5])))) == 0
+    assert takes(watch(shutter, frame_of(after))) == 1
+
+
+@pytest.mark.parametrize(
+    ("query", "size", "status"),
+    [
+        ("width=64&height=64&whole=1920", 64 * 64 * 4, 200),
+        ("width=64&height=64&whole=1920", 100, 400),
+        ("width=64&height=64&whole=1920", 10**6, 413),
+        ("width=9000&height=64&whole=1920", 100, 400),
+        ("width=x", 100, 400),
+    ],
+)
+def test_the_route_takes_only_a_small_whole_frame(room, query, size, status):
+    assert room.request("POST", f"/viewfinder/key?{query}", bytes(size)).status == status
