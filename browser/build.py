@@ -46,6 +46,8 @@ def build(folder: Path) -> None:
     files = {f"{version}/{name}": data for name, data in assets.items()} | _icons() | _licences()
     files |= {name: _rendered(name, version=version) for name in ("index.html", "manifest.webmanifest")}
     offline = {name: (len(data), hashlib.sha256(data).hexdigest()) for name, data in files.items()}
+    # keep.js says why.
+    files |= {f"{version}/top/{name}": data for name, data in files.items() if "/" not in name}
     files |= {name: _rendered(name, version=version, files=offline) for name in ("keep.js", "sw.js")}
     for name in earlier:
         shutil.rmtree(folder / name) if (folder / name).is_dir() else (folder / name).unlink()

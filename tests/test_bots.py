@@ -59,7 +59,12 @@ def test_what_is_not_due_or_legal_is_refused_and_changes_nothing():
 def test_score_takes_bytes_a_dict_and_its_own_rolls():
     (sheet,) = village.score((SAMPLES / "turn-numbers.jpg").read_bytes())["sheets"]
     assert (sheet["source"], sheet["total"]) == ("photo 1", 68)
-    for rolls in (sheet["rolls"], [tuple(roll) for roll in sheet["rolls"][1:]], [None, *sheet["rolls"][1:]]):
+    for rolls in (
+        sheet["rolls"],
+        np.array(sheet["rolls"]),
+        [tuple(roll) for roll in sheet["rolls"][1:]],
+        [None, *sheet["rolls"][1:]],
+    ):
         typed = {"village": sheet["village"], "turns": sheet["turns"]}
         assert village.score(typed, rolls=rolls)["sheets"][0]["total"] == 68
     assert [one["status"] for one in village.score(b"", {"village": 3}, {})["sheets"]] == ["error"] * 3
@@ -82,6 +87,15 @@ def test_the_coach_adds_up_on_any_basis_and_says_when_the_order_is_a_guess(cli, 
     text = cli("score", path, "--coach", "--html", "report.html").stdout
     assert "A strong player averages" in text and ("judged on the likeliest" in text) == bool(left_out)
     assert path.with_name("report.html").read_text("utf-8").count('class="costly"') == 3
+
+
+def test_dice_that_were_worked_out_are_coached_too():
+    sheet = truth("turn-numbers")
+    whole, gappy = (
+        village.score({"village": sheet["village"], "turns": sheet["turns"]}, rolls=rolls, coach=True)["sheets"][0]
+        for rolls in (sheet["rolls"], [*sheet["rolls"][:3], None, *sheet["rolls"][4:]])
+    )
+    assert gappy["inferred_rolls"] == [3] and gappy["coach"] == whole["coach"]
 
 
 def test_a_sheet_that_cannot_be_coached_says_why(cli, record):

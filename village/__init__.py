@@ -5,7 +5,6 @@ Every submodule is private, and may change in any release.
 """
 
 import json
-import operator
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -67,7 +66,7 @@ def score(
         else:
             sources += expand([_path("each input", given, "a path, bytes or a dict")])
     log: str | Rolls | None = None
-    if isinstance(rolls, list | tuple):
+    if isinstance(rolls, list | tuple) or hasattr(rolls, "tolist"):
         listed = parse_rolls(json.loads(_as_json("rolls", rolls)))
         # A result's rolls are all unknown if its sheet had none, and must not then wipe out another sheet's.
         log = listed if any(listed) else None
@@ -88,10 +87,10 @@ def _require(name: str, value: object, wanted: str, holds: bool) -> None:
 
 
 def _as_json(name: str, value: object) -> str:
-    """NumPy's whole numbers count as numbers."""
+    """NumPy's numbers and arrays count as plain ones."""
     try:
-        return json.dumps(value, default=operator.index)
-    except (TypeError, ValueError, RecursionError):
+        return json.dumps(value, default=lambda array: array.tolist())
+    except (AttributeError, TypeError, ValueError, RecursionError):
         raise VillageError(_Text("error.not_json", name=name)) from None
 
 

@@ -42,7 +42,9 @@
     const stopper = new AbortController();
     const watch = () => setTimeout(() => stopper.abort(), SILENCE_MS);
     let watchdog = watch();
-    const response = await fetch(name, { cache, signal: stopper.signal });
+    // The service worker would answer for a file at the top with the current version's, so each has a copy in the folder.
+    const address = name.startsWith(VERSION) ? name : `${VERSION}/top/${name}`;
+    const response = await fetch(address, { cache, signal: stopper.signal });
     if (!response.ok) throw new Error(`${name}: ${response.status}`);
     const reader = response.body.getReader();
     const parts = [];

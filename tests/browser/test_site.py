@@ -143,17 +143,18 @@ def test_a_second_tab_a_killed_tab_and_an_update_lose_nothing(new_phone, site, t
     newer = shutil.copytree(site.folder, tmp_path / "newer")
     (newer / version).rename(newer / "newer")
     old_checksum = hashlib.sha256((newer / "index.html").read_bytes()).hexdigest()
-    for name in ("index.html", "keep.js", "sw.js"):
+    # sw.js is left as it is, as if its update had been cut short: the page must manage alone.
+    for name in ("index.html", "newer/top/index.html", "keep.js"):
         text = (newer / name).read_text("utf-8").replace(version, "newer").replace(old_checksum, "changed")
         (newer / name).write_text(text, "utf-8")
     site.folder, site.finished = newer, []
     page = opened(context, table)
     assert page.locator(".history").inner_text() == rolls
     page.evaluate("""async () => {
-      const registration = await (await navigator.serviceWorker.ready).update();
-      while (!registration.waiting) await new Promise((resolve) => setTimeout(resolve, 100));
+      const current = async () => (await (await caches.match("current")).text());
+      while (!(await current()).endsWith("newer")) await new Promise((resolve) => setTimeout(resolve, 100));
     }""")
-    assert [path for path in site.finished if path.startswith("/newer/")] == [], "no file has changed"
+    assert [path for path in site.finished if path.startswith("/newer/")] == ["/newer/top/index.html"]
     site.folder = None
     page.reload()
     assert started(page).locator(".history").inner_text() == rolls

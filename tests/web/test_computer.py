@@ -3,11 +3,13 @@
 import re
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 from conftest import SAVED
 from rooms import Room, id_of
 from tables import ROLLS, game_of
 
+from village.scoring.game import NO_ROLLS
 from village.table.turns import seeded_roll
 
 
@@ -50,6 +52,28 @@ def test_the_computer_plays_each_roll_follows_corrections_and_stays_for_the_next
     room.post(f"{following}/players", leave=room.scored(following).table.sheets[0].player.id)
     assert room.scored(following).results == {}
     assert room.post(f"{table}/computer", strength="perfect").status == 400
+
+
+def test_a_correction_is_undone_past_the_computers_later_turns(room):
+    table = room.post("/tables").location
+    room.post(f"{table}/computer", strength="easy")
+    roll(room, table, range(4))
+    room.post(f"{table}/rolls/1", first=6, second=6)
+    roll(room, table, range(4, 6))
+    assert undo(room, table, back=2).status == 200
+    roll(room, table, range(6, 10))
+    assert computer(room, table).status == "scored" and computer(room, table).game.rolls[1] == tuple(ROLLS[1])
+
+
+def test_the_computer_neither_ends_the_wait_for_a_sheet_nor_vouches_for_a_mistyped_roll(room, monkeypatch):
+    table = room.post("/tables").location
+    room.post(f"{table}/computer", strength="easy")
+    roll(room, table, range(10))
+    monkeypatch.setattr("village.web.at_table.STILL_DRAWING_S", 0)
+    assert "Photograph your sheet" in room.words(table)
+    room.post(f"{table}/rolls/3", first=6, second=3)
+    room.upload(f"{table}/sheets?mine", replace(game_of(1, ROLLS), rolls=NO_ROLLS))
+    assert "Check the dice: Turn 3" in room.words(table)
 
 
 def test_a_hint_is_shown_until_the_next_drawing_and_stays_on_the_sheet(room):

@@ -43,7 +43,8 @@ def _groups(played: Village, best: Village, turns_left: int) -> Iterator[Reason]
         group, them = max(changed, key=_mean_score), Text(f"game.the_{project.word}s")
         # What the player made of the same drawings.
         parts = [other for other in theirs if set(other.cells) & set(group.cells)]
-        new_rows = [row.name for row in Row if group.touches(row) and not any(part.touches(row) for part in parts)]
+        reached = [row for row in Row if group.touches(row) and not any(part.touches(row) for part in parts)]
+        new_rows = [row.name for row in reached if not any(other.touches(row) for other in theirs)]
         if len(parts) > 1 or (parts and len(group.cells) > len(parts[0].cells) and not new_rows):
             yield gain, Text("coach.joins", projects=them, count=group.points)
         elif parts and new_rows:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from village.scoring.coach import coach
 from village.scoring.estimate import estimate
+from village.scoring.game import Field, Mark
 from village.scoring.hindsight import legal_total
 from village.table.hindsight import as_played, has_hindsight
 from village.table.result import Result
@@ -15,18 +16,28 @@ def can_be_coached(result: Result) -> bool:
     """A finished game by the rules, with its nine rolls, whose reading is not in doubt."""
     breakdown = result.breakdown
     is_sound = breakdown and not (breakdown.breaks_a_rule or breakdown.audit_failed or result.doubts)
-    return has_hindsight(result) and bool(is_sound) and not result.in_play
+    return has_hindsight(_with_inferred_rolls(result)) and bool(is_sound) and not result.in_play
+
+
+def _with_inferred_rolls(result: Result) -> Result:
+    """Those that the drawings leave no choice of."""
+    if not (result.game and result.breakdown):
+        return result
+    game = result.game
+    for turn, (roll, *others) in result.breakdown.inferred_rolls.items():
+        game = game if others else game.with_mark(Mark(Field.ROLL, turn), roll)
+    return replace(result, game=game)
 
 
 def with_coach(result: Result) -> Result:
     """Where the order of building is open, it is judged on the likeliest that gives the total shown."""
     if not can_be_coached(result):
         return result
-    assert result.game and result.breakdown
-    ordered = result
+    ordered = _with_inferred_rolls(result)
+    assert ordered.game and result.breakdown
     if not (result.estimate or result.breakdown.order_is_known):
-        likeliest = estimate(result.game)
-        ordered = replace(result, estimate=likeliest) if likeliest.total == result.total else result
+        likeliest = estimate(ordered.game)
+        ordered = replace(ordered, estimate=likeliest) if likeliest.total == result.total else ordered
     assert ordered.shown
     game = replace(as_played(ordered), scores=(None, *ordered.shown.turn_scores))
     return replace(result, coaching=coach(game)) if legal_total(game) is not None else result

@@ -87,7 +87,7 @@ class AtTable:
     @property
     def game_left_unfinished(self) -> str | None:
         """The last game, if others have just gone on from it before this phone sent its sheet."""
-        if not self.table.earlier or self.next_turn > JUST_BEGUN or self.table.sheets:
+        if not self.table.earlier or self.next_turn > JUST_BEGUN or self.table.peoples_sheets:
             return None
         last = self.visit.store.table(self.table.earlier[-1])
         summary = next((game.summary for game in self.evening if game.table.id == last.id), Summary())
@@ -106,7 +106,9 @@ class AtTable:
 
     @cached_property
     def dice_to_check(self) -> list[int]:
-        return [turn for turn in doubted_by_most(self.found.players) if self.table.played[turn]]
+        """The computer has no say, since it plays whatever dice were noted."""
+        people = [result for result in self.found.players if not self.saved(result).computer]
+        return [turn for turn in doubted_by_most(people) if self.table.played[turn]]
 
     @cached_property
     def evening(self) -> list[PastGame]:
@@ -225,4 +227,4 @@ def _is_still_playing(visit: Visit, table: SavedTable, summary: Summary) -> bool
     own, phone = table.own_sheet(visit.phone), visit.phone.id
     sheets = [own] if own else [sheet for sheet in table.sheets if phone and sheet.sender == phone]
     has_finished = any(not summary.sheets.get(sheet.id, SheetSummary()).in_play for sheet in sheets)
-    return not table.sheets or (not has_finished and _since_rolled_s(visit, table) < STILL_DRAWING_S)
+    return not table.peoples_sheets or (not has_finished and _since_rolled_s(visit, table) < STILL_DRAWING_S)

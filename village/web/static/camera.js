@@ -8,6 +8,7 @@ const JPEG_QUALITY = 0.92;
 const devices = navigator.mediaDevices;
 let isOffered = false;
 let stream = null;
+// A promise of one.
 let wakeLock = null;
 // Only the latest of each counts.
 let starts = 0;
@@ -29,6 +30,8 @@ export const hasCamera = () => isOffered;
 export async function start(video, onLost) {
   stop();
   const ownStart = starts;
+  // Before anything is awaited, since Safari grants it only just after a tap. A phone that is saving power refuses.
+  wakeLock = navigator.wakeLock?.request("screen").catch(() => null);
   const opened = await devices.getUserMedia({ video: WANTED }).catch((error) => {
     isOffered = false;
     document.documentElement.classList.remove("has-camera");
@@ -42,17 +45,13 @@ export async function start(video, onLost) {
   stream.getVideoTracks()[0].addEventListener("ended", onLost);
   video.srcObject = stream;
   video.play().catch(() => {});
-  // A phone that is saving power may refuse to stay awake.
-  const lock = await navigator.wakeLock?.request("screen").catch(() => null);
-  if (ownStart === starts) wakeLock = lock;
-  else lock?.release();
-  return ownStart === starts;
+  return true;
 }
 
 export function stop() {
   starts += 1;
   for (const track of stream?.getTracks() ?? []) track.stop();
-  wakeLock?.release();
+  wakeLock?.then((lock) => lock?.release());
   stream = null;
   wakeLock = null;
 }

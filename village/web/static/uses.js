@@ -4,6 +4,7 @@ import { get } from "./requests.js";
 import { go, main, pathOf } from "./view.js";
 
 const tableOf = (address) => address.match(/^\/tables\/\w+/)?.[0] ?? "";
+const withoutTiming = (address) => address.replace(/[?&](in_play|last)/g, "");
 
 class OneSheet {
   static isOffered() {
@@ -79,7 +80,7 @@ class WholeGame extends OneSheet {
     this.leavesThePageOpen = true;
     this.whenAutomatic = "&watched";
     this.table = tableOf(address);
-    this.isOwn = address.includes("?mine");
+    this.whose = withoutTiming(address);
     // Until then a refusal only says that the sheet is blank.
     this.hasBegun = false;
   }
@@ -99,7 +100,7 @@ class WholeGame extends OneSheet {
   }
 
   follows(address) {
-    return pathOf(address) === pathOf(this.address) || (this.isOwn && address.includes("?mine"));
+    return (this.hasBegun && pathOf(address) === pathOf(this.address)) || withoutTiming(address) === this.whose;
   }
 
   isOutdated() {

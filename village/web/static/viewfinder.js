@@ -24,6 +24,8 @@ let use = null;
 // Changes whenever the frames so far no longer count.
 let run = null;
 let isShutterPressed = false;
+// The picture that is being read. No other is taken until that is done.
+let reading = null;
 
 export const isOpen = () => Boolean(use);
 
@@ -48,16 +50,16 @@ async function judge(key, isTaken) {
 
 // Resolves to the reply that refused the held frame, if one did.
 async function read(isAutomatic) {
-  const reading = use;
+  const purpose = use;
   say(words.reading);
   panel.dataset.hint = "reading";
   await savedNames();
-  const address = reading.address + (isAutomatic ? reading.whenAutomatic : "");
+  const address = purpose.address + (isAutomatic ? purpose.whenAutomatic : "");
   const reply = await post(address, await held.jpeg(), newKey(), { slowness: 2, thinking: READING_MS });
   if (reply.status !== 200) return reply;
   navigator.vibrate?.(40);
-  const isFinished = await reading.taken(JSON.parse(reply.text).location);
-  if (isFinished && reading === use) close();
+  const isFinished = await purpose.taken(JSON.parse(reply.text).location);
+  if (isFinished && purpose === use) close();
   return null;
 }
 
@@ -71,7 +73,10 @@ async function lookOnce(state, isCurrent) {
   show(verdict);
   if (verdict.hold || isTaken) [latest, held] = [held, latest];
   if (!verdict.take && !isTaken) return;
-  const refusal = await read(!isTaken);
+  reading = read(!isTaken).finally(() => {
+    reading = null;
+  });
+  const refusal = await reading;
   state.refusals = refusal ? state.refusals + 1 : 0;
   if (!refusal || !isCurrent()) return;
   use.refusal = refusal.text;
@@ -86,6 +91,9 @@ async function watch() {
   const state = { key: newKey(), refusals: 0 };
   const isCurrent = () => run === state;
   run = state;
+  await reading?.catch(() => {});
+  if (!isCurrent()) return;
+  isShutterPressed = false;
   say(says.searching);
   while (isCurrent()) {
     const tick = pause(FRAME_MS);
@@ -96,6 +104,12 @@ async function watch() {
   }
 }
 
+// Once the tap that led here is done with. The page may have been brought up to date meanwhile, without this input.
+function openChooser(chooser) {
+  if (!chooser.isConnected) document.body.append(chooser);
+  setTimeout(() => chooser.click());
+}
+
 async function startCamera() {
   try {
     if (await camera.start(video, onCameraLost)) watch();
@@ -104,7 +118,7 @@ async function startCamera() {
     close();
     // The tap may have lapsed while the browser asked, and then the chooser stays shut.
     tell(says.noCamera, "problem");
-    setTimeout(() => chooser?.click());
+    if (chooser) openChooser(chooser);
   }
 }
 
@@ -165,9 +179,9 @@ panel.addEventListener("click", ({ target }) => {
   if (button?.id === "choose-instead") {
     const chooser = input.closest(".camera").querySelector("input:not([capture])");
     close();
-    chooser.click();
+    openChooser(chooser);
   }
-  if (button?.getAttribute("aria-pressed") === "false") {
+  if (button?.getAttribute("aria-pressed") === "false" && !reading) {
     choose(button.dataset.use);
     watch();
   }

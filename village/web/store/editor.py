@@ -169,7 +169,9 @@ class Editor:
         """Undo a change that stands, or redo one that was undone."""
         for place, before, after in change.edits:
             expected, wanted = (before, after) if change.undone else (after, before)
-            if self.get(place) not in (expected, wanted):
+            # The computer's sheet is mended afterwards, from whatever is left on it.
+            is_computers = place.slot is Slot.ANSWER and self._is_computers(place.owner)
+            if self.get(place) not in (expected, wanted) and not is_computers:
                 raise ChangedSince
             try:
                 slots.write(self._db, place, wanted)
@@ -178,6 +180,9 @@ class Editor:
         self._touch(table, change.kind, change.edits)
         query = "UPDATE changes SET undone = ?, time = ?, sequence = ?, typing = NULL WHERE id = ?"
         self._db.execute(query, (not change.undone, time.time(), self._next_in_sequence(), change.id))
+
+    def _is_computers(self, sheet: str) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM sheets WHERE id = ? AND computer NOTNULL", (sheet,)).fetchone())
 
     def take_back(self, place: Place) -> None:
         """Back to what the slot held before its latest correction: an earlier answer, or nothing."""

@@ -114,6 +114,10 @@ class SavedTable:
         return replace(self, sheets=[sheet for sheet in self.sheets if sheet.id not in sheets])
 
     @property
+    def peoples_sheets(self) -> list[SavedSheet]:
+        return [sheet for sheet in self.sheets if not sheet.computer]
+
+    @property
     def rolls(self) -> Rolls:
         return tuple(corrected or played for played, corrected in zip(self.played, self.corrected, strict=True))
 
