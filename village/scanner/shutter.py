@@ -62,6 +62,7 @@ class Shutter:
         self._kept: Glimpse | None = None
         self._steady_frames = 0
         self._misses = 0
+        self._has_just_searched = False
 
     def judge(self, frame: Array, whole_side_px: int, is_taken: bool = False) -> Verdict:
         """`frame` is a small copy of one whose longer side is `whole_side_px`. The player may have taken it already."""
@@ -100,8 +101,11 @@ class Shutter:
     def _find(self, frame: Array) -> Glimpse | None:
         """The sheet is followed from where it was found, unless finding it again shows more of its lines."""
         followed = self._found.followed_into(frame) if self._found else None
-        if followed and not followed.hidden_lines:
+        # A grid without markers is slow to find, so it is not sought in two frames running while it can be followed.
+        if followed and (not followed.hidden_lines or (self._has_just_searched and not followed.has_markers)):
+            self._has_just_searched = False
             return followed
+        self._has_just_searched = True
         sizes = tracking.GRID_SEARCH_PX
         found = tracking.by_markers(frame) or tracking.by_grid(frame, sizes[self._misses % len(sizes)])
         self._misses += not found

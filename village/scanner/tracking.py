@@ -51,6 +51,10 @@ class Glimpse:
     # False if so little of it shows that its outline is a guess.
     is_outlined: bool = True
 
+    @property
+    def has_markers(self) -> bool:
+        return self.whole == SHEET
+
     @cached_property
     def outline_px(self) -> Array:
         return project(self.warp.homography, np.array(self.whole.corners))
@@ -125,7 +129,7 @@ class Glimpse:
         if self.ink.shape != other.ink.shape:
             return self.columns * self.rows
         # A grid without markers may be found either way up.
-        ways_up = [other.ink] if self.whole == SHEET else [other.ink, np.ascontiguousarray(other.ink[::-1, ::-1])]
+        ways_up = [other.ink] if self.has_markers else [other.ink, np.ascontiguousarray(other.ink[::-1, ::-1])]
         return min(self._cells_unlike(ink) for ink in ways_up)
 
     def _cells_unlike(self, other_ink: Array) -> int:
