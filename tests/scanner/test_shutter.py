@@ -31,10 +31,21 @@ def test_a_steady_sheet_is_outlined_and_taken_once():
     assert 0.2 < cv2.contourArea(verdicts[0].outline.astype(np.float32)) < 0.7
 
 
+def board(seed, by_hand):
+    rng = np.random.default_rng(seed)
+    page = sheets.played_board(games.play(rng), Player({}, rng, False), rng, Split.TUNE, by_hand=by_hand)
+    return frame_of(photograph(page, rng, video.VIDEO))
+
+
 def test_a_board_without_markers_is_taken_too():
-    rng = np.random.default_rng(0)
-    page = sheets.played_board(games.play(rng), Player({}, rng, False), rng, Split.TUNE, by_hand=True)
-    assert takes(watch(Shutter(), frame_of(photograph(page, rng, video.VIDEO)), PATIENT_FRAMES + 4)) == 1
+    assert takes(watch(Shutter(), board(0, by_hand=True), PATIENT_FRAMES + 4)) == 1
+
+
+def test_a_board_with_faint_lines_is_taken_after_a_clear_one():
+    shutter = Shutter()
+    assert takes(watch(shutter, board(0, by_hand=True), PATIENT_FRAMES + 4)) == 1
+    faint = watch(shutter, board(1, by_hand=False), PATIENT_FRAMES + 4)
+    assert faint[5].hint is Hint.COVERED and takes(faint) == 1
 
 
 @pytest.mark.parametrize(

@@ -128,10 +128,15 @@ class Shutter:
         return Hint.LIGHT if seen.paper_level < DIM_PAPER else None
 
     def _is_covered(self, seen: Glimpse) -> bool:
-        """Some boards have lines too faint to see. The frame that was last kept shows how many."""
-        if not self._kept:
+        """Some boards have lines too faint to see. The frame that was last kept of this board shows how many."""
+        if not self._kept or _is_another_board(seen, self._kept):
             return seen.hidden_lines > 0 and not self._has_waited
         return seen.hidden_lines > 1.5 * self._kept.hidden_lines + FEW_HIDDEN_LINES * self._has_waited
+
+
+def _is_another_board(seen: Glimpse, kept: Glimpse) -> bool:
+    """A hand or a turn changes some of the cells, and another village most of them."""
+    return not seen.has_markers and seen.cells_unlike(kept) > seen.columns * seen.rows / 2
 
 
 def _is_steady(seen: Glimpse, before: Glimpse) -> bool:
