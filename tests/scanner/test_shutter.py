@@ -9,6 +9,7 @@ from training.simulator import games, sheets, video
 from training.simulator.camera import photograph
 from training.simulator.library import Split
 from training.simulator.player import Player
+from village.scanner import tracking
 from village.scanner.shutter import PATIENT_FRAMES, Hint, Shutter
 
 
@@ -41,11 +42,34 @@ def test_a_board_without_markers_is_taken_too():
     assert takes(watch(Shutter(), board(0, by_hand=True), PATIENT_FRAMES + 4)) == 1
 
 
-def test_a_board_with_faint_lines_is_taken_after_a_clear_one():
+def test_a_board_with_gaps_in_its_lines_is_taken_after_a_clear_one():
     shutter = Shutter()
     assert takes(watch(shutter, board(0, by_hand=True), PATIENT_FRAMES + 4)) == 1
-    faint = watch(shutter, board(1, by_hand=False), PATIENT_FRAMES + 4)
-    assert faint[5].hint is Hint.COVERED and takes(faint) == 1
+    with_gaps = watch(shutter, board(51, by_hand=False), PATIENT_FRAMES + 4)
+    assert with_gaps[5].hint is Hint.COVERED and takes(with_gaps) == 1
+
+
+def test_a_board_with_crosses_for_lines_is_covered_only_by_a_hand():
+    frame = board(1, by_hand=False)
+    seen = tracking.by_grid(frame.small(), tracking.GRID_SEARCH_PX[0])
+    hand = video.Hand(seen.outline_px.mean(0) / tracking.FRAME_PX - (0.15, 0), 0, video.SKINS[0])
+    assert seen.hidden_lines == 0
+    assert replace(seen, frame=replace(frame, hand=hand).small()).hidden_lines > 0
+
+
+@pytest.mark.parametrize("seed", [21, 64])
+def test_a_border_that_passes_for_an_inner_line_adds_no_cells(seed):
+    seen = tracking.by_grid(board(seed, by_hand=True).small(), tracking.GRID_SEARCH_PX[0])
+    assert (seen.columns, seen.rows, seen.hidden_lines) == (6, 5, 0)
+
+
+def test_a_soft_lens_is_waited_for_only_once_in_a_game():
+    _, turns = from_above(1)
+    shutter, soft = Shutter(), 0.0012
+    first = watch(shutter, frame_of(turns[3][-1], defocus=soft), PATIENT_FRAMES + 2)
+    assert takes(first[:10]) == 0 and takes(first) == 1
+    assert takes(watch(shutter, frame_of(turns[4][0], defocus=1.3 * soft))) == 0
+    assert takes(watch(shutter, frame_of(turns[4][0], defocus=soft), 4)) == 1
 
 
 @pytest.mark.parametrize(

@@ -88,7 +88,7 @@ class Shutter:
 
         gain = seen.sharpness - self._best.sharpness if self._best else np.inf
         self._best = best = self._best if self._best and gain <= 0 else seen
-        is_sharp = best.sharpness >= (BLURRED if self._has_waited else SHARP)
+        is_sharp = best.sharpness >= self._wanted_sharpness(best)
         take = is_sharp and gain < STILL_SHARPENING and self._steady_frames >= STEADY_FRAMES
         if take:
             self._kept, self._best, self._steady_frames = best, None, 0
@@ -97,6 +97,14 @@ class Shutter:
     @property
     def _has_waited(self) -> bool:
         return self._steady_frames >= PATIENT_FRAMES
+
+    def _wanted_sharpness(self, seen: Glimpse) -> float:
+        """A soft lens is waited for once. After that, the frame kept of this village shows the best that it can do."""
+        if self._has_waited:
+            return BLURRED
+        if self._kept and not _is_another_village(seen, self._kept):
+            return float(np.clip(self._kept.sharpness - STILL_SHARPENING, BLURRED, SHARP))
+        return SHARP
 
     def _find(self, frame: Array) -> Glimpse | None:
         """The sheet is followed from where it was found, unless finding it again shows more of its lines."""
@@ -128,15 +136,15 @@ class Shutter:
         return Hint.LIGHT if seen.paper_level < DIM_PAPER else None
 
     def _is_covered(self, seen: Glimpse) -> bool:
-        """Some boards have lines too faint to see. The frame that was last kept of this board shows how many."""
-        if not self._kept or _is_another_board(seen, self._kept):
+        """Some boards have gaps in their lines. The frame that was last kept of this board shows how many."""
+        if not self._kept or (not seen.has_markers and _is_another_village(seen, self._kept)):
             return seen.hidden_lines > 0 and not self._has_waited
         return seen.hidden_lines > 1.5 * self._kept.hidden_lines + FEW_HIDDEN_LINES * self._has_waited
 
 
-def _is_another_board(seen: Glimpse, kept: Glimpse) -> bool:
+def _is_another_village(seen: Glimpse, kept: Glimpse) -> bool:
     """A hand or a turn changes some of the cells, and another village most of them."""
-    return not seen.has_markers and seen.cells_unlike(kept) > seen.columns * seen.rows / 2
+    return seen.cells_unlike(kept) > seen.columns * seen.rows / 2
 
 
 def _is_steady(seen: Glimpse, before: Glimpse) -> bool:

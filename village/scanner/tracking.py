@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -30,6 +31,8 @@ CELL_PX, STRAY_PX = 40, 4
 STROKE_REACH_PX = 14
 # A stretch of line that is weaker than this share of the usual one is hidden.
 HIDDEN_LINE = 0.25
+# Printed sides are about 0.8 as dark as their crossings. Below this share, there is only paper between them.
+UNPRINTED_LINE = 0.4
 # Out of 255: by this much a pixel is darker than any near it in the other view, if it is new ink.
 NEW_INK = 26
 # Two views of one sheet line up within this.
@@ -89,14 +92,17 @@ class Glimpse:
 
     @cached_property
     def hidden_lines(self) -> int:
-        """How many of the cells' inner sides cannot be seen, as under a hand."""
+        """How many of the cells' inner sides cannot be seen, as under a hand.
+
+        Some boards print no sides, only a small cross where cells meet. There the crosses are counted.
+        """
         wide = cv2.dilate(self.ink, np.ones((2 * STRAY_PX + 1, 2 * STRAY_PX + 1), np.uint8))
         inside = wide[STRAY_PX:-STRAY_PX, STRAY_PX:-STRAY_PX]
-        hidden = 0
-        for lines in (inside[CELL_PX::CELL_PX], inside.T[CELL_PX::CELL_PX]):
-            strengths = percentile(lines.reshape(-1, CELL_PX), 25, axis=1)
-            hidden += int((strengths < HIDDEN_LINE * percentile(strengths, 75)).sum())
-        return hidden
+        both_ways = (inside[CELL_PX::CELL_PX], inside.T[CELL_PX::CELL_PX])
+        sides = [percentile(lines.reshape(-1, CELL_PX), 25, axis=1) for lines in both_ways]
+        crossings = inside[CELL_PX::CELL_PX, CELL_PX::CELL_PX].ravel()
+        has_sides = percentile(np.concatenate(sides), 50) > UNPRINTED_LINE * percentile(crossings, 50)
+        return sum(map(_count_hidden, sides)) if has_sides else _count_hidden(crossings)
 
     def followed_into(self, frame: Array) -> Glimpse | None:
         """The same sheet in a later frame, by the Lucas–Kanade optical flow of its grid; `None` if that is lost.
@@ -139,6 +145,11 @@ class Glimpse:
         return int((clear_of_lines.sum((1, 3)) >= CHANGED_PIXELS).sum())
 
 
+def _count_hidden(strengths: Array) -> int:
+    """They are compared with one stronger than the median, since a hand may hide half of them."""
+    return int((strengths < HIDDEN_LINE * percentile(strengths, 75)).sum())
+
+
 def _is_new(ink: Array, before: Array) -> Array:
     """A stroke that is only sharper, and so darker, is not new."""
     near = cv2.dilate(before, np.ones((2 * ALIGNED_PX + 1, 2 * ALIGNED_PX + 1), np.uint8))
@@ -168,7 +179,26 @@ def by_grid(frame: Array, long_side_px: int) -> Glimpse | None:
     table = next(filter(None, find_tables(frame, long_side_px)), None)
     if not table:
         return None
-    crossings = np.array(list(table)) + 1
+    places, points_px = np.array(list(table)), np.array(list(table.values()))
+    whole = _through_crossings(frame, places, points_px)
+    if whole.hidden_lines < ROWS - 1:
+        return whole
+    # The board's border may have passed for an inner line, which adds a row or a column of cells with no sides.
+    parts = (_through_crossings(frame, places[kept], points_px[kept]) for kept in _without_an_outer_line(places))
+    return next((part for part in parts if not part.hidden_lines), whole)
+
+
+def _through_crossings(frame: Array, places: Array, points_px: Array) -> Glimpse:
+    """`places` has the column and the row of each inner crossing."""
+    crossings = places - places.min(0) + 1
     columns, rows = (crossings.max(0) + 1).tolist()
     points_mm = (GRID.x, GRID.y) + crossings * (CELL_WIDTH, CELL_HEIGHT)
-    return Glimpse(frame, Warp.fit(points_mm, np.array(list(table.values()))), columns, rows, _grid_box(columns, rows))
+    return Glimpse(frame, Warp.fit(points_mm, points_px), columns, rows, _grid_box(columns, rows))
+
+
+def _without_an_outer_line(places: Array) -> Iterator[Array]:
+    """A mask of the crossings for each outermost line of them that a village can spare."""
+    for lines, cells in zip(places.T, (COLUMNS, ROWS), strict=True):
+        if np.ptp(lines) + 2 > cells:
+            yield lines > lines.min()
+            yield lines < lines.max()
