@@ -124,10 +124,12 @@ def whole_game(data: Path, split: Split, board: str, seed: int) -> list[str]:
                         *["frames that accused"] * bool(sheet["rule_breaks"] and not sheet["doubts"]),
                     ]
         (sheet,) = _sheets(server, table) or [{"status": "not taken"}]
-    if sheet["status"] == "scored":
-        return [*tally, "exact" if sheet["total"] == game.total else "WRONG as scored"]
-    print(f"{board} {seed}: {sheet['status']}", flush=True)
-    return [*tally, str(sheet["status"])]
+    outcome = str(sheet["status"])
+    if outcome == "scored":
+        outcome = "exact" if sheet["total"] == game.total else "WRONG as scored"
+    if outcome != "exact":
+        print(f"{board} {seed}: {outcome}", flush=True)
+    return [*tally, outcome]
 
 
 def _sheets(server: Server, table: str) -> list[dict[str, object]]:
