@@ -20,6 +20,12 @@ function fail(error) {
   postMessage({ failure: lines.filter((line) => /^\w*Error/.test(line)).pop() ?? lines.pop() });
 }
 
+// A crash inside Python, as for lack of memory, shows only as this. The request that it was answering never ends.
+onunhandledrejection = (event) => {
+  event.preventDefault();
+  fail(event.reason);
+};
+
 const program = startPython().then((python) => python.pyimport("browser.inside.serving"));
 program.then(() => postMessage({ ready: true }), fail);
 

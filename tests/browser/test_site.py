@@ -20,6 +20,16 @@ from browser.bundle import ROOT
 from training.benchmarks.serving import Server
 
 STARTING_MS = 120_000
+# Once a photo's sheet is on a canvas, Python's next call for random bytes fails. That ends Python as a trap would.
+CRASH_ON_A_PHOTO = """() => {
+    const { getContext } = OffscreenCanvas.prototype;
+    OffscreenCanvas.prototype.getContext = function (...options) {
+        crypto.getRandomValues = () => {
+            throw new WebAssembly.RuntimeError("out of bounds");
+        };
+        return getContext.apply(this, options);
+    };
+}"""
 
 
 @pytest.fixture
@@ -261,6 +271,29 @@ def test_odd_files_a_reloaded_camera_and_a_full_store_are_explained(new_phone, s
     page.get_by_text("See the podium").tap()
     expect(page.locator(".turn, #invite")).to_have_count(0)
     expect(page.locator(".ranking li")).to_have_count(sheets)
+
+
+def test_a_photo_is_read_again_if_python_crashes_on_it(new_phone, site):
+    page = opened(new_phone(), site.url)
+    (crashing,) = page.workers
+    crashing.evaluate(CRASH_ON_A_PHOTO)
+    send(page, "Score a sheet", PHOTO)
+    expect(total(page)).to_have_text("68", timeout=STARTING_MS)
+    assert crashing not in page.workers
+
+
+def test_a_photo_that_always_crashes_python_is_kept_and_the_page_says_so(new_phone, site):
+    def sabotage(worker):
+        worker.evaluate(CRASH_ON_A_PHOTO)
+
+    page = new_phone().new_page()
+    page.on("worker", sabotage)
+    page.goto(site.url)
+    send(started(page), "Score a sheet", PHOTO)
+    expect(page.get_by_role("status")).to_contain_text("The program stopped", timeout=STARTING_MS)
+    page.remove_listener("worker", sabotage)
+    page.locator("#resend").tap()
+    expect(total(page)).to_have_text("68", timeout=STARTING_MS)
 
 
 def test_the_first_visit_shows_progress_and_a_failed_download_can_be_tried_again(new_phone, site, tmp_path):
