@@ -14,7 +14,10 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(params=Engine)
-def driver(request):
+def driver(request, monkeypatch):
+    # On Linux, WebKit's background compiler interrupts the worker with signals. In version 2.50, one that lands
+    # in running WebAssembly can corrupt it. With this the worker waits for the compiler, so none lands there.
+    monkeypatch.setenv("JSC_useConcurrentJIT", "0")
     for program in request.param.programs:
         need(shutil.which(program), program)
     with browser(request.param) as running:
