@@ -62,6 +62,11 @@ def one(project: Project | None) -> Text:
     return Text(f"game.a_{project.word}" if project else "game.nothing")
 
 
+def the(project: Project, count: int) -> Text:
+    """'the house', or 'the houses'."""
+    return Text(f"game.the_{project.word}s" if count > 1 else f"game.the_{project.word}")
+
+
 def rule_breaks(game: Game, path: list[Move], orders: Orders) -> Iterator[Finding]:
     """The faults of one order. Where equally good orders blame other cells, the message names those too."""
     own = {move.cell for move in path if _slips(move, game)}
@@ -121,7 +126,7 @@ def miscount(turn: int, written: int, points: int, groups: Sequence[Group]) -> F
     cells: dict[Project, int] = {}
     for group in scoring:
         cells[group.project] = cells.get(group.project, 0) + len(group.cells)
-    names = listing(Text(f"game.the_{project.word}{'s' * (count > 1)}") for project, count in cells.items())
+    names = listing(the(project, count) for project, count in cells.items())
     text = Text("game.miscount", turn=turn, written=written, groups=names, points=points, count=sum(cells.values()))
     return Finding(Slip.TURN, text, turn=turn)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from village.scoring.board import CELL_NAMES, COLUMNS, Group
-from village.scoring.findings import Finding, Slip, one
+from village.scoring.findings import Finding, Slip, one, the
 from village.scoring.orders import Move
 from village.scoring.rules import BONUS_TURNS, SETUP, dice_tasks
 from village.scoring.variants import Building, Counting, Rules
@@ -88,6 +88,6 @@ def _about_counting(kind: Counting, path: list[Move], groups: Sequence[Sequence[
 
 
 def _named(group: Group) -> Text:
-    name = Text(f"game.the_{group.project.word}{'s' * (len(group.cells) > 1)}")
+    name = the(group.project, len(group.cells))
     cells = " ".join(CELL_NAMES[cell] for cell in group.cells)
     return Text("game.group_on", name=name, cells=cells, points=group.points)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from enum import StrEnum, auto
 
 from village.scoring.board import CELL_NAMES, Group, Project, Row, Village
-from village.scoring.findings import Finding, Slip, one
+from village.scoring.findings import Finding, Slip, one, the
 from village.scoring.game import Rolls
 from village.scoring.rules import SETUP, Roll
 from village.words import Text, listing
@@ -74,7 +74,7 @@ def points_of(groups: list[Group]) -> Text:
     """'4 for the forests and 1 for the lake'."""
     parts = []
     for group in groups:
-        name = Text(f"game.the_{group.project.word}{'s' * (len(group.cells) > 1)}")
+        name = the(group.project, len(group.cells))
         parts.append(Text("rules.group_points", points=group.points, name=name))
     return listing(parts)
 
