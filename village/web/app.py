@@ -9,7 +9,6 @@ from contextlib import suppress
 from urllib.parse import parse_qsl
 
 from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
@@ -26,6 +25,7 @@ from village.web.site import Site, Visit
 from village.web.store.editor import ChangedSince
 from village.web.store.requests import KeyReused, Repeated
 from village.web.store.saved import NotFound
+from village.web.threads import in_thread
 from village.web.uploads import Refused, limited
 from village.web.viewfinder import judge_frame
 from village.words import Text, VillageError
@@ -139,7 +139,7 @@ def _page(show: Callable[..., Response]) -> Endpoint:
         visit = Visit(request)
         if "table" in request.path_params and show not in UNSCORED:
             await visit.site.counting.score(visit.site.scorer, request.path_params["table"], visit.lang)
-        return await run_in_threadpool(show, visit, **request.path_params)
+        return await in_thread(show, visit, **request.path_params)
 
     return endpoint
 
@@ -148,8 +148,8 @@ def _form(change: Callable[..., str]) -> Endpoint:
     async def endpoint(request: Request) -> Response:
         body = b"".join([chunk async for chunk in limited(request, MAX_LOG_BYTES, Text("page.too_much_text"))])
         visit = Visit(request, dict(parse_qsl(body.decode(errors="replace"), keep_blank_values=True)))
-        await run_in_threadpool(visit.store.check_is_new, visit.key)
-        return await _changed(visit, await run_in_threadpool(change, visit, **request.path_params))
+        await in_thread(visit.store.check_is_new, visit.key)
+        return await _changed(visit, await in_thread(change, visit, **request.path_params))
 
     return endpoint
 
@@ -158,9 +158,9 @@ def _upload(save: Callable[..., str]) -> Endpoint:
     async def endpoint(request: Request) -> Response:
         visit = Visit(request)
         uploads, unread = await visit.site.intake.read(request, visit.lang)
-        villages = await run_in_threadpool(photos.villages_among, uploads, visit, request.path_params.get("table"))
+        villages = await in_thread(photos.villages_among, uploads, visit, request.path_params.get("table"))
         unread += len(uploads) - len(villages)
-        return await _changed(visit, await run_in_threadpool(save, visit, villages, unread, **request.path_params))
+        return await _changed(visit, await in_thread(save, visit, villages, unread, **request.path_params))
 
     return endpoint
 
@@ -169,7 +169,7 @@ def _dice_photo(save: Callable[..., str]) -> Endpoint:
     async def endpoint(request: Request) -> Response:
         visit = Visit(request)
         lists = await visit.site.intake.read_dice(request, visit.lang)
-        return await _changed(visit, await run_in_threadpool(save, visit, lists, **request.path_params))
+        return await _changed(visit, await in_thread(save, visit, lists, **request.path_params))
 
     return endpoint
 

@@ -7,10 +7,9 @@ import logging
 import threading
 from weakref import WeakValueDictionary
 
-from starlette.concurrency import run_in_threadpool
-
 from village.web.scores import Scorer
 from village.web.store.saved import NotFound
+from village.web.threads import in_thread
 from village.words import Lang
 
 
@@ -22,7 +21,7 @@ class Counting:
     async def score(self, scorer: Scorer, table: str, lang: Lang) -> None:
         """The phones of a slow table wait here without a thread each, which other tables need."""
         async with self._queues.setdefault((asyncio.get_running_loop(), table), asyncio.Lock()):
-            await run_in_threadpool(scorer.score, table, lang)
+            await in_thread(scorer.score, table, lang)
 
     def wake(self) -> None:
         self._has_work.set()

@@ -5,13 +5,13 @@ from __future__ import annotations
 from functools import lru_cache
 
 import numpy as np
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from village.scanner.shutter import Shutter
 from village.scanner.tracking import FRAME_PX
 from village.web.site import Visit, bad_form
+from village.web.threads import in_thread
 from village.web.uploads import limited
 from village.words import Text
 
@@ -45,6 +45,6 @@ async def judge_frame(request: Request) -> Response:
     rgba = np.frombuffer(levels, np.uint8).reshape(height, width, CHANNELS)
     frame = np.dstack([rgba[..., channel] for channel in (2, 1, 0)])
     shutter = _shutter(request.path_params["key"])
-    verdict = await run_in_threadpool(shutter.judge, frame, whole_side_px, visit.has("taken"))
+    verdict = await in_thread(shutter.judge, frame, whole_side_px, visit.has("taken"))
     outline = None if verdict.outline is None else verdict.outline.round(4).tolist()
     return JSONResponse({"hint": verdict.hint, "outline": outline, "hold": verdict.hold, "take": verdict.take})
