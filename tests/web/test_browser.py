@@ -5,14 +5,14 @@ import re
 from conftest import SAMPLES, truth
 from phones import from_menu, look, menu, on_first_screen, send, tap_dice, total
 from playwright.sync_api import expect
-from tables import ROLLS, during_play, exported, game_of, log_of, photo_of, table_with, tapped_in
+from tables import ROLLS, during_play, exported, game_of, log_of, photo_of, rolls_at, table_with, tapped_in
 
 from village.scoring.board import CELL_NAMES, Project
 
 BOARD = truth("other-board")
 
 
-def test_an_evening_from_the_first_roll_to_a_corrected_score(phone):
+def test_an_evening_from_the_first_roll_to_a_corrected_score(phone, server):
     host = phone()
     host.get_by_role("link", name="Print sheets").tap()
     with host.expect_response(lambda response: ".pdf" in response.url) as shown:
@@ -25,7 +25,10 @@ def test_an_evening_from_the_first_roll_to_a_corrected_score(phone):
     guest = phone(host.url, locale="fr-FR")
 
     host.get_by_role("button", name="Roll the dice!").tap()
-    expect(guest.locator(".tasks")).to_contain_text("Dessinez")
+    expect(guest.locator(".history li")).to_have_count(1)
+    (thrown,) = rolls_at(server, host.url.removeprefix(server.url))
+    for die in thrown:
+        expect(guest.locator(".tasks")).to_contain_text(f"en colonne {die}")
     from_menu(guest, "Annuler")
     expect(host.locator("#ready")).to_be_visible()
     host.get_by_role("link", name="We have real dice").tap()
