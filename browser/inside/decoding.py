@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import partial
@@ -24,6 +25,15 @@ from village.words import Text, VillageError
 
 # Older iPhones have no canvas with more pixels than a square of this side.
 MAX_CANVAS_PX = 4096
+# How the picture formats start. The site has no Pillow to ask, and a browser tells only by decoding a whole file.
+PICTURE_START = re.compile(
+    rb"\xff\xd8\xff|\x89PNG|%PDF-\d|RIFF....WEBP|II\*\0|MM\0\*|GIF8[79]a|BM....\0{4}|....ftyp(?:hei|mif|avi)", re.DOTALL
+)
+
+
+def starts_like_a_picture(head: bytes) -> bool:
+    """Whether a file in a zip is worth decoding, although its name is not a picture's."""
+    return bool(PICTURE_START.match(head))
 
 
 @asynccontextmanager

@@ -7,7 +7,7 @@ from dataclasses import replace
 from starlette.requests import Request
 
 from browser.inside.canvas import as_jpeg
-from browser.inside.decoding import opened
+from browser.inside.decoding import opened, starts_like_a_picture
 from browser.inside.opencv.mats import Array
 from village.formats.archive import files_in
 from village.reading.scan import Scan
@@ -25,7 +25,7 @@ class BrowserIntake(Intake):
     async def read(self, request: Request, lang: Lang) -> tuple[list[Upload], int]:
         name = Text("page.your_photo").say(lang)
         found: list[Scan | VillageError] = []
-        for inner, data in files_in(await request.body(), name):
+        for inner, data in files_in(await request.body(), name, starts_like_a_picture):
             try:
                 found += [data] if isinstance(data, VillageError) else await _scan_photo(data, inner)
             except VillageError as error:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
+from village.formats.file_kind import HEAD_BYTES, is_picture, is_zip
 from village.formats.text import too_large
 from village.limits import MAX_PHOTO_BYTES, MAX_UNZIPPED_BYTES, MAX_ZIP_FILES
 from village.words import Text, VillageError
@@ -19,9 +20,6 @@ READ = re.compile(r"\.(jpe?g?|jfif|mpo|png|hei[cf]|hif|avif|webp|tiff?|bmp|gif|p
 PASSED_OVER = re.compile(
     r"\.(dng|cr[23]|nef|arw|raf|orf|rw2|raw|jxl|jp2|psd|svg|xcf|tga|p[bgp]m|docx|odt|pages|zip|7z|rar)$", re.IGNORECASE
 )
-PICTURE_START = re.compile(
-    rb"\xff\xd8\xff|\x89PNG|%PDF|RIFF....WEBP|II\*\x00|MM\x00\*|GIF8|....ftyp(?:hei|mif|avi)", re.DOTALL
-)
 ENCRYPTED = 0x1
 # A file may come with its own folder, and with hidden copies of both.
 ENTRIES_PER_FILE = 4
@@ -32,12 +30,14 @@ def counted_order(name: str) -> str:
     return re.sub(r"\d+", lambda number: number[0].zfill(12), name.casefold())
 
 
-def is_zip(data: bytes) -> bool:
-    return data.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+def files_in(
+    data: bytes, name: str, is_picture: Callable[[bytes], bool] = is_picture
+) -> Iterator[tuple[str, bytes | VillageError]]:
+    """The file itself; or each sheet's file in a zip, at any depth, one at a time. Raises for the zip as a whole.
 
-
-def files_in(data: bytes, name: str) -> Iterator[tuple[str, bytes | VillageError]]:
-    """The file itself; or each sheet's file in a zip, at any depth, one at a time. Raises for the zip as a whole."""
+    `is_picture` judges the start of a file whose name does not say what it is. The static site passes its own
+    function, because it has none of the libraries that the default one asks.
+    """
     if not is_zip(data):
         yield name, data
         return
@@ -50,7 +50,7 @@ def files_in(data: bytes, name: str) -> Iterator[tuple[str, bytes | VillageError
     listed = sorted(archive.infolist(), key=lambda member: counted_order(member.filename))
     if len(listed) > MAX_ZIP_FILES * ENTRIES_PER_FILE:
         raise VillageError(Text("error.too_many_files", name=name, count=len(listed), limit=MAX_ZIP_FILES))
-    members = [member for member in listed if _may_be_a_sheet(archive, member)]
+    members = [member for member in listed if _may_be_a_sheet(archive, member, is_picture)]
     if not members:
         raise VillageError(Text("error.empty_zip", name=name))
     if len(members) > MAX_ZIP_FILES:
@@ -62,7 +62,7 @@ def files_in(data: bytes, name: str) -> Iterator[tuple[str, bytes | VillageError
         yield inner, _unpacked(archive, member, inner)
 
 
-def _may_be_a_sheet(archive: ZipFile, member: ZipInfo) -> bool:
+def _may_be_a_sheet(archive: ZipFile, member: ZipInfo, is_picture: Callable[[bytes], bool]) -> bool:
     """By its name or, failing that, by its first bytes."""
     if any(re.match(r"\.[^.]|__MACOSX", part) for part in re.split(r"[/\\]", member.filename)):
         return False
@@ -70,9 +70,10 @@ def _may_be_a_sheet(archive: ZipFile, member: ZipInfo) -> bool:
         return True
     try:
         with archive.open(member) as file:
-            return bool(PICTURE_START.match(file.read(16)))
+            head = file.read(HEAD_BYTES)
     except Exception:  # It is then named as a file that could not be read.
         return True
+    return is_picture(head)
 
 
 def _unpacked(archive: ZipFile, member: ZipInfo, name: str) -> bytes | VillageError:

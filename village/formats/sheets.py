@@ -5,7 +5,8 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from village.formats.archive import files_in, is_zip
+from village.formats.archive import files_in
+from village.formats.file_kind import FileKind, is_zip, kind_of
 from village.formats.record import parse_record
 from village.formats.text import decode, too_large
 from village.limits import MAX_RECORD_BYTES
@@ -15,8 +16,6 @@ from village.words import Text, VillageError
 if TYPE_CHECKING:
     from village.scanner.observer import Observer
 
-# This much of a file's start shows whether it is text.
-HEAD_BYTES = 400
 # In a score card's metadata, so that a card left among the photos is not taken for another player.
 CARD_MARK, CARD_MARK_WITHIN = "village score card", 1024
 
@@ -55,7 +54,7 @@ def is_card(data: bytes) -> bool:
 
 
 def _entries_of_one(data: bytes, name: str, keep_pictures: bool, observer: Observer | None) -> list[Entry]:
-    if _is_record(data, name):
+    if kind_of(data, name) is FileKind.JSON:
         if len(data) > MAX_RECORD_BYTES:
             raise too_large(name, MAX_RECORD_BYTES)
         text, _ = decode(data, name)
@@ -65,10 +64,3 @@ def _entries_of_one(data: bytes, name: str, keep_pictures: bool, observer: Obser
 
     found = scan_file(data, name, keep_pictures, observer or NO_OBSERVER)
     return [Entry(name, Failure(one.text) if isinstance(one, VillageError) else one) for one in found]
-
-
-def _is_record(data: bytes, name: str) -> bool:
-    """JSON's brackets are ASCII, which shows through every encoding once the zero bytes are gone."""
-    start = data[:HEAD_BYTES].replace(b"\0", b"").decode("ascii", errors="ignore").lstrip()
-    named_so = "{" in start and "".join(start.split()).isprintable() and name.lower().endswith(".json")
-    return start.startswith(("{", "[")) or named_so

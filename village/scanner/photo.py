@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import io
 import struct
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from importlib import import_module
 
 import numpy as np
 from PIL import Image, ImageFile
 
+from village.formats.file_kind import PDFIUM_LOCK, FileKind, kind_of, pillow_decoder
 from village.limits import MAX_COSTLY_PIXELS, MAX_HEIC_PIXELS, MAX_JPEG_PIXELS, MAX_PAGE_MM, MAX_PAGES, MAX_PIXELS
 from village.scanner import jpeg
 from village.scanner.arrays import Array
@@ -20,8 +19,6 @@ from village.scanner.picture import Picture, check_size
 from village.scanner.pixels import STRIP_ROWS, bgr_of, upright
 from village.words import Text, VillageError
 
-# Pillow's decoders, each by its plugin. The others are of no use here, and some of them run outside programs.
-PLUGINS = ("Jpeg", "Png", "Bmp", "Gif", "WebP", "Tiff", "Avif")
 EXIF_ORIENTATION = 0x0112
 # A TIFF page with the lowest bit of this tag set is a reduced copy of another, and with the third a mask.
 TIFF_SUBFILE_TYPE, NOT_A_PAGE = 254, 0b101
@@ -29,39 +26,32 @@ TIFF_SUBFILE_TYPE, NOT_A_PAGE = 254, 0b101
 NO_DATA = 128
 # PDF pages have no pixels of their own. This is 300 dots an inch on A4.
 PDF_LONG_SIDE_PX = 3500
-# PDFium may not be entered by two threads at once.
-_pdfium = threading.Lock()
 
 
 def open_pictures(data: bytes, name: str) -> list[Picture]:
     """The pages of a file, checked against the limits but not yet decoded. Raises VillageError."""
     if not data:
         raise VillageError(Text("error.empty", name=name))
-    if b"%PDF-" in data[:1024] and not data.startswith((b"\xff\xd8", b"\x89PNG")):
+    kind = kind_of(data)
+    if kind is FileKind.PDF:
         return _pdf_pages(data, name)
     with _decoding(name):
-        data = jpeg.with_height(data) if data.startswith(jpeg.START) else data
-        if data[4:8] == b"ftyp":
-            # A file's brand does not say which decoder can open it: AVIF and HEIC may both call themselves `mif1`.
-            try:
-                _open(data, name)
-            except (SyntaxError, OSError, ValueError, RuntimeError, VillageError):
-                return [_heif_picture(data, name)]
-        return _pillow_pages(data, name)
-
-
-def _open(data: bytes, name: str) -> ImageFile.ImageFile:
-    """Reads the header only. `Image.open` would apply a limit that only a setting for the whole process can lift."""
-    for plugin in PLUGINS:
-        import_module(f"PIL.{plugin}ImagePlugin")
-        decoder, accepts = Image.OPEN.get(plugin.upper(), (None, None))
-        if decoder and accepts and accepts(data[:16]) is True:
-            return decoder(io.BytesIO(data), "")
+        if kind is FileKind.HEIF_PICTURE:
+            return [_heif_picture(data, name)]
+        if kind is FileKind.PILLOW_PICTURE:
+            return _pillow_pages(jpeg.with_height(data) if data.startswith(jpeg.START) else data, name)
     raise VillageError(Text("error.not_an_image", name=name))
 
 
+def _open(data: bytes) -> ImageFile.ImageFile:
+    """Reads the header only. `Image.open` would apply a limit that only a setting for the whole process can lift."""
+    decoder = pillow_decoder(data)
+    assert decoder, "Only a file that Pillow accepts is opened here."
+    return decoder(io.BytesIO(data), "")
+
+
 def _pillow_pages(data: bytes, name: str) -> list[Picture]:
-    image, pictures = _open(data, name), []
+    image, pictures = _open(data), []
     frames = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
     if frames > 2 * MAX_PAGES:
         _check_pages(frames, name)
@@ -95,7 +85,7 @@ def _check_pages(pages: int, name: str) -> None:
 
 def _pixels(data: bytes, name: str, frame: int, long_side_px: int) -> Array:
     with _decoding(name):
-        image = _open(data, name)
+        image = _open(data)
         if image.format == "JPEG" and image.mode in ("RGB", "L"):
             pixels = jpeg.decoded(data, max(image.size) // long_side_px)
             if pixels is not None:
@@ -105,7 +95,7 @@ def _pixels(data: bytes, name: str, frame: int, long_side_px: int) -> Array:
         except OSError:
             # Some phones leave out only the marker that ends a JPEG.
             if data.startswith(jpeg.START):
-                image = _open(data + jpeg.END, name)
+                image = _open(data + jpeg.END)
                 pixels = _decoded(image, frame, long_side_px)
                 last_block = np.asarray(image.crop((image.width - 2, image.height - 1, *image.size)))
                 if (last_block != NO_DATA).any():
@@ -124,8 +114,6 @@ def _decoded(image: ImageFile.ImageFile, frame: int, long_side_px: int) -> Array
 def _heif_picture(data: bytes, name: str) -> Picture:
     import pillow_heif
 
-    if not pillow_heif.is_supported(io.BytesIO(data)):
-        raise VillageError(Text("error.not_an_image", name=name))
     file = pillow_heif.open_heif(io.BytesIO(data))
     plain = file.mode == "RGB" and file.info["bit_depth"] == 8
     check_size(file.size, MAX_HEIC_PIXELS if plain else MAX_COSTLY_PIXELS, name)
@@ -153,7 +141,7 @@ def _reading_pdf(name: str) -> Iterator[None]:
     import pypdfium2
 
     try:
-        with _pdfium:
+        with PDFIUM_LOCK:
             yield
     except pypdfium2.PdfiumError as error:
         locked = "password" in str(error).lower() or "security" in str(error).lower()

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from village.formats.archive import PASSED_OVER, PICTURE_START, READ, counted_order
+from village.formats.archive import PASSED_OVER, READ, counted_order
+from village.formats.file_kind import HEAD_BYTES, is_picture
 from village.formats.sheets import count_pictures, entries_of
 from village.formats.text import too_large
 from village.limits import MAX_PHOTO_BYTES, MAX_RECORD_BYTES
@@ -68,7 +69,7 @@ def _is_record(file: os.DirEntry[str]) -> bool:
 def _is_picture(file: os.DirEntry[str]) -> bool:
     try:
         with Path(file).open("rb") as opened:
-            return bool(PICTURE_START.match(opened.read(16)))
+            return is_picture(opened.read(HEAD_BYTES))
     except OSError:
         return False
 

@@ -9,8 +9,8 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import NamedTuple
 
-from village.formats.archive import PICTURE_START
 from village.formats.corrections import SheetAnswers
+from village.formats.file_kind import is_picture
 from village.formats.text import decode, too_large
 from village.limits import MAX_LOG_BYTES, MAX_PHOTO_BYTES
 from village.reading.verdict import RollCosts
@@ -41,7 +41,7 @@ def read_rolls(argument: str) -> GivenRolls:
         data, name = os.fsencode(argument), "--rolls"
     else:
         data, name = read_bytes(argument, MAX_PHOTO_BYTES), argument
-        if PICTURE_START.match(data):
+        if is_picture(data):
             return _from_photo(data, name)
     if len(data) > MAX_LOG_BYTES:
         raise too_large(name, MAX_LOG_BYTES)
