@@ -2,7 +2,7 @@
 
 There is a reader for each form: `table` where a header names the dice, `notes` for turns with labels, and `bare` for
 the rest. Each says which text it passed over, and `turns` holds them all to one rule: text is never skipped if skipping
-it could move a roll.
+it could move a roll. `remarks` refuses a log in which some of that text could correct a roll.
 """
 
 from __future__ import annotations
@@ -10,7 +10,8 @@ from __future__ import annotations
 import re
 
 from village.formats.dicelog import bare, notes, table
-from village.formats.dicelog.lines import BadLine, Found, LogLine, plain_lines
+from village.formats.dicelog.lines import BadLine, Found, LogLine, plain_lines, words_beside_dice
+from village.formats.dicelog.remarks import check_no_remark_is_a_roll, check_no_roll_is_a_correction
 from village.formats.dicelog.turns import by_turn, check_nothing_moved
 from village.scoring.game import Rolls
 from village.words import Text, VillageError
@@ -37,18 +38,24 @@ def parse_log(text: str, name: str, unfinished: bool = False) -> Rolls:
         if not found.rolls and not (unfinished and only_headings):
             raise VillageError(Text("error.no_rolls", name=name))
         check_nothing_moved(found)
-        return by_turn(found.rolls, unfinished)
+        check_no_roll_is_a_correction(found.rolls, lines)
+        rolls = by_turn(found.rolls, unfinished)
+        check_no_remark_is_a_roll(found, rolls, lines)
+        return rolls
     except BadLine as bad:
         raise VillageError(Text("error.at_line", name=name, line=bad.line, cause=bad.cause)) from None
 
 
 def _from_text(lines: list[LogLine]) -> Found:
     """Labelled and bare lines may be mixed, as when `village roll` continues a player's own list."""
+    remarks = notes.remarks_in(lines)
     lines = notes.without_remarks(lines)
     if rows := table.read_row_a_die(lines):
-        return rows
+        return rows._replace(remarks=[*remarks, *rows.remarks])
     parts = [part for line in table.without_numbered_header(lines) for part in notes.cut_at_labels(line)]
     labelled = notes.read([part for part in parts if part.turn is not None])
     unlabelled = bare.read([part for part in parts if part.turn is None], alone=not labelled.rolls)
     rolls = sorted([*unlabelled.rolls, *labelled.rolls], key=lambda logged: logged.line)
-    return Found(rolls, [*labelled.skipped, *unlabelled.skipped])
+    remarks += [notes.before_first_label(line) for line in lines]
+    remarks += [words_beside_dice(part) for part in parts]
+    return Found(rolls, [*labelled.skipped, *unlabelled.skipped], remarks)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from village.scoring.rules import FACES, LAST_TURN, Roll
@@ -64,6 +65,8 @@ class Found(NamedTuple):
 
     rolls: list[Logged]
     skipped: list[LogLine]
+    # Text that cannot stand in a roll's place, but might correct a roll: comments, notes, footers and the like.
+    remarks: Sequence[LogLine] = ()
 
 
 class BadLine(Exception):
@@ -89,6 +92,16 @@ def is_footer(text: str) -> bool:
     digits = re.findall(r"\d+", text)
     may_be_dice = len("".join(digits)) >= 2 * LAST_TURN or (len(digits) == 2 and set(digits) <= set("123456"))
     return bool(_SIGNING_OFF.match(text) or (_COUNT.match(text) and not may_be_dice))
+
+
+def is_comment(text: str) -> bool:
+    """Whether a whole line is a comment. A roll in such a line was taken out on purpose."""
+    return text.lstrip().startswith(("#", "//"))
+
+
+def words_beside_dice(line: LogLine) -> LogLine:
+    """What is left of a line once its digits have been read, such as "lucky!" in "6 6 lucky!"."""
+    return line._replace(text=re.sub(r"\d", " ", line.text))
 
 
 def is_empty(text: str) -> bool:

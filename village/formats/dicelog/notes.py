@@ -6,7 +6,17 @@ import re
 from collections.abc import Iterator
 
 from village.formats.dicelog.dice import digit_count, numbers, rolls_of
-from village.formats.dicelog.lines import DIE_NAMES, SETUP_WORDS, TURN_WORDS, YEAR, Found, LogLine, is_empty, is_footer
+from village.formats.dicelog.lines import (
+    DIE_NAMES,
+    SETUP_WORDS,
+    TURN_WORDS,
+    YEAR,
+    Found,
+    LogLine,
+    is_comment,
+    is_empty,
+    is_footer,
+)
 from village.scoring.rules import SETUP
 
 _LABEL = re.compile(
@@ -17,7 +27,30 @@ _NUMBERED = re.compile(rf"^[\s*#-]{{0,3}}(\d{{1,2}})(?:st|nd|rd|th|er|eme|e)?\s?
 # In "roll 3 5" and "roll 35" the number is dice, not a turn.
 _ROLL_OF = re.compile(r"\W*(?:roll|throw|lancer|jet)\s*\d[^\d:=]{0,3}\d\W*")
 _DICE_THEN_LABEL = re.compile(r"\W*[1-6]\W{0,3}[1-6]\W*\n\W*")
-_REMARK = re.compile(r"(?:^|\s)(?:#(?!\d)|//).*|(?<=\d)\s*\([^()]*[a-z]{3}[^()]*\)")
+# A comment runs from # or // to the end of the line. "#4" is the number of a turn.
+_COMMENT = r"(?:^|\s)(?:#(?!\d)|//).*"
+# Brackets after a roll hold a remark if there is a word in them. Without a word they hold dice or a sum.
+_IN_BRACKETS = r"(?<=\d)\s*(?:\((?=[^()]*[a-z]{3})[^()]*\)|\[(?=[^\[\]]*[a-z]{3})[^\[\]]*\])"
+_REMARK = re.compile(f"{_COMMENT}|{_IN_BRACKETS}")
+
+
+def remarks_in(lines: list[LogLine]) -> list[LogLine]:
+    """The text that `without_remarks` takes out, except for the lines that are comments as a whole."""
+    remarks = []
+    for line in lines:
+        if is_comment(line.text):
+            continue
+        if is_footer(line.text):
+            remarks.append(line)
+        else:
+            remarks += [line._replace(text=remark) for remark in _REMARK.findall(line.text)]
+    return remarks
+
+
+def before_first_label(line: LogLine) -> LogLine:
+    """The text that `cut_at_labels` leaves out of a line, such as "Anna" in "Anna, turn 4: 2 2". It may be empty."""
+    label = _LABEL.search(line.text)
+    return line._replace(text=line.text[: label.start()] if label else "")
 
 
 def without_remarks(lines: list[LogLine]) -> list[LogLine]:
