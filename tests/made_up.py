@@ -6,6 +6,7 @@ import numpy as np
 
 from village.formats.saved_scan import scan_from_json
 from village.scoring.board import CELL_NAMES
+from village.scoring.rules import TURNS
 from village.table.entry import Entry
 from village.table.scorer import score_table
 
@@ -75,4 +76,6 @@ def scan_of(*ways_up, own_sheet=True):
 
 
 def scored(*marks, answers=None):
-    return score_table([Entry("photo", scan_of(one), answers=dict(answers or {})) for one in marks])
+    """These tests are about reading, so the player remembers no turn and is asked only about marks."""
+    entries = [Entry("photo", scan_of(one), answers=dict(answers or {}), forgotten=frozenset(TURNS)) for one in marks]
+    return score_table(entries)

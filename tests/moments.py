@@ -5,7 +5,7 @@ from functools import cache
 from urllib.parse import urlencode
 
 import numpy as np
-from conftest import SAMPLES
+from conftest import SAMPLES, truth
 from tables import PHOTO, ROLLS, during_play, game_of, log_of, photo_of, table_of, table_with, tapped_in
 
 from training.simulator.misplayed import misplayed
@@ -209,6 +209,23 @@ def miscount(phone):
 @moment
 def misunderstanding(phone):
     return phone.post("/sheets", misunderstood_photo()).location
+
+
+@moment
+def adds_up(phone):
+    return phone.post("/sheets?mine", sample("written-scores")).location
+
+
+@moment
+def was_it_there(phone):
+    sheet = phone.post(f"{table_with(phone)}/sheets", sample("other-board")).location
+    scores = {f"score{turn}": score for turn, score in enumerate(truth("other-board")["written_scores"], 1)}
+    return phone.post(f"{sheet}/scores", **scores).location
+
+
+@moment
+def whose_sheet(phone):
+    return phone.post(f"{collect(phone)}/sheets?player=Ben", PHOTO).location
 
 
 @moment

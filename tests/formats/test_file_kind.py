@@ -15,8 +15,8 @@ from reportlab.pdfgen.canvas import Canvas
 
 import village
 from village import VillageError
+from village.file_kind import FileKind, kind_of
 from village.formats.archive import files_in
-from village.formats.file_kind import FileKind, kind_of
 from village.formats.sheets import entries_of
 from village.limits import MAX_RECORD_BYTES
 from village.terminal.inputs import expand

@@ -10,6 +10,7 @@ from training.simulator.games import play, with_wrong_project, without_scores, w
 from village.scoring.board import BASIC, CELL_NAMES
 from village.scoring.game import NO_ROLLS, Field, Mark
 from village.table.entry import Entry, Typed
+from village.table.reader import Reader
 from village.table.scorer import score_table
 
 GAME = play(np.random.default_rng(5))
@@ -119,5 +120,5 @@ def test_a_score_in_the_left_hand_box_counts():
 def test_the_dice_tell_which_way_is_up():
     marks = seen(without_turns(GAME))
     upside_down = replace(marks, drawings=marks.drawings[::-1])
-    (result,) = score_table([Entry("photo", scan_of(upside_down, replace(marks, cost=2), own_sheet=False))])
-    assert (result.status, result.game.village) == ("scored", GAME.village)
+    reading = Reader().read(Entry("photo", scan_of(upside_down, replace(marks, cost=2), own_sheet=False)))
+    assert (reading.doubts, reading.game.village, reading.breakdown.total) == ((), GAME.village, GAME.total)

@@ -2,8 +2,8 @@ import pytest
 from conftest import truth
 
 
-@pytest.mark.parametrize(("lang", "words"), [("en", "Your count is possible"), ("fr", "Votre compte est possible")])
-def test_every_report_says_that_an_audited_count_is_possible(cli, record, tmp_path, lang, words):
+@pytest.mark.parametrize(("lang", "words"), [("en", "we took your word"), ("fr", "on vous croit sur parole")])
+def test_every_report_says_that_some_turns_are_taken_on_trust(cli, record, tmp_path, lang, words):
     path = record(truth("written-scores"))
     text = cli("score", path, "--html", "t.html", "--csv", "t.csv", "--lang", lang).stdout
     reports = [text, *((tmp_path / name).read_text(encoding="utf-8") for name in ("t.html", "t.csv"))]

@@ -76,6 +76,7 @@ def test_any_file_gives_the_same_total(tmp_path, name):
 @pytest.mark.parametrize("name", ["turn-numbers", "written-scores", "miscount-no-dice"])
 def test_each_sample_is_read_as_its_record_says(name):
     (sheet,) = village.score(SAMPLES / f"{name}.jpg", rolls=SAMPLES / "dice.txt")["sheets"]
+    assert sheet.pop("sheet_id")
     assert sheet | {"source": f"{name}.jpg"} == truth(name)
 
 

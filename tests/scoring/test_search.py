@@ -95,11 +95,11 @@ def test_miscounts_name_the_groups_and_the_sums():
     ]
 
 
-def test_a_failed_audit_gives_the_first_turn_and_what_it_could_score():
+def test_a_failed_audit_gives_each_impossible_score_and_what_its_turn_could_make():
     game = without_turns(replace(counted(GAME), total=None)).with_mark(Mark(Field.SCORE, 9), 40)
     result = score_game(game.with_mark(Mark(Field.SCORE, 2), 30))
     assert result.audit_failed
-    assert [found.turn for found in result.miscounts] == [2]
+    assert [found.turn for found in result.miscounts] == [2, 9]
     assert "can only make" in result.miscounts[0].message
     assert GAME.turns[result.question] in result.turns_by_cell[result.question]
     assert result.turns_by_cell == score_game(without_turns(GAME)).turns_by_cell
@@ -228,4 +228,7 @@ def test_a_budget_that_runs_out_in_the_audit_is_never_passed_off_as_the_whole_an
     assert whole.exhaustive and whole.audit_failed
     cut_short = [score_game(game, max_work=spent.spent * tenths // 10) for tenths in (1, 4, 6, 8, 10, 20, 40)]
     assert not cut_short[0].exhaustive
-    assert all(repr(result) == repr(whole) for result in cut_short if result.exhaustive)
+    for result in cut_short:
+        if result.exhaustive:
+            assert (result.total, repr(result.miscounts)) == (whole.total, repr(whole.miscounts))
+            assert result.total_range in (None, whole.total_range)

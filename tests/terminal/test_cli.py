@@ -23,7 +23,7 @@ def sheets(result):
 def test_the_readmes_command_prints_the_breakdown(cli):
     result = cli("score", PHOTO)
     assert result.exit_code == 0
-    assert f"Total: {SHEET['total']} (scored)" in result.stdout
+    assert f"Total: {SHEET['total']} (counted)" in result.stdout
     assert "Square C2, beside a house, a forest and a lake: 10" in result.stdout
 
 
@@ -169,7 +169,7 @@ def test_a_terminal_is_asked(record):
         [sys.executable, "-m", "village", "score", path], stdin=theirs, stderr=theirs, stdout=subprocess.PIPE
     ) as process:
         os.write(ours, "\n".join(["y", "what?", "?", *answers, ""]).encode())
-        assert b"Total: 68 (scored)" in process.communicate(timeout=60)[0]
+        assert b"Total: 68 (counted)" in process.communicate(timeout=60)[0]
     os.close(theirs)
     shown = b""
     with suppress(OSError):

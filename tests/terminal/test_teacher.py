@@ -36,7 +36,7 @@ def pupils(record):
 def test_the_brief_ranking_shows_each_sheets_slips(cli, pupils):
     text = cli("score", pupils, "--brief").stdout
     for name, slips in (("Anna", ""), ("Ben", "1 miscount"), ("Cleo", "row’s cells only"), ("Eve", "9 miscounts")):
-        assert re.search(rf"scored +{slips} +{name}\n", text)
+        assert re.search(rf"counted +{slips} +{name}\n", text)
     assert re.search(r"review +own die’s column +Dan\n", text)
     assert f"Ben\n  Turn {SLIP_TURN}: you wrote" in text and text.count("It looks as if") == 2
 
@@ -65,7 +65,7 @@ def test_a_record_names_a_misunderstanding_and_scores_again_the_same(cli, pupils
 def test_sheets_with_no_dice_are_in_the_order_of_their_own_totals(cli, record):
     sheets = [as_sheet(name, game) | {"turns": None} for name, game in PUPILS.items()]
     text = cli("score", record(*sheets), "--brief").stdout
-    listed = re.findall(r"- +\? +(\d+) +incomplete +(\w+)", text)
+    listed = re.findall(r"- +\? +(\d+) +incomplete +1–9 +(\w+)", text)
     assert listed == sorted(
         ((str(game.own_total), name) for name, game in PUPILS.items()), key=lambda row: -int(row[0])
     )

@@ -46,6 +46,12 @@ def test_an_older_photo_leaves_a_finished_total_and_says_so(room):
     assert "from earlier in the game (Turn 7)" in room.words(shown)
 
 
+def make_summaries_stale(room):
+    """As a migration does."""
+    with closing(sqlite3.connect(room.store.path)) as db, db:
+        db.execute("UPDATE summaries SET revision = 'stale'")
+
+
 def test_a_slow_table_holds_up_no_other_page(room, monkeypatch):
     slow, quick = (table_of(room.upload("/sheets", *games)) for games in ((LOW, HIGH), (LOW,)))
     sheet = f"{quick}/sheets/{next(iter(room.scored(quick).results))}"
@@ -58,7 +64,7 @@ def test_a_slow_table_holds_up_no_other_page(room, monkeypatch):
         return score_table(entries, **options)
 
     monkeypatch.setattr(scores, "score_table", stalling)
-    monkeypatch.setattr(scores, "scoring_code", lambda: "the next release")
+    make_summaries_stale(room)
     restarted = Room(room.folder)
     with ThreadPoolExecutor() as pool:
         waiting = pool.submit(restarted.get, slow)
@@ -69,10 +75,10 @@ def test_a_slow_table_holds_up_no_other_page(room, monkeypatch):
     assert waiting.result().status == 200
 
 
-def test_new_scoring_code_makes_kept_results_stale_and_they_are_shown_until_counted_again(room, monkeypatch, scorings):
+def test_stale_results_are_shown_until_they_are_counted_again(room, scorings):
     room.upload("/sheets", HIGH)
     assert not Room(room.folder).site.scorer.catch_up()
-    monkeypatch.setattr(scores, "scoring_code", lambda: "the next release")
+    make_summaries_stale(room)
     scorings.clear()
     restarted = Room(room.folder)
     assert f"{HIGH.total} points Counting" in restarted.words("/games") and not scorings

@@ -210,7 +210,7 @@ def test_a_players_second_sheet_at_a_table_is_offered_as_a_later_photo(server):
     table, photos = table_with(server), during_play(1)[1]
     server.post(f"{table}/sheets?player=Anna&in_play", photos[4])
     moved = server.post(server.post("/sheets?player=anna", photos[9]).location + "/move", to=table.rpartition("/")[2])
-    assert "looks like another photo of “Anna#1”" in server.get(moved.location).text
+    assert "looks like another photo of “Anna (Sheet 1)”" in server.get(moved.location).text
 
 
 def test_a_sheets_dice_page_changes_only_what_differs(server):

@@ -4,6 +4,7 @@ from itertools import islice
 
 import numpy as np
 import pytest
+from moments import Phone, party
 from phones import look, on_first_screen, tap_dice, total
 from playwright.sync_api import expect
 from tables import PHOTO, ROLLS, exported, game_of
@@ -60,6 +61,21 @@ def test_a_pile_is_taken_once_each_with_a_tick_and_a_total(phone, server):
     page.get_by_role("button", name="Done").tap()
     expect(page.locator(".ranking li")).to_have_count(2)
     assert not page.evaluate(IS_FILMING) and page.evaluate("awake.size") == 0
+
+
+def test_the_viewfinder_says_whose_sheet_it_wants_and_waits_for_a_new_one(phone, server):
+    owner = Phone(server, "two-sheets")
+    page = with_camera(phone(party(owner), owner.cookie))
+    film(page, finished(1)[1])
+    page.locator("#next").get_by_text("Photograph Anna’s sheet").tap()
+    expect(total(page)).to_have_text(str(finished(1)[0].total))
+    expect(page.locator("[aria-disabled]")).to_have_count(0)
+    page.locator("#next").get_by_text("Photograph Ben’s sheet").tap()
+    expect(page.locator("#wanted")).to_have_text("Photograph Ben’s sheet")
+    expect(page.locator("#hint")).to_have_text("That is still Anna’s sheet. Show the next one")
+    look(page, "viewfinder-waiting")
+    film(page, finished(2)[1])
+    expect(total(page)).to_have_text(str(finished(2)[0].total))
 
 
 def start_watching(page):

@@ -14,6 +14,7 @@ import numpy as np
 
 from training.benchmarks.scenes import ROWS, Scene, scene
 from training.simulator.library import Split
+from training.simulator.memory import truthful_answer
 from training.workspace import arguments, library
 from village.formats.sheets import entries_of
 from village.reading.classes import Figure
@@ -24,10 +25,11 @@ from village.scoring.breakdown import Breakdown, score_game
 from village.scoring.game import Field, Game, Value
 from village.scoring.rules import Roll
 from village.scoring.variants import Building, Counting
+from village.table.claims import Status
 from village.table.entry import Entry
 from village.table.listed_dice import settled_rolls
 from village.table.reader import Reader
-from village.table.result import Result, Status
+from village.table.result import Result
 from village.table.scorer import score_table
 from village.terminal.options import roll_answers
 from village.tuning import tune_process
@@ -149,8 +151,9 @@ def judge(shown: Scene, entry: Entry | None = None) -> Verdict:
     if result.game and result.view:
         verdict.marks = _marks_right(shown.written, result.view, result.game)
     while verdict.outcome is Outcome.ASKED and not shown.slipped and result.questions and verdict.answers < MAX_ANSWERS:
-        mark = result.questions[0].mark
-        entry = entry.answered({mark: (shown.written if shown.misunderstood else shown.truth).marks()[mark]})
+        question = result.questions[0]
+        truth = shown.written if shown.misunderstood and not question.on_order else shown.truth
+        entry = entry.answered({question.mark: truthful_answer(question, truth)})
         verdict.answers += 1
         (result,) = score_table([entry], reader=reader)
     verdict.right_in_the_end = result.total == shown.truth.total and not result.questions

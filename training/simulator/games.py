@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from numpy.random import Generator
 
-from village.scoring.board import BASIC, CELLS, POINTS, Project, Village, score_squares
+from village.scoring.board import BASIC, CELLS, COLUMNS, POINTS, Project, Village, score_squares
 from village.scoring.game import Field, Game, Mark
 from village.scoring.hindsight import turn_points
 from village.scoring.position import Position
@@ -71,3 +71,26 @@ def without_turns(game: Game) -> Game:
 
 def without_scores(game: Game) -> Game:
     return replace(game, scores=(None,) * len(TURNS), squares=None, total=None)
+
+
+def with_wrong_column(game: Game, rng: Generator) -> Game | None:
+    """One drawing moved three columns along, where it looks like another roll. `None` if no drawing can be."""
+    for cell in rng.permutation(game.village.drawn()).tolist():
+        turn, project = game.turns[cell], game.village.cells[cell]
+        roll = game.rolls[turn] if turn and turn not in BONUS_TURNS else None
+        other_column = (cell + COLUMNS // 2) % COLUMNS
+        free = [other for other in CELLS[other_column::COLUMNS] if not game.village.cells[other]]
+        if roll and not roll.doubles and cell % COLUMNS + 1 in roll and free:
+            moved = game.with_mark(Mark(Field.DRAWING, cell), None).with_mark(Mark(Field.DRAWING, free[0]), project)
+            return counted(moved.with_mark(Mark(Field.TURN, free[0]), turn))
+    return None
+
+
+def partly_hidden(game: Game, rng: Generator) -> Game:
+    """The game with none, some or all of its dice hidden; and likewise its turn numbers and its scores."""
+    for field in (Field.ROLL, Field.TURN, Field.SCORE):
+        share_hidden = rng.choice([0, 0.25, 1])
+        for mark in game.marks():
+            if mark.field is field and rng.random() < share_hidden:
+                game = game.with_mark(mark, None)
+    return game

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from village.formats.file_kind import HEAD_BYTES, is_picture, is_zip
+from village.file_kind import HEAD_BYTES, is_picture, is_zip
 from village.formats.text import too_large
 from village.limits import MAX_PHOTO_BYTES, MAX_UNZIPPED_BYTES, MAX_ZIP_FILES
 from village.words import Text, VillageError

@@ -7,7 +7,7 @@ import unicodedata
 from typing import NamedTuple
 
 from village.scoring.board import CELL_NAMES, PROJECTS, Project
-from village.scoring.game import Field, Mark, Value
+from village.scoring.game import Field, Mark, Value, Window
 from village.scoring.rules import TURNS, Roll
 from village.words import Text, VillageError
 
@@ -25,11 +25,12 @@ _DRAWINGS: dict[str, Project | None] = {
 _UNKNOWN = ("", "-", "–", "—", "?", ".", "_", "null", "none")
 _CORRECTION = re.compile(
     r"(?P<drawing>[a-e][1-6])=(?P<project>[a-z.]+)"
-    r"|(?P<turn>[a-e][1-6])@(?P<number>[0-9?])"
+    r"|(?P<turn>[a-e][1-6])@(?:(?P<number>[0-9?])|(?P<earliest>[0-9])[-–](?P<latest>[0-9]))"
     r"|roll(?P<roll>[0-9])=(?:(?P<first>[1-6])[-+,]?(?P<second>[1-6])|\?)"
     r"|(?P<field>score[1-9]|squares|total)=(?P<points>[0-9]{1,3}|\?)"
 )
 _NAMING = re.compile(r"(?:(?P<sheet>.*?):)??\s*(?:player|name|joueur|joueuse|nom)\s*=(?P<name>.*)", re.I | re.S)
+_FORGETTING = re.compile(r"\s*(?:forgot|oubli)\s*=\s*(?P<turn>[0-9])\s*", re.IGNORECASE)
 
 
 def target(mark: Mark) -> str:
@@ -43,9 +44,16 @@ def correction(mark: Mark, value: Value) -> str:
     """What `--set` takes. Saved tables store answers in this form too."""
     if mark.field is Field.DRAWING:
         return target(mark) + (value.word if isinstance(value, Project) else "empty")
+    if isinstance(value, Window):
+        return f"{target(mark)}{value.first}-{value.last}"
     return target(mark) + (
         "?" if value is None else f"{value.first}{value.second}" if isinstance(value, Roll) else str(value)
     )
+
+
+def forgetting(turn: int) -> str:
+    """What `--set` takes for "I don't remember this turn"."""
+    return f"forgot={turn}"
 
 
 def parse_correction(text: str) -> tuple[Mark, Value] | None:
@@ -59,7 +67,11 @@ def parse_correction(text: str) -> tuple[Mark, Value] | None:
     if match["drawing"]:
         return Mark(Field.DRAWING, CELL_NAMES.index(match["drawing"].upper())), _DRAWINGS[match["project"]]
     if match["turn"]:
-        return Mark(Field.TURN, CELL_NAMES.index(match["turn"].upper())), _number(match["number"])
+        mark = Mark(Field.TURN, CELL_NAMES.index(match["turn"].upper()))
+        if match["number"]:
+            return mark, _number(match["number"])
+        window = Window(int(match["earliest"]), int(match["latest"]))
+        return (mark, window) if window.first <= window.last else None
     if match["roll"]:
         roll = Roll(int(match["first"]), int(match["second"])) if match["first"] else None
         return Mark(Field.ROLL, int(match["roll"])), roll
@@ -85,6 +97,7 @@ class SheetAnswers(NamedTuple):
     sheet: str
     answers: dict[Mark, Value]
     player: str | None = None
+    forgotten: frozenset[int] = frozenset()
 
 
 def parse_scores(typed: str) -> SheetAnswers:
@@ -114,6 +127,8 @@ def parse_set(typed: str) -> SheetAnswers:
     if naming := _NAMING.fullmatch(typed):
         return SheetAnswers(typed, naming["sheet"] or "", {}, " ".join(naming["name"].split()))
     sheet, _, text = typed.rpartition(":")
+    if forgotten := _FORGETTING.fullmatch(text):
+        return SheetAnswers(typed, sheet, {}, forgotten=frozenset([int(forgotten["turn"])]))
     answer = parse_correction(text)
     if answer is None:
         raise VillageError(Text("error.bad_set", text=typed))

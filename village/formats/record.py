@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 import re
+from collections import Counter
+from dataclasses import replace
 from typing import Any
 
-from village.formats.archive import READ
 from village.formats.corrections import parse_correction
 from village.formats.version import RECORD_FORMAT
 from village.limits import MAX_RECORD_SHEETS
@@ -47,7 +48,22 @@ def parse_record(text: str, name: str) -> list[Entry]:
             entries.append(
                 Entry(name, Failure(Text("error.in_sheet", name=name, sheet=number, cause=error.text)), player)
             )
-    return entries
+    return _with_places(entries, sheets, name)
+
+
+def _with_places(entries: list[Entry], sheets: list[dict[str, Any]], name: str) -> list[Entry]:
+    """A result says which of its file's sheets each one was. In any other record, the order of the sheets says it."""
+    in_file, so_far, placed = Counter(entry.source for entry in entries), Counter[str](), []
+    for number, (entry, sheet) in enumerate(zip(entries, sheets, strict=True), 1):
+        so_far[entry.source] += 1
+        if "source_sheet" in sheet and entry.source == sheet.get("source"):
+            place = _whole(sheet["source_sheet"])
+        elif entry.source == name:
+            place = number if len(entries) > 1 else None
+        else:
+            place = so_far[entry.source] if in_file[entry.source] > 1 else None
+        placed.append(replace(entry, place_in_file=place))
+    return placed
 
 
 def _load(text: str, name: str) -> object:
@@ -70,7 +86,7 @@ def _load(text: str, name: str) -> object:
 
 
 def _entry(sheet: dict[str, Any], table_rolls: object, name: str) -> Entry:
-    for key in ("source", "player", "same_sheet_as"):
+    for key in ("source", "player", "same_sheet_as", "sheet_id"):
         if not isinstance(sheet.get(key), str | None):
             raise VillageError(Text("error.bad_name", key=key))
     source, player = sheet.get("source") or name, sheet.get("player") or None
@@ -102,9 +118,16 @@ def _entry(sheet: dict[str, Any], table_rolls: object, name: str) -> Entry:
     )
     unsure = sheet.get("unsure") or []
     doubts = tuple(map(_doubt, unsure if isinstance(unsure, list) else [unsure]))
-    is_of_a_photo = READ.search(source) and not source.lower().endswith(".json")
-    photo = sheet.get("same_sheet_as") or (source if is_of_a_photo and sheet.get("source") else None)
-    return Entry(source, Typed(game, doubts, photo), player)
+    typed = Typed(game, doubts, sheet.get("same_sheet_as"), hard_to_read=sheet.get("hard_to_read") is True)
+    forgotten = _forgotten_turns(sheet.get("forgotten_turns") or [])
+    return Entry(source, typed, player, forgotten=forgotten, identity=sheet.get("sheet_id"))
+
+
+def _forgotten_turns(value: object) -> frozenset[int]:
+    turns = [_whole(turn) for turn in value] if isinstance(value, list) else [None]
+    if not all(turn in TURNS for turn in turns):
+        raise VillageError(Text("error.bad_forgotten"))
+    return frozenset(turn for turn in turns if turn is not None)
 
 
 def _windows(value: object, village: Village) -> tuple[Window, ...]:
@@ -118,7 +141,7 @@ def _windows(value: object, village: Village) -> tuple[Window, ...]:
         if name.upper() not in CELL_NAMES or len(turns) != 2 or len(pair) != 2 or turns[0] > turns[1]:
             raise VillageError(Text("error.bad_windows"))
         if village.cells[cell := CELL_NAMES.index(name.upper())]:
-            windows[cell] = turns[0], turns[1]
+            windows[cell] = Window(turns[0], turns[1])
     return tuple(windows)
 
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import zlib
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from village.file_kind import FileKind, is_zip, kind_of
 from village.formats.archive import files_in
-from village.formats.file_kind import FileKind, is_zip, kind_of
 from village.formats.record import parse_record
 from village.formats.text import decode, too_large
 from village.limits import MAX_RECORD_BYTES
@@ -63,4 +64,10 @@ def _entries_of_one(data: bytes, name: str, keep_pictures: bool, observer: Obser
     from village.scanner.pipeline import scan_file
 
     found = scan_file(data, name, keep_pictures, observer or NO_OBSERVER)
-    return [Entry(name, Failure(one.text) if isinstance(one, VillageError) else one) for one in found]
+    # A checksum is enough to know a file again, since two sheets must also show the same village to count as one.
+    file_checksum, entries = f"{len(data):x}-{zlib.crc32(data):08x}", []
+    for place, scan in enumerate(found, 1):
+        content = Failure(scan.text) if isinstance(scan, VillageError) else scan
+        place_in_file = place if len(found) > 1 else None
+        entries.append(Entry(name, content, place_in_file=place_in_file, identity=f"{file_checksum}-{place}"))
+    return entries

@@ -115,7 +115,7 @@ def _windows(game: Game, path: list[Move], plausible_turns: list[set[int]]) -> t
     built = {move.cell: {move.step.turn} for move in path}
     turns = (plausible | built.get(cell, set()) for cell, plausible in enumerate(plausible_turns))
     return tuple(
-        (min(own), max(own)) if drawn else ANY_TIME for own, drawn in zip(turns, game.village.cells, strict=True)
+        Window(min(own), max(own)) if drawn else ANY_TIME for own, drawn in zip(turns, game.village.cells, strict=True)
     )
 
 

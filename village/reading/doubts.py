@@ -97,9 +97,9 @@ def from_miscounts(likeliest: Candidate, score: Scorer) -> Iterator[Doubt]:
         return
     scores = sheet.scores if Habit.OTHER_SCORES in hypothesis.habits else hypothesis.scores
     suspects = [
-        (Mark(Field.SCORE, found.turn), scores[found.turn], result.turn_scores[found.turn - 1])
+        (Mark(Field.SCORE, turn), scores[turn], result.turn_scores[turn - 1])
         for found in result.miscounts
-        if found.turn
+        for turn in found.turns
     ]
     if Slip.SQUARES in kinds:
         suspects.append((Mark(Field.SQUARES), sheet.squares, result.square_points))

@@ -13,7 +13,7 @@ from village.table.entry import printable
 from village.table.result import Result
 from village.words import Lang, Text
 
-# The first row ends with a checksum of the file, worked out with this in its place.
+# The first row has a checksum of the file, worked out with this in its place.
 BLANK_CHECK = "#00000000"
 DELIMITERS = {Lang.EN: ",", Lang.FR: ";"}
 
@@ -37,13 +37,17 @@ def table_csv(results: list[Result], lang: Lang, date: str | None = None) -> byt
         *_headings("date") * bool(date),
         *(Text("report.written_in", turn=turn) for turn in TURNS[1:]),
         *_headings("written_squares", "written_total", "own_total", "miscounts", "misunderstood", "check"),
+        *_headings("assurance", "proved_turns", "trusted_turns"),
     ]
     writer.writerow(heading.say(lang) for heading in headings)
     for result in results:
         check = BLANK_CHECK if result is results[0] else None
-        writer.writerow(map(_inert, [*_score(result, lang), *[date] * bool(date), *_own_count(result, lang), check]))
+        row = [*_score(result, lang), *[date] * bool(date), *_own_count(result, lang), check, *_trust(result, lang)]
+        writer.writerow(map(_inert, row))
     text = out.getvalue()
-    return text.replace(f'"{BLANK_CHECK}"\r\n', f'"{_check_of(text)}"\r\n').encode("utf-8-sig")
+    # A player's name could look like the blank checksum, so we fill in the last one, which is ours.
+    before, blank, after = text.rpartition(f'"{BLANK_CHECK}"')
+    return ((before + f'"{_check_of(text)}"' + after) if blank else text).encode("utf-8-sig")
 
 
 def _headings(*keys: str) -> list[Text]:
@@ -52,7 +56,7 @@ def _headings(*keys: str) -> list[Text]:
 
 def _score(result: Result, lang: Lang) -> list[object]:
     breakdown, failure = result.breakdown, result.entry.failure
-    remarks = [failure] if failure else [*phrases.remarks(result), *(question.text for question in result.doubts)]
+    remarks = [failure] if failure else [*phrases.remarks(result), *phrases.question_texts(result)]
     numbers: list[int | None] = [None] * (len(TURNS) + 3)
     if breakdown:
         remarks += [finding.text for finding in breakdown.slips]
@@ -80,10 +84,16 @@ def _own_count(result: Result, lang: Lang) -> list[object]:
     game, breakdown = result.game, result.breakdown
     if not (game and breakdown):
         return [None] * (len(TURNS) + 4)
-    wrong = len(phrases.miscounted_turns(result)) + sum(found.turn is None for found in breakdown.miscounts)
+    wrong = len(phrases.miscounted_turns(result)) + sum(found.count for found in breakdown.miscounts if not found.turn)
     is_checked = breakdown.turns and any(number is not None for number in (*game.scores, game.squares, game.total))
     misunderstood = ", ".join(Text(f"report.slip_{found.kind}").say(lang) for found in breakdown.misunderstandings)
     return [*game.scores[1:], game.squares, game.total, game.own_total, wrong if is_checked else None, misunderstood]
+
+
+def _trust(result: Result, lang: Lang) -> list[object]:
+    """The turns are parted by spaces, since a spreadsheet would take "3-5" for a date and "3,5" for a number."""
+    assurance = phrases.status_text(result).say(lang) if result.assurance else None
+    return [assurance, *(" ".join(map(str, turns)) for turns in (result.proved_turns, result.trusted_turns))]
 
 
 def _check_of(text: str) -> str:
@@ -93,8 +103,9 @@ def _check_of(text: str) -> str:
 def is_as_written(data: bytes) -> bool:
     """Whether this is a CSV of ours, with nothing added or changed since."""
     text = data.decode("utf-8-sig", errors="replace")
-    if found := re.search(r'"(#[0-9a-f]{8})"\r\n', text):
-        return found[1] == _check_of(text.replace(found[1], BLANK_CHECK))
+    if found := list(re.finditer(r'"(#[0-9a-f]{8})"', text)):
+        check = found[-1]
+        return check[1] == _check_of(text[: check.start(1)] + BLANK_CHECK + text[check.end(1) :])
     # Earlier releases wrote no check, so only the form of each row can tell.
     return any(_has_our_form(text, lang) for lang in Lang)
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from village.formats.corrections import correction
+from village.formats.corrections import correction, forgetting
 from village.formats.version import RECORD_FORMAT
 from village.reports import phrases
 from village.scoring.board import CELL_NAMES, Village, in_rows
@@ -16,6 +16,7 @@ from village.scoring.coach import CoachedTurn, Coaching
 from village.scoring.findings import Finding
 from village.scoring.game import ANY_TIME, Field, Game, Mark
 from village.scoring.hindsight import Hindsight
+from village.table.claims import Withheld
 from village.table.questions import Question, recall_answers, recall_text
 from village.table.result import Result
 from village.words import Lang
@@ -38,9 +39,7 @@ def dumps(value: dict[str, Any]) -> str:
 
 def turn_letters(game: Game, breakdown: Breakdown) -> str:
     """A missing turn number is filled in only where the evidence fixes it, so that rescoring changes nothing."""
-    deduced = (
-        breakdown.basis is Basis.TURNS and breakdown.exhaustive and not breakdown.slips and not breakdown.lacks_dice
-    )
+    deduced = breakdown.basis is Basis.TURNS and not breakdown.slips and not breakdown.lacks_dice
     letters = ""
     for cell, (project, turn) in enumerate(zip(game.village.cells, game.turns, strict=True)):
         options = breakdown.turns_by_cell.get(cell, ())
@@ -59,18 +58,20 @@ def _sheet(result: Result, lang: Lang) -> dict[str, Any]:
         unknown = dict.fromkeys(("basis", "turn_scores", "squares", "total", "total_range", "rank"))
         lists: dict[str, Any] = {"doubts": [], "rule_breaks": [], "miscounts": [], "notes": []}
         later: dict[str, Any] = {"inferred_rolls": [], "own_total": None, "misunderstandings": []}
+        later |= {"trusted_turns": [], "source_sheet": entry.place_in_file}
         return sheet | unknown | lists | {"game": None, "estimate": None} | later
 
     def finding(found: Finding) -> dict[str, Any]:
-        return {"kind": found.kind.value, "cell": found.cell, "turn": found.turn, "message": found.text.say(lang)}
+        about = {"kind": found.kind.value, "cell": found.cell, "turn": found.turn, "message": found.text.say(lang)}
+        return about | {"likely_turns": list(found.suspects)} if found.suspects else about
 
     doubts = [
         {
             "kind": question.mark.field.value,
             "cell": question.mark.cell,
-            "turn": question.mark.turn,
+            "turn": question.mark.turn if question.counted_turn is None else question.counted_turn,
             "message": question.text.say(lang),
-            "options": [correction(question.mark, option) for option in question.options],
+            "options": answers_to(question),
             "alike": [CELL_NAMES[cell] for cell in question.alike],
         }
         for question in result.questions
@@ -91,7 +92,7 @@ def _sheet(result: Result, lang: Lang) -> dict[str, Any]:
         "total": breakdown.total,
         "total_range": breakdown.total_range and list(breakdown.total_range),
         "rank": result.rank,
-        "doubts": doubts,
+        "doubts": [*_whose(result, lang), *doubts],
         "rule_breaks": [finding(found) for found in (*built_otherwise, *breakdown.rule_breaks)],
         "miscounts": [finding(found) for found in breakdown.miscounts],
         "notes": [note.say(lang) for note in phrases.remarks(result)],
@@ -107,7 +108,28 @@ def _sheet(result: Result, lang: Lang) -> dict[str, Any]:
         "own_total": game.own_total,
         "misunderstandings": [finding(one.example) | {"kind": one.kind.value} for one in breakdown.misunderstandings],
         **({"coach": _coach(result.coaching, lang)} if result.coaching else {}),
+        "trusted_turns": list(result.trusted_turns),
+        "source_sheet": entry.place_in_file,
+        **({"sheet_id": entry.identity} if entry.identity else {}),
+        **({"forgotten_turns": sorted(entry.forgotten)} if entry.forgotten else {}),
+        **({"hard_to_read": True} if result.claims and result.claims.withheld is Withheld.HARD_TO_READ else {}),
     }
+
+
+def answers_to(question: Question) -> list[str]:
+    """Each answer as a correction. A question from memory ends with "I don't remember"."""
+    answers = [correction(question.mark, option) for option in question.options]
+    return answers if question.counted_turn is None else [*answers, forgetting(question.counted_turn)]
+
+
+def _whose(result: Result, lang: Lang) -> list[dict[str, Any]]:
+    """Giving this copy another claimant's name settles that the sheet is theirs."""
+    question = phrases.whose_question(result)
+    if question is None:
+        return []
+    options = [f"player={claimant.name}" for claimant in result.claimants if result.file_label in claimant.other_copies]
+    about = {"kind": "player", "cell": None, "turn": None}
+    return [about | {"message": question.say(lang), "options": options, "alike": []}]
 
 
 def _coach(coaching: Coaching, lang: Lang) -> dict[str, Any]:
@@ -155,7 +177,7 @@ def _recall(result: Result, lang: Lang) -> dict[str, Any] | None:
 
 
 def _windows(game: Game) -> dict[str, Any]:
-    """Only for a sheet that was photographed during play."""
+    """Only for a sheet that was photographed during play, or whose player answered from memory."""
     known = {name: list(window) for name, window in zip(CELL_NAMES, game.windows, strict=True) if window != ANY_TIME}
     return {"turn_windows": known} if known else {}
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from itertools import zip_longest
 from textwrap import wrap
 
@@ -15,20 +15,23 @@ from typer import style
 
 from village.formats.corrections import correction
 from village.reports import advice, phrases
-from village.reports.as_json import turn_letters
-from village.scoring.board import CELLS, COLUMNS, PROJECTS, Group, Project, Row, Village
-from village.scoring.breakdown import Breakdown
+from village.reports.as_json import answers_to, turn_letters
+from village.scoring.board import CELLS, COLUMNS, PROJECTS, Project, Row, Village
+from village.scoring.breakdown import Breakdown, Turn
 from village.scoring.coach import CoachedTurn
-from village.scoring.game import Game, Mark, Value
+from village.scoring.game import Game
 from village.scoring.rules import active_row
 from village.table.chances import decides_the_winner
+from village.table.claims import Status
 from village.table.entry import printable
 from village.table.questions import recall_answers, recall_text
-from village.table.result import Result, Status
+from village.table.result import Result
 from village.words import Lang, Text
 
 COLOURS = {Project.HOUSE: "red", Project.FOREST: "green", Project.LAKE: "blue", Project.SQUARE: "yellow"}
 TEXT_WIDTH, GROUPS_WIDTH, SIDE_BY_SIDE = 80, 28, 32
+# The column of groups gives up some of its width to a table that has one more column.
+NARROW_GROUPS_WIDTH = 22
 COLOUR_CODE = re.compile(r"\x1b\[\d+m")
 NUMERIC = ("turn", "points", "written", "game", "rank", "total", "own_total", "possible", "chance")
 
@@ -51,7 +54,8 @@ def brief_text(results: list[Result], lang: Lang) -> str:
     lines = list(_ranking(results, lang)) if shown else []
     for result in shown:
         assert result.breakdown
-        reasons = result.notes if result.status is Status.INCOMPLETE or result.entry.strangers or result.copy_of else ()
+        has_no_total = result.status is Status.INCOMPLETE or result.unchecked_total is not None or not result.bounds
+        reasons = result.notes if has_no_total or result.entry.strangers or result.copy_of else ()
         texts = [*reasons, *(finding.text for finding in result.breakdown.slips), *phrases.hindsight_texts(result)[:1]]
         texts += advice.headline(result.coaching) if result.coaching else ()
         own = ["  " + said(text, lang) for text in texts] + list(_questions(result, lang, len(shown) > 1))
@@ -65,7 +69,8 @@ def _ranking(results: list[Result], lang: Lang) -> Iterator[str]:
     keys = ["game"] * phrases.in_games(results) + ["rank", "total"]
     keys += ["estimated"] * estimated + ["chance"] * (estimated and len(results) > 1)
     keys += ["own_total"] * any(result.unchecked_total is not None for result in results)
-    keys += ["status", *["slips"] * any(map(phrases.slips_in_short, results)), "player"]
+    keys += ["status", *["trusted_turns"] * any(result.trusted_turns for result in results)]
+    keys += [*["slips"] * any(map(phrases.slips_in_short, results)), "player"]
     rows = []
     for result in phrases.by_rank(results):
         chance = phrases.chance_of(result)
@@ -75,7 +80,8 @@ def _ranking(results: list[Result], lang: Lang) -> Iterator[str]:
             "total": phrases.total_of(result),
             "estimated": f"{result.estimate.total} ({phrases.span(result.estimate.likely)})" if result.estimate else "",
             "chance": chance.say(lang) if chance else "",
-            "status": Text(f"report.status_{result.status}").say(lang),
+            "status": phrases.status_text(result).say(lang),
+            "trusted_turns": phrases.in_short(result.trusted_turns),
             "own_total": "" if result.unchecked_total is None else str(result.unchecked_total),
             "player": result.label,
         }
@@ -109,21 +115,20 @@ def _sheet(result: Result, lang: Lang, named: bool) -> Iterator[str]:
     assert game and breakdown and result.shown
     yield village_text(result, lang)
     if breakdown.turns:
-        yield from _turns(game, result.shown, lang, breakdown if result.estimate else None)
+        yield from _own_turns(result, lang)
         yield ""
     yield from (said(phrases.square_text(square), lang) for square in breakdown.squares)
-    status = Text(f"report.status_{result.status}")
+    status = phrases.status_text(result)
     yield said(Text("report.total_line", total=phrases.total_of(result), status=status), lang, bold=True)
     if result.unchecked_total is not None:
         yield said(Text("report.own_total_line", total=result.unchecked_total), lang, bold=True)
     if estimate := phrases.estimate_text(result):
         yield said(estimate, lang, bold=True)
-    remarks = (phrases.basis_text(result), phrases.order_caveat(result), *result.notes)
-    yield from (said(text, lang) for text in remarks if text)
+    yield from (said(text, lang) for text in (*phrases.basis_texts(result), *result.notes))
     for heading, findings in phrases.slips_by_heading(breakdown):
         yield "\n" + said(heading, lang, bold=True)
         yield from ("  " + said(finding.text, lang) for finding in findings)
-    if result.doubts:
+    if result.doubts or result.claimants:
         yield "\n" + said(Text("report.questions"), lang, bold=True)
         yield from _questions(result, lang, named)
     elif result.recall:
@@ -137,20 +142,34 @@ def _sheet(result: Result, lang: Lang, named: bool) -> Iterator[str]:
 
 
 def _questions(result: Result, lang: Lang, named: bool) -> Iterator[str]:
+    whose = phrases.whose_question(result)
+    if whose and not result.copy_of:
+        yield "  " + said(whose, lang)
+        for claimant in result.claimants:
+            renamings = [f"{copy}:player={claimant.name}" for copy in claimant.other_copies]
+            yield "    " + " ".join(map(_flag, renamings))
+    sheet = f"{result.label}:" if named else ""
     for question in result.doubts:
-        yield "  " + said(question.text, lang)
-        yield from _flags(result, [(question.mark, option) for option in question.options], named)
+        reason = f" {Text('report.could_decide').say(lang)}" if question.decides_the_winner else ""
+        yield "  " + said(question.text, lang) + reason
+        answers = answers_to(question)
+        if question.counted_turn is None:
+            yield from ("    " + _flag(sheet + answer) for answer in answers)
+        else:
+            meanings = [Text(f"report.{key}").say(lang) for key in ("yes", "no", "dont_remember")]
+            for meaning, answer in zip(meanings, answers, strict=True):
+                yield f"    {meaning.ljust(max(map(len, meanings)))}  {_flag(sheet + answer)}"
 
 
 def _recall(result: Result, lang: Lang, named: bool) -> Iterator[str]:
     if result.recall and result.game:
         yield "  " + said(recall_text(result.recall, result.game), lang)
-        yield from _flags(result, recall_answers(result.recall), named)
+        sheet = f"{result.label}:" if named else ""
+        yield from ("    " + _flag(sheet + correction(*answer)) for answer in recall_answers(result.recall))
 
 
-def _flags(result: Result, answers: Iterable[tuple[Mark, Value]], named: bool) -> Iterator[str]:
-    for answer in answers:
-        yield "    " + style("--set " + shlex.quote(f"{result.label}:" * named + correction(*answer)), "cyan")
+def _flag(answer: str) -> str:
+    return style("--set " + shlex.quote(printable(answer)), "cyan")
 
 
 def _coaching(result: Result, lang: Lang) -> Iterator[str]:
@@ -183,35 +202,61 @@ def _hindsight(result: Result, lang: Lang) -> Iterator[str]:
         yield "\n" + said(headline, lang, bold=True)
         yield from (said(text, lang) for text in remarks)
         yield from ("", *_grid(best.game.village, turn_letters(best.game, best.breakdown), lang), "")
-        yield from _turns(best.game, best.breakdown, lang)
+        yield from _best_turns(best.game, best.breakdown, lang)
         yield from (said(phrases.square_text(square), lang) for square in best.breakdown.squares)
 
 
-def _turns(game: Game, breakdown: Breakdown, lang: Lang, all_orders: Breakdown | None = None) -> Iterator[str]:
-    """Beside the likeliest order, `all_orders` gives what each turn could have scored."""
-    ordered, written = phrases.shows_an_order(breakdown), any(score is not None for score in game.scores)
+def _own_turns(result: Result, lang: Lang) -> Iterator[str]:
+    """The player's game turn by turn. Whatever the sheet does not prove has a question mark, where it stands."""
+    game, shown = result.game, result.shown
+    assert game and shown and result.breakdown
+    ordered = phrases.shows_an_order(shown)
     keys = ["turn", "roll", "row", *["built", "groups"] * ordered, "points"]
-    keys += ["possible"] * bool(all_orders) + ["written"] * written
-    rows = []
-    for turn, in_any_order in zip(breakdown.turns, (all_orders or breakdown).turns, strict=False):
-        any_row = turn.roll and active_row(turn.roll) is None and not ordered
-        score = game.scores[turn.number]
-        cells = {
-            "turn": [str(turn.number)],
-            "roll": [str(turn.roll or "?")],
-            "row": [] if turn.row is None else ["*" if any_row else turn.row.name],
-            "built": [phrases.built_text(game.village, [cell], lang) for cell in turn.built],
-            "groups": [line for group in turn.groups if group.points for line in _group_lines(group, lang)],
-            "points": [phrases.span(turn.points_range)] if turn.number else [],
-            "possible": [phrases.span(in_any_order.points_range)] if turn.number else [],
-            "written": [] if score is None else [str(score)],
-        }
+    keys += ["possible"] * bool(result.estimate) + ["written"] * any(score is not None for score in game.scores)
+    keys += ["assurance"] * bool(result.breakdown.trusted_turns)
+    groups_width = NARROW_GROUPS_WIDTH if "assurance" in keys or "possible" in keys else GROUPS_WIDTH
+    rows, has_guesses = [], False
+    for turn, in_any_order in zip(shown.turns, result.breakdown.turns, strict=False):
+        guesses = phrases.guesses_in(result, turn)
+        has_guesses |= guesses.roll or (ordered and any(guesses))
+        cells = _turn_cells(game, turn, guesses, groups_width, lang)
+        if turn.roll and active_row(turn.roll) is None and not ordered and cells["row"]:
+            cells["row"] = ["*"]
+        if result.estimate and turn.number and in_any_order.points is None:
+            cells["points"] = [f"≈{turn.points}"]
+        check, written = phrases.check_of(result, turn.number), game.scores[turn.number]
+        cells["possible"] = [phrases.span(in_any_order.points_range)] if turn.number else []
+        cells["written"] = [] if written is None else [str(written)]
+        cells["assurance"] = [check.say(lang)] if check else []
         rows.append([cells[key] for key in keys])
-    return _columns(keys, rows, lang)
+    if has_guesses:
+        yield Text("report.guess_sign").say(lang)
+    yield from _columns(keys, rows, lang)
 
 
-def _group_lines(group: Group, lang: Lang) -> list[str]:
-    return wrap(phrases.group_text(group).say(lang), GROUPS_WIDTH, subsequent_indent="  ")
+def _best_turns(game: Game, breakdown: Breakdown, lang: Lang) -> Iterator[str]:
+    turns = [_turn_cells(game, turn, phrases.NO_GUESSES, GROUPS_WIDTH, lang) for turn in breakdown.turns]
+    return _columns(list(turns[0]), [list(cells.values()) for cells in turns], lang)
+
+
+def _turn_cells(
+    game: Game, turn: Turn, guesses: phrases.Guesses, groups_width: int, lang: Lang
+) -> dict[str, list[str]]:
+    """The lines of each column that every table of turns has, by the column's key."""
+    group_lines = []
+    for group in (group for group in turn.groups if group.points):
+        text = phrases.group_text(group, guesses).say(lang)
+        group_lines += wrap(text, groups_width, subsequent_indent="  ")
+    return {
+        "turn": [str(turn.number)],
+        "roll": [str(turn.roll or "?") + "?" * guesses.roll],
+        "row": [] if turn.row is None else [turn.row.name],
+        "built": [
+            phrases.built_text(game.village, [cell], lang) + "?" * (cell in guesses.cells) for cell in turn.built
+        ],
+        "groups": group_lines,
+        "points": [phrases.span(turn.points_range)] if turn.number else [],
+    }
 
 
 def _columns(keys: list[str], rows: list[list[list[str]]], lang: Lang) -> Iterator[str]:

@@ -13,6 +13,7 @@ from village.reports.easel import Canvas, can_draw, encoded, width_of
 from village.scanner.arrays import Array
 from village.scoring.board import CELLS, COLUMNS, POINTS, ROW_SUMS, Project
 from village.scoring.game import Field, Mark, Value
+from village.scoring.rules import TURNS
 from village.sheet import art
 from village.sheet.layout import Box
 from village.sheet.symbols import COLOURS, OUTLINES
@@ -25,6 +26,8 @@ PAPER, INK, SOFT, ALERT = "#fbf8f1", "#1d3540", "#5b727b", "#b3126b"
 LIST_COLOURS = {Field.ROLL: "#1f6fb8", Field.SCORE: "#25703c", Field.TOTAL: "#8f520f"}
 # More sheets than a table seats would make a picture too tall to open; the card says how many it left out.
 MAX_SHEETS = 12
+# More remarks than this would not fit under a sheet's turns.
+MAX_REMARKS = 12
 
 
 def score_card(results: list[Result], lang: Lang, suffix: str, date: str | None = None) -> bytes:
@@ -80,7 +83,7 @@ def _panel(result: Result, number: int, lang: Lang, ranked: bool) -> Array:
     photo = snippets.snippet(result, snippets.whole_box(result))
     canvas = Canvas(COLUMN_WIDTH + (0 if photo is None else PHOTO_WIDTH + 10), 1600, PAPER)
     _title(canvas, result, number, lang, ranked)
-    canvas.text(PAD, 88, Text(f"report.status_{result.status}").say(lang), 18, SOFT)
+    canvas.text(PAD, 88, phrases.status_text(result).say(lang), 18, SOFT)
     canvas.text(COLUMN_WIDTH - PAD, 66, phrases.figure_of(result), 58, INK, face=Face.DISPLAY, align="right")
 
     turns = turn_letters(game, breakdown)
@@ -96,25 +99,29 @@ def _panel(result: Result, number: int, lang: Lang, ranked: bool) -> Array:
         canvas.text(x + CELL - 11, y + CELL - 13, turns[cell].strip("?."), 13, INK, align="center")
 
     points = {turn.number: phrases.span(turn.points_range) for turn in breakdown.turns}
-    tiles = [(Text("game.turn", turn=turn), points.get(turn, "?")) for turn in range(1, 10)]
-    for place, (name, value) in enumerate([*tiles, (Text("report.squares"), str(breakdown.square_points))]):
+    tiles = [
+        (Text("game.turn", turn=turn), points.get(turn, "?"), phrases.check_of(result, turn)) for turn in TURNS[1:]
+    ]
+    tiles.append((Text("report.squares"), str(breakdown.square_points), None))
+    for place, (name, value, check) in enumerate(tiles):
         x, y = PAD + place % 5 * 96, 540 + place // 5 * 76
         canvas.box(x + 2, y, 92, 70, "white", "#c9d2d3")
-        canvas.text(x + 48, y + 17, name.say(lang), 14, SOFT, align="center")
-        canvas.text(x + 48, y + 46, value, 24 if len(value) < 4 else 20, INK, face=Face.BOLD, align="center")
+        canvas.text(x + 48, y + 13, name.say(lang), 14, SOFT, align="center")
+        canvas.text(x + 48, y + 37, value, 24 if len(value) < 4 else 20, INK, face=Face.BOLD, align="center")
+        canvas.text(x + 48, y + 59, check.say(lang) if check else "", 13, SOFT, align="center")
 
     remarks = [
         phrases.estimate_text(result),
-        phrases.basis_text(result),
+        *phrases.basis_texts(result),
         *result.notes,
         Text("report.lists_on_card") if result.view and result.view.places else None,
-        *(q.text for q in result.doubts),
+        *phrases.question_texts(result),
         *(found.text for found in breakdown.slips),
         *(advice.headline(result.coaching) if result.coaching else ()),
         *phrases.hindsight_texts(result)[:2],
     ]
     bottom = 712.0
-    for remark in list(filter(None, remarks))[:9]:
+    for remark in list(filter(None, remarks))[:MAX_REMARKS]:
         for line in _lines(remark.say(lang), 15, COLUMN_WIDTH - 2 * PAD):
             canvas.text(PAD, bottom, line, 15, INK)
             bottom += 21

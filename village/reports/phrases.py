@@ -4,17 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import inf
+from typing import NamedTuple
 
 from village.scoring.board import BASIC, CELL_NAMES, Group, TownSquare, Village
-from village.scoring.breakdown import Basis, Breakdown
+from village.scoring.breakdown import Basis, Breakdown, Turn
 from village.scoring.findings import Finding, Slip, one, when
 from village.scoring.game import Field, Mark
-from village.table.result import Result, Status
+from village.table.claims import Assurance, Status
+from village.table.result import Result
 from village.words import Lang, Text, listing
 
 
 def span(bounds: tuple[int, int] | None) -> str:
     return "?" if bounds is None else str(bounds[0]) if bounds[0] == bounds[1] else f"{bounds[0]}–{bounds[1]}"
+
+
+def in_short(turns: Sequence[int]) -> str:
+    """Turns 1, 3, 4 and 5 as "1 3–5"."""
+    runs: list[tuple[int, int]] = []
+    for turn in turns:
+        first = runs.pop()[0] if runs and runs[-1][1] == turn - 1 else turn
+        runs.append((first, turn))
+    return " ".join(map(span, runs))
 
 
 def total_of(result: Result) -> str:
@@ -26,6 +37,18 @@ def figure_of(result: Result) -> str:
     if result.unchecked_total is not None:
         return f"({result.unchecked_total})"
     return f"≈{result.estimate.total}" if result.estimate else total_of(result)
+
+
+def status_text(result: Result) -> Text:
+    """For people. A settled total says what it rests on, such as "counted" or "adds up"."""
+    return Text(f"report.assurance_{result.assurance}" if result.assurance else f"report.status_{result.status}")
+
+
+def page_status(result: Result) -> str:
+    """The same for the page and its pictures: the end of the key of a word in page.toml, and a class of its style."""
+    if result.in_play and result.breakdown and not result.breakdown.missing_rolls:
+        return "review" if result.doubts or result.breakdown.breaks_a_rule else "in_play"
+    return result.assurance or result.status
 
 
 def estimate_text(result: Result) -> Text | None:
@@ -42,22 +65,32 @@ def verdicts(results: list[Result]) -> Iterator[Text]:
     """For each game with several players and an estimated total: who has won, or that the order decides."""
     if len(results) > 1 and any(result.unchecked_total is not None for result in results):
         yield Text("report.by_own_totals")
+    if len(results) > 1 and any(result.claimants or _asks_for_first_place(result) for result in results):
+        yield Text("report.no_winner_yet")
     games: dict[int | None, list[Result]] = {}
     for result in by_rank(results):
-        if result.chance_to_win is not None:
+        if not result.copy_of:
             games.setdefault(result.game_number, []).append(result)
-    for players in (players for players in games.values() if len(players) > 1):
-        leader = max(players, key=lambda player: player.chance_to_win or 0)
-        if any(player.doubts or player.status is Status.INCOMPLETE for player in players):
-            continue
-        key = "report.certain_winner" if leader.chance_to_win == 1 else "report.likely_winner"
-        yield Text(key, name=leader.label, chance=chance_of(leader))
+    for players in games.values():
+        estimated = [player for player in players if player.chance_to_win is not None]
+        if len(estimated) > 1 and not _is_undecided(players):
+            leader = max(estimated, key=lambda player: player.chance_to_win or 0)
+            key = "report.certain_winner" if leader.chance_to_win == 1 else "report.likely_winner"
+            yield Text(key, name=leader.label, chance=chance_of(leader))
+
+
+def _asks_for_first_place(result: Result) -> bool:
+    return any(question.decides_the_winner for question in result.questions)
+
+
+def _is_undecided(players: list[Result]) -> bool:
+    return any(player.keeps_the_winner_open or player.status is Status.INCOMPLETE for player in players)
 
 
 def winners(results: list[Result]) -> list[Result]:
     """Of one game. There are none while a question is open, a sheet is unfinished, or the order of building decides."""
     players = [result for result in results if not result.copy_of]
-    if any(result.doubts or result.status is Status.INCOMPLETE for result in players):
+    if _is_undecided(players):
         return []
     return [result for result in players if result.rank == 1 or result.chance_to_win == 1]
 
@@ -109,8 +142,13 @@ def slips_in_short(result: Result) -> list[Text]:
         return []
     texts = [Text(f"report.slip_{found.kind}") for found in result.breakdown.misunderstandings]
     rule_breaks = [found for found in result.breakdown.rule_breaks if found.kind is not Slip.DICE]
-    counts = {"rule_breaks": len(rule_breaks), "miscounts": len(result.breakdown.miscounts)}
-    return texts + [Text(f"report.slip_{kind}", count=count) for kind, count in counts.items() if count]
+    if rule_breaks:
+        texts.append(Text("report.slip_rule_breaks", count=len(rule_breaks)))
+    if miscounts := sum(found.count for found in result.breakdown.miscounts):
+        # A turn that is taken on trust may hide a further miscount.
+        key = "report.slip_least_miscounts" if result.trusted_turns else "report.slip_miscounts"
+        texts.append(Text(key, count=miscounts))
+    return texts
 
 
 def slips_by_heading(breakdown: Breakdown) -> list[tuple[Text, Sequence[Finding]]]:
@@ -141,19 +179,50 @@ def in_games(results: list[Result]) -> bool:
     return 1 < len(set(numbers)) < len(numbers)
 
 
-def basis_text(result: Result) -> Text | None:
-    """How far the total can be trusted, and why."""
+def basis_texts(result: Result) -> list[Text]:
+    """What the total rests on, and which of its turns are proved or taken on trust."""
     breakdown = result.breakdown
-    if not breakdown or breakdown.total_range is None:
-        return None
+    if not breakdown or not breakdown.turns:
+        return []
+    texts = [_basis_text(result, breakdown)]
+    if breakdown.audit_failed and breakdown.total_range:
+        texts.append(Text("report.without_scores", range=span(breakdown.total_range)))
+    return [*filter(None, texts), *trust_texts(result)]
+
+
+def trust_texts(result: Result) -> list[Text]:
+    """Empty if every turn is proved."""
+    if not (result.game and result.breakdown and result.breakdown.turns):
+        return []
+    texts = []
+    if trusted := result.trusted_turns:
+        if proved := result.proved_turns:
+            texts.append(Text("report.turns_proved", turns=listing(proved), count=len(proved)))
+        texts.append(Text("report.turns_trusted", turns=listing(trusted), count=len(trusted)))
+    if result.assurance is Assurance.WORKED_OUT:
+        unchecked = [turn for turn in result.breakdown.inferred_rolls if result.game.scores[turn] is None]
+        texts.append(Text("report.unchecked_rolls", turns=listing(unchecked), count=len(unchecked)))
+    return texts
+
+
+def check_of(result: Result, turn: int) -> Text | None:
+    """A word beside one turn's score, on a sheet where some turns are taken on trust."""
+    if turn in result.trusted_turns:
+        return Text("report.on_trust")
+    return Text("report.proved") if result.trusted_turns and turn in result.proved_turns else None
+
+
+def _basis_text(result: Result, breakdown: Breakdown) -> Text | None:
     if breakdown.audit_failed:
-        return Text("report.basis_audit_failed", range=span(breakdown.total_range))
+        return Text("report.basis_audit_failed") if breakdown.total is not None else None
+    if breakdown.total_range is None:
+        return None
     if breakdown.total is None or breakdown.total_range[0] < breakdown.total_range[1]:
         key = "report.basis_open_dice" if breakdown.inferred_rolls else "report.basis_open"
         return Text(key, range=span(breakdown.total_range))
     if breakdown.basis is Basis.WRITTEN and not all(found.breaks_a_rule for found in breakdown.misunderstandings):
         return None
-    if breakdown.has_history and breakdown.basis is Basis.TURNS:
+    if breakdown.basis is Basis.TURNS and result.view and result.view.history:
         return Text("report.basis_photos")
     if breakdown.basis is Basis.TURNS and not _has_own_turn_numbers(result):
         return Text("report.basis_answers")
@@ -168,8 +237,18 @@ def _has_own_turn_numbers(result: Result) -> bool:
 
 def remarks(result: Result) -> list[Text]:
     """The notes, for a report that does not otherwise say what its totals rest on."""
-    audited = result.breakdown and result.breakdown.basis is Basis.WRITTEN and basis_text(result)
-    return [audited, *result.notes] if audited else list(result.notes)
+    is_audited = result.breakdown and result.breakdown.basis is Basis.WRITTEN
+    return [*(basis_texts(result) if is_audited else trust_texts(result)), *result.notes]
+
+
+def whose_question(result: Result) -> Text | None:
+    names = [claimant.name for claimant in result.claimants]
+    return Text("report.ask_whose", names=listing(names)) if names else None
+
+
+def question_texts(result: Result) -> list[Text]:
+    """Every question that a person should answer about the sheet."""
+    return [*filter(None, [whose_question(result)]), *(question.text for question in result.doubts)]
 
 
 def shows_an_order(breakdown: Breakdown) -> bool:
@@ -177,12 +256,36 @@ def shows_an_order(breakdown: Breakdown) -> bool:
     return bool(breakdown.turns) and (breakdown.total is not None or breakdown.order_is_known)
 
 
-def order_caveat(result: Result) -> Text | None:
-    breakdown = result.breakdown
-    if result.estimate or not breakdown:
-        return Text("report.likeliest_order") if result.estimate else None
-    sure = breakdown.order_is_known or (breakdown.basis is Basis.TURNS and breakdown.rule_breaks)
-    return Text("report.one_order") if shows_an_order(breakdown) and not sure else None
+class Guesses(NamedTuple):
+    """The parts of one turn of a breakdown that the sheet does not prove."""
+
+    # The drawings that may be from another turn.
+    cells: Sequence[int] = ()
+    # The cells of its scoring groups that may not have been built yet, and the groups that may have had other points.
+    counted_cells: Sequence[int] = ()
+    groups: Sequence[Group] = ()
+    roll: bool = False
+
+
+NO_GUESSES = Guesses()
+
+
+def guesses_in(result: Result, turn: Turn) -> Guesses:
+    assert result.game and result.claims
+    cells = [cell for cell in turn.built if cell in result.claims.guessed_cells]
+    groups = [group for group in result.claims.guessed_groups(result.game.village, turn) if group.points]
+    counted = [cell for group in turn.groups if group.points for cell in group.cells]
+    counted_cells = [cell for cell in counted if result.claims.is_a_guess_in(turn, cell)]
+    return Guesses(cells, counted_cells, groups, turn.roll is not None and turn.number in result.inferred_rolls)
+
+
+def guess_text(result: Result, turn: Turn) -> Text | None:
+    """A sentence for a turn that is shown as a picture."""
+    guesses = guesses_in(result, turn)
+    if guesses.cells:
+        names = [CELL_NAMES[cell] for cell in guesses.cells]
+        return Text("report.guessed_cells", cells=listing(names), count=len(names))
+    return Text("report.guessed_groups") if guesses.groups or guesses.counted_cells else None
 
 
 def built_text(village: Village, cells: Iterable[int], lang: Lang) -> str:
@@ -190,11 +293,10 @@ def built_text(village: Village, cells: Iterable[int], lang: Lang) -> str:
     return ", ".join(f"{Text(f'sheet.{project.word}').say(lang)} {name}" for project, name in drawn if project)
 
 
-def group_text(group: Group) -> Text:
+def group_text(group: Group, guesses: Guesses = NO_GUESSES) -> Text:
     name = Text(f"report.{group.project.word}s" if len(group.cells) > 1 else f"sheet.{group.project.word}")
-    return Text(
-        "report.group", name=name, cells=" ".join(CELL_NAMES[cell] for cell in group.cells), points=group.points
-    )
+    cells = " ".join(CELL_NAMES[cell] + "?" * (cell in guesses.counted_cells) for cell in group.cells)
+    return Text("report.group", name=name, cells=cells, points=f"{group.points}" + "?" * (group in guesses.groups))
 
 
 def square_text(square: TownSquare) -> Text:

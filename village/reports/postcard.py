@@ -10,7 +10,8 @@ from village.reports.easel import Canvas, can_draw, encoded, width_of
 from village.scoring.board import COLUMNS
 from village.sheet import art
 from village.sheet.typefaces import Face
-from village.table.result import Result, Status
+from village.table.claims import Assurance
+from village.table.result import Result
 from village.words import Lang, Text
 
 # Four by five, which chat apps show whole.
@@ -78,6 +79,10 @@ def _player(canvas: Canvas, result: Result, name: str, top: float, lang: Lang) -
     canvas.text(LIST_LEFT + 42, middle, str(result.rank or "?"), 32, art.INK, Face.DISPLAY, "center")
     _fitted(canvas, LIST_RIGHT - 30, middle, figure, 52, 200, "right")
     _fitted(canvas, LIST_LEFT + 90, middle, name, 44, 360)
-    if result.status is not Status.SCORED:
-        key = f"page.status_{result.status}" if result.unchecked_total is None else "page.status_unchecked"
+    if result.assurance is not Assurance.COUNTED:
+        key = (
+            f"page.status_{result.assurance or result.status}"
+            if result.unchecked_total is None
+            else "page.status_unchecked"
+        )
         canvas.text(LIST_RIGHT - 190, middle, Text(key).say(lang), 26, SOFT, align="right")

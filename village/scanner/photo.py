@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 from PIL import Image, ImageFile
 
-from village.formats.file_kind import PDFIUM_LOCK, FileKind, kind_of, pillow_decoder
+from village.file_kind import PDFIUM_LOCK, FileKind, kind_of, pillow_decoder
 from village.limits import MAX_COSTLY_PIXELS, MAX_HEIC_PIXELS, MAX_JPEG_PIXELS, MAX_PAGE_MM, MAX_PAGES, MAX_PIXELS
 from village.scanner import jpeg
 from village.scanner.arrays import Array

@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from village.scoring.board import CELLS, COLUMNS, NEIGHBOURS, POINTS, PROJECTS, Row
+from village.scoring.board import CELLS, COLUMNS, NEIGHBOURS, POINTS, PROJECTS, Project, Row
 from village.scoring.variants import Counting
 
 SHIFTS = {project: len(CELLS) * index for index, project in enumerate(PROJECTS)}
+_FORESTS_SHIFT = SHIFTS[Project.FOREST]
+_LAKES_SHIFT = SHIFTS[Project.LAKE]
 _ONE_PROJECT = (1 << len(CELLS)) - 1
 # For each cell, its bit under every project.
 ANY_PROJECT = tuple(sum(1 << cell + shift for shift in SHIFTS.values()) for cell in CELLS)
@@ -49,6 +51,8 @@ def _rows_scored_in(group: list[int], counting: Counting | None) -> Iterable[int
 
 def row_scores(board: int, rows: tuple[int, ...], counting: Counting | None = None) -> list[int]:
     houses = _project_scores(board & _ONE_PROJECT, counting)
-    forests = _project_scores(board >> len(CELLS) & _ONE_PROJECT, counting)
-    lakes = _project_scores(board >> 2 * len(CELLS) & _ONE_PROJECT, counting)
+    forests = _project_scores(board >> _FORESTS_SHIFT & _ONE_PROJECT, counting)
+    lakes = _project_scores(board >> _LAKES_SHIFT & _ONE_PROJECT, counting)
+    if len(rows) == 1:
+        return [houses[rows[0]] + forests[rows[0]] + lakes[rows[0]]]
     return [houses[row] + forests[row] + lakes[row] for row in rows]

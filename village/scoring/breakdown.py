@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from math import inf
@@ -19,7 +20,6 @@ from village.scoring.rules import LAST_TURN, SETUP, TURNS, Roll, rows_on_offer
 from village.scoring.search import (
     GAME_WORK,
     MAX_UNKNOWN_ROLLS,
-    all_orders,
     cheapest_orders,
     gives_its_dice_back,
     last_turns,
@@ -27,6 +27,7 @@ from village.scoring.search import (
     worth_searching,
 )
 from village.scoring.spread import Spread, spread_of
+from village.scoring.turn_proof import TurnProof, prove_turns
 
 
 class Basis(StrEnum):
@@ -68,11 +69,16 @@ class Breakdown:
     rule_breaks: tuple[Finding, ...] = ()
     miscounts: tuple[Finding, ...] = ()
     audit_failed: bool = False
-    # False if the search reached its limit, so that the range or the explanation may not be the last word.
+    # False if the search reached its limit. The rest is then only the best explanation that was found: it serves to
+    # compare readings and games, but `table/claims.py` keeps it from the player.
     exhaustive: bool = True
+    # Even a search that reached its limit may have proved that at least so many drawings break the rules.
+    fewest_breaks: int = 0
+    # The turns whose written score is possible, but could have been another in another building order.
+    trusted_turns: tuple[int, ...] = ()
     # True if its last turn has only some of its drawings so far.
     stopped_midway: bool = False
-    # True if photos taken during play say something of the order.
+    # True if photos taken during play, or answers from memory, say something of the order.
     has_history: bool = False
     # For each turn whose dice were worked out from its drawings, the rolls that it may have had.
     inferred_rolls: dict[int, tuple[Roll, ...]] = field(default_factory=dict)
@@ -127,7 +133,9 @@ def score_game(game: Game, charged_to: Budget | None = None, max_work: int = GAM
     if len(missing) > MAX_UNKNOWN_ROLLS and breaks:
         return _without_dice(game, last_turn)
     turns = _replay(game, path, spread, unscored=(*missing, SETUP, last_turn if stopped_midway else SETUP))
-    audit = _audit(game, evidence, plans, spread, _miscounts(path, turns), budget)
+    proofs = prove_turns(game, plans) if any(_written(game)) else {}
+    proofs = {turn: proof for turn, proof in proofs.items() if turns[turn].points_range}
+    audit = _audit(game, evidence, plans, orders, spread, proofs, _miscounts(path, turns), budget)
     breakdown = Breakdown(
         basis=audit.basis,
         squares=game.village.squares(),
@@ -139,7 +147,9 @@ def score_game(game: Game, charged_to: Budget | None = None, max_work: int = GAM
         rule_breaks=breaks,
         miscounts=audit.miscounts,
         audit_failed=audit.failed,
-        exhaustive=orders.width == inf and audit.exhaustive,
+        exhaustive=orders.width == inf,
+        fewest_breaks=plans.fewest_breaks,
+        trusted_turns=_trusted_turns(proofs, evidence),
         has_history=game.windows != NO_WINDOWS,
         inferred_rolls={turn: audit.allowed.rolls_by_turn[turn] for turn in inferred},
         misunderstandings=tuple(misunderstandings(evidence.rules, path, [turn.groups for turn in turns])),
@@ -150,6 +160,8 @@ def score_game(game: Game, charged_to: Budget | None = None, max_work: int = GAM
             breakdown = _with_total_so_far(breakdown)
         else:
             breakdown = _with_total(breakdown, game, sum(move.points for move in path), audit.allowed)
+    if not audit.allowed_is_whole:
+        breakdown = replace(breakdown, total_range=None)
     if last_turn == LAST_TURN:
         sums = findings.wrong_sums(game, breakdown.square_points, breakdown.total_range)
         breakdown = replace(breakdown, miscounts=(*breakdown.miscounts, *sums))
@@ -200,33 +212,45 @@ class _Audit:
     failed: bool
     # The orders that remain possible. Scores that failed their audit no longer narrow them.
     allowed: Spread
-    # False if it rests on a search that the budget narrowed.
-    exhaustive: bool
+    # False if the budget ran out before all of those orders were found.
+    allowed_is_whole: bool = True
 
 
 def _audit(
-    game: Game, evidence: Evidence, plans: Plans, spread: Spread, miscounts: tuple[Finding, ...], budget: Budget
+    game: Game,
+    evidence: Evidence,
+    plans: Plans,
+    orders: Orders,
+    spread: Spread,
+    proofs: Mapping[int, TurnProof],
+    miscounts: tuple[Finding, ...],
+    budget: Budget,
 ) -> _Audit:
     """What the turn numbers say on their own decides the basis, and whether a miscount fails the audit."""
-    has_numbers, unaided, is_whole = any(_numbered(game)) or game.windows != NO_WINDOWS, spread, True
-    if any(_written(game)) and (has_numbers or miscounts):
-        orders = cheapest_orders(replace(evidence, scores=({},) * len(TURNS)), plans, budget)
-        unaided, is_whole = spread_of(orders), orders.width == inf
-    if has_numbers and unaided.points[0] == unaided.points[1]:
-        return _Audit(Basis.TURNS, miscounts, failed=False, allowed=spread, exhaustive=is_whole)
+    has_numbers = any(_numbered(game)) or game.windows != NO_WINDOWS
+    if any(_written(game)):
+        needs_no_scores = all(proof.is_recounted for proof in proofs.values())
+    else:
+        needs_no_scores = spread.points[0] == spread.points[1]
+    if has_numbers and needs_no_scores:
+        return _Audit(Basis.TURNS, miscounts, failed=False, allowed=spread)
+
     basis = _apparent_basis(game)
-    # Where a turn's dice are unknown, what it should have scored may be open too.
-    is_recounted = all(game.rolls[turn] or len(unaided.points_by_turn[turn]) == 1 for turn in _turns_of(miscounts))
+    # Where a turn's dice are unknown, what it should have scored may be open although every drawing is numbered.
+    is_recounted = all(game.rolls[turn] or proofs[turn].is_recounted for found in miscounts for turn in found.turns)
     if (basis is Basis.TURNS and is_recounted) or not miscounts:
-        # Part of the orders is enough to show that the turn numbers leave the total open.
-        return _Audit(basis, miscounts, failed=False, allowed=spread, exhaustive=True)
-    orders = all_orders(evidence, plans, budget)
-    failure, is_whole = findings.failed_audit(game, orders), is_whole and orders.width == inf
-    return _Audit(basis, (failure,) if failure else miscounts, failed=True, allowed=unaided, exhaustive=is_whole)
+        return _Audit(basis, miscounts, failed=False, allowed=spread)
+
+    without_scores = cheapest_orders(replace(evidence, scores=({},) * len(TURNS)), plans, budget)
+    # The proofs count by the rulebook, so they say nothing about a player who counts in another way.
+    failures = miscounts if evidence.rules.counting else tuple(findings.failed_audit(orders, proofs))
+    return _Audit(basis, failures, True, spread_of(without_scores), allowed_is_whole=without_scores.width == inf)
 
 
-def _turns_of(found: tuple[Finding, ...]) -> list[int]:
-    return [finding.turn for finding in found if finding.turn is not None]
+def _trusted_turns(proofs: Mapping[int, TurnProof], evidence: Evidence) -> tuple[int, ...]:
+    """A score that is surely wrong is not trusted, unless a misunderstanding explains it and it shows the order."""
+    open_turns = [turn for turn, proof in proofs.items() if proof.written is not None and not proof.is_recounted]
+    return tuple(turn for turn in open_turns if evidence.rules.counting or not proofs[turn].is_miscounted)
 
 
 def _with_total(breakdown: Breakdown, game: Game, likeliest_points: int, allowed: Spread) -> Breakdown:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from village.scoring import masks
-from village.scoring.board import BASIC, CELLS, NEIGHBOURS, POINTS, Row
+from village.scoring.board import BASIC, POINTS, Row
 from village.scoring.masks import SQUARE, Array
 from village.scoring.rules import LAST_TURN, ROW_CHANCES, SETUP, Roll, active_row
 
@@ -83,14 +83,14 @@ def _for_projects(at: Decisions, cells: Array) -> Array:
 
 def _to_squares(at: Decisions, cells: Array) -> Array:
     """For how many squares beside it a drawing is a project they lack, the last they lack, or one they have."""
-    counts = np.zeros((3, len(cells)))
-    for square in CELLS:
-        beside = np.flatnonzero((at.boards[:, SQUARE] & masks.BITS[square] > 0) & np.isin(cells, NEIGHBOURS[square]))
-        boards = at.boards[beside]
-        kinds = masks.kinds_beside(boards, np.full(len(beside), square))
-        lacks = boards[np.arange(len(beside)), at.projects[beside]] & masks.AROUND[square] == 0
-        counts[:, beside] += [lacks, lacks & (kinds == len(BASIC) - 1), ~lacks & (kinds < len(BASIC))]
-    return counts
+    squares = at.boards[:, SQUARE] & masks.AROUND[cells]
+    # For each basic project, the cells that have it beside them.
+    beside_project = masks.beside(at.boards[:, :SQUARE])
+    *_, with_two_kinds, with_all_kinds = masks.cells_in_at_least(beside_project.T)
+    with_this_kind = beside_project[np.arange(len(cells)), at.projects]
+    helped = squares & ~with_this_kind
+    hindered = squares & with_this_kind & ~with_all_kinds
+    return np.asarray(np.bitwise_count([helped, helped & with_two_kinds, hindered]))
 
 
 def _for_squares(boards: Array, cells: Array) -> Array:

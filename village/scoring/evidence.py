@@ -7,12 +7,12 @@ every mark has one reading, so the cheapest explanation is the one with the fewe
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from village.scoring.board import Project
 from village.scoring.game import Game, Window
 from village.scoring.rules import TURNS, Roll
-from village.scoring.variants import RULEBOOK, Rules
+from village.scoring.variants import RULEBOOK, Counting, Rules
 
 # About one drawing in 1,000 breaks a rule in any one given way. Ink clearer than that wins over the rules.
 BREAK = 7.0
@@ -46,6 +46,10 @@ class Evidence:
             tuple({roll: 0.0} if roll else {} for roll in game.rolls),
             tuple({} if score is None else {score: 0.0} for score in game.scores),
         )
+
+    def counted_by(self, counting: Counting | None) -> Evidence:
+        """The same marks, by a player who counts in this way. `None` is by the rulebook."""
+        return replace(self, rules=self.rules._replace(counting=counting))
 
     def likeliest(self, cell: int) -> Project | None:
         return min(self.drawings[cell], key=self.drawings[cell].__getitem__)

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
 from village.scoring.board import CELL_NAMES, Group, Project
 from village.scoring.game import Game
-from village.scoring.orders import END, START, Move, Orders
+from village.scoring.orders import Move, Orders
 from village.scoring.plans import Fault
 from village.scoring.rules import BONUS, SETUP
+from village.scoring.turn_proof import TurnProof
 from village.words import Text, listing
 
 # A slip that could be on more cells than this is not worth listing them for.
@@ -47,6 +48,15 @@ class Finding:
     text: Text
     cell: str | None = None
     turn: int | None = None
+    # If the sheet does not show which turn was miscounted, `turn` is `None` and these are the likely turns.
+    suspects: tuple[int, ...] = ()
+    # How many slips this finding stands for, at least.
+    count: int = 1
+
+    @property
+    def turns(self) -> tuple[int, ...]:
+        """The turn that this finding is about, or else the turns that it may be about."""
+        return self.suspects if self.turn is None else (self.turn,)
 
     @property
     def message(self) -> str:
@@ -131,22 +141,24 @@ def miscount(turn: int, written: int, points: int, groups: Sequence[Group]) -> F
     return Finding(Slip.TURN, text, turn=turn)
 
 
-def failed_audit(game: Game, orders: Orders) -> Finding | None:
-    """The first written score that none of the orders gives after those before it, with the scores it could be."""
-    alive, possible = {START}, dict[int, set[int]]()
-    for move in orders.moves:
-        if move.start in alive:
-            if move.step.task is None:
-                possible.setdefault(move.step.turn, set()).add(move.counted)
-            if move.step.task or game.scores[move.step.turn] in (None, move.counted):
-                alive.add(move.end)
-    if END in alive:
-        return None
-    turn = max(possible)
-    scores = listing(sorted(possible[turn]), "game.or")
-    return Finding(
-        Slip.AUDIT, Text("game.audit_failed", turn=turn, written=game.scores[turn], possible=scores), turn=turn
-    )
+def failed_audit(orders: Orders, proofs: Mapping[int, TurnProof]) -> Iterator[Finding]:
+    """Say which written scores are wrong, where no building order gives all of them.
+
+    `orders` are the orders with the fewest miscounts. A turn is named only if no order at all gives its written score.
+    Other scores may each be possible, but not together. Those are reported as one finding, such as "turn 3 or 4".
+    """
+    surely_wrong = [turn for turn, proof in proofs.items() if proof.is_miscounted]
+    for turn in surely_wrong:
+        possible = listing(sorted(proofs[turn].possible), "game.or")
+        text = Text("game.audit_failed", turn=turn, written=proofs[turn].written, possible=possible)
+        yield Finding(Slip.AUDIT, text, turn=turn)
+
+    further = sum(move.is_miscounted for move in orders.cheapest()) - len(surely_wrong)
+    if further > 0:
+        suspects = sorted({move.step.turn for move in orders.moves if move.is_miscounted} - set(surely_wrong))
+        turns = listing(suspects, "game.or" if further == 1 else "game.and")
+        key = "game.further_audit_failed" if surely_wrong else "game.some_audit_failed"
+        yield Finding(Slip.AUDIT, Text(key, count=further, turns=turns), suspects=tuple(suspects), count=further)
 
 
 def wrong_sums(game: Game, squares: int, total_range: tuple[int, int] | None) -> Iterator[Finding]:

@@ -12,9 +12,16 @@ from village.scoring.rules import TURNS, Roll
 Rolls = tuple[Roll | None, ...]
 NO_ROLLS: Rolls = (None,) * len(TURNS)
 MAX_WRITTEN = 999
-# The first and the last turn in which a cell may have been drawn.
-Window = tuple[int, int]
-ANY_TIME: Window = (TURNS[0], TURNS[-1])
+
+
+class Window(NamedTuple):
+    """The first and the last turn in which a cell may have been drawn."""
+
+    first: int
+    last: int
+
+
+ANY_TIME = Window(TURNS[0], TURNS[-1])
 NO_WINDOWS = (ANY_TIME,) * len(CELLS)
 
 
@@ -42,7 +49,8 @@ class Mark(NamedTuple):
         return self.at if self.field in (Field.ROLL, Field.SCORE) else None
 
 
-Value = Project | Roll | int | None
+# An answer about a cell's turn may be a window, such as "some time up to turn 5".
+Value = Project | Roll | Window | int | None
 _T = TypeVar("_T")
 
 
@@ -56,7 +64,7 @@ class Game:
     scores: tuple[int | None, ...] = (None,) * len(TURNS)
     squares: int | None = None
     total: int | None = None
-    # What photos taken during play say of each cell. A turn number overrides it.
+    # What photos taken during play, or the player's memory, say of each cell. A turn number overrides it.
     windows: tuple[Window, ...] = NO_WINDOWS
 
     @property
@@ -86,6 +94,8 @@ class Game:
                     return replace(self, village=village)
                 turns, windows = _put(self.turns, mark.at, None), _put(self.windows, mark.at, ANY_TIME)
                 return replace(self, village=village, turns=turns, windows=windows)
+            case Field.TURN if isinstance(value, Window):
+                return replace(self, windows=_put(self.windows, mark.at, value))
             case Field.TURN:
                 return replace(self, turns=_put(self.turns, mark.at, number))
             case Field.ROLL:

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
 from village.scoring import choice_model, masks
+from village.scoring.bitboard import SHIFTS
 from village.scoring.board import COLUMNS, PROJECTS
 from village.scoring.masks import Array
 from village.scoring.orders import START, Move, Orders
@@ -14,24 +18,67 @@ from village.scoring.rules import SETUP
 SOFTENING = 0.85
 
 
+class _WeighedGraph(NamedTuple):
+    """A graph of orders as arrays. Every weight is a logarithm, with one column for each play style."""
+
+    # For each move: the state that it leaves, the state that it reaches, and its own weight.
+    starts: Array
+    ends: Array
+    weights: Array
+    # The indices of the moves, layer by layer from the empty village. Each layer is sorted by its moves' starts.
+    layers: list[Array]
+    # For each state: its village, and the summed weight of all the ways on from there.
+    boards: Array
+    onward: Array
+
+
+def _weighed(orders: Orders, log_factors: Sequence[float] | float = 0.0) -> _WeighedGraph:
+    """Weigh each move by the choice model and by its further factor, then add the weights up from the end backward."""
+    fitted = choice_model.play_styles()
+    starts, ends = np.array([move[:2] for move in orders.moves]).T
+    boards, depths = _states(orders)
+    weights = _log_weights(orders.moves, boards[starts], fitted.weights * SOFTENING) + np.reshape(log_factors, (-1, 1))
+    layers = [np.flatnonzero(depths[starts] == depth) for depth in range(depths[starts].max() + 1)]
+    layers = [layer[np.argsort(starts[layer], kind="stable")] for layer in layers]
+
+    onward = np.zeros((len(boards), len(fitted.shares)))
+    for layer in reversed(layers):
+        firsts = np.flatnonzero(np.diff(starts[layer], prepend=-1))
+        onward[starts[layer[firsts]]] = np.logaddexp.reduceat(weights[layer] + onward[ends[layer]], firsts)
+    return _WeighedGraph(starts, ends, weights, layers, boards, onward)
+
+
+class MoveChances(NamedTuple):
+    # The logarithm of the summed weight of all the graph's orders.
+    log_weight: float
+    # For each move: the chance that the game went through it, and a bit for each cell that is built after it.
+    of_moves: list[float]
+    built_after: list[int]
+
+
+def move_chances(orders: Orders, log_factors: Sequence[float]) -> MoveChances:
+    """The forward-backward algorithm. `log_factors` has a further weight for each move, such as that of a miscount."""
+    starts, ends, weights, layers, boards, onward = _weighed(orders, log_factors)
+    by_play_style = np.log(choice_model.play_styles().shares) + onward[START]
+    log_weight = np.logaddexp.reduce(by_play_style)
+
+    # The chance of reaching a state is shared out among the moves that leave it, by the weight of what lies ahead.
+    shares_of_start = np.exp(weights + onward[ends] - onward[starts])
+    reached = np.zeros_like(onward)
+    reached[START] = np.exp(by_play_style - log_weight)
+    for layer in layers:
+        np.add.at(reached, ends[layer], reached[starts[layer]] * shares_of_start[layer])
+    chances = (reached[starts] * shares_of_start).sum(axis=1)
+    return MoveChances(float(log_weight), chances.tolist(), masks.occupied(boards[ends]).tolist())
+
+
 def sampled_orders(orders: Orders, count: int) -> tuple[Array, Array]:
     """Orders drawn by their chance, as (count, steps) indices of moves, and the logarithm of each one's weight.
 
     This is backward filtering, then forward sampling. The draw is seeded, so one village always gives the same.
     """
     fitted, rng = choice_model.play_styles(), np.random.default_rng(0)
-    starts, ends = np.array([move[:2] for move in orders.moves]).T
-    boards, depths = _states(orders)
-    weights = _log_weights(orders.moves, boards[starts], fitted.weights * SOFTENING)
-    layers = [np.flatnonzero(depths[starts] == depth) for depth in range(depths[starts].max() + 1)]
-    layers = [layer[np.argsort(starts[layer], kind="stable")] for layer in layers]
-
-    # For each state and play style: the summed weight of all the ways on from there.
-    onward = np.zeros((len(boards), len(fitted.shares)))
-    for layer in reversed(layers):
-        firsts = np.flatnonzero(np.diff(starts[layer], prepend=-1))
-        onward[starts[layer[firsts]]] = np.logaddexp.reduceat(weights[layer] + onward[ends[layer]], firsts)
-
+    starts, ends, weights, layers, _, onward = _weighed(orders)
     shares = fitted.shares * np.exp(onward[START] - onward[START].max())
     play_styles, states = rng.choice(len(shares), count, p=shares / shares.sum()), np.full(count, START)
     paths = np.zeros((count, len(layers)), int)
@@ -53,14 +100,18 @@ def _draw(chances: Array, starts: Array, states: Array, play_styles: Array, dice
 
 def _states(orders: Orders) -> tuple[Array, Array]:
     """For each state: its village, and the number of moves that lead to it."""
-    boards, depths = [(0, 0, 0, 0)] * len(orders.cost_to), [0] * len(orders.cost_to)
-    for start, end, _, step, cell, *_ in orders.moves:
-        if not depths[end]:
-            board = list(boards[start])
-            if cell is not None and step.project:
-                board[PROJECTS.index(step.project)] |= 1 << cell
-            boards[end], depths[end] = (board[0], board[1], board[2], board[3]), depths[start] + 1
-    return np.array(boards, np.uint32), np.array(depths)
+    known = {START: (0, 0)}
+    for move in orders.moves:
+        if move.end not in known:
+            board, depth = known[move.start]
+            if move.cell is not None and move.step.project:
+                board |= 1 << (move.cell + SHIFTS[move.step.project])
+            known[move.end] = board, depth + 1
+    boards, depths = np.zeros((len(orders.cost_to), len(PROJECTS)), np.uint32), np.zeros(len(orders.cost_to), int)
+    for index, shift in enumerate(SHIFTS.values()):
+        boards[list(known), index] = [board >> shift & masks.EVERY_CELL for board, _ in known.values()]
+    depths[list(known)] = [depth for _, depth in known.values()]
+    return boards, depths
 
 
 def _log_weights(moves: list[Move], boards: Array, weights: Array) -> Array:

@@ -6,7 +6,8 @@ It is a beam search too, with the plans' own costs as its heuristic.
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from math import inf
 from operator import itemgetter
 from typing import NamedTuple
@@ -41,6 +42,8 @@ class Move(NamedTuple):
     written: int | None = None
     # What the player's own way of counting gives: the points, unless they have that wrong.
     counted: int = 0
+    # True if the roll let the player choose the row, and the written score is that of a row that is not the best.
+    is_of_a_worse_row: bool = False
     # On the last move: the cells that no turn has built, and those of them that hold a drawing all the same.
     unbuilt: tuple[int, ...] = ()
     left_over: tuple[tuple[int, Project], ...] = ()
@@ -61,6 +64,8 @@ class Orders:
     cost_from: list[float]
     # As in `Plans`, over both halves of the search.
     width: float
+    # It is proved that no order has fewer miscounts than this.
+    fewest_miscounts: int = 0
 
     @property
     def cost(self) -> float:
@@ -73,7 +78,7 @@ class Orders:
     def within(self, margin: float) -> Orders:
         before, after, limit = self.cost_to, self.cost_from, self.cost + margin
         moves = [move for move in self.moves if before[move.start] + move.cost + after[move.end] <= limit]
-        return Orders(moves, self.last_turn, before, after, self.width)
+        return replace(self, moves=moves)
 
     def cheapest_through(self, wanted: list[Move]) -> list[list[Move]]:
         """For each move, the cheapest whole order that makes it."""
@@ -109,16 +114,22 @@ _States = dict[int, int]
 _Layer = dict[State, _States]
 
 
-class _Scoring(NamedTuple):
-    """One way to read a turn's score, as in a `Move`, and its cost."""
+class _Score(NamedTuple):
+    """One way to read a turn's score. These are the fields of a `Move` that follow its cell."""
 
     points: int
     written: int | None
     counted: int
-    cost: float
+    is_of_a_worse_row: bool = False
 
 
-_NOT_SCORED = [_Scoring(0, None, 0, 0.0)]
+# A score, after what it costs to read the turn that way.
+_Scoring = tuple[float, _Score]
+_NOT_SCORED = [(0.0, _Score(0, None, 0))]
+# The last two fields of every `Move` but the one that ends the game.
+_NOTHING_LEFT = ((), ())
+# This makes a `Move` from a tuple of all its fields, in half the time that calling the class takes.
+_new_move = partial(tuple.__new__, Move)
 
 
 class _Choice(NamedTuple):
@@ -146,10 +157,8 @@ class _Graph:
         reached: _Layer = {}
         for plan, states in layer.items():
             for step, after in self._ways_on(plan):
-                if step.task:
-                    self._draw(step, states, reached.setdefault(after, {}), self.max_cost - after.to_go)
-                elif step.turn < self.last_turn:
-                    self._close_turn(step, states, reached.setdefault(after, {}), self.max_cost - after.to_go)
+                if step.task or step.turn < self.last_turn:
+                    self._take(step, states, reached.setdefault(after, {}), self.max_cost - after.to_go)
                 else:
                     self._end_game(step, states)
         return {plan: states for plan, states in reached.items() if states}
@@ -212,32 +221,30 @@ class _Graph:
             if (cost := drawings[cell].get(step.project)) is not None
         ]
 
-    def _arrive(self, reached: _States, board: int, total: float) -> int:
-        """The number of the state with this village, which can now be reached at `total`."""
-        state = reached.setdefault(board, len(self.cost_to))
-        if state == len(self.cost_to):
-            self.cost_to.append(total)
-        elif total < self.cost_to[state]:
-            self.cost_to[state] = total
-        return state
+    def _take(self, step: Step, states: _States, reached: _States, limit: float) -> None:
+        """Take a step from each of these villages, in each way that costs at most `limit` in all.
 
-    def _draw(self, step: Step, states: _States, reached: _States, limit: float) -> None:
-        for cell, occupied, bit, cost in self._choices(step):
-            for board, start in states.items():
-                if not board & occupied and (total := self.cost_to[start] + cost) <= limit:
-                    self.moves.append(Move(start, self._arrive(reached, board | bit, total), cost, step, cell))
-
-    def _close_turn(self, step: Step, states: _States, reached: _States, limit: float) -> None:
-        rows = _rows_on_offer(step)
+        Most of a search's time is spent in this loop, which is why it calls as few functions as it can.
+        """
+        cost_to, add_move = self.cost_to, self.moves.append
+        rows = () if step.task else _rows_on_offer(step)
         for cell, occupied, bit, cell_cost in self._choices(step):
             for board, start in states.items():
                 if board & occupied:
                     continue
-                for points, written, counted, score_cost in self._scorings(board | bit, step, rows):
+                after = board | bit
+                for score_cost, scoring in self._scorings(after, step, rows) if rows else _NOT_SCORED:
                     cost = cell_cost + score_cost
-                    if (total := self.cost_to[start] + cost) <= limit:
-                        end = self._arrive(reached, board | bit, total)
-                        self.moves.append(Move(start, end, cost, step, cell, points, written, counted))
+                    total = cost_to[start] + cost
+                    if total > limit:
+                        continue
+                    end = reached.get(after)
+                    if end is None:
+                        end = reached[after] = len(cost_to)
+                        cost_to.append(total)
+                    elif total < cost_to[end]:
+                        cost_to[end] = total
+                    add_move(_new_move((start, end, cost, step, cell) + scoring + _NOTHING_LEFT))
 
     def _end_game(self, step: Step, states: _States) -> None:
         """Close the last turn, and account for each cell that no turn has built."""
@@ -249,24 +256,22 @@ class _Graph:
                 spare = tuple([other for other in CELLS if not (board | bit) & ANY_PROJECT[other]])
                 extras = tuple((other, project) for other in spare if (project := self.if_left_over[other][1]))
                 final = board | bit | sum(1 << other + SHIFTS[project] for other, project in extras)
-                for points, written, counted, score_cost in self._scorings(final, step, rows):
+                for score_cost, scoring in self._scorings(final, step, rows) if rows else _NOT_SCORED:
                     cost = cell_cost + sum(self.if_left_over[other][0] for other in spare) + score_cost
                     if (total := self.cost_to[start] + cost) <= self.max_cost:
                         self.cost_to[END] = min(self.cost_to[END], total)
-                        self.moves.append(Move(start, END, cost, step, cell, points, written, counted, spare, extras))
+                        self.moves.append(Move(start, END, cost, step, cell, *scoring, spare, extras))
 
     def _scorings(self, board: int, step: Step, rows: tuple[int, ...]) -> list[_Scoring]:
-        if not rows:
-            return _NOT_SCORED
-        counting, written = self.evidence.rules.counting, self.evidence.scores[step.turn]
+        counting = self.evidence.rules.counting
         key = step.turn, *row_scores(board, rows, counting)
         if key not in self.known_scorings:
-            self.known_scorings[key] = _scorings(key[1:], written, self.evidence.miscount)
+            self.known_scorings[key] = _scorings(key[1:], self.evidence.scores[step.turn], self.evidence.miscount)
         if not counting:
             return self.known_scorings[key]
         # A row that was chosen by a wrong count is not held against the player.
         points = max(row_scores(board, rows))
-        return [way._replace(points=points) for way in self.known_scorings[key]]
+        return [(cost, _Score(points, *score[1:])) for cost, score in self.known_scorings[key]]
 
 
 def _rows_on_offer(step: Step) -> tuple[int, ...]:
@@ -277,12 +282,12 @@ def _scorings(scores: tuple[int, ...], written: Mapping[int | None, float], misc
     """For a turn whose rows on offer give `scores`."""
     best = max(scores)
     if not written:
-        return [_Scoring(best, None, best, 0.0)]
-    ways = [_Scoring(score, score, score, written[score]) for score in set(scores) if score in written]
+        return [(0.0, _Score(best, None, best))]
+    ways = [(written[score], _Score(score, score, score, score < best)) for score in set(scores) if score in written]
     if None in written:
-        ways.append(_Scoring(best, None, best, written[None]))
+        ways.append((written[None], _Score(best, None, best)))
     plainest = min(written, key=written.__getitem__)
     if plainest is not None and plainest not in scores:
         cost = miscount * min(MAX_MISCOUNT, 1 + MISCOUNT_SLOPE * abs(plainest - best))
-        ways.append(_Scoring(best, plainest, best, cost))
+        ways.append((cost, _Score(best, plainest, best)))
     return ways

@@ -111,8 +111,11 @@ class Limits(NamedTuple):
 class Plans:
     layers: list[list[State]]
     last_turn: int
+    classes: list[CellClass]
     # How far behind the best of its layer a state had to be for the budget to leave it out; `inf` if none was.
     width: float
+    # It is proved that no plan has fewer rule breaks than this. A search that ran out may have found one with more.
+    fewest_breaks: int = 0
 
     @property
     def cost(self) -> float:
@@ -185,7 +188,7 @@ class _Planner:
         for state in layers[-1]:
             left = zip(self.classes, state.unbuilt, strict=True)
             state.to_go = sum(cells.left_over_cost * count for cells, count in left)
-        return Plans(layers, self.last_turn, width).pruned(self.limits.max_cost)
+        return Plans(layers, self.last_turn, self.classes, width).pruned(self.limits.max_cost)
 
     def _expand(self, state: State) -> None:
         if self.moment.is_closed:

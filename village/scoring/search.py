@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 from itertools import product
@@ -10,11 +11,13 @@ from typing import NamedTuple
 
 from village.scoring.board import CELLS
 from village.scoring.budget import Budget
+from village.scoring.count_odds import Explanation, weigh
 from village.scoring.evidence import ABOUT_AS_LIKELY, BREAK, TIE_BREAK, Evidence
 from village.scoring.game import Game
 from village.scoring.orders import MAX_MISCOUNT, Orders, find_orders
 from village.scoring.plans import Limits, Plans, find_plans, least_cost
 from village.scoring.rules import LAST_TURN, TURNS
+from village.scoring.turn_proof import countings_that_may_fit
 from village.scoring.variants import Building, Counting, Rules
 
 # The budget for scoring one game. A legal one with no turn numbers and no setup roll needs about 20,000;
@@ -30,6 +33,12 @@ MAX_UNKNOWN_ROLLS = 2
 MAX_UNNUMBERED = 3
 # A misunderstanding leaves at most this many slips besides. Its searches get this share of a budget, on top of it.
 MAX_SLIPS_LEFT, VARIANTS_SHARE = 2, 0.25
+# On a sheet without turn numbers, a misunderstanding is named only if it has at least this chance.
+SURE_OF_A_MISUNDERSTANDING = 0.9
+# A margin of cost that is too small to let in an order with one more miscount.
+ALMOST_A_MISCOUNT = 0.9
+# Sums of costs that should be equal may differ by less than this.
+ROUNDING = 1e-6
 
 
 def last_turns(evidence: Evidence) -> list[int]:
@@ -95,8 +104,8 @@ def _slips_it_may_leave(slips: int, one_is_telling: bool) -> range:
 
 
 def _built_otherwise(evidence: Evidence, by_rulebook: Plans, budget: Budget) -> tuple[Evidence, Plans] | None:
-    """The way of building that leaves the fewest rule breaks, if one explains enough of them."""
-    breaks = int(by_rulebook.cost // BREAK)
+    """The way of building that leaves the fewest rule breaks, if one explains enough of those that are proved."""
+    breaks = by_rulebook.fewest_breaks
     for left, building in product(_slips_it_may_leave(breaks, one_is_telling=True), Building):
         if left not in _slips_it_may_leave(breaks, building is Building.WRAPS and is_numbered(evidence)):
             continue
@@ -107,28 +116,54 @@ def _built_otherwise(evidence: Evidence, by_rulebook: Plans, budget: Budget) -> 
             continue
         plans = find_plans(variant, last_turn, Limits(left * BREAK + TIE_BREAK), budget.part(1 / 3))
         if plans.cost < inf:
-            return variant, plans
+            return variant, replace(plans, fewest_breaks=breaks)
     return None
 
 
 def _counted_otherwise(
     evidence: Evidence, plans: Plans, by_rulebook: Orders, budget: Budget
 ) -> tuple[Evidence, Orders] | None:
-    """Likewise for miscounts. With no turn numbers, many orders fit by chance, so then it must explain them all."""
+    """The way of counting that leaves the fewest miscounts, if one explains enough of those that are proved."""
     if not any(evidence.scores) or plans.cost > MANY_BREAKS * BREAK + TIE_BREAK:
         return None
-    miscounts, numbered = sum(move.is_miscounted for move in by_rulebook.cheapest()), is_numbered(evidence)
-    may_leave = _slips_it_may_leave(miscounts, one_is_telling=numbered and all(evidence.scores[1:]))
-    for left, counting in product(may_leave if numbered else may_leave[:1], Counting):
-        variant = replace(evidence, rules=evidence.rules._replace(counting=counting))
-        orders = find_orders(variant, plans, _with_miscounts(left, evidence, plans), budget.part(1 / 2))
+    numbered = is_numbered(evidence)
+    # Where a roll was worked out, one odd score may only show that we have that roll wrong.
+    one_is_telling = numbered and all(evidence.scores[1:]) and all(evidence.rolls[1:])
+    may_leave = _slips_it_may_leave(by_rulebook.fewest_miscounts, one_is_telling)
+    if may_leave and not numbered:
+        return _plainly_counted_otherwise(evidence, plans, by_rulebook, budget)
+    for left, counting in product(may_leave, Counting):
+        orders = orders_with_miscounts(left, evidence.counted_by(counting), plans, budget.part(1 / 2))
         if orders.cost < inf:
-            return variant, orders.within(TIE_BREAK)
+            return evidence.counted_by(counting), _with_fewest_miscounts(orders)
     return None
 
 
-def _with_miscounts(miscounts: float, evidence: Evidence, plans: Plans) -> Limits:
-    return Limits(plans.cost + TIE_BREAK + (miscounts * MAX_MISCOUNT + TIE_BREAK) * evidence.miscount)
+def _plainly_counted_otherwise(
+    evidence: Evidence, plans: Plans, by_rulebook: Orders, budget: Budget
+) -> tuple[Evidence, Orders] | None:
+    """Without turn numbers, many orders fit by chance. So a way of counting must give every score, and be likely."""
+    fitting = [other for other in other_ways_of_counting(evidence, plans, budget) if other.orders.cost < inf]
+    if not fitting:
+        return None
+    likeliest = max(weigh([Explanation(None, by_rulebook), *fitting]), key=lambda explanation: explanation.chance)
+    if likeliest.counting is None or likeliest.chance < SURE_OF_A_MISUNDERSTANDING:
+        return None
+    return evidence.counted_by(likeliest.counting), likeliest.orders
+
+
+def other_ways_of_counting(evidence: Evidence, plans: Plans, budget: Budget) -> Iterator[Explanation]:
+    """Search each misunderstanding, but for the one in `evidence`, for the orders that give every written score."""
+    for counting in countings_that_may_fit(plans, evidence.scores):
+        if counting is not evidence.rules.counting:
+            orders = orders_with_miscounts(0, evidence.counted_by(counting), plans, budget.part(1 / 2))
+            yield Explanation(counting, orders.within(TIE_BREAK))
+
+
+def orders_with_miscounts(most: float, evidence: Evidence, plans: Plans, budget: Budget) -> Orders:
+    """Find the orders that follow `plans` and have at most this many miscounts. Their cost is `inf` if none does."""
+    max_cost = plans.cost + TIE_BREAK + (most * MAX_MISCOUNT + TIE_BREAK) * evidence.miscount
+    return find_orders(evidence, plans, Limits(max_cost), budget)
 
 
 def cheapest_plans(evidence: Evidence, budget: Budget) -> Plans:
@@ -138,20 +173,33 @@ def cheapest_plans(evidence: Evidence, budget: Budget) -> Plans:
     for last_turn in others if plans.cost >= BREAK else ():
         if least_cost(evidence, last_turn) < plans.cost + TIE_BREAK:
             longer = _deepen(evidence, last_turn, budget)
-            plans = longer if longer.cost < plans.cost + TIE_BREAK else plans
+            cheaper, dearer = (longer, plans) if longer.cost < plans.cost + TIE_BREAK else (plans, longer)
+            # The dearer plans may only seem so because their search ran out.
+            is_proved = dearer.fewest_breaks >= cheaper.cost // BREAK
+            fewest_breaks = min(plans.fewest_breaks, longer.fewest_breaks)
+            plans = replace(cheaper, width=cheaper.width if is_proved else 0.0, fewest_breaks=fewest_breaks)
     return plans
 
 
 def _deepen(evidence: Evidence, last_turn: int, budget: Budget) -> Plans:
     """Iterative deepening: one more rule break is allowed each time, from the fewest that there can be."""
-    width = inf
-    for breaks in range(int(least_cost(evidence, last_turn) // BREAK), MANY_BREAKS + 1):
-        plans = find_plans(evidence, last_turn, Limits(breaks * BREAK + TIE_BREAK), budget.part(1 / 4))
-        width = min(width, plans.width)
+    fewest = int(least_cost(evidence, last_turn) // BREAK)
+    for breaks in range(fewest, MANY_BREAKS + 1):
+        plans = find_plans(evidence, last_turn, Limits(breaks * BREAK + TIE_BREAK), budget.part(1 / 2))
         if plans.cost < inf:
-            return replace(plans, width=width)
+            # An earlier search that ran out may have missed a plan with fewer breaks, which this one has found.
+            found = int(plans.cost // BREAK)
+            plans = plans.pruned(plans.cost + TIE_BREAK) if found < breaks else plans
+            return replace(plans, fewest_breaks=found if plans.width == inf else fewest)
+        if plans.width == inf:
+            fewest = breaks + 1
     rough = find_plans(evidence, last_turn, Limits(), budget.part(LAST_RESORT_SHARE))
-    return replace(rough, width=0.0).pruned(rough.cost + TIE_BREAK)
+    # A few slips can cost as much as many. With turn numbers, one more search is enough to prove them.
+    if is_numbered(evidence) and rough.cost // BREAK <= MANY_BREAKS + 1:
+        plans = find_plans(evidence, last_turn, Limits(rough.cost + TIE_BREAK), budget)
+        if plans.cost < inf and plans.width == inf:
+            return replace(plans, fewest_breaks=int(plans.cost // BREAK)).pruned(plans.cost + TIE_BREAK)
+    return replace(rough, width=0.0, fewest_breaks=fewest).pruned(rough.cost + TIE_BREAK)
 
 
 def surely_breaks_more(evidence: Evidence, rule_breaks: int, budget: Budget) -> bool:
@@ -168,14 +216,19 @@ def cheapest_orders(evidence: Evidence, plans: Plans, budget: Budget) -> Orders:
     if plans.cost > MANY_BREAKS * BREAK + TIE_BREAK:
         budget = budget.part(LAST_RESORT_SHARE)
     # Without a miscount the scores prune most orders, so that is tried first.
-    for miscounts in (0, 1, 2, inf) if any(evidence.scores) else (inf,):
-        limits = _with_miscounts(miscounts, evidence, plans)
-        orders = find_orders(evidence, plans, limits, budget if miscounts == inf else budget.part(1 / 2))
+    proved = 0
+    for most in (0, 1, 2) if any(evidence.scores) else ():
+        orders = orders_with_miscounts(most, evidence, plans, budget.part(1 / 2))
         if orders.cost < inf:
-            break
-    return orders.within(TIE_BREAK)
+            return _with_fewest_miscounts(orders, proved)
+        if orders.width == inf:
+            proved = most + 1
+    return _with_fewest_miscounts(orders_with_miscounts(inf, evidence, plans, budget), proved)
 
 
-def all_orders(evidence: Evidence, plans: Plans, budget: Budget) -> Orders:
-    """Every order that follows `plans`, however badly it fits the written scores."""
-    return find_orders(evidence, plans, Limits(), budget)
+def _with_fewest_miscounts(orders: Orders, proved: int = 0) -> Orders:
+    """Keep only the orders with the fewest miscounts. `proved` is the least number that earlier searches showed."""
+    found = sum(move.is_miscounted for move in orders.cheapest())
+    # A miscount that is far off costs a little more than a near one, but all of these orders remain possible.
+    margin = min(max(TIE_BREAK, found * (MAX_MISCOUNT - 1) + ROUNDING), ALMOST_A_MISCOUNT)
+    return replace(orders.within(margin), fewest_miscounts=found if orders.width == inf else proved)

@@ -29,7 +29,7 @@ def spread_of(orders: Orders) -> Spread:
     rolls_by_turn: dict[int, dict[Roll | None, None]] = defaultdict(dict)
     # For each (cell, turn): the lowest sum, the highest, and the number of orders.
     answers: dict[tuple[int, int], list[int]] = {}
-    for start, end, _, step, cell, points, _, _, _, _ in orders.moves:
+    for start, end, _, step, cell, points, _, _, _, _, _ in orders.moves:
         if step.task is None:
             points_by_turn[step.turn].add(points)
             rolls_by_turn[step.turn][step.roll] = None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from village.limits import MAX_NAME_LENGTH
 from village.reading.scan import Scan
-from village.reading.verdict import Answers, Doubt
+from village.reading.verdict import Answers, Doubt, Habit, Overruled
 from village.scoring.game import Field, Game, Mark, Rolls
 from village.scoring.rules import TURNS, Roll
 from village.words import Text
@@ -19,8 +19,35 @@ class Typed:
 
     game: Game
     unsure: tuple[Doubt, ...] = ()
-    # The source of a photo of the same sheet, if the record names one.
-    photo: str | None = None
+    # The source of another photo of the same sheet, if the record names one.
+    same_sheet_as: str | None = None
+    # True if the record says that its photo was hard to read. That holds for as long as one of its doubts is open.
+    hard_to_read: bool = False
+
+
+@dataclass(frozen=True)
+class SettledMarks:
+    """What a photo was read as, when nothing on it was in doubt any more. The fields are those of a `Reading`."""
+
+    game: Game
+    # The turns whose dice are not the sheet's own, but its table's or another sheet's.
+    borrowed_rolls: tuple[int, ...]
+    way_up: int
+    overruled: tuple[Overruled, ...]
+    habits: frozenset[Habit]
+    summed_rolls: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Settled:
+    """How a saved sheet was left. Nobody has given new evidence about this sheet since."""
+
+    # `None` for a sheet that has no photo, and for one from a release that kept no marks.
+    marks: SettledMarks | None
+    # The total, if the sheet was `scored`.
+    total: int | None
+    # True if nobody has given new evidence about any other sheet at its table either.
+    is_table_unchanged: bool
 
 
 @dataclass(frozen=True)
@@ -42,6 +69,19 @@ class Entry:
     strangers: tuple[str, ...] = ()
     # Where players are known by more than their names.
     player_id: str | None = None
+    # Which of its file's sheets this is, from 1. `None` if the file has only one.
+    place_in_file: int | None = None
+    # A photographed sheet gets this when it comes in, and keeps it in every saved result. A typed game has none.
+    identity: str | None = None
+    settled: Settled | None = None
+
+    @property
+    def is_in_a_finished_game(self) -> bool:
+        """Whether the sheet was saved as `scored`, and its table has had no new evidence since."""
+        if not (self.settled and self.settled.is_table_unchanged):
+            return False
+        # The first releases saved neither marks nor totals. Their games get no kind of question that is newer.
+        return self.settled.total is not None or self.settled.marks is None
 
     @property
     def failure(self) -> Text | None:

@@ -41,13 +41,14 @@ class Seat:
 
 
 def dice_fit(breakdown: Breakdown) -> bool:
-    return len(breakdown.rule_breaks) <= MANY_BREAKS
+    """False if the village breaks many rules with these dice. A search that only ran out does not show that."""
+    return len(breakdown.rule_breaks) <= MANY_BREAKS or breakdown.fewest_breaks <= FEW_BREAKS
 
 
 def is_hard_to_read(reading: Reading) -> bool:
     """Whether the search ran out, or so many drawings are in doubt that the dice cannot be blamed for not fitting."""
     unclear = sum(doubt.mark.field is Field.DRAWING and not doubt.alike for doubt in reading.doubts)
-    return reading.hard_to_read or (not dice_fit(reading.breakdown) and unclear > MANY_BREAKS)
+    return reading.hard_to_read or (len(reading.breakdown.rule_breaks) > MANY_BREAKS and unclear > MANY_BREAKS)
 
 
 def dice_explain(reading: Reading) -> bool:

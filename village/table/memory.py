@@ -13,7 +13,7 @@ from village.table.entry import Entry
 def without_disputed_answers(entry: Entry, read: Callable[[Entry], Reading]) -> tuple[Reading, list[Mark]]:
     """The sheet as read without the answers that would make miscounts of its scores, and those answers' marks."""
     whole = read(entry)
-    numbered = [mark for mark, turn in entry.answers.items() if mark.field is Field.TURN and turn is not None]
+    numbered = [mark for mark, turn in entry.answers.items() if mark.field is Field.TURN and isinstance(turn, int)]
     # Nobody is asked about every drawing, so numbers for all of them were copied from somewhere.
     if not (whole.breakdown.miscounts and 0 < len(numbered) < len(whole.game.village.drawn())):
         return whole, []

@@ -11,6 +11,7 @@ from village.scoring.board import CELL_NAMES
 from village.scoring.findings import when
 from village.scoring.game import Field, Mark, Value
 from village.scoring.rules import LAST_TURN, SETUP, Roll
+from village.table.claims import Claims, Withheld
 from village.table.entry import Entry
 from village.table.questions import value_text
 from village.words import Text, listing
@@ -19,21 +20,22 @@ MAX_NUMBERS_LISTED = 3
 
 
 def notes_on(
-    entry: Entry, reading: Reading, from_table: Answers, game_number: int | None, several_games: bool
+    entry: Entry, reading: Reading, claims: Claims, from_table: Answers, game_number: int | None, several_games: bool
 ) -> Iterator[Text]:
     """`from_table` has the rolls that the sheet takes from its table."""
-    if reading.hard_to_read:
+    if claims.withheld is Withheld.HARD_TO_READ:
         yield Text("report.hard_to_read")
     if game_number is None and not from_table:
         yield Text("report.fits_no_game")
     else:
-        yield from _explanations(reading)
+        yield from _explanations(reading, claims)
     yield from (Text(f"report.habit_{habit}") for habit in Habit if habit in reading.habits)
     yield from _differences(entry, reading, {**from_table, **entry.answers})
     yield from _history(entry, reading)
     if isinstance(entry.content, Scan):
         yield from _hidden(entry.content.views[reading.way_up].covers)
-    for overruled in reading.overruled:
+    # Where the reading or the dice are not to be relied on, neither is what the rules settled.
+    for overruled in () if claims.withheld else reading.overruled:
         if overruled.mark in from_table:
             continue
         mark, key = overruled.mark, "overruled" if overruled.only_fit else "reread"
@@ -42,7 +44,7 @@ def notes_on(
     if several_games and game_number:
         yield Text("report.several_games", game=game_number)
     advice: Advice | None = entry.content.advice if isinstance(entry.content, Scan) else None
-    if advice and (reading.doubts or reading.breakdown.missing_rolls):
+    if advice and (reading.doubts or claims.breakdown.missing_rolls):
         yield advice.text
 
 
@@ -67,8 +69,8 @@ def _history(entry: Entry, reading: Reading) -> Iterator[Text]:
             yield Text("report.rubbed_out", cell=CELL_NAMES[gone.cell], turn=gone.last_turn)
 
 
-def _explanations(reading: Reading) -> Iterator[Text]:
-    breakdown, own_total = reading.breakdown, reading.game.own_total
+def _explanations(reading: Reading, claims: Claims) -> Iterator[Text]:
+    breakdown, own_total = claims.breakdown, reading.game.own_total
     missing, inferred = breakdown.missing_rolls, list(breakdown.inferred_rolls)
     if missing and own_total is not None and breakdown.last_turn == LAST_TURN:
         yield Text("report.own_total_only", total=own_total, squares=breakdown.square_points)
@@ -88,8 +90,14 @@ def _explanations(reading: Reading) -> Iterator[Text]:
         )
     if breakdown.last_turn < LAST_TURN:
         yield Text("report.unfinished", turn=breakdown.last_turn)
-    if not breakdown.exhaustive:
-        yield Text("report.search_limit")
+    if claims.withheld is Withheld.ROLL_IN_DOUBT:
+        yield Text("report.roll_in_doubt")
+    if claims.withheld is Withheld.SEARCH_RAN_OUT:
+        if breakdown.fewest_breaks:
+            yield Text("report.some_rule_is_broken")
+        yield Text("report.search_limit_without_dice" if missing else "report.search_limit")
+    if breakdown.total is not None and not breakdown.turns:
+        yield Text("report.as_saved")
 
 
 def _differences(entry: Entry, reading: Reading, answers: Answers) -> Iterator[Text]:

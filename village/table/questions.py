@@ -11,8 +11,8 @@ from village.scoring.board import CELL_NAMES, Project
 from village.scoring.breakdown import Breakdown
 from village.scoring.estimate import Recall
 from village.scoring.findings import Slip, one, when
-from village.scoring.game import Field, Game, Mark, Value
-from village.scoring.rules import BONUS, SETUP
+from village.scoring.game import Field, Game, Mark, Value, Window
+from village.scoring.rules import BONUS, SETUP, Roll
 from village.table.dicepool import DicePool
 from village.table.entry import Entry
 from village.words import Text, listing
@@ -29,11 +29,17 @@ class Question:
     on_order: bool = False
     # Other cells drawn with the same sign, which the same answer settles.
     alike: tuple[int, ...] = ()
+    # For "When you counted turn 5, was this house already there?", that turn. The options are then yes and no.
+    counted_turn: int | None = None
+    # True if we ask only because first place could depend on the answer.
+    decides_the_winner: bool = False
 
 
 def value_text(mark: Mark, value: Value) -> Text:
     if mark.field is Field.DRAWING:
         return one(value if isinstance(value, Project) else None)
+    if isinstance(value, Window):
+        return Text("report.between_turns", first=value.first, last=value.last)
     return Text("report.blank") if value is None else Text("game.plain", text=value)
 
 
@@ -81,17 +87,17 @@ def about_disputed_answer(mark: Mark, entry: Entry, reading: Reading) -> Questio
     return Question(mark, (None, *others), Text("report.ask_disputed", cell=mark.cell, turn=answer))
 
 
-def about_order(reading: Reading, settled: Collection[Mark]) -> list[Question]:
+def about_order(game: Game, breakdown: Breakdown, settled: Collection[Mark]) -> list[Question]:
     """The one roll or turn number that would narrow an open total most, if any would and it is not `settled`."""
-    breakdown, cell = reading.breakdown, reading.breakdown.question
+    cell = breakdown.question
     if breakdown.total is None and (about_dice := _about_inferred_roll(breakdown)):
         return [about_dice]
     # A wrong turn number may be on either of two cells, and then the total depends on which.
     misnumbered = any(found.kind is Slip.TURN_NUMBER for found in breakdown.rule_breaks)
-    if cell is None or not (breakdown.total is None or breakdown.audit_failed or misnumbered):
+    if cell is None or not (breakdown.total is None or misnumbered):
         return []
     mark, turns = Mark(Field.TURN, cell), tuple(sorted(breakdown.turns_by_cell[cell]))
-    if (reading.game.turns[cell] is not None and not misnumbered) or mark in settled:
+    if (game.turns[cell] is not None and not misnumbered) or mark in settled:
         return []
     return [
         Question(mark, turns, Text("report.ask_turn", cell=mark.cell, choices=_choices(mark, turns)), on_order=True)
@@ -107,7 +113,12 @@ def _about_inferred_roll(breakdown: Breakdown) -> Question | None:
     if not widths:
         return None
     turn = max(widths, key=widths.__getitem__)
-    mark, rolls = Mark(Field.ROLL, turn), breakdown.inferred_rolls[turn]
+    return about_roll(turn, breakdown.inferred_rolls[turn])
+
+
+def about_roll(turn: int, rolls: tuple[Roll, ...]) -> Question:
+    """For a turn whose dice are not on the sheet."""
+    mark = Mark(Field.ROLL, turn)
     return Question(mark, rolls, Text("report.ask_roll", when=when(turn), choices=_choices(mark, rolls)), on_order=True)
 
 

@@ -1,40 +1,32 @@
-"""What each sheet at a table is called, and where it stands."""
+"""Where each sheet at a table stands."""
 
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import PurePath
 
 from village.table.chances import chances_to_win
-from village.table.entry import Entry, short
 from village.table.result import Result
-
-
-def labels(entries: Sequence[Entry]) -> list[str]:
-    """A name for each sheet that no other has: its player, or its file, numbered if need be."""
-    names = [short(entry.player or PurePath(entry.source).name or entry.source) for entry in entries]
-    counts, seen = Counter(names), Counter[str]()
-    for index, name in enumerate(names):
-        seen[name] += 1
-        names[index] = f"{name}#{seen[name]}" if counts[name] > 1 else name
-    return names
 
 
 def ranked(results: Sequence[Result], only_finished: bool = False) -> list[Result]:
     """Each with its rank and its chance of having won, within its game. A sheet's second photo has neither."""
-    games: dict[int | None, list[int]] = {}
-    for index, result in enumerate(results):
-        if result.bounds and result.game_number and result.copy_of is None and not (only_finished and result.in_play):
-            games.setdefault(result.game_number, []).append(index)
     placed = list(results)
-    for indices in games.values():
+    for indices in contenders_by_game(results, only_finished):
         rivals = [results[index] for index in indices]
         for index, rank, chance in zip(indices, _ranks(rivals), chances_to_win(rivals), strict=True):
             placed[index] = replace(results[index], rank=rank, chance_to_win=chance)
     return placed
+
+
+def contenders_by_game(results: Sequence[Result], only_finished: bool) -> list[list[int]]:
+    """For each game, the indices of the sheets that are ranked in it."""
+    games: dict[int, list[int]] = {}
+    for index, result in enumerate(results):
+        if result.bounds and result.game_number and result.copy_of is None and not (only_finished and result.in_play):
+            games.setdefault(result.game_number, []).append(index)
+    return list(games.values())
 
 
 def _ranks(rivals: Sequence[Result]) -> list[int | None]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from functools import reduce
 from itertools import islice, product
@@ -12,9 +12,10 @@ from village.reading.habits import as_turn_scores, impossible_scores
 from village.reading.scan import Scan
 from village.reading.verdict import Answers, Doubt, Habit, Reading, RollCosts
 from village.scoring.breakdown import score_game
-from village.scoring.game import Field, Game
+from village.scoring.game import Field, Game, Mark, Window
+from village.scoring.rules import Roll
 from village.table.dicepool import MAX_MISCOPIED, tied_rolls
-from village.table.entry import Entry, Typed
+from village.table.entry import Entry, SettledMarks, Typed
 
 
 class Reader:
@@ -42,6 +43,12 @@ class Reader:
             self._readings.pop(oldest, None)
 
     def _read(self, entry: Entry, rolls: RollCosts | None) -> Reading:
+        windows = {mark: answer for mark, answer in entry.answers.items() if isinstance(answer, Window)}
+        if entry.settled and entry.settled.marks and (reading := _as_settled(entry.settled.marks, rolls)):
+            return reading
+        if windows:
+            # What a player remembers about the order must not change how their ink is read.
+            return _with_windows(self.read(entry.answered(dict.fromkeys(windows)), rolls), windows)
         if isinstance(entry.content, Scan):
             from village.reading.reconstruct import reconstruct
 
@@ -51,7 +58,43 @@ class Reader:
 
 
 def _key(entry: Entry, rolls: RollCosts | None) -> Hashable:
-    return entry.content, frozenset(entry.answers.items()), tuple(tuple(costs.items()) for costs in rolls or ())
+    dice = tuple(tuple(costs.items()) for costs in rolls or ())
+    return entry.content, frozenset(entry.answers.items()), dice, entry.settled and entry.settled.marks
+
+
+def read_as_typed(game: Game, reading: Reading) -> Reading:
+    """The same reading with another game in it, which is scored as if it had been typed."""
+    return replace(reading, game=game, breakdown=score_game(game))
+
+
+def _as_settled(marks: SettledMarks, rolls: RollCosts | None) -> Reading | None:
+    """Returns `None` if the game's dice are no longer those that the marks were settled with."""
+    game = marks.game
+    if rolls is None:
+        own_rolls = tuple(None if turn in marks.borrowed_rolls else roll for turn, roll in enumerate(game.rolls))
+        game = replace(game, rolls=own_rolls)
+    elif not all(map(_is_still_the_roll, game.rolls, rolls)):
+        return None
+    return Reading(
+        game,
+        score_game(game),
+        way_up=marks.way_up,
+        overruled=marks.overruled,
+        habits=marks.habits,
+        summed_rolls=marks.summed_rolls,
+    )
+
+
+def _is_still_the_roll(settled: Roll | None, costs: Mapping[Roll, float]) -> bool:
+    return not costs or (settled is not None and settled.ordered() in {roll.ordered() for roll in costs})
+
+
+def _with_windows(reading: Reading, windows: Mapping[Mark, Window]) -> Reading:
+    game = reading.game
+    for mark, window in windows.items():
+        if game.village.cells[mark.at]:
+            game = game.with_mark(mark, window)
+    return read_as_typed(game, reading)
 
 
 def _typed(typed: Typed, answers: Answers) -> Reading:
@@ -59,7 +102,7 @@ def _typed(typed: Typed, answers: Answers) -> Reading:
     game = reduce(lambda game, mark: game.with_mark(mark, answers[mark]), sorted(answers), typed.game)
     unanswered = (doubt for doubt in typed.unsure if doubt.mark not in answers)
     doubts = tuple(doubt for doubt in unanswered if game.marks()[doubt.mark] == doubt.options[0])
-    return _scored(game, doubts)
+    return replace(_scored(game, doubts), hard_to_read=typed.hard_to_read and bool(doubts))
 
 
 def _scored(game: Game, doubts: tuple[Doubt, ...]) -> Reading:
@@ -73,7 +116,7 @@ def _scored(game: Game, doubts: tuple[Doubt, ...]) -> Reading:
 
 def _unexplained(reading: Reading) -> tuple[bool, int]:
     found = reading.breakdown
-    if found.missing_rolls:
+    if found.missing_rolls or not found.exhaustive:
         return False, impossible_scores(reading.game)
     return found.audit_failed, len(found.slips) - len(found.rule_breaks)
 
@@ -84,4 +127,5 @@ def _with_dice(own: Reading, rolls: RollCosts) -> Reading:
     games = [replace(own.game, rolls=chosen) for chosen in islice(choices, 2**MAX_MISCOPIED)]
     doubts = tuple(doubt for doubt in own.doubts if doubt.mark.field is not Field.ROLL)
     readings = (_scored(game, doubts) for game in games)
-    return min(readings, key=lambda reading: len(reading.breakdown.rule_breaks))
+    best = min(readings, key=lambda reading: len(reading.breakdown.rule_breaks))
+    return replace(best, hard_to_read=own.hard_to_read and bool(doubts))

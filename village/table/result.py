@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from enum import StrEnum
 
 from village.reading.scan import View
 from village.scoring.breakdown import Breakdown
@@ -11,34 +10,38 @@ from village.scoring.coach import Coaching
 from village.scoring.estimate import Estimate, Recall
 from village.scoring.game import Game
 from village.scoring.hindsight import Hindsight
-from village.scoring.rules import LAST_TURN
+from village.scoring.rules import LAST_TURN, TURNS
+from village.table.claims import Assurance, Claims, Status, Withheld
 from village.table.dicepool import RollSource
-from village.table.entry import Entry
+from village.table.entry import Entry, SettledMarks
 from village.table.questions import Question
 from village.words import Text
 
 
-class Status(StrEnum):
-    SCORED = "scored"
-    REVIEW = "review"
-    RANGE = "range"
-    INCOMPLETE = "incomplete"
-    ERROR = "error"
+@dataclass(frozen=True)
+class Claimant:
+    """One of several players who were each given the same sheet."""
+
+    name: str
+    player_id: str | None
+    # The file labels of the copies that have another player's name.
+    other_copies: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Result:
-    """`game` and `breakdown` are `None` for an error, and `view` for all but a photo."""
+    """`game` and `claims` are `None` for an error, and `view` for all but a photo."""
 
     entry: Entry
-    status: Status
     game: Game | None = None
-    breakdown: Breakdown | None = None
+    claims: Claims | None = None
     questions: tuple[Question, ...] = ()
     notes: tuple[Text, ...] = ()
     view: View | None = None
     rank: int | None = None
+    # What the sheet is shown as; and what it is called by its file alone, whoever it belongs to.
     label: str = ""
+    file_label: str = ""
     # Which of the call's games it is in, from 1. `None` for an error, and for a sheet that fits none.
     game_number: int | None = None
     # True if the table has dice, and the sheet is not of their game.
@@ -49,6 +52,10 @@ class Result:
     inferred_rolls: tuple[int, ...] = ()
     # The result that is ranked instead, if this one is of the same sheet.
     copy_of: Result | None = None
+    # Empty unless this sheet and its copies have different players' names. We then ask whose it is.
+    claimants: tuple[Claimant, ...] = ()
+    # What a saved table should keep, once nothing on the sheet's photo is in doubt.
+    settled_marks: SettledMarks | None = None
     # Where the game is finished and its total open.
     estimate: Estimate | None = None
     # Where any total of its game is estimated.
@@ -56,6 +63,47 @@ class Result:
     # Only on request.
     hindsight: Hindsight | None = None
     coaching: Coaching | None = None
+
+    @property
+    def breakdown(self) -> Breakdown | None:
+        return self.claims.breakdown if self.claims else None
+
+    @property
+    def status(self) -> Status:
+        return self.claims.status(self._needs_an_answer) if self.claims else Status.ERROR
+
+    @property
+    def assurance(self) -> Assurance | None:
+        return self.claims.assurance(self.game, self._needs_an_answer) if self.claims and self.game else None
+
+    @property
+    def _needs_an_answer(self) -> bool:
+        """A total that is open has questions too, but its status says that it is a range."""
+        questions = [question for question in self.questions if not question.on_order or self.total is not None]
+        return bool(questions or self.claimants or self.entry.strangers)
+
+    @property
+    def trusted_turns(self) -> tuple[int, ...]:
+        """The turns whose written score is not proved. In a total that was not checked, that is every turn."""
+        if self.unchecked_total is not None:
+            return tuple(TURNS[1:])
+        return self.breakdown.trusted_turns if self.breakdown else ()
+
+    @property
+    def proved_turns(self) -> tuple[int, ...]:
+        """The turns whose written score is right in every building order."""
+        if not (self.game and self.breakdown):
+            return ()
+        blamed = {turn for finding in self.breakdown.miscounts for turn in finding.turns}
+        written = self.game.scores
+        right = [turn.number for turn in self.breakdown.turns[1:] if turn.points == written[turn.number] is not None]
+        return tuple(turn for turn in right if turn not in blamed and turn not in self.trusted_turns)
+
+    @property
+    def keeps_the_winner_open(self) -> bool:
+        """Whether nobody in this sheet's game may be named the winner yet."""
+        has_no_total_yet = self.claims and self.claims.withheld is Withheld.SEARCH_RAN_OUT
+        return bool(self.doubts or self.claimants or has_no_total_yet)
 
     @property
     def shown(self) -> Breakdown | None:
@@ -84,9 +132,11 @@ class Result:
 
     @property
     def unchecked_total(self) -> int | None:
-        """The player's own total, where the dice are missing and so it is the only one."""
-        is_unchecked = self.breakdown and self.breakdown.missing_rolls and not self.in_play
-        return self.game.own_total if self.game and is_unchecked else None
+        """The player's own total, where we have none: the dice are missing or in doubt, or the search ran out."""
+        if not (self.game and self.claims) or self.in_play:
+            return None
+        is_open = self.claims.withheld in (Withheld.SEARCH_RAN_OUT, Withheld.ROLL_IN_DOUBT)
+        return self.game.own_total if is_open or self.claims.breakdown.missing_rolls else None
 
     @property
     def bounds(self) -> tuple[int, int] | None:

@@ -4,27 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from heapq import nlargest
 from typing import NamedTuple
 
-from village.reading.scan import Scan
+from village.reading.scan import Scan, View
 from village.reading.verdict import Reading
 from village.scoring.breakdown import Breakdown
 from village.scoring.estimate import estimate
-from village.scoring.findings import Finding, Slip
 from village.scoring.game import NO_ROLLS, Field, Mark, Rolls
 from village.scoring.rules import LAST_TURN
 from village.table import notes, questions
+from village.table.claims import Claims, claims_about
 from village.table.copies import with_copies_marked
+from village.table.count_questions import about_a_risky_count, about_first_place
 from village.table.dicepool import DicePool, RollSource
 from village.table.entry import Entry, Failure
 from village.table.games import Seat, alone, dice_explain, dice_fit, is_hard_to_read, seat
+from village.table.labels import file_labels, labels
 from village.table.memory import without_disputed_answers
-from village.table.ranking import labels, ranked
+from village.table.questions import Question
+from village.table.ranking import contenders_by_game, ranked
 from village.table.reader import Reader
-from village.table.result import Result, Status
+from village.table.result import Result
+from village.table.settled import marks_to_keep, with_settled_total
+from village.table.worked_out_dice import rolls_that_others_contradict
 from village.words import Text
-
-FEW_MISCOUNTS = 3
 
 
 def score_table(
@@ -54,11 +58,12 @@ def score_table(
 
     games = dict.fromkeys(place.game for place in seats if place.game)
     context = _Table(reader, table, {game: n for n, game in enumerate(games, 1)}, len(games) > 1 and not separate)
-    results = [
-        replace(_result(entry, place, context) if place else Result(entry, Status.ERROR), label=label)
-        for entry, place, label in zip(entries, places, labels(entries), strict=True)
-    ]
-    return ranked(with_copies_marked(results), only_finished)
+    results = []
+    for entry, place, label, file_label in zip(entries, places, labels(entries), file_labels(entries), strict=True):
+        result = _result(entry, place, context) if place else Result(entry)
+        results.append(replace(result, label=label, file_label=file_label))
+    results = _with_questions_of_the_game(with_copies_marked(results), only_finished)
+    return ranked(results, only_finished)
 
 
 class _Table(NamedTuple):
@@ -82,72 +87,93 @@ def _judged(entry: Entry, reading: Reading) -> Entry:
 
 
 def _result(entry: Entry, place: Seat, table: _Table) -> Result:
-    as_read, disputed = without_disputed_answers(entry, lambda sheet: table.reader.read(sheet, place.dice.costs))
-    reading = _with_fair_findings(as_read)
-    view = entry.content.views[reading.way_up] if isinstance(entry.content, Scan) else None
-    asked = [questions.about_disputed_answer(mark, entry, reading) for mark in disputed]
-    asked += questions.about_marks(reading, view.covers if view else {})
-    if place.game:
-        asked += questions.about_table_dice(entry, reading, place.game)
-    settled = {mark for mark, answer in entry.answers.items() if answer is not None}
-    settled |= {question.mark for question in asked}
+    reading, disputed = without_disputed_answers(entry, lambda sheet: table.reader.read(sheet, place.dice.costs))
+    settled_total = _settled_total(entry, reading)
+    if settled_total is None:
+        claims = claims_about(reading)
+        asked = _questions(entry, place, reading, claims, disputed)
+    else:
+        reading, claims = with_settled_total(reading, settled_total)
+        asked = []
+
     from_table = {
         Mark(Field.ROLL, turn): reading.game.rolls[turn]
         for turn, source in enumerate(place.dice.sources)
         if source is RollSource.TABLE
     }
     number = table.numbers[place.game] if place.game else None
-    fits = dice_fit(as_read.breakdown) or reading.hard_to_read
-    return Result(
+    fits = dice_fit(reading.breakdown) or is_hard_to_read(reading)
+    is_photo = isinstance(entry.content, Scan)
+    result = Result(
         entry,
-        _status(reading.breakdown, in_doubt=bool(asked or entry.strangers)),
         reading.game,
-        reading.breakdown,
-        questions=(*asked, *questions.about_order(reading, settled)),
-        notes=tuple(notes.notes_on(entry, reading, from_table, number, table.has_several_games)),
-        view=view,
+        claims,
+        questions=tuple(asked),
+        notes=tuple(notes.notes_on(entry, reading, claims, from_table, number, table.has_several_games)),
+        view=_view(entry, reading),
         game_number=number,
         set_aside=table.game is not None and not (place.game is table.game and fits),
         roll_sources=place.dice.sources,
-        inferred_rolls=tuple(sorted({*reading.breakdown.inferred_rolls, *reading.summed_rolls})),
-        estimate=estimate(reading.game) if _is_open(reading.breakdown) else None,
+        inferred_rolls=tuple(sorted({*claims.breakdown.inferred_rolls, *reading.summed_rolls})),
+        settled_marks=marks_to_keep(reading, place.dice.sources) if is_photo and not disputed else None,
+        estimate=estimate(reading.game) if _is_open(claims.breakdown) else None,
     )
+    if settled_total is not None or entry.is_in_a_finished_game:
+        return result
+    return _asking(result, about_a_risky_count(result))
+
+
+def _settled_total(entry: Entry, reading: Reading) -> int | None:
+    """A saved total stands while its table is unchanged; and after that, while the sheet keeps its marks and dice."""
+    if not entry.settled:
+        return None
+    keeps_its_marks = entry.settled.marks is not None and entry.settled.marks.game == reading.game
+    return entry.settled.total if entry.settled.is_table_unchanged or keeps_its_marks else None
+
+
+def _view(entry: Entry, reading: Reading) -> View | None:
+    return entry.content.views[reading.way_up] if isinstance(entry.content, Scan) else None
+
+
+def _questions(entry: Entry, place: Seat, reading: Reading, claims: Claims, disputed: list[Mark]) -> list[Question]:
+    """Questions about what the sheet says come first, and then those about how the game went."""
+    view = _view(entry, reading)
+    asked = [questions.about_disputed_answer(mark, entry, reading) for mark in disputed]
+    asked += questions.about_marks(reading, view.covers if view else {})
+    if place.game:
+        asked += questions.about_table_dice(entry, reading, place.game)
+    asked += [questions.about_roll(turn, rolls) for turn, rolls in claims.rolls_in_doubt.items()]
+    answered = {mark for mark, answer in entry.answers.items() if isinstance(answer, int)}
+    return asked + questions.about_order(reading.game, claims.breakdown, answered | {one.mark for one in asked})
+
+
+def _asking(result: Result, question: Question | None) -> Result:
+    return replace(result, questions=(*result.questions, question)) if question else result
+
+
+def _with_questions_of_the_game(results: list[Result], only_finished: bool) -> list[Result]:
+    """Add the questions that only a sheet's opponents can raise: about a worked-out roll, and about first place."""
+    asked = list(results)
+    for indices in contenders_by_game(results, only_finished):
+        bounds = {index: found for index in indices if (found := results[index].bounds)}
+        # Only the best opponent matters, and it is among the two best sheets by either end of their ranges.
+        leaders = {index for end in (0, 1) for index in nlargest(2, bounds, key=lambda index: bounds[index][end])}
+        worked_out = {index: results[index].breakdown for index in indices if results[index].inferred_rolls}
+        for index in indices:
+            result = results[index]
+            if result.entry.is_in_a_finished_game or result.questions:
+                continue
+            assert result.game and result.breakdown
+            if index in worked_out:
+                others = [other for place, other in worked_out.items() if other and place != index]
+                for turn, rolls in rolls_that_others_contradict(result.game, result.breakdown, others).items():
+                    result = _asking(result, questions.about_roll(turn, rolls))
+            opponents = [bounds[leader] for leader in leaders - {index}]
+            asked[index] = _asking(result, about_first_place(result, opponents))
+    return asked
 
 
 def _is_open(breakdown: Breakdown) -> bool:
     """Whether the total depends on the order of building, and not on the dice."""
     has_a_range = breakdown.total is None and breakdown.total_range is not None
     return has_a_range and breakdown.last_turn == LAST_TURN and not breakdown.inferred_rolls
-
-
-def _with_fair_findings(reading: Reading) -> Reading:
-    """Where the slips would be made up, so would every turn. Such a sheet gets one message, and no total."""
-    found = reading.breakdown
-    bare = Breakdown(found.basis, found.squares, found.last_turn, found.missing_rolls or tuple(found.inferred_rolls))
-    if is_hard_to_read(reading):
-        shown = bare if found.slips else found
-        return replace(reading, breakdown=shown, overruled=(), hard_to_read=True)
-    if dice_fit(found):
-        return _without_miscounts_in_question(reading)
-    finding = Finding(Slip.DICE, Text("game.other_dice"))
-    return replace(reading, breakdown=replace(bare, rule_breaks=(finding,)), overruled=())
-
-
-def _without_miscounts_in_question(reading: Reading) -> Reading:
-    """A number that we ask about is not blamed yet, unless it is one of many that are wrong."""
-    found = reading.breakdown
-    asked = {doubt.mark for doubt in reading.doubts}
-    marks = [Mark(Field.SCORE, slip.turn) if slip.turn else Mark(Field(slip.kind.value)) for slip in found.miscounts]
-    if found.audit_failed or len(marks) > FEW_MISCOUNTS or asked.isdisjoint(marks):
-        return reading
-    # The total's sum is in question along with any of its parts.
-    kept = (slip for slip, mark in zip(found.miscounts, marks, strict=True) if mark not in {*asked, Mark(Field.TOTAL)})
-    return replace(reading, breakdown=replace(found, miscounts=tuple(kept)))
-
-
-def _status(breakdown: Breakdown, in_doubt: bool) -> Status:
-    if breakdown.missing_rolls or breakdown.last_turn < LAST_TURN:
-        return Status.INCOMPLETE
-    if in_doubt or breakdown.breaks_a_rule or breakdown.audit_failed or not breakdown.exhaustive:
-        return Status.REVIEW
-    return Status.RANGE if breakdown.total is None else Status.SCORED

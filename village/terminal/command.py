@@ -12,9 +12,10 @@ import typer
 
 from village.disk import write_atomically
 from village.reports import as_json
+from village.table.claims import Status
 from village.table.entry import Entry, printable
 from village.table.reader import Reader
-from village.table.result import Result, Status
+from village.table.result import Result
 from village.table.scorer import score_table
 from village.terminal.exits import Exit, complain
 from village.terminal.gather import TypedOptions, gather

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from village.file_kind import HEAD_BYTES, is_picture
 from village.formats.archive import PASSED_OVER, READ, counted_order
-from village.formats.file_kind import HEAD_BYTES, is_picture
 from village.formats.sheets import count_pictures, entries_of
 from village.formats.text import too_large
 from village.limits import MAX_PHOTO_BYTES, MAX_RECORD_BYTES

@@ -6,17 +6,16 @@ import os
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import PurePath
 from typing import NamedTuple
 
-from village.formats.corrections import SheetAnswers
-from village.formats.file_kind import is_picture
+from village.file_kind import is_picture
+from village.formats.corrections import SheetAnswers, correction
 from village.formats.text import decode, too_large
 from village.limits import MAX_LOG_BYTES, MAX_PHOTO_BYTES
 from village.reading.verdict import RollCosts
 from village.scoring.game import Field, Mark, Rolls, Value
 from village.table.entry import Entry
-from village.table.ranking import labels
+from village.table.labels import labels, sheets_called
 from village.table.reader import Reader
 from village.terminal.files import read_bytes
 from village.words import Text, VillageError, listing
@@ -82,21 +81,30 @@ def roll_answers(rolls: Rolls) -> dict[Mark, Value]:
 
 def apply(entries: list[Entry], givens: Iterable[SheetAnswers]) -> list[Entry]:
     """The entries with the answers and names for the sheets that they name: by label, number, player or path."""
-    names, answered = labels(entries), list(entries)
-    readable = [index for index, entry in enumerate(entries) if not entry.failure]
-    # Names come first, so that a correction may call a sheet by its new one.
-    for given in sorted(givens, key=lambda given: given.player is None) if readable else ():
-        sheet = given.sheet.strip()
-        chosen = (_named(sheet, entries, names) or _named(sheet, answered, labels(answered))) if sheet else readable
-        if len(chosen) != 1:
-            key = "error.no_such_sheet" if given.sheet else "error.which_sheet"
-            sheets = listing(f"{index + 1} ({names[index]})" for index in readable[:MAX_SHEETS_LISTED])
-            example = f"{names[readable[0]]}:{given.typed}"
-            raise VillageError(Text(key, text=given.typed, sheet=given.sheet, example=example, sheets=sheets))
-        answered[chosen[0]] = answered[chosen[0]].answered(given.answers)
-        if given.player is not None:
-            answered[chosen[0]] = replace(answered[chosen[0]], player=given.player or None)
+    answered = list(entries)
+    if all(entry.failure for entry in entries):
+        return answered
+    # Names come first, so that a correction calls a sheet by the name that the report shows.
+    for given in sorted(givens, key=lambda given: given.player is None):
+        index = _chosen_sheet(given, *((answered, entries) if given.player is None else (entries, answered)))
+        entry = answered[index].answered(given.answers)
+        player = entry.player if given.player is None else given.player or None
+        answered[index] = replace(entry, player=player, forgotten=entry.forgotten | given.forgotten)
     return answered
+
+
+def _chosen_sheet(given: SheetAnswers, entries: list[Entry], under_other_names: list[Entry]) -> int:
+    """Raises VillageError unless exactly one sheet is meant."""
+    readable = [index for index, entry in enumerate(entries) if not entry.failure]
+    name = given.sheet.strip()
+    chosen = (sheets_called(name, entries) or sheets_called(name, under_other_names)) if name else readable
+    if len(chosen) == 1:
+        return chosen[0]
+    names = labels(entries)
+    key = "error.no_such_sheet" if given.sheet else "error.which_sheet"
+    sheets = listing(f"{index + 1} ({names[index]})" for index in readable[:MAX_SHEETS_LISTED])
+    example = f"{names[readable[0]]}:{given.typed}"
+    raise VillageError(Text(key, text=given.typed, sheet=given.sheet, example=example, sheets=sheets))
 
 
 def check_turn_numbers(entries: list[Entry], reader: Reader) -> None:
@@ -104,16 +112,6 @@ def check_turn_numbers(entries: list[Entry], reader: Reader) -> None:
     for entry in entries:
         for mark, turn in () if entry.failure else entry.answers.items():
             if mark.field is Field.TURN and turn is not None and not reader.read(entry).game.village.cells[mark.at]:
-                raise VillageError(Text("error.turn_of_nothing", cell=mark.cell, turn=turn))
-
-
-def _named(sheet: str, entries: list[Entry], names: list[str]) -> list[int]:
-    ways = (
-        names,
-        [str(number) for number in range(1, len(entries) + 1)],
-        [entry.source for entry in entries],
-        [PurePath(entry.source).name for entry in entries],
-        [PurePath(entry.source).stem for entry in entries],
-    )
-    matches = ([index for index, name in enumerate(way) if name.casefold() == sheet.casefold()] for way in ways)
-    return next((found for found in matches if found), [])
+                raise VillageError(
+                    Text("error.turn_of_nothing", cell=mark.cell, turn=correction(mark, turn).partition("@")[2])
+                )

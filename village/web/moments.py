@@ -88,7 +88,8 @@ def now_at_sheet(at: AtTable, result: Result, is_offered: bool) -> Now:
         return Now(Moment.QUESTION)
     if breakdown.missing_rolls or dice_misfit(result):
         return _needing_dice(at, result)
-    if result.doubts:
+    # Whether first place depends on this sheet is not known until the other sheets are in.
+    if result.doubts and not (result.doubts[0].decides_the_winner and at.awaited):
         return Now(Moment.QUESTION)
     if at.table.playing and result.in_play and not result.set_aside:
         return _sheet_in_play(at, result)
@@ -189,7 +190,7 @@ def _to_settle(at: AtTable) -> Step | None:
         return Step(Control.LINK, f"{at.url}/rolls/{turn}", Text("page.check_dice_of", when=when(turn)), "dice")
     for result in at.sent:
         needs_dice = result.breakdown and result.breakdown.missing_rolls and result.unchecked_total is None
-        if (result.doubts or needs_dice) and not result.copy_of:
+        if result.claimants or ((result.keeps_the_winner_open or needs_dice) and not result.copy_of):
             return Step(Control.LINK, at.found.link(result), Text("page.question_for", name=result.label), "tap")
     return None
 

@@ -15,7 +15,7 @@ from village.scoring.findings import Slip
 from village.scoring.game import NO_ROLLS, Game, Rolls
 from village.scoring.hindsight import Hindsight
 from village.table.dicepool import DicePool
-from village.table.entry import Entry, Typed
+from village.table.entry import Entry, Settled, Typed
 from village.table.games import game_of
 from village.table.hindsight import with_hindsight
 from village.table.listed_dice import settled_rolls
@@ -26,7 +26,7 @@ from village.table.same_sheet import as_one_scan
 from village.table.scorer import score_table
 from village.web.store import Store
 from village.web.store.saved import NotFound, SavedSheet, SavedTable
-from village.web.summary import PastGame, SheetSummary, Summary, scoring_code
+from village.web.summary import PastGame, SheetSummary, Summary
 from village.words import Lang, Text
 
 # A class's photos of one game, each sheet read by its own dice and by its table's, before and after an answer.
@@ -87,7 +87,12 @@ class Scored:
     @cached_property
     def summary(self) -> Summary:
         """Where no dice were rolled, it has those of the main game's sheets."""
-        sheets = {self.sheet_id(result): SheetSummary.of(result) for result in by_rank(list(self.results.values()))}
+        results = by_rank(list(self.results.values()))
+        counted = [result for result in results if not (result.copy_of or result.set_aside)]
+        open_games = {result.game_number for result in counted if result.keeps_the_winner_open}
+        sheets = {
+            self.sheet_id(result): SheetSummary.of(result, result.game_number in open_games) for result in results
+        }
         if any(self.table.rolls):
             return Summary(self.table.rolls, sheets)
         main_game = Summary(sheets=sheets).main_game
@@ -129,7 +134,7 @@ class Scorer:
 
     def catch_up(self) -> bool:
         """Score the newest table whose summary is stale; False if there is none. One that fails is not tried again."""
-        for table, revision in self.store.stale_tables(scoring_code()):
+        for table, revision in self.store.stale_tables():
             if (table, revision) not in self._tried:
                 self._tried.add((table, revision))
                 self._keep(self.score(table, Lang.EN))
@@ -143,10 +148,7 @@ class Scorer:
 
     def past_games(self, only: Collection[str] | None = None) -> list[PastGame]:
         """The newest first. Nothing is scored for this."""
-        return [PastGame(table) for table in self.store.listings(scoring_code(), only)]
-
-    def version_of_all(self) -> str:
-        return self.store.version_of_all(scoring_code())
+        return [PastGame(table) for table in self.store.listings(only)]
 
     def game_among(self, entry: Entry, games: Iterable[PastGame]) -> PastGame | None:
         """The one that a sheet is plainly of."""
@@ -159,20 +161,21 @@ class Scorer:
 
     def _score(self, revision: _Revision, lang: Lang) -> dict[str, Result]:
         table = revision.table
-        entries = {sheet.id: self._entry(sheet, table.rolls, lang) for sheet in table.sheets}
+        settled = self.store.settled(table)
+        entries = {sheet.id: self._entry(sheet, table.rolls, settled.get(sheet.id), lang) for sheet in table.sheets}
         scored = score_table(list(entries.values()), reader=self._reader, rolls=table.rolls, only_finished=True)
         results = {sheet.id: _with_hints(result, sheet) for sheet, result in zip(table.sheets, scored, strict=True)}
         self._keep(Scored(table, results))
         return results
 
     def _keep(self, found: Scored) -> None:
-        self.store.keep_summary(found.table, scoring_code(), found.summary.dumps())
+        self.store.keep_scores(found.table, found.results, found.summary.dumps())
 
     def _as_one(self, photos: tuple[str, ...]) -> Scan:
         scans = [self.scan(photo) for photo in photos]
         return as_one_scan(scans).scan if len(scans) > 1 else scans[0]
 
-    def _entry(self, sheet: SavedSheet, rolls: Rolls, lang: Lang) -> Entry:
+    def _entry(self, sheet: SavedSheet, rolls: Rolls, settled: Settled | None, lang: Lang) -> Entry:
         return Entry(
             source=Text("page.sheet_number", number=sheet.number).say(lang),
             content=self.as_one(sheet.photos) if sheet.photos else Typed(Game(sheet.village or Village())),
@@ -180,6 +183,8 @@ class Scorer:
             answers=whole_turns(sheet.answers, rolls) if sheet.is_on_screen else sheet.answers,
             forgotten=sheet.forgotten,
             player_id=sheet.player.id if sheet.player else None,
+            identity=sheet.id,
+            settled=settled,
         )
 
 

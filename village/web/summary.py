@@ -2,33 +2,20 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 from collections import Counter
 from dataclasses import asdict, dataclass, field
-from functools import cache, cached_property
-from importlib.resources import files
+from functools import cached_property
 from typing import NamedTuple
 
 from village.scoring.game import NO_ROLLS, Rolls
 from village.scoring.rules import Roll
-from village.table.result import Result, Status
+from village.table.claims import Status
+from village.table.result import Result
 from village.web.store.saved import ListedSheet, Listing
 
+# A release that changes this must also add a migration that marks every stored summary as stale.
 SUMMARY_FORMAT = 2
-# The folders whose code and data turn a saved reading into a summary.
-SCORING_FOLDERS = ("formats", "reading", "scoring", "table", "web")
-
-
-@cache
-def scoring_code() -> str:
-    """A digest of it. A summary that other code made is made again."""
-    digest = hashlib.sha256()
-    for folder in SCORING_FOLDERS:
-        for file in sorted(files("village").joinpath(folder).iterdir(), key=lambda file: file.name):
-            if file.is_file():
-                digest.update(file.read_bytes())
-    return digest.hexdigest()[:16]
 
 
 @dataclass(frozen=True)
@@ -42,18 +29,19 @@ class SheetSummary:
     # Which of the table's games it counts in. `None` if it is set aside, or is a second photo.
     game: int | None = None
     won: bool = False
+    # True while a question about any sheet of its game keeps the winner open.
     in_doubt: bool = False
     in_play: bool = False
 
     @classmethod
-    def of(cls, result: Result) -> SheetSummary:
+    def of(cls, result: Result, is_winner_open: bool) -> SheetSummary:
         finished = result.status is not Status.INCOMPLETE
         return cls(
             points=(result.estimate.total if result.estimate else result.total) if finished else None,
-            exact=result.status is Status.SCORED,
+            exact=result.assurance is not None,
             game=None if result.set_aside or result.copy_of else result.game_number,
             won=finished and (result.rank == 1 or result.chance_to_win == 1),
-            in_doubt=bool(result.doubts),
+            in_doubt=is_winner_open,
             in_play=result.in_play,
         )
 

@@ -18,6 +18,7 @@ from village.web.site import Visit, bad_form
 from village.web.store.changes import Action
 from village.web.store.editor import Editor
 from village.web.store.photos import Kept, Upload
+from village.web.store.players import Player
 from village.web.store.saved import SavedSheet, SavedTable
 from village.web.store.slots import Place, Slot, answer_place
 from village.web.uploads import Refused
@@ -51,7 +52,8 @@ def villages_among(uploads: list[Upload], visit: Visit, table: str | None) -> li
 def add(visit: Visit, uploads: list[Upload], unread: int, table: str | None = None) -> str:
     """With `mine`, `player_id` or `player`, the photo of a player who has a sheet here joins that sheet's history.
 
-    With `pile`, a sheet that is here already is left out.
+    With `pile`, a sheet that is here already is left out. With `automatic`, the viewfinder chose the moment, and the
+    last player's sheet may still be lying under it. Such a sheet is refused, and the viewfinder waits for a new one.
     """
     if table and visit.has("pile") and not (uploads := _not_yet_at(visit, table, uploads)):
         return f"/tables/{table}/names?known"
@@ -59,6 +61,8 @@ def add(visit: Visit, uploads: list[Upload], unread: int, table: str | None = No
     own = alone and visit.has("mine")
     table = _late_sheets_table(visit, table, uploads[0].scan) if table and alone else table
     set_aside = visit.scored(table).set_aside if table and alone else ()
+    if table and alone and visit.has("automatic"):
+        _refuse_anothers_sheet(visit, table, uploads[0].scan)
     with visit.store.keeping(uploads) as photos, visit.editing() as editor:
         saved = editor.table(table or editor.new_table(playing=False)).without(set_aside)
         here, player = f"/tables/{saved.id}", _sent_for(visit, editor) if alone else None
@@ -73,9 +77,23 @@ def add(visit: Visit, uploads: list[Upload], unread: int, table: str | None = No
         return editor.redirect_to(_landing(visit, here + page + "?unread" * bool(unread)))
 
 
+def _sheets_with_these_strokes(visit: Visit, table: SavedTable, scan: Scan) -> list[SavedSheet]:
+    photographed = (sheet for sheet in table.sheets if sheet.photos)
+    return [sheet for sheet in photographed if same_sheet(visit.site.scorer.as_one(sheet.photos), scan).surely]
+
+
 def _not_yet_at(visit: Visit, table: str, uploads: list[Upload]) -> list[Upload]:
-    known = [visit.site.scorer.as_one(sheet.photos) for sheet in visit.store.table(table).sheets if sheet.photos]
-    return [upload for upload in uploads if not any(same_sheet(scan, upload.scan).surely for scan in known)]
+    saved = visit.store.table(table)
+    return [upload for upload in uploads if not _sheets_with_these_strokes(visit, saved, upload.scan)]
+
+
+def _refuse_anothers_sheet(visit: Visit, table: str, scan: Scan) -> None:
+    saved = visit.store.table(table)
+    wanted = saved.own_sheet(visit.phone) if visit.has("mine") else saved.sheet_of(visit.form.get("player_id"))
+    known = _sheets_with_these_strokes(visit, saved, scan)
+    if known and wanted not in known:
+        owner = known[0].player
+        raise Refused(409, Text("page.finder_still_theirs", name=owner.label) if owner else Text("page.finder_known"))
 
 
 def _landing(visit: Visit, location: str) -> str:
@@ -160,7 +178,10 @@ def _make_way(editor: Editor, scorer: Scorer, sheet: SavedSheet, new: Scan) -> s
 
 
 def replace_older(visit: Visit, table: str, sheet: str) -> str:
-    """The same, for a new photo that was first saved as a sheet of its own."""
+    """Join a new photo that was first saved as a sheet of its own to the older sheet.
+
+    If the two were given for different players, `player_id` says whose the sheet is.
+    """
     if visit.form.get("sheet", sheet) == sheet:
         raise bad_form()
     scorer = visit.site.scorer
@@ -174,9 +195,19 @@ def replace_older(visit: Visit, table: str, sheet: str) -> str:
             editor.set(Place(Slot.PHOTO_SHEET, photo), older.id)
         for mark, value in () if query else newer.answers.items():
             editor.set(answer_place(older.id, mark), correction(mark, value))
-        player = newer.player or older.player
+        player, owner = _player_and_owner(visit, older, newer)
         editor.set(Place(Slot.PLAYER, older.id), player.id if player else None)
-        editor.set(Place(Slot.OWNER, older.id), newer.owner or older.owner)
+        editor.set(Place(Slot.OWNER, older.id), owner)
         editor.set(Place(Slot.SHEET_HIDDEN, newer.id), 1)
         editor.record(table, Action.PHOTO, older.id)
         return editor.redirect_to(f"/tables/{table}/sheets/{older.id}{query}")
+
+
+def _player_and_owner(visit: Visit, older: SavedSheet, newer: SavedSheet) -> tuple[Player | None, str | None]:
+    """Whose the joined sheet is, and which phone has it as its own."""
+    if "player_id" not in visit.form:
+        return newer.player or older.player, newer.owner or older.owner
+    for sheet in (older, newer):
+        if sheet.player and sheet.player.id == visit.form["player_id"]:
+            return sheet.player, sheet.owner
+    raise bad_form()

@@ -14,8 +14,11 @@ from village.reports.phrases import by_rank
 from village.sheet.layout import GRID
 from village.sheet.pages import Paper, plan_page
 from village.sheet.typefaces import Typeface
+from village.table.ranking import ranked
+from village.table.result import Result
 from village.web.site import Visit, mark_named
 from village.web.store.saved import NotFound
+from village.words import Lang
 
 
 def _download(data: bytes, name: str, media_type: str) -> Response:
@@ -66,7 +69,7 @@ def export(visit: Visit, table: str, kind: str) -> Response:
     found, lang = visit.scored(table), visit.lang
     results, date = by_rank(list(found.results.values())), found.table.date
     makers: dict[str, tuple[str, Callable[[], bytes]]] = {
-        "json": ("application/json", lambda: as_json.dumps({**as_json.record(results, lang), "date": date}).encode()),
+        "json": ("application/json", lambda: _record(results, lang, date)),
         "csv": ("text/csv", lambda: table_csv(results, lang, date)),
         "html": ("text/html", lambda: report_html(results, lang, date).encode()),
         "png": ("image/png", lambda: score_card(results, lang, ".png", date)),
@@ -75,6 +78,11 @@ def export(visit: Visit, table: str, kind: str) -> Response:
         raise NotFound
     media_type, make = makers[kind]
     return _download(make(), f"village-{date}-{found.table.id}.{kind}", media_type)
+
+
+def _record(results: list[Result], lang: Lang, date: str) -> bytes:
+    """The page ranks only finished sheets. A record has the ranks that scoring it again will give."""
+    return as_json.dumps({**as_json.record(ranked(results), lang), "date": date}).encode()
 
 
 def postcard(visit: Visit, table: str) -> Response:

@@ -26,11 +26,11 @@ SYLLABLES = 4
 
 
 def version(visit: Visit) -> Response:
-    return PlainTextResponse(visit.site.scorer.version_of_all())
+    return PlainTextResponse(visit.store.version_of_all())
 
 
 def home(visit: Visit) -> Response:
-    shown_version = visit.site.scorer.version_of_all()
+    shown_version = visit.store.version_of_all()
     games, current = visit.site.scorer.past_games(), visit.store.table_in_play(visit.phone.id)
     over = [game for game in games[:GAMES_AT_HOME] if not current or game.table.id != current.id or game.finishers]
     return visit.page(
@@ -44,7 +44,7 @@ def home(visit: Visit) -> Response:
 
 
 def games(visit: Visit) -> Response:
-    shown_version, past = visit.site.scorer.version_of_all(), visit.site.scorer.past_games()
+    shown_version, past = visit.store.version_of_all(), visit.site.scorer.past_games()
     best_first = sorted(records(past), key=lambda record: -record.best)
     return visit.page("games.html", version=shown_version, games=past, records=best_first)
 

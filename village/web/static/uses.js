@@ -14,8 +14,8 @@ class OneSheet {
   constructor(address) {
     this.address = address;
     this.leavesThePageOpen = false;
-    // Added to the address when the viewfinder, and not the player, has chosen the moment.
-    this.whenAutomatic = "";
+    // This field is added to the address when the viewfinder, and not the player, has chosen the moment.
+    this.whenAutomatic = "automatic";
     // Why the last picture was refused, if it was.
     this.refusal = "";
   }
@@ -78,7 +78,7 @@ class WholeGame extends OneSheet {
   constructor(address) {
     super(`${pathOf(address)}?${address.split("?")[1] ?? ""}&in_play`);
     this.leavesThePageOpen = true;
-    this.whenAutomatic = "&watched";
+    this.whenAutomatic = "watched";
     this.table = tableOf(address);
     this.whose = withoutTiming(address);
     // Until then a refusal only says that the sheet is blank.

@@ -54,7 +54,8 @@ async function read(isAutomatic) {
   say(words.reading);
   panel.dataset.hint = "reading";
   await savedNames();
-  const address = purpose.address + (isAutomatic ? purpose.whenAutomatic : "");
+  const joiner = purpose.address.includes("?") ? "&" : "?";
+  const address = isAutomatic ? purpose.address + joiner + purpose.whenAutomatic : purpose.address;
   const reply = await post(address, await held.jpeg(), newKey(), { slowness: 2, thinking: READING_MS });
   if (reply.status !== 200) return reply;
   navigator.vibrate?.(40);
@@ -134,6 +135,10 @@ function choose(name) {
     tab.hidden = !USES[tab.dataset.use].isOffered();
     tab.setAttribute("aria-pressed", tab.dataset.use === name);
   }
+  // The button that opened the viewfinder says whose sheet is wanted, as in "Photograph Ben's sheet".
+  const wanted = panel.querySelector("#wanted");
+  wanted.textContent = input.closest("label").textContent.trim();
+  wanted.hidden = name !== "one";
   panel.className = name;
   panel.close();
   use.leavesThePageOpen ? panel.show() : panel.showModal();

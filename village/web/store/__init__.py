@@ -9,13 +9,15 @@ import secrets
 import shutil
 import sqlite3
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from village.disk import sync_folder
 from village.reading.scan import Scan
-from village.web.store import photos, saved
+from village.table.entry import Settled
+from village.table.result import Result
+from village.web.store import photos, saved, settled
 from village.web.store.changes import AT_TABLE, Action, Change, load_changes
 from village.web.store.editor import Editor
 from village.web.store.merge import Merged, merge
@@ -137,23 +139,32 @@ class Store:
         for photo in loose.intersection(names):
             photos.unlink(self.photos, photo)
 
-    def listings(self, code: str = "", only: Collection[str] | None = None) -> list[Listing]:
+    def listings(self, only: Collection[str] | None = None) -> list[Listing]:
         with self._transaction() as db:
-            return saved.load_listings(db, code, only)
+            return saved.load_listings(db, only)
 
-    def stale_tables(self, code: str) -> list[tuple[str, str]]:
+    def stale_tables(self) -> list[tuple[str, str]]:
         with self._transaction() as db:
-            return saved.stale_tables(db, code)
+            return saved.stale_tables(db)
 
-    def keep_summary(self, table: SavedTable, code: str, summary: str) -> None:
-        """It can be made again, so a full disk or a table deleted meanwhile is no failure."""
-        row = (table.id, table.revision, code, summary)
+    def settled(self, table: SavedTable) -> dict[str, Settled]:
+        with self._transaction() as db:
+            return settled.load_settled(db, table)
+
+    def keep_scores(self, table: SavedTable, results: Mapping[str, Result], summary: str) -> None:
+        """Keep a table's summary, and what its sheets are settled as. `results` are by sheet id.
+
+        Both are made again at the next scoring, so a full disk or a table deleted meanwhile is no failure.
+        """
+        row, settled_rows = (table.id, table.revision, summary), settled.rows_to_keep(table, results)
         with suppress(sqlite3.Error):
             with self._transaction() as db:
                 stored = db.execute("SELECT * FROM summaries WHERE table_id = ?", row[:1]).fetchone()
-            if stored != row:
+                stored_rows = settled.stored_rows(db, table)
+            if stored != row or stored_rows != settled_rows:
                 with self._transaction("IMMEDIATE") as db:
-                    db.execute("REPLACE INTO summaries VALUES (?, ?, ?, ?)", row)
+                    db.execute("REPLACE INTO summaries VALUES (?, ?, ?)", row)
+                    settled.replace_rows(db, stored_rows, settled_rows)
                     # The other games of the evening show it in their standings.
                     others = [(other,) for other in table.evening if other != table.id]
                     db.executemany("UPDATE tables SET version = version + 1 WHERE id = ?", others)
@@ -177,11 +188,11 @@ class Store:
         with self._transaction() as db:
             return int(one(db.execute("SELECT version FROM tables WHERE id = ?", (table,)))[0])
 
-    def version_of_all(self, code: str) -> str:
+    def version_of_all(self) -> str:
         """It changes with anything that a list of games shows."""
         with self._transaction() as db:
             count, changes = one(db.execute("SELECT count(*), coalesce(sum(version), 0) FROM tables"))
-            return f"{count}.{changes}.{len(saved.stale_tables(db, code))}"
+            return f"{count}.{changes}.{len(saved.stale_tables(db))}"
 
     def table(self, table: str) -> SavedTable:
         with self._transaction() as db:

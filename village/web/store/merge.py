@@ -14,7 +14,8 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from village.scoring.rules import TURNS
-from village.web.store import slots
+from village.web.store import settled, slots
+from village.web.store.saved import load_table
 from village.web.store.slots import Held, Place, Slot
 
 
@@ -60,7 +61,10 @@ def merge(here: sqlite3.Connection, backup: sqlite3.Connection) -> tuple[Merged,
 
     for row in backup.execute("SELECT * FROM summaries"):
         if row[0] in new["tables"] and _sheets(here, row[0]) == _sheets(backup, row[0]):
-            here.execute("INSERT INTO summaries VALUES (?, ?, ?, ?)", row)
+            here.execute("INSERT INTO summaries VALUES (?, ?, ?)", row)
+    sheets = set(_ids(here, "sheets"))
+    settled_rows = [row for row in backup.execute("SELECT * FROM settled") if row[0] in sheets]
+    here.executemany("INSERT OR IGNORE INTO settled VALUES (?, ?, ?, ?, ?)", settled_rows)
     updated = changed - new["tables"]
     for table in updated:
         _renumber(here, table)
@@ -158,6 +162,7 @@ def _as_another_game(backup: sqlite3.Connection, table: str, difference: str, ph
             backup.execute(f"UPDATE {kind} SET {column} = ? WHERE {column} = ?", (new, old))
         return new
 
+    before = load_table(backup, table)
     backup.execute("DELETE FROM summaries WHERE table_id = ?", (table,))
     backup.execute("DELETE FROM changes WHERE table_id = ?", (table,))
     for photo in _photos(backup, table):
@@ -167,6 +172,7 @@ def _as_another_game(backup: sqlite3.Connection, table: str, difference: str, ph
     copy = renamed(table, "tables.id", "rolls.table_id", "guests.table_id", "sheets.table_id")
     # In the same evening, it would count twice in the standings.
     backup.execute("UPDATE tables SET evening = id, follows = NULL WHERE id = ?", (copy,))
+    settled.carry_over(backup, before, load_table(backup, copy))
     return copy
 
 

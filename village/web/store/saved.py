@@ -149,7 +149,7 @@ class Listing:
     created: str
     playing: bool
     sheets: list[ListedSheet]
-    # As it was last kept; and whether neither the table nor the scoring code has changed since.
+    # As it was last kept; and whether the table is unchanged since.
     summary: str | None
     is_fresh: bool
 
@@ -244,14 +244,14 @@ def _load_sheet(db: sqlite3.Connection, sheet: str, players: Mapping[str, Player
     )
 
 
-def load_listings(db: sqlite3.Connection, code: str, only: Collection[str] | None) -> list[Listing]:
-    """The newest first. `code` is the scoring code's fingerprint."""
+def load_listings(db: sqlite3.Connection, only: Collection[str] | None) -> list[Listing]:
+    """The newest first."""
     among = "" if only is None else f"AND id IN ({', '.join('?' * len(only))})"
     rows = db.execute(
-        f"""SELECT id, created, playing, summary, summaries.revision = tables.revision AND code = ?
+        f"""SELECT id, created, playing, summary, summaries.revision = tables.revision
             FROM tables LEFT JOIN summaries ON table_id = id
             WHERE {_IS_A_GAME} {among} ORDER BY created DESC, tables.rowid DESC""",
-        (code, *(only or ())),
+        tuple(only or ()),
     ).fetchall()
     players, listings = load_players(db), []
     for table, created, playing, summary, is_fresh in rows:
@@ -261,11 +261,11 @@ def load_listings(db: sqlite3.Connection, code: str, only: Collection[str] | Non
     return listings
 
 
-def stale_tables(db: sqlite3.Connection, code: str) -> list[tuple[str, str]]:
-    """The id and the revision of each that has no summary of that revision by this code. The newest first."""
+def stale_tables(db: sqlite3.Connection) -> list[tuple[str, str]]:
+    """The id and the revision of each that has no summary of that revision. The newest first."""
     query = """SELECT id, tables.revision FROM tables LEFT JOIN summaries ON table_id = id
-               WHERE summaries.revision IS NOT tables.revision OR code != ? ORDER BY created DESC, tables.rowid DESC"""
-    return db.execute(query, (code,)).fetchall()
+               WHERE summaries.revision IS NOT tables.revision ORDER BY created DESC, tables.rowid DESC"""
+    return db.execute(query).fetchall()
 
 
 def table_in_play(db: sqlite3.Connection, phone: str | None) -> SavedTable | None:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import json
 import sqlite3
 from pathlib import Path
 
 from village.table.entry import name_key
 from village.web.store.players import add_player
+from village.web.store.settled import settle_every_sheet
 from village.words import Cause, Text, VillageError
 
 # MIGRATIONS[n] takes a database from schema n to n + 1. Released ones never change: add another.
@@ -118,9 +120,25 @@ MIGRATIONS = (
     ALTER TABLE sheets ADD COLUMN computer TEXT;
     ALTER TABLE sheets ADD COLUMN hints INTEGER
     """,
+    # What each finished sheet was settled as. Every summary is marked as stale, so that its table is read once more and
+    # its marks are kept. From here on, an answer may be a window of turns, such as B4@0-5.
+    """
+    CREATE TABLE settled (
+        sheet_id TEXT NOT NULL REFERENCES sheets ON DELETE CASCADE, sheet_evidence TEXT NOT NULL,
+        table_evidence TEXT NOT NULL, total INTEGER, marks TEXT, PRIMARY KEY (sheet_id, sheet_evidence));
+    CREATE TABLE new_summaries (
+        table_id TEXT PRIMARY KEY REFERENCES tables ON DELETE CASCADE, revision TEXT NOT NULL, summary TEXT NOT NULL);
+    INSERT INTO new_summaries SELECT table_id, 'stale', summary FROM summaries;
+    DROP TABLE summaries;
+    ALTER TABLE new_summaries RENAME TO summaries
+    """,
 )
 # From this schema on, a sheet, a phone and the history hold a player's id in place of a name.
 PLAYERS_AS_RECORDS = 4
+# The first schema that kept a summary of each table's scores. It knows a sheet by its number, and later ones by its id.
+FIRST_SUMMARIES = 3
+# From this schema on, each finished sheet keeps what it was settled as.
+SETTLED_SHEETS = 7
 
 
 def migrate(db: sqlite3.Connection, path: Path) -> None:
@@ -128,12 +146,41 @@ def migrate(db: sqlite3.Connection, path: Path) -> None:
     (version,) = db.execute("PRAGMA user_version").fetchone()
     if version > len(MIGRATIONS):
         raise VillageError(Text("error.newer", name=path, found=version, known=len(MIGRATIONS)), Cause.NEWER)
+    # A later step drops the old summaries, so they are read first.
+    totals = _scored_totals(db, version) if FIRST_SUMMARIES <= version < SETTLED_SHEETS else {}
     for number, script in enumerate(MIGRATIONS[version:], version + 1):
         for statement in script.split(";"):
             db.execute(statement)
         if number == PLAYERS_AS_RECORDS:
             _make_players(db)
         db.execute(f"PRAGMA user_version = {number}")
+    if version < SETTLED_SHEETS:
+        settle_every_sheet(db, totals)
+
+
+def _scored_totals(db: sqlite3.Connection, schema: int) -> dict[str, int]:
+    """By sheet id, the totals that an earlier release saved as `scored`, where its summary is still up to date."""
+    totals: dict[str, int] = {}
+    if schema == FIRST_SUMMARIES:
+        query = "SELECT id, tables.version - summaries.version, summary FROM summaries JOIN tables ON table_id = id"
+        for table, versions_behind, summary in db.execute(query).fetchall():
+            ids = dict(db.execute("SELECT number, id FROM sheets WHERE table_id = ?", (table,)))
+            lines = json.loads(summary)["lines"] if versions_behind <= _games_started_since(db, table) else []
+            totals |= {ids[line["number"]]: line["points"] for line in lines if line["exact"] and line["number"] in ids}
+    else:
+        query = "SELECT summary FROM summaries JOIN tables ON table_id = id WHERE summaries.revision = tables.revision"
+        for (summary,) in db.execute(query).fetchall():
+            sheets = json.loads(summary)["sheets"]
+            totals |= {sheet: scores["points"] for sheet, scores in sheets.items() if scores["exact"]}
+    return totals
+
+
+def _games_started_since(db: sqlite3.Connection, table: str) -> int:
+    """Since the table's last change. In schema 3, each new game of its evening raised its version too."""
+    query = """SELECT count(*) FROM changes JOIN tables ON table_id = tables.id
+               WHERE kind = 'started' AND evening = (SELECT evening FROM tables WHERE id = :table)
+               AND sequence > (SELECT coalesce(max(sequence), 0) FROM changes WHERE table_id = :table)"""
+    return int(db.execute(query, {"table": table}).fetchone()[0])
 
 
 def _make_players(db: sqlite3.Connection) -> None:
