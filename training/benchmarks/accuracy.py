@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -23,7 +23,7 @@ from village.scanner.dice_list import read_dice_list
 from village.scanner.photo import open_pictures
 from village.scoring.breakdown import Breakdown, score_game
 from village.scoring.game import Field, Game, Value
-from village.scoring.rules import Roll
+from village.scoring.rules import TURNS, Roll
 from village.scoring.variants import Building, Counting
 from village.table.claims import Status
 from village.table.entry import Entry
@@ -142,10 +142,19 @@ def with_given_dice(shown: Scene, entry: Entry, reader: Reader) -> Entry:
     return entry.answered(shown.given)
 
 
+def judged_on_reading(entry: Entry, shown: Scene) -> Entry:
+    """A player who made no slip remembers no turn, so that every question counted here is about our reading.
+
+    `training.benchmarks.claims` measures how often such a player is asked about a turn from memory.
+    """
+    return entry if shown.slipped or shown.misunderstood else replace(entry, forgotten=frozenset(TURNS))
+
+
 def judge(shown: Scene, entry: Entry | None = None) -> Verdict:
     """Score the photo, then answer its questions truthfully, one at a time. `entry` is the photo, already scanned."""
     reader = Reader()
     entry = with_given_dice(shown, entry or entries_of(shown.jpeg, "photo.jpg")[0], reader)
+    entry = judged_on_reading(entry, shown)
     (result,) = score_table([entry], reader=reader)
     verdict = Verdict(outcome_of(result, shown), source=shown.source)
     if result.game and result.view:

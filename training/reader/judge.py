@@ -10,7 +10,7 @@ from dataclasses import fields, replace
 from functools import partial
 from typing import NamedTuple
 
-from training.benchmarks.accuracy import WORTH_A_LOOK, Outcome, outcome_of
+from training.benchmarks.accuracy import WORTH_A_LOOK, Outcome, judged_on_reading, outcome_of
 from training.reader.cases import COMMITTED, TUNING, Case, load
 from village.reading.costs import COSTS, Costs
 from village.table.entry import Entry
@@ -44,7 +44,7 @@ class Judgement(NamedTuple):
 def judge(case: Case, costs: Costs = COSTS) -> Judgement:
     photos = [Entry("photo", scan) for scan in case.scans]
     entry = (as_one_entry(photos, costs) if len(photos) > 1 else photos)[0].answered(case.scene.given)
-    reader = Reader(costs=costs)
+    entry, reader = judged_on_reading(entry, case.scene), Reader(costs=costs)
     (result,) = score_table([entry], reader=reader)
     outcome, questions = outcome_of(result, case.scene), min(len(result.questions), MAX_QUESTIONS)
     work = reader.read(entry).work
