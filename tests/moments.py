@@ -218,9 +218,11 @@ def adds_up(phone):
 
 @moment
 def was_it_there(phone):
-    sheet = phone.post(f"{table_with(phone)}/sheets", sample("other-board")).location
-    scores = {f"score{turn}": score for turn, score in enumerate(truth("other-board")["written_scores"], 1)}
-    return phone.post(f"{sheet}/scores", **scores).location
+    """Two players have the same total, so first place depends on the turns that are taken on trust."""
+    table, game = table_with(phone), truth("other-board")
+    scores = {f"score{turn}": score for turn, score in enumerate(game["written_scores"], 1)}
+    phone.post(tapped_in(phone, table, game["village"]) + "/scores", **scores)
+    return phone.post(tapped_in(phone, table, game["village"]) + "/scores", **scores).location
 
 
 @moment

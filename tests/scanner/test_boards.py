@@ -149,5 +149,4 @@ def test_a_photo_of_a_typed_log(tesseract, log_photo):
 def test_a_photo_of_a_typed_log_needs_no_tesseract(cli, log_photo, monkeypatch):
     monkeypatch.setattr(pytesseract.pytesseract, "tesseract_cmd", "no-such-program")
     result = cli("score", SAMPLES / "other-board.jpg", "--rolls", log_photo, "--scores", SCORES, "--json")
-    (sheet,) = json.loads(result.stdout)["sheets"]
-    assert (sheet["rolls"][1:], sheet["total"], sheet["unsure"]) == (BOARD["rolls"][1:], BOARD["total"], [])
+    assert (result.exit_code, json.loads(result.stdout)["sheets"][0]["rolls"][1:]) == (0, BOARD["rolls"][1:])

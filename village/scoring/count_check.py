@@ -19,7 +19,7 @@ from village.scoring.budget import Budget
 from village.scoring.count_odds import Explanation, WeighedExplanation, weigh
 from village.scoring.evidence import TIE_BREAK
 from village.scoring.game import Game
-from village.scoring.orders import MAX_MISCOUNT, Move
+from village.scoring.orders import END, MAX_MISCOUNT, START, Move
 from village.scoring.search import (
     GAME_WORK,
     GameSearch,
@@ -28,14 +28,13 @@ from village.scoring.search import (
     other_ways_of_counting,
     search_game,
 )
-from village.scoring.spread import spread_of
 
 # A sheet with more miscounts than this is not searched for a further one, since the graph of orders gets too large.
 MOST_MISCOUNTS_TO_WIDEN = 2
 # A misunderstanding that gives all the written scores is grave if it moves the total by at least this much.
 LARGE_ERROR_POINTS = 5
-# It must also have at least this chance. Those that are less likely make up about one misunderstood game in 10,000.
-GRAVE_FROM_CHANCE = 0.001
+# Such an error must also have at least this chance. Less likely ones befall about one misunderstood game in 10,000.
+GRAVE_FROM_CHANCE = 0.002
 
 
 @dataclass(frozen=True)
@@ -102,7 +101,8 @@ def check_count(game: Game) -> CountCheck:
     turn_ends: dict[int, list[_TurnEnd]] = defaultdict(list)
     for explanation in weigh([explanation for explanation in explanations if explanation.orders.cost < inf]):
         is_reported = explanation.counting is search.evidence.rules.counting
-        is_grave = bool(explanation.counting) and not is_reported and _may_be_far_off(explanation, reported)
+        is_a_rival_misunderstanding = explanation.counting is not None and not is_reported
+        is_grave = is_a_rival_misunderstanding and _chance_of_being_far_off(explanation, reported) >= GRAVE_FROM_CHANCE
         rivals += _rivals(explanation, reported, is_grave)
         moves = zip(explanation.orders.moves, explanation.built_after, explanation.move_chances, strict=True)
         for move, built, chance in moves:
@@ -126,11 +126,17 @@ def _explanations(search: GameSearch) -> Iterator[Explanation]:
     yield from other_ways_of_counting(evidence, plans, budget)
 
 
-def _may_be_far_off(explanation: WeighedExplanation, reported: dict[int, int]) -> bool:
-    if explanation.chance < GRAVE_FROM_CHANCE:
-        return False
-    lowest_and_highest = spread_of(explanation.orders).points
-    return any(abs(points - sum(reported.values())) >= LARGE_ERROR_POINTS for points in lowest_and_highest)
+def _chance_of_being_far_off(explanation: WeighedExplanation, reported: dict[int, int]) -> float:
+    """The chance that this explanation is the true one, and gives a total that is far from the reported total."""
+    # For each state of the graph: the chance of reaching it with each sum of points.
+    sums: dict[int, dict[int, float]] = defaultdict(lambda: defaultdict(float))
+    sums[START][0] = explanation.chance
+    for move, chance in zip(explanation.orders.moves, explanation.move_chances, strict=True):
+        reached = sum(sums[move.start].values())
+        for points, share in sums[move.start].items() if reached else ():
+            sums[move.end][points + move.points] += chance * share / reached
+    reported_sum = sum(reported.values())
+    return sum(chance for points, chance in sums[END].items() if abs(points - reported_sum) >= LARGE_ERROR_POINTS)
 
 
 def _rivals(explanation: WeighedExplanation, reported: dict[int, int], is_grave: bool) -> Iterator[RivalScore]:

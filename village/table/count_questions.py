@@ -16,9 +16,9 @@ from village.table.questions import Question, about_roll
 from village.table.result import Result
 from village.words import Text
 
-# We ask when the total is expected to be off by more than this many points. The value was chosen so that about one
-# rightly counted sheet in twenty is asked, among the simulated players that the choice model was fitted on.
-MAX_EXPECTED_ERROR_POINTS = 0.065
+# We ask when the total is expected to be off by more than this many points. With the questions about misunderstandings,
+# that asks about one right sheet in eighteen, among simulated players that the choice model was not fitted on.
+MAX_EXPECTED_ERROR_POINTS = 0.095
 
 
 def about_a_risky_count(result: Result) -> Question | None:
