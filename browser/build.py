@@ -20,8 +20,8 @@ from PIL import Image
 from browser import packages
 from browser.bundle import ROOT, WHEELS, Files, bundles, write
 from browser.packages import PINS, BuildError
+from village.game.board import PROJECTS
 from village.reports.easel import Canvas
-from village.scoring.board import PROJECTS
 from village.sheet import art
 from village.sheet.pages import Paper, plan_page
 from village.sheet.pdf import sheet_pdf

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from village.formats.saved_scan import scan_from_json
-from village.scoring.board import CELL_NAMES
-from village.scoring.rules import TURNS
+from village.game.board import CELL_NAMES
+from village.game.rules import TURNS
 from village.table.entry import Entry
 from village.table.scorer import score_table
 

@@ -9,8 +9,8 @@ from conftest import SAMPLES, truth
 from tables import PHOTO, ROLLS, during_play, game_of, log_of, photo_of, table_of, table_with, tapped_in
 
 from training.simulator.misplayed import misplayed
-from village.scoring.board import CELL_NAMES
-from village.scoring.variants import Counting
+from village.game.board import CELL_NAMES
+from village.game.rule_variants import Counting
 
 MOMENTS = {}
 

@@ -13,9 +13,9 @@ from training.simulator.camera import photograph
 from training.simulator.library import Split
 from training.simulator.lists import Layout, WrittenList, scrap
 from training.simulator.player import Player
-from village.scoring.board import CELL_NAMES
-from village.scoring.game import Field, Mark
-from village.scoring.rules import Roll
+from village.game.board import CELL_NAMES
+from village.game.marks import Field, Mark
+from village.game.rules import Roll
 
 # The dice of every sample sheet.
 ROLLS = tuple(Roll(*roll) for roll in truth("turn-numbers")["rolls"])

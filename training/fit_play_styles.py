@@ -9,11 +9,12 @@ import numpy as np
 from training.simulator import games
 from training.simulator.library import Split
 from training.simulator.strategies import FITTED
-from village.scoring import choice_model, masks
-from village.scoring.board import PROJECTS
-from village.scoring.game import Game
-from village.scoring.masks import Array
-from village.scoring.position import Position
+from village.game import village_masks
+from village.game.board import PROJECTS
+from village.game.game_state import Position
+from village.game.marks import Game
+from village.game.village_masks import Array
+from village.scoring.weighing import choice_model
 
 GAMES_OF_EACH_KIND, PLAY_STYLES, ROUNDS = 300, 10, 25
 # Pulls each weight towards 0.
@@ -28,8 +29,10 @@ def _decisions(game: Game) -> Iterator[list[int]]:
         own = [move for move in moves if (game.turns[move.cell], game.village.cells[move.cell]) == (turn, move.project)]
         if not own:
             return
-        on_offer = masks.mask_of(move.cell for move in moves if move[1:] == own[0][1:])
-        board = [masks.mask_of(c for c, drawn in enumerate(position.village.cells) if drawn is p) for p in PROJECTS]
+        on_offer = village_masks.mask_of(move.cell for move in moves if move[1:] == own[0][1:])
+        board = [
+            village_masks.mask_of(c for c, drawn in enumerate(position.village.cells) if drawn is p) for p in PROJECTS
+        ]
         row = choice_model.scoring_row(turn, game.rolls[turn])
         yield [own[0].cell, on_offer, PROJECTS.index(own[0].project), turn, row, *board]
         position = position.play(own[0])

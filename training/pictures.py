@@ -18,8 +18,8 @@ from training.simulator import games
 from training.simulator.camera import KITCHEN, photograph
 from training.simulator.player import Player
 from training.simulator.sheets import played_sheet
-from village.scoring.game import Game
-from village.scoring.rules import TURNS
+from village.game.marks import Game
+from village.game.rules import TURNS
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 SCREEN = (390, 664)

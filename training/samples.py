@@ -12,8 +12,8 @@ from training.simulator.camera import HARD, KITCHEN, photograph
 from training.simulator.library import Split
 from training.simulator.player import Player
 from training.simulator.sheets import played_board, played_sheet
+from village.game.marks import NO_ROLLS, Field, Mark
 from village.reports import as_json
-from village.scoring.game import NO_ROLLS, Field, Mark
 from village.sheet.pages import Paper, plan_page
 from village.sheet.pdf import sheet_pdf
 from village.table.entry import Entry, Typed

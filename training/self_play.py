@@ -16,13 +16,13 @@ import torch
 from numpy.random import Generator
 
 from training.simulator.library import Split
-from village.scoring import masks
-from village.scoring.board import CELLS, PROJECTS
-from village.scoring.features import describe, mean_turn_score
-from village.scoring.masks import Array
-from village.scoring.rules import ALL_ROLLS, LAST_TURN, SETUP, TURNS, turn_tasks
-from village.scoring.value import POINTS_PER_UNIT, Network, outcomes, turn_scores
-from village.scoring.ways import Games
+from village.analysis.engine.value_features import describe, mean_turn_score
+from village.analysis.engine.value_network import POINTS_PER_UNIT, Network, outcomes, turn_scores
+from village.analysis.legal_moves import Games
+from village.game import village_masks
+from village.game.board import CELLS, PROJECTS
+from village.game.rules import ALL_ROLLS, LAST_TURN, SETUP, TURNS, turn_tasks
+from village.game.village_masks import Array
 
 HIDDEN_LAYERS = (192, 64)
 GAMES_PER_ROUND = 400
@@ -58,7 +58,7 @@ class Players:
     def choose(self, games: Games, values: Array, scores: Array) -> Array:
         """The index of the way that each game's player takes."""
         who = games.origins
-        drawn = masks.as_bits(games.boards).reshape(len(who), -1)
+        drawn = village_masks.as_bits(games.boards).reshape(len(who), -1)
         liking = np.einsum("ij,ij->i", drawn, self.likings[who]) / 2
         whim = liking + self.rng.gumbel(size=len(who)) / 2
         return _best_of_each(who, values + self.whims[who] * whim + self.haste[who] * scores)
@@ -126,7 +126,7 @@ def _examples(games: Games, turn: int, points_to_come: Array) -> list[Examples]:
 
 def half_turn(boards: Array, bonuses: Array) -> tuple[Array, Array]:
     house, forest, lake, square = range(len(PROJECTS))
-    turned = (masks.as_bits(boards)[..., ::-1] * masks.BITS).sum(-1, dtype=np.uint32)
+    turned = (village_masks.as_bits(boards)[..., ::-1] * village_masks.BITS).sum(-1, dtype=np.uint32)
     swapped_bonuses = bonuses & 1 << forest | (bonuses >> house & 1) << lake | (bonuses >> lake & 1) << house
     return turned[:, [lake, forest, house, square]], swapped_bonuses
 

@@ -25,12 +25,12 @@ from training.simulator.player import Player
 from training.simulator.printer import print_page
 from training.simulator.ruled_boards import rule_paper
 from training.simulator.strokes import box, line, resample, warped
+from village.game.board import PROJECTS
 from village.reading.classes import Figure
 from village.scanner import crops
 from village.scanner.arrays import Array, shrink
 from village.scanner.ink import ink_of
 from village.scanner.networks import FIGURE_HEIGHT_PX, WRITING_REACH_PX
-from village.scoring.board import PROJECTS
 from village.sheet.layout import NUMBER_BOXES, Box
 
 PATCH_PX, PATCHES_A_PAGE = 224, 4

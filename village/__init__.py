@@ -34,8 +34,8 @@ def score(
     `error`. A bad option, or an argument of the wrong type, raises VillageError.
     """
     from village.formats.record import parse_rolls
+    from village.game.marks import Rolls
     from village.reports.as_json import record
-    from village.scoring.game import Rolls
     from village.table.coaching import with_coach
     from village.table.hindsight import with_hindsight
     from village.table.reader import Reader

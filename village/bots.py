@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Any, SupportsIndex
 
 from village.formats.version import RECORD_FORMAT
-from village.scoring import position as rules
-from village.scoring.board import CELL_NAMES, CELLS, in_rows
-from village.scoring.rules import FACES, TURNS, Roll
+from village.game import game_state as rules
+from village.game.board import CELL_NAMES, CELLS, in_rows
+from village.game.rules import FACES, TURNS, Roll
 from village.words import Text, VillageError
 
 
@@ -111,7 +111,7 @@ class Position:
 
 def advise(position: Position) -> list[Advice]:
     """Every legal move, the best first. It knows no later roll."""
-    from village.scoring.engine import move_values
+    from village.analysis.engine.move_choice import move_values
 
     if not isinstance(position, Position):
         found = type(position).__name__

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from village import VillageError
 from village.formats.dicelog import parse_log
 from village.formats.text import decode
-from village.scoring.rules import FACES, Roll
+from village.game.rules import FACES, Roll
 from village.terminal.options import read_rolls
 from village.terminal.rolling import append_roll
 

@@ -4,7 +4,7 @@ import pytest
 
 from village import VillageError
 from village.formats.dicelog import parse_log
-from village.scoring.rules import Roll
+from village.game.rules import Roll
 from village.words import Lang
 
 ROLLS = tuple(Roll(*divmod(pair, 10)) for pair in (35, 44, 61, 14, 22, 33, 21, 45, 66, 56))

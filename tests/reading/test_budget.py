@@ -7,10 +7,10 @@ import pytest
 from made_up import in_one_hand, scan_of, scored, seen
 
 from training.simulator.games import play, random_rolls, without_turns
+from village.game.marks import NO_ROLLS, Field, Mark
 from village.reading.costs import COSTS
 from village.reading.reconstruct import reconstruct
-from village.scoring.game import NO_ROLLS, Field, Mark
-from village.scoring.search import GAME_WORK
+from village.scoring.search.game_search import GAME_WORK
 from village.table.entry import Entry, Typed
 from village.table.reader import Reader
 from village.table.scorer import score_table

@@ -8,8 +8,8 @@ import pytest
 from made_up import embedding, in_one_hand, letters_of, probabilities, scored, seen
 
 from training.simulator.games import play, without_scores, without_turns
-from village.scoring.board import CELL_NAMES
-from village.scoring.game import Field, Mark
+from village.game.board import CELL_NAMES
+from village.game.marks import Field, Mark
 
 GAME = next(g for g in map(play, map(np.random.default_rng, range(99))) if g.squares and g.scores.count(0) > 1)
 BASES = [lambda game: game, without_turns]

@@ -4,10 +4,10 @@ import pytest
 from made_up import embedding, in_one_hand, probabilities, scan_of
 from tables import game_of
 
+from village.game.marks import Field, Mark
 from village.reading.lists import dice_and_scores, dice_lists
 from village.reading.resemblance import may_be_figures
 from village.reading.spacing import Sighting
-from village.scoring.game import Field, Mark
 
 DICE = "35 22 61 44 12 56 33 41 25 63"
 SCORES = "0 3 5 2 11 7 12 9 14"

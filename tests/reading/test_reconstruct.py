@@ -7,8 +7,8 @@ import pytest
 from made_up import probabilities, scan_of, scored, seen
 
 from training.simulator.games import play, with_wrong_project, without_scores, without_turns
-from village.scoring.board import BASIC, CELL_NAMES
-from village.scoring.game import NO_ROLLS, Field, Mark
+from village.game.board import BASIC, CELL_NAMES
+from village.game.marks import NO_ROLLS, Field, Mark
 from village.table.entry import Entry, Typed
 from village.table.reader import Reader
 from village.table.scorer import score_table

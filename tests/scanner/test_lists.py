@@ -12,8 +12,8 @@ from training.benchmarks.scenes import scene
 from training.simulator.library import Split
 from village.formats.saved_scan import scan_from_json, scan_to_json
 from village.formats.sheets import entries_of
+from village.game.marks import Field, Mark
 from village.reports import snippets
-from village.scoring.game import Field, Mark
 from village.table.entry import Entry
 from village.table.scorer import score_table
 

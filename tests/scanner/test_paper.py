@@ -20,10 +20,10 @@ from training.simulator.real_cells import on_a_plain_grid, on_our_sheet, real_ce
 from training.simulator.ruled_boards import table_board
 from training.simulator.shapes import digit
 from training.simulator.sheets import fill_in, played_on, played_sheet
+from village.game.board import CELL_NAMES
+from village.game.marks import Field, Game, Mark
 from village.reading.classes import Cover
 from village.scanner.presence import CellInk
-from village.scoring.board import CELL_NAMES
-from village.scoring.game import Field, Game, Mark
 from village.sheet import pages
 from village.sheet.layout import CELL_BOXES, NUMBER_BOXES, Box
 

@@ -22,7 +22,7 @@ from training.simulator.pens import KINDS
 from training.simulator.player import Player
 from training.simulator.printer import print_page
 from training.simulator.sheets import fill_in, played_sheet
-from village.scoring.board import CELL_NAMES, NEIGHBOURS
+from village.game.board import CELL_NAMES, NEIGHBOURS
 from village.sheet.layout import CELL_BOXES
 from village.sheet.pages import Page, Paper, SheetPosition, plan_page
 

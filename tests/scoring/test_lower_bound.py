@@ -10,16 +10,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from training.simulator.games import play, random_rolls, without_scores, without_turns
-from village.scoring.board import CELLS, PROJECTS
+from village.game.board import CELLS, PROJECTS
+from village.game.marks import Field, Mark
+from village.game.rules import ALL_ROLLS, TURNS
 from village.scoring.breakdown import score_game
-from village.scoring.budget import Budget
 from village.scoring.evidence import BREAK, Evidence
-from village.scoring.game import Field, Mark
-from village.scoring.lower_bound import LowerBound
-from village.scoring.orders import find_orders
-from village.scoring.plans import Limits, find_plans
-from village.scoring.rules import ALL_ROLLS, TURNS
-from village.scoring.search import GAME_WORK
+from village.scoring.search.budget import Budget
+from village.scoring.search.game_search import GAME_WORK
+from village.scoring.search.lower_bound import LowerBound
+from village.scoring.search.order_graph import find_orders
+from village.scoring.search.plans import Limits, find_plans
 
 UNLIMITED = 10**12
 

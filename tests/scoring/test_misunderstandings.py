@@ -7,9 +7,9 @@ import pytest
 
 from training.simulator import games
 from training.simulator.misplayed import counted_wrongly, misplayed
+from village.game.marks import Field, Mark
+from village.game.rule_variants import Building, Counting
 from village.scoring.breakdown import score_game
-from village.scoring.game import Field, Mark
-from village.scoring.variants import Building, Counting
 from village.words import Lang
 
 KINDS = (*Building, *Counting)

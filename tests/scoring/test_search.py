@@ -17,17 +17,17 @@ from training.simulator.games import (
     without_scores,
     without_turns,
 )
-from village.scoring.board import CELL_NAMES, CELLS, PROJECTS, Project, Village
+from village.game.board import CELL_NAMES, CELLS, PROJECTS, Project, Village
+from village.game.game_state import Illegal, check_game
+from village.game.marks import Field, Game, Mark
+from village.game.rules import ALL_ROLLS, Roll, active_row
 from village.scoring.breakdown import Basis, score_game
-from village.scoring.budget import Budget
 from village.scoring.evidence import Evidence
-from village.scoring.game import Field, Game, Mark
-from village.scoring.position import Illegal, check_game
-from village.scoring.rules import ALL_ROLLS, Roll, active_row
-from village.scoring.search import GAME_WORK, cheapest_orders, cheapest_plans
+from village.scoring.search.budget import Budget
+from village.scoring.search.game_search import GAME_WORK, cheapest_orders, cheapest_plans
 
 # Scored by an independent implementation of the rules.
-SHARED_GAMES = Path(__file__).with_name("games.json")
+SHARED_GAMES = Path(__file__).parent.with_name("games.json")
 games = st.integers(0, 10**6).map(lambda seed: play(np.random.default_rng(seed)))
 
 

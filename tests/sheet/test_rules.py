@@ -6,19 +6,19 @@ import pypdfium2
 import pytest
 from tables import ROLLS
 
-from village.scoring import rulebook
-from village.scoring.board import CELL_NAMES, Project, score_row
+from village.game.board import CELL_NAMES, Project, score_row
+from village.game.game_state import Position
+from village.game.rules import Roll, active_row
 from village.scoring.findings import Finding, Slip
-from village.scoring.position import Position
-from village.scoring.rulebook import Rule, rule_of
-from village.scoring.rules import Roll, active_row
+from village.sheet import taught_rules
+from village.sheet.taught_rules import Rule, rule_of
 from village.words import Lang, Text
 
 DOCS = Path(__file__).parents[2] / "docs" / "rules.md"
 
 
 def sentences(lang):
-    texts = [*(rule.heading for rule in Rule), *(rule.text for rule in Rule), *rulebook.worked_example()]
+    texts = [*(rule.heading for rule in Rule), *(rule.text for rule in Rule), *taught_rules.worked_example()]
     return [text.say(lang) for text in texts]
 
 
@@ -43,11 +43,14 @@ def test_the_docs_have_the_same_rules():
 
 
 def test_the_example_is_a_legal_turn_and_says_what_is_so():
-    position = Position((rulebook.EXAMPLE_ROLL,) * 5, rulebook.EXAMPLE_START, rulebook.EXAMPLE_TURN)
-    for built in rulebook.EXAMPLE_BUILT.items():
+    position = Position((taught_rules.EXAMPLE_ROLL,) * 5, taught_rules.EXAMPLE_START, taught_rules.EXAMPLE_TURN)
+    for built in taught_rules.EXAMPLE_BUILT.items():
         position = position.play(next(move for move in position.legal_moves() if move[:2] == built))
-    assert position.village == rulebook.EXAMPLE_END and active_row(rulebook.EXAMPLE_ROLL) is rulebook.EXAMPLE_ROW
-    assert score_row(position.village, rulebook.EXAMPLE_ROW) == 9
+    assert (
+        position.village == taught_rules.EXAMPLE_END
+        and active_row(taught_rules.EXAMPLE_ROLL) is taught_rules.EXAMPLE_ROW
+    )
+    assert score_row(position.village, taught_rules.EXAMPLE_ROW) == 9
     assert position.village.with_drawing(CELL_NAMES.index("D3"), Project.SQUARE).squares()[0].points == 10
 
 

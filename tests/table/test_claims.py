@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 from training.simulator import games
 from training.simulator.memory import truthful_answer
 from training.simulator.misplayed import counted_wrongly
+from village.game.marks import NO_ROLLS, Field, Game, Mark
+from village.game.rule_variants import Counting
+from village.game.rules import Roll
 from village.reports import phrases
 from village.reports.as_text import table_text
 from village.scoring.breakdown import score_game
-from village.scoring.game import NO_ROLLS, Field, Game, Mark
-from village.scoring.rules import Roll
-from village.scoring.variants import Counting
 from village.table.entry import Entry, Typed
 from village.table.scorer import score_table
 from village.words import Lang

@@ -7,9 +7,9 @@ import pytest
 from made_up import in_one_hand, scan_of, seen
 
 from training.simulator.games import play, random_rolls, without_scores, without_turns
-from village.scoring.board import CELL_NAMES, COLUMNS
+from village.game.board import CELL_NAMES, COLUMNS
+from village.game.marks import NO_ROLLS, Field, Mark
 from village.scoring.breakdown import score_game
-from village.scoring.game import NO_ROLLS, Field, Mark
 from village.table.entry import Entry, Typed
 from village.table.scorer import score_table
 

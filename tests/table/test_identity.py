@@ -17,8 +17,8 @@ from tables import ROLLS, game_of
 
 import village
 from training.simulator import games
+from village.game.marks import NO_ROLLS, Field, Mark
 from village.reports.as_json import record
-from village.scoring.game import NO_ROLLS, Field, Mark
 from village.table.dicepool import DicePool
 from village.table.entry import Entry, Typed
 from village.table.labels import labels, sheets_called

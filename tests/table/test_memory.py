@@ -1,8 +1,8 @@
 import numpy as np
 
 from training.simulator.games import play, without_turns
+from village.game.marks import Field, Game, Mark
 from village.scoring.breakdown import score_game
-from village.scoring.game import Field, Game, Mark
 from village.table.entry import Entry, Typed
 from village.table.scorer import score_table
 

@@ -7,7 +7,7 @@ import numpy as np
 from made_up import probabilities, scored, seen
 
 from training.simulator import games
-from village.scoring.game import NO_ROLLS, Field, Mark
+from village.game.marks import NO_ROLLS, Field, Mark
 from village.table.entry import Entry, Typed
 from village.table.scorer import score_table
 

@@ -4,8 +4,8 @@ from made_up import in_one_hand, probabilities, scan_of, seen
 from tables import after_turn
 
 from training.simulator.games import play
-from village.scoring.board import Project
-from village.scoring.game import Field, Mark
+from village.game.board import Project
+from village.game.marks import Field, Mark
 from village.table.retakes import outdated
 from village.table.same_sheet import same_sheet
 

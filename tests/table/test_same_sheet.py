@@ -7,11 +7,11 @@ import pytest
 from made_up import probabilities, scan_of, seen
 
 from training.simulator.games import play
-from village.scoring.board import CELL_NAMES, CELLS, COLUMNS, Village
-from village.scoring.game import Field, Game
+from village.game.board import CELL_NAMES, CELLS, COLUMNS, Village
+from village.game.marks import Field, Game
 from village.table.entry import Entry, Typed
+from village.table.photo_series import as_one_entry
 from village.table.progress import progress, running_totals
-from village.table.same_sheet import as_one_entry
 from village.table.scorer import score_table
 
 GAME = play(np.random.default_rng(3))

@@ -4,8 +4,8 @@ import numpy as np
 from made_up import scan_of, scored, seen
 
 from training.simulator.games import play
+from village.game.marks import NO_ROLLS, Field, Mark
 from village.reading import reconstruct
-from village.scoring.game import NO_ROLLS, Field, Mark
 from village.table.entry import Entry
 from village.table.reader import Reader
 from village.table.scorer import score_table

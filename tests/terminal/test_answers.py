@@ -43,14 +43,14 @@ def test_photos_of_one_sheet_give_one_result_that_scores_again_alike(cli, tmp_pa
 
 
 def test_hindsight_is_a_legal_game_and_never_below_a_player(cli, record, monkeypatch):
-    from village.scoring import best
+    from village.analysis.hindsight import best_village
 
     table = record(truth("turn-numbers"), BOARD)
     assert "You made 68. These dice allowed" in cli("score", table, "--hindsight").stdout
     found = sheets(cli("score", table, "--hindsight", "--json"))[1]["hindsight"]
     (again,) = sheets(cli("score", record({**found, "rolls": ROLLS}, name="best.json"), "--json"))
     assert (again["status"], again["total"]) == ("scored", found["total"])
-    monkeypatch.setattr(best, "best_game", lambda rolls: during_play(2)[0])
+    monkeypatch.setattr(best_village, "best_game", lambda rolls: during_play(2)[0])
     assert [sheet["hindsight"]["total"] for sheet in sheets(cli("score", table, "--hindsight", "--json"))] == [68, 68]
 
 

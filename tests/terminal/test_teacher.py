@@ -11,8 +11,8 @@ import pytest
 
 from training.simulator import games
 from training.simulator.misplayed import counted_wrongly, misplayed
-from village.scoring.board import in_rows
-from village.scoring.variants import Building, Counting
+from village.game.board import in_rows
+from village.game.rule_variants import Building, Counting
 
 RNG = np.random.default_rng(8)
 OWN_COLUMN, _ = misplayed(Building.OWN_COLUMN, RNG)

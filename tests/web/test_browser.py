@@ -7,7 +7,7 @@ from phones import from_menu, look, menu, on_first_screen, send, tap_dice, total
 from playwright.sync_api import expect
 from tables import ROLLS, during_play, exported, game_of, log_of, photo_of, rolls_at, table_with, tapped_in
 
-from village.scoring.board import CELL_NAMES, Project
+from village.game.board import CELL_NAMES, Project
 
 BOARD = truth("other-board")
 

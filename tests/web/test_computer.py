@@ -9,7 +9,7 @@ from conftest import SAVED
 from rooms import Room, id_of
 from tables import ROLLS, game_of
 
-from village.scoring.game import NO_ROLLS
+from village.game.marks import NO_ROLLS
 from village.table.turns import seeded_roll
 
 

@@ -11,7 +11,7 @@ import pytest
 from rooms import Room, id_of
 from tables import ROLLS, after_turn, game_of, last_change, rolls_at, table_of, table_with, type_dice
 
-from village.scoring.game import NO_ROLLS
+from village.game.marks import NO_ROLLS
 from village.web import scores
 from village.web.store.saved import timestamp
 

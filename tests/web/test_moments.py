@@ -7,7 +7,7 @@ from phones import from_menu, look, main_action, menu, on_first_screen, send, to
 from playwright.sync_api import expect
 from tables import PHOTO, ROLLS, game_of, table_with
 
-from village.scoring.board import CELL_NAMES
+from village.game.board import CELL_NAMES
 
 ORDINARY = {"width": 390, "height": 664}
 

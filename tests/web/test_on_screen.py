@@ -10,7 +10,7 @@ from conftest import SAVED
 from rooms import Room, id_of
 from tables import ROLLS, game_of, last_change, table_with, type_dice
 
-from village.scoring.board import CELL_NAMES, CELLS
+from village.game.board import CELL_NAMES, CELLS
 
 GAME = game_of(1, ROLLS)
 

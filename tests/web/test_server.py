@@ -28,9 +28,9 @@ from training.simulator.library import Split
 from training.simulator.player import Player
 from training.simulator.printed_boards import printed_board
 from training.simulator.sheets import played_on, played_sheet
+from village.game.board import CELL_NAMES
+from village.game.marks import Field, Game, Mark
 from village.limits import MAX_UPLOAD_BYTES
-from village.scoring.board import CELL_NAMES
-from village.scoring.game import Field, Game, Mark
 from village.web.uploads import QUEUE
 
 

@@ -13,10 +13,10 @@ from tables import ROLLS, game_of, table_of, table_with
 
 from training.simulator import games
 from village.formats.saved_scan import scan_to_json
+from village.game.board import BASIC
+from village.game.marks import Field, Mark
 from village.reading import reconstruct
 from village.reading.verdict import Doubt
-from village.scoring.board import BASIC
-from village.scoring.game import Field, Mark
 from village.web.store.photos import Upload
 
 GAME, OTHER = game_of(1, ROLLS), game_of(2, ROLLS)

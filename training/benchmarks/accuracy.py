@@ -17,14 +17,14 @@ from training.simulator.library import Split
 from training.simulator.memory import truthful_answer
 from training.workspace import arguments, library
 from village.formats.sheets import entries_of
+from village.game.marks import Field, Game, Value
+from village.game.rule_variants import Building, Counting
+from village.game.rules import TURNS, Roll
 from village.reading.classes import Figure
 from village.reading.scan import View
 from village.scanner.dice_list import read_dice_list
 from village.scanner.photo import open_pictures
 from village.scoring.breakdown import Breakdown, score_game
-from village.scoring.game import Field, Game, Value
-from village.scoring.rules import TURNS, Roll
-from village.scoring.variants import Building, Counting
 from village.table.claims import Status
 from village.table.entry import Entry
 from village.table.listed_dice import settled_rolls

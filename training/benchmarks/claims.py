@@ -19,9 +19,9 @@ from training.simulator import games, misplayed
 from training.simulator.library import Split
 from training.simulator.memory import truthful_answer
 from training.simulator.strategies import HELD_OUT
-from village.scoring.game import NO_ROLLS, Game
-from village.scoring.rules import Roll
-from village.scoring.variants import Counting
+from village.game.marks import NO_ROLLS, Game
+from village.game.rule_variants import Counting
+from village.game.rules import Roll
 from village.table.claims import Status
 from village.table.entry import Entry, Typed
 from village.table.result import Result

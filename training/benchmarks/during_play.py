@@ -15,10 +15,10 @@ from training.simulator.library import Split
 from training.simulator.sheets import BOARDS
 from training.workspace import arguments, library
 from village.formats.sheets import entries_of
-from village.scoring.game import Field, Game
+from village.game.marks import Field, Game
 from village.table.entry import Entry
+from village.table.photo_series import as_one_entry
 from village.table.result import Result
-from village.table.same_sheet import as_one_entry
 from village.table.scorer import score_table
 
 

@@ -16,15 +16,15 @@ from training.benchmarks.timed_inputs import ordinary_photo
 from training.simulator import games
 from training.simulator.library import Split
 from training.simulator.strategies import FITTED, HELD_OUT
+from village.analysis.engine import move_choice
+from village.analysis.engine.coach import coach
+from village.analysis.hindsight.best_change import legal_total
 from village.formats.sheets import entries_of
-from village.scoring import engine
-from village.scoring.board import Village
-from village.scoring.coach import coach
-from village.scoring.game import Game
-from village.scoring.hindsight import legal_total
-from village.scoring.masks import Array
-from village.scoring.position import Position
-from village.scoring.rules import ALL_ROLLS, LAST_TURN
+from village.game.board import Village
+from village.game.game_state import Position
+from village.game.marks import Game
+from village.game.rules import ALL_ROLLS, LAST_TURN
+from village.game.village_masks import Array
 from village.table.coaching import with_coach
 from village.table.computer import Strength, played_on
 from village.table.scorer import score_table
@@ -51,7 +51,9 @@ def strength(pool: ProcessPoolExecutor, split: Split, count: int) -> None:
         print(f"{weaker}: {_with_error(totals)} in {len(totals)} games")
     table = np.array(list(pool.map(partial(_computers_game, split, Strength.STRONG), range(count), chunksize=20)))
     expected, totals, luck = table[:, :LAST_TURN], table[:, LAST_TURN], table[:, -1]
-    print(f"strong: {_with_error(totals)}, worst {totals.min():.0f}; par {engine.par():.2f}; luck {_with_error(luck)}")
+    print(
+        f"strong: {_with_error(totals)}, worst {totals.min():.0f}; par {move_choice.par():.2f}; luck {_with_error(luck)}"
+    )
     made = np.broadcast_to(totals[:, None], expected.shape)
     for tenth in np.array_split(np.argsort(expected, axis=None), 10):
         said, was = expected.flat[tenth].mean(), made.flat[tenth].mean()
@@ -75,12 +77,12 @@ def _last_turns(split: Split, seed: int) -> list[float]:
     position = Position(games.random_rolls(rng))
     carelessness = rng.choice([0, 3])
     while position.turn < LAST_TURN - 1:
-        position = engine.play_turn(position, carelessness, rng)
-    found = engine.ways_on(position)
+        position = move_choice.play_turn(position, carelessness, rng)
+    found = move_choice.ways_on(position)
     exact = []
     for way in range(len(found.values)):
-        after = engine.after_way(position, found, way)
-        best = [engine.ways_on(replace(after, rolls=(*after.rolls[:-1], roll))).values.max() for roll in ALL_ROLLS]
+        after = move_choice.after_way(position, found, way)
+        best = [move_choice.ways_on(replace(after, rolls=(*after.rolls[:-1], roll))).values.max() for roll in ALL_ROLLS]
         exact.append(found.turn_scores[way] + np.average(best, weights=[roll.ways for roll in ALL_ROLLS]))
     chosen = int(found.values.argmax())
     return [found.values[chosen] - exact[chosen], max(exact) - exact[chosen]]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from training.simulator import games
 from training.simulator.library import Split
 from training.simulator.strategies import FITTED, HELD_OUT
-from village.scoring.game import Game
+from village.game.marks import Game
 from village.table.entry import Entry, Typed
 from village.table.scorer import score_table
 

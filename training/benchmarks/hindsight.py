@@ -5,8 +5,8 @@ from time import perf_counter
 
 from training.simulator import games
 from training.simulator.library import Split
-from village.scoring.best import WIDTH, best_game
-from village.scoring.hindsight import legal_total
+from village.analysis.hindsight.best_change import legal_total
+from village.analysis.hindsight.best_village import WIDTH, best_game
 
 
 def main() -> None:

@@ -13,8 +13,8 @@ from statistics import median
 from training.benchmarks.serving import Server
 from training.simulator import games
 from training.simulator.library import Split
-from village.scoring.board import CELL_NAMES
-from village.scoring.game import NO_ROLLS, Game
+from village.game.board import CELL_NAMES
+from village.game.marks import NO_ROLLS, Game
 from village.table.entry import Entry, Typed
 from village.table.scorer import score_table
 from village.tuning import tune_process

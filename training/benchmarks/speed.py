@@ -31,7 +31,7 @@ from village.table.entry import Typed
 from village.tuning import tune_process
 
 PARTS = ("search", "photos", "many", "large")
-SCORED_GAMES = Path(__file__).parents[2] / "tests" / "scoring" / "games.json"
+SCORED_GAMES = Path(__file__).parents[2] / "tests" / "games.json"
 # How many ordinary photos are made, and how many of each kind are timed as whole processes.
 PHOTOS, FEW = 61, 5
 SCORE = ["-m", "village", "score", "--separate"]

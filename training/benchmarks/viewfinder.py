@@ -28,8 +28,8 @@ from training.simulator.player import Player
 from training.simulator.sheets import BOARDS, played_board, played_sheet, turn_by_turn
 from training.workspace import arguments, library
 from village.formats.sheets import entries_of
+from village.game.marks import Field, Game
 from village.scanner.shutter import Shutter
-from village.scoring.game import Field, Game
 from village.table.scorer import score_table
 
 PILE = 25

@@ -22,10 +22,10 @@ from training.simulator.library import Split
 from training.workspace import WORK, library
 from village.formats.saved_scan import scan_from_json, scan_to_json
 from village.formats.sheets import entries_of
+from village.game.board import Project, Village
+from village.game.marks import Field, Game, Mark, Value
+from village.game.rules import Roll
 from village.reading.scan import Objection, Scan
-from village.scoring.board import Project, Village
-from village.scoring.game import Field, Game, Mark, Value
-from village.scoring.rules import Roll
 from village.tuning import tune_process
 
 # The first is drawn with the project's own strokes. The second has public handwriting, and is never committed.

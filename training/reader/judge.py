@@ -14,8 +14,8 @@ from training.benchmarks.accuracy import WORTH_A_LOOK, Outcome, judged_on_readin
 from training.reader.cases import COMMITTED, TUNING, Case, load
 from village.reading.costs import COSTS, Costs
 from village.table.entry import Entry
+from village.table.photo_series import as_one_entry
 from village.table.reader import Reader
-from village.table.same_sheet import as_one_entry
 from village.table.scorer import score_table
 from village.tuning import tune_process
 

@@ -12,6 +12,8 @@ from numpy.random import Generator
 
 from training.reader.cases import Case
 from training.simulator.habits import UNTRAINED, Habit
+from village.game.marks import Field, Mark, Value
+from village.game.rules import Roll
 from village.reading import learnt
 from village.reading.classes import Shape
 from village.reading.costs import COSTS, FITTED
@@ -19,8 +21,6 @@ from village.reading.drawings import EMPTY, MEANINGS, UNLABELLED, Drawings
 from village.reading.figures import STROKE, WRITTEN, Figures
 from village.reading.learnt import Array
 from village.reading.scan import View
-from village.scoring.game import Field, Mark, Value
-from village.scoring.rules import Roll
 
 HIDDEN_UNITS, STEPS, BATCH, LEARNING_RATE, WEIGHT_PENALTY = 16, 3_000, 2_048, 0.02, 2e-5
 # Some public samples are mislabelled. The loss allows for this share, or the clearest ink would be doubted as much.

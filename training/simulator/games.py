@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from numpy.random import Generator
 
-from village.scoring.board import BASIC, CELLS, COLUMNS, POINTS, Project, Village, score_squares
-from village.scoring.game import Field, Game, Mark
-from village.scoring.hindsight import turn_points
-from village.scoring.position import Position
-from village.scoring.rules import BONUS_TURNS, SETUP, TURNS, Roll
+from village.analysis.hindsight.best_change import turn_points
+from village.game.board import BASIC, CELLS, COLUMNS, POINTS, Project, Village, score_squares
+from village.game.game_state import Position
+from village.game.marks import Field, Game, Mark
+from village.game.rules import BONUS_TURNS, SETUP, TURNS, Roll
 
 
 def random_rolls(rng: Generator) -> tuple[Roll, ...]:

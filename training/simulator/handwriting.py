@@ -13,8 +13,8 @@ from training.simulator import real_ink, shapes, signs
 from training.simulator.habits import Habit
 from training.simulator.library import Glyph, Library
 from training.simulator.strokes import Strokes, extent, freehand, leaning, opened, resample, smooth, unit, warped
+from village.game.board import PROJECTS, Project
 from village.reading.classes import Shape
-from village.scoring.board import PROJECTS, Project
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from village.scoring.game import Game, Value, Window
+from village.game.marks import Game, Value, Window
 from village.table.questions import Question
 
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 from numpy.random import Generator
 
 from training.simulator import games
-from village.scoring.board import BASIC, CELLS, COLUMNS, POINTS, Project, Row, Village
-from village.scoring.game import Game
-from village.scoring.position import Illegal, check_game
-from village.scoring.rules import BONUS_TURNS, SETUP, TURNS, Roll, open_columns, project_of, rows_on_offer
-from village.scoring.variants import Building, Counting
+from village.game.board import BASIC, CELLS, COLUMNS, POINTS, Project, Row, Village
+from village.game.game_state import Illegal, check_game
+from village.game.marks import Game
+from village.game.rule_variants import Building, Counting
+from village.game.rules import BONUS_TURNS, SETUP, TURNS, Roll, open_columns, project_of, rows_on_offer
 
 
 def misplayed(kind: Building | Counting, rng: Generator) -> tuple[Game, Game]:

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.random import Generator
 
 from training.simulator.strokes import Strokes, box, curve, freehand, leaning, line, moved, unit
+from village.game.board import Project
 from village.scanner.arrays import Array
-from village.scoring.board import Project
 
 
 def ring(rng: Generator, lumpy: float = 0.0, turns: float = 1.0) -> Array:

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from numpy.random import Generator
 
 from training.simulator import games
-from village.scoring.board import BASIC, CELLS, COLUMNS, NEIGHBOURS, POINTS, Project, Row, Village, score_squares
-from village.scoring.game import Game
-from village.scoring.position import Placement, Position
-from village.scoring.rules import LAST_TURN, ROW_CHANCES, SETUP, Roll, rows_on_offer
+from village.game.board import BASIC, CELLS, COLUMNS, NEIGHBOURS, POINTS, Project, Row, Village, score_squares
+from village.game.game_state import Placement, Position
+from village.game.marks import Game
+from village.game.rules import LAST_TURN, ROW_CHANCES, SETUP, Roll, rows_on_offer
 
 # How much a player likes a move, in points or thereabouts, given the village that it makes.
 Liking = Callable[[Position, Placement, Village], float]

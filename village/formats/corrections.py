@@ -6,9 +6,9 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from village.scoring.board import CELL_NAMES, PROJECTS, Project
-from village.scoring.game import Field, Mark, Value, Window
-from village.scoring.rules import TURNS, Roll
+from village.game.board import CELL_NAMES, PROJECTS, Project
+from village.game.marks import Field, Mark, Value, Window
+from village.game.rules import TURNS, Roll
 from village.words import Text, VillageError
 
 _DRAWINGS: dict[str, Project | None] = {

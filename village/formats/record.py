@@ -10,11 +10,11 @@ from typing import Any
 
 from village.formats.corrections import parse_correction
 from village.formats.version import RECORD_FORMAT
+from village.game.board import CELL_NAMES, CELLS, COLUMNS, ROWS, Village
+from village.game.marks import MAX_WRITTEN, NO_ROLLS, NO_WINDOWS, Game, Rolls, Window
+from village.game.rules import FACES, TURNS, Roll
 from village.limits import MAX_RECORD_SHEETS
 from village.reading.verdict import Doubt
-from village.scoring.board import CELL_NAMES, CELLS, COLUMNS, ROWS, Village
-from village.scoring.game import MAX_WRITTEN, NO_ROLLS, NO_WINDOWS, Game, Rolls, Window
-from village.scoring.rules import FACES, TURNS, Roll
 from village.table.entry import Entry, Failure, Typed
 from village.words import Text, VillageError
 

@@ -11,11 +11,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from village.game.board import CELL_NAMES, CELLS
+from village.game.marks import Field, Mark
+from village.game.rules import TURNS
 from village.reading.classes import FIGURE_VALUES, Cover, Shape
 from village.reading.scan import Advice, Edges, Prediction, Scan, View
-from village.scoring.board import CELL_NAMES, CELLS
-from village.scoring.game import Field, Mark
-from village.scoring.rules import TURNS
 
 SCAN_FORMAT = 4
 # The names of each mark's boxes. Only a roll has two.

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from village.formats.corrections import correction, parse_correction
+from village.game.board import Village
+from village.game.marks import ANY_TIME, Field, Game, Mark, Value
 from village.reading.verdict import Habit, Overruled
-from village.scoring.board import Village
-from village.scoring.game import ANY_TIME, Field, Game, Mark, Value
 from village.table.entry import SettledMarks
 
 

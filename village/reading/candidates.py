@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from village.game.board import CELLS, Project, Village
+from village.game.marks import ANY_TIME, Field, Game, Mark, Window
+from village.game.rule_variants import RULEBOOK
+from village.game.rules import TURNS, Roll, Task
 from village.reading.habits import impossible_scores
 from village.reading.hypotheses import Hypothesis
 from village.reading.sums import as_written, read_sums
 from village.reading.verdict import Habit
-from village.scoring.board import CELLS, Project, Village
 from village.scoring.evidence import BREAK
-from village.scoring.game import ANY_TIME, Field, Game, Mark, Window
-from village.scoring.orders import Move, Orders
-from village.scoring.plans import Fault
-from village.scoring.rules import TURNS, Roll, Task
-from village.scoring.variants import RULEBOOK
+from village.scoring.search.order_graph import Move, Orders
+from village.scoring.search.plans import Fault
 
 
 @dataclass(frozen=True)

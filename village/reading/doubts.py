@@ -8,17 +8,17 @@ from math import inf
 
 import numpy as np
 
+from village.game.board import BASIC, CELL_NAMES, CELLS, PROJECTS, SQUARE_POINTS
+from village.game.marks import Field, Mark
+from village.game.rules import SETUP
 from village.reading.candidates import Candidate
 from village.reading.classes import Shape
 from village.reading.drawings import EMPTY, MEANINGS
 from village.reading.likeness import log_odds_alike, nearness
 from village.reading.rivals import Scorer
 from village.reading.verdict import Doubt, Habit
-from village.scoring.board import BASIC, CELL_NAMES, CELLS, PROJECTS, SQUARE_POINTS
 from village.scoring.evidence import BREAK
 from village.scoring.findings import Slip
-from village.scoring.game import Field, Mark
-from village.scoring.rules import SETUP
 
 
 def from_unnamed_signs(likeliest: Candidate, score: Scorer) -> Iterator[Doubt]:

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from village.game.board import CELLS, PROJECTS
 from village.reading import learnt
 from village.reading.classes import SHARPNESS, Shape
 from village.reading.costs import Costs
@@ -19,7 +20,6 @@ from village.reading.fields import TINY
 from village.reading.learnt import Array
 from village.reading.likeness import distances_between, log_odds_alike, nearness
 from village.reading.scan import Prediction
-from village.scoring.board import CELLS, PROJECTS
 
 MEANINGS = (*PROJECTS, None)
 EMPTY, UNLABELLED = MEANINGS.index(None), -1

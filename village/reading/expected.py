@@ -8,15 +8,15 @@ from math import inf
 
 import numpy as np
 
+from village.game.board import BASIC, CELLS, COLUMNS, PROJECTS, ROWS
+from village.game.marks import Field
+from village.game.rule_variants import RULEBOOK, Rules
+from village.game.rules import BONUS, BONUS_TURNS, DRAWINGS_AFTER, SETUP, TURNS, Roll
 from village.reading.drawings import EMPTY, MEANINGS, Drawings
 from village.reading.fields import TurnNumber
 from village.reading.learnt import Array
 from village.reading.verdict import Answers, RollCosts
-from village.scoring.board import BASIC, CELLS, COLUMNS, PROJECTS, ROWS
 from village.scoring.evidence import BREAK
-from village.scoring.game import Field
-from village.scoring.rules import BONUS, BONUS_TURNS, DRAWINGS_AFTER, SETUP, TURNS, Roll
-from village.scoring.variants import RULEBOOK, Rules
 
 # For each project, 1 if the setup may have it. Each of those is also the bonus once.
 IN_SETUP = np.array([project in BASIC for project in PROJECTS], int)

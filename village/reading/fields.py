@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from math import exp, inf, log
 from typing import TypeVar
 
+from village.game.marks import Field, Mark, Value
+from village.game.rules import ALL_ROLLS, FACES, TURNS, Roll
 from village.reading.classes import DIGITS, FIGURE_VALUES, Figure
 from village.reading.costs import MAX_COST, Costs
 from village.reading.verdict import NumberCosts, RollCosts
 from village.scoring.evidence import ANY_TURN, RULED_OUT
-from village.scoring.game import Field, Mark, Value
-from village.scoring.rules import ALL_ROLLS, FACES, TURNS, Roll
 
 # Of one figure: the digits, then the classes of `Figure`.
 Probabilities = Sequence[float]

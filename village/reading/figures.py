@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
+from village.game.marks import Field, Mark
 from village.reading import learnt
 from village.reading.classes import DIGITS, FIGURE_VALUES, Figure
 from village.reading.fields import TINY, Numbers
 from village.reading.learnt import Array
 from village.reading.likeness import distances_between, nearness
 from village.reading.scan import View
-from village.scoring.game import Field, Mark
 
 # What a written figure can be: the digits, and then a stroke for nothing scored.
 WRITTEN = [*DIGITS, Figure.STROKE]

@@ -7,11 +7,11 @@ from dataclasses import replace
 from math import inf
 from typing import NamedTuple
 
+from village.game.board import POINTS, SQUARE_POINTS, Row, score_row, score_squares
+from village.game.marks import Game
+from village.game.rules import TURNS
 from village.reading.costs import MAX_COST, Costs
 from village.reading.verdict import Habit, NumberCosts
-from village.scoring.board import POINTS, SQUARE_POINTS, Row, score_row, score_squares
-from village.scoring.game import Game
-from village.scoring.rules import TURNS
 
 
 def could_be_running(written: Sequence[NumberCosts]) -> bool:

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from village.game.board import CELLS, PROJECTS
+from village.game.rules import TURNS
 from village.reading.changes import cosine, is_drawn, is_plain_drawing, is_redrawn, plain
 from village.reading.classes import NEUTRAL_COSINE, Shape
 from village.reading.costs import Costs
 from village.reading.scan import History, Prediction, RubbedOut, View
 from village.reading.timing import MISSEEN, PhotoTime, photo_times
-from village.scoring.board import CELLS, PROJECTS
-from village.scoring.rules import TURNS
 
 
 def as_one_view(views: Sequence[View], costs: Costs) -> View:

@@ -7,6 +7,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
+from village.game.board import CELLS, Project, Village
+from village.game.marks import Field, Game, Mark, Value
+from village.game.rule_variants import RULEBOOK, Building, Counting, Rules
+from village.game.rules import TURNS
 from village.reading import habits
 from village.reading.costs import MAX_COST
 from village.reading.fields import TurnNumber
@@ -14,11 +18,7 @@ from village.reading.legend import Legend
 from village.reading.scan import Scan
 from village.reading.sheet_evidence import Context, DrawingCosts, SheetEvidence
 from village.reading.verdict import Habit, NumberCosts
-from village.scoring.board import CELLS, Project, Village
 from village.scoring.evidence import BREAK, Evidence
-from village.scoring.game import Field, Game, Mark, Value
-from village.scoring.rules import TURNS
-from village.scoring.variants import RULEBOOK, Building, Counting, Rules
 
 
 @dataclass(frozen=True, eq=False)

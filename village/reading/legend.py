@@ -7,12 +7,12 @@ from itertools import combinations
 
 import numpy as np
 
+from village.game.board import CELLS, COLUMNS
 from village.reading.classes import SHARPNESS, Shape
 from village.reading.drawings import MEANINGS, UNLABELLED, Drawings, usual_shapes
 from village.reading.expected import Expected, by_column
 from village.reading.learnt import Array
 from village.reading.likeness import NEUTRAL_DISTANCE, nearness
-from village.scoring.board import CELLS, COLUMNS
 
 # One for each meaning, and one to spare for a project that is drawn in two ways.
 MAX_GROUPS = len(MEANINGS) + 1

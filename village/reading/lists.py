@@ -13,6 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from village.game.board import SQUARE_POINTS
+from village.game.marks import Field, Mark
+from village.game.rules import LAST_TURN, SETUP, TURNS
 from village.reading.classes import Figure
 from village.reading.costs import COSTS
 from village.reading.fields import roll_costs
@@ -20,9 +23,6 @@ from village.reading.runs import BLANK_COST, UNEXPLAINED_COST, Run, Runs
 from village.reading.scan import Prediction
 from village.reading.spacing import Lines, Sighting, Word
 from village.reading.verdict import RollCosts
-from village.scoring.board import SQUARE_POINTS
-from village.scoring.game import Field, Mark
-from village.scoring.rules import LAST_TURN, SETUP, TURNS
 
 # In nats: how much likelier a flawless run is to be a list of that kind than to be chance. One that costs more is not.
 LABELS_WORTH, DICE_WORTH, SCORES_WORTH = 22.0, 28.0, 24.0

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from math import inf
 
+from village.game.marks import Field, Game, Mark, Value
+from village.game.rules import ALL_ROLLS, TURNS, Roll
 from village.reading.candidates import Candidate
 from village.reading.rivals import Scorer
 from village.scoring.evidence import ABOUT_AS_LIKELY, Evidence
-from village.scoring.game import Field, Game, Mark, Value
-from village.scoring.rules import ALL_ROLLS, TURNS, Roll
-from village.scoring.search import surely_breaks_more
+from village.scoring.search.game_search import surely_breaks_more
 
 
 def overruled_drawings(reading: Candidate) -> dict[Mark, Value]:

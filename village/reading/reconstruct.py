@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from math import inf
 
+from village.game.marks import Field, Mark, Value
 from village.reading import doubts
 from village.reading.candidates import Candidate
 from village.reading.costs import COSTS, Costs
@@ -15,10 +16,9 @@ from village.reading.scan import Scan
 from village.reading.search import Search
 from village.reading.sheet_evidence import Context
 from village.reading.verdict import Answers, Doubt, Habit, Overruled, Reading, RollCosts
-from village.scoring.budget import Budget
 from village.scoring.evidence import BREAK
-from village.scoring.game import Field, Mark, Value
-from village.scoring.search import GAME_WORK
+from village.scoring.search.budget import Budget
+from village.scoring.search.game_search import GAME_WORK
 
 
 def reconstruct(scan: Scan, answers: Answers, rolls: RollCosts | None = None, costs: Costs = COSTS) -> Reading:

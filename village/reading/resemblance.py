@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
+from village.game.board import BASIC, PROJECTS
+from village.game.marks import Field, Mark
+from village.game.rules import DRAWINGS_AFTER
 from village.reading.classes import Shape
 from village.reading.costs import COSTS
 from village.reading.drawings import Drawings
 from village.reading.legend import average_linkage
 from village.reading.scan import Objection, View
-from village.scoring.board import BASIC, PROJECTS
-from village.scoring.game import Field, Mark
-from village.scoring.rules import DRAWINGS_AFTER
 
 # A village has seven unused cells to scribble out, and a mistake or two.
 MAX_WRITTEN_CELLS = 9

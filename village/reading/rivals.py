@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from village.game.board import CELLS
+from village.game.marks import Field, Game, Mark
 from village.reading.candidates import Candidate
 from village.reading.verdict import Doubt
-from village.scoring.board import CELLS
 from village.scoring.breakdown import Breakdown, score_game
-from village.scoring.budget import Budget
-from village.scoring.game import Field, Game, Mark
-from village.scoring.search import GAME_WORK
+from village.scoring.search.budget import Budget
+from village.scoring.search.game_search import GAME_WORK
 
 
 class Scorer:

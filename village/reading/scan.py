@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import NamedTuple
 
+from village.game.board import Project
+from village.game.marks import Mark
 from village.reading.classes import Cover
-from village.scoring.board import Project
-from village.scoring.game import Mark
 from village.words import Text
 
 

@@ -5,18 +5,18 @@ from __future__ import annotations
 from dataclasses import replace
 from math import ceil, inf
 
+from village.game.marks import Game
+from village.game.rule_variants import RULEBOOK
 from village.reading.candidates import Candidate, by_ink_alone, games_in
 from village.reading.costs import MAX_COST
 from village.reading.hypotheses import Hypothesis, Postponed, ways_up
 from village.reading.scan import Scan
 from village.reading.sheet_evidence import Context
-from village.scoring.budget import Budget
 from village.scoring.evidence import ABOUT_AS_LIKELY, ANY_TURN, BREAK, TIE_BREAK
-from village.scoring.game import Game
-from village.scoring.orders import Orders, find_orders
-from village.scoring.plans import Limits, Plans, find_plans, least_cost
-from village.scoring.search import MANY_BREAKS, last_turns, worth_searching
-from village.scoring.variants import RULEBOOK
+from village.scoring.search.budget import Budget
+from village.scoring.search.game_search import MANY_BREAKS, last_turns, worth_searching
+from village.scoring.search.order_graph import Orders, find_orders
+from village.scoring.search.plans import Limits, Plans, find_plans, least_cost
 
 # In a budget's units: making some postponed hypotheses, and making a game of one order.
 WEIGHING_WORK, CANDIDATE_WORK = 6_000, 80

@@ -9,6 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from village.game.board import CELLS, Project
+from village.game.marks import Field, Mark
+from village.game.rule_variants import RULEBOOK, Building, Rules
+from village.game.rules import DRAWINGS_AFTER, LAST_TURN, TURNS, Roll
 from village.reading.classes import DIGITS, FIGURE_VALUES, PLAIN, Figure
 from village.reading.costs import MAX_COST, Costs
 from village.reading.drawings import EMPTY, MEANINGS, Drawings
@@ -18,11 +22,7 @@ from village.reading.figures import Figures
 from village.reading.legend import Legend, legends
 from village.reading.scan import Scan
 from village.reading.verdict import Answers, NumberCosts, RollCosts
-from village.scoring.board import CELLS, Project
 from village.scoring.evidence import TIE_BREAK
-from village.scoring.game import Field, Mark
-from village.scoring.rules import DRAWINGS_AFTER, LAST_TURN, TURNS, Roll
-from village.scoring.variants import RULEBOOK, Building, Rules
 
 DrawingCosts = tuple[dict[Project | None, float], ...]
 # How often a turn number 10 is taken for each figure, by a network that knows only one figure at a time.

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from village.game.rules import FACES
 from village.reading.classes import DIGITS, Figure
 from village.reading.fields import TINY
 from village.reading.learnt import Array
 from village.reading.scan import Prediction
-from village.scoring.rules import FACES
 
 # Lengths are in the height of the figures concerned.
 # A gap of the first is as likely within a number as not, and the second is as likely between two numbers as not.

@@ -6,15 +6,15 @@ from dataclasses import replace
 from math import inf
 from typing import NamedTuple
 
+from village.game.board import score_squares
+from village.game.marks import Field, Game, Mark
+from village.game.rules import TURNS
 from village.reading import habits
 from village.reading.costs import Costs
 from village.reading.habits import Meant
 from village.reading.hypotheses import Hypothesis
 from village.reading.verdict import Habit, NumberCosts
-from village.scoring.board import score_squares
 from village.scoring.evidence import BREAK
-from village.scoring.game import Field, Game, Mark
-from village.scoring.rules import TURNS
 
 
 class Sums(NamedTuple):

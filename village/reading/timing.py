@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from village.game.board import CELLS
+from village.game.rules import DRAWINGS_AFTER, LAST_TURN, TURNS
 from village.reading.costs import Costs
 from village.reading.learnt import Array
-from village.scoring.board import CELLS
 from village.scoring.evidence import BREAK
-from village.scoring.rules import DRAWINGS_AFTER, LAST_TURN, TURNS
 
 # However clear a photo, it is as likely to be wrong about a cell as a player is to break a rule there.
 MISSEEN = exp(-BREAK)

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
+from village.game.marks import Game, Mark, Value
+from village.game.rules import Roll
 from village.scoring.breakdown import Breakdown
-from village.scoring.game import Game, Mark, Value
-from village.scoring.rules import Roll
 
 # What a person has said that some marks are.
 Answers = Mapping[Mark, Value]

@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from village.game.marks import Field, Mark, Value
+from village.game.rules import TURNS, Roll
 from village.reading.costs import COSTS
 from village.reading.fields import has_dice_sums, is_clear, number_costs, roll_costs
 from village.reading.figures import Figures
 from village.reading.scan import Scan, View
 from village.reading.verdict import NumberCosts, RollCosts
-from village.scoring.game import Field, Mark, Value
-from village.scoring.rules import TURNS, Roll
 
 
 class Written(NamedTuple):

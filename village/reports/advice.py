@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from village.scoring.board import CELL_NAMES, Village
-from village.scoring.coach import CoachedTurn, Coaching
+from village.analysis.engine.coach import CoachedTurn, Coaching
+from village.game.board import CELL_NAMES, Village
 from village.scoring.findings import one, when
 from village.table.result import Result
 from village.words import Text, listing

@@ -7,8 +7,8 @@ import io
 import re
 import zlib
 
+from village.game.rules import TURNS
 from village.reports import phrases
-from village.scoring.rules import TURNS
 from village.table.entry import printable
 from village.table.result import Result
 from village.words import Lang, Text

@@ -7,15 +7,15 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from village.analysis.engine.coach import CoachedTurn, Coaching
+from village.analysis.hindsight.best_change import Hindsight
 from village.formats.corrections import correction, forgetting
 from village.formats.version import RECORD_FORMAT
+from village.game.board import CELL_NAMES, Village, in_rows
+from village.game.marks import ANY_TIME, Field, Game, Mark
 from village.reports import phrases
-from village.scoring.board import CELL_NAMES, Village, in_rows
 from village.scoring.breakdown import Basis, Breakdown
-from village.scoring.coach import CoachedTurn, Coaching
 from village.scoring.findings import Finding
-from village.scoring.game import ANY_TIME, Field, Game, Mark
-from village.scoring.hindsight import Hindsight
 from village.table.claims import Withheld
 from village.table.questions import Question, recall_answers, recall_text
 from village.table.result import Result

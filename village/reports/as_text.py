@@ -13,14 +13,14 @@ from textwrap import wrap
 
 from typer import style
 
+from village.analysis.engine.coach import CoachedTurn
 from village.formats.corrections import correction
+from village.game.board import CELLS, COLUMNS, PROJECTS, Project, Row, Village
+from village.game.marks import Game
+from village.game.rules import active_row
 from village.reports import advice, phrases
 from village.reports.as_json import answers_to, turn_letters
-from village.scoring.board import CELLS, COLUMNS, PROJECTS, Project, Row, Village
 from village.scoring.breakdown import Breakdown, Turn
-from village.scoring.coach import CoachedTurn
-from village.scoring.game import Game
-from village.scoring.rules import active_row
 from village.table.chances import decides_the_winner
 from village.table.claims import Status
 from village.table.entry import printable

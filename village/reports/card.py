@@ -7,13 +7,13 @@ import unicodedata
 import numpy as np
 
 from village.formats.sheets import CARD_MARK
+from village.game.board import CELLS, COLUMNS, POINTS, ROW_SUMS, Project
+from village.game.marks import Field, Mark, Value
+from village.game.rules import TURNS
 from village.reports import advice, phrases, snippets
 from village.reports.as_json import turn_letters
 from village.reports.easel import Canvas, can_draw, encoded, width_of
 from village.scanner.arrays import Array
-from village.scoring.board import CELLS, COLUMNS, POINTS, ROW_SUMS, Project
-from village.scoring.game import Field, Mark, Value
-from village.scoring.rules import TURNS
 from village.sheet import art
 from village.sheet.layout import Box
 from village.sheet.symbols import COLOURS, OUTLINES

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import inf
 from typing import NamedTuple
 
-from village.scoring.board import BASIC, CELL_NAMES, Group, TownSquare, Village
+from village.game.board import BASIC, CELL_NAMES, Group, TownSquare, Village
+from village.game.marks import Field, Mark
 from village.scoring.breakdown import Basis, Breakdown, Turn
 from village.scoring.findings import Finding, Slip, one, when
-from village.scoring.game import Field, Mark
 from village.table.claims import Assurance, Status
 from village.table.result import Result
 from village.words import Lang, Text, listing

@@ -5,9 +5,9 @@ from __future__ import annotations
 import unicodedata
 
 from village.formats.sheets import CARD_MARK
+from village.game.board import COLUMNS
 from village.reports import phrases
 from village.reports.easel import Canvas, can_draw, encoded, width_of
-from village.scoring.board import COLUMNS
 from village.sheet import art
 from village.sheet.typefaces import Face
 from village.table.claims import Assurance

@@ -11,13 +11,14 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from village.formats.corrections import correction
+from village.game import board, rules
+from village.game.marks import Game
 from village.reports import advice, phrases
 from village.reports.as_json import turn_letters
-from village.scoring import board, findings, rulebook, rules
+from village.scoring import findings
 from village.scoring.breakdown import Breakdown, Turn
 from village.scoring.findings import Finding
-from village.scoring.game import Game
-from village.sheet import art, symbols
+from village.sheet import art, symbols, taught_rules
 from village.table import turns
 from village.table.progress import running_totals
 from village.table.result import Result
@@ -86,7 +87,7 @@ def environment(lang: Lang, *more_templates: Path) -> Environment:
     made.globals.update(
         t=say, lang=lang, phrases=phrases, board=board, rules=rules, findings=findings, symbols=symbols,
         chart=chart, running_total=running_total, turn_letters=turn_letters, correction=correction,
-        slips_by_turn=slips_by_turn, running_totals=running_totals, rulebook=rulebook, art=art, turns_of_play=turns,
+        slips_by_turn=slips_by_turn, running_totals=running_totals, rulebook=taught_rules, art=art, turns_of_play=turns,
         turns_built=turns_built, advice=advice,
     )  # fmt: skip
     return made

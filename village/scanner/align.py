@@ -7,10 +7,10 @@ from functools import cache
 import cv2
 import numpy as np
 
+from village.game.board import COLUMNS, ROWS
 from village.scanner.arrays import Array, percentile
 from village.scanner.crops import BORDER_MM, FLAT_PX_PER_MM, FLAT_SIZE, to_flat
 from village.scanner.warp import Warp
-from village.scoring.board import COLUMNS, ROWS
 from village.sheet.layout import CELL_BOXES, CELL_HEIGHT, CELL_WIDTH, GRID, NUMBER_BOXES, TABLE_BOXES, TURN_BOXES, Box
 
 PX_PER_MM = 3

@@ -9,6 +9,8 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from village.game.board import CELLS
+from village.game.marks import Field, Mark
 from village.reading.classes import PLAIN, Cover, Figure, Shape
 from village.reading.fields import is_written
 from village.reading.resemblance import objection_to
@@ -24,8 +26,6 @@ from village.scanner.observer import Observer, Stage, located_on, side_by_side
 from village.scanner.quality import advice_for, check_legible
 from village.scanner.small_signs import are_small_signs, see_as_on_our_sheet
 from village.scanner.warp import Warp
-from village.scoring.board import CELLS
-from village.scoring.game import Field, Mark
 from village.sheet.layout import CELL_BOXES, GRID, NUMBER_BOXES, SHEET, TABLE_BOXES, TURN_BOXES, Box
 from village.words import Cause, Text, VillageError
 

@@ -8,10 +8,10 @@ from typing import TypeVar
 import cv2
 import numpy as np
 
+from village.game.board import COLUMNS, ROWS
 from village.scanner import networks
 from village.scanner.arrays import Array, project, shrink
 from village.scanner.ink import ink_of
-from village.scoring.board import COLUMNS, ROWS
 
 ACROSS, DOWN = COLUMNS - 1, ROWS - 1
 MIN_PEAK = 0.2

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from village.game.board import COLUMNS, ROW_SUMS, Row
 from village.reading.lists import Listed, dice_and_scores
 from village.reading.scan import Edges, View
 from village.reading.spacing import Sighting
@@ -16,7 +17,6 @@ from village.scanner.arrays import Array, percentile, project
 from village.scanner.crops import FLAT_PX_PER_MM, FLAT_SIZE
 from village.scanner.observer import Observer, Stage, with_figures
 from village.scanner.warp import Warp
-from village.scoring.board import COLUMNS, ROW_SUMS, Row
 from village.sheet.layout import CELL_BOXES, CELL_HEIGHT, CELL_WIDTH, GRID, Box
 
 # In sheet millimetres, of which a cell has 20: how far from the grid a list is sought, and at what scale.

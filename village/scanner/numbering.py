@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from village.game.board import CELLS, POINTS
 from village.reading.classes import DIGITS, FIGURE_VALUES, Figure
 from village.scanner import crops
 from village.scanner.arrays import Array
 from village.scanner.networks import MAP_SIDE, Cells, Figures
-from village.scoring.board import CELLS, POINTS
 
 # A place with lower odds than this, against there being no number, is not worth reading; nor is a cell's second
 # place with less than this share of its first. On other boards both are read, since either may show the points.

@@ -12,10 +12,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from village.game.board import CELLS, POINTS
 from village.reading.classes import Shape
 from village.scanner import networks
 from village.scanner.arrays import Array
-from village.scoring.board import CELLS, POINTS
 
 # In a cell's crop: what is clear of its lines, and the corner in which our sheet prints its points.
 INSIDE, OUR_POINTS = np.s_[:, 10:54, 10:57], np.s_[:25, 45:]

@@ -6,10 +6,10 @@ import re
 
 import numpy as np
 
+from village.game.board import ROW_SUMS
 from village.scanner.arrays import Array, resample
 from village.scanner.ink import ink_of
 from village.scanner.warp import Warp
-from village.scoring.board import ROW_SUMS
 from village.sheet.layout import CELL_HEIGHT, CELL_WIDTH, GRID
 
 TIMEOUT_S = 20

@@ -11,10 +11,10 @@ from functools import cache
 import cv2
 import numpy as np
 
+from village.game.board import POINTS
 from village.scanner import crops, networks
 from village.scanner.arrays import Array
 from village.scanner.presence import INSIDE, CellInk
-from village.scoring.board import POINTS
 from village.sheet.layout import CELL_BOXES, TURN_BOXES
 
 # One place of the map of turn numbers, so that the map can be moved back.

@@ -9,12 +9,12 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from village.game.board import COLUMNS, ROWS
 from village.scanner.arrays import Array, percentile, project, resample
 from village.scanner.aruco import glance_at_sheets, points_of
 from village.scanner.ink import ink_of
 from village.scanner.lattice import find_tables
 from village.scanner.warp import Warp
-from village.scoring.board import COLUMNS, ROWS
 from village.sheet.layout import CELL_HEIGHT, CELL_WIDTH, GRID, SHEET, Box
 
 # The longer side of the frames that the page sends.

@@ -7,11 +7,11 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
+from village.game.marks import Rolls
 from village.scanner.arrays import Array, shrink
 from village.scanner.ink import ink_of
 from village.scanner.picture import Picture
 from village.scanner.printed import TIMEOUT_S
-from village.scoring.game import Rolls
 
 # Tesseract errs differently at different sizes, and its own confidence says little about digits.
 LETTER_HEIGHTS_PX = (24, 20, 28, 17, 34, 44)

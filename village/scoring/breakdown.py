@@ -7,17 +7,15 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from math import inf
 
+from village.game.board import Group, Row, TownSquare, Village, score_row
+from village.game.marks import NO_WINDOWS, Game
+from village.game.rules import LAST_TURN, SETUP, TURNS, Roll, rows_on_offer
 from village.scoring import findings
-from village.scoring.board import Group, Row, TownSquare, Village, score_row
-from village.scoring.budget import Budget
 from village.scoring.evidence import Evidence
 from village.scoring.findings import Finding, Slip
-from village.scoring.game import NO_WINDOWS, Game
 from village.scoring.misunderstandings import Misunderstanding, misunderstandings
-from village.scoring.orders import Move, Orders
-from village.scoring.plans import Plans
-from village.scoring.rules import LAST_TURN, SETUP, TURNS, Roll, rows_on_offer
-from village.scoring.search import (
+from village.scoring.search.budget import Budget
+from village.scoring.search.game_search import (
     GAME_WORK,
     MAX_UNKNOWN_ROLLS,
     cheapest_orders,
@@ -26,7 +24,9 @@ from village.scoring.search import (
     search_game,
     worth_searching,
 )
-from village.scoring.spread import Spread, spread_of
+from village.scoring.search.order_graph import Move, Orders
+from village.scoring.search.plans import Plans
+from village.scoring.search.score_range import Spread, spread_of
 from village.scoring.turn_proof import TurnProof, prove_turns
 
 

@@ -9,10 +9,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from village.scoring.board import Project
-from village.scoring.game import Game, Window
-from village.scoring.rules import TURNS, Roll
-from village.scoring.variants import RULEBOOK, Counting, Rules
+from village.game.board import Project
+from village.game.marks import Game, Window
+from village.game.rule_variants import RULEBOOK, Counting, Rules
+from village.game.rules import TURNS, Roll
 
 # About one drawing in 1,000 breaks a rule in any one given way. Ink clearer than that wins over the rules.
 BREAK = 7.0

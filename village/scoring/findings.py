@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
-from village.scoring.board import CELL_NAMES, Group, Project
-from village.scoring.game import Game
-from village.scoring.orders import Move, Orders
-from village.scoring.plans import Fault
-from village.scoring.rules import BONUS, SETUP
+from village.game.board import CELL_NAMES, Group, Project
+from village.game.marks import Game
+from village.game.rules import BONUS, SETUP
+from village.scoring.search.order_graph import Move, Orders
+from village.scoring.search.plans import Fault
 from village.scoring.turn_proof import TurnProof
 from village.words import Text, listing
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from village.scoring.board import CELL_NAMES, COLUMNS, Group
+from village.game.board import CELL_NAMES, COLUMNS, Group
+from village.game.rule_variants import Building, Counting, Rules
+from village.game.rules import BONUS_TURNS, SETUP, dice_tasks
 from village.scoring.findings import Finding, Slip, one, the
-from village.scoring.orders import Move
-from village.scoring.rules import BONUS_TURNS, SETUP, dice_tasks
-from village.scoring.variants import Building, Counting, Rules
+from village.scoring.search.order_graph import Move
 from village.words import Text, listing
 
 # What each would be called if it had happened only once.

@@ -11,12 +11,12 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
 
-from village.scoring.bitboard import SHIFTS, row_scores
-from village.scoring.cell_classes import CellClass
-from village.scoring.game import Game
-from village.scoring.plans import Plans, State
-from village.scoring.rules import SETUP, Roll, rows_on_offer
-from village.scoring.variants import Counting
+from village.game.marks import Game
+from village.game.rule_variants import Counting
+from village.game.rules import SETUP, Roll, rows_on_offer
+from village.scoring.search.bitboard import SHIFTS, row_scores
+from village.scoring.search.cell_classes import CellClass
+from village.scoring.search.plans import Plans, State
 
 # We stop after this many villages for one turn, and the turn is then not proved. Only a game of doubles has more.
 MAX_VILLAGES = 20_000

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from village.scoring.board import CELLS, COLUMNS, ROWS, Project, Village
+from village.game.board import CELLS, COLUMNS, ROWS, Project, Village
 
 Point = tuple[float, float]
 

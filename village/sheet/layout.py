@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from village.scoring.board import BASIC, CELL_NAMES, CELLS, COLUMNS, ROWS
-from village.scoring.game import Field, Mark
-from village.scoring.rules import TURNS
+from village.game.board import BASIC, CELL_NAMES, CELLS, COLUMNS, ROWS
+from village.game.marks import Field, Mark
+from village.game.rules import TURNS
 
 
 class Box(NamedTuple):

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from reportlab.lib.units import mm
 from reportlab.pdfgen.canvas import Canvas
 
-from village.scoring.board import BASIC, CELL_NAMES, COLUMNS, POINTS, PROJECTS, ROW_SUMS, ROWS, Project
-from village.scoring.rules import BONUS_TURNS, FACES, TURNS, project_of
+from village.game.board import BASIC, CELL_NAMES, COLUMNS, POINTS, PROJECTS, ROW_SUMS, ROWS, Project
+from village.game.rules import BONUS_TURNS, FACES, TURNS, project_of
 from village.sheet.layout import CELL_BOXES, CELL_HEIGHT, CELL_WIDTH, FIELDS, GRID, MARKERS, Box, Marker, turn_origin
 from village.sheet.pages import Page
 from village.sheet.pen import BOLD, DISPLAY, GOLD, GREEN, INK, SOFT, Pen

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from village.scoring import rulebook
-from village.scoring.board import COLUMNS, POINTS, PROJECTS, ROW_SUMS, ROWS
-from village.scoring.rulebook import Rule
-from village.scoring.rules import FACES, project_of
-from village.sheet import art
+from village.game.board import COLUMNS, POINTS, PROJECTS, ROW_SUMS, ROWS
+from village.game.rules import FACES, project_of
+from village.sheet import art, taught_rules
 from village.sheet.layout import SHEET, Box
 from village.sheet.pages import Page
 from village.sheet.pdf import pdf_of
 from village.sheet.pen import BOLD, DISPLAY, GOLD, GREEN, INK, SOFT, Pen
+from village.sheet.taught_rules import Rule
 from village.words import Lang, Text
 
 TEXT_MM, COLUMN_MM, GUTTER_MM = 2.9, 62, 6
@@ -58,12 +57,12 @@ def _example_village(pen: Pen) -> None:
         row, column = divmod(cell, COLUMNS)
         return Box(EXAMPLE.x + column * side, EXAMPLE.y + row * side, side, side)
 
-    for patch in art.scenery(rulebook.EXAMPLE_END):
+    for patch in art.scenery(taught_rules.EXAMPLE_END):
         pen.patch(patch.placed(EXAMPLE.x, EXAMPLE.y, side), 0.3)
     for cell, points in enumerate(POINTS):
         if points:
             pen.text(box_of(cell).x + 8.1, box_of(cell).y + 3.4, str(points), 3, DISPLAY, anchor=0.5)
-    for cell in rulebook.EXAMPLE_BUILT:
+    for cell in taught_rules.EXAMPLE_BUILT:
         pen.outline(box_of(cell).inset(0.6), 0.5, GOLD, 1.5)
     for face in FACES:
         pen.die(face, EXAMPLE.x + (face - 0.5) * side - 2.3, EXAMPLE.y - 6.4, 4.6)
@@ -71,14 +70,14 @@ def _example_village(pen: Pen) -> None:
         baseline = EXAMPLE.y + (row + 0.5) * side + 1
         pen.text(3.6, baseline, "·".join(map(str, sums)), 2.9, DISPLAY, anchor=0.5)
         pen.text(EXAMPLE.x + EXAMPLE.width + 2.6, baseline, row.name, 2.6, BOLD, SOFT, 0.5)
-    pen.outline(Box(0, EXAMPLE.y + rulebook.EXAMPLE_ROW * side, EXAMPLE.x + EXAMPLE.width + 5, side), 0.5, INK, 2)
+    pen.outline(Box(0, EXAMPLE.y + taught_rules.EXAMPLE_ROW * side, EXAMPLE.x + EXAMPLE.width + 5, side), 0.5, INK, 2)
 
 
 def _example_story(pen: Pen, lang: Lang) -> None:
     left, top = 77, EXAMPLE.y - 2.4
     pen.text(left, top, Text("rules.example_heading").say(lang), 3.8, DISPLAY, GREEN)
-    for place, face in enumerate(rulebook.EXAMPLE_ROLL):
+    for place, face in enumerate(taught_rules.EXAMPLE_ROLL):
         pen.die(face, SHEET.width - 12 + 6.5 * place, top - 4.2, 5.4)
-    for text in rulebook.worked_example():
+    for text in taught_rules.worked_example():
         top += pen.paragraph(left, top + 2.6, SHEET.width - left, text.say(lang), TEXT_MM) + 2
     pen.text(SHEET.width, SHEET.height, Text("rules.credit").say(lang), 2.2, colour=SOFT, anchor=1)

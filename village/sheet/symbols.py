@@ -2,7 +2,7 @@
 
 import math
 
-from village.scoring.board import Project
+from village.game.board import Project
 
 OUTLINES = {
     Project.HOUSE: [(0.5, 0.02), (0.94, 0.42), (0.88, 0.96), (0.12, 0.96), (0.06, 0.42)],

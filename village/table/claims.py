@@ -10,12 +10,12 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum, auto
 
+from village.game.board import Group, Village
+from village.game.marks import Field, Game, Mark
+from village.game.rules import LAST_TURN, Roll
 from village.reading.verdict import Reading
-from village.scoring.board import Group, Village
 from village.scoring.breakdown import Breakdown, Turn
 from village.scoring.findings import Finding, Slip
-from village.scoring.game import Field, Game, Mark
-from village.scoring.rules import LAST_TURN, Roll
 from village.table.games import dice_fit, is_hard_to_read
 from village.table.worked_out_dice import rolls_in_doubt
 from village.words import Text

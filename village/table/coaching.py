@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from village.scoring.coach import coach
-from village.scoring.estimate import estimate
-from village.scoring.game import Field, Mark
-from village.scoring.hindsight import legal_total
+from village.analysis.engine.coach import coach
+from village.analysis.estimate.total_estimate import estimate
+from village.analysis.hindsight.best_change import legal_total
+from village.game.marks import Field, Mark
 from village.table.hindsight import as_played, has_hindsight
 from village.table.result import Result
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import zlib
 from enum import StrEnum, auto
 
-from village.scoring.board import CELLS
-from village.scoring.game import Game
-from village.scoring.position import Position, ways_to_draw
-from village.scoring.rules import SETUP, Roll
+from village.game.board import CELLS
+from village.game.game_state import Position, ways_to_draw
+from village.game.marks import Game
+from village.game.rules import SETUP, Roll
 from village.table.turns import next_turn
 
 
@@ -30,7 +30,7 @@ def played_on(game: Game, strength: Strength, seed: str) -> Game:
     """With a turn for every roll. What it has drawn stays, up to the first turn that a changed roll makes illegal."""
     import numpy as np
 
-    from village.scoring.engine import play_turn
+    from village.analysis.engine.move_choice import play_turn
 
     rolls = tuple(roll or ANY_SETUP for roll in game.rolls[: next_turn(game.rolls)])
     position, turns, is_as_before = Position(rolls), dict[int, int](), True

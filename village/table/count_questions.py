@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from village.scoring.board import CELL_NAMES
-from village.scoring.count_check import CountCheck, RivalScore, check_count
-from village.scoring.game import Field, Mark, Window
-from village.scoring.rules import rows_on_offer
+from village.game.board import CELL_NAMES
+from village.game.marks import Field, Mark, Window
+from village.game.rules import rows_on_offer
+from village.scoring.weighing.count_check import CountCheck, RivalScore, check_count
 from village.table.questions import Question, about_roll
 from village.table.result import Result
 from village.words import Text

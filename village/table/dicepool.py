@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from enum import Enum, auto
 from typing import NamedTuple
 
+from village.game.marks import NO_ROLLS, Field, Mark, Rolls
+from village.game.rules import TURNS, Roll
 from village.reading.costs import MAX_COST
 from village.reading.scan import Scan
 from village.reading.verdict import Reading, RollCosts
 from village.scoring.evidence import ABOUT_AS_LIKELY
-from village.scoring.game import NO_ROLLS, Field, Mark, Rolls
-from village.scoring.rules import TURNS, Roll
 from village.table.entry import Entry
 from village.table.fingerprints import DiceBits
 

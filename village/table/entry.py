@@ -5,11 +5,11 @@ from __future__ import annotations
 import unicodedata
 from dataclasses import dataclass, field, replace
 
+from village.game.marks import Field, Game, Mark, Rolls
+from village.game.rules import TURNS, Roll
 from village.limits import MAX_NAME_LENGTH
 from village.reading.scan import Scan
 from village.reading.verdict import Answers, Doubt, Habit, Overruled
-from village.scoring.game import Field, Game, Mark, Rolls
-from village.scoring.rules import TURNS, Roll
 from village.words import Text
 
 

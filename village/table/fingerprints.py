@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from village.scoring.board import COLUMNS, PROJECTS, Project, Village
-from village.scoring.game import Rolls
-from village.scoring.rules import ALL_ROLLS, SETUP, TURNS, dice_tasks
+from village.game.board import COLUMNS, PROJECTS, Project, Village
+from village.game.marks import Rolls
+from village.game.rules import ALL_ROLLS, SETUP, TURNS, dice_tasks
 
 # Each kind of drawing is counted in this many bits, one for each drawing. A column has only five cells.
 COUNT_BITS = 8

@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 from heapq import nlargest
 from itertools import permutations
 
+from village.game.board import PROJECTS, Village
+from village.game.marks import Field, Game, Rolls
+from village.game.rule_variants import RULEBOOK, Building, Rules
 from village.reading.verdict import Reading
-from village.scoring.board import PROJECTS, Village
 from village.scoring.breakdown import Breakdown
 from village.scoring.evidence import BREAK, Evidence
-from village.scoring.game import Field, Game, Rolls
-from village.scoring.plans import least_cost
-from village.scoring.search import MANY_BREAKS, last_turns
-from village.scoring.variants import RULEBOOK, Building, Rules
+from village.scoring.search.game_search import MANY_BREAKS, last_turns
+from village.scoring.search.plans import least_cost
 from village.table.dicepool import MAX_MISCOPIED, DicePool, SheetDice
 from village.table.entry import Entry
 from village.table.fingerprints import DiceBits, drawn_bits

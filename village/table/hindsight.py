@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from village.scoring.board import CELLS, COLUMNS
+from village.analysis.estimate.total_estimate import highest_order
+from village.analysis.hindsight.best_change import Hindsight, best_change, legal_total
+from village.game.board import CELLS, COLUMNS
+from village.game.marks import Game, Rolls
+from village.game.rules import SETUP, Roll
 from village.scoring.breakdown import score_game
-from village.scoring.estimate import highest_order
-from village.scoring.game import Game, Rolls
-from village.scoring.hindsight import Hindsight, best_change, legal_total
-from village.scoring.rules import SETUP, Roll
 from village.table.result import Result
 
 
@@ -22,7 +22,7 @@ def has_hindsight(result: Result) -> bool:
 def with_hindsight(result: Result, table: Sequence[Result]) -> Result:
     if not (result.game and has_hindsight(result)):
         return result
-    from village.scoring.best import best_game
+    from village.analysis.hindsight.best_village import best_game
 
     rolls = result.game.rolls
     best = _with_rolls(best_game(_unordered(rolls)), rolls)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from village.game.marks import Field, Rolls
 from village.reading.verdict import Reading, RollCosts
-from village.scoring.game import Field, Rolls
 from village.table.entry import Entry
 from village.table.games import FEW_BREAKS
 from village.table.reader import Reader

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
+from village.game.marks import Field, Mark
 from village.reading.verdict import Reading
-from village.scoring.game import Field, Mark
 from village.table.entry import Entry
 
 

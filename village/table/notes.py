@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
+from village.game.board import CELL_NAMES
+from village.game.marks import Field, Mark, Value
+from village.game.rules import LAST_TURN, SETUP, Roll
 from village.reading.classes import Cover
 from village.reading.scan import Advice, Scan
 from village.reading.verdict import Answers, Habit, Reading
-from village.scoring.board import CELL_NAMES
 from village.scoring.findings import when
-from village.scoring.game import Field, Mark, Value
-from village.scoring.rules import LAST_TURN, SETUP, Roll
 from village.table.claims import Claims, Withheld
 from village.table.entry import Entry
 from village.table.questions import value_text

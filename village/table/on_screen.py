@@ -6,11 +6,11 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
+from village.game.board import CELLS, PROJECTS, Project, Village
+from village.game.game_state import Position, ways_to_draw
+from village.game.marks import Field, Game, Rolls
+from village.game.rules import ALL_ROLLS, BONUS, BONUS_TURNS, SETUP, TURNS, Roll, dice_tasks
 from village.reading.verdict import Answers
-from village.scoring.board import CELLS, PROJECTS, Project, Village
-from village.scoring.game import Field, Game, Rolls
-from village.scoring.position import Position, ways_to_draw
-from village.scoring.rules import ALL_ROLLS, BONUS, BONUS_TURNS, SETUP, TURNS, Roll, dice_tasks
 
 
 @dataclass(frozen=True)

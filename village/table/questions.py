@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
+from village.analysis.estimate.total_estimate import Recall
+from village.game.board import CELL_NAMES, Project
+from village.game.marks import Field, Game, Mark, Value, Window
+from village.game.rules import BONUS, SETUP, Roll
 from village.reading.classes import Cover
 from village.reading.verdict import Doubt, Habit, Reading
-from village.scoring.board import CELL_NAMES, Project
 from village.scoring.breakdown import Breakdown
-from village.scoring.estimate import Recall
 from village.scoring.findings import Slip, one, when
-from village.scoring.game import Field, Game, Mark, Value, Window
-from village.scoring.rules import BONUS, SETUP, Roll
 from village.table.dicepool import DicePool
 from village.table.entry import Entry
 from village.words import Text, listing

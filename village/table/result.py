@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from village.analysis.engine.coach import Coaching
+from village.analysis.estimate.total_estimate import Estimate, Recall
+from village.analysis.hindsight.best_change import Hindsight
+from village.game.marks import Game
+from village.game.rules import LAST_TURN, TURNS
 from village.reading.scan import View
 from village.scoring.breakdown import Breakdown
-from village.scoring.coach import Coaching
-from village.scoring.estimate import Estimate, Recall
-from village.scoring.game import Game
-from village.scoring.hindsight import Hindsight
-from village.scoring.rules import LAST_TURN, TURNS
 from village.table.claims import Assurance, Claims, Status, Withheld
 from village.table.dicepool import RollSource
 from village.table.entry import Entry, SettledMarks

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from village.game.marks import Field, Mark
 from village.reading.changes import is_drawn, is_redrawn, plain
 from village.reading.classes import Figure
 from village.reading.scan import Scan, View
 from village.reading.verdict import Answers
-from village.scoring.game import Field, Mark
 
 
 def outdated(answers: Answers, new: Scan, old: Scan) -> list[Mark]:

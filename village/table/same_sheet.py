@@ -6,14 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from village.limits import MAX_PHOTOS_OF_A_SHEET
+from village.game.rules import DRAWINGS_AFTER, LAST_TURN, TURNS
 from village.reading.changes import cosine, is_drawn, is_plain_drawing, is_redrawn
 from village.reading.classes import Shape
 from village.reading.costs import COSTS, Costs
 from village.reading.scan import Scan, View
-from village.scoring.rules import DRAWINGS_AFTER, LAST_TURN, TURNS
-from village.table.entry import Entry, Typed
-from village.words import Text, VillageError
 
 # From one photo to the next a player may redo a turn's two drawings, and one in this many may be misread besides.
 REDONE, MISREAD_ONE_IN = 2, 8
@@ -115,23 +112,3 @@ def _with_history(last: Scan, earlier: list[Scan], costs: Costs) -> tuple[View, 
         merged.append(replace(as_one_view(views, costs), cost=cost))
     least = min(view.cost for view in merged)
     return tuple(sorted((replace(view, cost=view.cost - least) for view in merged), key=lambda view: view.cost))
-
-
-def check_photo_count(count: int) -> None:
-    if count > MAX_PHOTOS_OF_A_SHEET:
-        raise VillageError(Text("error.too_many_photos", count=count, limit=MAX_PHOTOS_OF_A_SHEET))
-
-
-def as_one_entry(entries: Sequence[Entry], costs: Costs = COSTS) -> list[Entry]:
-    """The sheet, named after its last photo, and then the inputs that failed. It is a village, on the player's word."""
-    for entry in entries:
-        if isinstance(entry.content, Typed):
-            raise VillageError(Text("error.same_sheet_record", name=entry.source))
-    photos = [(entry, entry.content) for entry in entries if isinstance(entry.content, Scan)]
-    check_photo_count(len(photos))
-    if not photos:
-        return list(entries)
-    merged = as_one_scan([scan for _, scan in photos], costs)
-    strangers = tuple(photos[place][0].source for place in merged.strangers)
-    sheet = replace(photos[merged.last][0], content=replace(merged.scan, objection=None), strangers=strangers)
-    return [sheet, *(entry for entry in entries if entry.failure)]

@@ -7,12 +7,12 @@ from dataclasses import replace
 from heapq import nlargest
 from typing import NamedTuple
 
+from village.analysis.estimate.total_estimate import estimate
+from village.game.marks import NO_ROLLS, Field, Mark, Rolls
+from village.game.rules import LAST_TURN
 from village.reading.scan import Scan, View
 from village.reading.verdict import Reading
 from village.scoring.breakdown import Breakdown
-from village.scoring.estimate import estimate
-from village.scoring.game import NO_ROLLS, Field, Mark, Rolls
-from village.scoring.rules import LAST_TURN
 from village.table import notes, questions
 from village.table.claims import Claims, claims_about
 from village.table.copies import with_copies_marked

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from village.game.rules import LAST_TURN, TURNS
 from village.reading.verdict import Reading
 from village.scoring.breakdown import Breakdown
-from village.scoring.rules import LAST_TURN, TURNS
 from village.table.claims import Claims, Status, claims_about
 from village.table.dicepool import RollSource
 from village.table.entry import SettledMarks

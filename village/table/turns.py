@@ -5,9 +5,9 @@ from __future__ import annotations
 import hashlib
 from random import SystemRandom
 
+from village.game.marks import Rolls
+from village.game.rules import BONUS_TURNS, FACES, SETUP, Roll, active_row, dice_tasks
 from village.scoring.findings import one
-from village.scoring.game import Rolls
-from village.scoring.rules import BONUS_TURNS, FACES, SETUP, Roll, active_row, dice_tasks
 from village.table.entry import name_key
 from village.words import Text
 

@@ -10,11 +10,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from village.scoring.board import Village, score_row
+from village.game.board import Village, score_row
+from village.game.marks import Game
+from village.game.rules import ALL_ROLLS, Roll, dice_tasks, rows_on_offer
 from village.scoring.breakdown import Breakdown
 from village.scoring.findings import Slip
-from village.scoring.game import Game
-from village.scoring.rules import ALL_ROLLS, Roll, dice_tasks, rows_on_offer
 from village.table.games import TELLING_ROLLS
 
 

@@ -9,9 +9,9 @@ from dataclasses import replace
 import typer
 
 from village.formats.corrections import parse_correction, target
+from village.game.board import CELL_NAMES
 from village.reports import phrases
 from village.reports.as_text import said, village_text
-from village.scoring.board import CELL_NAMES
 from village.table.chances import decides_the_winner
 from village.table.entry import Entry, name_key
 from village.table.questions import Question, recall_text

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from village.formats.corrections import parse_scores, parse_set
-from village.scoring.game import Rolls
+from village.game.marks import Rolls
 from village.table.entry import Entry
 from village.table.listed_dice import settled_rolls
+from village.table.photo_series import as_one_entry, check_photo_count
 from village.table.reader import Reader
-from village.table.same_sheet import as_one_entry, check_photo_count
 from village.terminal import inputs, options
 from village.terminal.inputs import Job, Loaded
 

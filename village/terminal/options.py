@@ -11,9 +11,9 @@ from typing import NamedTuple
 from village.file_kind import is_picture
 from village.formats.corrections import SheetAnswers, correction
 from village.formats.text import decode, too_large
+from village.game.marks import Field, Mark, Rolls, Value
 from village.limits import MAX_LOG_BYTES, MAX_PHOTO_BYTES
 from village.reading.verdict import RollCosts
-from village.scoring.game import Field, Mark, Rolls, Value
 from village.table.entry import Entry
 from village.table.labels import labels, sheets_called
 from village.table.reader import Reader

@@ -13,10 +13,10 @@ from village.disk import write_atomically
 from village.formats.dicelog import HEADER, parse_log
 from village.formats.dicelog.lines import RICH_TEXT
 from village.formats.text import decode
+from village.game.marks import Rolls
+from village.game.rules import FACES, LAST_TURN, Roll
 from village.limits import MAX_LOG_BYTES
 from village.scoring.findings import when
-from village.scoring.game import Rolls
-from village.scoring.rules import FACES, LAST_TURN, Roll
 from village.table.turns import instructions, next_turn, reminders, seeded_roll, throw
 from village.terminal.files import read_bytes
 from village.words import Text, VillageError

@@ -6,9 +6,9 @@ import time
 from dataclasses import dataclass
 from functools import cached_property
 
+from village.game.game_state import Placement
+from village.game.rules import LAST_TURN, Roll
 from village.reports.snippets import shows_a_name
-from village.scoring.position import Placement
-from village.scoring.rules import LAST_TURN, Roll
 from village.table.on_screen import OpenTurn, game_of, open_turn
 from village.table.progress import Progress, doubted_by_most, progress
 from village.table.result import Result
@@ -194,7 +194,7 @@ class AtTable:
         turn = self.open_turn(result)
         if not (turn and self.has_hint(result)):
             return None
-        from village.scoring.engine import move_values
+        from village.analysis.engine.move_choice import move_values
 
         best_first = move_values(turn.positions)
         return next(move for move in best_first if move.cell in turn.legal_cells.get(move.project, ()))

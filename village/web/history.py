@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from village.formats.corrections import parse_correction
+from village.game.marks import Field, Mark, Value
+from village.game.rules import LAST_TURN
 from village.scoring.findings import when
-from village.scoring.game import Field, Mark, Value
-from village.scoring.rules import LAST_TURN
 from village.table.questions import value_text
 from village.web.scores import Scored
 from village.web.store.changes import Action, Change

@@ -7,13 +7,13 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
+from village.analysis.hindsight.best_change import Hindsight
+from village.game.board import Village
+from village.game.marks import NO_ROLLS, Game, Rolls
 from village.reading.scan import Scan
 from village.reading.verdict import RollCosts
 from village.reports.phrases import by_rank
-from village.scoring.board import Village
 from village.scoring.findings import Slip
-from village.scoring.game import NO_ROLLS, Game, Rolls
-from village.scoring.hindsight import Hindsight
 from village.table.dicepool import DicePool
 from village.table.entry import Entry, Settled, Typed
 from village.table.games import game_of

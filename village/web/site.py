@@ -14,11 +14,11 @@ from pathlib import Path
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
+from village.game.board import Village
+from village.game.marks import Field, Game, Mark
 from village.limits import MAX_UPLOAD_BYTES
 from village.reports import snippets
 from village.reports.views import environment
-from village.scoring.board import Village
-from village.scoring.game import Field, Game, Mark
 from village.table.entry import short
 from village.web.counting import Counting
 from village.web.guard import language

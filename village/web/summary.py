@@ -8,8 +8,8 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from village.scoring.game import NO_ROLLS, Rolls
-from village.scoring.rules import Roll
+from village.game.marks import NO_ROLLS, Rolls
+from village.game.rules import Roll
 from village.table.claims import Status
 from village.table.result import Result
 from village.web.store.saved import ListedSheet, Listing

@@ -13,7 +13,7 @@ from village.formats.dicelog import bare, notes, table
 from village.formats.dicelog.lines import BadLine, Found, LogLine, plain_lines, words_beside_dice
 from village.formats.dicelog.remarks import check_no_remark_is_a_roll, check_no_roll_is_a_correction
 from village.formats.dicelog.turns import by_turn, check_nothing_moved
-from village.scoring.game import Rolls
+from village.game.marks import Rolls
 from village.words import Text, VillageError
 
 LOG_FORMAT = 1

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from village.formats.dicelog.dice import digit_count, numbers, rolls_of
 from village.formats.dicelog.lines import DOUBLED, YEAR, BadLine, Found, LogLine, is_empty
-from village.scoring.rules import LAST_TURN, TURNS
+from village.game.rules import LAST_TURN, TURNS
 
 # Words that may stand among dice.
 _FILLER = re.compile(r"\b(?:and|et|then|puis|plus|dice|des|s)\b|(?<=\d)\s?x\s?(?=\d)|(?<=\d)e\+?0+")

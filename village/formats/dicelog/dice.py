@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from village.formats.dicelog.lines import BadLine, Logged, LogLine
-from village.scoring.rules import FACES, Roll
+from village.game.rules import FACES, Roll
 
 _SUM = re.compile(r"(?:=|(?<=\d)\s*\((?=\d+\)))\s*([0-9]{1,2})\W*$")
 # "4x2" may be two 4s, or a 4 and a 2.

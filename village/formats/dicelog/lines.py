@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from village.scoring.rules import FACES, LAST_TURN, Roll
+from village.game.rules import FACES, LAST_TURN, Roll
 from village.words import Text
 
 SETUP_WORDS = r"set[ -]?up|start|initial\w*|depart|debut|mise en place|preparation|installation"

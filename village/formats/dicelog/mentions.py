@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass
 
 from village.formats.dicelog.lines import DIE_NAMES, DOUBLED, SETUP_WORDS, TURN_WORDS
-from village.scoring.rules import SETUP, Roll
+from village.game.rules import SETUP, Roll
 
 # A number after one of these words is not a die, as in "score: 33" or "column 4".
 NAMES_A_NUMBER = (

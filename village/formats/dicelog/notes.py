@@ -17,7 +17,7 @@ from village.formats.dicelog.lines import (
     is_empty,
     is_footer,
 )
-from village.scoring.rules import SETUP
+from village.game.rules import SETUP
 
 _LABEL = re.compile(
     rf"\b(?:(?:{SETUP_WORDS})\b(?:\W{{0,3}}\b0\b)?"

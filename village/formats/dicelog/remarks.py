@@ -11,8 +11,8 @@ from collections import Counter
 
 from village.formats.dicelog.lines import DIE_NAMES, BadLine, Found, Logged, LogLine
 from village.formats.dicelog.mentions import Mentions, has_a_number, mentions_in
-from village.scoring.game import Rolls
-from village.scoring.rules import LAST_TURN, Roll
+from village.game.marks import Rolls
+from village.game.rules import LAST_TURN, Roll
 
 # With these words a player takes back what was written.
 _TAKING_BACK = (

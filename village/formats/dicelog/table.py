@@ -21,7 +21,7 @@ from village.formats.dicelog.lines import (
     words_beside_dice,
 )
 from village.formats.dicelog.mentions import NAMES_A_NUMBER
-from village.scoring.rules import SETUP, Roll
+from village.game.rules import SETUP, Roll
 
 _COLOURS = r"red|blue|white|black|green|yellow|rouge|bleu|blanc|noir|vert|jaune"
 _DIE_COLUMN = re.compile(rf"{DIE_NAMES}|die|dice|des?|first|second|[ab]|rolls?|lancers?|{_COLOURS}")

@@ -6,8 +6,8 @@ import re
 
 from village.formats.dicelog.dice import numbers
 from village.formats.dicelog.lines import FACE_WORDS, BadLine, Found, Logged, LogLine
-from village.scoring.game import Rolls
-from village.scoring.rules import LAST_TURN, SETUP, TURNS
+from village.game.marks import Rolls
+from village.game.rules import LAST_TURN, SETUP, TURNS
 
 _RULED_LINE = re.compile(r"[-=_*~—]{4,}")
 _IN_WORDS = re.compile(rf"\b(?:{'|'.join(FACE_WORDS)})\b")

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from village.formats.corrections import correction, parse_roll
 from village.formats.dicelog import parse_log
+from village.game.marks import Field, Mark
+from village.game.rules import SETUP, TURNS, Roll
 from village.reading.verdict import RollCosts
 from village.scoring.findings import when
-from village.scoring.game import Field, Mark
-from village.scoring.rules import SETUP, TURNS, Roll
 from village.table.dicepool import RollSource
 from village.table.turns import next_turn, seeded_roll, throw
 from village.web.scores import Scored

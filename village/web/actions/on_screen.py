@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from village.formats.corrections import correction, parse_correction
-from village.scoring.board import Project, Village
-from village.scoring.game import Field, Mark
+from village.game.board import Project, Village
+from village.game.marks import Field, Mark
 from village.table.computer import Strength
 from village.table.on_screen import game_of, open_turn
 from village.web.at_table import AtTable

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 
 from village.formats.corrections import correction
+from village.game.marks import NO_ROLLS
+from village.game.rules import LAST_TURN
 from village.reading.scan import Scan
-from village.scoring.game import NO_ROLLS
-from village.scoring.rules import LAST_TURN
 from village.table.entry import Entry
 from village.table.retakes import outdated
 from village.table.same_sheet import as_one_scan, is_midway, same_sheet, turn_begun, turn_shown

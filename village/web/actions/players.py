@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from village.scoring.board import Village
+from village.game.board import Village
 from village.web.at_table import AtTable
 from village.web.site import Visit, bad_form
 from village.web.store.changes import Action

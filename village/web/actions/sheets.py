@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from village.formats.corrections import correction, parse_correction, target
-from village.scoring.board import CELL_NAMES, PROJECTS, Village
-from village.scoring.game import Field, Mark, Value
-from village.scoring.rules import TURNS, Roll
+from village.game.board import CELL_NAMES, PROJECTS, Village
+from village.game.marks import Field, Mark, Value
+from village.game.rules import TURNS, Roll
 from village.web.actions import dice
 from village.web.site import Visit, bad_form, mark_named
 from village.web.store.changes import Action

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from village.scoring.board import Village
-from village.scoring.rules import SETUP
+from village.game.board import Village
+from village.game.rules import SETUP
 from village.table.turns import throw
 from village.web.site import Visit
 from village.web.store.changes import Action

@@ -8,9 +8,9 @@ from urllib.parse import urlencode
 
 from starlette.responses import Response
 
-from village.scoring import rulebook
-from village.scoring.board import CELL_NAMES, COLUMNS, Group, Project, TownSquare, Village
-from village.scoring.position import Position
+from village.game.board import CELL_NAMES, COLUMNS, Group, Project, TownSquare, Village
+from village.game.game_state import Position
+from village.sheet import taught_rules
 from village.web.site import Visit
 
 
@@ -24,7 +24,11 @@ class Stage(StrEnum):
 
 
 STAGES = tuple(Stage)
-START = Position((rulebook.EXAMPLE_ROLL,) * (rulebook.EXAMPLE_TURN + 1), rulebook.EXAMPLE_START, rulebook.EXAMPLE_TURN)
+START = Position(
+    (taught_rules.EXAMPLE_ROLL,) * (taught_rules.EXAMPLE_TURN + 1),
+    taught_rules.EXAMPLE_START,
+    taught_rules.EXAMPLE_TURN,
+)
 
 
 @dataclass(frozen=True)
@@ -68,13 +72,15 @@ class Lesson:
 
     @property
     def found_the_row(self) -> bool:
-        return self.stage is Stage.ROW and self.tapped is not None and self.tapped // COLUMNS == rulebook.EXAMPLE_ROW
+        return (
+            self.stage is Stage.ROW and self.tapped is not None and self.tapped // COLUMNS == taught_rules.EXAMPLE_ROW
+        )
 
     @property
     def groups(self) -> list[Group]:
         """Those to light up."""
         if self.found_the_row:
-            return rulebook.scoring_groups(self.village, rulebook.EXAMPLE_ROW)
+            return taught_rules.scoring_groups(self.village, taught_rules.EXAMPLE_ROW)
         return [group for group in self.village.groups() if self.stage is Stage.GROUP and self.tapped in group.cells]
 
     @property
@@ -108,10 +114,10 @@ def _lesson_at(form: dict[str, str]) -> Lesson:
     stage = next((stage for stage in Stage if stage == form.get("stage")), Stage.GOAL)
     cells = {name: cell for cell, name in enumerate(CELL_NAMES)}
     lesson = Lesson(Stage.BUILD)
-    for name in form.get("built", "").split("-")[: len(rulebook.EXAMPLE_BUILT)]:
+    for name in form.get("built", "").split("-")[: len(taught_rules.EXAMPLE_BUILT)]:
         lesson = lesson.targets.get(cells.get(name, -1), lesson)
     if STAGES.index(stage) > STAGES.index(Stage.BUILD) and not lesson.is_done:
-        lesson = replace(lesson, built=tuple(rulebook.EXAMPLE_BUILT))
+        lesson = replace(lesson, built=tuple(taught_rules.EXAMPLE_BUILT))
     lesson = replace(lesson, stage=stage)
     return lesson.targets.get(cells.get(form.get("tapped", ""), -1), lesson)
 

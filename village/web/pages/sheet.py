@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from starlette.responses import RedirectResponse, Response
 
-from village.scoring.game import Field, Mark
+from village.game.marks import Field, Mark
 from village.table.chances import decides_the_winner
 from village.table.coaching import can_be_coached, with_coach
 from village.table.dicepool import RollSource

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from starlette.responses import PlainTextResponse, Response
 
-from village.scoring.rules import TURNS
+from village.game.rules import TURNS
 from village.web.actions.dice import chosen_dice, turn_of
 from village.web.at_table import AtTable
 from village.web.history import described

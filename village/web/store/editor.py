@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable
 
 from village.formats.corrections import correction
-from village.scoring.board import Village
+from village.game.board import Village
 from village.table.computer import Strength, played_on
 from village.table.on_screen import game_of
 from village.web.store import requests, slots

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from village.scoring.rules import TURNS
+from village.game.rules import TURNS
 from village.web.store import settled, slots
 from village.web.store.saved import load_table
 from village.web.store.slots import Held, Place, Slot

@@ -9,9 +9,9 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
 from village.formats.corrections import parse_correction
-from village.scoring.board import Village
-from village.scoring.game import Mark, Rolls, Value
-from village.scoring.rules import TURNS
+from village.game.board import Village
+from village.game.marks import Mark, Rolls, Value
+from village.game.rules import TURNS
 from village.table.computer import Strength
 from village.web.store.players import Player, load_players
 from village.web.store.slots import unpacked

@@ -7,8 +7,8 @@ from enum import StrEnum, auto
 from typing import NamedTuple
 
 from village.formats.corrections import target
-from village.scoring.game import Mark
-from village.scoring.rules import Roll
+from village.game.marks import Mark
+from village.game.rules import Roll
 
 # `None` is an empty slot.
 Held = str | int | None
