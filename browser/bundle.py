@@ -18,7 +18,7 @@ Files = dict[str, bytes]
 WHEELS = ("numpy", "starlette", "anyio", "typing_extensions", "jinja2", "markupsafe", "charset_normalizer")
 # The parts of village that need a terminal, a network or a library that no browser has. `inside` stands in for `easel`.
 NATIVE_ONLY = re.compile(
-    r"village/(cli|__main__|tuning|terminal/.*|web/(server|network)|scanner/(photo|pixels|typed_log)|sheet/(pdf|pen|rules_pdf)"
+    r"village/(cli|__main__|tuning|terminal/.*|web/(server|network)|scanner/(decode/photo_file|decode/pixels|typed_log)|sheet/(pdf|pen|rules_pdf)"
     r"|reports/easel)\.py"
 )
 UNUSED = re.compile(

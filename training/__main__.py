@@ -9,7 +9,7 @@ from training import datasets
 from training.fit import fit
 from training.lessons import LESSONS
 from training.workspace import arguments
-from village.scanner.networks import MODELS
+from village.scanner.recognise.networks import MODELS
 from village.tuning import tune_process
 
 if __name__ == "__main__":

@@ -30,12 +30,12 @@ from training.simulator.sheets import annotate, board_cells, keep_clear_of_point
 from training.simulator.strokes import line, moved, scribble
 from village.game.board import CELLS, COLUMNS, NEIGHBOURS, POINTS, PROJECTS, ROWS
 from village.game.marks import Field
-from village.reading.classes import OBJECTS, Figure, Shape
-from village.scanner import crops
-from village.scanner.align import NODES_MM
+from village.reading.mark_classes import OBJECTS, Figure, Shape
 from village.scanner.arrays import Array
-from village.scanner.ink import ink_of
-from village.scanner.networks import OBJECT_STRIDE
+from village.scanner.locate.align import NODES_MM
+from village.scanner.recognise import crops
+from village.scanner.recognise.ink import ink_of
+from village.scanner.recognise.networks import OBJECT_STRIDE
 from village.sheet.layout import CELL_BOXES, CELL_HEIGHT, CELL_WIDTH, FIELDS, GRID, NUMBER_BOXES, SHEET, Box
 from village.sheet.pages import Page, SheetPosition
 

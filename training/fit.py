@@ -18,7 +18,7 @@ from training.models import BUILDERS
 from training.simulator.library import Split
 from training.warm_start import averaged, load_shipped
 from training.workspace import WORK
-from village.scanner.networks import MODELS
+from village.scanner.recognise.networks import MODELS
 
 STEPS_PER_CHECKPOINT, TUNING_BATCHES, WARM_UP_STEPS = 1_500, 80, 200
 LEARNING_RATE, WEIGHT_DECAY, MOMENTUM = 3e-3, 0.06, 0.95

@@ -17,10 +17,10 @@ from training.simulator.printer import print_page
 from training.simulator.ruled_boards import ruled_board
 from training.simulator.sheets import fill_in
 from village.game.board import COLUMNS, PROJECTS, ROWS
-from village.scanner.align import NODES_MM
 from village.scanner.arrays import Array, shrink
-from village.scanner.ink import ink_of
-from village.scanner.networks import GRID_REACH_PX, GRID_STRIDE
+from village.scanner.locate.align import NODES_MM
+from village.scanner.recognise.ink import ink_of
+from village.scanner.recognise.networks import GRID_REACH_PX, GRID_STRIDE
 
 PATCH_PX = 192
 # Drawings that run along the lines are what most often hides a crossing, so more players have that habit here.

@@ -6,8 +6,8 @@ from typing import Any
 import torch
 from torch import nn
 
-from village.reading.classes import OBJECTS, Shape
-from village.scanner.networks import (
+from village.reading.mark_classes import OBJECTS, Shape
+from village.scanner.recognise.networks import (
     CELL_EMBEDDING,
     FIGURE_CLASSES,
     FIGURE_EMBEDDING,

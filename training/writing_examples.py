@@ -26,11 +26,11 @@ from training.simulator.printer import print_page
 from training.simulator.ruled_boards import rule_paper
 from training.simulator.strokes import box, line, resample, warped
 from village.game.board import PROJECTS
-from village.reading.classes import Figure
-from village.scanner import crops
+from village.reading.mark_classes import Figure
 from village.scanner.arrays import Array, shrink
-from village.scanner.ink import ink_of
-from village.scanner.networks import FIGURE_HEIGHT_PX, WRITING_REACH_PX
+from village.scanner.recognise import crops
+from village.scanner.recognise.ink import ink_of
+from village.scanner.recognise.networks import FIGURE_HEIGHT_PX, WRITING_REACH_PX
 from village.sheet.layout import NUMBER_BOXES, Box
 
 PATCH_PX, PATCHES_A_PAGE = 224, 4

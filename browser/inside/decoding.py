@@ -18,8 +18,8 @@ from browser.inside.opencv import cvtColor
 from browser.inside.opencv.jpeg_decoder import DecodedJpeg
 from browser.inside.opencv.mats import Array
 from village.limits import MAX_PIXELS
-from village.scanner import jpeg
-from village.scanner.picture import Decoded, Picture, check_size
+from village.scanner.decode import jpeg
+from village.scanner.decode.picture import Decoded, Picture, check_size
 from village.scanner.pipeline import WORKING_PX
 from village.words import Text, VillageError
 

@@ -11,7 +11,7 @@ from browser.inside.decoding import opened, starts_like_a_picture
 from browser.inside.opencv.mats import Array
 from village.formats.archive import files_in
 from village.reading.scan import Scan
-from village.reading.verdict import RollCosts
+from village.reading.sheet_reading import RollCosts
 from village.scanner.observer import Observer
 from village.scanner.pipeline import scan_pictures
 from village.web.store.photos import Upload

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 import village
-from village.scanner import aruco
+from village.scanner.locate import markers
 from village.sheet.layout import MARKERS
 
 RNG = np.random.default_rng(0)
@@ -24,9 +24,9 @@ def markers():
         modules = np.pad([[module == "." for module in row] for row in marker.rows], 1)
         top, left = 50 + place // 3 * 250, 60 + place % 3 * 220
         page[top : top + 72, left : left + 72] = 255 * np.kron(modules, np.ones((12, 12)))[:, :: 1 - place % 2 * 2]
-    found = sorted(aruco._detect(page, 700, (21, 21, 1)), key=lambda seen: seen.marker)
+    found = sorted(markers._detect(page, 700, (21, 21, 1)), key=lambda seen: seen.marker)
     assert [(seen.marker, seen.mirrored) for seen in found] == [(place, bool(place % 2)) for place in range(6)]
-    assert aruco._detect(np.full_like(page, 255), 700, (21, 21, 1)) == []
+    assert markers._detect(np.full_like(page, 255), 700, (21, 21, 1)) == []
     return [seen.corners_px for seen in found]
 
 

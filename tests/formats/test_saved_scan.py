@@ -6,7 +6,7 @@ from conftest import SAMPLES, SAVED
 from village.formats.saved_scan import scan_from_json, scan_to_json
 from village.formats.sheets import entries_of
 from village.game.marks import Field, Mark
-from village.reading.classes import Cover
+from village.reading.mark_classes import Cover
 from village.table.entry import Entry
 from village.table.scorer import score_table
 

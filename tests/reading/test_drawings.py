@@ -8,8 +8,8 @@ from made_up import in_one_hand, scan_of
 from training.simulator.games import play
 from village.game.board import CELLS
 from village.reading.costs import COSTS
-from village.reading.drawings import MEANINGS, UNLABELLED, Drawings
-from village.reading.likeness import nearness
+from village.reading.marks.drawing_costs import MEANINGS, UNLABELLED, Drawings
+from village.reading.marks.likeness import nearness
 
 GAME = play(np.random.default_rng(5))
 VIEWS = [scan_of(in_one_hand(GAME, shapes)).views[0] for shapes in ("HFLS", "****", "HL/X")]

@@ -9,8 +9,8 @@ from made_up import embedding, in_one_hand, probabilities, scan_of, scored, seen
 from training.simulator.games import play, without_scores, without_turns
 from village.game.board import BASIC, CELL_NAMES, CELLS
 from village.game.marks import NO_ROLLS, Field, Game, Mark
-from village.reading.resemblance import objection_to
 from village.reading.scan import Objection
+from village.reading.village_resemblance import objection_to
 from village.table.entry import Entry
 from village.table.scorer import score_table
 

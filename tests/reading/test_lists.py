@@ -5,9 +5,9 @@ from made_up import embedding, in_one_hand, probabilities, scan_of
 from tables import game_of
 
 from village.game.marks import Field, Mark
-from village.reading.lists import dice_and_scores, dice_lists
-from village.reading.resemblance import may_be_figures
-from village.reading.spacing import Sighting
+from village.reading.lists.list_finder import dice_and_scores, dice_lists
+from village.reading.lists.word_grouping import Sighting
+from village.reading.village_resemblance import may_be_figures
 
 DICE = "35 22 61 44 12 56 33 41 25 63"
 SCORES = "0 3 5 2 11 7 12 9 14"

@@ -21,11 +21,11 @@ from training.simulator.ruled_boards import ruled_board
 from training.simulator.sheets import board_cells, played_board
 from village.game.board import CELL_NAMES, PROJECTS, Project
 from village.reports.easel import font
-from village.scanner.align import NODES_MM
-from village.scanner.photo import open_pictures
-from village.scanner.printed import sums_beside
+from village.scanner.decode.photo_file import open_pictures
+from village.scanner.locate.align import NODES_MM
+from village.scanner.locate.printed_sums import sums_beside
+from village.scanner.locate.warp import Warp
 from village.scanner.typed_log import read_typed_log
-from village.scanner.warp import Warp
 from village.terminal.options import recognised_rolls
 
 REAL_PHOTOS = sorted((Path(__file__).parents[3] / "shared" / "data" / "photos").glob("*/*.jpg"))

@@ -22,8 +22,8 @@ from training.simulator.shapes import digit
 from training.simulator.sheets import fill_in, played_on, played_sheet
 from village.game.board import CELL_NAMES
 from village.game.marks import Field, Game, Mark
-from village.reading.classes import Cover
-from village.scanner.presence import CellInk
+from village.reading.mark_classes import Cover
+from village.scanner.recognise.presence import CellInk
 from village.sheet import pages
 from village.sheet.layout import CELL_BOXES, NUMBER_BOXES, Box
 

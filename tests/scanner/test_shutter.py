@@ -9,8 +9,8 @@ from training.simulator import games, sheets, video
 from training.simulator.camera import photograph
 from training.simulator.library import Split
 from training.simulator.player import Player
-from village.scanner import tracking
-from village.scanner.shutter import PATIENT_FRAMES, Hint, Shutter
+from village.scanner.video import tracking
+from village.scanner.video.shutter import PATIENT_FRAMES, Hint, Shutter
 
 
 def frame_of(photo, **changes):

@@ -16,7 +16,7 @@ from village.formats.saved_scan import scan_to_json
 from village.game.board import BASIC
 from village.game.marks import Field, Mark
 from village.reading import reconstruct
-from village.reading.verdict import Doubt
+from village.reading.sheet_reading import Doubt
 from village.web.store.photos import Upload
 
 GAME, OTHER = game_of(1, ROLLS), game_of(2, ROLLS)

@@ -20,10 +20,10 @@ from village.formats.sheets import entries_of
 from village.game.marks import Field, Game, Value
 from village.game.rule_variants import Building, Counting
 from village.game.rules import TURNS, Roll
-from village.reading.classes import Figure
+from village.reading.mark_classes import Figure
 from village.reading.scan import View
+from village.scanner.decode.photo_file import open_pictures
 from village.scanner.dice_list import read_dice_list
-from village.scanner.photo import open_pictures
 from village.scoring.breakdown import Breakdown, score_game
 from village.table.claims import Status
 from village.table.entry import Entry

@@ -9,10 +9,10 @@ import numpy as np
 
 import village
 from training.workspace import arguments
-from village.reading.classes import Figure
-from village.scanner import crops, networks
+from village.reading.mark_classes import Figure
 from village.scanner.arrays import Array
-from village.scanner.ink import ink_of
+from village.scanner.recognise import crops, networks
+from village.scanner.recognise.ink import ink_of
 
 BATCH = 200
 # A box's rim has its printed lines, and a number on our sheet fills less of its crop than these do.

@@ -29,7 +29,7 @@ from training.simulator.sheets import BOARDS, played_board, played_sheet, turn_b
 from training.workspace import arguments, library
 from village.formats.sheets import entries_of
 from village.game.marks import Field, Game
-from village.scanner.shutter import Shutter
+from village.scanner.video.shutter import Shutter
 from village.table.scorer import score_table
 
 PILE = 25

@@ -14,12 +14,12 @@ from training.reader.cases import Case
 from training.simulator.habits import UNTRAINED, Habit
 from village.game.marks import Field, Mark, Value
 from village.game.rules import Roll
-from village.reading import learnt
-from village.reading.classes import Shape
+from village.reading import learnt_functions
 from village.reading.costs import COSTS, FITTED
-from village.reading.drawings import EMPTY, MEANINGS, UNLABELLED, Drawings
-from village.reading.figures import STROKE, WRITTEN, Figures
-from village.reading.learnt import Array
+from village.reading.learnt_functions import Array
+from village.reading.mark_classes import Shape
+from village.reading.marks.drawing_costs import EMPTY, MEANINGS, UNLABELLED, Drawings
+from village.reading.marks.figure_costs import STROKE, WRITTEN, Figures
 from village.reading.scan import View
 
 HIDDEN_UNITS, STEPS, BATCH, LEARNING_RATE, WEIGHT_PENALTY = 16, 3_000, 2_048, 0.02, 2e-5
@@ -160,7 +160,7 @@ def _trained(examples: Examples) -> dict[str, Any]:
 def _write(name: str, arrays: dict[str, Any]) -> None:
     lines = [f' "{key}": {json.dumps(np.round(array.tolist(), 4).tolist())}' for key, array in arrays.items()]
     (FITTED / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
-    learnt.arrays.cache_clear()
+    learnt_functions.arrays.cache_clear()
 
 
 def learn(cases: list[Case]) -> None:

@@ -14,7 +14,7 @@ from training.simulator.habits import Habit
 from training.simulator.library import Glyph, Library
 from training.simulator.strokes import Strokes, extent, freehand, leaning, opened, resample, smooth, unit, warped
 from village.game.board import PROJECTS, Project
-from village.reading.classes import Shape
+from village.reading.mark_classes import Shape
 
 
 @dataclass(frozen=True)

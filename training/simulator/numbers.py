@@ -14,8 +14,8 @@ from training.simulator.library import Glyph
 from training.simulator.pens import Paper, centred
 from training.simulator.player import Player
 from training.simulator.strokes import extent, line, moved, scribble, warped
-from village.reading.classes import Figure
-from village.scanner.networks import FIRST_PIPS
+from village.reading.mark_classes import Figure
+from village.scanner.recognise.networks import FIRST_PIPS
 from village.sheet.layout import Box
 
 

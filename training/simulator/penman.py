@@ -14,7 +14,7 @@ from training.simulator.numbers import Written
 from training.simulator.pens import Paper, centred
 from training.simulator.player import Player
 from training.simulator.strokes import Strokes, box, curve, extent, leaning, line, moved, scribble, unit, warped
-from village.reading.classes import Figure
+from village.reading.mark_classes import Figure
 from village.sheet.layout import Box
 
 # In a text: a figure that is struck out, a word in joined-up writing, and a die drawn with its pips.

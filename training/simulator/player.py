@@ -16,7 +16,7 @@ from training.simulator.pens import BRIGHT, Paper, Pen, centred, random_pen
 from training.simulator.strokes import extent, hatching, line, moved, scribble, unit
 from village.game.board import PROJECTS, Project
 from village.game.rules import LAST_TURN
-from village.reading.classes import Shape
+from village.reading.mark_classes import Shape
 from village.sheet.layout import Box
 
 # Initials in English, French, German, Spanish and Polish, for house, forest, lake and square.

@@ -12,7 +12,7 @@ from numpy.random import Generator
 
 from training.simulator.camera import KITCHEN, Photo, photograph
 from village.scanner.arrays import Array, shrink
-from village.scanner.tracking import FRAME_PX
+from village.scanner.video.tracking import FRAME_PX
 
 # As often as the page looks.
 FRAMES_A_SECOND = 6

@@ -14,7 +14,7 @@ from village.game.board import CELL_NAMES, CELLS, COLUMNS, ROWS, Village
 from village.game.marks import MAX_WRITTEN, NO_ROLLS, NO_WINDOWS, Game, Rolls, Window
 from village.game.rules import FACES, TURNS, Roll
 from village.limits import MAX_RECORD_SHEETS
-from village.reading.verdict import Doubt
+from village.reading.sheet_reading import Doubt
 from village.table.entry import Entry, Failure, Typed
 from village.words import Text, VillageError
 

@@ -14,7 +14,7 @@ from typing import Any
 from village.game.board import CELL_NAMES, CELLS
 from village.game.marks import Field, Mark
 from village.game.rules import TURNS
-from village.reading.classes import FIGURE_VALUES, Cover, Shape
+from village.reading.mark_classes import FIGURE_VALUES, Cover, Shape
 from village.reading.scan import Advice, Edges, Prediction, Scan, View
 
 SCAN_FORMAT = 4

@@ -7,7 +7,7 @@ from typing import Any
 from village.formats.corrections import correction, parse_correction
 from village.game.board import Village
 from village.game.marks import ANY_TIME, Field, Game, Mark, Value
-from village.reading.verdict import Habit, Overruled
+from village.reading.sheet_reading import Habit, Overruled
 from village.table.entry import SettledMarks
 
 

@@ -39,7 +39,7 @@ def entries_of(data: bytes, name: str, keep_pictures: bool = False, observer: Ob
 
 def count_pictures(data: bytes, name: str) -> int:
     """The pages of a file, or of the files in a zip, without decoding any. What cannot be opened has none."""
-    from village.scanner.photo import open_pictures
+    from village.scanner.decode.photo_file import open_pictures
 
     count = 0
     with suppress(VillageError):

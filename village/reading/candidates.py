@@ -10,10 +10,10 @@ from village.game.board import CELLS, Project, Village
 from village.game.marks import ANY_TIME, Field, Game, Mark, Window
 from village.game.rule_variants import RULEBOOK
 from village.game.rules import TURNS, Roll, Task
+from village.reading.checksum import as_written, read_sums
 from village.reading.habits import impossible_scores
 from village.reading.hypotheses import Hypothesis
-from village.reading.sums import as_written, read_sums
-from village.reading.verdict import Habit
+from village.reading.sheet_reading import Habit
 from village.scoring.evidence import BREAK
 from village.scoring.search.order_graph import Move, Orders
 from village.scoring.search.plans import Fault

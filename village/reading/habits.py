@@ -11,7 +11,7 @@ from village.game.board import POINTS, SQUARE_POINTS, Row, score_row, score_squa
 from village.game.marks import Game
 from village.game.rules import TURNS
 from village.reading.costs import MAX_COST, Costs
-from village.reading.verdict import Habit, NumberCosts
+from village.reading.sheet_reading import Habit, NumberCosts
 
 
 def could_be_running(written: Sequence[NumberCosts]) -> bool:

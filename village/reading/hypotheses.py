@@ -13,11 +13,11 @@ from village.game.rule_variants import RULEBOOK, Building, Counting, Rules
 from village.game.rules import TURNS
 from village.reading import habits
 from village.reading.costs import MAX_COST
-from village.reading.fields import TurnNumber
-from village.reading.legend import Legend
+from village.reading.marks.field_costs import TurnNumber
+from village.reading.marks.legend import Legend
 from village.reading.scan import Scan
 from village.reading.sheet_evidence import Context, DrawingCosts, SheetEvidence
-from village.reading.verdict import Habit, NumberCosts
+from village.reading.sheet_reading import Habit, NumberCosts
 from village.scoring.evidence import BREAK, Evidence
 
 

@@ -6,16 +6,16 @@ from collections.abc import Iterable
 from math import inf
 
 from village.game.marks import Field, Mark, Value
-from village.reading import doubts
 from village.reading.candidates import Candidate
 from village.reading.costs import COSTS, Costs
 from village.reading.habits import with_blank_zeros
-from village.reading.overruled import is_only_fit, overruled_drawings, overruled_numbers
-from village.reading.rivals import Scorer, doubts_from_rivals, most_charitable
+from village.reading.hypothesis_search import Search
+from village.reading.questions import doubts
+from village.reading.questions.overruled import is_only_fit, overruled_drawings, overruled_numbers
+from village.reading.questions.rivals import Scorer, doubts_from_rivals, most_charitable
 from village.reading.scan import Scan
-from village.reading.search import Search
 from village.reading.sheet_evidence import Context
-from village.reading.verdict import Answers, Doubt, Habit, Overruled, Reading, RollCosts
+from village.reading.sheet_reading import Answers, Doubt, Habit, Overruled, Reading, RollCosts
 from village.scoring.evidence import BREAK
 from village.scoring.search.budget import Budget
 from village.scoring.search.game_search import GAME_WORK

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from village.game.board import Project
 from village.game.marks import Mark
-from village.reading.classes import Cover
+from village.reading.mark_classes import Cover
 from village.words import Text
 
 

@@ -13,15 +13,15 @@ from village.game.board import CELLS, Project
 from village.game.marks import Field, Mark
 from village.game.rule_variants import RULEBOOK, Building, Rules
 from village.game.rules import DRAWINGS_AFTER, LAST_TURN, TURNS, Roll
-from village.reading.classes import DIGITS, FIGURE_VALUES, PLAIN, Figure
 from village.reading.costs import MAX_COST, Costs
-from village.reading.drawings import EMPTY, MEANINGS, Drawings
-from village.reading.expected import expect
-from village.reading.fields import BLANK, TurnNumber, as_costs, has_dice_sums, number_costs, roll_costs
-from village.reading.figures import Figures
-from village.reading.legend import Legend, legends
+from village.reading.mark_classes import DIGITS, FIGURE_VALUES, PLAIN, Figure
+from village.reading.marks.drawing_costs import EMPTY, MEANINGS, Drawings
+from village.reading.marks.expected_drawings import expect
+from village.reading.marks.field_costs import BLANK, TurnNumber, as_costs, has_dice_sums, number_costs, roll_costs
+from village.reading.marks.figure_costs import Figures
+from village.reading.marks.legend import Legend, legends
 from village.reading.scan import Scan
-from village.reading.verdict import Answers, NumberCosts, RollCosts
+from village.reading.sheet_reading import Answers, NumberCosts, RollCosts
 from village.scoring.evidence import TIE_BREAK
 
 DrawingCosts = tuple[dict[Project | None, float], ...]

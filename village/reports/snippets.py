@@ -10,8 +10,8 @@ import numpy as np
 from village.game.marks import Mark
 from village.reading.scan import Edges, Scan
 from village.scanner.arrays import Array
-from village.scanner.crops import BORDER_MM, FLAT_SIZE
-from village.scanner.jpeg import decoded
+from village.scanner.decode.jpeg import decoded
+from village.scanner.recognise.crops import BORDER_MM, FLAT_SIZE
 from village.sheet.layout import CELL_BOXES, FIELDS, GRID, NUMBER_BOXES, SHEET, Box
 from village.table.result import Result
 

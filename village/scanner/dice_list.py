@@ -5,13 +5,13 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from village.reading.lists import FEWEST_FIGURES, Listed, dice_lists
-from village.reading.spacing import Sighting
-from village.scanner import writing
+from village.reading.lists.list_finder import FEWEST_FIGURES, Listed, dice_lists
+from village.reading.lists.word_grouping import Sighting
 from village.scanner.arrays import Array, project
-from village.scanner.ink import is_dark_mode
-from village.scanner.picture import Picture
+from village.scanner.decode.picture import Picture
 from village.scanner.pipeline import WORKING_PX
+from village.scanner.recognise import free_writing
+from village.scanner.recognise.ink import is_dark_mode
 from village.sheet.layout import Box
 
 # The photo's longer side for a first look: for a list that fills it, for a small one, and for a close one.
@@ -26,13 +26,13 @@ def read_dice_list(picture: Picture) -> list[Listed]:
     image = cv2.bitwise_not(image) if is_dark_mode(image) else image
     whole = Box(0, 0, image.shape[1], image.shape[0])
     for long_side_px in SEARCH_PX:
-        seen = writing.clear(writing.figures_on(image, np.eye(3), whole, long_side_px / max(whole)))
+        seen = free_writing.clear(free_writing.figures_on(image, np.eye(3), whole, long_side_px / max(whole)))
         if len(seen) < 2 * FEWEST_FIGURES:
             continue
         slant = _slant(seen)
         for quarter_turns in (0, 1, 3, 2):
             figures = _read_turned(image, seen, slant + quarter_turns * np.pi / 2)
-            if writing.are_upright(figures) and (lists := dice_lists(writing.as_upright(figures))):
+            if free_writing.are_upright(figures) and (lists := dice_lists(free_writing.as_upright(figures))):
                 return lists
     return []
 
@@ -49,4 +49,4 @@ def _read_turned(image: Array, seen: list[Sighting], angle: float) -> list[Sight
     turning = np.array([[np.cos(angle), -np.sin(angle), 0], [np.sin(angle), np.cos(angle), 0], [0, 0, 1]])
     middles = project(turning.T, np.array([figure[:2] for figure in seen])).tolist()
     turned = [figure._replace(x=x, y=y) for figure, (x, y) in zip(seen, middles, strict=True)]
-    return writing.read_closely(image, turning, turned)
+    return free_writing.read_closely(image, turning, turned)

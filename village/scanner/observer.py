@@ -8,10 +8,10 @@ from enum import StrEnum
 import cv2
 import numpy as np
 
+from village.reading.lists.word_grouping import Sighting
 from village.reading.scan import Scan
-from village.reading.spacing import Sighting
 from village.scanner.arrays import Array
-from village.scanner.warp import Warp
+from village.scanner.locate.warp import Warp
 from village.sheet.layout import CELL_BOXES, Box
 
 CROPS_PER_ROW = 6

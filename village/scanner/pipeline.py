@@ -8,16 +8,16 @@ from functools import cache
 import cv2
 import numpy as np
 
-from village.reading.resemblance import may_be_figures
 from village.reading.scan import Scan
+from village.reading.village_resemblance import may_be_figures
 from village.scanner.arrays import Array, project
-from village.scanner.classify import classify_sheet
-from village.scanner.ink import is_dark_mode
-from village.scanner.locate import GRID_SEARCH_PX, Located, by_grid, by_markers
-from village.scanner.margins import page_in
+from village.scanner.decode.picture import Decoded, Picture
+from village.scanner.locate.find_sheets import GRID_SEARCH_PX, Located, by_grid, by_markers
 from village.scanner.observer import NO_OBSERVER, Observer, Stage
-from village.scanner.picture import Decoded, Picture
 from village.scanner.quality import advice_without_a_grid, is_bare_page, is_dark
+from village.scanner.recognise.classify import classify_sheet
+from village.scanner.recognise.ink import is_dark_mode
+from village.scanner.recognise.margins import page_in
 from village.sheet.layout import GRID
 from village.words import Cause, Text, VillageError
 
@@ -40,7 +40,7 @@ def scan_file(
     data: bytes, name: str, keep_pictures: bool = False, observer: Observer = NO_OBSERVER
 ) -> list[Scan | VillageError]:
     """An entry for each sheet found and for each page that failed, in reading order. Never empty."""
-    from village.scanner.photo import open_pictures
+    from village.scanner.decode.photo_file import open_pictures
 
     try:
         pictures = open_pictures(data, name)

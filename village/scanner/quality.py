@@ -8,13 +8,13 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from village.reading.classes import Shape
+from village.reading.mark_classes import Shape
 from village.reading.scan import Advice, Prediction
-from village.scanner import crops
 from village.scanner.arrays import Array, percentile
-from village.scanner.covers import GLARE_SHARE, Hidden
-from village.scanner.ink import FAINT, contrast, evenly_lit
-from village.scanner.warp import Warp
+from village.scanner.locate.warp import Warp
+from village.scanner.recognise import crops
+from village.scanner.recognise.covers import GLARE_SHARE, Hidden
+from village.scanner.recognise.ink import FAINT, contrast, evenly_lit
 from village.sheet.layout import GRID
 from village.words import Cause, Text, VillageError
 

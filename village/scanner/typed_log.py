@@ -9,9 +9,9 @@ import numpy as np
 
 from village.game.marks import Rolls
 from village.scanner.arrays import Array, shrink
-from village.scanner.ink import ink_of
-from village.scanner.picture import Picture
-from village.scanner.printed import TIMEOUT_S
+from village.scanner.decode.picture import Picture
+from village.scanner.locate.printed_sums import TIMEOUT_S
+from village.scanner.recognise.ink import ink_of
 
 # Tesseract errs differently at different sizes, and its own confidence says little about digits.
 LETTER_HEIGHTS_PX = (24, 20, 28, 17, 34, 44)

@@ -13,7 +13,7 @@ from enum import Enum, StrEnum, auto
 from village.game.board import Group, Village
 from village.game.marks import Field, Game, Mark
 from village.game.rules import LAST_TURN, Roll
-from village.reading.verdict import Reading
+from village.reading.sheet_reading import Reading
 from village.scoring.breakdown import Breakdown, Turn
 from village.scoring.findings import Finding, Slip
 from village.table.games import dice_fit, is_hard_to_read

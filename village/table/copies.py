@@ -8,11 +8,11 @@ from itertools import combinations
 from pathlib import PureWindowsPath
 
 from village.reading.scan import Scan
+from village.reading.series.same_sheet import same_sheet
 from village.table.claims import Status
 from village.table.entry import Entry, Typed, name_key
 from village.table.fingerprints import cell_bits
 from village.table.result import Claimant, Result
-from village.table.same_sheet import same_sheet
 from village.words import Text
 
 # Two readings of one village differ in at most this many drawings. Two players' villages differ in some 17.

@@ -10,7 +10,7 @@ from village.game.marks import NO_ROLLS, Field, Mark, Rolls
 from village.game.rules import TURNS, Roll
 from village.reading.costs import MAX_COST
 from village.reading.scan import Scan
-from village.reading.verdict import Reading, RollCosts
+from village.reading.sheet_reading import Reading, RollCosts
 from village.scoring.evidence import ABOUT_AS_LIKELY
 from village.table.entry import Entry
 from village.table.fingerprints import DiceBits
@@ -106,7 +106,7 @@ def _votes(entry: Entry, own: Reading) -> RollCosts:
         return tuple(settled[t] or {r: 0.0 for r in doubted.get(t, ()) if isinstance(r, Roll)} for t in TURNS)
     if all(settled):
         return settled
-    from village.reading.written import written_on
+    from village.reading.marks.written_numbers import written_on
 
     read = written_on(entry.content, own.way_up).rolls
     return tuple(settled[t] if settled[t] or Mark(Field.ROLL, t) in entry.answers else read[t] for t in TURNS)

@@ -9,7 +9,7 @@ from village.game.marks import Field, Game, Mark, Rolls
 from village.game.rules import TURNS, Roll
 from village.limits import MAX_NAME_LENGTH
 from village.reading.scan import Scan
-from village.reading.verdict import Answers, Doubt, Habit, Overruled
+from village.reading.sheet_reading import Answers, Doubt, Habit, Overruled
 from village.words import Text
 
 
@@ -90,7 +90,7 @@ class Entry:
     def clear_marks(self, way_up: int = 0) -> Answers:
         """What is plainly on the sheet, whatever was answered: at least its clear rolls and scores."""
         if isinstance(self.content, Scan):
-            from village.reading.written import written_on
+            from village.reading.marks.written_numbers import written_on
 
             return written_on(self.content, way_up).clear
         return self.content.game.marks() if isinstance(self.content, Typed) else {}

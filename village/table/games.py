@@ -11,7 +11,7 @@ from itertools import permutations
 from village.game.board import PROJECTS, Village
 from village.game.marks import Field, Game, Rolls
 from village.game.rule_variants import RULEBOOK, Building, Rules
-from village.reading.verdict import Reading
+from village.reading.sheet_reading import Reading
 from village.scoring.breakdown import Breakdown
 from village.scoring.evidence import BREAK, Evidence
 from village.scoring.search.game_search import MANY_BREAKS, last_turns

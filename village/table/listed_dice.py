@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from village.game.marks import Field, Rolls
-from village.reading.verdict import Reading, RollCosts
+from village.reading.sheet_reading import Reading, RollCosts
 from village.table.entry import Entry
 from village.table.games import FEW_BREAKS
 from village.table.reader import Reader

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from village.game.marks import Field, Mark
-from village.reading.verdict import Reading
+from village.reading.sheet_reading import Reading
 from village.table.entry import Entry
 
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping
 from village.game.board import CELL_NAMES
 from village.game.marks import Field, Mark, Value
 from village.game.rules import LAST_TURN, SETUP, Roll
-from village.reading.classes import Cover
+from village.reading.mark_classes import Cover
 from village.reading.scan import Advice, Scan
-from village.reading.verdict import Answers, Habit, Reading
+from village.reading.sheet_reading import Answers, Habit, Reading
 from village.scoring.findings import when
 from village.table.claims import Claims, Withheld
 from village.table.entry import Entry

@@ -10,7 +10,7 @@ from village.game.board import CELLS, PROJECTS, Project, Village
 from village.game.game_state import Position, ways_to_draw
 from village.game.marks import Field, Game, Rolls
 from village.game.rules import ALL_ROLLS, BONUS, BONUS_TURNS, SETUP, TURNS, Roll, dice_tasks
-from village.reading.verdict import Answers
+from village.reading.sheet_reading import Answers
 
 
 @dataclass(frozen=True)

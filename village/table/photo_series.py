@@ -8,8 +8,8 @@ from dataclasses import replace
 from village.limits import MAX_PHOTOS_OF_A_SHEET
 from village.reading.costs import COSTS, Costs
 from village.reading.scan import Scan
+from village.reading.series.same_sheet import as_one_scan
 from village.table.entry import Entry, Typed
-from village.table.same_sheet import as_one_scan
 from village.words import Text, VillageError
 
 

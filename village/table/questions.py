@@ -9,8 +9,8 @@ from village.analysis.estimate.total_estimate import Recall
 from village.game.board import CELL_NAMES, Project
 from village.game.marks import Field, Game, Mark, Value, Window
 from village.game.rules import BONUS, SETUP, Roll
-from village.reading.classes import Cover
-from village.reading.verdict import Doubt, Habit, Reading
+from village.reading.mark_classes import Cover
+from village.reading.sheet_reading import Doubt, Habit, Reading
 from village.scoring.breakdown import Breakdown
 from village.scoring.findings import Slip, one, when
 from village.table.dicepool import DicePool

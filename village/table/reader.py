@@ -12,7 +12,7 @@ from village.game.rules import Roll
 from village.reading.costs import COSTS, Costs
 from village.reading.habits import as_turn_scores, impossible_scores
 from village.reading.scan import Scan
-from village.reading.verdict import Answers, Doubt, Habit, Reading, RollCosts
+from village.reading.sheet_reading import Answers, Doubt, Habit, Reading, RollCosts
 from village.scoring.breakdown import score_game
 from village.table.dicepool import MAX_MISCOPIED, tied_rolls
 from village.table.entry import Entry, SettledMarks, Typed

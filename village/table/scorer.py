@@ -11,7 +11,7 @@ from village.analysis.estimate.total_estimate import estimate
 from village.game.marks import NO_ROLLS, Field, Mark, Rolls
 from village.game.rules import LAST_TURN
 from village.reading.scan import Scan, View
-from village.reading.verdict import Reading
+from village.reading.sheet_reading import Reading
 from village.scoring.breakdown import Breakdown
 from village.table import notes, questions
 from village.table.claims import Claims, claims_about

@@ -9,7 +9,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from village.game.rules import LAST_TURN, TURNS
-from village.reading.verdict import Reading
+from village.reading.sheet_reading import Reading
 from village.scoring.breakdown import Breakdown
 from village.table.claims import Claims, Status, claims_about
 from village.table.dicepool import RollSource

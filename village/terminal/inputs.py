@@ -14,7 +14,7 @@ from village.formats.archive import PASSED_OVER, READ, counted_order
 from village.formats.sheets import count_pictures, entries_of
 from village.formats.text import too_large
 from village.limits import MAX_PHOTO_BYTES, MAX_RECORD_BYTES
-from village.reading.verdict import Answers, Reading
+from village.reading.sheet_reading import Answers, Reading
 from village.table.entry import Entry, Failure
 from village.table.reader import Reader
 from village.terminal.files import read_bytes

@@ -13,7 +13,7 @@ from village.formats.corrections import SheetAnswers, correction
 from village.formats.text import decode, too_large
 from village.game.marks import Field, Mark, Rolls, Value
 from village.limits import MAX_LOG_BYTES, MAX_PHOTO_BYTES
-from village.reading.verdict import RollCosts
+from village.reading.sheet_reading import RollCosts
 from village.table.entry import Entry
 from village.table.labels import labels, sheets_called
 from village.table.reader import Reader
@@ -50,8 +50,8 @@ def read_rolls(argument: str) -> GivenRolls:
 
 def _from_photo(data: bytes, name: str) -> GivenRolls:
     """Unless it is plainly a list of ten rolls, it may be a typed log among words, which tesseract reads better."""
+    from village.scanner.decode.photo_file import open_pictures
     from village.scanner.dice_list import PLAIN_LIST, read_dice_list
-    from village.scanner.photo import open_pictures
     from village.scanner.typed_log import read_typed_log
 
     picture = open_pictures(data, name)[0]

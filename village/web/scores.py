@@ -11,7 +11,8 @@ from village.analysis.hindsight.best_change import Hindsight
 from village.game.board import Village
 from village.game.marks import NO_ROLLS, Game, Rolls
 from village.reading.scan import Scan
-from village.reading.verdict import RollCosts
+from village.reading.series.same_sheet import as_one_scan
+from village.reading.sheet_reading import RollCosts
 from village.reports.phrases import by_rank
 from village.scoring.findings import Slip
 from village.table.dicepool import DicePool
@@ -22,7 +23,6 @@ from village.table.listed_dice import settled_rolls
 from village.table.on_screen import whole_turns
 from village.table.reader import Reader
 from village.table.result import Result
-from village.table.same_sheet import as_one_scan
 from village.table.scorer import score_table
 from village.web.store import Store
 from village.web.store.saved import NotFound, SavedSheet, SavedTable

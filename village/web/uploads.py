@@ -15,11 +15,11 @@ from starlette.requests import Request
 from village.formats.archive import files_in
 from village.limits import MAX_UPLOAD_BYTES
 from village.reading.scan import Scan
-from village.reading.verdict import RollCosts
+from village.reading.sheet_reading import RollCosts
 from village.scanner.arrays import Array
+from village.scanner.decode.picture import Picture
 from village.scanner.dice_list import read_dice_list
 from village.scanner.observer import Observer, Stage
-from village.scanner.picture import Picture
 from village.scanner.pipeline import scan_file
 from village.web.store.photos import Upload
 from village.words import Lang, Text, VillageError
@@ -83,7 +83,7 @@ def dice_in(picture: Picture, name: str) -> list[RollCosts]:
 
 
 def _scan_dice(file: SpooledTemporaryFile[bytes], name: str) -> list[RollCosts]:
-    from village.scanner.photo import open_pictures
+    from village.scanner.decode.photo_file import open_pictures
 
     return dice_in(open_pictures(file.read(), name)[0], name)
 

@@ -8,8 +8,8 @@ import numpy as np
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from village.scanner.shutter import Shutter
-from village.scanner.tracking import FRAME_PX
+from village.scanner.video.shutter import Shutter
+from village.scanner.video.tracking import FRAME_PX
 from village.web.site import Visit, bad_form
 from village.web.threads import in_thread
 from village.web.uploads import limited

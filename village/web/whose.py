@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from village.reading.scan import Scan
+from village.reading.series.same_sheet import same_sheet
 from village.table.entry import name_key
-from village.table.same_sheet import same_sheet
 from village.web.scores import Scored
 from village.web.store.editor import Editor
 from village.web.store.players import Player

@@ -9,7 +9,7 @@ from village.formats.corrections import correction, parse_roll
 from village.formats.dicelog import parse_log
 from village.game.marks import Field, Mark
 from village.game.rules import SETUP, TURNS, Roll
-from village.reading.verdict import RollCosts
+from village.reading.sheet_reading import RollCosts
 from village.scoring.findings import when
 from village.table.dicepool import RollSource
 from village.table.turns import next_turn, seeded_roll, throw

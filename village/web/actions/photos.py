@@ -8,9 +8,9 @@ from village.formats.corrections import correction
 from village.game.marks import NO_ROLLS
 from village.game.rules import LAST_TURN
 from village.reading.scan import Scan
+from village.reading.series.retakes import outdated
+from village.reading.series.same_sheet import as_one_scan, is_midway, same_sheet, turn_begun, turn_shown
 from village.table.entry import Entry
-from village.table.retakes import outdated
-from village.table.same_sheet import as_one_scan, is_midway, same_sheet, turn_begun, turn_shown
 from village.table.scorer import score_table
 from village.table.turns import next_turn
 from village.web.scores import Scorer

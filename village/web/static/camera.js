@@ -1,5 +1,5 @@
 // The camera's video, and copies of its frames.
-// The longer side of the frames that the program tracks in. scanner/tracking.py has the same.
+// The longer side of the frames that the program tracks in. scanner/video/tracking.py has the same.
 const FRAME_PX = 640;
 // About what a photo is read at. A camera gives the nearest that it has.
 const WANTED = { facingMode: "environment", width: { ideal: 2560 }, height: { ideal: 1920 } };
