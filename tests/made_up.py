@@ -8,7 +8,7 @@ from village.formats.saved_scan import scan_from_json
 from village.game.board import CELL_NAMES
 from village.game.rules import TURNS
 from village.table.entry import Entry
-from village.table.scorer import score_table
+from village.table.table_scoring import score_table
 
 # A letter for each class. `X` is a cross, `/` a line or a stroke, and `*` a sign of the player's own.
 CLASSES = {"drawings": "HFLS.?X/*", "digits": "0123456789.?/+="}

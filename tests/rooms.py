@@ -12,10 +12,10 @@ from urllib.parse import urlencode
 from made_up import scan_of, seen
 
 from village.web.app import make_app
-from village.web.scores import Scorer
+from village.web.results.saved_scoring import Scorer
 from village.web.site import Site
 from village.web.store import Store
-from village.web.store.photos import Upload
+from village.web.store.photo_files import Upload
 from village.web.uploads import Intake
 from village.words import Lang
 

@@ -7,7 +7,7 @@ import pytest
 from conftest import SAMPLES, truth
 
 import village
-from village.table.turns import seeded_roll
+from village.play.turn_instructions import seeded_roll
 
 
 def random_game(seed):

@@ -17,7 +17,7 @@ from village.reports import as_json
 from village.sheet.pages import Paper, plan_page
 from village.sheet.pdf import sheet_pdf
 from village.table.entry import Entry, Typed
-from village.table.scorer import score_table
+from village.table.table_scoring import score_table
 from village.words import Lang
 
 FOLDER = Path(__file__).parent.with_name("sample_sheets")

@@ -33,14 +33,14 @@ def score(
     An input is a path, a photo's bytes, or a record as a dict. One that cannot be read gets a sheet with the status
     `error`. A bad option, or an argument of the wrong type, raises VillageError.
     """
-    from village.formats.record import parse_rolls
+    from village.formats.record_reader import parse_rolls
     from village.game.marks import Rolls
     from village.reports.as_json import record
-    from village.table.coaching import with_coach
-    from village.table.hindsight import with_hindsight
-    from village.table.reader import Reader
-    from village.table.scorer import score_table
-    from village.terminal.gather import TypedOptions, gather
+    from village.table.add_coaching import with_coach
+    from village.table.add_hindsight import with_hindsight
+    from village.table.reading_cache import Reader
+    from village.table.table_scoring import score_table
+    from village.terminal.gather_entries import TypedOptions, gather
     from village.terminal.inputs import InMemory, Input, expand
 
     if not isinstance(lang, str) or lang not in list(_Lang):

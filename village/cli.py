@@ -93,12 +93,12 @@ def score(
 
     Exits with 0 if all are scored, 1 if one needs a person, 2 on wrong usage, 3 if an input cannot be read.
     """
-    from village.terminal import command
-    from village.terminal.gather import TypedOptions
+    from village.terminal import score_command
+    from village.terminal.gather_entries import TypedOptions
 
     typed = TypedOptions(rolls, scores or [], corrections or [], same_sheet)
-    outputs = command.Outputs(json, brief, hindsight, coach, picture, html, csv, debug)
-    sys.exit(int(command.score(inputs, typed, separate, outputs, lang)))
+    outputs = score_command.Outputs(json, brief, hindsight, coach, picture, html, csv, debug)
+    sys.exit(int(score_command.score(inputs, typed, separate, outputs, lang)))
 
 
 @app.command()
@@ -116,7 +116,7 @@ def sheet(
     from village.sheet.pages import layout_json, plan_page
     from village.sheet.pdf import sheet_pdf
     from village.sheet.rules_pdf import rules_pdf
-    from village.terminal.outputs import Output, check_outputs
+    from village.terminal.output_safety import Output, check_outputs
 
     page = plan_page(paper, per_page)
     with _plain_errors(lang):
@@ -144,7 +144,7 @@ def roll(
 
     The roll is added to the log.
     """
-    from village.terminal.rolling import roll_turn
+    from village.terminal.roll_command import roll_turn
 
     with _plain_errors(lang):
         print("\n".join(text.say(lang) for text in roll_turn(log, dice or [], seed)))

@@ -9,12 +9,12 @@ from starlette.requests import Request
 from browser.inside.canvas import as_jpeg
 from browser.inside.decoding import opened, starts_like_a_picture
 from browser.inside.opencv.mats import Array
-from village.formats.archive import files_in
+from village.formats.zip_files import files_in
 from village.reading.scan import Scan
 from village.reading.sheet_reading import RollCosts
 from village.scanner.observer import Observer
 from village.scanner.pipeline import scan_pictures
-from village.web.store.photos import Upload
+from village.web.store.photo_files import Upload
 from village.web.uploads import Intake, dice_in, uploads_of
 from village.words import Lang, Text, VillageError
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemBytecodeCache
 
 import village
-from village.reports.views import environment
+from village.reports.template_environment import environment
 from village.words import Lang
 
 TEMPLATES = (Path(__file__).with_name("templates"), Path(village.__file__).with_name("web") / "templates")

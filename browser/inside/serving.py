@@ -25,7 +25,7 @@ from browser.inside.precompile import TEMPLATES, templates
 from browser.inside.shelf import NotSaved, Shelf
 from village.web.app import make_app
 from village.web.guard import language
-from village.web.scores import Scorer
+from village.web.results.saved_scoring import Scorer
 from village.web.site import PHONE_COOKIE, Site, Visit
 from village.web.store import Store
 from village.words import Cause, Lang, Text, VillageError, catalogue

@@ -15,7 +15,7 @@ from village.game.board import Project, Village
 from village.game.game_state import Position
 from village.game.marks import Game
 from village.game.rules import ALL_ROLLS, LAST_TURN, Roll
-from village.table.computer import Strength, played_on
+from village.play.computer_player import Strength, played_on
 
 
 def endings(position):

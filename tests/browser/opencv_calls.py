@@ -18,7 +18,7 @@ MAPS = np.meshgrid(np.linspace(-5, 330, 200, dtype=np.float32), np.linspace(3, 2
 SMOOTH = np.dstack(np.broadcast_arrays(*np.ogrid[:120, :160], 90)).astype(np.uint8)
 
 
-def markers():
+def detected_markers():
     page = np.full((500, 700), 255, np.uint8)
     for place, marker in enumerate(MARKERS):
         modules = np.pad([[module == "." for module in row] for row in marker.rows], 1)
@@ -55,7 +55,7 @@ CALLS = {
     "GaussianBlur": (lambda: [cv2.GaussianBlur(GREY, (0, 0), 0.8), cv2.GaussianBlur(GREY, (3, 3), 0.7)], 1),
     "LUT": (lambda: cv2.LUT(GREY, np.arange(256, dtype=np.uint8)[::-1]), 0),
     "addWeighted": (lambda: cv2.addWeighted(GREY, 0.65, OTHER, 0.35, 0), 1),
-    "aruco": (markers, 0.01),
+    "aruco": (detected_markers, 0.01),
     "bitwise_not": (lambda: cv2.bitwise_not(COLOUR), 0),
     "blur": (lambda: cv2.blur(COLOUR, (3, 3)), 1),
     "calcOpticalFlowPyrLK": (optical_flow, 0.05),

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from village import VillageError
 from village.formats.dicelog import parse_log
-from village.formats.text import decode
+from village.formats.text_decoding import decode
 from village.game.rules import FACES, Roll
 from village.terminal.options import read_rolls
-from village.terminal.rolling import append_roll
+from village.terminal.roll_command import append_roll
 
 ROLLS = tuple(Roll(*divmod(pair, 10)) for pair in (35, 22, 61, 14, 56, 33, 21, 45, 66, 13))
 

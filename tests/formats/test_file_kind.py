@@ -16,8 +16,8 @@ from reportlab.pdfgen.canvas import Canvas
 import village
 from village import VillageError
 from village.file_kind import FileKind, kind_of
-from village.formats.archive import files_in
-from village.formats.sheets import entries_of
+from village.formats.input_entries import entries_of
+from village.formats.zip_files import files_in
 from village.limits import MAX_RECORD_BYTES
 from village.terminal.inputs import expand
 from village.terminal.options import read_rolls

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import village
-from village.formats.record import parse_record
-from village.table.scorer import score_table
+from village.formats.record_reader import parse_record
+from village.table.table_scoring import score_table
 
 SHEET = {key: truth("turn-numbers")[key] for key in ("village", "turns", "rolls")}
 TOTAL, SCORES = truth("turn-numbers")["total"], truth("turn-numbers")["turn_scores"]

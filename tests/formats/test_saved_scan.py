@@ -3,12 +3,12 @@ from dataclasses import replace
 
 from conftest import SAMPLES, SAVED
 
+from village.formats.input_entries import entries_of
 from village.formats.saved_scan import scan_from_json, scan_to_json
-from village.formats.sheets import entries_of
 from village.game.marks import Field, Mark
 from village.reading.mark_classes import Cover
 from village.table.entry import Entry
-from village.table.scorer import score_table
+from village.table.table_scoring import score_table
 
 
 def test_a_reading_saved_in_format_3_still_scores():

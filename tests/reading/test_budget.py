@@ -12,8 +12,8 @@ from village.reading.costs import COSTS
 from village.reading.reconstruct import reconstruct
 from village.scoring.search.game_search import GAME_WORK
 from village.table.entry import Entry, Typed
-from village.table.reader import Reader
-from village.table.scorer import score_table
+from village.table.reading_cache import Reader
+from village.table.table_scoring import score_table
 
 GAME = play(np.random.default_rng(5))
 

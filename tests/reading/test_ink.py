@@ -12,7 +12,7 @@ from village.game.marks import NO_ROLLS, Field, Game, Mark
 from village.reading.scan import Objection
 from village.reading.village_resemblance import objection_to
 from village.table.entry import Entry
-from village.table.scorer import score_table
+from village.table.table_scoring import score_table
 
 GAMES = [play(np.random.default_rng(seed)) for seed in (5, 6, 8)]
 GAME = GAMES[0]

@@ -10,8 +10,8 @@ from training.simulator.games import play, with_wrong_project, without_scores, w
 from village.game.board import BASIC, CELL_NAMES
 from village.game.marks import NO_ROLLS, Field, Mark
 from village.table.entry import Entry, Typed
-from village.table.reader import Reader
-from village.table.scorer import score_table
+from village.table.reading_cache import Reader
+from village.table.table_scoring import score_table
 
 GAME = play(np.random.default_rng(5))
 

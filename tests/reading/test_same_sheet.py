@@ -9,10 +9,10 @@ from made_up import probabilities, scan_of, seen
 from training.simulator.games import play
 from village.game.board import CELL_NAMES, CELLS, COLUMNS, Village
 from village.game.marks import Field, Game
+from village.play.running_totals import progress, running_totals
 from village.table.entry import Entry, Typed
-from village.table.photo_series import as_one_entry
-from village.table.progress import progress, running_totals
-from village.table.scorer import score_table
+from village.table.identity.photo_series import as_one_entry
+from village.table.table_scoring import score_table
 
 GAME = play(np.random.default_rng(3))
 DICE = {mark: value for mark, value in GAME.marks().items() if mark.field is Field.ROLL}

@@ -10,12 +10,12 @@ from tables import with_lists
 
 from training.benchmarks.scenes import scene
 from training.simulator.library import Split
+from village.formats.input_entries import entries_of
 from village.formats.saved_scan import scan_from_json, scan_to_json
-from village.formats.sheets import entries_of
 from village.game.marks import Field, Mark
-from village.reports import snippets
+from village.reports import photo_crops
 from village.table.entry import Entry
-from village.table.scorer import score_table
+from village.table.table_scoring import score_table
 
 
 def sheet_of(result):
@@ -38,7 +38,7 @@ def test_a_saved_reading_keeps_its_lists_and_their_places():
     again = scan_from_json(json.loads(json.dumps(scan_to_json(scan))), [view.picture for view in scan.views])
     (result,) = score_table([Entry("board.jpg", again)])
     assert result.total == game.total
-    crop = snippets.snippet(result, snippets.box_of(result, Mark(Field.ROLL, 4)))
+    crop = photo_crops.snippet(result, photo_crops.box_of(result, Mark(Field.ROLL, 4)))
     assert crop.min() < 160 and crop.shape[0] < crop.shape[1] < 200
 
 

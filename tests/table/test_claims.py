@@ -19,7 +19,7 @@ from village.reports import phrases
 from village.reports.as_text import table_text
 from village.scoring.breakdown import score_game
 from village.table.entry import Entry, Typed
-from village.table.scorer import score_table
+from village.table.table_scoring import score_table
 from village.words import Lang
 
 
@@ -62,7 +62,7 @@ def test_a_legal_game_is_never_blamed_or_misscored_whatever_is_hidden_and_howeve
     rng = np.random.default_rng(seed)
     rolls = tuple(Roll(roll.first, roll.first) if doubles else roll for roll in games.random_rolls(rng))
     game = games.play(rng, rolls)
-    with patch("village.table.reader.score_game", partial(score_game, max_work=work)):
+    with patch("village.table.reading_cache.score_game", partial(score_game, max_work=work)):
         (result,) = typed(games.partly_hidden(game, rng))
     assert not result.breakdown.slips
     low, high = result.bounds or (game.total, game.total)
@@ -74,7 +74,7 @@ def test_a_legal_game_is_never_blamed_or_misscored_whatever_is_hidden_and_howeve
 def test_a_search_that_ran_out_says_what_would_settle_the_game_and_names_no_winner():
     rolls = (Roll(1, 1), Roll(6, 6)) * 5
     game, other = game_of(1, rolls), game_of(2, rolls)
-    with patch("village.table.reader.score_game", partial(score_game, max_work=3_000)):
+    with patch("village.table.reading_cache.score_game", partial(score_game, max_work=3_000)):
         cut_short, numbered = typed(games.without_turns(game), other)
     assert (cut_short.status, cut_short.bounds, cut_short.unchecked_total) == ("review", None, game.total)
     assert "Give the turn of a few drawings" in cut_short.notes[0].say()

@@ -11,7 +11,7 @@ from village.game.board import CELL_NAMES, COLUMNS
 from village.game.marks import NO_ROLLS, Field, Mark
 from village.scoring.breakdown import score_game
 from village.table.entry import Entry, Typed
-from village.table.scorer import score_table
+from village.table.table_scoring import score_table
 
 
 def games_of(seed, players):

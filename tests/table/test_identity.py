@@ -19,11 +19,11 @@ import village
 from training.simulator import games
 from village.game.marks import NO_ROLLS, Field, Mark
 from village.reports.as_json import record
-from village.table.dicepool import DicePool
+from village.table.dice.dice_pool import DicePool
 from village.table.entry import Entry, Typed
-from village.table.labels import labels, sheets_called
-from village.table.reader import Reader
-from village.table.scorer import score_table
+from village.table.identity.sheet_labels import labels, sheets_called
+from village.table.reading_cache import Reader
+from village.table.table_scoring import score_table
 from village.words import Lang
 
 GAMES = [game_of(seed, ROLLS) for seed in range(4)]

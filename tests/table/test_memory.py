@@ -4,7 +4,7 @@ from training.simulator.games import play, without_turns
 from village.game.marks import Field, Game, Mark
 from village.scoring.breakdown import score_game
 from village.table.entry import Entry, Typed
-from village.table.scorer import score_table
+from village.table.table_scoring import score_table
 
 
 def test_a_wrong_answer_from_memory_is_named_and_is_no_miscount():

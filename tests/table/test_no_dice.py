@@ -9,7 +9,7 @@ from made_up import probabilities, scored, seen
 from training.simulator import games
 from village.game.marks import NO_ROLLS, Field, Mark
 from village.table.entry import Entry, Typed
-from village.table.scorer import score_table
+from village.table.table_scoring import score_table
 
 GAMES = [games.play(np.random.default_rng(seed)) for seed in range(12)]
 GAME = GAMES[0]

@@ -7,8 +7,8 @@ from training.simulator.games import play
 from village.game.marks import NO_ROLLS, Field, Mark
 from village.reading import reconstruct
 from village.table.entry import Entry
-from village.table.reader import Reader
-from village.table.scorer import score_table
+from village.table.reading_cache import Reader
+from village.table.table_scoring import score_table
 
 GAME = play(np.random.default_rng(5))
 

@@ -10,7 +10,7 @@ from rooms import Room, id_of
 from tables import ROLLS, game_of
 
 from village.game.marks import NO_ROLLS
-from village.table.turns import seeded_roll
+from village.play.turn_instructions import seeded_roll
 
 
 def roll(room, table, turns):

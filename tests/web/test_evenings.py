@@ -12,8 +12,8 @@ from rooms import Room, id_of
 from tables import ROLLS, after_turn, game_of, last_change, rolls_at, table_of, table_with, type_dice
 
 from village.game.marks import NO_ROLLS
-from village.web import scores
-from village.web.store.saved import timestamp
+from village.web.results import saved_scoring
+from village.web.store.saved_tables import timestamp
 
 LOW, HIGH = sorted((game_of(seed, ROLLS) for seed in range(2)), key=lambda game: game.total)
 
@@ -21,13 +21,13 @@ LOW, HIGH = sorted((game_of(seed, ROLLS) for seed in range(2)), key=lambda game:
 @pytest.fixture
 def scorings(monkeypatch):
     """The number of sheets in each table that is scored from now on."""
-    sizes, score_table = [], scores.score_table
+    sizes, score_table = [], saved_scoring.score_table
 
     def counted(entries, **options):
         sizes.append(len(entries))
         return score_table(entries, **options)
 
-    monkeypatch.setattr(scores, "score_table", counted)
+    monkeypatch.setattr(saved_scoring, "score_table", counted)
     return sizes
 
 
@@ -55,7 +55,7 @@ def make_summaries_stale(room):
 def test_a_slow_table_holds_up_no_other_page(room, monkeypatch):
     slow, quick = (table_of(room.upload("/sheets", *games)) for games in ((LOW, HIGH), (LOW,)))
     sheet = f"{quick}/sheets/{next(iter(room.scored(quick).results))}"
-    begun, may_end, score_table = threading.Event(), threading.Event(), scores.score_table
+    begun, may_end, score_table = threading.Event(), threading.Event(), saved_scoring.score_table
 
     def stalling(entries, **options):
         if len(entries) == 2:
@@ -63,7 +63,7 @@ def test_a_slow_table_holds_up_no_other_page(room, monkeypatch):
             assert may_end.wait(60), "a page waited for the slow table"
         return score_table(entries, **options)
 
-    monkeypatch.setattr(scores, "score_table", stalling)
+    monkeypatch.setattr(saved_scoring, "score_table", stalling)
     make_summaries_stale(room)
     restarted = Room(room.folder)
     with ThreadPoolExecutor() as pool:

@@ -11,7 +11,7 @@ from rooms import Room, id_of
 from tables import ROLLS, game_of, rolls_at, table_with, type_dice
 
 from village.game.marks import NO_ROLLS
-from village.web.store.saved import timestamp
+from village.web.store.saved_tables import timestamp
 
 ONE, OTHER = (replace(game_of(seed, ROLLS), rolls=NO_ROLLS) for seed in range(2))
 

@@ -16,7 +16,7 @@ import pytest
 from training.benchmarks.serving import Server
 from village.web import network
 from village.web.app import make_app
-from village.web.scores import Scorer
+from village.web.results.saved_scoring import Scorer
 from village.web.site import Site
 from village.web.store import Store
 

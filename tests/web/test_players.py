@@ -4,7 +4,7 @@ import pytest
 from rooms import id_of
 from tables import ROLLS, game_of, last_change, rolls_at, table_of, table_with, tapped_in, type_dice
 
-from village.web.standings import records
+from village.web.results.standings import records
 
 ONE, OTHER, THIRD = (game_of(seed, ROLLS) for seed in range(3))
 

@@ -17,7 +17,7 @@ from village.game.board import BASIC
 from village.game.marks import Field, Mark
 from village.reading import reconstruct
 from village.reading.sheet_reading import Doubt
-from village.web.store.photos import Upload
+from village.web.store.photo_files import Upload
 
 GAME, OTHER = game_of(1, ROLLS), game_of(2, ROLLS)
 SETUP_CELL = GAME.turns.index(0)

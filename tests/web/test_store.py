@@ -10,11 +10,10 @@ from types import SimpleNamespace
 import pytest
 from conftest import SAMPLES, SAVED
 
-from village.formats.sheets import entries_of
-from village.web.store import RESERVE_BYTES, Store
-from village.web.store import photos as photo_files
+from village.formats.input_entries import entries_of
+from village.web.store import RESERVE_BYTES, Store, photo_files
 from village.web.store.changes import Action
-from village.web.store.photos import Upload
+from village.web.store.photo_files import Upload
 
 PHOTO = (SAMPLES / "turn-numbers.jpg").read_bytes()
 

@@ -16,7 +16,7 @@ from training.benchmarks.scenes import ROWS, Scene, scene
 from training.simulator.library import Split
 from training.simulator.memory import truthful_answer
 from training.workspace import arguments, library
-from village.formats.sheets import entries_of
+from village.formats.input_entries import entries_of
 from village.game.marks import Field, Game, Value
 from village.game.rule_variants import Building, Counting
 from village.game.rules import TURNS, Roll
@@ -26,11 +26,11 @@ from village.scanner.decode.photo_file import open_pictures
 from village.scanner.dice_list import read_dice_list
 from village.scoring.breakdown import Breakdown, score_game
 from village.table.claims import Status
+from village.table.dice.listed_dice import settled_rolls
 from village.table.entry import Entry
-from village.table.listed_dice import settled_rolls
-from village.table.reader import Reader
+from village.table.reading_cache import Reader
 from village.table.result import Result
-from village.table.scorer import score_table
+from village.table.table_scoring import score_table
 from village.terminal.options import roll_answers
 from village.tuning import tune_process
 

@@ -25,7 +25,7 @@ from village.game.rules import Roll
 from village.table.claims import Status
 from village.table.entry import Entry, Typed
 from village.table.result import Result
-from village.table.scorer import score_table
+from village.table.table_scoring import score_table
 
 PLAYERS_AT_A_TABLE = 3
 # A misunderstanding that leaves a `scored` total this far off is counted as a grave error.

@@ -14,12 +14,12 @@ from training.benchmarks.scenes import Scene, Setting, during_play
 from training.simulator.library import Split
 from training.simulator.sheets import BOARDS
 from training.workspace import arguments, library
-from village.formats.sheets import entries_of
+from village.formats.input_entries import entries_of
 from village.game.marks import Field, Game
 from village.table.entry import Entry
-from village.table.photo_series import as_one_entry
+from village.table.identity.photo_series import as_one_entry
 from village.table.result import Result
-from village.table.scorer import score_table
+from village.table.table_scoring import score_table
 
 
 def photographed(data: Path, split: Split, board: str, seed: int) -> tuple[Game, list[Entry]]:

@@ -19,15 +19,15 @@ from training.simulator.strategies import FITTED, HELD_OUT
 from village.analysis.engine import move_choice
 from village.analysis.engine.coach import coach
 from village.analysis.hindsight.best_change import legal_total
-from village.formats.sheets import entries_of
+from village.formats.input_entries import entries_of
 from village.game.board import Village
 from village.game.game_state import Position
 from village.game.marks import Game
 from village.game.rules import ALL_ROLLS, LAST_TURN
 from village.game.village_masks import Array
-from village.table.coaching import with_coach
-from village.table.computer import Strength, played_on
-from village.table.scorer import score_table
+from village.play.computer_player import Strength, played_on
+from village.table.add_coaching import with_coach
+from village.table.table_scoring import score_table
 
 KINDS = FITTED | HELD_OUT
 
@@ -52,7 +52,8 @@ def strength(pool: ProcessPoolExecutor, split: Split, count: int) -> None:
     table = np.array(list(pool.map(partial(_computers_game, split, Strength.STRONG), range(count), chunksize=20)))
     expected, totals, luck = table[:, :LAST_TURN], table[:, LAST_TURN], table[:, -1]
     print(
-        f"strong: {_with_error(totals)}, worst {totals.min():.0f}; par {move_choice.par():.2f}; luck {_with_error(luck)}"
+        f"strong: {_with_error(totals)}, worst {totals.min():.0f}; par {move_choice.par():.2f};",
+        f"luck {_with_error(luck)}",
     )
     made = np.broadcast_to(totals[:, None], expected.shape)
     for tenth in np.array_split(np.argsort(expected, axis=None), 10):

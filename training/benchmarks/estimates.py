@@ -12,7 +12,7 @@ from training.simulator.library import Split
 from training.simulator.strategies import FITTED, HELD_OUT
 from village.game.marks import Game
 from village.table.entry import Entry, Typed
-from village.table.scorer import score_table
+from village.table.table_scoring import score_table
 
 KINDS = FITTED | HELD_OUT
 PLAYERS_AT_A_TABLE = 3

@@ -24,8 +24,8 @@ from training.benchmarks.timed_inputs import ordinary_photo
 from training.simulator.library import Split
 from training.workspace import arguments, library
 from village.formats.corrections import correction
-from village.formats.sheets import entries_of
-from village.table.scorer import score_table
+from village.formats.input_entries import entries_of
+from village.table.table_scoring import score_table
 
 STARTS = 5
 # The accuracy benchmark's rows, and how many of each.

@@ -16,7 +16,7 @@ from training.simulator.library import Split
 from village.game.board import CELL_NAMES
 from village.game.marks import NO_ROLLS, Game
 from village.table.entry import Entry, Typed
-from village.table.scorer import score_table
+from village.table.table_scoring import score_table
 from village.tuning import tune_process
 
 FEW, MANY = 20, 200

@@ -23,7 +23,7 @@ from village.game.rules import FACES, SETUP, TURNS, Roll
 from village.reports.as_json import record
 from village.scanner.arrays import Array
 from village.table.entry import Entry, Typed
-from village.table.scorer import score_table
+from village.table.table_scoring import score_table
 from village.words import Lang
 
 # Twelve megapixels, in a file of 1 to 2 MB.

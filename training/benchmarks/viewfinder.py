@@ -27,10 +27,10 @@ from training.simulator.library import Library, Split
 from training.simulator.player import Player
 from training.simulator.sheets import BOARDS, played_board, played_sheet, turn_by_turn
 from training.workspace import arguments, library
-from village.formats.sheets import entries_of
+from village.formats.input_entries import entries_of
 from village.game.marks import Field, Game
 from village.scanner.video.shutter import Shutter
-from village.table.scorer import score_table
+from village.table.table_scoring import score_table
 
 PILE = 25
 

@@ -20,8 +20,8 @@ import cv2
 from training.benchmarks.scenes import MORE_ROWS, NEEDS_DATA, ROWS, Scene, scene
 from training.simulator.library import Split
 from training.workspace import WORK, library
+from village.formats.input_entries import entries_of
 from village.formats.saved_scan import scan_from_json, scan_to_json
-from village.formats.sheets import entries_of
 from village.game.board import Project, Village
 from village.game.marks import Field, Game, Mark, Value
 from village.game.rules import Roll

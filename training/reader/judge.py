@@ -14,9 +14,9 @@ from training.benchmarks.accuracy import WORTH_A_LOOK, Outcome, judged_on_readin
 from training.reader.cases import COMMITTED, TUNING, Case, load
 from village.reading.costs import COSTS, Costs
 from village.table.entry import Entry
-from village.table.photo_series import as_one_entry
-from village.table.reader import Reader
-from village.table.scorer import score_table
+from village.table.identity.photo_series import as_one_entry
+from village.table.reading_cache import Reader
+from village.table.table_scoring import score_table
 from village.tuning import tune_process
 
 # How bad each outcome is, beside a sheet that asks.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from village.game.marks import Game, Value, Window
-from village.table.questions import Question
+from village.table.asking.questions import Question
 
 
 def truthful_answer(question: Question, truth: Game) -> Value:

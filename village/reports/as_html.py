@@ -5,7 +5,7 @@ from __future__ import annotations
 import base64
 import hashlib
 
-from village.reports.views import STATIC, environment
+from village.reports.template_environment import STATIC, environment
 from village.sheet.typefaces import Typeface
 from village.table.result import Result
 from village.words import Lang
@@ -14,10 +14,10 @@ from village.words import Lang
 def _photo(result: Result) -> str | None:
     if not result.view:
         return None
-    from village.reports import snippets
+    from village.reports import photo_crops
 
-    image = snippets.snippet(result, snippets.whole_box(result))
-    return None if image is None else "data:image/jpeg;base64," + base64.b64encode(snippets.jpeg(image)).decode()
+    image = photo_crops.snippet(result, photo_crops.whole_box(result))
+    return None if image is None else "data:image/jpeg;base64," + base64.b64encode(photo_crops.jpeg(image)).decode()
 
 
 def _style_and_script() -> list[str]:

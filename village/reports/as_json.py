@@ -16,8 +16,8 @@ from village.game.marks import ANY_TIME, Field, Game, Mark
 from village.reports import phrases
 from village.scoring.breakdown import Basis, Breakdown
 from village.scoring.findings import Finding
+from village.table.asking.questions import Question, recall_answers, recall_text
 from village.table.claims import Withheld
-from village.table.questions import Question, recall_answers, recall_text
 from village.table.result import Result
 from village.words import Lang
 

@@ -18,13 +18,13 @@ from village.formats.corrections import correction
 from village.game.board import CELLS, COLUMNS, PROJECTS, Project, Row, Village
 from village.game.marks import Game
 from village.game.rules import active_row
-from village.reports import advice, phrases
+from village.reports import coach_phrases, phrases
 from village.reports.as_json import answers_to, turn_letters
 from village.scoring.breakdown import Breakdown, Turn
-from village.table.chances import decides_the_winner
+from village.table.asking.questions import recall_answers, recall_text
 from village.table.claims import Status
 from village.table.entry import printable
-from village.table.questions import recall_answers, recall_text
+from village.table.ranking.win_chances import decides_the_winner
 from village.table.result import Result
 from village.words import Lang, Text
 
@@ -57,7 +57,7 @@ def brief_text(results: list[Result], lang: Lang) -> str:
         has_no_total = result.status is Status.INCOMPLETE or result.unchecked_total is not None or not result.bounds
         reasons = result.notes if has_no_total or result.entry.strangers or result.copy_of else ()
         texts = [*reasons, *(finding.text for finding in result.breakdown.slips), *phrases.hindsight_texts(result)[:1]]
-        texts += advice.headline(result.coaching) if result.coaching else ()
+        texts += coach_phrases.headline(result.coaching) if result.coaching else ()
         own = ["  " + said(text, lang) for text in texts] + list(_questions(result, lang, len(shown) > 1))
         own += _recall(result, lang, len(shown) > 1) if decides_the_winner(result) else ()
         lines += ["", style(result.label, bold=True), *own] if own else []
@@ -176,13 +176,13 @@ def _coaching(result: Result, lang: Lang) -> Iterator[str]:
     if not result.coaching:
         return
     yield ""
-    yield from (said(text, lang, bold=True) for text in advice.headline(result.coaching))
+    yield from (said(text, lang, bold=True) for text in coach_phrases.headline(result.coaching))
     for turn in result.coaching.lessons:
-        yield f"\n{said(advice.cost(turn), lang, bold=True)} ({turn.roll})"
-        yield from wrap(advice.lesson(turn).say(lang), TEXT_WIDTH)
+        yield f"\n{said(coach_phrases.cost(turn), lang, bold=True)} ({turn.roll})"
+        yield from wrap(coach_phrases.lesson(turn).say(lang), TEXT_WIDTH)
         yield " " * 4 + Text("coach.yours").say(lang).ljust(SIDE_BY_SIDE) + Text("coach.better").say(lang)
         yield from _side_by_side(turn, lang)
-    for text in advice.remarks(result):
+    for text in coach_phrases.remarks(result):
         yield from ("", *wrap(text.say(lang), TEXT_WIDTH))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 
-from village.formats.sheets import CARD_MARK
+from village.formats.input_entries import CARD_MARK
 from village.game.board import COLUMNS
 from village.reports import phrases
 from village.reports.easel import Canvas, can_draw, encoded, width_of

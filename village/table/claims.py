@@ -16,8 +16,8 @@ from village.game.rules import LAST_TURN, Roll
 from village.reading.sheet_reading import Reading
 from village.scoring.breakdown import Breakdown, Turn
 from village.scoring.findings import Finding, Slip
-from village.table.games import dice_fit, is_hard_to_read
-from village.table.worked_out_dice import rolls_in_doubt
+from village.table.dice.game_sorting import dice_fit, is_hard_to_read
+from village.table.dice.worked_out_dice import rolls_in_doubt
 from village.words import Text
 
 # With more miscounts than this, one misread number cannot be their cause, so they are all reported.

@@ -11,10 +11,10 @@ from village.game.marks import Game
 from village.game.rules import LAST_TURN, TURNS
 from village.reading.scan import View
 from village.scoring.breakdown import Breakdown
+from village.table.asking.questions import Question
 from village.table.claims import Assurance, Claims, Status, Withheld
-from village.table.dicepool import RollSource
+from village.table.dice.dice_pool import RollSource
 from village.table.entry import Entry, SettledMarks
-from village.table.questions import Question
 from village.words import Text
 
 

@@ -12,12 +12,12 @@ from village.formats.corrections import parse_correction, target
 from village.game.board import CELL_NAMES
 from village.reports import phrases
 from village.reports.as_text import said, village_text
-from village.table.chances import decides_the_winner
+from village.table.asking.questions import Question, recall_text
 from village.table.entry import Entry, name_key
-from village.table.questions import Question, recall_text
-from village.table.reader import Reader
+from village.table.ranking.win_chances import decides_the_winner
+from village.table.reading_cache import Reader
 from village.table.result import Claimant, Result
-from village.table.scorer import score_table
+from village.table.table_scoring import score_table
 from village.words import Lang, Text, listing
 
 YES = ("y", "yes", "o", "oui")

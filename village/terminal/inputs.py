@@ -10,15 +10,15 @@ from functools import partial
 from pathlib import Path
 
 from village.file_kind import HEAD_BYTES, is_picture
-from village.formats.archive import PASSED_OVER, READ, counted_order
-from village.formats.sheets import count_pictures, entries_of
-from village.formats.text import too_large
+from village.formats.input_entries import count_pictures, entries_of
+from village.formats.text_decoding import too_large
+from village.formats.zip_files import PASSED_OVER, READ, counted_order
 from village.limits import MAX_PHOTO_BYTES, MAX_RECORD_BYTES
 from village.reading.sheet_reading import Answers, Reading
 from village.table.entry import Entry, Failure
-from village.table.reader import Reader
-from village.terminal.files import read_bytes
-from village.terminal.outputs import Output, is_ours
+from village.table.reading_cache import Reader
+from village.terminal.output_safety import Output, is_ours
+from village.terminal.read_files import read_bytes
 from village.tuning import tune_process
 from village.words import Text, VillageError, listing
 

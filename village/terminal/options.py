@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 from village.file_kind import is_picture
 from village.formats.corrections import SheetAnswers, correction
-from village.formats.text import decode, too_large
+from village.formats.text_decoding import decode, too_large
 from village.game.marks import Field, Mark, Rolls, Value
 from village.limits import MAX_LOG_BYTES, MAX_PHOTO_BYTES
 from village.reading.sheet_reading import RollCosts
 from village.table.entry import Entry
-from village.table.labels import labels, sheets_called
-from village.table.reader import Reader
-from village.terminal.files import read_bytes
+from village.table.identity.sheet_labels import labels, sheets_called
+from village.table.reading_cache import Reader
+from village.terminal.read_files import read_bytes
 from village.words import Text, VillageError, listing
 
 MAX_SHEETS_LISTED = 12

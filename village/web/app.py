@@ -18,13 +18,13 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
 from village.limits import MAX_LOG_BYTES
-from village.web.actions import dice, on_screen, photos, players, sheets, tables
+from village.web.actions import add_photos, edit_sheets, manage_tables, name_players, play_on_screen, set_dice
 from village.web.guard import Guard
-from village.web.pages import files, home, lesson, sheet, table
+from village.web.pages import downloads, home, lesson, sheet_pages, table_pages
 from village.web.site import Site, Visit
 from village.web.store.editor import ChangedSince
 from village.web.store.requests import KeyReused, Repeated
-from village.web.store.saved import NotFound
+from village.web.store.saved_tables import NotFound
 from village.web.threads import in_thread
 from village.web.uploads import Refused, limited
 from village.web.viewfinder import judge_frame
@@ -47,80 +47,80 @@ PAGES: dict[str, Callable[..., Response]] = {
     "/print": home.plain("print.html"),
     "/ruling": home.plain("ruling.html"),
     "/name": home.plain("you.html"),
-    "/static/{name}.ttf": files.typeface,
+    "/static/{name}.ttf": downloads.typeface,
     "/village": home.empty_grid,
-    "/sheet.pdf": files.blank_sheet,
-    TABLE: table.game,
-    TABLE + "/version": table.version,
-    TABLE + "/rolls/{turn}": table.one_roll,
-    TABLE + "/dice": table.all_dice,
-    TABLE + "/names": table.plain("names.html"),
-    TABLE + "/pile": table.plain("pile.html"),
-    TABLE + "/players": table.plain("guests.html"),
-    TABLE + "/screen": table.plain("screen.html"),
-    TABLE + "/computer": table.plain("computer.html"),
-    TABLE + "/invite": table.plain("invite.html"),
-    TABLE + "/share": table.plain("share.html"),
-    TABLE + "/delete": table.plain("delete.html"),
-    TABLE + "/postcard.png": files.postcard,
-    TABLE + "/history": table.history,
+    "/sheet.pdf": downloads.blank_sheet,
+    TABLE: table_pages.game,
+    TABLE + "/version": table_pages.version,
+    TABLE + "/rolls/{turn}": table_pages.one_roll,
+    TABLE + "/dice": table_pages.all_dice,
+    TABLE + "/names": table_pages.plain("names.html"),
+    TABLE + "/pile": table_pages.plain("pile.html"),
+    TABLE + "/players": table_pages.plain("guests.html"),
+    TABLE + "/screen": table_pages.plain("screen.html"),
+    TABLE + "/computer": table_pages.plain("computer.html"),
+    TABLE + "/invite": table_pages.plain("invite.html"),
+    TABLE + "/share": table_pages.plain("share.html"),
+    TABLE + "/delete": table_pages.plain("delete.html"),
+    TABLE + "/postcard.png": downloads.postcard,
+    TABLE + "/history": table_pages.history,
     TABLE + "/village": home.empty_grid,
-    TABLE + "/invitation.svg": files.invitation,
-    TABLE + "/export.{kind}": files.export,
-    SHEET: sheet.breakdown,
-    SHEET + "/marks/{mark}": sheet.one_mark,
-    SHEET + "/dice": sheet.all_dice,
-    SHEET + "/scores": table.plain("scores.html"),
-    SHEET + "/photo": table.plain("photo.html"),
-    SHEET + "/move": sheet.move,
-    SHEET + "/delete": table.plain("delete.html"),
-    SHEET + "/coach": sheet.coaching,
-    SHEET + "/hindsight": sheet.hindsight,
-    SHEET + "/crops/{name}": files.crop,
+    TABLE + "/invitation.svg": downloads.invitation,
+    TABLE + "/export.{kind}": downloads.export,
+    SHEET: sheet_pages.breakdown,
+    SHEET + "/marks/{mark}": sheet_pages.one_mark,
+    SHEET + "/dice": sheet_pages.all_dice,
+    SHEET + "/scores": table_pages.plain("scores.html"),
+    SHEET + "/photo": table_pages.plain("photo.html"),
+    SHEET + "/move": sheet_pages.move,
+    SHEET + "/delete": table_pages.plain("delete.html"),
+    SHEET + "/coach": sheet_pages.coaching,
+    SHEET + "/hindsight": sheet_pages.hindsight,
+    SHEET + "/crops/{name}": downloads.crop,
 }
 FORMS: dict[str, Callable[..., str]] = {
-    "/name": players.name_phone,
-    PLAYER + "/name": players.rename,
-    PLAYER + "/merge": players.merge,
-    PLAYER + "/changes/{change:int}/undo": players.undo,
-    PLAYER + "/changes/{change:int}/redo": players.redo,
-    "/village": sheets.tap_in,
-    "/screen": on_screen.begin,
-    "/tables": tables.start,
-    TABLE + "/screen": on_screen.begin,
-    TABLE + "/players": players.change_guests,
-    TABLE + "/computer": on_screen.seat_computer,
-    TABLE + "/again": tables.play_again,
-    TABLE + "/roll": dice.roll,
-    TABLE + "/undo": dice.remove_last,
-    TABLE + "/rolls/{turn}": dice.change_one,
-    TABLE + "/dice": dice.give_for_table,
-    TABLE + "/name": players.name_phone,
-    TABLE + "/village": sheets.tap_in,
-    TABLE + "/changes/{change:int}/undo": tables.undo,
-    TABLE + "/changes/{change:int}/redo": tables.redo,
-    TABLE + "/delete": tables.delete,
-    SHEET + "/draw": on_screen.draw,
-    SHEET + "/hint": on_screen.hint,
-    SHEET + "/answers": sheets.answer,
-    SHEET + "/scores": sheets.give_scores,
-    SHEET + "/dice": dice.give_for_sheet,
-    SHEET + "/name": players.name_sheet,
-    SHEET + "/move": sheets.move,
-    SHEET + "/replace": photos.replace_older,
-    SHEET + "/delete": sheets.delete,
+    "/name": name_players.name_phone,
+    PLAYER + "/name": name_players.rename,
+    PLAYER + "/merge": name_players.merge,
+    PLAYER + "/changes/{change:int}/undo": name_players.undo,
+    PLAYER + "/changes/{change:int}/redo": name_players.redo,
+    "/village": edit_sheets.tap_in,
+    "/screen": play_on_screen.begin,
+    "/tables": manage_tables.start,
+    TABLE + "/screen": play_on_screen.begin,
+    TABLE + "/players": name_players.change_guests,
+    TABLE + "/computer": play_on_screen.seat_computer,
+    TABLE + "/again": manage_tables.play_again,
+    TABLE + "/roll": set_dice.roll,
+    TABLE + "/undo": set_dice.remove_last,
+    TABLE + "/rolls/{turn}": set_dice.change_one,
+    TABLE + "/dice": set_dice.give_for_table,
+    TABLE + "/name": name_players.name_phone,
+    TABLE + "/village": edit_sheets.tap_in,
+    TABLE + "/changes/{change:int}/undo": manage_tables.undo,
+    TABLE + "/changes/{change:int}/redo": manage_tables.redo,
+    TABLE + "/delete": manage_tables.delete,
+    SHEET + "/draw": play_on_screen.draw,
+    SHEET + "/hint": play_on_screen.hint,
+    SHEET + "/answers": edit_sheets.answer,
+    SHEET + "/scores": edit_sheets.give_scores,
+    SHEET + "/dice": set_dice.give_for_sheet,
+    SHEET + "/name": name_players.name_sheet,
+    SHEET + "/move": edit_sheets.move,
+    SHEET + "/replace": add_photos.replace_older,
+    SHEET + "/delete": edit_sheets.delete,
 }
 UPLOADS: dict[str, Callable[..., str]] = {
-    "/sheets": photos.add,
-    TABLE + "/sheets": photos.add,
-    SHEET + "/photo": photos.add_to_sheet,
+    "/sheets": add_photos.add,
+    TABLE + "/sheets": add_photos.add,
+    SHEET + "/photo": add_photos.add_to_sheet,
 }
 DICE_PHOTOS: dict[str, Callable[..., str]] = {
-    TABLE + "/dice/photo": dice.read_for_table,
-    SHEET + "/dice/photo": dice.read_for_sheet,
+    TABLE + "/dice/photo": set_dice.read_for_table,
+    SHEET + "/dice/photo": set_dice.read_for_sheet,
 }
 # The pages of a table that do not wait for its scores.
-UNSCORED = (table.version, home.empty_grid, files.invitation)
+UNSCORED = (table_pages.version, home.empty_grid, downloads.invitation)
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 
@@ -158,7 +158,7 @@ def _upload(save: Callable[..., str]) -> Endpoint:
     async def endpoint(request: Request) -> Response:
         visit = Visit(request)
         uploads, unread = await visit.site.intake.read(request, visit.lang)
-        villages = await in_thread(photos.villages_among, uploads, visit, request.path_params.get("table"))
+        villages = await in_thread(add_photos.villages_among, uploads, visit, request.path_params.get("table"))
         unread += len(uploads) - len(villages)
         return await _changed(visit, await in_thread(save, visit, villages, unread, **request.path_params))
 

@@ -8,19 +8,19 @@ from functools import cached_property
 
 from village.game.game_state import Placement
 from village.game.rules import LAST_TURN, Roll
-from village.reports.snippets import shows_a_name
-from village.table.on_screen import OpenTurn, game_of, open_turn
-from village.table.progress import Progress, doubted_by_most, progress
+from village.play.running_totals import Progress, doubted_by_most, progress
+from village.play.screen_turn import OpenTurn, game_of, open_turn
+from village.play.turn_instructions import next_turn
+from village.reports.photo_crops import shows_a_name
 from village.table.result import Result
-from village.table.turns import next_turn
-from village.web.history import DescribedChange, described
-from village.web.scores import Scored
+from village.web.change_texts import DescribedChange, described
+from village.web.results.saved_scoring import Scored
+from village.web.results.standings import Record, expected_players, records
+from village.web.results.summary import PastGame, SheetSummary, Summary
 from village.web.site import Visit
-from village.web.standings import Record, expected_players, records
 from village.web.store.changes import Action
-from village.web.store.players import Player
-from village.web.store.saved import SavedSheet, SavedTable
-from village.web.summary import PastGame, SheetSummary, Summary
+from village.web.store.player_rows import Player
+from village.web.store.saved_tables import SavedSheet, SavedTable
 
 # Nobody draws a turn in less, so a tap on Roll this soon after a roll was meant for that one.
 ROLL_PAUSE_S = 2.5

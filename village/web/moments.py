@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 
 from village.scoring.findings import when
-from village.table.chances import decides_the_winner
+from village.table.ranking.win_chances import decides_the_winner
 from village.table.result import Result
 from village.web.at_table import AtTable
-from village.web.scores import dice_misfit
+from village.web.results.saved_scoring import dice_misfit
 from village.words import Text
 
 

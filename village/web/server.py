@@ -13,7 +13,7 @@ import uvicorn
 
 from village.web.app import make_app
 from village.web.network import LOOPBACK, kept_token, lan_hosts, terminal_code
-from village.web.scores import Scorer
+from village.web.results.saved_scoring import Scorer
 from village.web.site import Site
 from village.web.store import Store
 from village.words import Lang, Text, VillageError

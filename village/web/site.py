@@ -17,16 +17,16 @@ from starlette.responses import HTMLResponse, Response
 from village.game.board import Village
 from village.game.marks import Field, Game, Mark
 from village.limits import MAX_UPLOAD_BYTES
-from village.reports import snippets
-from village.reports.views import environment
+from village.reports import photo_crops
+from village.reports.template_environment import environment
 from village.table.entry import short
-from village.web.counting import Counting
 from village.web.guard import language
-from village.web.scores import Scored, Scorer
+from village.web.results.saved_scoring import Scored, Scorer
+from village.web.results.scoring_queue import Counting
 from village.web.store import Store
 from village.web.store.editor import Editor
 from village.web.store.requests import Keyed
-from village.web.store.saved import NotFound, Phone
+from village.web.store.saved_tables import NotFound, Phone
 from village.web.uploads import Intake, Refused
 from village.words import Lang, Text
 
@@ -107,7 +107,9 @@ class Visit:
 
     def page(self, template: str, status: int = 200, /, **values: object) -> Response:
         rendered = environment(self.lang, *self.site.templates).get_template(template)
-        html = rendered.render(values, form=self.form, upload_limit=MAX_UPLOAD_BYTES, snippets=snippets, site=self.site)
+        html = rendered.render(
+            values, form=self.form, upload_limit=MAX_UPLOAD_BYTES, snippets=photo_crops, site=self.site
+        )
         response = HTMLResponse(html, status)
         phone = self._phone_id or secrets.token_urlsafe(12)
         if self._phone_id and (table := self.request.path_params.get("table")) and status == 200:

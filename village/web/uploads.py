@@ -12,7 +12,7 @@ from typing import TypeVar
 import cv2
 from starlette.requests import Request
 
-from village.formats.archive import files_in
+from village.formats.zip_files import files_in
 from village.limits import MAX_UPLOAD_BYTES
 from village.reading.scan import Scan
 from village.reading.sheet_reading import RollCosts
@@ -21,7 +21,7 @@ from village.scanner.decode.picture import Picture
 from village.scanner.dice_list import read_dice_list
 from village.scanner.observer import Observer, Stage
 from village.scanner.pipeline import scan_file
-from village.web.store.photos import Upload
+from village.web.store.photo_files import Upload
 from village.words import Lang, Text, VillageError
 
 # Room for two tables of 20 at once. A phone that finds the queue full tries again by itself.

@@ -9,10 +9,10 @@ from __future__ import annotations
 
 import re
 
-from village.formats.dicelog import bare, notes, table
-from village.formats.dicelog.lines import BadLine, Found, LogLine, plain_lines, words_beside_dice
+from village.formats.dicelog import bare_list, labelled_lines, spreadsheet
+from village.formats.dicelog.log_lines import BadLine, Found, LogLine, plain_lines, words_beside_dice
 from village.formats.dicelog.remarks import check_no_remark_is_a_roll, check_no_roll_is_a_correction
-from village.formats.dicelog.turns import by_turn, check_nothing_moved
+from village.formats.dicelog.turn_assignment import by_turn, check_nothing_moved
 from village.game.marks import Rolls
 from village.words import Text, VillageError
 
@@ -32,7 +32,7 @@ def parse_log(text: str, name: str, unfinished: bool = False) -> Rolls:
             raise VillageError(Text("error.newer", name=name, found=header[1], known=LOG_FORMAT))
     try:
         lines = plain_lines(text)
-        tabled = table.read(lines)
+        tabled = spreadsheet.read(lines)
         found = _from_text(lines) if tabled is None else tabled
         only_headings = tabled is not None or all(line.text[:1] in ("", "#") for line in lines)
         if not found.rolls and not (unfinished and only_headings):
@@ -48,14 +48,14 @@ def parse_log(text: str, name: str, unfinished: bool = False) -> Rolls:
 
 def _from_text(lines: list[LogLine]) -> Found:
     """Labelled and bare lines may be mixed, as when `village roll` continues a player's own list."""
-    remarks = notes.remarks_in(lines)
-    lines = notes.without_remarks(lines)
-    if rows := table.read_row_a_die(lines):
+    remarks = labelled_lines.remarks_in(lines)
+    lines = labelled_lines.without_remarks(lines)
+    if rows := spreadsheet.read_row_a_die(lines):
         return rows._replace(remarks=[*remarks, *rows.remarks])
-    parts = [part for line in table.without_numbered_header(lines) for part in notes.cut_at_labels(line)]
-    labelled = notes.read([part for part in parts if part.turn is not None])
-    unlabelled = bare.read([part for part in parts if part.turn is None], alone=not labelled.rolls)
+    parts = [part for line in spreadsheet.without_numbered_header(lines) for part in labelled_lines.cut_at_labels(line)]
+    labelled = labelled_lines.read([part for part in parts if part.turn is not None])
+    unlabelled = bare_list.read([part for part in parts if part.turn is None], alone=not labelled.rolls)
     rolls = sorted([*unlabelled.rolls, *labelled.rolls], key=lambda logged: logged.line)
-    remarks += [notes.before_first_label(line) for line in lines]
+    remarks += [labelled_lines.before_first_label(line) for line in lines]
     remarks += [words_beside_dice(part) for part in parts]
     return Found(rolls, [*labelled.skipped, *unlabelled.skipped], remarks)

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from village.formats.dicelog.lines import DIE_NAMES, BadLine, Found, Logged, LogLine
+from village.formats.dicelog.log_lines import DIE_NAMES, BadLine, Found, Logged, LogLine
 from village.formats.dicelog.mentions import Mentions, has_a_number, mentions_in
 from village.game.marks import Rolls
 from village.game.rules import LAST_TURN, Roll

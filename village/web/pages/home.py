@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 from starlette.responses import PlainTextResponse, Response
 
-from village.table.coaching import with_coach
+from village.play.turn_instructions import next_turn
+from village.table.add_coaching import with_coach
 from village.table.entry import name_key
-from village.table.turns import next_turn
-from village.web.history import described_for_player
+from village.web.change_texts import described_for_player
+from village.web.results.standings import record_of, records
+from village.web.results.summary import PastGame
 from village.web.site import Visit
-from village.web.standings import record_of, records
-from village.web.store.players import Player
-from village.web.store.saved import NotFound
-from village.web.summary import PastGame
+from village.web.store.player_rows import Player
+from village.web.store.saved_tables import NotFound
 
 GAMES_AT_HOME = 3
 CHANGES_SHOWN = 20

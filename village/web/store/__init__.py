@@ -17,14 +17,14 @@ from village.disk import sync_folder
 from village.reading.scan import Scan
 from village.table.entry import Settled
 from village.table.result import Result
-from village.web.store import photos, saved, settled
+from village.web.store import photo_files, saved_tables, settled_rows
 from village.web.store.changes import AT_TABLE, Action, Change, load_changes
 from village.web.store.editor import Editor
 from village.web.store.merge import Merged, merge
-from village.web.store.photos import Kept, Upload
-from village.web.store.players import Player, load_players
+from village.web.store.photo_files import Kept, Upload
+from village.web.store.player_rows import Player, load_players
 from village.web.store.requests import Keyed, check_is_new
-from village.web.store.saved import AN_EVENING, Listing, Phone, SavedTable, one, timestamp
+from village.web.store.saved_tables import AN_EVENING, Listing, Phone, SavedTable, one, timestamp
 from village.web.store.schema import migrate
 from village.words import Text, VillageError
 
@@ -67,7 +67,7 @@ class Store:
             with self._transaction() as db:
                 due = db.execute("SELECT photo FROM loose_photos WHERE delete_after <= ?", (time.time(),)).fetchall()
             for (photo,) in due:
-                photos.unlink(self.photos, photo)
+                photo_files.unlink(self.photos, photo)
             if due:
                 with self._transaction("IMMEDIATE") as db:
                     db.executemany("DELETE FROM loose_photos WHERE photo = ?", due)
@@ -121,11 +121,11 @@ class Store:
     @contextmanager
     def keeping(self, uploads: list[Upload]) -> Iterator[list[Kept]]:
         """The uploads on disk. Those that no change within this gives to a sheet are deleted again."""
-        names = [photos.new_name() for _ in uploads]
+        names = [photo_files.new_name() for _ in uploads]
         with self._transaction("IMMEDIATE") as db:
-            photos.loosen(db, names, time.time() + UNFINISHED_AFTER_S)
+            photo_files.loosen(db, names, time.time() + UNFINISHED_AFTER_S)
         try:
-            kept = [photos.write(self.photos, name, upload) for name, upload in zip(names, uploads, strict=True)]
+            kept = [photo_files.write(self.photos, name, upload) for name, upload in zip(names, uploads, strict=True)]
             sync_folder(self.photos)
             yield kept
         except Exception:
@@ -137,34 +137,34 @@ class Store:
         with self._transaction() as db:
             loose = {photo for (photo,) in db.execute("SELECT photo FROM loose_photos")}
         for photo in loose.intersection(names):
-            photos.unlink(self.photos, photo)
+            photo_files.unlink(self.photos, photo)
 
     def listings(self, only: Collection[str] | None = None) -> list[Listing]:
         with self._transaction() as db:
-            return saved.load_listings(db, only)
+            return saved_tables.load_listings(db, only)
 
     def stale_tables(self) -> list[tuple[str, str]]:
         with self._transaction() as db:
-            return saved.stale_tables(db)
+            return saved_tables.stale_tables(db)
 
     def settled(self, table: SavedTable) -> dict[str, Settled]:
         with self._transaction() as db:
-            return settled.load_settled(db, table)
+            return settled_rows.load_settled(db, table)
 
     def keep_scores(self, table: SavedTable, results: Mapping[str, Result], summary: str) -> None:
         """Keep a table's summary, and what its sheets are settled as. `results` are by sheet id.
 
         Both are made again at the next scoring, so a full disk or a table deleted meanwhile is no failure.
         """
-        row, settled_rows = (table.id, table.revision, summary), settled.rows_to_keep(table, results)
+        row, new_rows = (table.id, table.revision, summary), settled_rows.rows_to_keep(table, results)
         with suppress(sqlite3.Error):
             with self._transaction() as db:
                 stored = db.execute("SELECT * FROM summaries WHERE table_id = ?", row[:1]).fetchone()
-                stored_rows = settled.stored_rows(db, table)
-            if stored != row or stored_rows != settled_rows:
+                stored_rows = settled_rows.stored_rows(db, table)
+            if stored != row or stored_rows != new_rows:
                 with self._transaction("IMMEDIATE") as db:
                     db.execute("REPLACE INTO summaries VALUES (?, ?, ?)", row)
-                    settled.replace_rows(db, stored_rows, settled_rows)
+                    settled_rows.replace_rows(db, stored_rows, new_rows)
                     # The other games of the evening show it in their standings.
                     others = [(other,) for other in table.evening if other != table.id]
                     db.executemany("UPDATE tables SET version = version + 1 WHERE id = ?", others)
@@ -182,7 +182,7 @@ class Store:
 
     def table_in_play(self, phone: str | None) -> SavedTable | None:
         with self._transaction() as db:
-            return saved.table_in_play(db, phone)
+            return saved_tables.table_in_play(db, phone)
 
     def version(self, table: str) -> int:
         with self._transaction() as db:
@@ -192,11 +192,11 @@ class Store:
         """It changes with anything that a list of games shows."""
         with self._transaction() as db:
             count, changes = one(db.execute("SELECT count(*), coalesce(sum(version), 0) FROM tables"))
-            return f"{count}.{changes}.{len(saved.stale_tables(db))}"
+            return f"{count}.{changes}.{len(saved_tables.stale_tables(db))}"
 
     def table(self, table: str) -> SavedTable:
         with self._transaction() as db:
-            return saved.load_table(db, table)
+            return saved_tables.load_table(db, table)
 
     def table_of(self, sheet: str) -> str:
         with self._transaction() as db:
@@ -205,11 +205,11 @@ class Store:
     def scan(self, photo: str) -> Scan:
         with self._transaction() as db:
             (reading,) = one(db.execute("SELECT reading FROM photos WHERE id = ?", (photo,)))
-        return photos.read(self.photos, photo, reading)
+        return photo_files.read(self.photos, photo, reading)
 
     def phone(self, phone: str | None) -> Phone:
         with self._transaction() as db:
-            return saved.load_phone(db, phone)
+            return saved_tables.load_phone(db, phone)
 
     def players(self) -> dict[str, Player]:
         with self._transaction() as db:

@@ -9,14 +9,14 @@ from collections.abc import Iterable
 
 from village.formats.corrections import correction
 from village.game.board import Village
-from village.table.computer import Strength, played_on
-from village.table.on_screen import game_of
+from village.play.computer_player import Strength, played_on
+from village.play.screen_turn import game_of
 from village.web.store import requests, slots
 from village.web.store.changes import AT_TABLE, Action, Change, Edit, load_changes
-from village.web.store.photos import Kept, loosen
-from village.web.store.players import Player, add_player, forget_unused_players, load_players
+from village.web.store.photo_files import Kept, loosen
+from village.web.store.player_rows import Player, add_player, forget_unused_players, load_players
 from village.web.store.requests import Keyed
-from village.web.store.saved import NotFound, Phone, SavedTable, load_phone, load_table, one, timestamp
+from village.web.store.saved_tables import NotFound, Phone, SavedTable, load_phone, load_table, one, timestamp
 from village.web.store.slots import Held, Place, Slot, answer_place
 
 # A name that is still being typed is saved again within this time.

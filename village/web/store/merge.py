@@ -14,8 +14,8 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from village.game.rules import TURNS
-from village.web.store import settled, slots
-from village.web.store.saved import load_table
+from village.web.store import settled_rows, slots
+from village.web.store.saved_tables import load_table
 from village.web.store.slots import Held, Place, Slot
 
 
@@ -172,7 +172,7 @@ def _as_another_game(backup: sqlite3.Connection, table: str, difference: str, ph
     copy = renamed(table, "tables.id", "rolls.table_id", "guests.table_id", "sheets.table_id")
     # In the same evening, it would count twice in the standings.
     backup.execute("UPDATE tables SET evening = id, follows = NULL WHERE id = ?", (copy,))
-    settled.carry_over(backup, before, load_table(backup, copy))
+    settled_rows.carry_over(backup, before, load_table(backup, copy))
     return copy
 
 

@@ -7,8 +7,8 @@ import sqlite3
 from pathlib import Path
 
 from village.table.entry import name_key
-from village.web.store.players import add_player
-from village.web.store.settled import settle_every_sheet
+from village.web.store.player_rows import add_player
+from village.web.store.settled_rows import settle_every_sheet
 from village.words import Cause, Text, VillageError
 
 # MIGRATIONS[n] takes a database from schema n to n + 1. Released ones never change: add another.

@@ -1,0 +1,28 @@
+"""Reading a user's files within their limits."""
+
+from __future__ import annotations
+
+import stat
+from pathlib import Path
+
+from village.formats.text_decoding import too_large
+from village.words import Text, VillageError
+
+
+def read_bytes(name: str, limit: int) -> bytes:
+    """A file or a pipe. One over the limit is refused without being read."""
+    try:
+        status = Path(name).stat()
+        if not (stat.S_ISREG(status.st_mode) or stat.S_ISFIFO(status.st_mode)):
+            raise VillageError(Text("error.not_a_file", name=name))
+        if status.st_size > limit:
+            raise too_large(name, limit)
+        with Path(name).open("rb") as file:
+            data = file.read() if status.st_size else file.read(limit + 1)
+    except FileNotFoundError:
+        raise VillageError(Text("error.missing", name=name)) from None
+    except OSError as error:
+        raise VillageError(Text("error.unreadable", name=name, cause=error.strerror)) from None
+    if len(data) > limit:
+        raise too_large(name, limit)
+    return data
