@@ -70,8 +70,8 @@ def in_one_hand(game, shapes="HFLS", unused="."):
     return marks
 
 
-def scan_of(*ways_up, own_sheet=True):
-    saved = {"ways_up": [vars(marks) for marks in ways_up], "own_sheet": own_sheet, "advice": None}
+def scan_of(*ways_up, is_our_layout=True):
+    saved = {"ways_up": [vars(marks) for marks in ways_up], "own_sheet": is_our_layout, "advice": None}
     return scan_from_json(saved, [None] * len(ways_up))
 
 

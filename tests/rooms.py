@@ -12,7 +12,7 @@ from urllib.parse import urlencode
 from made_up import scan_of, seen
 
 from village.web.app import make_app
-from village.web.results.saved_scoring import Scorer
+from village.web.results.saved_scoring import TableScorer
 from village.web.site import Site
 from village.web.store import Store
 from village.web.store.photo_files import Upload
@@ -48,7 +48,7 @@ class Room:
 
     def __init__(self, folder):
         self.folder, self.store, self._copies = folder, Store(folder), count()
-        self.site = Site(self.store, Scorer(self.store), intake=Camera())
+        self.site = Site(self.store, TableScorer(self.store), intake=Camera())
         self._app = make_app(self.site)
 
     def request(self, method, address, body=b"", phone="host", **headers):

@@ -28,10 +28,10 @@ from training.simulator.printer import print_page
 from training.simulator.ruled_boards import ruled_board, table_board
 from training.simulator.sheets import annotate, board_cells, keep_clear_of_points, own_cells
 from training.simulator.strokes import line, moved, scribble
+from village.array_type import Array
 from village.game.board import CELLS, COLUMNS, NEIGHBOURS, POINTS, PROJECTS, ROWS
 from village.game.marks import Field
 from village.reading.mark_classes import OBJECTS, Figure, Shape
-from village.scanner.arrays import Array
 from village.scanner.locate.align import NODES_MM
 from village.scanner.recognise import crops
 from village.scanner.recognise.ink import ink_of

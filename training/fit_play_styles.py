@@ -9,11 +9,11 @@ import numpy as np
 from training.simulator import games
 from training.simulator.library import Split
 from training.simulator.strategies import FITTED
+from village.array_type import Array
 from village.game import village_masks
 from village.game.board import PROJECTS
-from village.game.game_state import Position
+from village.game.game_state import GameState
 from village.game.marks import Game
-from village.game.village_masks import Array
 from village.scoring.weighing import choice_model
 
 GAMES_OF_EACH_KIND, PLAY_STYLES, ROUNDS = 300, 10, 25
@@ -23,7 +23,7 @@ SHRINKAGE = 3.0
 
 def _decisions(game: Game) -> Iterator[list[int]]:
     """For each drawing: the cell chosen, then the fields of `Decisions`, the board last."""
-    position = Position(tuple(filter(None, game.rolls)))
+    position = GameState(tuple(filter(None, game.rolls)))
     while not position.is_over:
         moves, turn = position.legal_moves(), position.turn
         own = [move for move in moves if (game.turns[move.cell], game.village.cells[move.cell]) == (turn, move.project)]

@@ -16,8 +16,9 @@ from training.simulator.printed_boards import printed_board
 from training.simulator.printer import print_page
 from training.simulator.ruled_boards import ruled_board
 from training.simulator.sheets import fill_in
+from village.array_type import Array
 from village.game.board import COLUMNS, PROJECTS, ROWS
-from village.scanner.arrays import Array, shrink
+from village.scanner.coordinates import shrink
 from village.scanner.locate.align import NODES_MM
 from village.scanner.recognise.ink import ink_of
 from village.scanner.recognise.networks import GRID_REACH_PX, GRID_STRIDE

@@ -11,8 +11,8 @@ from torch.nn import functional
 from training.examples import PLACES, Examples
 from training.models import FIGURE_COLUMNS, FIGURE_ROWS
 from training.simulator.library import Split
+from village.array_type import Array
 from village.reading.mark_classes import NEUTRAL_COSINE, OBJECTS, SHARPNESS, Cover, Figure, Shape
-from village.scanner.arrays import Array
 from village.scanner.recognise import presence
 from village.scanner.recognise.networks import (
     CELL_EMBEDDING,

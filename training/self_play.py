@@ -19,10 +19,10 @@ from training.simulator.library import Split
 from village.analysis.engine.value_features import describe, mean_turn_score
 from village.analysis.engine.value_network import POINTS_PER_UNIT, Network, outcomes, turn_scores
 from village.analysis.legal_moves import Games
+from village.array_type import Array
 from village.game import village_masks
 from village.game.board import CELLS, PROJECTS
 from village.game.rules import ALL_ROLLS, LAST_TURN, SETUP, TURNS, turn_tasks
-from village.game.village_masks import Array
 
 HIDDEN_LAYERS = (192, 64)
 GAMES_PER_ROUND = 400

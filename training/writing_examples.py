@@ -25,9 +25,10 @@ from training.simulator.player import Player
 from training.simulator.printer import print_page
 from training.simulator.ruled_boards import rule_paper
 from training.simulator.strokes import box, line, resample, warped
+from village.array_type import Array
 from village.game.board import PROJECTS
 from village.reading.mark_classes import Figure
-from village.scanner.arrays import Array, shrink
+from village.scanner.coordinates import shrink
 from village.scanner.recognise import crops
 from village.scanner.recognise.ink import ink_of
 from village.scanner.recognise.networks import FIGURE_HEIGHT_PX, WRITING_REACH_PX

@@ -1,4 +1,4 @@
-"""The game as a program plays it. `Position` and `advise` are public, through the package itself."""
+"""The game as a program plays it. `GameState` and `advise` are public, through the package itself."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class Advice:
 @dataclass(frozen=True)
 class _State:
     # A drawing beside a full column may have served either die, so there is one for each way.
-    ways: tuple[rules.Position, ...] = (rules.Position(()),)
+    ways: tuple[rules.GameState, ...] = (rules.GameState(()),)
     turns: tuple[int | None, ...] = (None,) * len(CELLS)
 
 
@@ -99,7 +99,7 @@ class Position:
         return f"<Position after {len(self._now.rolls)} rolls: {self._now.village}>"
 
     @property
-    def _now(self) -> rules.Position:
+    def _now(self) -> rules.GameState:
         return self._state.ways[0]
 
     @staticmethod

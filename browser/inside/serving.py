@@ -25,7 +25,7 @@ from browser.inside.precompile import TEMPLATES, templates
 from browser.inside.shelf import NotSaved, Shelf
 from village.web.app import make_app
 from village.web.guard import language
-from village.web.results.saved_scoring import Scorer
+from village.web.results.saved_scoring import TableScorer
 from village.web.site import PHONE_COOKIE, Site, Visit
 from village.web.store import Store
 from village.words import Cause, Lang, Text, VillageError, catalogue
@@ -83,7 +83,7 @@ def _catch_up(site: Site) -> bool:
 
 def _new_app(folder: Path) -> Starlette:
     store = Store(folder)
-    app = make_app(Site(store, Scorer(store), intake=BrowserIntake(), templates=TEMPLATES))
+    app = make_app(Site(store, TableScorer(store), intake=BrowserIntake(), templates=TEMPLATES))
     app.add_route("/backup.zip", _backup)
     app.add_route("/restore", _restore, methods=["POST"])
     return app
@@ -98,7 +98,7 @@ async def _restore(request: Request) -> Response:
     site = Visit(request).site
     merged = backup.restore(await request.body(), site.store)
     # A table that was deleted comes back with revisions that the scorer has seen before.
-    site.scorer = Scorer(site.store)
+    site.scorer = TableScorer(site.store)
     return JSONResponse({"location": f"/?{urlencode(merged._asdict())}"})
 
 

@@ -12,7 +12,7 @@ from village.analysis.engine.value_network import WEIGHTS
 from village.analysis.hindsight.best_change import legal_total
 from village.game import village_masks
 from village.game.board import Project, Village
-from village.game.game_state import Position
+from village.game.game_state import GameState
 from village.game.marks import Game
 from village.game.rules import ALL_ROLLS, LAST_TURN, Roll
 from village.play.computer_player import Strength, played_on
@@ -27,7 +27,7 @@ def endings(position):
 
 def reached(seed, turn, carelessness=5):
     rng = np.random.default_rng(seed)
-    position = Position(games.random_rolls(rng))
+    position = GameState(games.random_rolls(rng))
     while position.turn < turn:
         position = move_choice.play_turn(position, carelessness, rng)
     return position
@@ -108,11 +108,11 @@ def test_the_engines_own_game_loses_nothing_and_is_praised():
     ],
 )
 def test_a_reason_is_in_the_games_words(played, best, said):
-    ends = (Position((Roll(3, 4),) * 10, Village.parse(text), turn=4) for text in (played, best))
+    ends = (GameState((Roll(3, 4),) * 10, Village.parse(text), turn=4) for text in (played, best))
     assert said in reason_for(*ends, 0).say()
 
 
 def test_a_bonus_that_is_better_kept_is_named():
-    played = Position((Roll(3, 4),) * 10, turn=4, bonuses_used=frozenset([Project.LAKE]))
+    played = GameState((Roll(3, 4),) * 10, turn=4, bonuses_used=frozenset([Project.LAKE]))
     best = replace(played, bonuses_used=frozenset([Project.HOUSE]))
     assert reason_for(played, best, 0).say() == "it keeps a lake for a later bonus"

@@ -24,5 +24,5 @@ def test_a_scan_comes_back_whole():
         covers = {Mark(Field.DRAWING, 7): Cover.DIE, Mark(Field.TURN, 7): Cover.EDGE, Mark(Field.ROLL, 3): Cover.FINGER}
         scan = replace(scan, views=tuple(replace(view, covers=covers) for view in scan.views))
         again = scan_from_json(json.loads(json.dumps(scan_to_json(scan))), [None] * len(scan.views))
-        assert (again.views, again.own_sheet, again.advice) == (scan.views, scan.own_sheet, scan.advice)
+        assert (again.views, again.is_our_layout, again.advice) == (scan.views, scan.is_our_layout, scan.advice)
         assert any(seen.embedding and seen.colour for seen in again.views[0].drawings)

@@ -6,7 +6,7 @@ import pytest
 
 from village.formats.record_reader import parse_record
 from village.game.board import CELL_NAMES, Project, Village
-from village.game.game_state import Illegal, Placement, Position, check_game
+from village.game.game_state import GameState, Illegal, Placement, check_game
 from village.game.marks import Field, Mark
 from village.game.rules import BONUS, Roll, Task
 
@@ -29,39 +29,39 @@ def after(position, *drawings):
 
 
 def test_the_setup_takes_two_different_basic_projects_one_in_each_column():
-    position = Position((Roll(2, 5),))
+    position = GameState((Roll(2, 5),))
     assert offered(position) == {"H": "25", "F": "25", "L": "25"}
     assert offered(after(position, "A5=L")) == {"H": "2", "F": "2"}
     assert after(position, "A5=L", "C2=H").is_over
 
 
 def test_doubles_build_once_and_then_a_square_anywhere():
-    position = Position((Roll(1, 2), Roll(4, 4)), turn=1)
+    position = GameState((Roll(1, 2), Roll(4, 4)), turn=1)
     assert offered(position) == {"H": "4"}
     assert offered(after(position, "A4=H")) == {"S": "123456"}
 
 
 def test_the_bonus_comes_last_and_each_project_only_once():
-    position = Position((Roll(1, 2),) * 7, turn=6, bonuses_used=frozenset([Project.LAKE]))
+    position = GameState((Roll(1, 2),) * 7, turn=6, bonuses_used=frozenset([Project.LAKE]))
     assert offered(position) == {"H": "2", "F": "1"}
     assert offered(after(position, "A1=F", "A2=H")) == {"H": "123456", "F": "123456"}
 
 
 def test_a_full_column_passes_its_drawing_to_the_emptier_neighbour():
     village = Village.parse(".HL... .HL... ..L... ..L... ..L...")
-    assert offered(Position((Roll(1, 2), Roll(1, 3)), village, turn=1)) == {"H": "4", "L": "1"}
+    assert offered(GameState((Roll(1, 2), Roll(1, 3)), village, turn=1)) == {"H": "4", "L": "1"}
 
 
 def test_a_turn_scores_when_its_last_drawing_is_made():
     village = Village.parse("..FF.. ....L. ...F.. ...... ......")
-    position = after(Position((Roll(1, 2), Roll(2, 4)), village, turn=1), "B4=F", "E2=H")
+    position = after(GameState((Roll(1, 2), Roll(2, 4)), village, turn=1), "B4=F", "E2=H")
     assert (position.turn_scores, position.total) == ((6,), 6)
 
 
 def test_an_illegal_move_is_refused():
     for move in (Placement(0, Project.HOUSE, Task(None, 1)), Placement(1, Project.HOUSE, BONUS)):
         with pytest.raises(ValueError, match="not legal"):
-            Position((Roll(2, 5),)).play(move)
+            GameState((Roll(2, 5),)).play(move)
 
 
 def test_independently_scored_games_play_forward_to_their_scores():

@@ -134,7 +134,7 @@ def grid_of(signs, shape="*"):
     marks = seen(Game(GAME.village))
     marks.digits, marks.drawings = {}, [probabilities("drawings", "." if sign is None else shape) for sign in signs]
     marks.looks["drawings"] = [None if sign is None else embedding(sign, cell) for cell, sign in enumerate(signs)]
-    return scan_of(marks, own_sheet=False)
+    return scan_of(marks, is_our_layout=False)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from tables import game_of
 
 from village.game.marks import Field, Mark
 from village.reading.lists.list_finder import dice_and_scores, dice_lists
-from village.reading.lists.word_grouping import Sighting
+from village.reading.lists.word_grouping import FoundFigure
 from village.reading.village_resemblance import may_be_figures
 
 DICE = "35 22 61 44 12 56 33 41 25 63"
@@ -58,7 +58,7 @@ LAYOUTS = {
 
 def figures(text):
     return [
-        Sighting(0.7 * column, 1.7 * row, 0.6, 1.0, tuple(probabilities("digits", sign.replace("-", "/"))))
+        FoundFigure(0.7 * column, 1.7 * row, 0.6, 1.0, tuple(probabilities("digits", sign.replace("-", "/"))))
         for row, line in enumerate(text.splitlines())
         for column, sign in enumerate(line)
         if sign != " "

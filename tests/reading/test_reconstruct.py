@@ -120,5 +120,5 @@ def test_a_score_in_the_left_hand_box_counts():
 def test_the_dice_tell_which_way_is_up():
     marks = seen(without_turns(GAME))
     upside_down = replace(marks, drawings=marks.drawings[::-1])
-    reading = Reader().read(Entry("photo", scan_of(upside_down, replace(marks, cost=2), own_sheet=False)))
+    reading = Reader().read(Entry("photo", scan_of(upside_down, replace(marks, cost=2), is_our_layout=False)))
     assert (reading.doubts, reading.game.village, reading.breakdown.total) == ((), GAME.village, GAME.total)

@@ -25,8 +25,8 @@ def after(turn, game=GAME):
     return seen(Game(Village(tuple(cells))))
 
 
-def told(photos, own_sheet=True):
-    entries = [Entry(f"{n}.jpg", scan_of(marks, own_sheet=own_sheet)) for n, marks in enumerate(photos)]
+def told(photos, is_our_layout=True):
+    entries = [Entry(f"{n}.jpg", scan_of(marks, is_our_layout=is_our_layout)) for n, marks in enumerate(photos)]
     return score_table([as_one_entry(entries)[0].answered(DICE)])[0]
 
 
@@ -60,7 +60,7 @@ def test_smudges_do_not_move_a_photo_to_a_later_turn():
 def test_a_board_taken_upside_down_is_turned_round():
     photos = [after(turn) for turn in range(10)]
     photos[2].drawings.reverse()
-    assert told([replace(photo, digits={}) for photo in photos], own_sheet=False).total == GAME.total
+    assert told([replace(photo, digits={}) for photo in photos], is_our_layout=False).total == GAME.total
 
 
 def test_a_drawing_that_was_moved_counts_where_it_ends():

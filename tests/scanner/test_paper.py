@@ -81,14 +81,14 @@ def test_ink_is_measured_beyond_what_every_cell_has():
     crops = np.zeros((30, 64, 64), np.uint8)
     crops[:, 30] = 200
     crops[3, 12:22, 20:24], crops[4, 12:22, 20:30] = 180, 40
-    amount, strength = CellInk(crops, own_sheet=False).beyond_lines
+    amount, strength = CellInk(crops, is_our_layout=False).beyond_lines
     assert (amount[2:5].tolist(), strength[2:5].tolist()) == ([0, 40, 100], [0, 180, 40])
 
 
 def test_a_boards_points_are_no_ink_but_the_same_figure_in_other_cells_is():
     crops = np.zeros((30, 64, 64), np.uint8)
     crops[[CELL_NAMES.index(name) for name in ("A1", "A6", "E1", "E6", "A2")], 25:35, 30:34] = 180
-    assert np.flatnonzero(CellInk(crops, own_sheet=False).beyond_points.amount).tolist() == [CELL_NAMES.index("A2")]
+    assert np.flatnonzero(CellInk(crops, is_our_layout=False).beyond_points.amount).tolist() == [CELL_NAMES.index("A2")]
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -7,7 +7,7 @@ import pytest
 from tables import ROLLS
 
 from village.game.board import CELL_NAMES, Project, score_row
-from village.game.game_state import Position
+from village.game.game_state import GameState
 from village.game.rules import Roll, active_row
 from village.scoring.findings import Finding, Slip
 from village.sheet import taught_rules
@@ -43,7 +43,7 @@ def test_the_docs_have_the_same_rules():
 
 
 def test_the_example_is_a_legal_turn_and_says_what_is_so():
-    position = Position((taught_rules.EXAMPLE_ROLL,) * 5, taught_rules.EXAMPLE_START, taught_rules.EXAMPLE_TURN)
+    position = GameState((taught_rules.EXAMPLE_ROLL,) * 5, taught_rules.EXAMPLE_START, taught_rules.EXAMPLE_TURN)
     for built in taught_rules.EXAMPLE_BUILT.items():
         position = position.play(next(move for move in position.legal_moves() if move[:2] == built))
     assert (

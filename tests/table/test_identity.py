@@ -169,9 +169,9 @@ def test_an_unclear_roll_is_pooled_from_the_way_up_that_the_sheet_was_read():
     upright, upside_down = seen(game), seen(replace(game, rolls=(ROLLS[0], *ROLLS[:0:-1])))
     upside_down.drawings.reverse()
     upright.cost = 1.0
-    entry = Entry("photo", scan_of(upside_down, upright, own_sheet=False))
+    entry = Entry("photo", scan_of(upside_down, upright, is_our_layout=False))
     reading = Reader().read(entry)
-    assert reading.way_up == 1
+    assert reading.view_index == 1
     pool, unsettled = DicePool(), Mark(Field.ROLL, 1)
     pool.add(entry, replace(reading, game=reading.game.with_mark(unsettled, None)))
     assert pool.rolls[1] == ROLLS[1] != ROLLS[9]

@@ -16,7 +16,7 @@ import pytest
 from training.benchmarks.serving import Server
 from village.web import network
 from village.web.app import make_app
-from village.web.results.saved_scoring import Scorer
+from village.web.results.saved_scoring import TableScorer
 from village.web.site import Site
 from village.web.store import Store
 
@@ -27,7 +27,7 @@ def test_a_script_is_a_script_whatever_the_system_says(tmp_path, monkeypatch):
     mimetypes.init()
     for suffix in (".js", ".css"):
         monkeypatch.setitem(mimetypes.types_map, suffix, "text/plain")
-    app, sent = make_app(Site(store := Store(tmp_path), Scorer(store))), []
+    app, sent = make_app(Site(store := Store(tmp_path), TableScorer(store))), []
 
     async def send(message):
         sent.append(message)

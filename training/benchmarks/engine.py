@@ -19,12 +19,12 @@ from training.simulator.strategies import FITTED, HELD_OUT
 from village.analysis.engine import move_choice
 from village.analysis.engine.coach import coach
 from village.analysis.hindsight.best_change import legal_total
+from village.array_type import Array
 from village.formats.input_entries import entries_of
 from village.game.board import Village
-from village.game.game_state import Position
+from village.game.game_state import GameState
 from village.game.marks import Game
 from village.game.rules import ALL_ROLLS, LAST_TURN
-from village.game.village_masks import Array
 from village.play.computer_player import Strength, played_on
 from village.table.add_coaching import with_coach
 from village.table.table_scoring import score_table
@@ -75,7 +75,7 @@ def luck(pool: ProcessPoolExecutor, split: Split, count: int) -> None:
 def _last_turns(split: Split, seed: int) -> list[float]:
     """The network's error after turn 8, and what its choice in turn 8 loses, against the exact solution."""
     rng = split.rng(22, 2, seed)
-    position = Position(games.random_rolls(rng))
+    position = GameState(games.random_rolls(rng))
     carelessness = rng.choice([0, 3])
     while position.turn < LAST_TURN - 1:
         position = move_choice.play_turn(position, carelessness, rng)

@@ -15,7 +15,7 @@ from training.simulator.camera import HARD, photograph
 from training.simulator.library import Split
 from training.simulator.player import Player
 from training.simulator.sheets import played_sheet
-from village.scanner.arrays import Array
+from village.array_type import Array
 
 BEYOND = replace(HARD, tilt_degrees=50, bend=0.06, shadow=0.8, blur_px=2.6, fill=(0.45, 0.97), quality=(35, 55))
 PHOTOS, SHOWN = 100, 6

@@ -9,8 +9,8 @@ import numpy as np
 
 import village
 from training.workspace import arguments
+from village.array_type import Array
 from village.reading.mark_classes import Figure
-from village.scanner.arrays import Array
 from village.scanner.recognise import crops, networks
 from village.scanner.recognise.ink import ink_of
 

@@ -23,10 +23,10 @@ from training.simulator.player import Player
 from training.simulator.real_cells import RealCells, on_a_plain_grid, on_our_sheet, real_cells
 from training.simulator.ruled_boards import table_board
 from training.simulator.sheets import BOARDS, board_with_lists, played_board, played_on, played_sheet, turn_by_turn
+from village.array_type import Array
 from village.game.marks import NO_ROLLS, Field, Game, Mark, Value
 from village.game.rule_variants import Building, Counting
 from village.game.rules import FACES, TURNS, Roll
-from village.scanner.arrays import Array
 
 # Habits that show only in the scores, and those that show only in the turn numbers.
 IN_SCORES = {

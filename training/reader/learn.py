@@ -12,11 +12,11 @@ from numpy.random import Generator
 
 from training.reader.cases import Case
 from training.simulator.habits import UNTRAINED, Habit
+from village.array_type import Array
 from village.game.marks import Field, Mark, Value
 from village.game.rules import Roll
 from village.reading import learnt_functions
 from village.reading.costs import COSTS, FITTED
-from village.reading.learnt_functions import Array
 from village.reading.mark_classes import Shape
 from village.reading.marks.drawing_costs import EMPTY, MEANINGS, UNLABELLED, Drawings
 from village.reading.marks.figure_costs import STROKE, WRITTEN, Figures

@@ -12,8 +12,8 @@ from training.simulator.library import Split
 from training.simulator.pens import BRIGHT, Paper, Pen
 from training.simulator.player import Player
 from training.simulator.strokes import line, resample, smooth
+from village.array_type import Array
 from village.game.board import COLUMNS, ROWS
-from village.scanner.arrays import Array
 from village.sheet.layout import Box
 
 

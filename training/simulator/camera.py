@@ -9,7 +9,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from village.scanner.arrays import Array, project, shrink
+from village.array_type import Array
+from village.scanner.coordinates import project, shrink
 
 MESH_PX = 8
 

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from village.analysis.hindsight.best_change import turn_points
 from village.game.board import BASIC, CELLS, COLUMNS, POINTS, Project, Village, score_squares
-from village.game.game_state import Position
+from village.game.game_state import GameState
 from village.game.marks import Field, Game, Mark
 from village.game.rules import BONUS_TURNS, SETUP, TURNS, Roll
 
@@ -20,7 +20,7 @@ def random_rolls(rng: Generator) -> tuple[Roll, ...]:
 def play(rng: Generator, rolls: tuple[Roll, ...] | None = None) -> Game:
     """A legal game with everything written down. The player leans towards points and groups, as people do."""
     rolls = rolls or random_rolls(rng)
-    position, turns, greed = Position(rolls), dict[int, int](), rng.uniform(0, 1.5)
+    position, turns, greed = GameState(rolls), dict[int, int](), rng.uniform(0, 1.5)
     setup, bonuses = ([BASIC[index] for index in rng.permutation(len(BASIC))] for _ in range(2))
     for turn, roll in enumerate(rolls):
         tasks = position.tasks_left()

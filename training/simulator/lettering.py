@@ -15,7 +15,7 @@ from training.simulator import shapes
 from training.simulator.library import Split
 from training.simulator.pens import Paper, Pen
 from training.simulator.strokes import curve, moved, unit
-from village.scanner.arrays import Array
+from village.array_type import Array
 
 # Fonts that come with reportlab; "" is hand lettering. The test styles use type that training never sees.
 FONTS = {

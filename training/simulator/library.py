@@ -15,7 +15,7 @@ import numpy as np
 from numpy.random import Generator
 
 from training.simulator.strokes import Strokes, resample, smooth, unit
-from village.scanner.arrays import Array
+from village.array_type import Array
 
 
 class Split(StrEnum):

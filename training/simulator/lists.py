@@ -17,9 +17,9 @@ from training.simulator.pens import Paper
 from training.simulator.player import Player
 from training.simulator.ruled_boards import rule_paper
 from training.simulator.strokes import line, resample, warped
+from village.array_type import Array
 from village.game.marks import Game
 from village.game.rules import TURNS
-from village.scanner.arrays import Array
 from village.sheet.layout import Box
 
 # A line for each turn, in 1, 2 or 3 blocks side by side; a row for each kind of number, in 1 or 2 bands; or run on.

@@ -12,8 +12,8 @@ from numpy.random import Generator
 from training.simulator.boards import rounded
 from training.simulator.pens import BRIGHT, Paper
 from training.simulator.strokes import box, leaning, line, moved
+from village.array_type import Array
 from village.reading.mark_classes import OBJECTS, Cover
-from village.scanner.arrays import Array
 from village.sheet.layout import Box
 from village.sheet.symbols import PIPS
 

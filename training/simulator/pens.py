@@ -13,7 +13,7 @@ from numpy.random import Generator
 
 from training.simulator.library import Glyph
 from training.simulator.strokes import Strokes, extent, moved, scribble
-from village.scanner.arrays import Array
+from village.array_type import Array
 from village.sheet.layout import Box
 
 KINDS = ("ballpoint", "pencil", "felt tip", "crayon")

@@ -14,8 +14,8 @@ from training.simulator.lettering import FONTS, WORDS, print_ink, stamp
 from training.simulator.library import Split
 from training.simulator.pens import BRIGHT, Paper, Pen, centred
 from training.simulator.strokes import box, leaning, line, moved, resample, warped
+from village.array_type import Array
 from village.game.board import COLUMNS, POINTS, PROJECTS, ROW_SUMS, ROWS
-from village.scanner.arrays import Array
 from village.sheet.symbols import PIPS
 
 FRAMES, LINES, LABELS = ("double", "single", "none"), ("full", "ticks", "dashed"), ("signpost", "tag", "plain", "round")

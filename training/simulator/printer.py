@@ -8,7 +8,7 @@ import pypdfium2
 from numpy.random import Generator
 
 from training.simulator.pens import Paper
-from village.scanner.arrays import Array
+from village.array_type import Array
 from village.sheet.pages import Page
 from village.sheet.pdf import sheet_pdf
 from village.words import Lang

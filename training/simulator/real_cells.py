@@ -15,8 +15,8 @@ from numpy.random import Generator
 from training.simulator.library import CELL_PREFIX, Library
 from training.simulator.printer import print_page
 from training.simulator.sheets import own_cells
+from village.array_type import Array
 from village.game.board import COLUMNS, PROJECTS, ROWS, Village
-from village.scanner.arrays import Array
 from village.sheet import pages
 
 # At least this much of any cell is bare paper.

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from village.scanner.arrays import Array
+from village.array_type import Array
 
 SIDE_PX = 96
 

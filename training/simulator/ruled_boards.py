@@ -17,8 +17,8 @@ from training.simulator.library import Split
 from training.simulator.pens import Pen, centred, random_pen
 from training.simulator.player import Player
 from training.simulator.strokes import Strokes, curve, moved, warped
+from village.array_type import Array
 from village.game.board import COLUMNS, POINTS, ROW_SUMS, ROWS
-from village.scanner.arrays import Array
 from village.sheet.layout import Box
 
 # Writes a text, centred on x and y, at a height.

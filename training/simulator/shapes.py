@@ -6,8 +6,8 @@ import numpy as np
 from numpy.random import Generator
 
 from training.simulator.strokes import Strokes, box, curve, freehand, leaning, line, moved, unit
+from village.array_type import Array
 from village.game.board import Project
-from village.scanner.arrays import Array
 
 
 def ring(rng: Generator, lumpy: float = 0.0, turns: float = 1.0) -> Array:

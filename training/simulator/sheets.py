@@ -22,10 +22,10 @@ from training.simulator.printed_boards import printed_board
 from training.simulator.printer import print_page
 from training.simulator.ruled_boards import ruled_board
 from training.simulator.strokes import curve, line, unit, warped
+from village.array_type import Array
 from village.game.board import BASIC, CELL_NAMES, CELLS, NEIGHBOURS, POINTS, SQUARE_POINTS
 from village.game.marks import Game
 from village.game.rules import TURNS, Roll
-from village.scanner.arrays import Array
 from village.sheet import pages
 from village.sheet.layout import CELL_BOXES, FIELDS, GRID, NUMBER_BOXES
 

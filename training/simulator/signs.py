@@ -5,7 +5,7 @@ from numpy.random import Generator
 
 from training.simulator.shapes import parse_form, ring
 from training.simulator.strokes import Strokes, box, curve, leaning, line, moved, unit
-from village.scanner.arrays import Array
+from village.array_type import Array
 from village.sheet.symbols import PIPS
 
 # In the notation of `shapes.DIGIT_FORMS`. I, O and X are left out: they are a line, a lake and a cross.

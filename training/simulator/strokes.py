@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from village.scanner.arrays import Array
+from village.array_type import Array
 
 Strokes = list[Array]
 

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.random import Generator
 
 from training.simulator.camera import KITCHEN, Photo, photograph
-from village.scanner.arrays import Array, shrink
+from village.array_type import Array
+from village.scanner.coordinates import shrink
 from village.scanner.video.tracking import FRAME_PX
 
 # As often as the page looks.

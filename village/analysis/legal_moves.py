@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from village.array_type import Array
 from village.game import village_masks
 from village.game.board import BASIC, COLUMNS, PROJECTS, ROWS
 from village.game.rules import BONUS, SETUP, Task, open_columns
-from village.game.village_masks import Array
 
 
 @dataclass(frozen=True)

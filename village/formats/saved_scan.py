@@ -15,7 +15,7 @@ from village.game.board import CELL_NAMES, CELLS
 from village.game.marks import Field, Mark
 from village.game.rules import TURNS
 from village.reading.mark_classes import FIGURE_VALUES, Cover, Shape
-from village.reading.scan import Advice, Edges, Prediction, Scan, View
+from village.reading.scan import Edges, PhotoAdvice, Prediction, Scan, View
 
 SCAN_FORMAT = 4
 # The names of each mark's boxes. Only a roll has two.
@@ -35,7 +35,7 @@ _MARKS = {
 def scan_to_json(scan: Scan) -> dict[str, Any]:
     """Without its pictures."""
     views = [_view_to_json(view) for view in scan.views]
-    return {"format": SCAN_FORMAT, "ways_up": views, "own_sheet": scan.own_sheet, "advice": scan.advice}
+    return {"format": SCAN_FORMAT, "ways_up": views, "own_sheet": scan.is_our_layout, "advice": scan.advice}
 
 
 def _view_to_json(view: View) -> dict[str, Any]:
@@ -60,7 +60,7 @@ def _view_to_json(view: View) -> dict[str, Any]:
 def scan_from_json(saved: dict[str, Any], pictures: Sequence[bytes | None]) -> Scan:
     """Of any format. `pictures` has one for each way up."""
     views = tuple(_view_from_json(way, picture) for way, picture in zip(saved["ways_up"], pictures, strict=True))
-    return Scan(views, saved["own_sheet"], saved["advice"] and Advice(saved["advice"]))
+    return Scan(views, saved["own_sheet"], saved["advice"] and PhotoAdvice(saved["advice"]))
 
 
 def _view_from_json(way: dict[str, Any], picture: bytes | None) -> View:

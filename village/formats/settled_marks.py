@@ -21,7 +21,7 @@ def marks_to_json(settled: SettledMarks) -> dict[str, Any]:
     return {
         "marks": marks,
         "borrowed_rolls": settled.borrowed_rolls,
-        "way_up": settled.way_up,
+        "way_up": settled.view_index,
         "overruled": [[correction(one.mark, one.ink), one.only_fit] for one in settled.overruled],
         "habits": sorted(settled.habits),
         "summed_rolls": settled.summed_rolls,
@@ -35,7 +35,7 @@ def marks_from_json(saved: dict[str, Any]) -> SettledMarks:
     return SettledMarks(
         game=game,
         borrowed_rolls=tuple(saved["borrowed_rolls"]),
-        way_up=saved["way_up"],
+        view_index=saved["way_up"],
         overruled=tuple(Overruled(*_parsed(ink), only_fit) for ink, only_fit in saved["overruled"]),
         habits=frozenset(map(Habit, saved["habits"])),
         summed_rolls=tuple(saved["summed_rolls"]),

@@ -25,7 +25,7 @@ class Placement(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Position:
+class GameState:
     """A game in progress. `rolls` starts with the setup, and the game is over when they run out."""
 
     rolls: tuple[Roll, ...]
@@ -70,14 +70,14 @@ class Position:
             for cell in self._cells_for(task)
         ]
 
-    def play(self, move: Placement) -> Position:
+    def play(self, move: Placement) -> GameState:
         """The position after a legal move, with the turn scored if that ends it. Raises ValueError on any other."""
         if move not in self.legal_moves():
             raise ValueError(f"{move} is not legal in turn {self.turn} of {self.village}")
         after = self.with_drawing(move)
         return after if after.tasks_left() else after._end_turn()
 
-    def with_drawing(self, move: Placement) -> Position:
+    def with_drawing(self, move: Placement) -> GameState:
         """Still in this turn, even if nothing is left of it."""
         after = replace(self, village=self.village.with_drawing(move.cell, move.project), drawn=(*self.drawn, move))
         return replace(after, bonuses_used=self.bonuses_used | {move.project}) if move.task == BONUS else after
@@ -92,7 +92,7 @@ class Position:
         columns = range(COLUMNS) if task.column is None else open_columns(task.column, self.village.room())
         return [cell for cell in CELLS if cell % COLUMNS in columns and not self.village.cells[cell]]
 
-    def _end_turn(self) -> Position:
+    def _end_turn(self) -> GameState:
         offers = self.offers
         if self.turn != SETUP:
             rows = rows_on_offer(self.rolls[self.turn])
@@ -108,9 +108,9 @@ class Illegal:
     cells: tuple[int, ...]
 
 
-def check_game(game: Game) -> Position | Illegal:
+def check_game(game: Game) -> GameState | Illegal:
     """Play a game that has all its rolls and turn numbers, and return where it ends."""
-    position = Position(tuple(roll for roll in game.rolls if roll))
+    position = GameState(tuple(roll for roll in game.rolls if roll))
     drawn = game.village.drawn()
     if None in game.rolls or any(game.turns[cell] is None for cell in drawn):
         raise ValueError("only a game with every roll and every turn number can be played forward")
@@ -124,7 +124,7 @@ def check_game(game: Game) -> Position | Illegal:
     return position
 
 
-def ways_to_draw(position: Position, cells: Sequence[int], village: Village) -> Iterator[Position]:
+def ways_to_draw(position: GameState, cells: Sequence[int], village: Village) -> Iterator[GameState]:
     """Each legal way to draw these cells of the village next."""
     if not cells:
         yield position

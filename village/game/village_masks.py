@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cache
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from village.array_type import Array
 from village.game.board import (
     BASIC,
     CELLS,
@@ -22,7 +21,6 @@ from village.game.board import (
     Village,
 )
 
-Array = NDArray[Any]
 SQUARE = PROJECTS.index(Project.SQUARE)
 
 

@@ -6,7 +6,7 @@ import zlib
 from enum import StrEnum, auto
 
 from village.game.board import CELLS
-from village.game.game_state import Position, ways_to_draw
+from village.game.game_state import GameState, ways_to_draw
 from village.game.marks import Game
 from village.game.rules import SETUP, Roll
 from village.play.turn_instructions import next_turn
@@ -33,7 +33,7 @@ def played_on(game: Game, strength: Strength, seed: str) -> Game:
     from village.analysis.engine.move_choice import play_turn
 
     rolls = tuple(roll or ANY_SETUP for roll in game.rolls[: next_turn(game.rolls)])
-    position, turns, is_as_before = Position(rolls), dict[int, int](), True
+    position, turns, is_as_before = GameState(rolls), dict[int, int](), True
     for turn in range(SETUP, len(rolls)):
         cells = [cell for cell in game.village.drawn() if game.turns[cell] == turn]
         is_as_before &= len(cells) == len(position.tasks_left())

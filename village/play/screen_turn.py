@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from village.game.board import CELLS, PROJECTS, Project, Village
-from village.game.game_state import Position, ways_to_draw
+from village.game.game_state import GameState, ways_to_draw
 from village.game.marks import Field, Game, Rolls
 from village.game.rules import ALL_ROLLS, BONUS, BONUS_TURNS, SETUP, TURNS, Roll, dice_tasks
 from village.reading.sheet_reading import Answers
@@ -24,7 +24,7 @@ class OpenTurn:
     drawn: tuple[int, ...]
     outdated: tuple[int, ...]
     # One for each way that the drawings so far can answer the roll.
-    positions: tuple[Position, ...]
+    positions: tuple[GameState, ...]
 
     @cached_property
     def legal_cells(self) -> dict[Project, list[int]]:
@@ -96,16 +96,16 @@ def _is_done(game: Game, turn: int) -> bool:
     return is_whole and (turn != _latest_turn(game) or bool(_ways_so_far(game, turn)))
 
 
-def _starts(game: Game, turn: int) -> tuple[Position, ...]:
+def _starts(game: Game, turn: int) -> tuple[GameState, ...]:
     """A table may have nine rolls and no setup, which is then any legal one."""
     roll, village = game.rolls[turn], _without(game.village, _cells_from(game, turn))
     return tuple(
-        Position((dice,) * (turn + 1), village, turn, bonuses_used=_bonuses_before(game, turn))
+        GameState((dice,) * (turn + 1), village, turn, bonuses_used=_bonuses_before(game, turn))
         for dice in ([roll] if roll else ALL_ROLLS)
     )
 
 
-def _ways_so_far(game: Game, turn: int) -> tuple[Position, ...]:
+def _ways_so_far(game: Game, turn: int) -> tuple[GameState, ...]:
     cells = _cells_of(game, turn)
     if len(cells) > drawings_in(turn):
         return ()

@@ -15,7 +15,7 @@ from village.reading.habits import impossible_scores
 from village.reading.hypotheses import Hypothesis
 from village.reading.sheet_reading import Habit
 from village.scoring.evidence import BREAK
-from village.scoring.search.order_graph import Move, Orders
+from village.scoring.search.order_graph import OrderMove, Orders
 from village.scoring.search.plans import Fault
 
 
@@ -87,7 +87,7 @@ def games_in(orders: Orders, hypothesis: Hypothesis) -> Iterator[Candidate]:
         paths_seen.add(identity)
 
 
-def _candidate(game: Game, path: list[Move], cost: float, hypothesis: Hypothesis) -> Candidate:
+def _candidate(game: Game, path: list[OrderMove], cost: float, hypothesis: Hypothesis) -> Candidate:
     points, habits = sum(move.counted for move in path), hypothesis.habits
     slips = sum(bool(move.step.fault) + len(move.left_over) + move.is_miscounted for move in path)
     slips += hypothesis.rules != RULEBOOK
@@ -111,7 +111,7 @@ def _plausible_turns(orders: Orders, hypothesis: Hypothesis) -> list[set[int]]:
     return turns
 
 
-def _windows(game: Game, path: list[Move], plausible_turns: list[set[int]]) -> tuple[Window, ...]:
+def _windows(game: Game, path: list[OrderMove], plausible_turns: list[set[int]]) -> tuple[Window, ...]:
     built = {move.cell: {move.step.turn} for move in path}
     turns = (plausible | built.get(cell, set()) for cell, plausible in enumerate(plausible_turns))
     return tuple(
@@ -144,7 +144,7 @@ class _Scored(NamedTuple):
     counted_right: bool
 
 
-def _claim(move: Move, hypothesis: Hypothesis) -> _Drew | _Forgot | _Scored:
+def _claim(move: OrderMove, hypothesis: Hypothesis) -> _Drew | _Forgot | _Scored:
     step = move.step
     if move.cell is not None:
         number = hypothesis.turn_numbers[move.cell]
@@ -155,9 +155,9 @@ def _claim(move: Move, hypothesis: Hypothesis) -> _Drew | _Forgot | _Scored:
     return _Scored(step.turn, step.roll, move.written, move.counted == move.written)
 
 
-def _cheapest_move_for_each_claim(orders: Orders, hypothesis: Hypothesis) -> list[Move]:
+def _cheapest_move_for_each_claim(orders: Orders, hypothesis: Hypothesis) -> list[OrderMove]:
     """The cheapest first. A game's last move also claims, of each cell that was never built, that it is empty."""
-    cheapest: dict[object, Move] = {}
+    cheapest: dict[object, OrderMove] = {}
     for move in sorted(orders.moves, key=orders.excess):
         cheapest.setdefault(_claim(move, hypothesis), move)
         for cell in move.unbuilt:
@@ -165,7 +165,7 @@ def _cheapest_move_for_each_claim(orders: Orders, hypothesis: Hypothesis) -> lis
     return list(cheapest.values())
 
 
-def _game_of(path: list[Move], hypothesis: Hypothesis) -> Game:
+def _game_of(path: list[OrderMove], hypothesis: Hypothesis) -> Game:
     """What the sheet says if it was built in this order."""
     plain, turn_slip = hypothesis.plainest, hypothesis.sheet.costs.turn_slip
     cells: list[Project | None] = [None] * len(CELLS)
@@ -184,7 +184,7 @@ def _game_of(path: list[Move], hypothesis: Hypothesis) -> Game:
     return replace(plain, village=Village(tuple(cells)), rolls=tuple(rolls), turns=tuple(turns), scores=tuple(scores))
 
 
-def _with_other_turn_numbers(game: Game, path: list[Move], hypothesis: Hypothesis) -> Iterator[tuple[Game, float]]:
+def _with_other_turn_numbers(game: Game, path: list[OrderMove], hypothesis: Hypothesis) -> Iterator[tuple[Game, float]]:
     """A turn number that does not fit was misread or miswritten. The search took the likelier; here is the other."""
     costs = hypothesis.sheet.costs
     for move in path:

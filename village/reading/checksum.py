@@ -46,7 +46,7 @@ def read_sums(game: Game, points: int, hypothesis: Hypothesis) -> Sums:
         # With the scores left out of the search, the total is all that can vouch for the game.
         cost += total.cost if sheet.total else BREAK
     # Beside another board nothing says that a number is the total, so a wrong one is not put to the player.
-    is_total = sheet.own_sheet or total.number == expected or Mark(Field.TOTAL) in sheet.answers
+    is_total = sheet.is_our_layout or total.number == expected or Mark(Field.TOTAL) in sheet.answers
     return Sums(
         squares.number, total.number if is_total else None, cost, frozenset([squares.habit] if squares.habit else [])
     )
@@ -64,7 +64,7 @@ def as_written(game: Game, points: int, hypothesis: Hypothesis) -> Game | None:
     if sheet.total.get(written.own_total or -1, inf) < plausible:
         return written
     counted_right = sheet.is_numbered and sheet.total.get(points + score_squares(game.village), inf) < plausible
-    return written if sheet.own_sheet and not counted_right else None
+    return written if sheet.is_our_layout and not counted_right else None
 
 
 def _running_correction(game: Game, hypothesis: Hypothesis) -> float:

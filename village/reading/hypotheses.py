@@ -85,16 +85,16 @@ def ways_up(scan: Scan, context: Context) -> list[Postponed]:
     """All the hypotheses about a sheet. Their costs are comparable."""
     weighed: dict[object, SheetEvidence] = {}
 
-    def of_view(way_up: int) -> Iterator[Hypothesis | Postponed]:
-        view = scan.views[way_up]
+    def of_view(view_index: int) -> Iterator[Hypothesis | Postponed]:
+        view = scan.views[view_index]
         dice = [view.figures.get(Mark(Field.ROLL, turn)) for turn in TURNS]
         key = view.drawings, *dice
         if key in weighed:
-            return _of_sheet(weighed[key].with_scores_of(scan, way_up), is_first=False)
-        weighed[key] = SheetEvidence(scan, way_up, context)
+            return _of_sheet(weighed[key].with_scores_of(scan, view_index), is_first=False)
+        weighed[key] = SheetEvidence(scan, view_index, context)
         return _of_sheet(weighed[key], is_first=True)
 
-    return [Postponed(view.cost, partial(of_view, way_up)) for way_up, view in enumerate(scan.views)]
+    return [Postponed(view.cost, partial(of_view, view_index)) for view_index, view in enumerate(scan.views)]
 
 
 def _of_sheet(sheet: SheetEvidence, is_first: bool) -> Iterator[Hypothesis | Postponed]:

@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import json
 from functools import cache
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from village.array_type import Array
 from village.reading.costs import FITTED, MAX_COST
-
-Array = NDArray[Any]
 
 
 @cache

@@ -12,7 +12,7 @@ from village.reading.habits import with_blank_zeros
 from village.reading.hypothesis_search import Search
 from village.reading.questions import doubts
 from village.reading.questions.overruled import is_only_fit, overruled_drawings, overruled_numbers
-from village.reading.questions.rivals import Scorer, doubts_from_rivals, most_charitable
+from village.reading.questions.rivals import RivalScorer, doubts_from_rivals, most_charitable
 from village.reading.scan import Scan
 from village.reading.sheet_evidence import Context
 from village.reading.sheet_reading import Answers, Doubt, Habit, Overruled, Reading, RollCosts
@@ -30,7 +30,7 @@ def reconstruct(scan: Scan, answers: Answers, rolls: RollCosts | None = None, co
     ran_out = search.ran_out(costs.margin)
     # Such a sheet is called hard to read, and its slips are not shown. So a rough score will do.
     is_unclear = ran_out and _once_each(doubts.unclear_drawings(candidates[0], costs.margin), answers)
-    score = Scorer(budget, GAME_WORK // 4 if is_unclear else GAME_WORK)
+    score = RivalScorer(budget, GAME_WORK // 4 if is_unclear else GAME_WORK)
     likeliest = most_charitable(candidates, score)
     found = [
         *doubts.from_unnamed_signs(likeliest, score),
@@ -47,7 +47,7 @@ def reconstruct(scan: Scan, answers: Answers, rolls: RollCosts | None = None, co
     return _reading(likeliest, asked, is_hard, score)
 
 
-def _before_blaming(likeliest: Candidate, is_in_doubt: bool, search: Search, score: Scorer) -> list[Doubt]:
+def _before_blaming(likeliest: Candidate, is_in_doubt: bool, search: Search, score: RivalScorer) -> list[Doubt]:
     """Before a slip is put to the player, or their turn number overruled, rivals are sought further."""
     costs, result = likeliest.hypothesis.sheet.costs, score(likeliest.game)
     numbers = {mark.at: ink for mark, ink in overruled_numbers(likeliest).items() if mark.field is Field.TURN}
@@ -91,7 +91,7 @@ def _once_each(found: Iterable[Doubt], answers: Answers) -> tuple[Doubt, ...]:
     return tuple(kept)
 
 
-def _reading(likeliest: Candidate, asked: tuple[Doubt, ...], is_hard: bool, score: Scorer) -> Reading:
+def _reading(likeliest: Candidate, asked: tuple[Doubt, ...], is_hard: bool, score: RivalScorer) -> Reading:
     game, habits = likeliest.game, likeliest.habits
     if not score(game).audit_failed:
         # While a number may be misread, the player is taken to have counted right.
@@ -110,4 +110,4 @@ def _reading(likeliest: Candidate, asked: tuple[Doubt, ...], is_hard: bool, scor
     )
     sheet, breakdown = likeliest.hypothesis.sheet, score(game)
     summed = tuple(turn for turn in sheet.summed_rolls if turn <= breakdown.last_turn)
-    return Reading(game, breakdown, asked, sheet.way_up, notes, habits, is_hard, score.budget.spent, summed)
+    return Reading(game, breakdown, asked, sheet.view_index, notes, habits, is_hard, score.budget.spent, summed)

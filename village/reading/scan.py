@@ -70,7 +70,7 @@ class View:
     area: Edges | None = None
 
 
-class Advice(StrEnum):
+class PhotoAdvice(StrEnum):
     """What would make a better photo. Saved tables store these values."""
 
     CLOSER = auto()
@@ -103,8 +103,8 @@ class Scan:
     """One sheet, read each way up that may be right, the likeliest first."""
 
     views: tuple[View, ...]
-    own_sheet: bool
+    is_our_layout: bool
     # Only if the photo is poor.
-    advice: Advice | None = None
+    advice: PhotoAdvice | None = None
     # It stands unless the dice explain the grid. A saved table keeps only the sheets that have none left.
     objection: Objection | None = None

@@ -42,8 +42,8 @@ class Context(NamedTuple):
 class SheetEvidence:
     """For a sheet that is one particular way up."""
 
-    def __init__(self, scan: Scan, way_up: int, context: Context) -> None:
-        self.way_up, self.view, self.own_sheet = way_up, scan.views[way_up], scan.own_sheet
+    def __init__(self, scan: Scan, view_index: int, context: Context) -> None:
+        self.view_index, self.view, self.is_our_layout = view_index, scan.views[view_index], scan.is_our_layout
         self.answers, self.costs = context.answers, context.costs
         self.drawings = Drawings(self.view.drawings, self.costs)
         self._numbers = Figures(self.view).numbers(self.costs.figure_weight)
@@ -55,7 +55,7 @@ class SheetEvidence:
         self.is_numbered = self.clear_numbers >= self.costs.min_turn_numbers
         # The rules place the drawings of one turn that may then lack a number.
         self.is_fully_numbered = self.clear_numbers >= DRAWINGS_AFTER[-1] - DRAWINGS_AFTER[0]
-        if not (self.is_numbered or scan.own_sheet):
+        if not (self.is_numbered or scan.is_our_layout):
             # With no box to be in, a few figures are likelier the board's own than turn numbers.
             self._turn_figures[:] = BLANK
         self.turn_numbers = self._turn_numbers()
@@ -72,10 +72,10 @@ class SheetEvidence:
         self.rolls = tuple(self._roll(turn, rolls[turn]) for turn in TURNS)
         self._read_counts()
 
-    def with_scores_of(self, scan: Scan, way_up: int) -> SheetEvidence:
+    def with_scores_of(self, scan: Scan, view_index: int) -> SheetEvidence:
         """For another view with the same drawings and dice. It shares this one's legends, and so its plans."""
         other = copy(self)
-        other.way_up, other.view = way_up, scan.views[way_up]
+        other.view_index, other.view = view_index, scan.views[view_index]
         other._numbers = Figures(other.view).numbers(self.costs.figure_weight)
         other._read_counts()
         return other

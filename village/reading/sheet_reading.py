@@ -59,7 +59,7 @@ class Reading:
     breakdown: Breakdown
     doubts: tuple[Doubt, ...] = ()
     # Which of the scan's views it is.
-    way_up: int = 0
+    view_index: int = 0
     overruled: tuple[Overruled, ...] = ()
     habits: frozenset[Habit] = frozenset()
     # True if the search ran out of its budget, so that a likelier game may have been missed.

@@ -9,7 +9,7 @@ from importlib.resources import files
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from village.scanner.arrays import Array
+from village.array_type import Array
 from village.sheet.art import INK, Patch
 from village.sheet.typefaces import Face, Typeface
 

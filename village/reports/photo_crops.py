@@ -7,9 +7,9 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
+from village.array_type import Array
 from village.game.marks import Mark
 from village.reading.scan import Edges, Scan
-from village.scanner.arrays import Array
 from village.scanner.decode.jpeg import decoded
 from village.scanner.recognise.crops import BORDER_MM, FLAT_SIZE
 from village.sheet.layout import CELL_BOXES, FIELDS, GRID, NUMBER_BOXES, SHEET, Box
@@ -24,8 +24,8 @@ MARGIN_MM = 2
 INK_BELOW, LEAST_INK = 0.87, 0.006
 
 
-def on_own_sheet(result: Result) -> bool:
-    return isinstance(result.entry.content, Scan) and result.entry.content.own_sheet
+def is_on_our_layout(result: Result) -> bool:
+    return isinstance(result.entry.content, Scan) and result.entry.content.is_our_layout
 
 
 def _as_box(edges: Edges) -> Box:
@@ -40,7 +40,7 @@ def box_of(result: Result, mark: Mark) -> Box | None:
         return CELL_BOXES[mark.at]
     if result.view.area:
         return _as_box(result.view.places[mark]) if mark in result.view.places else None
-    if not (on_own_sheet(result) and mark in NUMBER_BOXES):
+    if not (is_on_our_layout(result) and mark in NUMBER_BOXES):
         return None
     first, *_, last = NUMBER_BOXES[mark]
     return first._replace(width=last.x + last.width - first.x)
@@ -50,12 +50,12 @@ def whole_box(result: Result) -> Box:
     """All that was read: our sheet, or the grid of another and any lists around it."""
     if result.view and result.view.area:
         return _as_box(result.view.area).inset(MARGIN_MM)
-    return SHEET if on_own_sheet(result) else GRID
+    return SHEET if is_on_our_layout(result) else GRID
 
 
 def snippet(result: Result, box_mm: Box | None, margin_mm: float = MARGIN_MM) -> Array | None:
     """BGR. `None` for a typed game, for boxes that the photographed sheet lacks, and if its picture is damaged."""
-    if not (result.view and box_mm) or (box_mm is NAME_BOX and not on_own_sheet(result)):
+    if not (result.view and box_mm) or (box_mm is NAME_BOX and not is_on_our_layout(result)):
         return None
     return _cut(result.view.picture, result.view.area, box_mm, margin_mm)
 
@@ -81,7 +81,7 @@ def has_picture(result: Result) -> bool:
 
 def shows_a_name(result: Result) -> bool:
     """Whether anything is written in the name's box."""
-    return on_own_sheet(result) and bool(result.view and _has_a_name(result.view.picture, result.view.area))
+    return is_on_our_layout(result) and bool(result.view and _has_a_name(result.view.picture, result.view.area))
 
 
 @lru_cache(maxsize=128)

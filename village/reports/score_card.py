@@ -6,6 +6,7 @@ import unicodedata
 
 import numpy as np
 
+from village.array_type import Array
 from village.formats.input_entries import CARD_MARK
 from village.game.board import CELLS, COLUMNS, POINTS, ROW_SUMS, Project
 from village.game.marks import Field, Mark, Value
@@ -13,7 +14,6 @@ from village.game.rules import TURNS
 from village.reports import coach_phrases, photo_crops, phrases
 from village.reports.as_json import turn_letters
 from village.reports.easel import Canvas, can_draw, encoded, width_of
-from village.scanner.arrays import Array
 from village.sheet import art
 from village.sheet.layout import Box
 from village.sheet.symbols import COLOURS, OUTLINES

@@ -5,9 +5,10 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
+from village.array_type import Array
 from village.reading.lists.list_finder import FEWEST_FIGURES, Listed, dice_lists
-from village.reading.lists.word_grouping import Sighting
-from village.scanner.arrays import Array, project
+from village.reading.lists.word_grouping import FoundFigure
+from village.scanner.coordinates import project
 from village.scanner.decode.picture import Picture
 from village.scanner.pipeline import WORKING_PX
 from village.scanner.recognise import free_writing
@@ -37,7 +38,7 @@ def read_dice_list(picture: Picture) -> list[Listed]:
     return []
 
 
-def _slant(figures: list[Sighting]) -> float:
+def _slant(figures: list[FoundFigure]) -> float:
     """In radians, within an eighth of a turn: most figures have their nearest neighbours in their line or column."""
     middles = np.array([complex(figure.x, figure.y) for figure in figures])
     steps = middles - middles[:, None]
@@ -45,7 +46,7 @@ def _slant(figures: list[Sighting]) -> float:
     return float(np.angle(np.exp(4j * np.angle(nearest)).sum())) / 4
 
 
-def _read_turned(image: Array, seen: list[Sighting], angle: float) -> list[Sighting]:
+def _read_turned(image: Array, seen: list[FoundFigure], angle: float) -> list[FoundFigure]:
     turning = np.array([[np.cos(angle), -np.sin(angle), 0], [np.sin(angle), np.cos(angle), 0], [0, 0, 1]])
     middles = project(turning.T, np.array([figure[:2] for figure in seen])).tolist()
     turned = [figure._replace(x=x, y=y) for figure, (x, y) in zip(seen, middles, strict=True)]

@@ -8,9 +8,9 @@ from enum import StrEnum
 import cv2
 import numpy as np
 
-from village.reading.lists.word_grouping import Sighting
+from village.array_type import Array
+from village.reading.lists.word_grouping import FoundFigure
 from village.reading.scan import Scan
-from village.scanner.arrays import Array
 from village.scanner.locate.warp import Warp
 from village.sheet.layout import CELL_BOXES, Box
 
@@ -18,7 +18,7 @@ CROPS_PER_ROW = 6
 GREEN, MAGENTA = (0, 200, 0), (200, 0, 200)
 
 
-class Stage(StrEnum):
+class ScanStage(StrEnum):
     PHOTO = "photo"
     LOCATED = "located"
     FLAT = "flat"
@@ -33,7 +33,7 @@ class Stage(StrEnum):
 class Observer:
     """Sees nothing. `--debug` and the page's uploads have ones that do."""
 
-    def picture(self, stage: Stage, draw: Callable[[], Array]) -> None:
+    def picture(self, stage: ScanStage, draw: Callable[[], Array]) -> None:
         """`draw` makes the stage's picture, and is called only if someone wants it."""
 
     def scanned(self, scan: Scan, pictures: list[Array]) -> None:
@@ -56,7 +56,7 @@ def located_on(image: Array, warp: Warp) -> Array:
     return drawn
 
 
-def with_figures(picture: Array, area: Box, figures: Sequence[Sighting]) -> Array:
+def with_figures(picture: Array, area: Box, figures: Sequence[FoundFigure]) -> Array:
     """A picture of an area, with a box round each figure: green if it is taken for a digit."""
     drawn, scale = picture.copy(), picture.shape[1] / area.width
     for figure in figures:

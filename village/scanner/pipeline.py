@@ -8,12 +8,13 @@ from functools import cache
 import cv2
 import numpy as np
 
+from village.array_type import Array
 from village.reading.scan import Scan
 from village.reading.village_resemblance import may_be_figures
-from village.scanner.arrays import Array, project
+from village.scanner.coordinates import project
 from village.scanner.decode.picture import Decoded, Picture
 from village.scanner.locate.find_sheets import GRID_SEARCH_PX, Located, by_grid, by_markers
-from village.scanner.observer import NO_OBSERVER, Observer, Stage
+from village.scanner.observer import NO_OBSERVER, Observer, ScanStage
 from village.scanner.quality import advice_without_a_grid, is_bare_page, is_dark
 from village.scanner.recognise.classify import classify_sheet
 from village.scanner.recognise.ink import is_dark_mode
@@ -70,7 +71,7 @@ def scan_pictures(
 
 def _scan_picture(picture: Picture, name: str, keep_pictures: bool, observer: Observer) -> list[Scan | VillageError]:
     image = picture.pixels(WORKING_PX)
-    observer.picture(Stage.PHOTO, lambda: image)
+    observer.picture(ScanStage.PHOTO, lambda: image)
     if min(image.shape[:2]) < MIN_SIDE_PX:
         raise VillageError(Text("error.tiny", name=name, width=image.shape[1], height=image.shape[0]))
     on_white = cv2.bitwise_not if is_dark_mode(image) else lambda pixels: pixels
@@ -99,7 +100,7 @@ def _scan_picture(picture: Picture, name: str, keep_pictures: bool, observer: Ob
         other_grid |= other_sizes
         for located in grids:
             result = read(replace(located, by_larger_grid=other_grid))
-            if located.own_sheet or _is_plainly_a_village(result):
+            if located.is_our_layout or _is_plainly_a_village(result):
                 places.append(located)
                 results.append(result)
             elif not has_doubtful and not any(other.contains(located.middle_px) for other, _ in doubtful):

@@ -8,9 +8,10 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from village.array_type import Array
 from village.reading.mark_classes import Shape
-from village.reading.scan import Advice, Prediction
-from village.scanner.arrays import Array, percentile
+from village.reading.scan import PhotoAdvice, Prediction
+from village.scanner.coordinates import percentile
 from village.scanner.locate.warp import Warp
 from village.scanner.recognise import crops
 from village.scanner.recognise.covers import GLARE_SHARE, Hidden
@@ -42,20 +43,20 @@ PAGE_RIM = 0.04
 SMALLEST_PX = 300
 
 
-def advice_for(flat: Array, ink: Array, warp: Warp) -> Advice | None:
+def advice_for(flat: Array, ink: Array, warp: Warp) -> PhotoAdvice | None:
     """`None` for a photo that is good enough."""
     if warp.px_per_mm < SMALL_PX_PER_MM:
-        return Advice.CLOSER
+        return PhotoAdvice.CLOSER
     if percentile(crops.cut(flat, GRID)[::8, ::8, 1], 50) < DIM_PAPER:
-        return Advice.LIGHT
+        return PhotoAdvice.LIGHT
     rows = crops.cut(ink, GRID)[::4].astype(np.int16)
     if percentile(np.abs(np.diff(rows)), 99) < SOFT_EDGES * percentile(rows, 99.5):
-        return Advice.STILL
+        return PhotoAdvice.STILL
     return None
 
 
 def check_legible(
-    drawings: Sequence[Prediction], hidden: Sequence[Hidden], own_sheet: bool, name: str, advice: Advice | None
+    drawings: Sequence[Prediction], hidden: Sequence[Hidden], is_our_layout: bool, name: str, advice: PhotoAdvice | None
 ) -> None:
     """Raises VillageError for a blank, or for a photo that shows too little. A good one passes whatever is drawn."""
     covers = Counter(cell.cover for cell in hidden if cell.cover and cell.share >= GLARE_SHARE)
@@ -71,7 +72,7 @@ def check_legible(
     if advice and (unreadable > MAX_UNREADABLE or (bare and unreadable)):
         raise VillageError(Text("error.too_poor", name=name, advice=advice.text))
     if bare and not covers:
-        if own_sheet:
+        if is_our_layout:
             raise VillageError(Text("error.blank", name=name), Cause.NOTHING_THERE)
         raise VillageError(Text("error.blank_grid", name=name))
 
@@ -91,12 +92,12 @@ def is_bare_page(image: Array) -> bool:
     return contrast(evenly_lit(page, crops.REACH_PX)) < FAINT
 
 
-def advice_without_a_grid(image: Array) -> Advice | None:
+def advice_without_a_grid(image: Array) -> PhotoAdvice | None:
     """For a photo in which nothing was found. `None` if it is sharp and close enough to have shown a village."""
     grey = cv2.cvtColor(image[::2, ::2], cv2.COLOR_BGR2GRAY)
     detail = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((21, 21), np.uint8)) - grey
     rows, columns = np.nonzero(detail > detail.max() / 2)
     if len(rows) and 2 * max(np.ptp(rows), np.ptp(columns)) < SMALLEST_PX:
-        return Advice.CLOSER
+        return PhotoAdvice.CLOSER
     steepest = percentile(np.abs(np.diff(detail.astype(np.int16))), 99.9)
-    return Advice.STILL if steepest < SOFT_PHOTO * percentile(detail, 99.9) else None
+    return PhotoAdvice.STILL if steepest < SOFT_PHOTO * percentile(detail, 99.9) else None

@@ -7,8 +7,9 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
+from village.array_type import Array
 from village.game.marks import Rolls
-from village.scanner.arrays import Array, shrink
+from village.scanner.coordinates import shrink
 from village.scanner.decode.picture import Picture
 from village.scanner.locate.printed_sums import TIMEOUT_S
 from village.scanner.recognise.ink import ink_of

@@ -24,7 +24,7 @@ from village.scoring.search.game_search import (
     search_game,
     worth_searching,
 )
-from village.scoring.search.order_graph import Move, Orders
+from village.scoring.search.order_graph import OrderMove, Orders
 from village.scoring.search.plans import Plans
 from village.scoring.search.score_range import Spread, spread_of
 from village.scoring.turn_proof import TurnProof, prove_turns
@@ -187,7 +187,7 @@ def _apparent_basis(game: Game) -> Basis:
     return Basis.TURNS if numbered and all(numbered) else Basis.WRITTEN if any(_written(game)) else Basis.VILLAGE
 
 
-def _rule_breaks(game: Game, path: list[Move], orders: Orders) -> tuple[tuple[Finding, ...], bool]:
+def _rule_breaks(game: Game, path: list[OrderMove], orders: Orders) -> tuple[tuple[Finding, ...], bool]:
     """The rule breaks, and whether the game stopped in the middle of a turn, which breaks no rule."""
 
     def still_to_draw(found: Finding) -> bool:
@@ -197,7 +197,7 @@ def _rule_breaks(game: Game, path: list[Move], orders: Orders) -> tuple[tuple[Fi
     return tuple(found for found in breaks if not still_to_draw(found)), any(map(still_to_draw, breaks))
 
 
-def _miscounts(path: list[Move], turns: tuple[Turn, ...]) -> tuple[Finding, ...]:
+def _miscounts(path: list[OrderMove], turns: tuple[Turn, ...]) -> tuple[Finding, ...]:
     return tuple(
         findings.miscount(move.step.turn, move.written, move.points, turns[move.step.turn].groups)
         for move in path
@@ -277,7 +277,7 @@ def _unknown_rolls(game: Game, last_turn: int) -> tuple[int, ...]:
     return tuple(turn for turn in range(1, last_turn + 1) if not game.rolls[turn])
 
 
-def _replay(game: Game, path: list[Move], spread: Spread, unscored: tuple[int, ...]) -> tuple[Turn, ...]:
+def _replay(game: Game, path: list[OrderMove], spread: Spread, unscored: tuple[int, ...]) -> tuple[Turn, ...]:
     """Build the village again by the plain rules, to say which groups gave each turn its points."""
     village, turns, built = Village(), [], list[int]()
     for move in path:

@@ -9,7 +9,7 @@ from enum import StrEnum, auto
 from village.game.board import CELL_NAMES, Group, Project
 from village.game.marks import Game
 from village.game.rules import BONUS, SETUP
-from village.scoring.search.order_graph import Move, Orders
+from village.scoring.search.order_graph import OrderMove, Orders
 from village.scoring.search.plans import Fault
 from village.scoring.turn_proof import TurnProof
 from village.words import Text, listing
@@ -77,7 +77,7 @@ def the(project: Project, count: int) -> Text:
     return Text(f"game.the_{project.word}s" if count > 1 else f"game.the_{project.word}")
 
 
-def rule_breaks(game: Game, path: list[Move], orders: Orders) -> Iterator[Finding]:
+def rule_breaks(game: Game, path: list[OrderMove], orders: Orders) -> Iterator[Finding]:
     """The faults of one order. Where equally good orders blame other cells, the message names those too."""
     own = {move.cell for move in path if _slips(move, game)}
     blamed: dict[Slip, set[int]] = {}
@@ -101,12 +101,12 @@ def rule_breaks(game: Game, path: list[Move], orders: Orders) -> Iterator[Findin
             )
 
 
-def _slips(move: Move, game: Game) -> list[Slip]:
+def _slips(move: OrderMove, game: Game) -> list[Slip]:
     misnumbered = move.cell is not None and game.turns[move.cell] not in (None, move.step.turn)
     return ([Slip[move.step.fault.name]] if move.step.fault else []) + [Slip.TURN_NUMBER] * misnumbered
 
 
-def _describe(move: Move) -> Text:
+def _describe(move: OrderMove) -> Text:
     step, task = move.step, move.step.task
     assert step.fault
     key = step.fault.name.lower()

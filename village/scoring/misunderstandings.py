@@ -9,7 +9,7 @@ from village.game.board import CELL_NAMES, COLUMNS, Group
 from village.game.rule_variants import Building, Counting, Rules
 from village.game.rules import BONUS_TURNS, SETUP, dice_tasks
 from village.scoring.findings import Finding, Slip, one, the
-from village.scoring.search.order_graph import Move
+from village.scoring.search.order_graph import OrderMove
 from village.words import Text, listing
 
 # What each would be called if it had happened only once.
@@ -33,7 +33,9 @@ class Misunderstanding:
         return isinstance(self.kind, Building)
 
 
-def misunderstandings(rules: Rules, path: list[Move], groups: Sequence[Sequence[Group]]) -> Iterator[Misunderstanding]:
+def misunderstandings(
+    rules: Rules, path: list[OrderMove], groups: Sequence[Sequence[Group]]
+) -> Iterator[Misunderstanding]:
     """For one order that follows `rules`. `groups` are those that truly score in each turn."""
     if rules.building:
         yield _about_building(rules.building, path)
@@ -41,7 +43,7 @@ def misunderstandings(rules: Rules, path: list[Move], groups: Sequence[Sequence[
         yield _about_counting(rules.counting, path, groups)
 
 
-def _about_building(kind: Building, path: list[Move]) -> Misunderstanding:
+def _about_building(kind: Building, path: list[OrderMove]) -> Misunderstanding:
     move = next((move for move in path if _shows(kind, move)), path[-1])
     turn, roll, task = move.step.turn, move.step.roll, move.step.task
     assert roll
@@ -62,7 +64,7 @@ def _about_building(kind: Building, path: list[Move]) -> Misunderstanding:
     return Misunderstanding(kind, Finding(_AS_A_SLIP[kind], text, cell, turn))
 
 
-def _shows(kind: Building, move: Move) -> bool:
+def _shows(kind: Building, move: OrderMove) -> bool:
     """Whether this step would not have been made so by the rulebook."""
     step, task = move.step, move.step.task
     if kind is Building.NO_BONUS:
@@ -76,7 +78,7 @@ def _shows(kind: Building, move: Move) -> bool:
     return task not in dice_tasks(step.turn, step.roll)
 
 
-def _about_counting(kind: Counting, path: list[Move], groups: Sequence[Sequence[Group]]) -> Misunderstanding:
+def _about_counting(kind: Counting, path: list[OrderMove], groups: Sequence[Sequence[Group]]) -> Misunderstanding:
     """The example is the turn with the fewest cells to look at, of those that score."""
     telling = [move for move in path if move.written == move.counted != move.points] or path[-1:]
     move = min(telling, key=lambda move: (not move.points, sum(len(group.cells) for group in groups[move.step.turn])))

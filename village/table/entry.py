@@ -32,7 +32,7 @@ class SettledMarks:
     game: Game
     # The turns whose dice are not the sheet's own, but its table's or another sheet's.
     borrowed_rolls: tuple[int, ...]
-    way_up: int
+    view_index: int
     overruled: tuple[Overruled, ...]
     habits: frozenset[Habit]
     summed_rolls: tuple[int, ...]
@@ -87,12 +87,12 @@ class Entry:
     def failure(self) -> Text | None:
         return self.content.reason if isinstance(self.content, Failure) else None
 
-    def clear_marks(self, way_up: int = 0) -> Answers:
+    def clear_marks(self, view_index: int = 0) -> Answers:
         """What is plainly on the sheet, whatever was answered: at least its clear rolls and scores."""
         if isinstance(self.content, Scan):
             from village.reading.marks.written_numbers import written_on
 
-            return written_on(self.content, way_up).clear
+            return written_on(self.content, view_index).clear
         return self.content.game.marks() if isinstance(self.content, Typed) else {}
 
     def written_rolls(self) -> Rolls:

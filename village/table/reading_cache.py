@@ -78,7 +78,7 @@ def _as_settled(marks: SettledMarks, rolls: RollCosts | None) -> Reading | None:
     return Reading(
         game,
         score_game(game),
-        way_up=marks.way_up,
+        view_index=marks.view_index,
         overruled=marks.overruled,
         habits=marks.habits,
         summed_rolls=marks.summed_rolls,

@@ -8,7 +8,7 @@ from village.game.board import CELL_NAMES
 from village.game.marks import Field, Mark, Value
 from village.game.rules import LAST_TURN, SETUP, Roll
 from village.reading.mark_classes import Cover
-from village.reading.scan import Advice, Scan
+from village.reading.scan import PhotoAdvice, Scan
 from village.reading.sheet_reading import Answers, Habit, Reading
 from village.scoring.findings import when
 from village.table.asking.questions import value_text
@@ -33,7 +33,7 @@ def notes_on(
     yield from _differences(entry, reading, {**from_table, **entry.answers})
     yield from _history(entry, reading)
     if isinstance(entry.content, Scan):
-        yield from _hidden(entry.content.views[reading.way_up].covers)
+        yield from _hidden(entry.content.views[reading.view_index].covers)
     # Where the reading or the dice are not to be relied on, neither is what the rules settled.
     for overruled in () if claims.withheld else reading.overruled:
         if overruled.mark in from_table:
@@ -43,7 +43,7 @@ def notes_on(
         yield Text(f"report.{key}_{mark.field}", cell=mark.cell, when=when(mark.at), ink=ink, read=read)
     if several_games and game_number:
         yield Text("report.several_games", game=game_number)
-    advice: Advice | None = entry.content.advice if isinstance(entry.content, Scan) else None
+    advice: PhotoAdvice | None = entry.content.advice if isinstance(entry.content, Scan) else None
     if advice and (reading.doubts or claims.breakdown.missing_rolls):
         yield advice.text
 
@@ -62,7 +62,7 @@ def _hidden(covers: Mapping[Mark, Cover]) -> Iterator[Text]:
 
 def _history(entry: Entry, reading: Reading) -> Iterator[Text]:
     yield from (Text("report.stranger", name=name) for name in entry.strangers)
-    history = entry.content.views[reading.way_up].history if isinstance(entry.content, Scan) else None
+    history = entry.content.views[reading.view_index].history if isinstance(entry.content, Scan) else None
     for gone in history.rubbed_out if history else ():
         now = reading.game.village.cells[gone.cell]
         if now is not gone.project:
@@ -105,7 +105,7 @@ def _differences(entry: Entry, reading: Reading, answers: Answers) -> Iterator[T
     # Running totals on one side and turn scores on the other are no difference.
     fields = (Field.ROLL,) if Habit.RUNNING_TOTALS in reading.habits else (Field.ROLL, Field.SCORE)
     given = {mark: value for mark, value in answers.items() if mark.field in fields}
-    on_sheet = entry.clear_marks(reading.way_up) if given else {}
+    on_sheet = entry.clear_marks(reading.view_index) if given else {}
     for mark, value in given.items():
         own = on_sheet.get(mark)
         if mark == Mark(Field.ROLL, SETUP) and own and not value:

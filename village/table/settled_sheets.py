@@ -26,7 +26,7 @@ def marks_to_keep(reading: Reading, roll_sources: tuple[RollSource, ...]) -> Set
     return SettledMarks(
         game=reading.game,
         borrowed_rolls=tuple(borrowed),
-        way_up=reading.way_up,
+        view_index=reading.view_index,
         overruled=reading.overruled,
         habits=reading.habits,
         summed_rolls=reading.summed_rolls,

@@ -133,7 +133,7 @@ def _settled_total(entry: Entry, reading: Reading) -> int | None:
 
 
 def _view(entry: Entry, reading: Reading) -> View | None:
-    return entry.content.views[reading.way_up] if isinstance(entry.content, Scan) else None
+    return entry.content.views[reading.view_index] if isinstance(entry.content, Scan) else None
 
 
 def _questions(entry: Entry, place: Seat, reading: Reading, claims: Claims, disputed: list[Mark]) -> list[Question]:

@@ -11,11 +11,11 @@ from pathlib import Path, PurePath
 
 import cv2
 
+from village.array_type import Array
 from village.disk import write_atomically
 from village.formats.saved_scan import scan_to_json
 from village.reading.scan import Scan
-from village.scanner.arrays import Array
-from village.scanner.observer import Observer, Stage
+from village.scanner.observer import Observer, ScanStage
 from village.table.entry import printable
 from village.words import Text, VillageError
 
@@ -45,7 +45,7 @@ class Recorder(Observer):
         self.written += 1
         write_atomically(self.folder / f"{self.written:02}-{name}", data)
 
-    def picture(self, stage: Stage, draw: Callable[[], Array]) -> None:
+    def picture(self, stage: ScanStage, draw: Callable[[], Array]) -> None:
         self._write(f"{stage}.png", cv2.imencode(".png", draw())[1].tobytes())
 
     def scanned(self, scan: Scan, pictures: list[Array]) -> None:

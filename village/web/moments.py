@@ -38,7 +38,7 @@ class Control(StrEnum):
 
 
 @dataclass(frozen=True)
-class Step:
+class NextStep:
     control: Control
     url: str
     text: Text
@@ -48,9 +48,9 @@ class Step:
 @dataclass(frozen=True)
 class Now:
     moment: Moment
-    step: Step | None = None
+    step: NextStep | None = None
     # At most two, shown quietly beside it. Everything else is in the menu.
-    others: tuple[Step, ...] = ()
+    others: tuple[NextStep, ...] = ()
 
 
 def now_at_table(at: AtTable) -> Now:
@@ -70,7 +70,7 @@ def now_at_table(at: AtTable) -> Now:
         return Now(Moment.COLLECT, _another_sheet(at))
     if to_settle := _to_settle(at):
         return Now(Moment.PODIUM, to_settle, (_play_again(at),))
-    share = Step(Control.LINK, f"{at.url}/share", Text("page.share"), "share")
+    share = NextStep(Control.LINK, f"{at.url}/share", Text("page.share"), "share")
     return Now(Moment.PODIUM, _play_again(at), (share, _another_sheet(at)))
 
 
@@ -99,29 +99,31 @@ def now_at_sheet(at: AtTable, result: Result, is_offered: bool) -> Now:
     if at.saved(result).is_on_screen:
         return Now(Moment.RESULT, step, _rub_out(at, result))
     if not result.estimate:
-        fix = Step(Control.LINK, f"{here}?correcting", Text("page.correct"), "pencil")
+        fix = NextStep(Control.LINK, f"{here}?correcting", Text("page.correct"), "pencil")
         return Now(Moment.RESULT, step, (fix,) if wanted else (fix, _another_sheet(at)))
-    scores = Step(Control.LINK, f"{here}/scores", Text("page.make_exact"), "pencil")
+    scores = NextStep(Control.LINK, f"{here}/scores", Text("page.make_exact"), "pencil")
     if result.recall and (at.visit.has("recalling") or (decides_the_winner(result) and not wanted)):
         return Now(Moment.RECALL, None, (scores, step))
     if wanted:
         return Now(Moment.RESULT, step, (scores,))
-    recall = Step(Control.LINK, f"{here}?recalling", Text("page.from_memory"), "tap")
+    recall = NextStep(Control.LINK, f"{here}?recalling", Text("page.from_memory"), "tap")
     return Now(Moment.RESULT, scores, (recall, step) if result.recall else (step,))
 
 
-def cameras(at: AtTable) -> list[Step]:
+def cameras(at: AtTable) -> list[NextStep]:
     """One for each sheet on paper that is still to come, the one that this phone should take first."""
     if not at.table.playing:
         return []
     in_play, phone = "" if at.over else "&in_play", at.visit.phone
     own_text = Text("page.photograph" if at.over else "page.score_this_turn")
-    own = Step(Control.CAMERA, f"{at.url}/sheets?mine{in_play}", own_text, "camera")
+    own = NextStep(Control.CAMERA, f"{at.url}/sheets?mine{in_play}", own_text, "camera")
     others = {f"{at.found.link(result)}/photo?in_play": result.label for result in at.begun_for_others}
     for player in sorted(at.awaited, key=lambda player: player in at.table.seated):
         if player != phone.player and not at.table.sheet_of(player.id):
             others[f"{at.url}/sheets?player_id={player.id}{in_play}"] = player.label
-    wanted = [Step(own.control, url, Text("page.photograph_for", name=name), own.icon) for url, name in others.items()]
+    wanted = [
+        NextStep(own.control, url, Text("page.photograph_for", name=name), own.icon) for url, name in others.items()
+    ]
 
     if at.owes_a_photo:
         # A phone with no name may only be the camera of the players who have no phone.
@@ -139,9 +141,9 @@ def _in_play(at: AtTable) -> Now:
     others = cameras(at)[:1] if at.next_turn > 1 else []
     if at.table.real_dice or at.visit.has("real"):
         text = Text("page.save_dice_for", when=when(at.next_turn))
-        return Now(moment, Step(Control.REAL_DICE, f"{at.url}/roll", text, "check"), tuple(others))
+        return Now(moment, NextStep(Control.REAL_DICE, f"{at.url}/roll", text, "check"), tuple(others))
     if moment is Moment.READY:
-        others = [Step(Control.LINK, f"{at.url}?real", Text("page.real_dice"), "dice")]
+        others = [NextStep(Control.LINK, f"{at.url}?real", Text("page.real_dice"), "dice")]
     return Now(moment, _roll(at), tuple(others))
 
 
@@ -153,7 +155,7 @@ def _sheet_in_play(at: AtTable, result: Result) -> Now:
         return Now(moment, _pass_the_phone(at) or step, _rub_out(at, result))
     is_behind = result.breakdown.last_turn < at.next_turn - 1 or result.breakdown.stopped_midway
     text = Text("page.score_this_turn" if is_behind else "page.mended")
-    camera = Step(Control.CAMERA, f"{at.found.link(result)}/photo?in_play", text, "camera")
+    camera = NextStep(Control.CAMERA, f"{at.found.link(result)}/photo?in_play", text, "camera")
     return Now(Moment.TURN, camera, (step,)) if is_behind else Now(Moment.TURN_SCORED, step, (camera,))
 
 
@@ -161,17 +163,19 @@ def _needing_dice(at: AtTable, result: Result) -> Now:
     here = at.found.link(result)
     own = _own_dice(here)
     if dice_misfit(result) and any(at.table.played):
-        return Now(Moment.RESULT, Step(Control.LINK, f"{at.url}/dice", Text("page.check_table_dice"), "dice"), (own,))
+        return Now(
+            Moment.RESULT, NextStep(Control.LINK, f"{at.url}/dice", Text("page.check_table_dice"), "dice"), (own,)
+        )
     return Now(
-        Moment.RESULT, own, (Step(Control.CAMERA, f"{here}/dice/photo", Text("page.photograph_dice"), "camera"),)
+        Moment.RESULT, own, (NextStep(Control.CAMERA, f"{here}/dice/photo", Text("page.photograph_dice"), "camera"),)
     )
 
 
-def _own_dice(sheet_url: str) -> Step:
-    return Step(Control.LINK, f"{sheet_url}/dice", Text("page.give_dice"), "dice")
+def _own_dice(sheet_url: str) -> NextStep:
+    return NextStep(Control.LINK, f"{sheet_url}/dice", Text("page.give_dice"), "dice")
 
 
-def _ways_on(at: AtTable) -> list[Step]:
+def _ways_on(at: AtTable) -> list[NextStep]:
     """Without the sheets that are still to come."""
     if at.table.onward:
         return [_play_again(at)]
@@ -180,49 +184,51 @@ def _ways_on(at: AtTable) -> list[Step]:
     return []
 
 
-def _stop_waiting(at: AtTable, text: Text) -> Step:
-    return Step(Control.FORM, f"{at.url}/players?enough", text, "trophy")
+def _stop_waiting(at: AtTable, text: Text) -> NextStep:
+    return NextStep(Control.FORM, f"{at.url}/players?enough", text, "trophy")
 
 
-def _to_settle(at: AtTable) -> Step | None:
+def _to_settle(at: AtTable) -> NextStep | None:
     """What keeps the podium from being the last word, and this phone can answer."""
     for turn in at.dice_to_check:
-        return Step(Control.LINK, f"{at.url}/rolls/{turn}", Text("page.check_dice_of", when=when(turn)), "dice")
+        return NextStep(Control.LINK, f"{at.url}/rolls/{turn}", Text("page.check_dice_of", when=when(turn)), "dice")
     for result in at.sent:
         needs_dice = result.breakdown and result.breakdown.missing_rolls and result.unchecked_total is None
         if result.claimants or ((result.keeps_the_winner_open or needs_dice) and not result.copy_of):
-            return Step(Control.LINK, at.found.link(result), Text("page.question_for", name=result.label), "tap")
+            return NextStep(Control.LINK, at.found.link(result), Text("page.question_for", name=result.label), "tap")
     return None
 
 
-def _roll(at: AtTable) -> Step:
+def _roll(at: AtTable) -> NextStep:
     text = Text("page.roll_turn", turn=at.next_turn) if at.next_turn else Text("page.roll_setup")
-    return Step(Control.ROLL, f"{at.url}/roll?turn={at.next_turn}", text, "dice")
+    return NextStep(Control.ROLL, f"{at.url}/roll?turn={at.next_turn}", text, "dice")
 
 
-def _pass_the_phone(at: AtTable) -> Step | None:
+def _pass_the_phone(at: AtTable) -> NextStep | None:
     """To another player who draws on this screen."""
     if not at.to_draw:
         return None
-    return Step(Control.LINK, at.found.link(at.to_draw), Text("page.your_go", name=at.to_draw.label), "tap")
+    return NextStep(Control.LINK, at.found.link(at.to_draw), Text("page.your_go", name=at.to_draw.label), "tap")
 
 
-def _rub_out(at: AtTable, result: Result) -> tuple[Step, ...]:
+def _rub_out(at: AtTable, result: Result) -> tuple[NextStep, ...]:
     url = at.rub_out_url(result)
-    return (Step(Control.FORM, url, Text("page.rub_out"), "undo"),) if url else ()
+    return (NextStep(Control.FORM, url, Text("page.rub_out"), "undo"),) if url else ()
 
 
-def _to_table(at: AtTable) -> Step:
+def _to_table(at: AtTable) -> NextStep:
     if at.over:
-        return Step(Control.LINK, at.url, Text("page.see_podium"), "trophy")
-    return Step(Control.LINK, at.url, Text("page.back_to_table"), "dice")
+        return NextStep(Control.LINK, at.url, Text("page.see_podium"), "trophy")
+    return NextStep(Control.LINK, at.url, Text("page.back_to_table"), "dice")
 
 
-def _play_again(at: AtTable) -> Step:
+def _play_again(at: AtTable) -> NextStep:
     if at.table.onward:
-        return Step(Control.LINK, f"/tables/{at.table.onward}", Text("page.go_onward"), "dice")
-    return Step(Control.FORM, f"{at.url}/again", Text("page.play_again"), "dice")
+        return NextStep(Control.LINK, f"/tables/{at.table.onward}", Text("page.go_onward"), "dice")
+    return NextStep(Control.FORM, f"{at.url}/again", Text("page.play_again"), "dice")
 
 
-def _another_sheet(at: AtTable) -> Step:
-    return Step(Control.CAMERA, f"{at.url}/sheets" + ("" if at.over else "?in_play"), Text("page.add_sheet"), "camera")
+def _another_sheet(at: AtTable) -> NextStep:
+    return NextStep(
+        Control.CAMERA, f"{at.url}/sheets" + ("" if at.over else "?in_play"), Text("page.add_sheet"), "camera"
+    )

@@ -13,7 +13,7 @@ import uvicorn
 
 from village.web.app import make_app
 from village.web.network import LOOPBACK, kept_token, lan_hosts, terminal_code
-from village.web.results.saved_scoring import Scorer
+from village.web.results.saved_scoring import TableScorer
 from village.web.site import Site
 from village.web.store import Store
 from village.words import Lang, Text, VillageError
@@ -31,7 +31,7 @@ def run(port: int, data: Path | None, lan: bool, host: str | None, new_token: bo
     lan = lan or not bound.startswith("127.")
     addresses = [f"http://{name}:{port}" for name in (lan_hosts() if bound == EVERY_ADDRESS else [host or bound])]
     token = kept_token(folder, new_token) if lan or new_token else None
-    site = Site(store, Scorer(store), lang, token if lan else None, addresses[0] if lan else None, host)
+    site = Site(store, TableScorer(store), lang, token if lan else None, addresses[0] if lan else None, host)
 
     links = [f"{address}/?token={token}" if lan else f"{address}/" for address in addresses]
     lines = [Text("page.open", address=links[0]), *(Text("page.or_open", address=link) for link in links[1:])]

@@ -21,8 +21,8 @@ from village.reports import photo_crops
 from village.reports.template_environment import environment
 from village.table.entry import short
 from village.web.guard import language
-from village.web.results.saved_scoring import Scored, Scorer
-from village.web.results.scoring_queue import Counting
+from village.web.results.saved_scoring import Scored, TableScorer
+from village.web.results.scoring_queue import ScoringQueue
 from village.web.store import Store
 from village.web.store.editor import Editor
 from village.web.store.requests import Keyed
@@ -44,7 +44,7 @@ KEY_LENGTHS = range(8, 256)
 @dataclass
 class Site:
     store: Store
-    scorer: Scorer
+    scorer: TableScorer
     lang: Lang | None = None
     token: str | None = None
     # Where phones reach the server, like http://192.168.1.20:8765.
@@ -52,7 +52,7 @@ class Site:
     # What --host gave.
     host: str | None = None
     intake: Intake = field(default_factory=Intake)
-    counting: Counting = field(default_factory=Counting)
+    counting: ScoringQueue = field(default_factory=ScoringQueue)
     # Folders of templates, each of which overrides those after it.
     templates: tuple[Path, ...] = (TEMPLATES,)
 

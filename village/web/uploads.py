@@ -12,14 +12,14 @@ from typing import TypeVar
 import cv2
 from starlette.requests import Request
 
+from village.array_type import Array
 from village.formats.zip_files import files_in
 from village.limits import MAX_UPLOAD_BYTES
 from village.reading.scan import Scan
 from village.reading.sheet_reading import RollCosts
-from village.scanner.arrays import Array
 from village.scanner.decode.picture import Picture
 from village.scanner.dice_list import read_dice_list
-from village.scanner.observer import Observer, Stage
+from village.scanner.observer import Observer, ScanStage
 from village.scanner.pipeline import scan_file
 from village.web.store.photo_files import Upload
 from village.words import Lang, Text, VillageError
@@ -54,8 +54,8 @@ class _Photos(Observer):
     def __init__(self) -> None:
         self.page, self.of_scan = b"", dict[Scan, bytes]()
 
-    def picture(self, stage: Stage, draw: Callable[[], Array]) -> None:
-        if stage is Stage.PHOTO:
+    def picture(self, stage: ScanStage, draw: Callable[[], Array]) -> None:
+        if stage is ScanStage.PHOTO:
             self.page = cv2.imencode(".jpg", draw(), [cv2.IMWRITE_JPEG_QUALITY, 88])[1].tobytes()
 
     def scanned(self, scan: Scan, pictures: list[Array]) -> None:

@@ -12,7 +12,7 @@ from functools import lru_cache
 
 from village.analysis.engine.coach_reasons import reason_for
 from village.game.board import Village
-from village.game.game_state import Position, ways_to_draw
+from village.game.game_state import GameState, ways_to_draw
 from village.game.marks import Game
 from village.game.rules import Roll
 from village.words import Text
@@ -93,7 +93,7 @@ def _turns(game: Game, expected: float) -> Iterator[CoachedTurn]:
 
     from village.analysis.engine.move_choice import after_way, points_to_come, ways_on
 
-    position, scored = Position(tuple(filter(None, game.rolls))), 0
+    position, scored = GameState(tuple(filter(None, game.rolls))), 0
     while not position.is_over:
         turn, found = position.turn, ways_on(position)
         cells = [cell for cell in game.village.drawn() if game.turns[cell] == turn]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from village.game.board import BASIC, CELL_NAMES, NEIGHBOURS, Group, Project, Row, TownSquare, Village
-from village.game.game_state import Position
+from village.game.game_state import GameState
 from village.game.rules import LAST_TURN, ROW_CHANCES, SQUARE_HOPES
 from village.scoring.findings import one
 from village.words import Text, listing
@@ -16,7 +16,7 @@ Reason = tuple[float, Text]
 WORTH_SAYING = 0.4
 
 
-def reason_for(played: Position, best: Position, score: int) -> Text:
+def reason_for(played: GameState, best: GameState, score: int) -> Text:
     """Both are at the end of one turn, in which the player scored `score`."""
     turns_left = LAST_TURN + 1 - best.turn
     reasons = [*_groups(played.village, best.village, turns_left), *_squares(played.village, best.village, turns_left)]

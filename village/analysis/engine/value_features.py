@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from village.array_type import Array
 from village.game import village_masks
 from village.game.board import BASIC, CELLS, COLUMNS, ROWS, SQUARE_POINTS
 from village.game.rules import LAST_TURN, ROW_CHANCES
-from village.game.village_masks import SQUARE, Array
+from village.game.village_masks import SQUARE
 
 _ROW_CHANCES = np.array(ROW_CHANCES, np.float32)
 # The chance of 2 or 12, when the player chooses the row.

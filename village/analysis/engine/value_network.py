@@ -12,10 +12,10 @@ import numpy as np
 
 from village.analysis.engine.value_features import describe
 from village.analysis.legal_moves import Games, ways_to_finish
+from village.array_type import Array
 from village.game import village_masks
 from village.game.board import BASIC
 from village.game.rules import LAST_TURN, SETUP, Roll, Task, rows_on_offer
-from village.game.village_masks import Array
 
 WEIGHTS = Path(__file__).with_name("value.npz")
 # The network's output is in units of this many points.

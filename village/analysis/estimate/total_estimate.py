@@ -13,10 +13,10 @@ from village.game.marks import Game
 from village.game.rules import Task
 from village.scoring.breakdown import Breakdown, score_game
 from village.scoring.search.game_search import GAME_WORK, search_game
-from village.scoring.search.order_graph import END, START, Move, Orders
+from village.scoring.search.order_graph import END, START, OrderMove, Orders
 
 if TYPE_CHECKING:
-    from village.game.village_masks import Array
+    from village.array_type import Array
 
 SAMPLES = 3000
 # The likely range holds this much of the model's weight. It promises 80%, to players unlike those fitted too.
@@ -73,7 +73,7 @@ def estimate(game: Game) -> Estimate:
     )
 
 
-def _numbered_by(game: Game, path: list[Move]) -> Game:
+def _numbered_by(game: Game, path: list[OrderMove]) -> Game:
     turns = {move.cell: move.step.turn for move in path}
     return replace(game, turns=tuple(turns.get(cell) for cell in CELLS))
 
@@ -125,7 +125,7 @@ def _ranked_recalls(game: Game, orders: Orders, paths: Array, totals: Array) -> 
 def highest_order(game: Game) -> Game:
     """The game, numbered in the order that scores most of those that fit it."""
     orders = search_game(game, GAME_WORK).orders
-    best: dict[int, tuple[int, Move | None]] = {START: (0, None)}
+    best: dict[int, tuple[int, OrderMove | None]] = {START: (0, None)}
     for move in orders.moves:
         points = best[move.start][0] + move.points
         if points > best.get(move.end, (-1, None))[0]:

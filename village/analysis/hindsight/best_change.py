@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from village.game.board import BASIC, CELLS, Project, Village, score_row, score_squares
-from village.game.game_state import Position, check_game
+from village.game.game_state import GameState, check_game
 from village.game.marks import Field, Game, Mark
 from village.game.rules import SETUP, rows_on_offer
 from village.scoring.breakdown import Breakdown
@@ -39,7 +39,7 @@ def legal_total(game: Game) -> int | None:
     if None in game.rolls or any(game.turns[cell] is None for cell in game.village.drawn()):
         return None
     ending = check_game(game)
-    return ending.total if isinstance(ending, Position) else None
+    return ending.total if isinstance(ending, GameState) else None
 
 
 @lru_cache(maxsize=64)

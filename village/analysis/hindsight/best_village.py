@@ -11,11 +11,12 @@ from math import ceil
 import numpy as np
 
 from village.analysis.legal_moves import has_full_column, legal_drawings
+from village.array_type import Array
 from village.game import village_masks
 from village.game.board import BASIC, CELLS, COLUMNS, Project, Row
 from village.game.marks import Game, Rolls
 from village.game.rules import BONUS, BONUS_TURNS, SETUP, SQUARE_HOPES, Roll, Task, dice_tasks, rows_on_offer
-from village.game.village_masks import SQUARE, Array
+from village.game.village_masks import SQUARE
 
 # Villages kept after each drawing, and the share of that in each turn: late in a game few can still win.
 WIDTH, SHARE_BY_TURN = 5000, (1, 1, 1, 1.2, 1.3, 1.3, 1.1, 0.8, 0.4, 0.2)

@@ -18,7 +18,7 @@ from village.game.marks import Field, Mark
 from village.game.rules import LAST_TURN, SETUP, TURNS
 from village.reading.costs import COSTS
 from village.reading.lists.turn_runs import BLANK_COST, UNEXPLAINED_COST, Run, Runs
-from village.reading.lists.word_grouping import Lines, Sighting, Word
+from village.reading.lists.word_grouping import FoundFigure, Lines, Word
 from village.reading.mark_classes import Figure
 from village.reading.marks.field_costs import roll_costs
 from village.reading.scan import Prediction
@@ -54,7 +54,7 @@ class Listed(NamedTuple):
     words: dict[Mark, Word]
 
     @property
-    def taken(self) -> set[Sighting]:
+    def taken(self) -> set[FoundFigure]:
         return {figure for word in self.words.values() for figure in word.taken}
 
     @property
@@ -91,20 +91,20 @@ def _or_a_slash(one: Prediction) -> Prediction:
     return Prediction(tuple(classes))
 
 
-def dice_lists(figures: Sequence[Sighting]) -> list[Listed]:
+def dice_lists(figures: Sequence[FoundFigure]) -> list[Listed]:
     """The likeliest first."""
     lines = Lines(figures)
     return _dice(lines, _labels(lines.numbers(), lines))
 
 
-def dice_and_scores(figures: Sequence[Sighting]) -> list[Listed]:
+def dice_and_scores(figures: Sequence[FoundFigure]) -> list[Listed]:
     """Ways to take some of the figures for dice, scores and a total, the likeliest first. One may take none."""
     lines = Lines(figures)
     numbers = lines.numbers()
     labels = _labels(numbers, lines)
     # Each with its place in the queue to be offered, where the next way to take the dice comes early.
     pairings: list[tuple[float, Listed]] = []
-    free_runs: dict[frozenset[Sighting], list[Run]] = {}
+    free_runs: dict[frozenset[FoundFigure], list[Run]] = {}
     for dice in (*_dice(lines, labels), Listed(DICE_WORTH, {})):
         taken = _taken_by([dice, *labels])
         runs = Runs(numbers, lines, taken, SCORES_PASSING_OVER)
@@ -129,7 +129,7 @@ def dice_and_scores(figures: Sequence[Sighting]) -> list[Listed]:
     return sorted(chosen, key=lambda both: both.cost)
 
 
-def _taken_by(lists: Iterable[Listed]) -> frozenset[Sighting]:
+def _taken_by(lists: Iterable[Listed]) -> frozenset[FoundFigure]:
     return frozenset(figure for listed in lists for figure in listed.taken)
 
 
@@ -192,7 +192,7 @@ def _cheapest(runs: list[Run]) -> list[Run]:
     return nsmallest(RUNS_WEIGHED, runs, key=itemgetter(0))
 
 
-def _left_out(run: Run, lines: Lines, taken: Collection[Sighting]) -> float:
+def _left_out(run: Run, lines: Lines, taken: Collection[FoundFigure]) -> float:
     """For each digit close by one of its words that no list explains."""
     words = [word for word in run.words if word]
     explained = {*taken, *(figure for word in words for figure in word.taken)}
@@ -200,7 +200,7 @@ def _left_out(run: Run, lines: Lines, taken: Collection[Sighting]) -> float:
     return UNEXPLAINED_COST * sum(figure.digit for figure in close_by - explained)
 
 
-def _or_rewritten(scores: Listed, lines: Lines, taken: Collection[Sighting]) -> Listed:
+def _or_rewritten(scores: Listed, lines: Lines, taken: Collection[FoundFigure]) -> Listed:
     """A score may be struck out so lightly that it still reads. A stray digit close by may then be the one meant."""
     words, explained = dict(scores.words), {*taken, *scores.taken}
     for mark, word in scores.words.items():

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from village.reading.learnt_functions import Array
-from village.reading.lists.word_grouping import HEIGHT_RATIO, Lines, Sighting, Word
+from village.array_type import Array
+from village.reading.lists.word_grouping import HEIGHT_RATIO, FoundFigure, Lines, Word
 
 BEAM = 70
 # In nats: a turn with nothing written; going on in a new block; and starting or leaving a block in its middle.
@@ -45,7 +45,7 @@ class _Link(NamedTuple):
 
 class _Partial(NamedTuple):
     slots: tuple[int | None, ...]
-    taken: frozenset[Sighting]
+    taken: frozenset[FoundFigure]
     is_down: bool
     # The first word of its current block; and the number of words in that block, and in the one before.
     block: int
@@ -61,7 +61,9 @@ class Runs:
     `passing_over` is the cost of each other digit between two of them in a line, as a score may lie between two rolls.
     """
 
-    def __init__(self, words: Sequence[Word], lines: Lines, taken: Collection[Sighting], passing_over: float) -> None:
+    def __init__(
+        self, words: Sequence[Word], lines: Lines, taken: Collection[FoundFigure], passing_over: float
+    ) -> None:
         self._words = [word for word in words if word.taken.isdisjoint(taken)]
         self._lines, self._taken, self._passing_over = lines, taken, passing_over
         self._left, top, self._right, bottom = np.array([word.edges for word in self._words]).reshape(-1, 4).T
@@ -113,7 +115,7 @@ class Runs:
     @cached_property
     def _links(self) -> dict[bool, list[list[_Link]]]:
         """By whether they go down."""
-        starting_at: dict[Sighting, list[int]] = {}
+        starting_at: dict[FoundFigure, list[int]] = {}
         for index, word in enumerate(self._words):
             starting_at.setdefault(word.figures[0], []).append(index)
         return {True: self._links_down(), False: [self._links_along(n, starting_at) for n in range(len(self._words))]}
@@ -130,7 +132,7 @@ class Runs:
             links[word].append(_Link(other, float(steps[word, other]), float(costs[word, other])))
         return links
 
-    def _links_along(self, index: int, starting_at: dict[Sighting, list[int]]) -> list[_Link]:
+    def _links_along(self, index: int, starting_at: dict[FoundFigure, list[int]]) -> list[_Link]:
         word, links, passed = self._words[index], [], 0.0
         for figure in self._lines.onward(word.figures[0]):
             if figure in word.taken:

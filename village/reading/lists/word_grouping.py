@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from village.array_type import Array
 from village.game.rules import FACES
-from village.reading.learnt_functions import Array
 from village.reading.mark_classes import DIGITS, Figure
 from village.reading.marks.field_costs import TINY
 from village.reading.scan import Prediction
@@ -36,7 +36,7 @@ SUM_COST = 1.0
 MAX_WORD_COST = 6
 
 
-class Sighting(NamedTuple):
+class FoundFigure(NamedTuple):
     """One figure: its middle, its size, and the probability of each digit and `Figure`. `BLANK` is no figure."""
 
     x: float
@@ -72,10 +72,10 @@ class Sighting(NamedTuple):
 class Word:
     """Figures that may be one turn's score, roll or label. `cost` is for their ink and their spacing."""
 
-    figures: tuple[Sighting, ...]
+    figures: tuple[FoundFigure, ...]
     cost: float
     # Those, and any separator between them.
-    taken: frozenset[Sighting]
+    taken: frozenset[FoundFigure]
     # How far apart a roll's dice are. One player writes them all alike.
     spread: float = 0.0
 
@@ -104,7 +104,7 @@ class Word:
         return 0.5**spare * max((prod(one.probabilities[digit] for one, digit in pairs) for pairs in places), default=0)
 
 
-def _gap(first: Sighting, second: Sighting) -> float:
+def _gap(first: FoundFigure, second: FoundFigure) -> float:
     """Whichever is on the left."""
     return 2 * max(second.left - first.right, first.left - second.right) / (first.height + second.height)
 
@@ -116,7 +116,7 @@ def _softly_above(excess: float) -> float:
 class Lines:
     """Each figure's neighbour to the right and below."""
 
-    def __init__(self, figures: Sequence[Sighting]) -> None:
+    def __init__(self, figures: Sequence[FoundFigure]) -> None:
         self.figures = figures
         x, y, _, heights = np.array([figure[:4] for figure in figures]).reshape(-1, 4).T
         height = (heights + heights[:, None]) / 2
@@ -127,23 +127,23 @@ class Lines:
         self.below = self._nearest(down + 2 * abs(across), alike & (down > 0.8) & (down < 3) & (abs(across) < 0.6))
         self.before = {second: first for first, second in sorted(self.after.items(), key=lambda pair: pair[0].x)}
 
-    def _nearest(self, distances: Array, allowed: Array) -> dict[Sighting, Sighting]:
+    def _nearest(self, distances: Array, allowed: Array) -> dict[FoundFigure, FoundFigure]:
         rows = np.flatnonzero(allowed.any(1)).tolist()
         nearest = np.where(allowed, distances, np.inf)[rows].argmin(1) if len(rows) else []
         return {self.figures[row]: self.figures[other] for row, other in zip(rows, nearest, strict=True)}
 
-    def onward(self, figure: Sighting) -> Iterator[Sighting]:
+    def onward(self, figure: FoundFigure) -> Iterator[FoundFigure]:
         """The rest of its line."""
         while following := self.after.get(figure):
             yield following
             figure = following
 
-    def close_by(self, word: Word) -> list[Sighting]:
+    def close_by(self, word: Word) -> list[FoundFigure]:
         """The figures before and after it that could be part of it."""
         ends = ((word.figures[0], self.before), (word.figures[-1], self.after))
         return [next_to[end] for end, next_to in ends if end in next_to and _gap(end, next_to[end]) < WIDEST_BY_A_SIGN]
 
-    def _gaps_outside(self, first: Sighting, last: Sighting) -> list[tuple[float, float]]:
+    def _gaps_outside(self, first: FoundFigure, last: FoundFigure) -> list[tuple[float, float]]:
         """On each side of some figures: the gap to the next digit, and the probability that it is one."""
         gaps = []
         for end, next_to in ((first, self.before), (last, self.after)):
@@ -156,7 +156,7 @@ class Lines:
                 gaps.append((gap, neighbour.digit))
         return gaps
 
-    def _cut_cost(self, first: Sighting, last: Sighting) -> float:
+    def _cut_cost(self, first: FoundFigure, last: FoundFigure) -> float:
         """For there being a digit close by, which is left out."""
         return sum(
             digit * min(_softly_above(NARROWEST_BETWEEN - gap), 3) for gap, digit in self._gaps_outside(first, last)
@@ -181,7 +181,7 @@ class Lines:
         """Two dice side by side, with or without a sign between them."""
         words = []
         for first in self.figures:
-            between: list[Sighting] = []
+            between: list[FoundFigure] = []
             for second in self.onward(first):
                 if _gap(first, second) > WIDEST_IN_A_ROLL + len(between) or len(between) > 2:
                     break
@@ -210,13 +210,13 @@ def _crowding(inside: float, outside: float) -> float:
     return min(4 * max(0, inside - outside + 0.1), 3 if outside < WIDEST_WITHIN else 0.4)
 
 
-def _as_a_die(figure: Sighting) -> float:
+def _as_a_die(figure: FoundFigure) -> float:
     """The drawings can settle one that is misread, so a figure that is plainly there never costs much."""
     face = sum(figure.probabilities[face] for face in FACES) + 0.05 * figure.probabilities[Figure.STROKE]
     return -log(face + 0.02 * figure.digit + TINY)
 
 
-def _as_a_number(figures: Sequence[Sighting]) -> float:
+def _as_a_number(figures: Sequence[FoundFigure]) -> float:
     """Digits in a row, or with signs of a sum between them. Few scores have three digits."""
     if len(figures) == 1:
         return -log(figures[0].digit + 0.5 * figures[0].probabilities[Figure.STROKE] + TINY)

@@ -12,10 +12,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from village.array_type import Array
 from village.game.board import CELLS, PROJECTS
 from village.reading import learnt_functions
 from village.reading.costs import Costs
-from village.reading.learnt_functions import Array
 from village.reading.mark_classes import SHARPNESS, Shape
 from village.reading.marks.field_costs import TINY
 from village.reading.marks.likeness import distances_between, log_odds_alike, nearness

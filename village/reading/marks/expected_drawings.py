@@ -8,11 +8,11 @@ from math import inf
 
 import numpy as np
 
+from village.array_type import Array
 from village.game.board import BASIC, CELLS, COLUMNS, PROJECTS, ROWS
 from village.game.marks import Field
 from village.game.rule_variants import RULEBOOK, Rules
 from village.game.rules import BONUS, BONUS_TURNS, DRAWINGS_AFTER, SETUP, TURNS, Roll
-from village.reading.learnt_functions import Array
 from village.reading.marks.drawing_costs import EMPTY, MEANINGS, Drawings
 from village.reading.marks.field_costs import TurnNumber
 from village.reading.sheet_reading import Answers, RollCosts

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
+from village.array_type import Array
 from village.game.marks import Field, Mark
 from village.reading import learnt_functions
-from village.reading.learnt_functions import Array
 from village.reading.mark_classes import DIGITS, FIGURE_VALUES, Figure
 from village.reading.marks.field_costs import TINY, Numbers
 from village.reading.marks.likeness import distances_between, nearness

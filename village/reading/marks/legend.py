@@ -7,8 +7,8 @@ from itertools import combinations
 
 import numpy as np
 
+from village.array_type import Array
 from village.game.board import CELLS, COLUMNS
-from village.reading.learnt_functions import Array
 from village.reading.mark_classes import SHARPNESS, Shape
 from village.reading.marks.drawing_costs import MEANINGS, UNLABELLED, Drawings, usual_shapes
 from village.reading.marks.expected_drawings import Expected, by_column

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from village.reading.learnt_functions import Array
+from village.array_type import Array
 from village.reading.mark_classes import NEUTRAL_COSINE, SHARPNESS
 from village.reading.scan import Prediction
 

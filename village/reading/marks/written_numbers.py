@@ -25,9 +25,9 @@ class Written(NamedTuple):
 _known: WeakKeyDictionary[Scan, Written] = WeakKeyDictionary()
 
 
-def written_on(scan: Scan, way_up: int = 0) -> Written:
-    if way_up:
-        return _read(scan.views[way_up])
+def written_on(scan: Scan, view_index: int = 0) -> Written:
+    if view_index:
+        return _read(scan.views[view_index])
     if scan not in _known:
         _known[scan] = _read(scan.views[0])
     return _known[scan]

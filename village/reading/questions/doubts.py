@@ -15,13 +15,13 @@ from village.reading.candidates import Candidate
 from village.reading.mark_classes import Shape
 from village.reading.marks.drawing_costs import EMPTY, MEANINGS
 from village.reading.marks.likeness import log_odds_alike, nearness
-from village.reading.questions.rivals import Scorer
+from village.reading.questions.rivals import RivalScorer
 from village.reading.sheet_reading import Doubt, Habit
 from village.scoring.evidence import BREAK
 from village.scoring.findings import Slip
 
 
-def from_unnamed_signs(likeliest: Candidate, score: Scorer) -> Iterator[Doubt]:
+def from_unnamed_signs(likeliest: Candidate, score: RivalScorer) -> Iterator[Doubt]:
     """Without dice, only the player can say what a sign of their own means. Each is asked about once."""
     if score(likeliest.game).turns:
         return
@@ -37,14 +37,14 @@ def from_unnamed_signs(likeliest: Candidate, score: Scorer) -> Iterator[Doubt]:
             yield Doubt(Mark(Field.DRAWING, typical), (project, *others), rest)
 
 
-def from_clear_ink(likeliest: Candidate, score: Scorer) -> Iterator[Doubt]:
+def from_clear_ink(likeliest: Candidate, score: RivalScorer) -> Iterator[Doubt]:
     """However much else speaks for it, a drawing is never read against clear ink without asking."""
     for cell, (ink, read) in enumerate(zip(likeliest.hypothesis.ink, likeliest.game.village.cells, strict=True)):
         if ink.get(read, inf) > likeliest.hypothesis.sheet.costs.wide_margin:
             yield Doubt(Mark(Field.DRAWING, cell), (read, next(iter(ink))))
 
 
-def from_setup(likeliest: Candidate, score: Scorer) -> Iterator[Doubt]:
+def from_setup(likeliest: Candidate, score: RivalScorer) -> Iterator[Doubt]:
     """The dice do not say which projects the setup has. With only its ink to go by, a drawing there must be clearer."""
     game, hypothesis = likeliest.game, likeliest.hypothesis
     if not score(game).turns:
@@ -63,7 +63,7 @@ def from_setup(likeliest: Candidate, score: Scorer) -> Iterator[Doubt]:
                 yield Doubt(mark, (read, project))
 
 
-def from_split_signs(likeliest: Candidate, score: Scorer) -> Iterator[Doubt]:
+def from_split_signs(likeliest: Candidate, score: RivalScorer) -> Iterator[Doubt]:
     """Drawings that belong with another project's. One alone shows as a rival, but two can vouch for each other."""
     sheet, cells = likeliest.hypothesis.sheet, likeliest.game.village.cells
     labels = np.array([MEANINGS.index(project) for project in cells])
@@ -79,7 +79,7 @@ def from_split_signs(likeliest: Candidate, score: Scorer) -> Iterator[Doubt]:
     return (stray for stray in strays if counts[stray.options] > 1)
 
 
-def from_wrong_turn_numbers(likeliest: Candidate, score: Scorer) -> Iterator[Doubt]:
+def from_wrong_turn_numbers(likeliest: Candidate, score: RivalScorer) -> Iterator[Doubt]:
     """A sheet has some twenty small digits for us to misread, so a wrong one is never blamed without asking."""
     for found in score(likeliest.game).rule_breaks:
         if found.kind is Slip.TURN_NUMBER and found.cell:
@@ -87,7 +87,7 @@ def from_wrong_turn_numbers(likeliest: Candidate, score: Scorer) -> Iterator[Dou
             yield Doubt(Mark(Field.TURN, cell), (likeliest.game.turns[cell], found.turn))
 
 
-def from_miscounts(likeliest: Candidate, score: Scorer) -> Iterator[Doubt]:
+def from_miscounts(likeliest: Candidate, score: RivalScorer) -> Iterator[Doubt]:
     """A miscount that a misreading could explain, with the right number first. Or one that is far off, as written."""
     hypothesis, game, result = likeliest.hypothesis, likeliest.game, score(likeliest.game)
     sheet, kinds = hypothesis.sheet, {found.kind for found in result.miscounts}
@@ -120,7 +120,7 @@ def from_miscounts(likeliest: Candidate, score: Scorer) -> Iterator[Doubt]:
             yield Doubt(mark, (written, right))
 
 
-def from_gaps_in_a_list(likeliest: Candidate, score: Scorer) -> Iterator[Doubt]:
+def from_gaps_in_a_list(likeliest: Candidate, score: RivalScorer) -> Iterator[Doubt]:
     """A gap in a list of scores may be a figure that we missed, or show that the others are out of step."""
     game, listed, result = likeliest.game, likeliest.hypothesis.sheet.view.places, score(likeliest.game)
     is_listed = any(mark.field is Field.SCORE for mark in listed)
@@ -131,7 +131,7 @@ def from_gaps_in_a_list(likeliest: Candidate, score: Scorer) -> Iterator[Doubt]:
             yield Doubt(Mark(Field.SCORE, turn), (None, counted))
 
 
-def from_rubbed_out(likeliest: Candidate, score: Scorer) -> Iterator[Doubt]:
+def from_rubbed_out(likeliest: Candidate, score: RivalScorer) -> Iterator[Doubt]:
     """A drawing that stood through several turns scored in them, so it is not written off without asking."""
     history = likeliest.hypothesis.sheet.view.history
     for gone in history.rubbed_out if history else ():

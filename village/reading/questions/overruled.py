@@ -9,7 +9,7 @@ from math import inf
 from village.game.marks import Field, Game, Mark, Value
 from village.game.rules import ALL_ROLLS, TURNS, Roll
 from village.reading.candidates import Candidate
-from village.reading.questions.rivals import Scorer
+from village.reading.questions.rivals import RivalScorer
 from village.scoring.evidence import ABOUT_AS_LIKELY, Evidence
 from village.scoring.search.game_search import surely_breaks_more
 
@@ -41,7 +41,7 @@ def overruled_numbers(reading: Candidate) -> dict[Mark, Value]:
     return found
 
 
-def is_only_fit(game: Game, mark: Mark, score: Scorer) -> bool:
+def is_only_fit(game: Game, mark: Mark, score: RivalScorer) -> bool:
     """Whether every other value of a turn number or a roll breaks more rules. False where that was not checked."""
     if mark.field is Field.DRAWING or not score(game).order_is_known:
         return False

@@ -13,7 +13,7 @@ from village.scoring.search.budget import Budget
 from village.scoring.search.game_search import GAME_WORK
 
 
-class Scorer:
+class RivalScorer:
     """Scores each reading of a sheet once, out of that sheet's budget."""
 
     def __init__(self, budget: Budget, max_work: int = GAME_WORK) -> None:
@@ -50,7 +50,7 @@ class Scorer:
         return game.village == other.village and game.rolls[1:] == other.rolls[1:] and self.same_total(game, other)
 
 
-def most_charitable(candidates: list[Candidate], score: Scorer) -> Candidate:
+def most_charitable(candidates: list[Candidate], score: RivalScorer) -> Candidate:
     """Of the readings that are about as likely as the first and differ only in blame, the one with the fewest slips."""
     first, *others = candidates
     if not score.slips(first.game):
@@ -62,7 +62,7 @@ def most_charitable(candidates: list[Candidate], score: Scorer) -> Candidate:
     return min([first, *same], key=lambda candidate: score.slips(candidate.game))
 
 
-def doubts_from_rivals(likeliest: Candidate, rivals: Iterable[Candidate], score: Scorer) -> list[Doubt]:
+def doubts_from_rivals(likeliest: Candidate, rivals: Iterable[Candidate], score: RivalScorer) -> list[Doubt]:
     """One mark for each rival that changes the total or the blame, unless a mark already in doubt tells them apart.
 
     A rival that the budget cannot score is taken to change something.
@@ -81,7 +81,7 @@ def doubts_from_rivals(likeliest: Candidate, rivals: Iterable[Candidate], score:
     return list(doubts.values())
 
 
-def _outcome(game: Game, score: Scorer) -> object:
+def _outcome(game: Game, score: RivalScorer) -> object:
     """What a rival must change to be worth a question. Without dice, that is any drawing, or the own total."""
     result = score(game)
     if result.missing_rolls:
@@ -90,7 +90,7 @@ def _outcome(game: Game, score: Scorer) -> object:
     return result.total, result.total_range, result.last_turn, blame
 
 
-def _matters(likeliest: Candidate, other: Candidate, score: Scorer) -> bool:
+def _matters(likeliest: Candidate, other: Candidate, score: RivalScorer) -> bool:
     game, rival = likeliest.game, other.game
     if _outcome(rival, score) == _outcome(game, score):
         return False

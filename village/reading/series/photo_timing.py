@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from village.array_type import Array
 from village.game.board import CELLS
 from village.game.rules import DRAWINGS_AFTER, LAST_TURN, TURNS
 from village.reading.costs import Costs
-from village.reading.learnt_functions import Array
 from village.scoring.evidence import BREAK
 
 # However clear a photo, it is as likely to be wrong about a cell as a player is to break a rule there.

@@ -96,7 +96,7 @@ def _lost(old: View, new: View) -> int:
 def _ways_up(scan: Scan) -> list[View]:
     """A board with a few drawings may have been taken upside down, so it is also tried turned round."""
     turned = [replace(view, drawings=view.drawings[::-1], cost=view.cost + LOST_DRAWING) for view in scan.views]
-    return [*scan.views, *(turned if not scan.own_sheet else ())]
+    return [*scan.views, *(turned if not scan.is_our_layout else ())]
 
 
 def _with_history(last: Scan, earlier: list[Scan], costs: Costs) -> tuple[View, ...]:

@@ -8,7 +8,7 @@ import struct
 import cv2
 import numpy as np
 
-from village.scanner.arrays import Array
+from village.array_type import Array
 
 START, END = b"\xff\xd8", b"\xff\xd9"
 _FRAMES, _SCAN = (0xC0, 0xC1, 0xC2), 0xDA

@@ -11,9 +11,9 @@ from functools import partial
 import numpy as np
 from PIL import Image, ImageFile
 
+from village.array_type import Array
 from village.file_kind import PDFIUM_LOCK, FileKind, kind_of, pillow_decoder
 from village.limits import MAX_COSTLY_PIXELS, MAX_HEIC_PIXELS, MAX_JPEG_PIXELS, MAX_PAGE_MM, MAX_PAGES, MAX_PIXELS
-from village.scanner.arrays import Array
 from village.scanner.decode import jpeg
 from village.scanner.decode.picture import Picture, check_size
 from village.scanner.decode.pixels import STRIP_ROWS, bgr_of, upright

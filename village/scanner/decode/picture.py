@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from village.scanner.arrays import Array
+from village.array_type import Array
 from village.words import Text, VillageError
 
 

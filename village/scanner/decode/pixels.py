@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from village.scanner.arrays import Array
+from village.array_type import Array
 
 # Rows of the result made at a time. Converting a whole picture would hold a second copy of it.
 STRIP_ROWS = 128

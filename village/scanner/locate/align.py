@@ -7,8 +7,9 @@ from functools import cache
 import cv2
 import numpy as np
 
+from village.array_type import Array
 from village.game.board import COLUMNS, ROWS
-from village.scanner.arrays import Array, percentile
+from village.scanner.coordinates import percentile
 from village.scanner.locate.warp import Warp
 from village.scanner.recognise.crops import BORDER_MM, FLAT_PX_PER_MM, FLAT_SIZE, to_flat
 from village.sheet.layout import CELL_BOXES, CELL_HEIGHT, CELL_WIDTH, GRID, NUMBER_BOXES, TABLE_BOXES, TURN_BOXES, Box

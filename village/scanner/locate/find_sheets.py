@@ -8,7 +8,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from village.scanner.arrays import Array, project
+from village.array_type import Array
+from village.scanner.coordinates import project
 from village.scanner.locate.align import NODES_MM, align, has_turn_boxes
 from village.scanner.locate.grid_lattice import Lattice, find_grids
 from village.scanner.locate.markers import find_marked_sheets, points_of
@@ -66,7 +67,7 @@ class Located:
     """One village. `ways_up` is each (cost, warp) in which it may lie, starting with the likeliest."""
 
     ways_up: tuple[tuple[float, Warp], ...]
-    own_sheet: bool
+    is_our_layout: bool
     # The likeliest way up, if locating had to flatten it already.
     flat: Flat | None = None
     # True if its grid has more cells, which do not look like labels.
@@ -103,7 +104,7 @@ def by_markers(image: Array) -> tuple[list[Located], int]:
         if warp is None:
             strays += len(group)
         elif not any(other.contains(warp(np.array(GRID.centre))) for other in found):
-            found.append(Located(((0.0, warp),), own_sheet=True))
+            found.append(Located(((0.0, warp),), is_our_layout=True))
     return found, strays
 
 
@@ -141,7 +142,7 @@ def _in_table(image: Array, lattices: list[Lattice]) -> Located:
     places = sorted((_Place(image, lattice) for lattice in lattices), key=lambda place: place.label_cost)
     table_px = np.vstack([place.points_px for place in places]).mean(0) if len(places) > 1 else None
     best = _orient(image, places[0], table_px)
-    if best.own_sheet or len(places) == 1:
+    if best.is_our_layout or len(places) == 1:
         return best
     ways_up = list(best.ways_up)
     for place in places[1:]:
@@ -163,7 +164,7 @@ def _orient(image: Array, place: _Place, table_px: Array | None) -> Located:
         if has_turn_boxes(flipped):
             warp = align(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), points_mm, place.points_px)
             if warp:
-                return Located(((0.0, warp),), own_sheet=True)
+                return Located(((0.0, warp),), is_our_layout=True)
 
     faint = contrast(flat.lit) < FAINT
     # What is faint is likelier to be the mirror image of the page's other side.
@@ -182,7 +183,7 @@ def _orient(image: Array, place: _Place, table_px: Array | None) -> Located:
         costs[tied] -= [TOO_CLOSE_TO_CALL * sums_beside(image, warps[index]) for index in tied]
     costs -= costs.min()
     ways_up = tuple((float(costs[i]), warps[i]) for i in np.argsort(costs))
-    return Located(ways_up, own_sheet=False, flat=flat.flipped(*networks.FLIPS[int(costs.argmin())]))
+    return Located(ways_up, is_our_layout=False, flat=flat.flipped(*networks.FLIPS[int(costs.argmin())]))
 
 
 def _labels_after(warp: Warp, table_px: Array) -> int:

@@ -8,8 +8,9 @@ from typing import TypeVar
 import cv2
 import numpy as np
 
+from village.array_type import Array
 from village.game.board import COLUMNS, ROWS
-from village.scanner.arrays import Array, project, shrink
+from village.scanner.coordinates import project, shrink
 from village.scanner.recognise import networks
 from village.scanner.recognise.ink import ink_of
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from village.scanner.arrays import Array, percentile, project, shrink
+from village.array_type import Array
+from village.scanner.coordinates import percentile, project, shrink
 from village.sheet.layout import MARKERS
 
 CORNERS_MM = np.array([marker.box.corners for marker in MARKERS], np.float64)
@@ -26,14 +27,14 @@ MAX_OFFSET = 0.25
 MIN_PERIMETER_PX = 44
 
 
-class Sighting(NamedTuple):
+class MarkerSighting(NamedTuple):
     marker: int
     mirrored: bool
     # In the order of the marker's own corners on the sheet.
     corners_px: Array
 
 
-def points_of(group: list[Sighting]) -> tuple[Array, Array]:
+def points_of(group: list[MarkerSighting]) -> tuple[Array, Array]:
     """Matching (n, 2) points on the sheet and in the photo."""
     return np.vstack([CORNERS_MM[seen.marker] for seen in group]), np.vstack([seen.corners_px for seen in group])
 
@@ -48,7 +49,7 @@ def _dictionary() -> cv2.aruco.Dictionary:
     return cv2.aruco.Dictionary(np.concatenate(codes), 4, 1)
 
 
-def _detect(grey: Array, long_side_px: int, windows_px: tuple[int, int, int]) -> list[Sighting]:
+def _detect(grey: Array, long_side_px: int, windows_px: tuple[int, int, int]) -> list[MarkerSighting]:
     scale = min(2.0, long_side_px / max(grey.shape))
     small = shrink(grey, scale)
     settings = cv2.aruco.DetectorParameters()
@@ -67,21 +68,21 @@ def _detect(grey: Array, long_side_px: int, windows_px: tuple[int, int, int]) ->
     for code, found in zip(np.ravel(ids) if len(corners) else (), corners, strict=True):
         mirrored, marker = divmod(int(code), len(MARKERS))
         corners_px = (found.reshape(4, 2).astype(np.float64) + 0.5) / scale - 0.5
-        sightings.append(Sighting(marker, bool(mirrored), corners_px[[1, 0, 3, 2]] if mirrored else corners_px))
+        sightings.append(MarkerSighting(marker, bool(mirrored), corners_px[[1, 0, 3, 2]] if mirrored else corners_px))
     return sightings[:MAX_MARKERS]
 
 
-def _side_px(seen: Sighting) -> float:
+def _side_px(seen: MarkerSighting) -> float:
     return float(np.sqrt(cv2.contourArea(seen.corners_px.astype(np.float32))))
 
 
-def _disagreement_mm(group: list[Sighting]) -> float:
+def _disagreement_mm(group: list[MarkerSighting]) -> float:
     points_mm, points_px = points_of(group)
     back = cv2.findHomography(points_px, points_mm)[0]
     return np.inf if back is None else float(np.abs(project(back, points_px) - points_mm).max())
 
 
-def _offset(a: Sighting, b: Sighting) -> float:
+def _offset(a: MarkerSighting, b: MarkerSighting) -> float:
     """How far `b` is from where the size and angle of the two would put it, as a share of their distance."""
     axes = sum(
         (c[1] + c[2] - c[0] - c[3], c[2] + c[3] - c[0] - c[1]) * np.ones((2, 2)) for c in (a.corners_px, b.corners_px)
@@ -91,7 +92,7 @@ def _offset(a: Sighting, b: Sighting) -> float:
     return float(np.linalg.norm(found - expected) / max(1.0, float(np.linalg.norm(expected))))
 
 
-def _group(sightings: list[Sighting]) -> tuple[list[list[Sighting]], int]:
+def _group(sightings: list[MarkerSighting]) -> tuple[list[list[MarkerSighting]], int]:
     """The markers of each sheet, and how many belong to none. The best-matched pairs are joined first."""
     pairs = sorted(
         (_offset(a, b), i, j)
@@ -114,7 +115,7 @@ def _group(sightings: list[Sighting]) -> tuple[list[list[Sighting]], int]:
     return sheets, len(sightings) - sum(map(len, sheets))
 
 
-def glance_at_sheets(grey: Array) -> list[list[Sighting]]:
+def glance_at_sheets(grey: Array) -> list[list[MarkerSighting]]:
     """In a small frame of video: the markers of each sheet that shows two or more."""
     sightings = _detect(grey, max(grey.shape), (15, 15, 1))
     if 0 < len(sightings) < len(MARKERS) - 1:
@@ -123,7 +124,7 @@ def glance_at_sheets(grey: Array) -> list[list[Sighting]]:
     return sheets
 
 
-def find_marked_sheets(grey: Array) -> tuple[list[list[Sighting]], int]:
+def find_marked_sheets(grey: Array) -> tuple[list[list[MarkerSighting]], int]:
     """The markers seen of each sheet that shows two or more, and the number of stray markers."""
     sightings = _detect(grey, GLANCE_PX, (21, 21, 1))
     sheets, strays = _group(sightings)

@@ -6,8 +6,9 @@ import re
 
 import numpy as np
 
+from village.array_type import Array
 from village.game.board import ROW_SUMS
-from village.scanner.arrays import Array, resample
+from village.scanner.coordinates import resample
 from village.scanner.locate.warp import Warp
 from village.scanner.recognise.ink import ink_of
 from village.sheet.layout import CELL_HEIGHT, CELL_WIDTH, GRID

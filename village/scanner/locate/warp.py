@@ -10,7 +10,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from village.scanner.arrays import Array, project, resample, shrink
+from village.array_type import Array
+from village.scanner.coordinates import project, resample, shrink
 from village.scanner.recognise.crops import BORDER_MM, FLAT_PX_PER_MM
 from village.sheet.layout import SHEET
 

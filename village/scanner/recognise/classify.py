@@ -9,22 +9,22 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from village.array_type import Array
 from village.game.board import CELLS
 from village.game.marks import Field, Mark
 from village.reading.mark_classes import PLAIN, Cover, Figure, Shape
 from village.reading.marks.field_costs import is_written
-from village.reading.scan import Advice, Objection, Prediction, Scan, View
+from village.reading.scan import Objection, PhotoAdvice, Prediction, Scan, View
 from village.reading.village_resemblance import objection_to
-from village.scanner.arrays import Array
 from village.scanner.locate.find_sheets import Flat, Located
 from village.scanner.locate.warp import Warp
-from village.scanner.observer import Observer, Stage, located_on, side_by_side
+from village.scanner.observer import Observer, ScanStage, located_on, side_by_side
 from village.scanner.quality import advice_for, check_legible
 from village.scanner.recognise import crops, free_writing, networks, presence, turn_numbers
 from village.scanner.recognise.covers import Covers, Hidden, outside
 from village.scanner.recognise.ink import FAINT, colours_of, contrast
 from village.scanner.recognise.margins import WayUp, with_lists
-from village.scanner.recognise.networks import Figures
+from village.scanner.recognise.networks import FigurePredictions
 from village.scanner.recognise.small_signs import are_small_signs, see_as_on_our_sheet
 from village.sheet.layout import CELL_BOXES, GRID, NUMBER_BOXES, SHEET, TABLE_BOXES, TURN_BOXES, Box
 from village.words import Cause, Text, VillageError
@@ -46,30 +46,30 @@ COLOUR_BOXES = tuple(Box(cell.x + 2.5, cell.y + 3, 11, 13) for cell in CELL_BOXE
 
 def classify_sheet(image: Array, located: Located, name: str, keep_picture: bool, observer: Observer) -> Scan:
     """Raises VillageError if it is cut off, blank, or too poor a photo to read."""
-    observer.picture(Stage.LOCATED, lambda: located_on(image, located.warp))
+    observer.picture(ScanStage.LOCATED, lambda: located_on(image, located.warp))
     middles_px = located.warp(np.array([box.centre for box in CELL_BOXES]))
     if outside(middles_px, image.shape[1::-1]).sum() > MAX_CELLS_OUTSIDE:
         raise VillageError(Text("error.cut_off", name=name))
-    first = _FlatSheet(image, located.warp, located.own_sheet, observer, located.flat)
+    first = _FlatSheet(image, located.warp, located.is_our_layout, observer, located.flat)
     if located.warp.is_mirrored and contrast(first.lit) < FAINT:
         raise VillageError(Text("error.show_through", name=name), Cause.NOTHING_THERE)
     cut_off = any(hidden.cover is Cover.EDGE for hidden in first.hidden_cells)
-    advice = Advice.WHOLE if cut_off else advice_for(first.flat, first.ink, located.warp)
-    check_legible(first.drawings, first.hidden_cells, located.own_sheet, name, advice)
+    advice = PhotoAdvice.WHOLE if cut_off else advice_for(first.flat, first.ink, located.warp)
+    check_legible(first.drawings, first.hidden_cells, located.is_our_layout, name, advice)
 
     ways = [WayUp(first.view(0.0), located.warp, first.lit)]
     blank = first.shape_probabilities[:, Shape.BLANK].sum()
     in_own_signs = first.shape_probabilities[:, : Shape.BLANK].sum() < RULEBOOK_SHARE * (len(CELLS) - blank)
     for cost, warp in located.other_ways_up(in_own_signs):
-        other = _FlatSheet(image, warp, located.own_sheet, observer, None)
+        other = _FlatSheet(image, warp, located.is_our_layout, observer, None)
         ways.append(WayUp(other.view(cost), warp, other.lit))
     objection = _objection(located, ways[0].view, in_own_signs)
     # Lists are sought only once a game is nearly over, and beside our own sheet only if its boxes are unused.
     if len(CELLS) - blank > FEWEST_DRAWINGS_FOR_LISTS and not _has_dice_or_scores(ways[0].view):
-        ways = with_lists(image, ways, SHEET if located.own_sheet else GRID.inset(-1), observer)
+        ways = with_lists(image, ways, SHEET if located.is_our_layout else GRID.inset(-1), observer)
 
     views = [replace(way.view, picture=_jpeg(way.picture)) if keep_picture else way.view for way in ways]
-    scan = Scan(tuple(views), located.own_sheet, advice, objection)
+    scan = Scan(tuple(views), located.is_our_layout, advice, objection)
     observer.scanned(scan, [way.picture for way in ways])
     return scan
 
@@ -84,7 +84,7 @@ def _jpeg(picture: Array) -> bytes:
 
 
 def _objection(located: Located, view: View, in_own_signs: bool) -> Objection | None:
-    if located.own_sheet:
+    if located.is_our_layout:
         return None
     if located.oversized or (located.by_larger_grid and in_own_signs):
         return Objection.OTHER_SIZE
@@ -94,23 +94,23 @@ def _objection(located: Located, view: View, in_own_signs: bool) -> Objection | 
 class _FlatSheet:
     """A village flattened one way up."""
 
-    def __init__(self, image: Array, warp: Warp, own_sheet: bool, observer: Observer, flat: Flat | None) -> None:
-        self.own_sheet, self.observer = own_sheet, observer
+    def __init__(self, image: Array, warp: Warp, is_our_layout: bool, observer: Observer, flat: Flat | None) -> None:
+        self.is_our_layout, self.observer = is_our_layout, observer
         self.flat, self.lit, self.ink = flat or Flat.of(image, warp)
         self.cell_crops = crops.cell_crops(self.ink)
-        observer.picture(Stage.FLAT, lambda: self.lit)
-        observer.picture(Stage.INK, lambda: 255 - self.ink)
-        observer.picture(Stage.CELLS, lambda: side_by_side(self.cell_crops))
-        self.cell_ink = presence.CellInk(self.cell_crops, own_sheet)
-        small_signs = not own_sheet and are_small_signs(self.cell_crops, self.cell_ink)
+        observer.picture(ScanStage.FLAT, lambda: self.lit)
+        observer.picture(ScanStage.INK, lambda: 255 - self.ink)
+        observer.picture(ScanStage.CELLS, lambda: side_by_side(self.cell_crops))
+        self.cell_ink = presence.CellInk(self.cell_crops, is_our_layout)
+        small_signs = not is_our_layout and are_small_signs(self.cell_crops, self.cell_ink)
         self.cells = see_as_on_our_sheet(self.cell_crops) if small_signs else networks.see_cells(self.cell_crops)
         self.shape_probabilities = presence.judged_by_sheet(self.cells, self.cell_ink)
 
         covers = Covers(image, warp, self.flat)
-        self.hidden_cells = covers.over(CELL_BOXES, self.ink if own_sheet else None)
+        self.hidden_cells = covers.over(CELL_BOXES, self.ink if is_our_layout else None)
         # On another board a turn number may be anywhere in its cell.
-        self.hidden_turns = covers.over(TURN_BOXES) if own_sheet else self.hidden_cells
-        by_box = dict(zip(TABLE_BOXES, covers.over(TABLE_BOXES, self.ink), strict=True)) if own_sheet else {}
+        self.hidden_turns = covers.over(TURN_BOXES) if is_our_layout else self.hidden_cells
+        by_box = dict(zip(TABLE_BOXES, covers.over(TABLE_BOXES, self.ink), strict=True)) if is_our_layout else {}
         self.hidden_numbers = {mark: [by_box[box] for box in boxes] for mark, boxes in NUMBER_BOXES.items() if by_box}
 
     def view(self, cost: float) -> View:
@@ -138,9 +138,9 @@ class _FlatSheet:
 
     def _figures(self) -> dict[Mark, tuple[Prediction, ...]]:
         """The turn numbers and, on our own sheet, the dice and the player's count."""
-        spots = turn_numbers.spots_of(self.cells, self.own_sheet)
+        spots = turn_numbers.spots_of(self.cells, self.is_our_layout)
         spot_crops, field_crops = turn_numbers.spot_crops(self.ink, spots), crops.number_crops(self.ink)
-        fields, at_spots = networks.see_numbers(field_crops if self.own_sheet else field_crops[:0], spot_crops)
+        fields, at_spots = networks.see_numbers(field_crops if self.is_our_layout else field_crops[:0], spot_crops)
         fields, at_spots = self._without_ghosts(fields, at_spots, spot_crops)
         turns = turn_numbers.turn_numbers(spots, at_spots)
         figures: dict[Mark, tuple[Prediction, ...]] = {
@@ -150,20 +150,22 @@ class _FlatSheet:
             for cell in CELLS
         }
         if spots:
-            self.observer.picture(Stage.TURN_NUMBERS, lambda: side_by_side(spot_crops))
-        if self.own_sheet:
-            self.observer.picture(Stage.NUMBERS, lambda: side_by_side(field_crops))
+            self.observer.picture(ScanStage.TURN_NUMBERS, lambda: side_by_side(spot_crops))
+        if self.is_our_layout:
+            self.observer.picture(ScanStage.NUMBERS, lambda: side_by_side(field_crops))
         for (mark, boxes), probabilities, embeddings in zip(
             self.hidden_numbers.items(), fields.probabilities, fields.embeddings, strict=True
         ):
             # A figure that is not seen may belong to any place of its number, but each die has its own box.
             hidden = boxes if mark.field is Field.ROLL else [_most_hidden(boxes)] * len(boxes)
             figures[mark] = tuple(map(_figure, probabilities[-len(boxes) :], embeddings[-len(boxes) :], hidden))
-        return figures | _sums(figures, field_crops) if self.own_sheet else figures
+        return figures | _sums(figures, field_crops) if self.is_our_layout else figures
 
-    def _without_ghosts(self, fields: Figures, at_spots: Figures, spot_crops: Array) -> tuple[Figures, Figures]:
+    def _without_ghosts(
+        self, fields: FigurePredictions, at_spots: FigurePredictions, spot_crops: Array
+    ) -> tuple[FigurePredictions, FigurePredictions]:
         """A number far fainter than this player's others is likely left from an earlier game."""
-        in_fields = np.array([self._strength_in(boxes) for boxes in NUMBER_BOXES.values() if self.own_sheet])
+        in_fields = np.array([self._strength_in(boxes) for boxes in NUMBER_BOXES.values() if self.is_our_layout])
         in_spots = presence.strength_of(spot_crops[MIDDLE_OF_SPOT], SPOT_PIXELS)
         drawn = 1 - self.shape_probabilities[:, Shape.BLANK]
         drawing_strength = self.cell_ink.beyond_lines.strength @ drawn / drawn.sum()
@@ -193,9 +195,9 @@ def _is_one_plain_figure(number: Sequence[Prediction]) -> bool:
     return tens.probabilities[Figure.BLANK] > PLAIN and units.probabilities[Figure.UNKNOWN] < 1 - PLAIN
 
 
-def _faded(figures: Figures, ghost_probabilities: Array) -> Figures:
+def _faded(figures: FigurePredictions, ghost_probabilities: Array) -> FigurePredictions:
     blank = np.arange(figures.probabilities.shape[-1]) == Figure.BLANK
-    return Figures(
+    return FigurePredictions(
         figures.probabilities * (1 - ghost_probabilities) + blank * ghost_probabilities,
         figures.embeddings * (ghost_probabilities < 0.5),
     )

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from village.array_type import Array
 from village.reading.mark_classes import OBJECTS, Cover
-from village.scanner.arrays import Array
 from village.scanner.locate.align import unseen
 from village.scanner.locate.warp import Warp
 from village.scanner.recognise import crops, networks

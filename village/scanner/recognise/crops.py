@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from village.scanner.arrays import Array, percentile
+from village.array_type import Array
+from village.scanner.coordinates import percentile
 from village.sheet.layout import CELL_BOXES, GRID, NUMBER_BOXES, SHEET, Box
 
 # A flattened sheet: 5 pixels a millimetre keep a ballpoint's line, and a border keeps what crosses the edge.

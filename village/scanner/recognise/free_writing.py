@@ -7,11 +7,12 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from village.array_type import Array
 from village.reading.lists.list_finder import FEWEST_FIGURES
-from village.reading.lists.word_grouping import Sighting
+from village.reading.lists.word_grouping import FoundFigure
 from village.reading.mark_classes import DIGITS, Figure
 from village.reading.marks.field_costs import TINY
-from village.scanner.arrays import Array, percentile, project, resample, shrink
+from village.scanner.coordinates import percentile, project, resample, shrink
 from village.scanner.recognise import networks
 from village.scanner.recognise.crops import FIGURE_PX
 from village.scanner.recognise.ink import evenly_lit, ink_of_lit
@@ -44,7 +45,7 @@ SIDE_STEP_PX, RIM_PX = 8, 16
 COMPANY_WITHIN = 5
 
 
-def figures_in(ink: Array) -> list[Sighting]:
+def figures_in(ink: Array) -> list[FoundFigure]:
     """In the pixels of (height, width) uint8 ink."""
     ink = np.pad(ink, [(RIM_PX, RIM_PX + -side % SIDE_STEP_PX) for side in ink.shape])
     tiles = networks.run("writing", ink[None], TILE_PX)[0]
@@ -57,7 +58,7 @@ def figures_in(ink: Array) -> list[Sighting]:
     # The two strokes of an 11 may be too close to have a peak each.
     is_shoulder = (heat > SURELY_THERE) & (heat >= highest_in_column)
     peaks = np.argwhere((heat > FAINTEST) & (heat >= highest_near) | is_shoulder)
-    found: list[Sighting] = []
+    found: list[FoundFigure] = []
     for row, column in sorted(peaks.tolist(), key=lambda peak: -heat[peak[0], peak[1]])[: 2 * MAX_FIGURES]:
         around = np.s_[max(0, row - 1) : row + 2, column]
         figure = _sighting(maps[around], heat[around], maps[row, column], row, column)
@@ -66,7 +67,7 @@ def figures_in(ink: Array) -> list[Sighting]:
     return found[:MAX_FIGURES]
 
 
-def _sighting(near: Array, heats: Array, at_peak: Array, row: int, column: int) -> Sighting:
+def _sighting(near: Array, heats: Array, at_peak: Array, row: int, column: int) -> FoundFigure:
     """Its class is by the places just above and below its peak too."""
     x, y = (np.array([column, row]) + 0.5 + at_peak[1:3]) * WRITING_STRIDE - 0.5
     width, height = np.exp(at_peak[3:5]) * FIGURE_HEIGHT_PX
@@ -75,7 +76,7 @@ def _sighting(near: Array, heats: Array, at_peak: Array, row: int, column: int) 
     is_there = min(1.0, float(heats.max()) / SURELY_THERE) ** 2
     probabilities *= is_there / probabilities.sum()
     probabilities[Figure.BLANK] += 1 - is_there
-    return Sighting(float(x), float(y), float(width), float(height), tuple(probabilities.tolist()))
+    return FoundFigure(float(x), float(y), float(width), float(height), tuple(probabilities.tolist()))
 
 
 def flat_part(image: Array, homography: Array, area: Box, scale: float, reach_px: int) -> Array:
@@ -92,7 +93,7 @@ def flat_part(image: Array, homography: Array, area: Box, scale: float, reach_px
 
 def figures_on(
     image: Array, homography: Array, area: Box, scale: float, but: Box | None = None, closely: bool = False
-) -> list[Sighting]:
+) -> list[FoundFigure]:
     """In the plane's own units. What lies inside `but` is not looked at."""
     scale = min(scale, (MAX_PIXELS / (area.width * area.height)) ** 0.5)
     ink = ink_of_lit(flat_part(image, homography, area, scale, WRITING_REACH_PX))
@@ -101,14 +102,14 @@ def figures_on(
         ink[top:bottom, left:right] = 0
     figures = _with_second_opinion(figures_in(ink), ink) if closely else figures_in(ink)
     return [
-        Sighting(
+        FoundFigure(
             (x + 0.5) / scale + area.x, (y + 0.5) / scale + area.y, width / scale, tall / scale, classes, embedding
         )
         for x, y, width, tall, classes, embedding in figures
     ]
 
 
-def _with_second_opinion(figures: list[Sighting], ink: Array) -> list[Sighting]:
+def _with_second_opinion(figures: list[FoundFigure], ink: Array) -> list[FoundFigure]:
     """The network for our own boxes also says which digit each is. It errs differently, and gives an embedding."""
     if not figures:
         return figures
@@ -125,7 +126,7 @@ def _with_second_opinion(figures: list[Sighting], ink: Array) -> list[Sighting]:
     return weighed
 
 
-def _on_its_own(figure: Sighting, ink: Array) -> Array:
+def _on_its_own(figure: FoundFigure, ink: Array) -> Array:
     """(FIGURE_PX, FIGURE_PX) uint8, with its neighbours faded out."""
     steps = ((np.arange(FIGURE_PX) + 0.5) / FIGURE_PX - 0.5) * CROP_HEIGHTS * figure.height
     xs, ys = np.meshgrid((figure.x + steps).astype(np.float32), (figure.y + steps).astype(np.float32))
@@ -134,7 +135,7 @@ def _on_its_own(figure: Sighting, ink: Array) -> Array:
     return np.asarray(cv2.remap(ink, xs, ys, cv2.INTER_LINEAR) * across * down[:, None], np.uint8)
 
 
-def clear(figures: Sequence[Sighting]) -> list[Sighting]:
+def clear(figures: Sequence[FoundFigure]) -> list[FoundFigure]:
     """Those that are likelier there than not, and have company."""
     there = [figure for figure in figures if figure.probabilities[Figure.BLANK] < 0.5]
     middles = np.array([complex(figure.x, figure.y) for figure in there])
@@ -144,13 +145,13 @@ def clear(figures: Sequence[Sighting]) -> list[Sighting]:
     ]
 
 
-def are_upright(figures: Sequence[Sighting]) -> bool:
+def are_upright(figures: Sequence[FoundFigure]) -> bool:
     """Nearly all look turned in writing that is, and some do in any."""
     turned = sum(figure.probabilities[Figure.UNKNOWN] for figure in figures)
     return sum(figure.digit for figure in figures) > turned / 2
 
 
-def as_upright(figures: Sequence[Sighting]) -> list[Sighting]:
+def as_upright(figures: Sequence[FoundFigure]) -> list[FoundFigure]:
     """Once it is known which way is up, a figure that looks turned is only an oddly written digit."""
     upright = []
     for figure in figures:
@@ -161,19 +162,21 @@ def as_upright(figures: Sequence[Sighting]) -> list[Sighting]:
     return upright
 
 
-def around(figures: Sequence[Sighting], heights: float) -> Box:
+def around(figures: Sequence[FoundFigure], heights: float) -> Box:
     """The box that holds them all, with a margin of so many heights."""
     middles, margin = np.array([figure[:2] for figure in figures]), heights * usual_height(figures)
     low, high = middles.min(0) - margin, middles.max(0) + margin
     return Box(*low.tolist(), *(high - low).tolist())
 
 
-def usual_height(figures: Sequence[Sighting]) -> float:
+def usual_height(figures: Sequence[FoundFigure]) -> float:
     """Above the median, since small print may outnumber the handwriting."""
     return float(percentile([figure.height for figure in figures], 65))
 
 
-def read_closely(image: Array, homography: Array, seen: Sequence[Sighting], but: Box | None = None) -> list[Sighting]:
+def read_closely(
+    image: Array, homography: Array, seen: Sequence[FoundFigure], but: Box | None = None
+) -> list[FoundFigure]:
     """The figures of a first look, and any near them, at the size at which the network reads best."""
     seen = clear(seen)
     if len(seen) < FEWEST_FIGURES:
@@ -181,7 +184,7 @@ def read_closely(image: Array, homography: Array, seen: Sequence[Sighting], but:
     return figures_on(image, homography, around(seen, 4), FIGURE_HEIGHT_PX / usual_height(seen), but, closely=True)
 
 
-def sums_in(fields: Array) -> dict[int, list[Sighting]]:
+def sums_in(fields: Array) -> dict[int, list[FoundFigure]]:
     """Of (n, height, width) crops of score boxes, those that hold a sum like `4+1`, each with its figures."""
     count, height, width = fields.shape
     stacked = fields.reshape(count * height, width)
@@ -191,5 +194,5 @@ def sums_in(fields: Array) -> dict[int, list[Sighting]]:
     return {index: found for index, found in by_field.items() if any(map(_is_plus, found[1:-1]))}
 
 
-def _is_plus(figure: Sighting) -> bool:
+def _is_plus(figure: FoundFigure) -> bool:
     return figure.probabilities[Figure.PLUS] > 0.4

@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from village.scanner.arrays import Array, percentile
+from village.array_type import Array
+from village.scanner.coordinates import percentile
 
 # The darkest half per cent of a sheet is print or pen. A washed-out photo is stretched until that reaches this level.
 FULL_INK = 200

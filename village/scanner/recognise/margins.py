@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from village.array_type import Array
 from village.game.board import COLUMNS, ROW_SUMS, Row
 from village.reading.lists.list_finder import Listed, dice_and_scores
-from village.reading.lists.word_grouping import Sighting
+from village.reading.lists.word_grouping import FoundFigure
 from village.reading.scan import Edges, View
-from village.scanner.arrays import Array, percentile, project
+from village.scanner.coordinates import percentile, project
 from village.scanner.locate.warp import Warp
-from village.scanner.observer import Observer, Stage, with_figures
+from village.scanner.observer import Observer, ScanStage, with_figures
 from village.scanner.recognise import free_writing
 from village.scanner.recognise.crops import FLAT_PX_PER_MM, FLAT_SIZE
 from village.sheet.layout import CELL_BOXES, CELL_HEIGHT, CELL_WIDTH, GRID, Box
@@ -50,7 +51,7 @@ def with_lists(image: Array, ways: list[WayUp], board: Box, observer: Observer) 
             free_writing.as_upright(free_writing.read_closely(image, homography, seen, but=board))
         )
         if figures:
-            observer.picture(Stage.WRITING, lambda: with_figures(*_shown(image, homography, figures), figures))  # noqa: B023
+            observer.picture(ScanStage.WRITING, lambda: with_figures(*_shown(image, homography, figures), figures))  # noqa: B023
         pairings = dice_and_scores(figures)
         if not any(listed.words for listed in pairings):
             break
@@ -80,9 +81,9 @@ def page_in(image: Array, homography: Array) -> Box:
     return Box(*low.tolist(), *(high - low).tolist())
 
 
-def _without_labels(figures: list[Sighting]) -> list[Sighting]:
+def _without_labels(figures: list[FoundFigure]) -> list[FoundFigure]:
     """The dice above a board's columns and the sums beside its rows would pass for a list."""
-    sides: dict[tuple[bool, bool], list[Sighting]] = {}
+    sides: dict[tuple[bool, bool], list[FoundFigure]] = {}
     for figure in figures:
         column, row = _cell_beside(figure)
         beyond_x, beyond_y = np.abs(np.subtract(figure[:2], GRID.centre)) - np.array(GRID[2:]) / 2
@@ -94,12 +95,12 @@ def _without_labels(figures: list[Sighting]) -> list[Sighting]:
     return [figure for figure in figures if figure not in labels]
 
 
-def _cell_beside(figure: Sighting) -> tuple[int, int]:
+def _cell_beside(figure: FoundFigure) -> tuple[int, int]:
     """Its column and row, which may be beyond the grid."""
     return int((figure.x - GRID.x) // CELL_WIDTH), int((figure.y - GRID.y) // CELL_HEIGHT)
 
 
-def _labels_among(figures: list[Sighting], of_columns: bool) -> list[Sighting]:
+def _labels_among(figures: list[FoundFigure], of_columns: bool) -> list[FoundFigure]:
     """Of those on one side of the grid: the line of them that shows its labels, and little else."""
     fitting = [figure for figure in figures if figure.digit > 0.3 and _may_be_label(figure, of_columns)]
     if not fitting:
@@ -115,7 +116,7 @@ def _labels_among(figures: list[Sighting], of_columns: bool) -> list[Sighting]:
     return in_line if is_known else []
 
 
-def _may_be_label(figure: Sighting, of_columns: bool) -> bool:
+def _may_be_label(figure: FoundFigure, of_columns: bool) -> bool:
     column, row = _cell_beside(figure)
     digits = {int(digit) for number in ([column + 1] if of_columns else ROW_SUMS[Row(row)]) for digit in str(number)}
     # A die that is printed across the grid's edge is misread, but it is still right by the grid.
@@ -124,7 +125,7 @@ def _may_be_label(figure: Sighting, of_columns: bool) -> bool:
     return is_centred and (is_at_the_edge or sum(figure.probabilities[digit] for digit in digits) > 0.2)
 
 
-def _shown(image: Array, homography: Array, figures: Sequence[Sighting], board: Box = GRID) -> tuple[Array, Box]:
+def _shown(image: Array, homography: Array, figures: Sequence[FoundFigure], board: Box = GRID) -> tuple[Array, Box]:
     """A picture of the board and the figures, no larger than a flattened sheet; and the area that it shows."""
     corners = np.array([*board.inset(-4).corners, *free_writing.around(figures, 1.6).corners])
     low, high = corners.min(0).round(), corners.max(0).round()

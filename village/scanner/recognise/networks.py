@@ -8,8 +8,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from village.array_type import Array
 from village.reading.mark_classes import FIGURE_VALUES, Figure, Shape
-from village.scanner.arrays import Array
 
 MODELS = Path(__file__).parent.with_name("models")
 # `cells` has the classes of `Shape`.
@@ -117,7 +117,7 @@ def see_cells(inks: Array) -> Cells:
     return Cells(probabilities, _unit(averaged[:, shapes : shapes + CELL_EMBEDDING]), maps[:, 0], maps[:, 1])
 
 
-class Figures(NamedTuple):
+class FigurePredictions(NamedTuple):
     """What `numbers` says. The classes are the digits and then `Figure`; pips count as their digit."""
 
     probabilities: Array
@@ -125,7 +125,7 @@ class Figures(NamedTuple):
     embeddings: Array
 
 
-def see_numbers(fields: Array, turn_numbers: Array) -> tuple[Figures, Figures]:
+def see_numbers(fields: Array, turn_numbers: Array) -> tuple[FigurePredictions, FigurePredictions]:
     """For (n, 40, 80) fields, the (n, 3) hundreds, tens and units; and for (m, 40, 40) crops, the (m,) figures."""
     even = np.concatenate([turn_numbers, turn_numbers[: len(turn_numbers) % 2]])
     inks = np.concatenate([fields, np.dstack([even[::2], even[1::2]])])
@@ -137,11 +137,13 @@ def see_numbers(fields: Array, turn_numbers: Array) -> tuple[Figures, Figures]:
     return _figures(outputs[: len(fields), :3]), _figures(halves[: len(turn_numbers)])
 
 
-def _figures(outputs: Array) -> Figures:
+def _figures(outputs: Array) -> FigurePredictions:
     probabilities = softmax(outputs[..., :FIGURE_CLASSES] / FIGURE_TEMPERATURE)
     pips = probabilities[..., FIRST_PIPS:]
     probabilities[..., 1:7] += pips
     written = pips.sum(-1) + probabilities[..., Figure.BLANK] < 0.5
     # It knows no sums, and their signs have the places of its first pips.
     probabilities[..., FIRST_PIPS:] = 0
-    return Figures(probabilities[..., :FIGURE_VALUES], _unit(outputs[..., FIGURE_CLASSES:]) * written[..., None])
+    return FigurePredictions(
+        probabilities[..., :FIGURE_VALUES], _unit(outputs[..., FIGURE_CLASSES:]) * written[..., None]
+    )

@@ -12,9 +12,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from village.array_type import Array
 from village.game.board import CELLS, POINTS
 from village.reading.mark_classes import Shape
-from village.scanner.arrays import Array
 from village.scanner.recognise import networks
 
 # In a cell's crop: what is clear of its lines, and the corner in which our sheet prints its points.
@@ -68,14 +68,14 @@ def _ink_beyond(cell_crops: Array, printed: Array) -> Ink:
 class CellInk:
     """The ink that was added to the print of one sheet's cells, measured in three ways."""
 
-    def __init__(self, cell_crops: Array, own_sheet: bool) -> None:
-        self.own_sheet = own_sheet
+    def __init__(self, cell_crops: Array, is_our_layout: bool) -> None:
+        self.is_our_layout = is_our_layout
         # What nearly all cells have at the same place.
         by_pixel = cell_crops.transpose(1, 2, 0).astype(np.int32, order="C")
         lines = np.sort(by_pixel)[:, :, PRINT_EXCEPTIONS].astype(np.uint8)
         self.along_lines = _ink_along_lines(cell_crops, lines)
         printed = cv2.dilate(lines, _SLACK)
-        if own_sheet:
+        if is_our_layout:
             printed[OUR_POINTS] = 255
         self.beyond_lines = _ink_beyond(cell_crops, printed)
         self.beyond_points = _ink_beyond_points(cell_crops)
@@ -126,7 +126,7 @@ def features(shape_probabilities: Array, embeddings: Array, ink: CellInk) -> Arr
     for peers in (_POINTS > 0, _POINTS == 0, same_points):
         among = np.broadcast_to(peers, likeness.shape)
         parts += [np.where(among, measure, np.inf).min(1, keepdims=True) for measure in (amounts[0], strengths[0])]
-    parts.append(np.tile([drawn.mean(), ink.own_sheet], (len(CELLS), 1)))
+    parts.append(np.tile([drawn.mean(), ink.is_our_layout], (len(CELLS), 1)))
     return np.hstack(parts).astype(np.float32)
 
 

@@ -11,8 +11,8 @@ from functools import cache
 import cv2
 import numpy as np
 
+from village.array_type import Array
 from village.game.board import POINTS
-from village.scanner.arrays import Array
 from village.scanner.recognise import crops, networks
 from village.scanner.recognise.presence import INSIDE, CellInk
 from village.sheet.layout import CELL_BOXES, TURN_BOXES

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from village.array_type import Array
 from village.game.board import CELLS, POINTS
 from village.reading.mark_classes import DIGITS, FIGURE_VALUES, Figure
-from village.scanner.arrays import Array
 from village.scanner.recognise import crops
-from village.scanner.recognise.networks import MAP_SIDE, Cells, Figures
+from village.scanner.recognise.networks import MAP_SIDE, Cells, FigurePredictions
 
 # A place with lower odds than this, against there being no number, is not worth reading; nor is a cell's second
 # place with less than this share of its first. On other boards both are read, since either may show the points.
@@ -36,12 +36,12 @@ class Spot(NamedTuple):
     odds: float
 
 
-def spots_of(cells: Cells, own_sheet: bool) -> list[Spot]:
+def spots_of(cells: Cells, is_our_layout: bool) -> list[Spot]:
     maps = cells.number_odds.copy()
     firsts, seconds = (_take_peaks(maps, cells.number_heights) for _ in range(2))
     spots = []
     for first, second in zip(firsts, seconds, strict=True):
-        if not own_sheet:
+        if not is_our_layout:
             spots += [first, second]
         elif first.odds > WORTH_READING:
             spots += [first, second] if second.odds > max(WORTH_READING, WORTH_SECOND * first.odds) else [first]
@@ -67,7 +67,7 @@ def spot_crops(ink: Array, spots: list[Spot]) -> Array:
     return np.array(cut, np.uint8).reshape(-1, crops.FIGURE_PX, crops.FIGURE_PX)
 
 
-def turn_numbers(spots: list[Spot], figures: Figures) -> Figures:
+def turn_numbers(spots: list[Spot], figures: FigurePredictions) -> FigurePredictions:
     """For each cell, one figure: what its spots show, each weighted by the odds that it is the turn number."""
     blank = figures.probabilities[:, Figure.BLANK] + 1e-9
     written = np.where(np.arange(FIGURE_VALUES) == Figure.BLANK, 0, figures.probabilities) + 1e-12
@@ -81,10 +81,10 @@ def turn_numbers(spots: list[Spot], figures: Figures) -> Figures:
         embeddings[spots[index].cell] = figures.embeddings[index] * (weights[index] > 1)
     odds_against_blank[:, : len(DIGITS)] += ANY_DIGIT * odds_against_blank.sum(1, keepdims=True)
     odds_against_blank[:, Figure.BLANK] = 1
-    return Figures(odds_against_blank / odds_against_blank.sum(1, keepdims=True), embeddings)
+    return FigurePredictions(odds_against_blank / odds_against_blank.sum(1, keepdims=True), embeddings)
 
 
-def _are_points(spots: list[Spot], figures: Figures) -> Array:
+def _are_points(spots: list[Spot], figures: FigurePredictions) -> Array:
     """Which spots show their cell's points. By hand, those look just like a turn number."""
     points = np.array([POINTS[spot.cell] for spot in spots], int)
     as_points = figures.probabilities[np.arange(len(spots)), points]

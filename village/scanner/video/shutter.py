@@ -7,7 +7,7 @@ from enum import StrEnum, auto
 
 import numpy as np
 
-from village.scanner.arrays import Array
+from village.array_type import Array
 from village.scanner.quality import DIM_PAPER, is_dark
 from village.scanner.recognise.covers import outside
 from village.scanner.video import tracking

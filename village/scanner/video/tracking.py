@@ -9,8 +9,9 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from village.array_type import Array
 from village.game.board import COLUMNS, ROWS
-from village.scanner.arrays import Array, percentile, project, resample
+from village.scanner.coordinates import percentile, project, resample
 from village.scanner.locate.grid_lattice import find_tables
 from village.scanner.locate.markers import glance_at_sheets, points_of
 from village.scanner.locate.warp import Warp

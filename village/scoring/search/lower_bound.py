@@ -25,7 +25,7 @@ from village.scoring.search.cell_classes import CellClass
 Stock = tuple[tuple[int, ...], ...]
 
 
-class Moment(NamedTuple):
+class PointInGame(NamedTuple):
     """A point in the game. The dice of `turn` have been rolled, and those of later turns have not."""
 
     turn: int
@@ -33,7 +33,7 @@ class Moment(NamedTuple):
     is_closed: bool
 
 
-BEFORE_SETUP = Moment(SETUP - 1, 0, is_closed=True)
+BEFORE_SETUP = PointInGame(SETUP - 1, 0, is_closed=True)
 
 
 def stock_of(classes: Sequence[CellClass]) -> Stock:
@@ -70,21 +70,21 @@ class LowerBound:
         self._costs_to_drop = _repairs(cells.left_over_cost for cells in drawn for _ in cells.cells)
         self._costs_to_add = _repairs(min(cells.project_costs.values()) for cells in blank for _ in cells.cells)
         self._cell_costs_from = _cell_costs_from_each_turn(classes, last_turn)
-        self._known: dict[tuple[Moment, Stock, frozenset[Project]], float] = {}
+        self._known: dict[tuple[PointInGame, Stock, frozenset[Project]], float] = {}
 
-    def by_turn_numbers(self, at: Moment, unbuilt: Sequence[int]) -> float:
+    def by_turn_numbers(self, at: PointInGame, unbuilt: Sequence[int]) -> float:
         """Each cell that is left is built in one of the turns to come, or never. `unbuilt` counts them by class."""
         cost: float = sum(map(mul, unbuilt, self._cell_costs_from[at.turn + at.is_closed]))
         return cost
 
-    def by_counts(self, at: Moment, stock: Stock, bonuses: frozenset[Project]) -> float:
+    def by_counts(self, at: PointInGame, stock: Stock, bonuses: frozenset[Project]) -> float:
         """`bonuses` are the projects that have been one."""
         cost = self._known.get((at, stock, bonuses))
         if cost is None:
             cost = self._known[at, stock, bonuses] = self._by_counts(at, stock, bonuses)
         return cost
 
-    def _by_counts(self, at: Moment, stock: Stock, bonuses: frozenset[Project]) -> float:
+    def _by_counts(self, at: PointInGame, stock: Stock, bonuses: frozenset[Project]) -> float:
         # One repair supplies at most one drawing, of one project, so the projects' costs add up.
         bonuses_due, to_supply = _bonuses_due(at, self._bonus_turns, bonuses), 0.0
         for bound, by_column in zip(self._projects, stock, strict=True):
@@ -166,7 +166,7 @@ def _cheapest(count: int, repairs: list[float]) -> float:
 
 
 @cache
-def _bonuses_due(at: Moment, bonus_turns: tuple[int, ...], used: frozenset[Project]) -> frozenset[Project]:
+def _bonuses_due(at: PointInGame, bonus_turns: tuple[int, ...], used: frozenset[Project]) -> frozenset[Project]:
     """The projects that must still be a bonus. None is sure unless there are as many bonuses left as projects."""
     # The bonus is the last drawing of its turn.
     first_open = at.turn if at.drawings_left else at.turn + 1

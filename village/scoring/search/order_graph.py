@@ -18,7 +18,7 @@ from village.scoring.evidence import Evidence
 from village.scoring.search.bitboard import ANY_PROJECT, SHIFTS, row_scores
 from village.scoring.search.budget import Budget
 from village.scoring.search.cell_classes import left_over
-from village.scoring.search.plans import Limits, Plans, State, Step
+from village.scoring.search.plans import Limits, Plans, PlanStep, State
 
 # Of two miscounts, the one nearer to what was written is the likelier. In miscounts for each point of difference.
 MISCOUNT_SLOPE = 0.02
@@ -30,13 +30,13 @@ SCORING_WORK, ENDING_WORK = 2, 5
 START, END = 0, 1
 
 
-class Move(NamedTuple):
+class OrderMove(NamedTuple):
     """An edge between two numbered states. A move that closes a turn has its points, and the score as read."""
 
     start: int
     end: int
     cost: float
-    step: Step
+    step: PlanStep
     cell: int | None
     points: int = 0
     written: int | None = None
@@ -57,7 +57,7 @@ class Move(NamedTuple):
 class Orders:
     """Paths from `START` to `END`. Each move comes after all those that lead to it."""
 
-    moves: list[Move]
+    moves: list[OrderMove]
     last_turn: int
     # For each state, the cheapest way there and the cheapest way on.
     cost_to: list[float]
@@ -71,7 +71,7 @@ class Orders:
     def cost(self) -> float:
         return self.cost_from[START]
 
-    def excess(self, move: Move) -> float:
+    def excess(self, move: OrderMove) -> float:
         """How much more than the cheapest order the cheapest one through this move costs."""
         return self.cost_to[move.start] + move.cost + self.cost_from[move.end] - self.cost_from[START]
 
@@ -80,10 +80,10 @@ class Orders:
         moves = [move for move in self.moves if before[move.start] + move.cost + after[move.end] <= limit]
         return replace(self, moves=moves)
 
-    def cheapest_through(self, wanted: list[Move]) -> list[list[Move]]:
+    def cheapest_through(self, wanted: list[OrderMove]) -> list[list[OrderMove]]:
         """For each move, the cheapest whole order that makes it."""
-        into: dict[int, Move] = {}
-        out_of: dict[int, Move] = {}
+        into: dict[int, OrderMove] = {}
+        out_of: dict[int, OrderMove] = {}
         for move in self.moves:
             if self.cost_to[move.start] + move.cost <= self.cost_to[move.end]:
                 into.setdefault(move.end, move)
@@ -97,7 +97,7 @@ class Orders:
                 path.append(out_of[path[-1].end])
         return paths
 
-    def cheapest(self) -> list[Move]:
+    def cheapest(self) -> list[OrderMove]:
         return self.cheapest_through([min((move for move in self.moves if move.start == START), key=self.excess)])[0]
 
 
@@ -115,7 +115,7 @@ _Layer = dict[State, _States]
 
 
 class _Score(NamedTuple):
-    """One way to read a turn's score. These are the fields of a `Move` that follow its cell."""
+    """One way to read a turn's score. These are the fields of a `OrderMove` that follow its cell."""
 
     points: int
     written: int | None
@@ -126,10 +126,10 @@ class _Score(NamedTuple):
 # A score, after what it costs to read the turn that way.
 _Scoring = tuple[float, _Score]
 _NOT_SCORED = [(0.0, _Score(0, None, 0))]
-# The last two fields of every `Move` but the one that ends the game.
+# The last two fields of every `OrderMove` but the one that ends the game.
 _NOTHING_LEFT = ((), ())
-# This makes a `Move` from a tuple of all its fields, in half the time that calling the class takes.
-_new_move = partial(tuple.__new__, Move)
+# This makes a `OrderMove` from a tuple of all its fields, in half the time that calling the class takes.
+_new_move = partial(tuple.__new__, OrderMove)
 
 
 class _Choice(NamedTuple):
@@ -148,7 +148,7 @@ class _Graph:
     def __init__(self, evidence: Evidence, plans: Plans, limits: Limits) -> None:
         self.evidence, self.last_turn, self.width = evidence, plans.last_turn, plans.width
         self.max_cost, self.max_width = limits.max_cost, limits.max_width
-        self.moves: list[Move] = []
+        self.moves: list[OrderMove] = []
         self.cost_to = [0.0, inf]
         self.known_scorings: dict[tuple[int, ...], list[_Scoring]] = {}
         self.if_left_over = [left_over(evidence, cell, self.last_turn) for cell in CELLS]
@@ -163,7 +163,7 @@ class _Graph:
                     self._end_game(step, states)
         return {plan: states for plan, states in reached.items() if states}
 
-    def _ways_on(self, plan: State) -> list[tuple[Step, State]]:
+    def _ways_on(self, plan: State) -> list[tuple[PlanStep, State]]:
         """The plans may have been found under a higher limit than this search has."""
         return [(step, after) for step, cost, after in plan.onward if plan.cost + cost + after.to_go <= self.max_cost]
 
@@ -196,7 +196,7 @@ class _Graph:
         budget.spend(spent)
         return kept
 
-    def _work_of(self, step: Step) -> int:
+    def _work_of(self, step: PlanStep) -> int:
         choices = len(step.cell_class.cells) if step.cell_class else 1
         if step.task:
             return choices
@@ -211,7 +211,7 @@ class _Graph:
                 cost_from[move.start] = through
         return cost_from
 
-    def _choices(self, step: Step) -> list[_Choice]:
+    def _choices(self, step: PlanStep) -> list[_Choice]:
         if not (step.cell_class and step.project):
             return [_Choice(None, 0, 0, step.fixed_cost)]
         drawings, turns, shift = self.evidence.drawings, self.evidence.turns, SHIFTS[step.project]
@@ -221,7 +221,7 @@ class _Graph:
             if (cost := drawings[cell].get(step.project)) is not None
         ]
 
-    def _take(self, step: Step, states: _States, reached: _States, limit: float) -> None:
+    def _take(self, step: PlanStep, states: _States, reached: _States, limit: float) -> None:
         """Take a step from each of these villages, in each way that costs at most `limit` in all.
 
         Most of a search's time is spent in this loop, which is why it calls as few functions as it can.
@@ -246,7 +246,7 @@ class _Graph:
                         cost_to[end] = total
                     add_move(_new_move((start, end, cost, step, cell) + scoring + _NOTHING_LEFT))
 
-    def _end_game(self, step: Step, states: _States) -> None:
+    def _end_game(self, step: PlanStep, states: _States) -> None:
         """Close the last turn, and account for each cell that no turn has built."""
         rows = _rows_on_offer(step)
         for cell, occupied, bit, cell_cost in self._choices(step):
@@ -260,9 +260,9 @@ class _Graph:
                     cost = cell_cost + sum(self.if_left_over[other][0] for other in spare) + score_cost
                     if (total := self.cost_to[start] + cost) <= self.max_cost:
                         self.cost_to[END] = min(self.cost_to[END], total)
-                        self.moves.append(Move(start, END, cost, step, cell, *scoring, spare, extras))
+                        self.moves.append(OrderMove(start, END, cost, step, cell, *scoring, spare, extras))
 
-    def _scorings(self, board: int, step: Step, rows: tuple[int, ...]) -> list[_Scoring]:
+    def _scorings(self, board: int, step: PlanStep, rows: tuple[int, ...]) -> list[_Scoring]:
         counting = self.evidence.rules.counting
         key = step.turn, *row_scores(board, rows, counting)
         if key not in self.known_scorings:
@@ -274,7 +274,7 @@ class _Graph:
         return [(cost, _Score(points, *score[1:])) for cost, score in self.known_scorings[key]]
 
 
-def _rows_on_offer(step: Step) -> tuple[int, ...]:
+def _rows_on_offer(step: PlanStep) -> tuple[int, ...]:
     return rows_on_offer(step.roll) if step.roll and step.turn != SETUP else ()
 
 

@@ -24,7 +24,7 @@ from village.game.rules import ALL_ROLLS, BONUS, SETUP, Roll, Task
 from village.scoring.evidence import BREAK, Evidence
 from village.scoring.search.budget import Budget
 from village.scoring.search.cell_classes import CellClass, cell_classes
-from village.scoring.search.lower_bound import BEFORE_SETUP, LowerBound, Moment, Stock, one_less, stock_of, without
+from village.scoring.search.lower_bound import BEFORE_SETUP, LowerBound, PointInGame, Stock, one_less, stock_of, without
 
 # In a budget's units: trying one step, and setting up a search.
 STEP_WORK, SETUP_WORK = 4, 400
@@ -48,7 +48,7 @@ class Fault(Enum):
 _FAULT_COSTS = {None: 0.0} | {fault: BREAK + fault.value for fault in Fault}
 
 
-class Step(NamedTuple):
+class PlanStep(NamedTuple):
     """One drawing made or missed. The step with no `task` closes the turn, with an extra drawing or none."""
 
     turn: int
@@ -66,7 +66,7 @@ class _Option(NamedTuple):
     """A step, what it costs at least, and the index of the class in which it draws."""
 
     cost: float
-    step: Step
+    step: PlanStep
     class_index: int | None
 
 
@@ -91,7 +91,7 @@ class State:
     cost: float = inf
     to_go: float = inf
     # Each as (step, its cost, the next state).
-    onward: list[tuple[Step, float, State]] = field(default_factory=list)
+    onward: list[tuple[PlanStep, float, State]] = field(default_factory=list)
 
     @property
     def min_total(self) -> float:
@@ -144,12 +144,12 @@ def find_plans(evidence: Evidence, last_turn: int, limits: Limits, budget: Budge
     return _Planner(evidence, last_turn, limits).run(budget)
 
 
-def _moments(last_turn: int, bonus_turns: tuple[int, ...]) -> Iterator[Moment]:
+def _moments(last_turn: int, bonus_turns: tuple[int, ...]) -> Iterator[PointInGame]:
     """The moment that each layer's steps lead to."""
     for turn in range(last_turn + 1):
         for drawings_left in reversed(range(2 + (turn in bonus_turns))):
-            yield Moment(turn, drawings_left, is_closed=False)
-        yield Moment(turn, 0, is_closed=True)
+            yield PointInGame(turn, drawings_left, is_closed=False)
+        yield PointInGame(turn, 0, is_closed=True)
 
 
 class _Planner:
@@ -232,7 +232,7 @@ class _Planner:
         """The cheapest first. A drawing that breaks two rules at once is taken for one missed and one extra."""
         turn, slack = self.moment.turn, self.max_cost - roll_cost
         missed = Fault.NO_BONUS if task is BONUS else Fault.MISSING
-        skip = Step(turn, roll, task, None, None, missed, allowed, roll_cost + _FAULT_COSTS[missed])
+        skip = PlanStep(turn, roll, task, None, None, missed, allowed, roll_cost + _FAULT_COSTS[missed])
         options = [_Option(skip.fixed_cost, skip, None)]
         for index, cells in enumerate(self.classes):
             misplaced = _column_fault(task, allowed, cells.column)
@@ -243,7 +243,7 @@ class _Planner:
                 fault = misplaced or wrong_project
                 cost = _FAULT_COSTS[fault] + project_cost + cells.turn_costs[turn]
                 if cost <= slack and not (misplaced and wrong_project):
-                    step = Step(turn, roll, task, cells, project, fault, allowed, roll_cost + _FAULT_COSTS[fault])
+                    step = PlanStep(turn, roll, task, cells, project, fault, allowed, roll_cost + _FAULT_COSTS[fault])
                     options.append(_Option(roll_cost + cost, step, index))
         return sorted(options, key=itemgetter(0))
 
@@ -251,10 +251,10 @@ class _Planner:
         """With nothing more drawn, or with one drawing that the dice did not ask for."""
         if roll not in self.known_options:
             turn, extra = self.moment.turn, _FAULT_COSTS[Fault.EXTRA]
-            options = [_Option(0.0, Step(turn, roll, None), None)]
+            options = [_Option(0.0, PlanStep(turn, roll, None), None)]
             for index, cells in enumerate(self.classes):
                 if cells.likeliest and extra + cells.turn_costs[turn] <= self.max_cost:
-                    step = Step(turn, roll, None, cells, cells.likeliest, Fault.EXTRA, (), extra)
+                    step = PlanStep(turn, roll, None, cells, cells.likeliest, Fault.EXTRA, (), extra)
                     options.append(_Option(extra + cells.turn_costs[turn], step, index))
             self.known_options[roll] = sorted(options, key=itemgetter(0))
         return self.known_options[roll]
@@ -276,7 +276,7 @@ class _Planner:
                 self.max_cost = min(self.max_cost, so_far + after.min_to_go + self.limits.max_width)
 
     def _after(
-        self, state: State, step: Step, class_index: int | None, to_do: tuple[Task, ...], slack: float
+        self, state: State, step: PlanStep, class_index: int | None, to_do: tuple[Task, ...], slack: float
     ) -> State | None:
         """The state that a step leads to. `None` if it is new, and the game cannot be finished within `slack`."""
         unbuilt = state.unbuilt if class_index is None else one_less(state.unbuilt, class_index)

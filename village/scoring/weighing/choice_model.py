@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from village.array_type import Array
 from village.game import village_masks
 from village.game.board import BASIC, POINTS, Row
 from village.game.rules import LAST_TURN, ROW_CHANCES, SETUP, Roll, active_row
-from village.game.village_masks import SQUARE, Array
+from village.game.village_masks import SQUARE
 
 PLAY_STYLES = Path(__file__).with_name("play_styles.toml")
 FOR_PROJECTS = ("points", "group", "alike", "now", "later", "crowd", "helps", "completes", "hinders")

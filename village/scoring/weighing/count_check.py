@@ -26,7 +26,7 @@ from village.scoring.search.game_search import (
     other_ways_of_counting,
     search_game,
 )
-from village.scoring.search.order_graph import END, MAX_MISCOUNT, START, Move
+from village.scoring.search.order_graph import END, MAX_MISCOUNT, START, OrderMove
 from village.scoring.weighing.count_odds import Explanation, WeighedExplanation, weigh
 
 # A sheet with more miscounts than this is not searched for a further one, since the graph of orders gets too large.
@@ -142,7 +142,7 @@ def _chance_of_being_far_off(explanation: WeighedExplanation, reported: dict[int
 def _rivals(explanation: WeighedExplanation, reported: dict[int, int], is_grave: bool) -> Iterator[RivalScore]:
     """One rival for each turn and score of this explanation that differs from the reported score of that turn."""
     orders = explanation.orders
-    moves: dict[tuple[int, int], list[Move]] = defaultdict(list)
+    moves: dict[tuple[int, int], list[OrderMove]] = defaultdict(list)
     chances: dict[tuple[int, int], float] = defaultdict(float)
     for move, chance in zip(orders.moves, explanation.move_chances, strict=True):
         if move.step.task is None and move.points != reported[move.step.turn]:

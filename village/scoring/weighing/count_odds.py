@@ -12,7 +12,7 @@ from math import exp, log
 from typing import NamedTuple
 
 from village.game.rule_variants import Counting
-from village.scoring.search.order_graph import Move, Orders
+from village.scoring.search.order_graph import OrderMove, Orders
 
 # A player miscounts about one turn in fifty.
 MISCOUNTS_PER_TURN = 0.02
@@ -61,7 +61,7 @@ def weigh(explanations: Sequence[Explanation]) -> list[WeighedExplanation]:
     return weighed
 
 
-def _log_chance_of_score(move: Move) -> float:
+def _log_chance_of_score(move: OrderMove) -> float:
     """The logarithm of the chance that a player who made this move writes the score that is on the sheet."""
     if move.written is None:
         return 0.0

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from village.array_type import Array
 from village.game import village_masks
 from village.game.board import COLUMNS, PROJECTS
 from village.game.rules import SETUP
-from village.game.village_masks import Array
 from village.scoring.search.bitboard import SHIFTS
-from village.scoring.search.order_graph import START, Move, Orders
+from village.scoring.search.order_graph import START, OrderMove, Orders
 from village.scoring.weighing import choice_model
 
 # So that no cell is ruled out by a player who is unlike all those fitted, each choice is this much flatter.
@@ -115,7 +115,7 @@ def _states(orders: Orders) -> tuple[Array, Array]:
     return boards, depths
 
 
-def _log_weights(moves: list[Move], boards: Array, weights: Array) -> Array:
+def _log_weights(moves: list[OrderMove], boards: Array, weights: Array) -> Array:
     """(moves, play styles). A move that is no choice of a cell has the weight 1."""
     places = [place for place, move in enumerate(moves) if move.cell is not None and move.step.task]
     moments = np.array([_moment(moves[place]) for place in places])
@@ -134,7 +134,7 @@ def _log_weights(moves: list[Move], boards: Array, weights: Array) -> Array:
     return found
 
 
-def _moment(move: Move) -> tuple[int, int, int, int, int]:
+def _moment(move: OrderMove) -> tuple[int, int, int, int, int]:
     """The cell chosen, the mask of the columns on offer, the project, the turn, and the row that scores."""
     step, cell = move.step, move.cell
     assert cell is not None and step.project

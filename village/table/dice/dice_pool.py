@@ -108,7 +108,7 @@ def _votes(entry: Entry, own: Reading) -> RollCosts:
         return settled
     from village.reading.marks.written_numbers import written_on
 
-    read = written_on(entry.content, own.way_up).rolls
+    read = written_on(entry.content, own.view_index).rolls
     return tuple(settled[t] if settled[t] or Mark(Field.ROLL, t) in entry.answers else read[t] for t in TURNS)
 
 

@@ -14,7 +14,7 @@ from village.reading.series.same_sheet import as_one_scan, is_midway, same_sheet
 from village.table.entry import Entry
 from village.table.table_scoring import score_table
 from village.web.player_by_name import whose
-from village.web.results.saved_scoring import Scorer
+from village.web.results.saved_scoring import TableScorer
 from village.web.site import Visit, bad_form
 from village.web.store.changes import Action
 from village.web.store.editor import Editor
@@ -132,7 +132,7 @@ def _unlikeness(old: Scan, new: Scan) -> tuple[bool, int]:
     return not sameness.surely, sameness.lost
 
 
-def _add_to(editor: Editor, scorer: Scorer, table: SavedTable, sheet: SavedSheet, photo: Kept) -> str:
+def _add_to(editor: Editor, scorer: TableScorer, table: SavedTable, sheet: SavedSheet, photo: Kept) -> str:
     """Returns where to go next."""
     for displaced in _displaced(photo.scan, sheet, scorer) if sheet.photos else ():
         editor.set(Place(Slot.PHOTO_HIDDEN, displaced), 1)
@@ -143,7 +143,7 @@ def _add_to(editor: Editor, scorer: Scorer, table: SavedTable, sheet: SavedSheet
     return f"/tables/{table.id}/sheets/{sheet.id}{query}"
 
 
-def _displaced(new: Scan, sheet: SavedSheet, scorer: Scorer) -> list[str]:
+def _displaced(new: Scan, sheet: SavedSheet, scorer: TableScorer) -> list[str]:
     """The photos that the new one shows to be somebody else's: early in a game, two villages can pass for one.
 
     Raises if it is the new one that is, since the sheet's name and answers would falsify it.
@@ -158,7 +158,7 @@ def _displaced(new: Scan, sheet: SavedSheet, scorer: Scorer) -> list[str]:
     return []
 
 
-def _make_way(editor: Editor, scorer: Scorer, sheet: SavedSheet, new: Scan) -> str:
+def _make_way(editor: Editor, scorer: TableScorer, sheet: SavedSheet, new: Scan) -> str:
     """A new photo replaces any of the same turn, and the answers about marks that have changed since.
 
     It also replaces all that was drawn on the screen. One of an earlier turn only joins the sheet's history.

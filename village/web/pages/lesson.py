@@ -9,12 +9,12 @@ from urllib.parse import urlencode
 from starlette.responses import Response
 
 from village.game.board import CELL_NAMES, COLUMNS, Group, Project, TownSquare, Village
-from village.game.game_state import Position
+from village.game.game_state import GameState
 from village.sheet import taught_rules
 from village.web.site import Visit
 
 
-class Stage(StrEnum):
+class LessonStage(StrEnum):
     GOAL = auto()
     BUILD = auto()
     GROUP = auto()
@@ -23,8 +23,8 @@ class Stage(StrEnum):
     WIN = auto()
 
 
-STAGES = tuple(Stage)
-START = Position(
+STAGES = tuple(LessonStage)
+START = GameState(
     (taught_rules.EXAMPLE_ROLL,) * (taught_rules.EXAMPLE_TURN + 1),
     taught_rules.EXAMPLE_START,
     taught_rules.EXAMPLE_TURN,
@@ -33,13 +33,13 @@ START = Position(
 
 @dataclass(frozen=True)
 class Lesson:
-    stage: Stage
+    stage: LessonStage
     # The cells that the reader built on, and the one that they last tapped to see what it is worth.
     built: tuple[int, ...] = ()
     tapped: int | None = None
 
     @property
-    def position(self) -> Position:
+    def position(self) -> GameState:
         position = START
         for cell in self.built:
             position = position.play(next(move for move in position.legal_moves() if move.cell == cell))
@@ -47,7 +47,7 @@ class Lesson:
 
     @property
     def village(self) -> Village:
-        if self.stage is Stage.SQUARE and self.tapped is not None:
+        if self.stage is LessonStage.SQUARE and self.tapped is not None:
             return self.position.village.with_drawing(self.tapped, Project.SQUARE)
         return self.position.village
 
@@ -61,19 +61,21 @@ class Lesson:
     def targets(self) -> dict[int, Lesson]:
         """Where a tap on each cell leads."""
         cells = self.position.village.cells
-        if self.stage is Stage.BUILD:
+        if self.stage is LessonStage.BUILD:
             return {cell: replace(self, built=(*self.built, cell)) for cell in self.moves}
         tappable = {
-            Stage.GROUP: [cell for cell, project in enumerate(cells) if project],
-            Stage.ROW: [] if self.found_the_row else range(len(cells)),
-            Stage.SQUARE: [cell for cell, project in enumerate(cells) if not project],
+            LessonStage.GROUP: [cell for cell, project in enumerate(cells) if project],
+            LessonStage.ROW: [] if self.found_the_row else range(len(cells)),
+            LessonStage.SQUARE: [cell for cell, project in enumerate(cells) if not project],
         }
         return {cell: replace(self, tapped=cell) for cell in tappable.get(self.stage, ())}
 
     @property
     def found_the_row(self) -> bool:
         return (
-            self.stage is Stage.ROW and self.tapped is not None and self.tapped // COLUMNS == taught_rules.EXAMPLE_ROW
+            self.stage is LessonStage.ROW
+            and self.tapped is not None
+            and self.tapped // COLUMNS == taught_rules.EXAMPLE_ROW
         )
 
     @property
@@ -81,7 +83,9 @@ class Lesson:
         """Those to light up."""
         if self.found_the_row:
             return taught_rules.scoring_groups(self.village, taught_rules.EXAMPLE_ROW)
-        return [group for group in self.village.groups() if self.stage is Stage.GROUP and self.tapped in group.cells]
+        return [
+            group for group in self.village.groups() if self.stage is LessonStage.GROUP and self.tapped in group.cells
+        ]
 
     @property
     def square(self) -> TownSquare | None:
@@ -91,10 +95,10 @@ class Lesson:
     def is_done(self) -> bool:
         """Whether the reader has done what this stage asks."""
         done = {
-            Stage.BUILD: not self.moves,
-            Stage.GROUP: bool(self.groups),
-            Stage.ROW: self.found_the_row,
-            Stage.SQUARE: bool(self.square),
+            LessonStage.BUILD: not self.moves,
+            LessonStage.GROUP: bool(self.groups),
+            LessonStage.ROW: self.found_the_row,
+            LessonStage.SQUARE: bool(self.square),
         }
         return done.get(self.stage, True)
 
@@ -111,12 +115,12 @@ class Lesson:
 
 def _lesson_at(form: dict[str, str]) -> Lesson:
     """Anything in the address that no tap could have given is left out."""
-    stage = next((stage for stage in Stage if stage == form.get("stage")), Stage.GOAL)
+    stage = next((stage for stage in LessonStage if stage == form.get("stage")), LessonStage.GOAL)
     cells = {name: cell for cell, name in enumerate(CELL_NAMES)}
-    lesson = Lesson(Stage.BUILD)
+    lesson = Lesson(LessonStage.BUILD)
     for name in form.get("built", "").split("-")[: len(taught_rules.EXAMPLE_BUILT)]:
         lesson = lesson.targets.get(cells.get(name, -1), lesson)
-    if STAGES.index(stage) > STAGES.index(Stage.BUILD) and not lesson.is_done:
+    if STAGES.index(stage) > STAGES.index(LessonStage.BUILD) and not lesson.is_done:
         lesson = replace(lesson, built=tuple(taught_rules.EXAMPLE_BUILT))
     lesson = replace(lesson, stage=stage)
     return lesson.targets.get(cells.get(form.get("tapped", ""), -1), lesson)

@@ -112,7 +112,7 @@ class _Revision:
         return cls(table, (table.id, table.revision, *(sheet.player for sheet in table.sheets)))
 
 
-class Scorer:
+class TableScorer:
     """Each table has its own locks, so that none waits for another's work."""
 
     def __init__(self, store: Store) -> None:

@@ -8,9 +8,7 @@ from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-
-Array = NDArray[Any]
+from numpy.typing import ArrayLike
 
 
 def project(homography: Array, points: Array) -> Array:
