@@ -34,8 +34,8 @@ def score(
     `error`. A bad option, or an argument of the wrong type, raises VillageError.
     """
     from village.formats.record_reader import parse_rolls
+    from village.formats.record_writer import record
     from village.game.marks import Rolls
-    from village.reports.as_json import record
     from village.table.add_coaching import with_coach
     from village.table.add_hindsight import with_hindsight
     from village.table.reading_cache import Reader

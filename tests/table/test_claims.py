@@ -19,6 +19,7 @@ from village.reports import phrases
 from village.reports.as_text import table_text
 from village.scoring.breakdown import score_game
 from village.table.entry import Entry, Typed
+from village.table.ranking.winners import winners
 from village.table.table_scoring import score_table
 from village.words import Lang
 
@@ -78,7 +79,7 @@ def test_a_search_that_ran_out_says_what_would_settle_the_game_and_names_no_winn
         cut_short, numbered = typed(games.without_turns(game), other)
     assert (cut_short.status, cut_short.bounds, cut_short.unchecked_total) == ("review", None, game.total)
     assert "Give the turn of a few drawings" in cut_short.notes[0].say()
-    assert numbered.status == "scored" and phrases.winners([cut_short, numbered]) == []
+    assert numbered.status == "scored" and winners([cut_short, numbered]) == []
 
 
 def test_a_turn_is_proved_only_if_every_building_order_gives_its_score():
@@ -111,7 +112,7 @@ def test_a_miscount_never_decides_the_winner():
         for written, _ in miscounts_that_pass(game):
             # The opponent has the very same total, so a point either way changes first place.
             first = typed(written, game)
-            assert first[0].doubts and phrases.winners(first) == []
+            assert first[0].doubts and winners(first) == []
             last = answered(first, [game, game])
             assert [(result.total, result.rank) for result in last] == [(game.total, 1)] * 2
             checked += 1

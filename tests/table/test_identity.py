@@ -17,8 +17,8 @@ from tables import ROLLS, game_of
 
 import village
 from training.simulator import games
+from village.formats.record_writer import record
 from village.game.marks import NO_ROLLS, Field, Mark
-from village.reports.as_json import record
 from village.table.dice.dice_pool import DicePool
 from village.table.entry import Entry, Typed
 from village.table.identity.sheet_labels import labels, sheets_called

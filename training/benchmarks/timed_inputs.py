@@ -18,10 +18,10 @@ from training.simulator.ruled_boards import table_board
 from training.simulator.sheets import played_board, played_on, played_sheet
 from training.simulator.strokes import scribble
 from village.array_type import Array
+from village.formats.record_writer import record
 from village.game.board import BASIC
 from village.game.marks import Field, Game, Mark
 from village.game.rules import FACES, SETUP, TURNS, Roll
-from village.reports.as_json import record
 from village.table.entry import Entry, Typed
 from village.table.table_scoring import score_table
 from village.words import Lang

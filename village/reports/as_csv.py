@@ -9,6 +9,7 @@ import zlib
 
 from village.game.rules import TURNS
 from village.reports import phrases
+from village.table import basis_notes
 from village.table.entry import printable
 from village.table.result import Result
 from village.words import Lang, Text
@@ -56,7 +57,7 @@ def _headings(*keys: str) -> list[Text]:
 
 def _score(result: Result, lang: Lang) -> list[object]:
     breakdown, failure = result.breakdown, result.entry.failure
-    remarks = [failure] if failure else [*phrases.remarks(result), *phrases.question_texts(result)]
+    remarks = [failure] if failure else [*basis_notes.remarks(result), *phrases.question_texts(result)]
     numbers: list[int | None] = [None] * (len(TURNS) + 3)
     if breakdown:
         remarks += [finding.text for finding in breakdown.slips]

@@ -15,12 +15,13 @@ from typer import style
 
 from village.analysis.engine.coach import CoachedTurn
 from village.formats.corrections import correction
+from village.formats.record_writer import answers_to, turn_letters
 from village.game.board import CELLS, COLUMNS, PROJECTS, Project, Row, Village
 from village.game.marks import Game
 from village.game.rules import active_row
 from village.reports import coach_phrases, phrases
-from village.reports.as_json import answers_to, turn_letters
 from village.scoring.breakdown import Breakdown, Turn
+from village.table import basis_notes
 from village.table.asking.questions import recall_answers, recall_text
 from village.table.claims import Status
 from village.table.entry import printable
@@ -78,7 +79,9 @@ def _ranking(results: list[Result], lang: Lang) -> Iterator[str]:
             "game": str(result.game_number or "-"),
             "rank": str(result.rank or "-"),
             "total": phrases.total_of(result),
-            "estimated": f"{result.estimate.total} ({phrases.span(result.estimate.likely)})" if result.estimate else "",
+            "estimated": f"{result.estimate.total} ({basis_notes.span(result.estimate.likely)})"
+            if result.estimate
+            else "",
             "chance": chance.say(lang) if chance else "",
             "status": phrases.status_text(result).say(lang),
             "trusted_turns": phrases.in_short(result.trusted_turns),
@@ -124,7 +127,7 @@ def _sheet(result: Result, lang: Lang, named: bool) -> Iterator[str]:
         yield said(Text("report.own_total_line", total=result.unchecked_total), lang, bold=True)
     if estimate := phrases.estimate_text(result):
         yield said(estimate, lang, bold=True)
-    yield from (said(text, lang) for text in (*phrases.basis_texts(result), *result.notes))
+    yield from (said(text, lang) for text in (*basis_notes.basis_texts(result), *result.notes))
     for heading, findings in phrases.slips_by_heading(breakdown):
         yield "\n" + said(heading, lang, bold=True)
         yield from ("  " + said(finding.text, lang) for finding in findings)
@@ -142,7 +145,7 @@ def _sheet(result: Result, lang: Lang, named: bool) -> Iterator[str]:
 
 
 def _questions(result: Result, lang: Lang, named: bool) -> Iterator[str]:
-    whose = phrases.whose_question(result)
+    whose = basis_notes.whose_question(result)
     if whose and not result.copy_of:
         yield "  " + said(whose, lang)
         for claimant in result.claimants:
@@ -225,7 +228,7 @@ def _own_turns(result: Result, lang: Lang) -> Iterator[str]:
         if result.estimate and turn.number and in_any_order.points is None:
             cells["points"] = [f"≈{turn.points}"]
         check, written = phrases.check_of(result, turn.number), game.scores[turn.number]
-        cells["possible"] = [phrases.span(in_any_order.points_range)] if turn.number else []
+        cells["possible"] = [basis_notes.span(in_any_order.points_range)] if turn.number else []
         cells["written"] = [] if written is None else [str(written)]
         cells["assurance"] = [check.say(lang)] if check else []
         rows.append([cells[key] for key in keys])
@@ -255,7 +258,7 @@ def _turn_cells(
             phrases.built_text(game.village, [cell], lang) + "?" * (cell in guesses.cells) for cell in turn.built
         ],
         "groups": group_lines,
-        "points": [phrases.span(turn.points_range)] if turn.number else [],
+        "points": [basis_notes.span(turn.points_range)] if turn.number else [],
     }
 
 

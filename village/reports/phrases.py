@@ -7,16 +7,12 @@ from math import inf
 from typing import NamedTuple
 
 from village.game.board import BASIC, CELL_NAMES, Group, TownSquare, Village
-from village.game.marks import Field, Mark
-from village.scoring.breakdown import Basis, Breakdown, Turn
+from village.scoring.breakdown import Breakdown, Turn
 from village.scoring.findings import Finding, Slip, one, when
-from village.table.claims import Assurance, Status
+from village.table.basis_notes import span, whose_question
+from village.table.ranking.winners import is_undecided, winners
 from village.table.result import Result
 from village.words import Lang, Text, listing
-
-
-def span(bounds: tuple[int, int] | None) -> str:
-    return "?" if bounds is None else str(bounds[0]) if bounds[0] == bounds[1] else f"{bounds[0]}–{bounds[1]}"
 
 
 def in_short(turns: Sequence[int]) -> str:
@@ -73,7 +69,7 @@ def verdicts(results: list[Result]) -> Iterator[Text]:
             games.setdefault(result.game_number, []).append(result)
     for players in games.values():
         estimated = [player for player in players if player.chance_to_win is not None]
-        if len(estimated) > 1 and not _is_undecided(players):
+        if len(estimated) > 1 and not is_undecided(players):
             leader = max(estimated, key=lambda player: player.chance_to_win or 0)
             key = "report.certain_winner" if leader.chance_to_win == 1 else "report.likely_winner"
             yield Text(key, name=leader.label, chance=chance_of(leader))
@@ -81,18 +77,6 @@ def verdicts(results: list[Result]) -> Iterator[Text]:
 
 def _asks_for_first_place(result: Result) -> bool:
     return any(question.decides_the_winner for question in result.questions)
-
-
-def _is_undecided(players: list[Result]) -> bool:
-    return any(player.keeps_the_winner_open or player.status is Status.INCOMPLETE for player in players)
-
-
-def winners(results: list[Result]) -> list[Result]:
-    """Of one game. There are none while a question is open, a sheet is unfinished, or the order of building decides."""
-    players = [result for result in results if not result.copy_of]
-    if _is_undecided(players):
-        return []
-    return [result for result in players if result.rank == 1 or result.chance_to_win == 1]
 
 
 def headline(results: list[Result], name: Callable[[Result], str] = lambda result: result.label) -> Text:
@@ -179,71 +163,11 @@ def in_games(results: list[Result]) -> bool:
     return 1 < len(set(numbers)) < len(numbers)
 
 
-def basis_texts(result: Result) -> list[Text]:
-    """What the total rests on, and which of its turns are proved or taken on trust."""
-    breakdown = result.breakdown
-    if not breakdown or not breakdown.turns:
-        return []
-    texts = [_basis_text(result, breakdown)]
-    if breakdown.audit_failed and breakdown.total_range:
-        texts.append(Text("report.without_scores", range=span(breakdown.total_range)))
-    return [*filter(None, texts), *trust_texts(result)]
-
-
-def trust_texts(result: Result) -> list[Text]:
-    """Empty if every turn is proved."""
-    if not (result.game and result.breakdown and result.breakdown.turns):
-        return []
-    texts = []
-    if trusted := result.trusted_turns:
-        if proved := result.proved_turns:
-            texts.append(Text("report.turns_proved", turns=listing(proved), count=len(proved)))
-        texts.append(Text("report.turns_trusted", turns=listing(trusted), count=len(trusted)))
-    if result.assurance is Assurance.WORKED_OUT:
-        unchecked = [turn for turn in result.breakdown.inferred_rolls if result.game.scores[turn] is None]
-        texts.append(Text("report.unchecked_rolls", turns=listing(unchecked), count=len(unchecked)))
-    return texts
-
-
 def check_of(result: Result, turn: int) -> Text | None:
     """A word beside one turn's score, on a sheet where some turns are taken on trust."""
     if turn in result.trusted_turns:
         return Text("report.on_trust")
     return Text("report.proved") if result.trusted_turns and turn in result.proved_turns else None
-
-
-def _basis_text(result: Result, breakdown: Breakdown) -> Text | None:
-    if breakdown.audit_failed:
-        return Text("report.basis_audit_failed") if breakdown.total is not None else None
-    if breakdown.total_range is None:
-        return None
-    if breakdown.total is None or breakdown.total_range[0] < breakdown.total_range[1]:
-        key = "report.basis_open_dice" if breakdown.inferred_rolls else "report.basis_open"
-        return Text(key, range=span(breakdown.total_range))
-    if breakdown.basis is Basis.WRITTEN and not all(found.breaks_a_rule for found in breakdown.misunderstandings):
-        return None
-    if breakdown.basis is Basis.TURNS and result.view and result.view.history:
-        return Text("report.basis_photos")
-    if breakdown.basis is Basis.TURNS and not _has_own_turn_numbers(result):
-        return Text("report.basis_answers")
-    return Text(f"report.basis_{breakdown.basis}")
-
-
-def _has_own_turn_numbers(result: Result) -> bool:
-    """Whether any is on the sheet, and was not only given as an answer."""
-    turns = enumerate(result.game.turns if result.game else ())
-    return any(turn is not None and Mark(Field.TURN, cell) not in result.entry.answers for cell, turn in turns)
-
-
-def remarks(result: Result) -> list[Text]:
-    """The notes, for a report that does not otherwise say what its totals rest on."""
-    is_audited = result.breakdown and result.breakdown.basis is Basis.WRITTEN
-    return [*(basis_texts(result) if is_audited else trust_texts(result)), *result.notes]
-
-
-def whose_question(result: Result) -> Text | None:
-    names = [claimant.name for claimant in result.claimants]
-    return Text("report.ask_whose", names=listing(names)) if names else None
 
 
 def question_texts(result: Result) -> list[Text]:

@@ -8,16 +8,17 @@ import numpy as np
 
 from village.array_type import Array
 from village.formats.input_entries import CARD_MARK
+from village.formats.record_writer import turn_letters
 from village.game.board import CELLS, COLUMNS, POINTS, ROW_SUMS, Project
 from village.game.marks import Field, Mark, Value
 from village.game.rules import TURNS
 from village.reports import coach_phrases, photo_crops, phrases
-from village.reports.as_json import turn_letters
 from village.reports.easel import Canvas, can_draw, encoded, width_of
 from village.sheet import art
 from village.sheet.layout import Box
 from village.sheet.symbols import COLOURS, OUTLINES
 from village.sheet.typefaces import Face
+from village.table import basis_notes
 from village.table.result import Result
 from village.words import Lang, Text
 
@@ -98,7 +99,7 @@ def _panel(result: Result, number: int, lang: Lang, ranked: bool) -> Array:
         canvas.text(x + CELL - 13, y + 15, str(POINTS[cell] or ""), 17, INK, Face.DISPLAY, "center")
         canvas.text(x + CELL - 11, y + CELL - 13, turns[cell].strip("?."), 13, INK, align="center")
 
-    points = {turn.number: phrases.span(turn.points_range) for turn in breakdown.turns}
+    points = {turn.number: basis_notes.span(turn.points_range) for turn in breakdown.turns}
     tiles = [
         (Text("game.turn", turn=turn), points.get(turn, "?"), phrases.check_of(result, turn)) for turn in TURNS[1:]
     ]
@@ -112,7 +113,7 @@ def _panel(result: Result, number: int, lang: Lang, ranked: bool) -> Array:
 
     remarks = [
         phrases.estimate_text(result),
-        *phrases.basis_texts(result),
+        *basis_notes.basis_texts(result),
         *result.notes,
         Text("report.lists_on_card") if result.view and result.view.places else None,
         *phrases.question_texts(result),

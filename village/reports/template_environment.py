@@ -11,16 +11,18 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from village.formats.corrections import correction
+from village.formats.record_writer import turn_letters
 from village.game import board, rules
 from village.game.marks import Game
 from village.play import turn_instructions
 from village.play.running_totals import running_totals
 from village.reports import coach_phrases, phrases
-from village.reports.as_json import turn_letters
 from village.scoring import findings
 from village.scoring.breakdown import Breakdown, Turn
 from village.scoring.findings import Finding
 from village.sheet import art, symbols, taught_rules
+from village.table import basis_notes
+from village.table.ranking.winners import winners
 from village.table.result import Result
 from village.words import Lang, Text, unbroken
 
@@ -89,6 +91,6 @@ def environment(lang: Lang, *more_templates: Path) -> Environment:
         chart=chart, running_total=running_total, turn_letters=turn_letters, correction=correction,
         slips_by_turn=slips_by_turn, running_totals=running_totals,
         rulebook=taught_rules, art=art, turns_of_play=turn_instructions,
-        turns_built=turns_built, advice=coach_phrases,
+        turns_built=turns_built, basis_notes=basis_notes, winners=winners, advice=coach_phrases,
     )  # fmt: skip
     return made

@@ -1,4 +1,4 @@
-"""The scanner's array type and its one coordinate convention.
+"""The scanner's one convention for pictures and points, and the functions that work on points.
 
 Images are (height, width) or (height, width, 3) uint8, in BGR order. Points are (..., 2) floats, x then y, with a
 pixel's centre at whole numbers. Names end in `_px` for photo pixels and in `_mm` for sheet millimetres.
@@ -9,6 +9,8 @@ from typing import Any
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
+
+from village.array_type import Array
 
 
 def project(homography: Array, points: Array) -> Array:

@@ -12,6 +12,7 @@ from village.formats.corrections import parse_correction, target
 from village.game.board import CELL_NAMES
 from village.reports import phrases
 from village.reports.as_text import said, village_text
+from village.table import basis_notes
 from village.table.asking.questions import Question, recall_text
 from village.table.entry import Entry, name_key
 from village.table.ranking.win_chances import decides_the_winner
@@ -74,7 +75,7 @@ def _typed(prompt: Text, lang: Lang) -> str:
 
 
 def _owner(result: Result, lang: Lang) -> Claimant | None:
-    question, by_name = phrases.whose_question(result), {name_key(one.name): one for one in result.claimants}
+    question, by_name = basis_notes.whose_question(result), {name_key(one.name): one for one in result.claimants}
     assert question
     typer.echo(village_text(result, lang) + "\n" + said(question, lang, bold=True), err=True)
     while typed := _typed(Text("report.prompt"), lang):

@@ -11,7 +11,7 @@ from pathlib import Path
 import typer
 
 from village.disk import write_atomically
-from village.reports import as_json
+from village.formats import record_writer
 from village.table.claims import Status
 from village.table.entry import Entry, printable
 from village.table.reading_cache import Reader
@@ -63,7 +63,7 @@ def score(paths: list[str], typed: TypedOptions, separate: bool, outputs: Output
 
     if outputs.json:
         message = {"message": problem.say(lang)} if problem else {}
-        sys.stdout.write(as_json.dumps(as_json.record(results, lang) | message))
+        sys.stdout.write(record_writer.dumps(record_writer.record(results, lang) | message))
     else:
         from village.reports.as_text import brief_text, table_text
 

@@ -7,7 +7,8 @@ from collections.abc import Callable
 
 from starlette.responses import Response
 
-from village.reports import as_json, photo_crops
+from village.formats import record_writer
+from village.reports import photo_crops
 from village.reports.as_csv import table_csv
 from village.reports.as_html import report_html, report_policy
 from village.reports.phrases import by_rank
@@ -82,7 +83,7 @@ def export(visit: Visit, table: str, kind: str) -> Response:
 
 def _record(results: list[Result], lang: Lang, date: str) -> bytes:
     """The page ranks only finished sheets. A record has the ranks that scoring it again will give."""
-    return as_json.dumps({**as_json.record(ranked(results), lang), "date": date}).encode()
+    return record_writer.dumps({**record_writer.record(ranked(results), lang), "date": date}).encode()
 
 
 def postcard(visit: Visit, table: str) -> Response:

@@ -21,6 +21,7 @@ from village.table.dice.dice_pool import DicePool
 from village.table.dice.game_sorting import game_of
 from village.table.dice.listed_dice import settled_rolls
 from village.table.entry import Entry, Settled, Typed
+from village.table.ranking.winners import winners
 from village.table.reading_cache import Reader
 from village.table.result import Result
 from village.table.table_scoring import score_table
@@ -88,11 +89,13 @@ class Scored:
     def summary(self) -> Summary:
         """Where no dice were rolled, it has those of the main game's sheets."""
         results = by_rank(list(self.results.values()))
-        counted = [result for result in results if not (result.copy_of or result.set_aside)]
-        open_games = {result.game_number for result in counted if result.keeps_the_winner_open}
-        sheets = {
-            self.sheet_id(result): SheetSummary.of(result, result.game_number in open_games) for result in results
-        }
+        finished_by_game: dict[int | None, list[Result]] = {}
+        for result in results:
+            if not (result.set_aside or result.in_play):
+                finished_by_game.setdefault(result.game_number, []).append(result)
+        won = {self.sheet_id(result) for finished in finished_by_game.values() for result in winners(finished)}
+        by_id = {self.sheet_id(result): result for result in results}
+        sheets = {sheet: SheetSummary.of(result, has_won=sheet in won) for sheet, result in by_id.items()}
         if any(self.table.rolls):
             return Summary(self.table.rolls, sheets)
         main_game = Summary(sheets=sheets).main_game

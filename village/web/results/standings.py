@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from village.web.results.summary import PastGame, SheetSummary, winners_among
+from village.web.results.summary import PastGame, SheetSummary
 from village.web.store.player_rows import Player
 from village.web.store.saved_tables import SavedTable
 
@@ -31,11 +31,10 @@ def records(games: Iterable[PastGame]) -> list[Record]:
     played: dict[Player, list[tuple[SheetSummary, bool]]] = {}
     for past in games:
         for finishers in past.finishers_by_game.values():
-            winners = set(winners_among(finishers) if len(finishers) > 1 else ())
             best_lines = {line.sheet.player: line for line in reversed(finishers)}
             for player, line in best_lines.items():
                 if player:
-                    played.setdefault(player, []).append((line.score, line in winners))
+                    played.setdefault(player, []).append((line.score, line.score.won and len(finishers) > 1))
     found = (_record(player, scores) for player, scores in played.items())
     return sorted(found, key=lambda record: (-record.points, -record.wins, record.player.label))
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from village.game.marks import NO_ROLLS, Rolls
 from village.game.rules import Roll
@@ -29,19 +29,21 @@ class SheetSummary:
     # Which of the table's games it counts in. `None` if it is set aside, or is a second photo.
     game: int | None = None
     won: bool = False
-    # True while a question about any sheet of its game keeps the winner open.
-    in_doubt: bool = False
     in_play: bool = False
 
     @classmethod
-    def of(cls, result: Result, is_winner_open: bool) -> SheetSummary:
+    def loaded(cls, stored: dict[str, Any]) -> SheetSummary:
+        """A summary from an earlier release may have further keys. It is shown until its table is scored again."""
+        return cls(**{known.name: stored[known.name] for known in fields(cls) if known.name in stored})
+
+    @classmethod
+    def of(cls, result: Result, has_won: bool) -> SheetSummary:
         finished = result.status is not Status.INCOMPLETE
         return cls(
             points=(result.estimate.total if result.estimate else result.total) if finished else None,
             exact=result.assurance is not None,
             game=None if result.set_aside or result.copy_of else result.game_number,
-            won=finished and (result.rank == 1 or result.chance_to_win == 1),
-            in_doubt=is_winner_open,
+            won=has_won,
             in_play=result.in_play,
         )
 
@@ -68,7 +70,7 @@ class Summary:
         if stored.get("format") != SUMMARY_FORMAT:
             return cls()
         rolls = tuple(roll and Roll(*roll) for roll in stored["rolls"])
-        return cls(rolls, {sheet: SheetSummary(**values) for sheet, values in stored["sheets"].items()})
+        return cls(rolls, {sheet: SheetSummary.loaded(values) for sheet, values in stored["sheets"].items()})
 
 
 class SheetLine(NamedTuple):
@@ -114,10 +116,4 @@ class PastGame:
     def winners(self) -> list[SheetLine]:
         """Nobody, while someone may still be drawing."""
         is_open = self.table.is_recent and any(line.score.in_play for line in self.lines)
-        return [] if is_open else winners_among(self.finishers)
-
-
-def winners_among(finishers: list[SheetLine]) -> list[SheetLine]:
-    """None while the order of building decides, or a question is open."""
-    is_settled = not any(line.score.in_doubt for line in finishers)
-    return [line for line in finishers if line.score.won and is_settled]
+        return [] if is_open else [line for line in self.finishers if line.score.won]

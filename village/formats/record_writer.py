@@ -13,9 +13,9 @@ from village.formats.corrections import correction, forgetting
 from village.formats.version import RECORD_FORMAT
 from village.game.board import CELL_NAMES, Village, in_rows
 from village.game.marks import ANY_TIME, Field, Game, Mark
-from village.reports import phrases
 from village.scoring.breakdown import Basis, Breakdown
 from village.scoring.findings import Finding
+from village.table import basis_notes
 from village.table.asking.questions import Question, recall_answers, recall_text
 from village.table.claims import Withheld
 from village.table.result import Result
@@ -95,7 +95,7 @@ def _sheet(result: Result, lang: Lang) -> dict[str, Any]:
         "doubts": [*_whose(result, lang), *doubts],
         "rule_breaks": [finding(found) for found in (*built_otherwise, *breakdown.rule_breaks)],
         "miscounts": [finding(found) for found in breakdown.miscounts],
-        "notes": [note.say(lang) for note in phrases.remarks(result)],
+        "notes": [note.say(lang) for note in basis_notes.remarks(result)],
         "breakdown": _turns(breakdown) if breakdown.order_is_known else None,
         "game": result.game_number,
         "estimate": _estimate(result),
@@ -124,7 +124,7 @@ def answers_to(question: Question) -> list[str]:
 
 def _whose(result: Result, lang: Lang) -> list[dict[str, Any]]:
     """Giving this copy another claimant's name settles that the sheet is theirs."""
-    question = phrases.whose_question(result)
+    question = basis_notes.whose_question(result)
     if question is None:
         return []
     options = [f"player={claimant.name}" for claimant in result.claimants if result.file_label in claimant.other_copies]
