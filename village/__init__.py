@@ -55,14 +55,21 @@ def score(
     for correction in corrections:
         _require("each correction", correction, "a str", isinstance(correction, str))
     _require("scores", scores, "a str", isinstance(scores, str | None))
-    for name, flag in {"separate": separate, "same_sheet": same_sheet, "hindsight": hindsight, "coach": coach}.items():
+    for name, flag in {
+        "separate": separate,
+        "same_sheet": same_sheet,
+        "hindsight": hindsight,
+        "coach": coach,
+    }.items():
         _require(name, flag, "a bool", isinstance(flag, int | None))
     sources: list[Input] = []
     for number, given in enumerate(inputs, 1):
         if isinstance(given, bytes | bytearray | memoryview):
             sources.append(InMemory(f"photo {number}", bytes(given)))
         elif isinstance(given, Mapping):
-            sources.append(InMemory(f"record {number}", _as_json("each record", dict(given)).encode()))
+            sources.append(
+                InMemory(f"record {number}", _as_json("each record", dict(given)).encode())
+            )
         else:
             sources += expand([_path("each input", given, "a path, bytes or a dict")])
     log: str | Rolls | None = None
@@ -83,7 +90,9 @@ def score(
 
 def _require(name: str, value: object, wanted: str, holds: bool) -> None:
     if not holds:
-        raise VillageError(_Text("error.bad_argument", name=name, wanted=wanted, found=type(value).__name__))
+        raise VillageError(
+            _Text("error.bad_argument", name=name, wanted=wanted, found=type(value).__name__)
+        )
 
 
 def _as_json(name: str, value: object) -> str:

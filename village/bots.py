@@ -56,9 +56,12 @@ class Position:
     def roll(self, first: int, second: int) -> Position:
         """Raises VillageError unless a roll is due, and each die is from 1 to 6."""
         if self.is_over or self._now.turn < len(self._now.rolls):
-            raise VillageError(Text("error.position_over" if self.is_over else "error.roll_not_due"))
+            raise VillageError(
+                Text("error.position_over" if self.is_over else "error.roll_not_due")
+            )
         if not all(
-            isinstance(die, SupportsIndex) and not isinstance(die, bool) and die in FACES for die in (first, second)
+            isinstance(die, SupportsIndex) and not isinstance(die, bool) and die in FACES
+            for die in (first, second)
         ):
             raise VillageError(Text("error.not_dice", first=repr(first), second=repr(second)))
         rolls = (*self._now.rolls, Roll(operator.index(first), operator.index(second)))
@@ -66,13 +69,22 @@ class Position:
 
     def legal_moves(self) -> list[Move]:
         """Empty when a roll is due, or the game is over."""
-        return list(dict.fromkeys(_move(placement) for way in self._state.ways for placement in way.legal_moves()))
+        return list(
+            dict.fromkeys(
+                _move(placement) for way in self._state.ways for placement in way.legal_moves()
+            )
+        )
 
     def play(self, move: Move) -> Position:
         """Raises VillageError unless the move is one of `legal_moves()`."""
         if self._now.is_over:
             raise VillageError(Text("error.position_over" if self.is_over else "error.roll_due"))
-        ways = [way.play(one) for way in self._state.ways for one in way.legal_moves() if _move(one) == move]
+        ways = [
+            way.play(one)
+            for way in self._state.ways
+            for one in way.legal_moves()
+            if _move(one) == move
+        ]
         if not ways:
             raise VillageError(Text("error.illegal_move", move=repr(move)))
         turns = list(self._state.turns)
@@ -85,7 +97,9 @@ class Position:
         sheet = {
             "rolls": rolls + [None] * (len(TURNS) - len(rolls)),
             "village": str(self._now.village).split(),
-            "turns": in_rows("".join("." if turn is None else str(turn) for turn in self._state.turns)),
+            "turns": in_rows(
+                "".join("." if turn is None else str(turn) for turn in self._state.turns)
+            ),
         }
         return {"format": RECORD_FORMAT, "sheets": [sheet]}
 
@@ -115,7 +129,9 @@ def advise(position: Position) -> list[Advice]:
 
     if not isinstance(position, Position):
         found = type(position).__name__
-        raise VillageError(Text("error.bad_argument", name="position", wanted="a Position", found=found))
+        raise VillageError(
+            Text("error.bad_argument", name="position", wanted="a Position", found=found)
+        )
     scored, advice = sum(position._now.turn_scores), dict[Move, Advice]()
     for placement, value in move_values(position._state.ways).items():
         advice.setdefault(_move(placement), Advice(_move(placement), scored + value))

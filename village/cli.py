@@ -50,7 +50,10 @@ def _show_version(wanted: bool) -> None:
 @app.callback()
 def village(
     _: Annotated[
-        bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+        bool,
+        Option(
+            "--version", callback=_show_version, is_eager=True, help="Show the version and exit."
+        ),
     ] = False,
 ) -> None:
     """Print a Rolling Village sheet, play with a pencil, photograph it, get the score."""
@@ -59,33 +62,58 @@ def village(
 @app.command()
 def score(
     inputs: Annotated[
-        list[str], Argument(metavar="INPUT...", help="A photo, a PDF scan, a game record, or a folder or zip of them.")
+        list[str],
+        Argument(
+            metavar="INPUT...",
+            help="A photo, a PDF scan, a game record, or a folder or zip of them.",
+        ),
     ],
     rolls: Annotated[
-        str | None, Option(metavar="TEXT|FILE", help='The dice, like "35 22 61 ...", or a dice log.')
+        str | None,
+        Option(metavar="TEXT|FILE", help='The dice, like "35 22 61 ...", or a dice log.'),
     ] = None,
-    scores: Annotated[list[str] | None, Option(metavar="TEXT", help='The nine turn scores, like "0 3 5 ...".')] = None,
+    scores: Annotated[
+        list[str] | None, Option(metavar="TEXT", help='The nine turn scores, like "0 3 5 ...".')
+    ] = None,
     corrections: Annotated[
         list[str] | None,
-        Option("--set", metavar="B4=lake", help="A correction. Also B4@3, anna.jpg:B4@3, anna.jpg:player=Anna."),
+        Option(
+            "--set",
+            metavar="B4=lake",
+            help="A correction. Also B4@3, anna.jpg:B4@3, anna.jpg:player=Anna.",
+        ),
     ] = None,
-    separate: Annotated[bool, Option("--separate", help="Each sheet is a game of its own.")] = False,
+    separate: Annotated[
+        bool, Option("--separate", help="Each sheet is a game of its own.")
+    ] = False,
     same_sheet: Annotated[
-        bool, Option("--same-sheet", help="The inputs are photos of one sheet, taken during one game.")
+        bool,
+        Option("--same-sheet", help="The inputs are photos of one sheet, taken during one game."),
     ] = False,
-    hindsight: Annotated[bool, Option("--hindsight", help="Also find the best village for these dice.")] = False,
+    hindsight: Annotated[
+        bool, Option("--hindsight", help="Also find the best village for these dice.")
+    ] = False,
     coach: Annotated[
-        bool, Option("--coach", help="Also part luck from skill, and show the turns that cost most.")
+        bool,
+        Option("--coach", help="Also part luck from skill, and show the turns that cost most."),
     ] = False,
-    brief: Annotated[bool, Option("--brief", help="Print only the ranking and the open questions.")] = False,
+    brief: Annotated[
+        bool, Option("--brief", help="Print only the ranking and the open questions.")
+    ] = False,
     json: Annotated[bool, Option("--json", help="Print a game record.")] = False,
     picture: Annotated[
-        Path | None, Option(metavar="PATH", help="Write a score card, with what was read drawn over the photo.")
+        Path | None,
+        Option(metavar="PATH", help="Write a score card, with what was read drawn over the photo."),
     ] = None,
-    html: Annotated[Path | None, Option(metavar="FILE", help="Write the breakdown as one web page.")] = None,
-    csv: Annotated[Path | None, Option(metavar="FILE", help="Write the scores for a spreadsheet.")] = None,
+    html: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the breakdown as one web page.")
+    ] = None,
+    csv: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the scores for a spreadsheet.")
+    ] = None,
     debug: Annotated[
-        Path | None, Option(metavar="DIR", help="Write what the scanner saw, to attach to a bug report.")
+        Path | None,
+        Option(metavar="DIR", help="Write what the scanner saw, to attach to a bug report."),
     ] = None,
     lang: Language = Lang.EN,
 ) -> None:
@@ -106,9 +134,15 @@ def sheet(
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The PDF to write.")],
     paper: Annotated[Paper, Option(case_sensitive=False, help="The paper's size.")] = Paper.A4,
     per_page: Annotated[int, Option(min=1, max=2, metavar="N", help="Sheets on a page.")] = 1,
-    pages: Annotated[int, Option(min=1, max=MAX_BLANK_PAGES, metavar="N", help="Pages in the PDF.")] = 1,
-    layout: Annotated[Path | None, Option(metavar="FILE", help="Also write where each box is, as JSON.")] = None,
-    rules: Annotated[bool, Option("--rules", help="Write the rules on one page, in place of a sheet.")] = False,
+    pages: Annotated[
+        int, Option(min=1, max=MAX_BLANK_PAGES, metavar="N", help="Pages in the PDF.")
+    ] = 1,
+    layout: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write where each box is, as JSON.")
+    ] = None,
+    rules: Annotated[
+        bool, Option("--rules", help="Write the rules on one page, in place of a sheet.")
+    ] = False,
     lang: Language = Lang.EN,
 ) -> None:
     """Make blank sheets, or the rules, to print."""
@@ -132,11 +166,13 @@ def sheet(
 @app.command()
 def roll(
     dice: Annotated[
-        list[int] | None, Argument(metavar="[A B]", help="Two real dice to record, instead of rolling.")
+        list[int] | None,
+        Argument(metavar="[A B]", help="Two real dice to record, instead of rolling."),
     ] = None,
     log: Annotated[Path, Option(metavar="FILE", help="The dice log.")] = Path("village-dice.txt"),
     seed: Annotated[
-        str | None, Option(metavar="TEXT", help="A word. Everyone who gives the same one gets the same dice.")
+        str | None,
+        Option(metavar="TEXT", help="A word. Everyone who gives the same one gets the same dice."),
     ] = None,
     lang: Language = Lang.EN,
 ) -> None:
@@ -152,17 +188,25 @@ def roll(
 
 @app.command()
 def serve(
-    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes any free one.")] = 8765,
+    port: Annotated[
+        int, Option(min=0, max=65535, metavar="N", help="0 takes any free one.")
+    ] = 8765,
     data: Annotated[
-        Path | None, Option(metavar="DIR", help="Where tables are kept; your data folder unless given.")
+        Path | None,
+        Option(metavar="DIR", help="Where tables are kept; your data folder unless given."),
     ] = None,
-    lan: Annotated[bool, Option("--lan", help="Let phones on your network in, through a secret address.")] = False,
-    host: Annotated[str | None, Option(metavar="ADDRESS", help="The one address of this computer to serve on.")] = None,
+    lan: Annotated[
+        bool, Option("--lan", help="Let phones on your network in, through a secret address.")
+    ] = False,
+    host: Annotated[
+        str | None, Option(metavar="ADDRESS", help="The one address of this computer to serve on.")
+    ] = None,
     new_token: Annotated[
         bool, Option("--new-token", help="Change the secret address, which shuts every phone out.")
     ] = False,
     lang: Annotated[
-        Lang | None, Option(case_sensitive=False, help="The language; each browser's own unless given.")
+        Lang | None,
+        Option(case_sensitive=False, help="The language; each browser's own unless given."),
     ] = None,
 ) -> None:
     """Start the web page, for a whole evening from the players' phones."""
@@ -185,7 +229,9 @@ def _refuse(error: typer.TyperException) -> None:
 
         from village.formats.version import RECORD_FORMAT
 
-        print(json.dumps({"format": RECORD_FORMAT, "sheets": [], "message": error.format_message()}))
+        print(
+            json.dumps({"format": RECORD_FORMAT, "sheets": [], "message": error.format_message()})
+        )
 
 
 def _run() -> int | None:

@@ -94,7 +94,9 @@ def _is_plainly_text(data: bytes) -> bool:
     mark usually has none, except as padding at its end.
     """
     head = data[:HEAD_BYTES]
-    return head.startswith(BYTE_ORDER_MARKS) or (head[:1].isascii() and b"\0" not in head.rstrip(b"\0"))
+    return head.startswith(BYTE_ORDER_MARKS) or (
+        head[:1].isascii() and b"\0" not in head.rstrip(b"\0")
+    )
 
 
 def _picture_kind(data: bytes) -> FileKind | None:

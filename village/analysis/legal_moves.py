@@ -31,7 +31,9 @@ class Games:
         return Games(self.boards[kept], self.bonuses[kept], self.origins[kept])
 
     def __add__(self, other: Games) -> Games:
-        return Games(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
+        return Games(
+            *map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True))
+        )
 
 
 def ways_to_finish(games: Games, turn: int, tasks: Sequence[Task]) -> Games:
@@ -50,7 +52,9 @@ def has_full_column(boards: Array, columns: list[int]) -> Array:
     return np.asarray((village_masks.room(boards)[:, columns] == 0).any(1))
 
 
-def legal_drawings(boards: Array, bonuses: Array, turn: int, task: Task) -> tuple[Array, Array, Array]:
+def legal_drawings(
+    boards: Array, bonuses: Array, turn: int, task: Task
+) -> tuple[Array, Array, Array]:
     """For each legal drawing: the index of its game, its cell, and its project's index."""
     parents, cells = village_masks.each_cell(_open_cells(boards, task.column))
     if task.project:
@@ -80,6 +84,9 @@ def _open_cells(boards: Array, column: int | None) -> Array:
     rooms = village_masks.room(boards[full])
     room_keys = rooms @ (ROWS + 1) ** np.arange(COLUMNS)
     _, examples, places = np.unique(room_keys, return_index=True, return_inverse=True)
-    nearest = [village_masks.in_columns(open_columns(column, tuple(room))) for room in rooms[examples].tolist()]
+    nearest = [
+        village_masks.in_columns(open_columns(column, tuple(room)))
+        for room in rooms[examples].tolist()
+    ]
     cells[full] = empty[full] & np.array(nearest, np.uint32)[places]
     return np.asarray(cells)

@@ -29,7 +29,9 @@ _CORRECTION = re.compile(
     r"|roll(?P<roll>[0-9])=(?:(?P<first>[1-6])[-+,]?(?P<second>[1-6])|\?)"
     r"|(?P<field>score[1-9]|squares|total)=(?P<points>[0-9]{1,3}|\?)"
 )
-_NAMING = re.compile(r"(?:(?P<sheet>.*?):)??\s*(?:player|name|joueur|joueuse|nom)\s*=(?P<name>.*)", re.I | re.S)
+_NAMING = re.compile(
+    r"(?:(?P<sheet>.*?):)??\s*(?:player|name|joueur|joueuse|nom)\s*=(?P<name>.*)", re.I | re.S
+)
 _FORGETTING = re.compile(r"\s*(?:forgot|oubli)\s*=\s*(?P<turn>[0-9])\s*", re.IGNORECASE)
 
 
@@ -47,7 +49,11 @@ def correction(mark: Mark, value: Value) -> str:
     if isinstance(value, Window):
         return f"{target(mark)}{value.first}-{value.last}"
     return target(mark) + (
-        "?" if value is None else f"{value.first}{value.second}" if isinstance(value, Roll) else str(value)
+        "?"
+        if value is None
+        else f"{value.first}{value.second}"
+        if isinstance(value, Roll)
+        else str(value)
     )
 
 
@@ -59,13 +65,17 @@ def forgetting(turn: int) -> str:
 def parse_correction(text: str) -> tuple[Mark, Value] | None:
     """`None` if it is not one. Case, spaces and accents do not matter, and projects may be in French."""
     plain = "".join(
-        c for c in unicodedata.normalize("NFKD", text).lower() if not c.isspace() and not unicodedata.combining(c)
+        c
+        for c in unicodedata.normalize("NFKD", text).lower()
+        if not c.isspace() and not unicodedata.combining(c)
     )
     match = _CORRECTION.fullmatch(plain)
     if not match or (match["drawing"] and match["project"] not in _DRAWINGS):
         return None
     if match["drawing"]:
-        return Mark(Field.DRAWING, CELL_NAMES.index(match["drawing"].upper())), _DRAWINGS[match["project"]]
+        return Mark(Field.DRAWING, CELL_NAMES.index(match["drawing"].upper())), _DRAWINGS[
+            match["project"]
+        ]
     if match["turn"]:
         mark = Mark(Field.TURN, CELL_NAMES.index(match["turn"].upper()))
         if match["number"]:
@@ -76,7 +86,9 @@ def parse_correction(text: str) -> tuple[Mark, Value] | None:
         roll = Roll(int(match["first"]), int(match["second"])) if match["first"] else None
         return Mark(Field.ROLL, int(match["roll"])), roll
     field = match["field"]
-    return Mark(Field.SCORE, int(field[-1])) if field[-1].isdigit() else Mark(Field(field)), _number(match["points"])
+    return Mark(Field.SCORE, int(field[-1])) if field[-1].isdigit() else Mark(
+        Field(field)
+    ), _number(match["points"])
 
 
 def parse_roll(text: str) -> Roll | None:
@@ -104,15 +116,22 @@ def parse_scores(typed: str) -> SheetAnswers:
     """Nine numbers with anything usual between them. Running totals are told apart when the game is scored."""
     sheet, _, text = typed.rpartition(":")
     text, _, total = unicodedata.normalize("NFKC", text).strip().partition("=")
-    words = [word.removesuffix(".0") for word in _score_words(re.sub(r"(?<=[0-9])\.$", "", text).strip("[]()\"' "))]
+    words = [
+        word.removesuffix(".0")
+        for word in _score_words(re.sub(r"(?<=[0-9])\.$", "", text).strip("[]()\"' "))
+    ]
     scores = [int(word) if re.fullmatch(r"[0-9]{1,3}", word) else None for word in words]
     strange = [
-        word for word, score in zip(words, scores, strict=True) if score is None and word.lower() not in _UNKNOWN
+        word
+        for word, score in zip(words, scores, strict=True)
+        if score is None and word.lower() not in _UNKNOWN
     ]
     adds_up = not total or total.strip() == str(sum(filter(None, scores)))
     if len(words) != len(TURNS) - 1 or strange or not adds_up:
         raise VillageError(Text("error.bad_scores", text=typed))
-    return SheetAnswers(typed, sheet, {Mark(Field.SCORE, turn): score for turn, score in enumerate(scores, 1)})
+    return SheetAnswers(
+        typed, sheet, {Mark(Field.SCORE, turn): score for turn, score in enumerate(scores, 1)}
+    )
 
 
 def _score_words(text: str) -> list[str]:

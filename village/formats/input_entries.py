@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 CARD_MARK, CARD_MARK_WITHIN = "village score card", 1024
 
 
-def entries_of(data: bytes, name: str, keep_pictures: bool = False, observer: Observer | None = None) -> list[Entry]:
+def entries_of(
+    data: bytes, name: str, keep_pictures: bool = False, observer: Observer | None = None
+) -> list[Entry]:
     """Raises VillageError for a bad record or zip. A photo that cannot be read gives an entry that says why."""
     if not is_zip(data):
         return _entries_of_one(data, name, keep_pictures, observer)
@@ -54,7 +56,9 @@ def is_card(data: bytes) -> bool:
     return CARD_MARK.encode() in data[:CARD_MARK_WITHIN] + data[-CARD_MARK_WITHIN:]
 
 
-def _entries_of_one(data: bytes, name: str, keep_pictures: bool, observer: Observer | None) -> list[Entry]:
+def _entries_of_one(
+    data: bytes, name: str, keep_pictures: bool, observer: Observer | None
+) -> list[Entry]:
     if kind_of(data, name) is FileKind.JSON:
         if len(data) > MAX_RECORD_BYTES:
             raise too_large(name, MAX_RECORD_BYTES)
@@ -69,5 +73,7 @@ def _entries_of_one(data: bytes, name: str, keep_pictures: bool, observer: Obser
     for place, scan in enumerate(found, 1):
         content = Failure(scan.text) if isinstance(scan, VillageError) else scan
         place_in_file = place if len(found) > 1 else None
-        entries.append(Entry(name, content, place_in_file=place_in_file, identity=f"{file_checksum}-{place}"))
+        entries.append(
+            Entry(name, content, place_in_file=place_in_file, identity=f"{file_checksum}-{place}")
+        )
     return entries

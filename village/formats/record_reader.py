@@ -35,10 +35,16 @@ def parse_record(text: str, name: str) -> list[Entry]:
     if version > RECORD_FORMAT:
         raise VillageError(Text("error.newer", name=name, found=version, known=RECORD_FORMAT))
     sheets = record.get("sheets", [record] if "village" in record else None)
-    if not isinstance(sheets, list) or not sheets or not all(isinstance(sheet, dict) for sheet in sheets):
+    if (
+        not isinstance(sheets, list)
+        or not sheets
+        or not all(isinstance(sheet, dict) for sheet in sheets)
+    ):
         raise VillageError(Text("error.not_a_record", name=name))
     if len(sheets) > MAX_RECORD_SHEETS:
-        raise VillageError(Text("error.too_many_sheets", name=name, count=len(sheets), limit=MAX_RECORD_SHEETS))
+        raise VillageError(
+            Text("error.too_many_sheets", name=name, count=len(sheets), limit=MAX_RECORD_SHEETS)
+        )
     entries = []
     for number, sheet in enumerate(sheets, 1):
         try:
@@ -46,7 +52,11 @@ def parse_record(text: str, name: str) -> list[Entry]:
         except VillageError as error:
             player = sheet["player"] if isinstance(sheet.get("player"), str) else None
             entries.append(
-                Entry(name, Failure(Text("error.in_sheet", name=name, sheet=number, cause=error.text)), player)
+                Entry(
+                    name,
+                    Failure(Text("error.in_sheet", name=name, sheet=number, cause=error.text)),
+                    player,
+                )
             )
     return _with_places(entries, sheets, name)
 
@@ -79,7 +89,9 @@ def _load(text: str, name: str) -> object:
         return json.loads(text, object_pairs_hook=once_each)
     except json.JSONDecodeError as error:
         raise VillageError(
-            Text("error.bad_json", name=name, line=error.lineno, column=error.colno, cause=error.msg)
+            Text(
+                "error.bad_json", name=name, line=error.lineno, column=error.colno, cause=error.msg
+            )
         ) from None
     except (RecursionError, ValueError):
         raise VillageError(Text("error.not_a_record", name=name)) from None
@@ -96,7 +108,9 @@ def _entry(sheet: dict[str, Any], table_rolls: object, name: str) -> Entry:
     if not village.drawn():
         raise VillageError(Text("error.empty_village"))
     turns = (
-        "?" * len(CELLS) if sheet.get("turns") is None else "".join(_grid(sheet["turns"], "0-9?.", "error.bad_turns"))
+        "?" * len(CELLS)
+        if sheet.get("turns") is None
+        else "".join(_grid(sheet["turns"], "0-9?.", "error.bad_turns"))
     )
     scores = sheet.get("written_scores")
     scores = [None] * (len(TURNS) - 1) if scores in (None, []) else scores
@@ -118,7 +132,9 @@ def _entry(sheet: dict[str, Any], table_rolls: object, name: str) -> Entry:
     )
     unsure = sheet.get("unsure") or []
     doubts = tuple(map(_doubt, unsure if isinstance(unsure, list) else [unsure]))
-    typed = Typed(game, doubts, sheet.get("same_sheet_as"), hard_to_read=sheet.get("hard_to_read") is True)
+    typed = Typed(
+        game, doubts, sheet.get("same_sheet_as"), hard_to_read=sheet.get("hard_to_read") is True
+    )
     forgotten = _forgotten_turns(sheet.get("forgotten_turns") or [])
     return Entry(source, typed, player, forgotten=forgotten, identity=sheet.get("sheet_id"))
 
@@ -136,9 +152,16 @@ def _windows(value: object, village: Village) -> tuple[Window, ...]:
     windows = list(NO_WINDOWS)
     for name, pair in (value or {}).items():
         turns = (
-            [turn for turn in map(_whole, pair) if turn is not None and turn in TURNS] if isinstance(pair, list) else []
+            [turn for turn in map(_whole, pair) if turn is not None and turn in TURNS]
+            if isinstance(pair, list)
+            else []
         )
-        if name.upper() not in CELL_NAMES or len(turns) != 2 or len(pair) != 2 or turns[0] > turns[1]:
+        if (
+            name.upper() not in CELL_NAMES
+            or len(turns) != 2
+            or len(pair) != 2
+            or turns[0] > turns[1]
+        ):
             raise VillageError(Text("error.bad_windows"))
         if village.cells[cell := CELL_NAMES.index(name.upper())]:
             windows[cell] = Window(turns[0], turns[1])
@@ -147,10 +170,16 @@ def _windows(value: object, village: Village) -> tuple[Window, ...]:
 
 def _doubt(value: object) -> Doubt:
     parsed = (
-        [parse_correction(text) if isinstance(text, str) else None for text in value] if isinstance(value, list) else []
+        [parse_correction(text) if isinstance(text, str) else None for text in value]
+        if isinstance(value, list)
+        else []
     )
     options = [option for option in parsed if option]
-    if len(options) != len(parsed) or len({mark for mark, _ in options}) != 1 or len(options) > MAX_OPTIONS:
+    if (
+        len(options) != len(parsed)
+        or len({mark for mark, _ in options}) != 1
+        or len(options) > MAX_OPTIONS
+    ):
         raise VillageError(Text("error.bad_unsure"))
     return Doubt(options[0][0], tuple(value for _, value in options))
 
@@ -167,7 +196,9 @@ def _grid(value: object, letters: str, complaint: str) -> list[str]:
 
 def _whole(value: object) -> int | None:
     """3, 3.0 and "3" are all 3."""
-    if isinstance(value, int | float | str) and (match := re.fullmatch(r"([0-9]{1,9})(\.0+)?", str(value).strip())):
+    if isinstance(value, int | float | str) and (
+        match := re.fullmatch(r"([0-9]{1,9})(\.0+)?", str(value).strip())
+    ):
         return int(match[1])
     return None
 

@@ -32,7 +32,9 @@ def dumps(value: dict[str, Any]) -> str:
     item = r'(?:-?\d+|null|"[\w.?]{1,6}"|\[[\d, ]+\])'
     for _ in range(2):
         text = re.sub(
-            rf"\[\n\s*({item}(?:,\n\s*{item})*)\n\s*\]", lambda found: f"[{' '.join(found[1].split())}]", text
+            rf"\[\n\s*({item}(?:,\n\s*{item})*)\n\s*\]",
+            lambda found: f"[{' '.join(found[1].split())}]",
+            text,
         )
     return text + "\n"
 
@@ -62,7 +64,12 @@ def _sheet(result: Result, lang: Lang) -> dict[str, Any]:
         return sheet | unknown | lists | {"game": None, "estimate": None} | later
 
     def finding(found: Finding) -> dict[str, Any]:
-        about = {"kind": found.kind.value, "cell": found.cell, "turn": found.turn, "message": found.text.say(lang)}
+        about = {
+            "kind": found.kind.value,
+            "cell": found.cell,
+            "turn": found.turn,
+            "message": found.text.say(lang),
+        }
         return about | {"likely_turns": list(found.suspects)} if found.suspects else about
 
     doubts = [
@@ -76,7 +83,9 @@ def _sheet(result: Result, lang: Lang) -> dict[str, Any]:
         }
         for question in result.questions
     ]
-    built_otherwise = [found.example for found in breakdown.misunderstandings if found.breaks_a_rule]
+    built_otherwise = [
+        found.example for found in breakdown.misunderstandings if found.breaks_a_rule
+    ]
     return sheet | {
         "rolls": [roll and list(roll) for roll in game.rolls],
         "village": str(game.village).split(),
@@ -99,27 +108,36 @@ def _sheet(result: Result, lang: Lang) -> dict[str, Any]:
         "breakdown": _turns(breakdown) if breakdown.order_is_known else None,
         "game": result.game_number,
         "estimate": _estimate(result),
-        "likeliest_order": result.estimate and _order(result.estimate.order, result.estimate.breakdown),
+        "likeliest_order": result.estimate
+        and _order(result.estimate.order, result.estimate.breakdown),
         "recall": _recall(result, lang),
         **_windows(game),
         **({"hindsight": _hindsight(result.hindsight)} if result.hindsight else {}),
         **({"same_sheet_as": result.copy_of.entry.source} if result.copy_of else {}),
         "inferred_rolls": list(result.inferred_rolls),
         "own_total": game.own_total,
-        "misunderstandings": [finding(one.example) | {"kind": one.kind.value} for one in breakdown.misunderstandings],
+        "misunderstandings": [
+            finding(one.example) | {"kind": one.kind.value} for one in breakdown.misunderstandings
+        ],
         **({"coach": _coach(result.coaching, lang)} if result.coaching else {}),
         "trusted_turns": list(result.trusted_turns),
         "source_sheet": entry.place_in_file,
         **({"sheet_id": entry.identity} if entry.identity else {}),
         **({"forgotten_turns": sorted(entry.forgotten)} if entry.forgotten else {}),
-        **({"hard_to_read": True} if result.claims and result.claims.withheld is Withheld.HARD_TO_READ else {}),
+        **(
+            {"hard_to_read": True}
+            if result.claims and result.claims.withheld is Withheld.HARD_TO_READ
+            else {}
+        ),
     }
 
 
 def answers_to(question: Question) -> list[str]:
     """Each answer as a correction. A question from memory ends with "I don't remember"."""
     answers = [correction(question.mark, option) for option in question.options]
-    return answers if question.counted_turn is None else [*answers, forgetting(question.counted_turn)]
+    return (
+        answers if question.counted_turn is None else [*answers, forgetting(question.counted_turn)]
+    )
 
 
 def _whose(result: Result, lang: Lang) -> list[dict[str, Any]]:
@@ -127,7 +145,11 @@ def _whose(result: Result, lang: Lang) -> list[dict[str, Any]]:
     question = basis_notes.whose_question(result)
     if question is None:
         return []
-    options = [f"player={claimant.name}" for claimant in result.claimants if result.file_label in claimant.other_copies]
+    options = [
+        f"player={claimant.name}"
+        for claimant in result.claimants
+        if result.file_label in claimant.other_copies
+    ]
     about = {"kind": "player", "cell": None, "turn": None}
     return [about | {"message": question.say(lang), "options": options, "alike": []}]
 
@@ -135,7 +157,11 @@ def _whose(result: Result, lang: Lang) -> list[dict[str, Any]]:
 def _coach(coaching: Coaching, lang: Lang) -> dict[str, Any]:
     def drawings(turn: CoachedTurn, village: Village) -> list[dict[str, str]]:
         projects = {cell: village.cells[cell] for cell in turn.new_cells(village)}
-        return [{"cell": CELL_NAMES[cell], "project": project.word} for cell, project in projects.items() if project]
+        return [
+            {"cell": CELL_NAMES[cell], "project": project.word}
+            for cell, project in projects.items()
+            if project
+        ]
 
     turns = [
         {
@@ -162,7 +188,10 @@ def _estimate(result: Result) -> dict[str, Any] | None:
 
 
 def _order(game: Game, breakdown: Breakdown) -> dict[str, Any]:
-    return {"turns": in_rows(turn_letters(game, breakdown)), "turn_scores": list(breakdown.turn_scores)}
+    return {
+        "turns": in_rows(turn_letters(game, breakdown)),
+        "turn_scores": list(breakdown.turn_scores),
+    }
 
 
 def _recall(result: Result, lang: Lang) -> dict[str, Any] | None:
@@ -178,7 +207,11 @@ def _recall(result: Result, lang: Lang) -> dict[str, Any] | None:
 
 def _windows(game: Game) -> dict[str, Any]:
     """Only for a sheet that was photographed during play, or whose player answered from memory."""
-    known = {name: list(window) for name, window in zip(CELL_NAMES, game.windows, strict=True) if window != ANY_TIME}
+    known = {
+        name: list(window)
+        for name, window in zip(CELL_NAMES, game.windows, strict=True)
+        if window != ANY_TIME
+    }
     return {"turn_windows": known} if known else {}
 
 
@@ -203,7 +236,11 @@ def _hindsight(found: Hindsight) -> dict[str, Any]:
 def _unsure(questions: Iterable[Question]) -> Iterator[list[str]]:
     """A record does not say which drawings are alike, so a question about a sign stays open in each of its cells."""
     for question in questions:
-        for mark in () if question.on_order else (question.mark, *(Mark(Field.DRAWING, c) for c in question.alike)):
+        for mark in (
+            ()
+            if question.on_order
+            else (question.mark, *(Mark(Field.DRAWING, c) for c in question.alike))
+        ):
             yield [correction(mark, option) for option in question.options]
 
 

@@ -35,7 +35,12 @@ _MARKS = {
 def scan_to_json(scan: Scan) -> dict[str, Any]:
     """Without its pictures."""
     views = [_view_to_json(view) for view in scan.views]
-    return {"format": SCAN_FORMAT, "ways_up": views, "own_sheet": scan.is_our_layout, "advice": scan.advice}
+    return {
+        "format": SCAN_FORMAT,
+        "ways_up": views,
+        "own_sheet": scan.is_our_layout,
+        "advice": scan.advice,
+    }
 
 
 def _view_to_json(view: View) -> dict[str, Any]:
@@ -45,10 +50,13 @@ def _view_to_json(view: View) -> dict[str, Any]:
         boxes.update(zip(_NAMES[mark], parts, strict=True))
     return {
         "drawings": [seen.probabilities for seen in view.drawings],
-        "digits": {name: [seen.probabilities for seen in figures] for name, figures in boxes.items()},
+        "digits": {
+            name: [seen.probabilities for seen in figures] for name, figures in boxes.items()
+        },
         "cost": view.cost,
         "looks": {
-            name: [seen.embedding for seen in marks] for name, marks in {"drawings": view.drawings, **boxes}.items()
+            name: [seen.embedding for seen in marks]
+            for name, marks in {"drawings": view.drawings, **boxes}.items()
         },
         "colours": [seen.colour for seen in view.drawings],
         "covers": {name: view.covers[mark] for name, mark in _MARKS.items() if mark in view.covers},
@@ -59,7 +67,10 @@ def _view_to_json(view: View) -> dict[str, Any]:
 
 def scan_from_json(saved: dict[str, Any], pictures: Sequence[bytes | None]) -> Scan:
     """Of any format. `pictures` has one for each way up."""
-    views = tuple(_view_from_json(way, picture) for way, picture in zip(saved["ways_up"], pictures, strict=True))
+    views = tuple(
+        _view_from_json(way, picture)
+        for way, picture in zip(saved["ways_up"], pictures, strict=True)
+    )
     return Scan(views, saved["own_sheet"], saved["advice"] and PhotoAdvice(saved["advice"]))
 
 
@@ -68,14 +79,22 @@ def _view_from_json(way: dict[str, Any], picture: bytes | None) -> View:
         name: str, probabilities: list[list[float]], classes: int, colours: list[Any] | None = None
     ) -> list[Prediction]:
         nothing = [None] * len(probabilities)
-        rows = zip(probabilities, way.get("looks", {}).get(name, nothing), colours or nothing, strict=True)
+        rows = zip(
+            probabilities, way.get("looks", {}).get(name, nothing), colours or nothing, strict=True
+        )
         return [
-            Prediction((*row, *[0.0] * (classes - len(row))), embedding and tuple(embedding), colour and tuple(colour))
+            Prediction(
+                (*row, *[0.0] * (classes - len(row))),
+                embedding and tuple(embedding),
+                colour and tuple(colour),
+            )
             for row, embedding, colour in rows
         ]
 
     figures = {
-        mark: tuple(seen for name in names for seen in marks(name, way["digits"][name], FIGURE_VALUES))
+        mark: tuple(
+            seen for name in names for seen in marks(name, way["digits"][name], FIGURE_VALUES)
+        )
         for mark, names in _NAMES.items()
         if names[0] in way["digits"]
     }
@@ -83,4 +102,6 @@ def _view_from_json(way: dict[str, Any], picture: bytes | None) -> View:
     covers = {_MARKS[name]: Cover(cover) for name, cover in way.get("covers", {}).items()}
     places = {_MARKS[name]: Edges(*edges) for name, edges in way.get("places", {}).items()}
     area = Edges(*way["area"]) if way.get("area") else None
-    return View(tuple(drawings), figures, way["cost"], picture, covers=covers, places=places, area=area)
+    return View(
+        tuple(drawings), figures, way["cost"], picture, covers=covers, places=places, area=area
+    )

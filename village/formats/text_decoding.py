@@ -21,7 +21,9 @@ def decode(data: bytes, name: str) -> tuple[str, str]:
     from charset_normalizer import from_bytes
 
     encodings = _WIDE if b"\0" in data.rstrip(b"\0") else _NARROW
-    matches = from_bytes(data, cp_isolation=encodings, threshold=_ANY_NOISE, preemptive_behaviour=False)
+    matches = from_bytes(
+        data, cp_isolation=encodings, threshold=_ANY_NOISE, preemptive_behaviour=False
+    )
     # Bytes that are valid UTF-8 are never anything else, though a short text may score better as Windows-1252.
     match = next((match for match in matches if match.encoding == "utf_8"), matches.best())
     text = str(match).replace("\ufeff", "").rstrip("\0\x1a")

@@ -15,10 +15,13 @@ from village.words import Text, VillageError
 if TYPE_CHECKING:
     from zipfile import ZipFile, ZipInfo
 
-READ = re.compile(r"\.(jpe?g?|jfif|mpo|png|hei[cf]|hif|avif|webp|tiff?|bmp|gif|pdf|json)$", re.IGNORECASE)
+READ = re.compile(
+    r"\.(jpe?g?|jfif|mpo|png|hei[cf]|hif|avif|webp|tiff?|bmp|gif|pdf|json)$", re.IGNORECASE
+)
 # Pictures and archives that are not read, and so must be named: each could be a player's sheet.
 PASSED_OVER = re.compile(
-    r"\.(dng|cr[23]|nef|arw|raf|orf|rw2|raw|jxl|jp2|psd|svg|xcf|tga|p[bgp]m|docx|odt|pages|zip|7z|rar)$", re.IGNORECASE
+    r"\.(dng|cr[23]|nef|arw|raf|orf|rw2|raw|jxl|jp2|psd|svg|xcf|tga|p[bgp]m|docx|odt|pages|zip|7z|rar)$",
+    re.IGNORECASE,
 )
 ENCRYPTED = 0x1
 # A file may come with its own folder, and with hidden copies of both.
@@ -49,12 +52,16 @@ def files_in(
         raise VillageError(Text("error.damaged", name=name)) from error
     listed = sorted(archive.infolist(), key=lambda member: counted_order(member.filename))
     if len(listed) > MAX_ZIP_FILES * ENTRIES_PER_FILE:
-        raise VillageError(Text("error.too_many_files", name=name, count=len(listed), limit=MAX_ZIP_FILES))
+        raise VillageError(
+            Text("error.too_many_files", name=name, count=len(listed), limit=MAX_ZIP_FILES)
+        )
     members = [member for member in listed if _may_be_a_sheet(archive, member, is_picture)]
     if not members:
         raise VillageError(Text("error.empty_zip", name=name))
     if len(members) > MAX_ZIP_FILES:
-        raise VillageError(Text("error.too_many_files", name=name, count=len(members), limit=MAX_ZIP_FILES))
+        raise VillageError(
+            Text("error.too_many_files", name=name, count=len(members), limit=MAX_ZIP_FILES)
+        )
     if sum(member.file_size for member in members) > MAX_UNZIPPED_BYTES:
         raise too_large(name, MAX_UNZIPPED_BYTES)
     for member in members:

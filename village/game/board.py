@@ -10,9 +10,13 @@ ROWS, COLUMNS = 5, 6
 # A cell is its index in reading order: A1 is 0, E6 is 29.
 CELLS = range(ROWS * COLUMNS)
 CELL_NAMES = tuple(f"{row}{column}" for row in "ABCDE" for column in range(1, COLUMNS + 1))
-POINTS = tuple(int(digit) for row in ("302203", "010010", "201102", "010010", "302203") for digit in row)
+POINTS = tuple(
+    int(digit) for row in ("302203", "010010", "201102", "010010", "302203") for digit in row
+)
 NEIGHBOURS = tuple(
-    tuple(other for other in CELLS if abs(other // COLUMNS - row) + abs(other % COLUMNS - column) == 1)
+    tuple(
+        other for other in CELLS if abs(other // COLUMNS - row) + abs(other % COLUMNS - column) == 1
+    )
     for row in range(ROWS)
     for column in range(COLUMNS)
 )
@@ -90,7 +94,9 @@ class Village:
         return cls(tuple(None if letter == "." else Project(letter) for letter in "".join(rows)))
 
     def __str__(self) -> str:
-        return " ".join(in_rows("".join(project.value if project else "." for project in self.cells)))
+        return " ".join(
+            in_rows("".join(project.value if project else "." for project in self.cells))
+        )
 
     def drawn(self) -> list[int]:
         return [cell for cell in CELLS if self.cells[cell]]
@@ -109,13 +115,22 @@ class Village:
                 continue
             cells = [start]
             for cell in cells:
-                cells += [other for other in NEIGHBOURS[cell] if self.cells[other] is project and other not in cells]
+                cells += [
+                    other
+                    for other in NEIGHBOURS[cell]
+                    if self.cells[other] is project and other not in cells
+                ]
             seen.update(cells)
             yield Group(project, tuple(sorted(cells)))
 
     def squares(self) -> tuple[TownSquare, ...]:
         return tuple(
-            TownSquare(cell, tuple(p for p in BASIC if any(self.cells[other] is p for other in NEIGHBOURS[cell])))
+            TownSquare(
+                cell,
+                tuple(
+                    p for p in BASIC if any(self.cells[other] is p for other in NEIGHBOURS[cell])
+                ),
+            )
             for cell in CELLS
             if self.cells[cell] is Project.SQUARE
         )

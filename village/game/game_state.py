@@ -79,18 +79,34 @@ class GameState:
 
     def with_drawing(self, move: Placement) -> GameState:
         """Still in this turn, even if nothing is left of it."""
-        after = replace(self, village=self.village.with_drawing(move.cell, move.project), drawn=(*self.drawn, move))
-        return replace(after, bonuses_used=self.bonuses_used | {move.project}) if move.task == BONUS else after
+        after = replace(
+            self,
+            village=self.village.with_drawing(move.cell, move.project),
+            drawn=(*self.drawn, move),
+        )
+        return (
+            replace(after, bonuses_used=self.bonuses_used | {move.project})
+            if move.task == BONUS
+            else after
+        )
 
     def _projects_for(self, task: Task) -> list[Project]:
         if task.project:
             return [task.project]
-        taken = self.bonuses_used if task == BONUS else {placement.project for placement in self.drawn}
+        taken = (
+            self.bonuses_used if task == BONUS else {placement.project for placement in self.drawn}
+        )
         return [project for project in BASIC if project not in taken]
 
     def _cells_for(self, task: Task) -> list[int]:
-        columns = range(COLUMNS) if task.column is None else open_columns(task.column, self.village.room())
-        return [cell for cell in CELLS if cell % COLUMNS in columns and not self.village.cells[cell]]
+        columns = (
+            range(COLUMNS)
+            if task.column is None
+            else open_columns(task.column, self.village.room())
+        )
+        return [
+            cell for cell in CELLS if cell % COLUMNS in columns and not self.village.cells[cell]
+        ]
 
     def _end_turn(self) -> GameState:
         offers = self.offers
@@ -124,7 +140,9 @@ def check_game(game: Game) -> GameState | Illegal:
     return position
 
 
-def ways_to_draw(position: GameState, cells: Sequence[int], village: Village) -> Iterator[GameState]:
+def ways_to_draw(
+    position: GameState, cells: Sequence[int], village: Village
+) -> Iterator[GameState]:
     """Each legal way to draw these cells of the village next."""
     if not cells:
         yield position

@@ -83,23 +83,35 @@ class Game:
             Field.SQUARES: (self.squares,),
             Field.TOTAL: (self.total,),
         }
-        return {Mark(field, at): value for field, values in columns.items() for at, value in enumerate(values)}
+        return {
+            Mark(field, at): value
+            for field, values in columns.items()
+            for at, value in enumerate(values)
+        }
 
     def with_mark(self, mark: Mark, value: Value) -> Game:
         number = value if isinstance(value, int) else None
         match mark.field:
             case Field.DRAWING:
-                village = self.village.with_drawing(mark.at, value if isinstance(value, Project) else None)
+                village = self.village.with_drawing(
+                    mark.at, value if isinstance(value, Project) else None
+                )
                 if value:
                     return replace(self, village=village)
-                turns, windows = _put(self.turns, mark.at, None), _put(self.windows, mark.at, ANY_TIME)
+                turns, windows = (
+                    _put(self.turns, mark.at, None),
+                    _put(self.windows, mark.at, ANY_TIME),
+                )
                 return replace(self, village=village, turns=turns, windows=windows)
             case Field.TURN if isinstance(value, Window):
                 return replace(self, windows=_put(self.windows, mark.at, value))
             case Field.TURN:
                 return replace(self, turns=_put(self.turns, mark.at, number))
             case Field.ROLL:
-                return replace(self, rolls=_put(self.rolls, mark.at, value if isinstance(value, Roll) else None))
+                return replace(
+                    self,
+                    rolls=_put(self.rolls, mark.at, value if isinstance(value, Roll) else None),
+                )
             case Field.SCORE:
                 return replace(self, scores=_put(self.scores, mark.at, number))
             case Field.SQUARES:

@@ -7,7 +7,16 @@ from functools import cache
 from typing import NamedTuple
 
 from village.game.board import COLUMNS
-from village.game.rules import BONUS_TURNS, SETUP, TURNS, Roll, Task, dice_tasks, open_columns, project_of
+from village.game.rules import (
+    BONUS_TURNS,
+    SETUP,
+    TURNS,
+    Roll,
+    Task,
+    dice_tasks,
+    open_columns,
+    project_of,
+)
 
 
 class Building(StrEnum):
@@ -52,7 +61,9 @@ class Rules(NamedTuple):
     def dice_tasks(self, turn: int, roll: Roll) -> tuple[Task, Task]:
         first, second = dice_tasks(turn, roll)
         if turn != SETUP and self.building is Building.OWN_COLUMN and not roll.doubles:
-            return Task(project_of(roll.first), roll.first - 1), Task(project_of(roll.second), roll.second - 1)
+            return Task(project_of(roll.first), roll.first - 1), Task(
+                project_of(roll.second), roll.second - 1
+            )
         if self.building is Building.NO_SQUARE and roll.doubles:
             return first, first
         return first, second
@@ -76,5 +87,9 @@ def _open_columns(column: int, room: tuple[int, ...], wraps: bool) -> tuple[int,
     if not (wraps and usual):
         return usual
     distance = abs(usual[0] - column)
-    round_the_edge = [other for other in range(COLUMNS) if room[other] and COLUMNS - abs(other - column) <= distance]
+    round_the_edge = [
+        other
+        for other in range(COLUMNS)
+        if room[other] and COLUMNS - abs(other - column) <= distance
+    ]
     return tuple(sorted({*usual, *round_the_edge}))

@@ -62,7 +62,9 @@ def dice_tasks(turn: int, roll: Roll) -> tuple[Task, Task]:
     if turn == SETUP:
         return Task(None, roll.first - 1), Task(None, roll.second - 1)
     first = Task(project_of(roll.first), roll.second - 1)
-    return first, Task(Project.SQUARE, None) if roll.doubles else Task(project_of(roll.second), roll.first - 1)
+    return first, Task(Project.SQUARE, None) if roll.doubles else Task(
+        project_of(roll.second), roll.first - 1
+    )
 
 
 def turn_tasks(turn: int, roll: Roll) -> tuple[Task, ...]:
@@ -83,7 +85,10 @@ def active_row(roll: Roll) -> Row | None:
 
 
 # For each row, the chance that a roll names it.
-ROW_CHANCES = tuple(sum(active_row(Roll(a, b)) is row for a in FACES for b in FACES) / len(FACES) ** 2 for row in Row)
+ROW_CHANCES = tuple(
+    sum(active_row(Roll(a, b)) is row for a in FACES for b in FACES) / len(FACES) ** 2
+    for row in Row
+)
 
 
 # What a square is taken to be worth while it has 0, 1, 2 or 3 projects beside it, and room for the others.
@@ -93,7 +98,11 @@ SQUARE_HOPES = (5.0, 6.5, 8.0, SQUARE_POINTS)
 def open_columns(column: int, room: tuple[int, ...]) -> tuple[int, ...]:
     """Where a drawing meant for `column` may go, given the empty cells of each column."""
     for distance in range(COLUMNS):
-        near = [c for c in sorted({column - distance, column + distance}) if 0 <= c < COLUMNS and room[c]]
+        near = [
+            c
+            for c in sorted({column - distance, column + distance})
+            if 0 <= c < COLUMNS and room[c]
+        ]
         if near:
             most = max(room[c] for c in near)
             return tuple(c for c in near if room[c] == most)

@@ -32,7 +32,9 @@ EVERY_CELL = mask_of(CELLS)
 BITS = np.array([1 << cell for cell in CELLS], np.uint32)
 AROUND = np.array([mask_of(cells) for cells in NEIGHBOURS], np.uint32)
 IN_COLUMN = tuple(mask_of(CELLS[column::COLUMNS]) for column in range(COLUMNS))
-IN_ROW = np.array([mask_of(cell for cell in CELLS if cell // COLUMNS == row) for row in Row], np.uint32)
+IN_ROW = np.array(
+    [mask_of(cell for cell in CELLS if cell // COLUMNS == row) for row in Row], np.uint32
+)
 # A cell's points in binary: the cells with an odd number, and those with two or more.
 _ONES, _TWOS = (mask_of(cell for cell in CELLS if POINTS[cell] & bit) for bit in (1, 2))
 _NOT_FIRST, _NOT_LAST = EVERY_CELL ^ IN_COLUMN[0], EVERY_CELL ^ IN_COLUMN[-1]
@@ -44,11 +46,18 @@ def in_columns(columns: tuple[int, ...]) -> int:
 
 
 def board_of(village: Village) -> list[int]:
-    return [mask_of(cell for cell in CELLS if village.cells[cell] is project) for project in PROJECTS]
+    return [
+        mask_of(cell for cell in CELLS if village.cells[cell] is project) for project in PROJECTS
+    ]
 
 
 def village_of(board: Iterable[int]) -> Village:
-    drawn = {cell: project for project, mask in zip(PROJECTS, board, strict=True) for cell in CELLS if mask >> cell & 1}
+    drawn = {
+        cell: project
+        for project, mask in zip(PROJECTS, board, strict=True)
+        for cell in CELLS
+        if mask >> cell & 1
+    }
     return Village(tuple(map(drawn.get, CELLS)))
 
 
@@ -74,7 +83,12 @@ def as_bits(masks: Array) -> Array:
 
 def from_each_side(masks: Array) -> tuple[Array, ...]:
     """The cells that have one of the mask's to their left, to their right, above, and below."""
-    return (masks & _NOT_LAST) << 1, (masks & _NOT_FIRST) >> 1, masks << COLUMNS & EVERY_CELL, masks >> COLUMNS
+    return (
+        (masks & _NOT_LAST) << 1,
+        (masks & _NOT_FIRST) >> 1,
+        masks << COLUMNS & EVERY_CELL,
+        masks >> COLUMNS,
+    )
 
 
 def beside(masks: Array) -> Array:
@@ -88,7 +102,11 @@ def cells_in_at_least(several: Iterable[Array]) -> list[Array]:
     at_least = [np.array(EVERY_CELL, np.uint32)]
     for masks in several:
         with_one_more = [cells & masks for cells in at_least]
-        at_least = [at_least[0], *map(np.bitwise_or, at_least[1:], with_one_more), with_one_more[-1]]
+        at_least = [
+            at_least[0],
+            *map(np.bitwise_or, at_least[1:], with_one_more),
+            with_one_more[-1],
+        ]
     return at_least
 
 
@@ -103,7 +121,9 @@ def grown(seeds: Array, within: Array) -> Array:
 
 
 def points_of(masks: Array) -> Array:
-    return np.asarray(np.bitwise_count(masks & _ONES) + 2 * np.bitwise_count(masks & _TWOS), np.int16)
+    return np.asarray(
+        np.bitwise_count(masks & _ONES) + 2 * np.bitwise_count(masks & _TWOS), np.int16
+    )
 
 
 def row_points(masks: Array) -> Array:
@@ -119,7 +139,9 @@ def square_points(boards: Array) -> Array:
 
 def kinds_beside(boards: Array, cells: Array) -> Array:
     """How many of the basic projects are next to one cell of each village."""
-    return np.asarray(sum((boards[:, index] & AROUND[cells] > 0).astype(np.int8) for index in range(len(BASIC))))
+    return np.asarray(
+        sum((boards[:, index] & AROUND[cells] > 0).astype(np.int8) for index in range(len(BASIC)))
+    )
 
 
 def each_cell(masks: Array) -> tuple[Array, Array]:

@@ -36,7 +36,10 @@ def running_totals(result: Result) -> dict[int, Bounds]:
         totals[turn.number] = low, high
     if totals and result.bounds and not breakdown.missing_rolls:
         # The turns cannot all be at their best in one order, so the whole is known more closely than their sum.
-        totals[max(totals)] = result.bounds[0] - breakdown.square_points, result.bounds[1] - breakdown.square_points
+        totals[max(totals)] = (
+            result.bounds[0] - breakdown.square_points,
+            result.bounds[1] - breakdown.square_points,
+        )
     return {0: (0, 0), **totals}
 
 
@@ -55,11 +58,15 @@ def progress(results: Sequence[Result]) -> Progress | None:
 def turns_to_check(result: Result) -> list[int]:
     """The turns whose dice, if they are wrong, would explain a rule break."""
     breaks = result.breakdown.rule_breaks if result.breakdown else ()
-    return sorted({found.turn for found in breaks if found.kind in OF_THE_DICE and found.turn is not None})
+    return sorted(
+        {found.turn for found in breaks if found.kind in OF_THE_DICE and found.turn is not None}
+    )
 
 
 def doubted_by_most(results: Sequence[Result]) -> list[int]:
     """The turns in which most of the sheets that have reached them break a rule."""
     counts = Counter(turn for result in results for turn in turns_to_check(result))
     reached = [result.breakdown.last_turn for result in results if result.breakdown]
-    return sorted(turn for turn, count in counts.items() if 2 * count > sum(last >= turn for last in reached))
+    return sorted(
+        turn for turn, count in counts.items() if 2 * count > sum(last >= turn for last in reached)
+    )

@@ -31,7 +31,9 @@ class OpenTurn:
         """For each project that may be drawn next."""
         moves = {move for position in self.positions for move in position.legal_moves()}
         free = {(move.project, move.cell) for move in moves if not self.village.cells[move.cell]}
-        cells = {project: [cell for cell in CELLS if (project, cell) in free] for project in PROJECTS}
+        cells = {
+            project: [cell for cell in CELLS if (project, cell) in free] for project in PROJECTS
+        }
         return {project: found for project, found in cells.items() if found}
 
     @property
@@ -68,7 +70,9 @@ def whole_turns(answers: Answers, rolls: Rolls) -> Answers:
     latest = _latest_turn(game)
     last_kept = latest if _is_done(game, latest) else latest - 1
     left_out = _cells_from(game, last_kept + 1)
-    return {mark: value for mark, value in answers.items() if not (mark.cell and mark.at in left_out)}
+    return {
+        mark: value for mark, value in answers.items() if not (mark.cell and mark.at in left_out)
+    }
 
 
 def open_turn(game: Game) -> OpenTurn | None:
@@ -80,7 +84,14 @@ def open_turn(game: Game) -> OpenTurn | None:
         found = OpenTurn(turn, game.rolls[turn], game.village, _cells_of(game, turn), (), positions)
     else:
         outdated = _cells_from(game, turn) if turn == _latest_turn(game) else _cells_of(game, turn)
-        found = OpenTurn(turn, game.rolls[turn], _without(game.village, outdated), (), outdated, _starts(game, turn))
+        found = OpenTurn(
+            turn,
+            game.rolls[turn],
+            _without(game.village, outdated),
+            (),
+            outdated,
+            _starts(game, turn),
+        )
     return found if found.legal_cells else None
 
 
@@ -109,7 +120,9 @@ def _ways_so_far(game: Game, turn: int) -> tuple[GameState, ...]:
     cells = _cells_of(game, turn)
     if len(cells) > drawings_in(turn):
         return ()
-    return tuple(way for start in _starts(game, turn) for way in ways_to_draw(start, cells, game.village))
+    return tuple(
+        way for start in _starts(game, turn) for way in ways_to_draw(start, cells, game.village)
+    )
 
 
 def _without(village: Village, cells: tuple[int, ...]) -> Village:

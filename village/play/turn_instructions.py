@@ -40,7 +40,13 @@ def reminders(turn: int) -> list[Text]:
 def instructions(turn: int, roll: Roll) -> list[Text]:
     """What to build where, whether a bonus is due, and which row scores."""
     if turn == SETUP:
-        return [Text("play.setup_doubles" if roll.doubles else "play.setup", first=roll.first, second=roll.second)]
+        return [
+            Text(
+                "play.setup_doubles" if roll.doubles else "play.setup",
+                first=roll.first,
+                second=roll.second,
+            )
+        ]
     steps = [
         Text("play.square")
         if task.column is None
@@ -50,5 +56,9 @@ def instructions(turn: int, roll: Roll) -> list[Text]:
     if turn in BONUS_TURNS:
         steps.append(Text("play.bonus"))
     row = active_row(roll)
-    steps.append(Text("play.any_row", sum=sum(roll)) if row is None else Text("play.row", row=row.name, sum=sum(roll)))
+    steps.append(
+        Text("play.any_row", sum=sum(roll))
+        if row is None
+        else Text("play.row", row=row.name, sum=sum(roll))
+    )
     return steps

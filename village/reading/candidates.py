@@ -93,7 +93,11 @@ def _candidate(game: Game, path: list[OrderMove], cost: float, hypothesis: Hypot
     slips += hypothesis.rules != RULEBOOK
     if Habit.OTHER_SCORES in habits and (written := as_written(game, points, hypothesis)):
         game, habits = written, habits - {Habit.OTHER_SCORES}
-        slips += sum(game.scores[move.step.turn] not in (None, move.points) for move in path if not move.step.task)
+        slips += sum(
+            game.scores[move.step.turn] not in (None, move.points)
+            for move in path
+            if not move.step.task
+        )
     sums = read_sums(game, points, hypothesis)
     game = replace(game, squares=sums.squares, total=sums.total)
     return Candidate(game, hypothesis, cost, sums.cost, habits | sums.habits, slips)
@@ -111,11 +115,14 @@ def _plausible_turns(orders: Orders, hypothesis: Hypothesis) -> list[set[int]]:
     return turns
 
 
-def _windows(game: Game, path: list[OrderMove], plausible_turns: list[set[int]]) -> tuple[Window, ...]:
+def _windows(
+    game: Game, path: list[OrderMove], plausible_turns: list[set[int]]
+) -> tuple[Window, ...]:
     built = {move.cell: {move.step.turn} for move in path}
     turns = (plausible | built.get(cell, set()) for cell, plausible in enumerate(plausible_turns))
     return tuple(
-        Window(min(own), max(own)) if drawn else ANY_TIME for own, drawn in zip(turns, game.village.cells, strict=True)
+        Window(min(own), max(own)) if drawn else ANY_TIME
+        for own, drawn in zip(turns, game.village.cells, strict=True)
     )
 
 
@@ -176,21 +183,39 @@ def _game_of(path: list[OrderMove], hypothesis: Hypothesis) -> Game:
         if move.cell is not None:
             number = hypothesis.turn_numbers[move.cell]
             cells[move.cell] = move.step.project
-            turns[move.cell] = number.plainest if number.costs[turn] > turn_slip else number.reads_as[turn]
+            turns[move.cell] = (
+                number.plainest if number.costs[turn] > turn_slip else number.reads_as[turn]
+            )
         for cell, project in move.left_over:
             cells[cell], turns[cell] = project, plain.turns[cell]
         if move.step.task is None:
             rolls[turn], scores[turn] = rolls[turn] and move.step.roll, move.written
-    return replace(plain, village=Village(tuple(cells)), rolls=tuple(rolls), turns=tuple(turns), scores=tuple(scores))
+    return replace(
+        plain,
+        village=Village(tuple(cells)),
+        rolls=tuple(rolls),
+        turns=tuple(turns),
+        scores=tuple(scores),
+    )
 
 
-def _with_other_turn_numbers(game: Game, path: list[OrderMove], hypothesis: Hypothesis) -> Iterator[tuple[Game, float]]:
+def _with_other_turn_numbers(
+    game: Game, path: list[OrderMove], hypothesis: Hypothesis
+) -> Iterator[tuple[Game, float]]:
     """A turn number that does not fit was misread or miswritten. The search took the likelier; here is the other."""
     costs = hypothesis.sheet.costs
     for move in path:
         if move.cell is not None:
             number, turn = hypothesis.turn_numbers[move.cell], move.step.turn
-            miswritten, extra = number.costs[turn] > costs.turn_slip, abs(number.costs[turn] - costs.turn_slip)
+            miswritten, extra = (
+                number.costs[turn] > costs.turn_slip,
+                abs(number.costs[turn] - costs.turn_slip),
+            )
             # Where the number was overruled, either way gives the same total, and a note tells the player.
             if extra < (costs.wide_margin if miswritten else costs.blame):
-                yield game.with_mark(Mark(Field.TURN, move.cell), turn if miswritten else number.plainest), extra
+                yield (
+                    game.with_mark(
+                        Mark(Field.TURN, move.cell), turn if miswritten else number.plainest
+                    ),
+                    extra,
+                )

@@ -31,7 +31,11 @@ def read_sums(game: Game, points: int, hypothesis: Hypothesis) -> Sums:
     all_written, running = len(scores) == len(TURNS) - 1, Habit.RUNNING_TOTALS in hypothesis.habits
     added, true_squares = sum(scores) if all_written else points, score_squares(game.village)
 
-    ways = habits.ways_to_write_squares(game, added if running else None, costs) if sheet.squares else []
+    ways = (
+        habits.ways_to_write_squares(game, added if running else None, costs)
+        if sheet.squares
+        else []
+    )
     squares = _read_as(sheet.squares, ways, true_squares, costs)
     expected = added + (true_squares if squares.number is None else squares.number)
     total = _read_as(sheet.total, [Meant(expected)], expected, costs)
@@ -48,7 +52,10 @@ def read_sums(game: Game, points: int, hypothesis: Hypothesis) -> Sums:
     # Beside another board nothing says that a number is the total, so a wrong one is not put to the player.
     is_total = sheet.is_our_layout or total.number == expected or Mark(Field.TOTAL) in sheet.answers
     return Sums(
-        squares.number, total.number if is_total else None, cost, frozenset([squares.habit] if squares.habit else [])
+        squares.number,
+        total.number if is_total else None,
+        cost,
+        frozenset([squares.habit] if squares.habit else []),
     )
 
 
@@ -63,15 +70,22 @@ def as_written(game: Game, points: int, hypothesis: Hypothesis) -> Game | None:
     written, plausible = replace(game, scores=scores), sheet.costs.wide_margin
     if sheet.total.get(written.own_total or -1, inf) < plausible:
         return written
-    counted_right = sheet.is_numbered and sheet.total.get(points + score_squares(game.village), inf) < plausible
+    counted_right = (
+        sheet.is_numbered and sheet.total.get(points + score_squares(game.village), inf) < plausible
+    )
     return written if sheet.is_our_layout and not counted_right else None
 
 
 def _running_correction(game: Game, hypothesis: Hypothesis) -> float:
     """The search paid an estimate for each turn's gain. This makes it the exact cost of the running totals."""
     sheet = hypothesis.sheet
-    estimated = sum(readings.get(score, 0.0) for readings, score in zip(hypothesis.scores, game.scores, strict=True))
-    read = [None if turn in sheet.answered_gains else score for turn, score in enumerate(game.scores)]
+    estimated = sum(
+        readings.get(score, 0.0)
+        for readings, score in zip(hypothesis.scores, game.scores, strict=True)
+    )
+    read = [
+        None if turn in sheet.answered_gains else score for turn, score in enumerate(game.scores)
+    ]
     return habits.running_cost(read, sheet.running_totals) - estimated
 
 

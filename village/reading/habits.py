@@ -25,7 +25,8 @@ def _cheapest_chains(written: Sequence[NumberCosts]) -> list[dict[int, float]]:
     for readings in written[1:]:
         before = chains[-1]
         reached = {
-            total: cost + min((so_far for earlier, so_far in before.items() if earlier <= total), default=inf)
+            total: cost
+            + min((so_far for earlier, so_far in before.items() if earlier <= total), default=inf)
             for total, cost in readings.items()
             if total is not None
         }
@@ -35,7 +36,10 @@ def _cheapest_chains(written: Sequence[NumberCosts]) -> list[dict[int, float]]:
 
 def turn_scores_from_running(written: Sequence[NumberCosts]) -> tuple[NumberCosts, ...]:
     """What each turn may have scored. A turn next to a blank is unknown."""
-    totals = [{0: 0.0}, *({n: cost for n, cost in readings.items() if n is not None} for readings in written[1:])]
+    totals = [
+        {0: 0.0},
+        *({n: cost for n, cost in readings.items() if n is not None} for readings in written[1:]),
+    ]
     scores: list[NumberCosts] = [{}]
     for turn in TURNS[1:]:
         gains: dict[int | None, float] = {}
@@ -43,7 +47,9 @@ def turn_scores_from_running(written: Sequence[NumberCosts]) -> tuple[NumberCost
             for after, second in totals[turn].items():
                 if 0 <= after - before <= sum(POINTS):
                     # A total is part of two gains, and each pays half. `running_cost` gives the exact figure.
-                    gains[after - before] = min(gains.get(after - before, inf), (first + second) / 2)
+                    gains[after - before] = min(
+                        gains.get(after - before, inf), (first + second) / 2
+                    )
         least = min(gains.values(), default=0.0)
         scores.append({gain: gains[gain] - least for gain in sorted(gains, key=gains.__getitem__)})
     return tuple(scores)
@@ -55,9 +61,14 @@ def running_cost(scores: Sequence[int | None], written: Sequence[NumberCosts]) -
     for score, readings in zip(scores[1:], written[1:], strict=True):
         if score is None:
             least = min(chain.values())
-            chain = {total: least + cost for total, cost in readings.items() if total is not None} or {0: least}
+            chain = {
+                total: least + cost for total, cost in readings.items() if total is not None
+            } or {0: least}
         else:
-            chain = {total + score: cost + readings.get(total + score, MAX_COST) for total, cost in chain.items()}
+            chain = {
+                total + score: cost + readings.get(total + score, MAX_COST)
+                for total, cost in chain.items()
+            }
     return min(chain.values())
 
 
@@ -72,7 +83,9 @@ def as_turn_scores(game: Game) -> Game | None:
     written: list[NumberCosts] = [{} if score is None else {score: 0.0} for score in game.scores]
     if not could_be_running(written):
         return None
-    return replace(game, scores=tuple(next(iter(gains), None) for gains in turn_scores_from_running(written)))
+    return replace(
+        game, scores=tuple(next(iter(gains), None) for gains in turn_scores_from_running(written))
+    )
 
 
 class Meant(NamedTuple):
@@ -86,13 +99,18 @@ class Meant(NamedTuple):
 def ways_to_write_squares(game: Game, running_total: int | None, costs: Costs) -> list[Meant]:
     points = score_squares(game.village)
     counts = (points // SQUARE_POINTS, len(game.village.squares()))
-    ways = [Meant(points), *(Meant(count, costs.squares_counted, Habit.SQUARES_COUNTED) for count in counts)]
+    ways = [
+        Meant(points),
+        *(Meant(count, costs.squares_counted, Habit.SQUARES_COUNTED) for count in counts),
+    ]
     return ways if running_total is None else [*ways, Meant(running_total + points)]
 
 
 def with_blank_zeros(game: Game) -> Game | None:
     """The game with 0 for each blank score, if the written total leaves no point for them."""
     written = [score for score in game.scores if score is not None]
-    if not 0 < len(written) < len(TURNS) - 1 or game.total != sum(written) + score_squares(game.village):
+    if not 0 < len(written) < len(TURNS) - 1 or game.total != sum(written) + score_squares(
+        game.village
+    ):
         return None
     return replace(game, scores=(None, *(score or 0 for score in game.scores[1:])))

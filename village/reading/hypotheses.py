@@ -42,12 +42,16 @@ class Hypothesis:
         """For the search, with a person's answers in place of the ink."""
         answers = self.sheet.answers
         drawings = tuple(
-            {_project(answers[mark]): 0.0} if (mark := Mark(Field.DRAWING, cell)) in answers else self.ink[cell]
+            {_project(answers[mark]): 0.0}
+            if (mark := Mark(Field.DRAWING, cell)) in answers
+            else self.ink[cell]
             for cell in CELLS
         )
         turns = tuple(map(self._turn_costs, CELLS))
         # A miscount is about as rare as a rule break.
-        return Evidence(drawings, turns, self.sheet.rolls, self.scores, miscount=BREAK, rules=self.rules)
+        return Evidence(
+            drawings, turns, self.sheet.rolls, self.scores, miscount=BREAK, rules=self.rules
+        )
 
     def _turn_costs(self, cell: int) -> tuple[float, ...]:
         """By its turn number, which may be a slip, and by any photos taken during play."""
@@ -94,7 +98,10 @@ def ways_up(scan: Scan, context: Context) -> list[Postponed]:
         weighed[key] = SheetEvidence(scan, view_index, context)
         return _of_sheet(weighed[key], is_first=True)
 
-    return [Postponed(view.cost, partial(of_view, view_index)) for view_index, view in enumerate(scan.views)]
+    return [
+        Postponed(view.cost, partial(of_view, view_index))
+        for view_index, view in enumerate(scan.views)
+    ]
 
 
 def _of_sheet(sheet: SheetEvidence, is_first: bool) -> Iterator[Hypothesis | Postponed]:
@@ -103,11 +110,15 @@ def _of_sheet(sheet: SheetEvidence, is_first: bool) -> Iterator[Hypothesis | Pos
     for plain in _with_each_legend(sheet, RULEBOOK, cost):
         yield from _with_ways_to_write(plain)
         yield from _with_boxes_misused(plain) if is_first else ()
-    yield Postponed(cost + costs.misunderstanding, partial(_misunderstood, sheet, cost + costs.misunderstanding))
+    yield Postponed(
+        cost + costs.misunderstanding, partial(_misunderstood, sheet, cost + costs.misunderstanding)
+    )
     if from_one := sheet.numbered_from_one():
         # It is about as common as running totals.
         for plain in _with_each_legend(from_one, RULEBOOK, cost):
-            yield from _with_ways_to_write(plain.with_habit(Habit.TURNS_FROM_ONE, costs.running_totals))
+            yield from _with_ways_to_write(
+                plain.with_habit(Habit.TURNS_FROM_ONE, costs.running_totals)
+            )
 
 
 def _misunderstood(sheet: SheetEvidence, cost: float) -> Iterator[Hypothesis]:
@@ -121,7 +132,11 @@ def _misunderstood(sheet: SheetEvidence, cost: float) -> Iterator[Hypothesis]:
 def _with_each_legend(sheet: SheetEvidence, rules: Rules, cost: float) -> Iterator[Hypothesis]:
     legends = sheet.legends(rules)
     least = min(legend.cost for legend in legends)
-    answered = [(mark.at, _project(value)) for mark, value in sheet.answers.items() if mark.field is Field.DRAWING]
+    answered = [
+        (mark.at, _project(value))
+        for mark, value in sheet.answers.items()
+        if mark.field is Field.DRAWING
+    ]
     for legend in legends:
         ink = sheet.drawing_costs(legend)
         # An answer is also evidence on the legend, and on which way is up.
@@ -135,16 +150,24 @@ def _with_ways_to_write(plain: Hypothesis) -> Iterator[Hypothesis]:
     yield plain
     if habits.could_be_running(sheet.running_totals):
         gains = habits.turn_scores_from_running(sheet.running_totals)
-        gains = tuple(sheet.scores[turn] if turn in sheet.answered_gains else gains[turn] for turn in TURNS)
-        yield replace(plain, scores=gains).with_habit(Habit.RUNNING_TOTALS, sheet.costs.running_totals)
+        gains = tuple(
+            sheet.scores[turn] if turn in sheet.answered_gains else gains[turn] for turn in TURNS
+        )
+        yield replace(plain, scores=gains).with_habit(
+            Habit.RUNNING_TOTALS, sheet.costs.running_totals
+        )
 
 
 def _with_boxes_misused(plain: Hypothesis) -> Iterator[Hypothesis]:
     """The catch-alls: the search does without the scores, or without the turn numbers."""
     sheet, costs = plain.sheet, plain.sheet.costs
-    answered_scores = tuple(sheet.scores[turn] if Mark(Field.SCORE, turn) in sheet.answers else {} for turn in TURNS)
+    answered_scores = tuple(
+        sheet.scores[turn] if Mark(Field.SCORE, turn) in sheet.answers else {} for turn in TURNS
+    )
     if answered_scores != sheet.scores:
-        yield replace(plain, scores=answered_scores).with_habit(Habit.OTHER_SCORES, costs.other_scores)
+        yield replace(plain, scores=answered_scores).with_habit(
+            Habit.OTHER_SCORES, costs.other_scores
+        )
     if sheet.is_numbered:
         answered_numbers = tuple(
             number if Mark(Field.TURN, cell) in sheet.answers else TurnNumber()

@@ -34,7 +34,12 @@ class Search:
         self._costs, self._budget = context.costs, budget
         self._ceilings: dict[Hypothesis, float] = {}
         # Above a hypothesis's own cost. They suit a sheet that reads cleanly, then one with one slip, and with two.
-        self._steps = (self._costs.margin + ABOUT_AS_LIKELY, 2 * BREAK - TIE_BREAK, 3 * BREAK - TIE_BREAK, inf)
+        self._steps = (
+            self._costs.margin + ABOUT_AS_LIKELY,
+            2 * BREAK - TIE_BREAK,
+            3 * BREAK - TIE_BREAK,
+            inf,
+        )
         # For each, the width of its last beam, where the budget narrowed it.
         self._widths: dict[Hypothesis, float] = {}
         self._found: dict[Game, Candidate] = {}
@@ -51,19 +56,29 @@ class Search:
             if self._next_postponed_cost < self._ceilings[hypothesis]:
                 self._take_up_next()
                 continue
-            raised = next(step for step in self._steps if hypothesis.cost + step > self._ceilings[hypothesis])
+            raised = next(
+                step for step in self._steps if hypothesis.cost + step > self._ceilings[hypothesis]
+            )
             self._deepen(hypothesis, min(hypothesis.cost + raised, self._wanted(margin)))
         if not self._found:
             return by_ink_alone(self._likeliest)
-        plausible = [candidate for candidate in self._found.values() if candidate.cost <= self._best + margin]
+        plausible = [
+            candidate for candidate in self._found.values() if candidate.cost <= self._best + margin
+        ]
         return sorted(plausible, key=lambda candidate: candidate.rank)
 
     def ran_out(self, margin: float) -> bool:
         """Whether it gave up, or the budget narrowed it so far as to drop plausible partial games."""
         if not self._found:
-            return any(_may_fit_the_dice(hypothesis) for hypothesis in self._ceilings if hypothesis.rules == RULEBOOK)
+            return any(
+                _may_fit_the_dice(hypothesis)
+                for hypothesis in self._ceilings
+                if hypothesis.rules == RULEBOOK
+            )
         wanted = self._wanted(margin)
-        widths = [width for hypothesis, width in self._widths.items() if hypothesis.cost + width < wanted]
+        widths = [
+            width for hypothesis, width in self._widths.items() if hypothesis.cost + width < wanted
+        ]
         return self._searched_up_to < wanted or min(widths, default=inf) < self._costs.margin
 
     def _wanted(self, margin: float) -> float:
@@ -150,6 +165,12 @@ class Search:
 def _may_fit_the_dice(hypothesis: Hypothesis) -> bool:
     """False only if several rules are broken however the turn numbers and the unclear drawings are read."""
     evidence, costs = hypothesis.evidence, hypothesis.sheet.costs
-    lenient = [{project: cost * (cost > costs.margin) for project, cost in ink.items()} for ink in evidence.drawings]
+    lenient = [
+        {project: cost * (cost > costs.margin) for project, cost in ink.items()}
+        for ink in evidence.drawings
+    ]
     by_drawings = replace(evidence, drawings=tuple(lenient), turns=(ANY_TURN,) * len(lenient))
-    return least_cost(by_drawings, last_turns(evidence)[0]) <= costs.max_breaks_of_a_mark * BREAK + costs.margin
+    return (
+        least_cost(by_drawings, last_turns(evidence)[0])
+        <= costs.max_breaks_of_a_mark * BREAK + costs.margin
+    )

@@ -21,7 +21,9 @@ from village.scoring.search.budget import Budget
 from village.scoring.search.game_search import GAME_WORK
 
 
-def reconstruct(scan: Scan, answers: Answers, rolls: RollCosts | None = None, costs: Costs = COSTS) -> Reading:
+def reconstruct(
+    scan: Scan, answers: Answers, rolls: RollCosts | None = None, costs: Costs = COSTS
+) -> Reading:
     """`rolls` is the table's dice, where they replace the sheet's own."""
     budget = Budget(costs.work)
     # The rest is for scoring the games that it finds.
@@ -29,7 +31,9 @@ def reconstruct(scan: Scan, answers: Answers, rolls: RollCosts | None = None, co
     candidates = search.within(costs.margin)
     ran_out = search.ran_out(costs.margin)
     # Such a sheet is called hard to read, and its slips are not shown. So a rough score will do.
-    is_unclear = ran_out and _once_each(doubts.unclear_drawings(candidates[0], costs.margin), answers)
+    is_unclear = ran_out and _once_each(
+        doubts.unclear_drawings(candidates[0], costs.margin), answers
+    )
     score = RivalScorer(budget, GAME_WORK // 4 if is_unclear else GAME_WORK)
     likeliest = most_charitable(candidates, score)
     found = [
@@ -43,14 +47,22 @@ def reconstruct(scan: Scan, answers: Answers, rolls: RollCosts | None = None, co
     # A sheet with clear ink and many slips takes a long search too, but it is not hard to read.
     is_hard = ran_out and bool(asked)
     if not is_hard:
-        asked = _once_each([*asked, *_before_blaming(likeliest, bool(asked), search, score)], answers)
+        asked = _once_each(
+            [*asked, *_before_blaming(likeliest, bool(asked), search, score)], answers
+        )
     return _reading(likeliest, asked, is_hard, score)
 
 
-def _before_blaming(likeliest: Candidate, is_in_doubt: bool, search: Search, score: RivalScorer) -> list[Doubt]:
+def _before_blaming(
+    likeliest: Candidate, is_in_doubt: bool, search: Search, score: RivalScorer
+) -> list[Doubt]:
     """Before a slip is put to the player, or their turn number overruled, rivals are sought further."""
     costs, result = likeliest.hypothesis.sheet.costs, score(likeliest.game)
-    numbers = {mark.at: ink for mark, ink in overruled_numbers(likeliest).items() if mark.field is Field.TURN}
+    numbers = {
+        mark.at: ink
+        for mark, ink in overruled_numbers(likeliest).items()
+        if mark.field is Field.TURN
+    }
     blames = len(result.rule_breaks) + len(result.misunderstandings) + result.audit_failed
     further: list[Doubt] = []
     if (numbers or blames) and blames <= costs.max_breaks_of_a_mark:
@@ -91,7 +103,9 @@ def _once_each(found: Iterable[Doubt], answers: Answers) -> tuple[Doubt, ...]:
     return tuple(kept)
 
 
-def _reading(likeliest: Candidate, asked: tuple[Doubt, ...], is_hard: bool, score: RivalScorer) -> Reading:
+def _reading(
+    likeliest: Candidate, asked: tuple[Doubt, ...], is_hard: bool, score: RivalScorer
+) -> Reading:
     game, habits = likeliest.game, likeliest.habits
     if not score(game).audit_failed:
         # While a number may be misread, the player is taken to have counted right.
@@ -110,4 +124,6 @@ def _reading(likeliest: Candidate, asked: tuple[Doubt, ...], is_hard: bool, scor
     )
     sheet, breakdown = likeliest.hypothesis.sheet, score(game)
     summed = tuple(turn for turn in sheet.summed_rolls if turn <= breakdown.last_turn)
-    return Reading(game, breakdown, asked, sheet.view_index, notes, habits, is_hard, score.budget.spent, summed)
+    return Reading(
+        game, breakdown, asked, sheet.view_index, notes, habits, is_hard, score.budget.spent, summed
+    )

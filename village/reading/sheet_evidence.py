@@ -17,7 +17,14 @@ from village.reading.costs import MAX_COST, Costs
 from village.reading.mark_classes import DIGITS, FIGURE_VALUES, PLAIN, Figure
 from village.reading.marks.drawing_costs import EMPTY, MEANINGS, Drawings
 from village.reading.marks.expected_drawings import expect
-from village.reading.marks.field_costs import BLANK, TurnNumber, as_costs, has_dice_sums, number_costs, roll_costs
+from village.reading.marks.field_costs import (
+    BLANK,
+    TurnNumber,
+    as_costs,
+    has_dice_sums,
+    number_costs,
+    roll_costs,
+)
 from village.reading.marks.figure_costs import Figures
 from village.reading.marks.legend import Legend, legends
 from village.reading.scan import Scan
@@ -27,7 +34,10 @@ from village.scoring.evidence import TIE_BREAK
 DrawingCosts = tuple[dict[Project | None, float], ...]
 # How often a turn number 10 is taken for each figure, by a network that knows only one figure at a time.
 AS_TEN = np.array(
-    [{0: 1, 1: 0.2, Figure.UNKNOWN: 1, Figure.BLANK: 0}.get(value, 0.02) for value in range(FIGURE_VALUES)]
+    [
+        {0: 1, 1: 0.2, Figure.UNKNOWN: 1, Figure.BLANK: 0}.get(value, 0.02)
+        for value in range(FIGURE_VALUES)
+    ]
 )
 
 
@@ -43,15 +53,25 @@ class SheetEvidence:
     """For a sheet that is one particular way up."""
 
     def __init__(self, scan: Scan, view_index: int, context: Context) -> None:
-        self.view_index, self.view, self.is_our_layout = view_index, scan.views[view_index], scan.is_our_layout
+        self.view_index, self.view, self.is_our_layout = (
+            view_index,
+            scan.views[view_index],
+            scan.is_our_layout,
+        )
         self.answers, self.costs = context.answers, context.costs
         self.drawings = Drawings(self.view.drawings, self.costs)
         self._numbers = Figures(self.view).numbers(self.costs.figure_weight)
 
-        self._turn_figures = np.array([self._numbers.get(Mark(Field.TURN, cell), [BLANK])[0] for cell in CELLS])
-        self.clear_numbers = round((self._turn_figures[:, : len(DIGITS)].sum(1) > PLAIN) @ self.drawings.marked)
+        self._turn_figures = np.array(
+            [self._numbers.get(Mark(Field.TURN, cell), [BLANK])[0] for cell in CELLS]
+        )
+        self.clear_numbers = round(
+            (self._turn_figures[:, : len(DIGITS)].sum(1) > PLAIN) @ self.drawings.marked
+        )
         # Lines inside a drawing may plainly be some figure, but seldom plainly one digit.
-        self.legible_numbers = float(self._turn_figures[:, : len(DIGITS)].max(1) ** 2 @ self.drawings.marked)
+        self.legible_numbers = float(
+            self._turn_figures[:, : len(DIGITS)].max(1) ** 2 @ self.drawings.marked
+        )
         self.is_numbered = self.clear_numbers >= self.costs.min_turn_numbers
         # The rules place the drawings of one turn that may then lack a number.
         self.is_fully_numbered = self.clear_numbers >= DRAWINGS_AFTER[-1] - DRAWINGS_AFTER[0]
@@ -68,7 +88,9 @@ class SheetEvidence:
             given = context.rolls or ({},) * len(TURNS)
             rolls = tuple(theirs or own for theirs, own in zip(given, self.own_rolls, strict=True))
             unanswered = (turn for turn in TURNS if Mark(Field.ROLL, turn) not in self.answers)
-            self.summed_rolls = tuple(turn for turn in unanswered if rolls[turn] and not given[turn])
+            self.summed_rolls = tuple(
+                turn for turn in unanswered if rolls[turn] and not given[turn]
+            )
         self.rolls = tuple(self._roll(turn, rolls[turn]) for turn in TURNS)
         self._read_counts()
 
@@ -82,13 +104,18 @@ class SheetEvidence:
 
     def _read_counts(self) -> None:
         self.scores = tuple(self._number(Mark(Field.SCORE, turn)) for turn in TURNS)
-        self.squares, self.total = self._number(Mark(Field.SQUARES)), self._number(Mark(Field.TOTAL))
+        self.squares, self.total = (
+            self._number(Mark(Field.SQUARES)),
+            self._number(Mark(Field.TOTAL)),
+        )
 
         # One score that a person gives is that turn's points. All nine may be running totals, like the sheet's own.
         answered = {mark.at for mark in self.answers if mark.field is Field.SCORE}
         self.answered_gains = answered if len(answered) < len(TURNS) - 1 else set()
         self.running_totals = tuple(
-            self._as_written(Mark(Field.SCORE, turn)) if turn in self.answered_gains else self.scores[turn]
+            self._as_written(Mark(Field.SCORE, turn))
+            if turn in self.answered_gains
+            else self.scores[turn]
             for turn in TURNS
         )
 
@@ -98,9 +125,17 @@ class SheetEvidence:
         if not self.view.places:
             return self.view.cost
         listed = roll_costs(self._numbers, self.costs)
-        pairs = ((own, next(iter(given))) for own, given in zip(listed, self.rolls, strict=True) if own and given)
-        differences = (min(own.get(roll, inf), own.get(Roll(*roll[::-1]), inf)) for own, roll in pairs)
-        return self.view.cost + sum(min(difference, self.costs.margin) for difference in differences)
+        pairs = (
+            (own, next(iter(given)))
+            for own, given in zip(listed, self.rolls, strict=True)
+            if own and given
+        )
+        differences = (
+            min(own.get(roll, inf), own.get(Roll(*roll[::-1]), inf)) for own, roll in pairs
+        )
+        return self.view.cost + sum(
+            min(difference, self.costs.margin) for difference in differences
+        )
 
     def _roll(self, turn: int, read: Mapping[Roll, float]) -> Mapping[Roll, float]:
         if Mark(Field.ROLL, turn) not in self.answers:
@@ -165,9 +200,16 @@ class SheetEvidence:
         likelihoods[:, :EMPTY] = np.maximum(likelihoods[:, :EMPTY], least)
         if self.is_numbered:
             # A number that cannot be made out is as likely there as not.
-            numbered = self._turn_figures[:, : len(DIGITS)].sum(1) + self._turn_figures[:, Figure.UNKNOWN] / 2
-            likelihoods[:, :EMPTY] *= (numbered + (1 - numbered) * costs.drawing_without_number)[:, None]
+            numbered = (
+                self._turn_figures[:, : len(DIGITS)].sum(1)
+                + self._turn_figures[:, Figure.UNKNOWN] / 2
+            )
+            likelihoods[:, :EMPTY] *= (numbered + (1 - numbered) * costs.drawing_without_number)[
+                :, None
+            ]
         for mark in self.view.covers:
             if mark.field is Field.DRAWING:
                 likelihoods[mark.at] += likelihoods[mark.at].max() * costs.under_cover
-        return tuple(as_costs(dict(zip(MEANINGS, row, strict=True))) for row in likelihoods.tolist())
+        return tuple(
+            as_costs(dict(zip(MEANINGS, row, strict=True))) for row in likelihoods.tolist()
+        )

@@ -27,11 +27,17 @@ KINDS_IN_A_TABLE = 10
 
 def objection_to(view: View) -> Objection | None:
     """`None` if the marks sort into a village's few kinds, by the rulebook's shapes or else by their likeness."""
-    in_view = [seen for cell, seen in enumerate(view.drawings) if Mark(Field.DRAWING, cell) not in view.covers]
+    in_view = [
+        seen
+        for cell, seen in enumerate(view.drawings)
+        if Mark(Field.DRAWING, cell) not in view.covers
+    ]
     if not in_view:
         return None
     drawings = Drawings(in_view, COSTS)
-    counts = np.bincount(np.array([seen.probabilities for seen in in_view]).argmax(1), minlength=len(Shape))
+    counts = np.bincount(
+        np.array([seen.probabilities for seen in in_view]).argmax(1), minlength=len(Shape)
+    )
     if counts[Shape.UNKNOWN] > MAX_WRITTEN_CELLS:
         return Objection.WRITING
     shapes = sorted(counts[: len(PROJECTS)].tolist(), reverse=True)
@@ -39,7 +45,11 @@ def objection_to(view: View) -> Objection | None:
         return None
     if _too_many_kinds(_cluster_sizes(drawings, min_log_odds=0)):
         return Objection.MANY_KINDS
-    return Objection.FEW_KINDS if _too_few_kinds(_cluster_sizes(drawings, COSTS.plainly_alike)) else None
+    return (
+        Objection.FEW_KINDS
+        if _too_few_kinds(_cluster_sizes(drawings, COSTS.plainly_alike))
+        else None
+    )
 
 
 def may_be_figures(view: View) -> bool:
@@ -47,7 +57,9 @@ def may_be_figures(view: View) -> bool:
     shapes = np.array([seen.probabilities for seen in view.drawings]).argmax(1)
     if sum(shapes == Shape.SIGN) <= sum(shapes < len(PROJECTS)):
         return False
-    return len(_cluster_sizes(Drawings(view.drawings, COSTS), COSTS.plainly_alike)) >= KINDS_IN_A_TABLE
+    return (
+        len(_cluster_sizes(Drawings(view.drawings, COSTS), COSTS.plainly_alike)) >= KINDS_IN_A_TABLE
+    )
 
 
 def _cluster_sizes(drawings: Drawings, min_log_odds: float) -> list[int]:

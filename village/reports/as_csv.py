@@ -34,16 +34,26 @@ def table_csv(results: list[Result], lang: Lang, date: str | None = None) -> byt
     headings = [
         *_headings("rank", "player", "source", "status", "total", "lowest", "highest"),
         *(Text("game.turn", turn=turn) for turn in TURNS[1:]),
-        *_headings("squares", "remarks", "game", "estimated", "likely_low", "likely_high", "chance"),
+        *_headings(
+            "squares", "remarks", "game", "estimated", "likely_low", "likely_high", "chance"
+        ),
         *_headings("date") * bool(date),
         *(Text("report.written_in", turn=turn) for turn in TURNS[1:]),
-        *_headings("written_squares", "written_total", "own_total", "miscounts", "misunderstood", "check"),
+        *_headings(
+            "written_squares", "written_total", "own_total", "miscounts", "misunderstood", "check"
+        ),
         *_headings("assurance", "proved_turns", "trusted_turns"),
     ]
     writer.writerow(heading.say(lang) for heading in headings)
     for result in results:
         check = BLANK_CHECK if result is results[0] else None
-        row = [*_score(result, lang), *[date] * bool(date), *_own_count(result, lang), check, *_trust(result, lang)]
+        row = [
+            *_score(result, lang),
+            *[date] * bool(date),
+            *_own_count(result, lang),
+            check,
+            *_trust(result, lang),
+        ]
         writer.writerow(map(_inert, row))
     text = out.getvalue()
     # A player's name could look like the blank checksum, so we fill in the last one, which is ours.
@@ -57,7 +67,9 @@ def _headings(*keys: str) -> list[Text]:
 
 def _score(result: Result, lang: Lang) -> list[object]:
     breakdown, failure = result.breakdown, result.entry.failure
-    remarks = [failure] if failure else [*basis_notes.remarks(result), *phrases.question_texts(result)]
+    remarks = (
+        [failure] if failure else [*basis_notes.remarks(result), *phrases.question_texts(result)]
+    )
     numbers: list[int | None] = [None] * (len(TURNS) + 3)
     if breakdown:
         remarks += [finding.text for finding in breakdown.slips]
@@ -85,16 +97,32 @@ def _own_count(result: Result, lang: Lang) -> list[object]:
     game, breakdown = result.game, result.breakdown
     if not (game and breakdown):
         return [None] * (len(TURNS) + 4)
-    wrong = len(phrases.miscounted_turns(result)) + sum(found.count for found in breakdown.miscounts if not found.turn)
-    is_checked = breakdown.turns and any(number is not None for number in (*game.scores, game.squares, game.total))
-    misunderstood = ", ".join(Text(f"report.slip_{found.kind}").say(lang) for found in breakdown.misunderstandings)
-    return [*game.scores[1:], game.squares, game.total, game.own_total, wrong if is_checked else None, misunderstood]
+    wrong = len(phrases.miscounted_turns(result)) + sum(
+        found.count for found in breakdown.miscounts if not found.turn
+    )
+    is_checked = breakdown.turns and any(
+        number is not None for number in (*game.scores, game.squares, game.total)
+    )
+    misunderstood = ", ".join(
+        Text(f"report.slip_{found.kind}").say(lang) for found in breakdown.misunderstandings
+    )
+    return [
+        *game.scores[1:],
+        game.squares,
+        game.total,
+        game.own_total,
+        wrong if is_checked else None,
+        misunderstood,
+    ]
 
 
 def _trust(result: Result, lang: Lang) -> list[object]:
     """The turns are parted by spaces, since a spreadsheet would take "3-5" for a date and "3,5" for a number."""
     assurance = phrases.status_text(result).say(lang) if result.assurance else None
-    return [assurance, *(" ".join(map(str, turns)) for turns in (result.proved_turns, result.trusted_turns))]
+    return [
+        assurance,
+        *(" ".join(map(str, turns)) for turns in (result.proved_turns, result.trusted_turns)),
+    ]
 
 
 def _check_of(text: str) -> str:
@@ -114,7 +142,9 @@ def is_as_written(data: bytes) -> bool:
 def _has_our_form(text: str, lang: Lang) -> bool:
     delimiter = DELIMITERS[lang]
     headings = text.partition("\r\n")[0].split(delimiter)
-    *first, check = ('"' + Text(f"report.{key}").say(lang) + '"' for key in ("rank", "player", "source", "check"))
+    *first, check = (
+        '"' + Text(f"report.{key}").say(lang) + '"' for key in ("rank", "player", "source", "check")
+    )
     if headings[:3] != first or check in headings:
         return False
     cell = r'(?:"(?:[^"]|"")*+"|\d+)'

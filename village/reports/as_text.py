@@ -29,7 +29,12 @@ from village.table.ranking.win_chances import decides_the_winner
 from village.table.result import Result
 from village.words import Lang, Text
 
-COLOURS = {Project.HOUSE: "red", Project.FOREST: "green", Project.LAKE: "blue", Project.SQUARE: "yellow"}
+COLOURS = {
+    Project.HOUSE: "red",
+    Project.FOREST: "green",
+    Project.LAKE: "blue",
+    Project.SQUARE: "yellow",
+}
 TEXT_WIDTH, GROUPS_WIDTH, SIDE_BY_SIDE = 80, 28, 32
 # The column of groups gives up some of its width to a table that has one more column.
 NARROW_GROUPS_WIDTH = 22
@@ -55,11 +60,21 @@ def brief_text(results: list[Result], lang: Lang) -> str:
     lines = list(_ranking(results, lang)) if shown else []
     for result in shown:
         assert result.breakdown
-        has_no_total = result.status is Status.INCOMPLETE or result.unchecked_total is not None or not result.bounds
+        has_no_total = (
+            result.status is Status.INCOMPLETE
+            or result.unchecked_total is not None
+            or not result.bounds
+        )
         reasons = result.notes if has_no_total or result.entry.strangers or result.copy_of else ()
-        texts = [*reasons, *(finding.text for finding in result.breakdown.slips), *phrases.hindsight_texts(result)[:1]]
+        texts = [
+            *reasons,
+            *(finding.text for finding in result.breakdown.slips),
+            *phrases.hindsight_texts(result)[:1],
+        ]
         texts += coach_phrases.headline(result.coaching) if result.coaching else ()
-        own = ["  " + said(text, lang) for text in texts] + list(_questions(result, lang, len(shown) > 1))
+        own = ["  " + said(text, lang) for text in texts] + list(
+            _questions(result, lang, len(shown) > 1)
+        )
         own += _recall(result, lang, len(shown) > 1) if decides_the_winner(result) else ()
         lines += ["", style(result.label, bold=True), *own] if own else []
     return "".join(f"{line}\n" for line in lines)
@@ -99,17 +114,33 @@ def village_text(result: Result, lang: Lang, marked: Collection[int] = ()) -> st
     assert result.game and result.breakdown
     turns = turn_letters(result.game, result.breakdown).replace("?", " ")
     turns = "".join("?" if cell in marked else turn for cell, turn in enumerate(turns))
-    return "\n".join([style(result.label, bold=True, underline=True), "", *_grid(result.game.village, turns, lang), ""])
+    return "\n".join(
+        [
+            style(result.label, bold=True, underline=True),
+            "",
+            *_grid(result.game.village, turns, lang),
+            "",
+        ]
+    )
 
 
 def _grid(village: Village, turns: str, lang: Lang, has_legend: bool = True) -> Iterator[str]:
     names = {project: Text(f"sheet.{project.word}").say(lang) for project in PROJECTS}
-    letters = {project: style(name[0].upper(), COLOURS[project], bold=True) for project, name in names.items()}
+    letters = {
+        project: style(name[0].upper(), COLOURS[project], bold=True)
+        for project, name in names.items()
+    }
     yield "    " + "   ".join(str(column + 1) for column in range(COLUMNS))
     for row in Row:
-        cells = ((village.cells[cell], turns[cell]) for cell in range(row * COLUMNS, (row + 1) * COLUMNS))
+        cells = (
+            (village.cells[cell], turns[cell]) for cell in range(row * COLUMNS, (row + 1) * COLUMNS)
+        )
         drawn = "  ".join(letters[project] + turn if project else ". " for project, turn in cells)
-        legend = f"    {letters[PROJECTS[row]]} {names[PROJECTS[row]]}" if has_legend and row < len(PROJECTS) else ""
+        legend = (
+            f"    {letters[PROJECTS[row]]} {names[PROJECTS[row]]}"
+            if has_legend and row < len(PROJECTS)
+            else ""
+        )
         yield f" {row.name}  {drawn}{legend}"
 
 
@@ -122,7 +153,9 @@ def _sheet(result: Result, lang: Lang, named: bool) -> Iterator[str]:
         yield ""
     yield from (said(phrases.square_text(square), lang) for square in breakdown.squares)
     status = phrases.status_text(result)
-    yield said(Text("report.total_line", total=phrases.total_of(result), status=status), lang, bold=True)
+    yield said(
+        Text("report.total_line", total=phrases.total_of(result), status=status), lang, bold=True
+    )
     if result.unchecked_total is not None:
         yield said(Text("report.own_total_line", total=result.unchecked_total), lang, bold=True)
     if estimate := phrases.estimate_text(result):
@@ -136,7 +169,9 @@ def _sheet(result: Result, lang: Lang, named: bool) -> Iterator[str]:
         yield from _questions(result, lang, named)
     elif result.recall:
         yield "\n" + said(
-            Text("report.questions" if decides_the_winner(result) else "report.if_you_remember"), lang, True
+            Text("report.questions" if decides_the_winner(result) else "report.if_you_remember"),
+            lang,
+            True,
         )
         yield from _recall(result, lang, named)
     yield from _coaching(result, lang)
@@ -168,7 +203,9 @@ def _recall(result: Result, lang: Lang, named: bool) -> Iterator[str]:
     if result.recall and result.game:
         yield "  " + said(recall_text(result.recall, result.game), lang)
         sheet = f"{result.label}:" if named else ""
-        yield from ("    " + _flag(sheet + correction(*answer)) for answer in recall_answers(result.recall))
+        yield from (
+            "    " + _flag(sheet + correction(*answer)) for answer in recall_answers(result.recall)
+        )
 
 
 def _flag(answer: str) -> str:
@@ -183,7 +220,11 @@ def _coaching(result: Result, lang: Lang) -> Iterator[str]:
     for turn in result.coaching.lessons:
         yield f"\n{said(coach_phrases.cost(turn), lang, bold=True)} ({turn.roll})"
         yield from wrap(coach_phrases.lesson(turn).say(lang), TEXT_WIDTH)
-        yield " " * 4 + Text("coach.yours").say(lang).ljust(SIDE_BY_SIDE) + Text("coach.better").say(lang)
+        yield (
+            " " * 4
+            + Text("coach.yours").say(lang).ljust(SIDE_BY_SIDE)
+            + Text("coach.better").say(lang)
+        )
         yield from _side_by_side(turn, lang)
     for text in coach_phrases.remarks(result):
         yield from ("", *wrap(text.say(lang), TEXT_WIDTH))
@@ -204,7 +245,11 @@ def _hindsight(result: Result, lang: Lang) -> Iterator[str]:
         headline, *remarks = phrases.hindsight_texts(result)
         yield "\n" + said(headline, lang, bold=True)
         yield from (said(text, lang) for text in remarks)
-        yield from ("", *_grid(best.game.village, turn_letters(best.game, best.breakdown), lang), "")
+        yield from (
+            "",
+            *_grid(best.game.village, turn_letters(best.game, best.breakdown), lang),
+            "",
+        )
         yield from _best_turns(best.game, best.breakdown, lang)
         yield from (said(phrases.square_text(square), lang) for square in best.breakdown.squares)
 
@@ -215,9 +260,13 @@ def _own_turns(result: Result, lang: Lang) -> Iterator[str]:
     assert game and shown and result.breakdown
     ordered = phrases.shows_an_order(shown)
     keys = ["turn", "roll", "row", *["built", "groups"] * ordered, "points"]
-    keys += ["possible"] * bool(result.estimate) + ["written"] * any(score is not None for score in game.scores)
+    keys += ["possible"] * bool(result.estimate) + ["written"] * any(
+        score is not None for score in game.scores
+    )
     keys += ["assurance"] * bool(result.breakdown.trusted_turns)
-    groups_width = NARROW_GROUPS_WIDTH if "assurance" in keys or "possible" in keys else GROUPS_WIDTH
+    groups_width = (
+        NARROW_GROUPS_WIDTH if "assurance" in keys or "possible" in keys else GROUPS_WIDTH
+    )
     rows, has_guesses = [], False
     for turn, in_any_order in zip(shown.turns, result.breakdown.turns, strict=False):
         guesses = phrases.guesses_in(result, turn)
@@ -238,7 +287,9 @@ def _own_turns(result: Result, lang: Lang) -> Iterator[str]:
 
 
 def _best_turns(game: Game, breakdown: Breakdown, lang: Lang) -> Iterator[str]:
-    turns = [_turn_cells(game, turn, phrases.NO_GUESSES, GROUPS_WIDTH, lang) for turn in breakdown.turns]
+    turns = [
+        _turn_cells(game, turn, phrases.NO_GUESSES, GROUPS_WIDTH, lang) for turn in breakdown.turns
+    ]
     return _columns(list(turns[0]), [list(cells.values()) for cells in turns], lang)
 
 
@@ -255,7 +306,8 @@ def _turn_cells(
         "roll": [str(turn.roll or "?") + "?" * guesses.roll],
         "row": [] if turn.row is None else [turn.row.name],
         "built": [
-            phrases.built_text(game.village, [cell], lang) + "?" * (cell in guesses.cells) for cell in turn.built
+            phrases.built_text(game.village, [cell], lang) + "?" * (cell in guesses.cells)
+            for cell in turn.built
         ],
         "groups": group_lines,
         "points": [basis_notes.span(turn.points_range)] if turn.number else [],
@@ -270,4 +322,6 @@ def _columns(keys: list[str], rows: list[list[list[str]]], lang: Lang) -> Iterat
     lines.insert(1, tuple("-" * width for width in widths))
     for line in lines:
         cells = zip(line, widths, keys, strict=True)
-        yield "  ".join(c.rjust(width) if key in NUMERIC else c.ljust(width) for c, width, key in cells).rstrip()
+        yield "  ".join(
+            c.rjust(width) if key in NUMERIC else c.ljust(width) for c, width, key in cells
+        ).rstrip()

@@ -32,13 +32,21 @@ def cost(turn: CoachedTurn) -> Text:
 def drawings(turn: CoachedTurn, village: Village) -> Text:
     """Those of the player's village, or of the best, that the other lacks."""
     cells = turn.cells_only_in(village) or turn.new_cells(village)
-    return listing(Text("report.drawn_on", project=one(village.cells[cell]), cell=CELL_NAMES[cell]) for cell in cells)
+    return listing(
+        Text("report.drawn_on", project=one(village.cells[cell]), cell=CELL_NAMES[cell])
+        for cell in cells
+    )
 
 
 def lesson(turn: CoachedTurn) -> Text:
     if turn.played == turn.best:
         return Text("coach.other_row", reason=turn.reason)
-    return Text("coach.lesson", drawn=drawings(turn, turn.played), better=drawings(turn, turn.best), reason=turn.reason)
+    return Text(
+        "coach.lesson",
+        drawn=drawings(turn, turn.played),
+        better=drawings(turn, turn.best),
+        reason=turn.reason,
+    )
 
 
 def remarks(result: Result) -> list[Text]:
@@ -46,7 +54,9 @@ def remarks(result: Result) -> list[Text]:
     assert result.coaching and result.breakdown
     finest, texts = result.coaching.finest, []
     if finest:
-        texts.append(Text("coach.praise", when=when(finest.number), drawn=drawings(finest, finest.played)))
+        texts.append(
+            Text("coach.praise", when=when(finest.number), drawn=drawings(finest, finest.played))
+        )
     if not result.breakdown.order_is_known:
         texts.append(Text("coach.likeliest_order"))
     return texts

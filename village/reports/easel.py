@@ -46,18 +46,36 @@ class Canvas:
         self._draw = ImageDraw.Draw(self._image)
 
     def text(
-        self, x: float, y: float, text: str, size: int, colour: str, face: Face = Face.PLAIN, align: str = "left"
+        self,
+        x: float,
+        y: float,
+        text: str,
+        size: int,
+        colour: str,
+        face: Face = Face.PLAIN,
+        align: str = "left",
     ) -> None:
         """`y` is the middle of the line. `align` is left, center or right."""
         anchor = {"left": "lm", "center": "mm", "right": "rm"}[align]
         self._draw.text((x * ZOOM, y * ZOOM), text, colour, font(size, face), anchor)
 
-    def box(self, x: float, y: float, width: float, height: float, fill: str | None, line: str, thick: int = 1) -> None:
+    def box(
+        self,
+        x: float,
+        y: float,
+        width: float,
+        height: float,
+        fill: str | None,
+        line: str,
+        thick: int = 1,
+    ) -> None:
         corners = [v * ZOOM for v in (x, y, x + width, y + height)]
         self._draw.rounded_rectangle(corners, 5 * ZOOM, fill, line, thick * ZOOM)
 
     def outline(self, points: list[tuple[float, float]], colour: str, thick: int) -> None:
-        self._draw.line([(x * ZOOM, y * ZOOM) for x, y in points + points[:2]], colour, thick * ZOOM, "curve")
+        self._draw.line(
+            [(x * ZOOM, y * ZOOM) for x, y in points + points[:2]], colour, thick * ZOOM, "curve"
+        )
 
     def patch(self, patch: Patch, thick: int) -> None:
         self._draw.polygon([(x * ZOOM, y * ZOOM) for x, y in patch.points], patch.fill)
@@ -65,8 +83,13 @@ class Canvas:
             self.outline(list(patch.points), INK, thick)
 
     def paste(self, bgr: Array, x: float, y: float, scale: float = 1) -> None:
-        size = (max(1, round(bgr.shape[1] * scale * ZOOM)), max(1, round(bgr.shape[0] * scale * ZOOM)))
-        self._image.paste(Image.fromarray(bgr[..., ::-1]).resize(size), (round(x * ZOOM), round(y * ZOOM)))
+        size = (
+            max(1, round(bgr.shape[1] * scale * ZOOM)),
+            max(1, round(bgr.shape[0] * scale * ZOOM)),
+        )
+        self._image.paste(
+            Image.fromarray(bgr[..., ::-1]).resize(size), (round(x * ZOOM), round(y * ZOOM))
+        )
 
     def rgb(self, height: int) -> Array:
         """Its top, down to `height`."""
@@ -77,5 +100,7 @@ def encoded(rgb: Array, suffix: str, software: str) -> bytes:
     """In the format that `suffix` names, with `software` in its metadata."""
     out, exif = io.BytesIO(), Image.Exif()
     exif[EXIF_SOFTWARE] = software
-    Image.fromarray(rgb).save(out, {".png": "PNG", ".webp": "WEBP"}.get(suffix.lower(), "JPEG"), quality=88, exif=exif)
+    Image.fromarray(rgb).save(
+        out, {".png": "PNG", ".webp": "WEBP"}.get(suffix.lower(), "JPEG"), quality=88, exif=exif
+    )
     return out.getvalue()

@@ -64,7 +64,9 @@ def _cut(picture: bytes | None, area: Edges | None, box_mm: Box, margin_mm: floa
     flat, shown = _flat(picture), _as_box(area) if area else SHEET.inset(-BORDER_MM)
     if flat is None or not (area or flat.shape[1::-1] == FLAT_SIZE):
         return None
-    corners_px = (np.array(box_mm.inset(-margin_mm).corners) - shown[:2]) * flat.shape[1] / shown.width
+    corners_px = (
+        (np.array(box_mm.inset(-margin_mm).corners) - shown[:2]) * flat.shape[1] / shown.width
+    )
     (left, top), _, (right, bottom), _ = np.maximum(0, corners_px.round()).astype(int)
     return flat[top:bottom, left:right]
 
@@ -81,7 +83,9 @@ def has_picture(result: Result) -> bool:
 
 def shows_a_name(result: Result) -> bool:
     """Whether anything is written in the name's box."""
-    return is_on_our_layout(result) and bool(result.view and _has_a_name(result.view.picture, result.view.area))
+    return is_on_our_layout(result) and bool(
+        result.view and _has_a_name(result.view.picture, result.view.area)
+    )
 
 
 @lru_cache(maxsize=128)

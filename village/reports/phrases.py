@@ -37,7 +37,11 @@ def figure_of(result: Result) -> str:
 
 def status_text(result: Result) -> Text:
     """For people. A settled total says what it rests on, such as "counted" or "adds up"."""
-    return Text(f"report.assurance_{result.assurance}" if result.assurance else f"report.status_{result.status}")
+    return Text(
+        f"report.assurance_{result.assurance}"
+        if result.assurance
+        else f"report.status_{result.status}"
+    )
 
 
 def page_status(result: Result) -> str:
@@ -54,14 +58,20 @@ def estimate_text(result: Result) -> Text | None:
 
 
 def chance_of(result: Result) -> Text | None:
-    return None if result.chance_to_win is None else Text("report.percent", share=round(100 * result.chance_to_win))
+    return (
+        None
+        if result.chance_to_win is None
+        else Text("report.percent", share=round(100 * result.chance_to_win))
+    )
 
 
 def verdicts(results: list[Result]) -> Iterator[Text]:
     """For each game with several players and an estimated total: who has won, or that the order decides."""
     if len(results) > 1 and any(result.unchecked_total is not None for result in results):
         yield Text("report.by_own_totals")
-    if len(results) > 1 and any(result.claimants or _asks_for_first_place(result) for result in results):
+    if len(results) > 1 and any(
+        result.claimants or _asks_for_first_place(result) for result in results
+    ):
         yield Text("report.no_winner_yet")
     games: dict[int | None, list[Result]] = {}
     for result in by_rank(results):
@@ -79,7 +89,9 @@ def _asks_for_first_place(result: Result) -> bool:
     return any(question.decides_the_winner for question in result.questions)
 
 
-def headline(results: list[Result], name: Callable[[Result], str] = lambda result: result.label) -> Text:
+def headline(
+    results: list[Result], name: Callable[[Result], str] = lambda result: result.label
+) -> Text:
     """Over a podium."""
     players = [result for result in results if not result.copy_of]
     if len(players) == 1:
@@ -94,11 +106,24 @@ def hindsight_texts(result: Result) -> list[Text]:
     if not result.hindsight:
         return []
     change, best = result.hindsight.change, result.hindsight.breakdown.total
-    texts = [Text("report.hindsight", made=figure_of(result), best=best), Text("report.hindsight_caveat")]
+    texts = [
+        Text("report.hindsight", made=figure_of(result), best=best),
+        Text("report.hindsight_caveat"),
+    ]
     if change:
         drawn = Text("report.drawn_on", project=one(change.project), cell=CELL_NAMES[change.cell])
-        instead = Text("report.drawn_on", project=one(change.to_project), cell=CELL_NAMES[change.to_cell])
-        texts.append(Text("report.best_change", when=when(change.turn), drawn=drawn, instead=instead, gain=change.gain))
+        instead = Text(
+            "report.drawn_on", project=one(change.to_project), cell=CELL_NAMES[change.to_cell]
+        )
+        texts.append(
+            Text(
+                "report.best_change",
+                when=when(change.turn),
+                drawn=drawn,
+                instead=instead,
+                gain=change.gain,
+            )
+        )
         if result.breakdown and not result.breakdown.order_is_known:
             texts.append(Text("report.change_in_this_order"))
     return texts
@@ -109,7 +134,12 @@ def by_rank(results: list[Result]) -> list[Result]:
     games = in_games(results)
 
     def place(result: Result) -> tuple[float, bool, bool, float]:
-        return games and (result.game_number or inf), result.set_aside, result.copy_of is not None, -_standing(result)
+        return (
+            games and (result.game_number or inf),
+            result.set_aside,
+            result.copy_of is not None,
+            -_standing(result),
+        )
 
     return sorted(results, key=place)
 
@@ -137,11 +167,15 @@ def slips_in_short(result: Result) -> list[Text]:
 
 def slips_by_heading(breakdown: Breakdown) -> list[tuple[Text, Sequence[Finding]]]:
     found = {
-        "misunderstandings": [misunderstanding.example for misunderstanding in breakdown.misunderstandings],
+        "misunderstandings": [
+            misunderstanding.example for misunderstanding in breakdown.misunderstandings
+        ],
         "rule_breaks": breakdown.rule_breaks,
         "miscounts": breakdown.miscounts,
     }
-    return [(Text(f"report.{heading}"), findings) for heading, findings in found.items() if findings]
+    return [
+        (Text(f"report.{heading}"), findings) for heading, findings in found.items() if findings
+    ]
 
 
 def miscounted_turns(result: Result) -> set[int]:
@@ -197,10 +231,14 @@ NO_GUESSES = Guesses()
 def guesses_in(result: Result, turn: Turn) -> Guesses:
     assert result.game and result.claims
     cells = [cell for cell in turn.built if cell in result.claims.guessed_cells]
-    groups = [group for group in result.claims.guessed_groups(result.game.village, turn) if group.points]
+    groups = [
+        group for group in result.claims.guessed_groups(result.game.village, turn) if group.points
+    ]
     counted = [cell for group in turn.groups if group.points for cell in group.cells]
     counted_cells = [cell for cell in counted if result.claims.is_a_guess_in(turn, cell)]
-    return Guesses(cells, counted_cells, groups, turn.roll is not None and turn.number in result.inferred_rolls)
+    return Guesses(
+        cells, counted_cells, groups, turn.roll is not None and turn.number in result.inferred_rolls
+    )
 
 
 def guess_text(result: Result, turn: Turn) -> Text | None:
@@ -214,18 +252,36 @@ def guess_text(result: Result, turn: Turn) -> Text | None:
 
 def built_text(village: Village, cells: Iterable[int], lang: Lang) -> str:
     drawn = ((village.cells[cell], CELL_NAMES[cell]) for cell in cells)
-    return ", ".join(f"{Text(f'sheet.{project.word}').say(lang)} {name}" for project, name in drawn if project)
+    return ", ".join(
+        f"{Text(f'sheet.{project.word}').say(lang)} {name}" for project, name in drawn if project
+    )
 
 
 def group_text(group: Group, guesses: Guesses = NO_GUESSES) -> Text:
-    name = Text(f"report.{group.project.word}s" if len(group.cells) > 1 else f"sheet.{group.project.word}")
-    cells = " ".join(CELL_NAMES[cell] + "?" * (cell in guesses.counted_cells) for cell in group.cells)
-    return Text("report.group", name=name, cells=cells, points=f"{group.points}" + "?" * (group in guesses.groups))
+    name = Text(
+        f"report.{group.project.word}s" if len(group.cells) > 1 else f"sheet.{group.project.word}"
+    )
+    cells = " ".join(
+        CELL_NAMES[cell] + "?" * (cell in guesses.counted_cells) for cell in group.cells
+    )
+    return Text(
+        "report.group",
+        name=name,
+        cells=cells,
+        points=f"{group.points}" + "?" * (group in guesses.groups),
+    )
 
 
 def square_text(square: TownSquare) -> Text:
     lacking = [one(project) for project in BASIC if project not in square.neighbours]
     beside = listing([one(project) for project in square.neighbours] or [Text("game.nothing")])
     if not lacking:
-        return Text("report.square_scores", cell=CELL_NAMES[square.cell], beside=beside, points=square.points)
-    return Text("report.square_lacks", cell=CELL_NAMES[square.cell], beside=beside, lacking=listing(lacking))
+        return Text(
+            "report.square_scores",
+            cell=CELL_NAMES[square.cell],
+            beside=beside,
+            points=square.points,
+        )
+    return Text(
+        "report.square_lacks", cell=CELL_NAMES[square.cell], beside=beside, lacking=listing(lacking)
+    )

@@ -46,7 +46,9 @@ def _name(result: Result, number: int, lang: Lang) -> str:
     return name if can_draw(name) else Text("page.sheet_number", number=number).say(lang)
 
 
-def _fitted(canvas: Canvas, x: float, y: float, text: str, size: int, room: float, align: str = "left") -> None:
+def _fitted(
+    canvas: Canvas, x: float, y: float, text: str, size: int, room: float, align: str = "left"
+) -> None:
     """Smaller if it is long, and then cut short."""
     face = Face.DISPLAY if can_draw(text, Face.DISPLAY) else Face.BOLD
     size = max(size * 2 // 3, min(size, int(size * room / max(1, width_of(text, size, face)))))
@@ -74,9 +76,16 @@ def _village(canvas: Canvas, result: Result, top: float, bottom: float) -> None:
 def _player(canvas: Canvas, result: Result, name: str, top: float, lang: Lang) -> None:
     """A total that is not certain says so."""
     middle, figure = top + 36, phrases.figure_of(result)
-    canvas.patch(art.Patch(art.rounded(LIST_LEFT, top, LIST_RIGHT - LIST_LEFT, 72, 30), art.CREAM), 4)
-    canvas.patch(art.Patch(art.oval(LIST_LEFT + 42, middle, 25, 25), MEDALS.get(result.rank or 0, "white")), 3)
-    canvas.text(LIST_LEFT + 42, middle, str(result.rank or "?"), 32, art.INK, Face.DISPLAY, "center")
+    canvas.patch(
+        art.Patch(art.rounded(LIST_LEFT, top, LIST_RIGHT - LIST_LEFT, 72, 30), art.CREAM), 4
+    )
+    canvas.patch(
+        art.Patch(art.oval(LIST_LEFT + 42, middle, 25, 25), MEDALS.get(result.rank or 0, "white")),
+        3,
+    )
+    canvas.text(
+        LIST_LEFT + 42, middle, str(result.rank or "?"), 32, art.INK, Face.DISPLAY, "center"
+    )
     _fitted(canvas, LIST_RIGHT - 30, middle, figure, 52, 200, "right")
     _fitted(canvas, LIST_LEFT + 90, middle, name, 44, 360)
     if result.assurance is not Assurance.COUNTED:

@@ -35,20 +35,30 @@ def score_card(results: list[Result], lang: Lang, suffix: str, date: str | None 
     """The best sheet first, in the format that `suffix` names."""
     scored = [result for result in phrases.by_rank(results) if result.game]
     numbers = {id(result): number for number, result in enumerate(results, 1)}
-    panels = [_panel(result, numbers[id(result)], lang, len(scored) > 1) for result in scored[:MAX_SHEETS]]
+    panels = [
+        _panel(result, numbers[id(result)], lang, len(scored) > 1) for result in scored[:MAX_SHEETS]
+    ]
     footer = Canvas(COLUMN_WIDTH, 44, PAPER)
-    more = Text("report.more_sheets", count=len(scored) - MAX_SHEETS).say(lang) if len(scored) > MAX_SHEETS else ""
+    more = (
+        Text("report.more_sheets", count=len(scored) - MAX_SHEETS).say(lang)
+        if len(scored) > MAX_SHEETS
+        else ""
+    )
     footer.text(PAD, 18, "  ".join(filter(None, ["Rolling Village", date, more])), 15, SOFT)
     panels.append(footer.rgb(44))
     width = max(panel.shape[1] for panel in panels)
-    card = np.vstack([np.pad(panel, ((0, 0), (0, width - panel.shape[1]), (0, 0)), "edge") for panel in panels])
+    card = np.vstack(
+        [np.pad(panel, ((0, 0), (0, width - panel.shape[1]), (0, 0)), "edge") for panel in panels]
+    )
     return encoded(card, suffix, CARD_MARK)
 
 
 def _lines(text: str, size: int, width: float) -> list[str]:
     lines = [""]
     for piece in (
-        word[at : at + 16] + " " * (at + 16 >= len(word)) for word in text.split() for at in range(0, len(word), 16)
+        word[at : at + 16] + " " * (at + 16 >= len(word))
+        for word in text.split()
+        for at in range(0, len(word), 16)
     ):
         if width_of(lines[-1] + piece.rstrip(), size) > width:
             lines.append("")
@@ -63,7 +73,10 @@ def _symbol(canvas: Canvas, project: Project, x: float, y: float, side: float) -
 
 def _title(canvas: Canvas, result: Result, number: int, lang: Lang, ranked: bool) -> None:
     """A name that the font cannot draw is shown as the player wrote it, or else as the sheet's number."""
-    name, room = unicodedata.normalize("NFC", result.label), 470 - 38 * len(phrases.figure_of(result))
+    name, room = (
+        unicodedata.normalize("NFC", result.label),
+        470 - 38 * len(phrases.figure_of(result)),
+    )
     title = f"{result.rank}. " if ranked and result.rank else ""
     if can_draw(name):
         title += name
@@ -85,7 +98,9 @@ def _panel(result: Result, number: int, lang: Lang, ranked: bool) -> Array:
     canvas = Canvas(COLUMN_WIDTH + (0 if photo is None else PHOTO_WIDTH + 10), 1600, PAPER)
     _title(canvas, result, number, lang, ranked)
     canvas.text(PAD, 88, phrases.status_text(result).say(lang), 18, SOFT)
-    canvas.text(COLUMN_WIDTH - PAD, 66, phrases.figure_of(result), 58, INK, face=Face.DISPLAY, align="right")
+    canvas.text(
+        COLUMN_WIDTH - PAD, 66, phrases.figure_of(result), 58, INK, face=Face.DISPLAY, align="right"
+    )
 
     turns = turn_letters(game, breakdown)
     for patch in art.scenery(game.village):
@@ -101,14 +116,17 @@ def _panel(result: Result, number: int, lang: Lang, ranked: bool) -> Array:
 
     points = {turn.number: basis_notes.span(turn.points_range) for turn in breakdown.turns}
     tiles = [
-        (Text("game.turn", turn=turn), points.get(turn, "?"), phrases.check_of(result, turn)) for turn in TURNS[1:]
+        (Text("game.turn", turn=turn), points.get(turn, "?"), phrases.check_of(result, turn))
+        for turn in TURNS[1:]
     ]
     tiles.append((Text("report.squares"), str(breakdown.square_points), None))
     for place, (name, value, check) in enumerate(tiles):
         x, y = PAD + place % 5 * 96, 540 + place // 5 * 76
         canvas.box(x + 2, y, 92, 70, "white", "#c9d2d3")
         canvas.text(x + 48, y + 13, name.say(lang), 14, SOFT, align="center")
-        canvas.text(x + 48, y + 37, value, 24 if len(value) < 4 else 20, INK, face=Face.BOLD, align="center")
+        canvas.text(
+            x + 48, y + 37, value, 24 if len(value) < 4 else 20, INK, face=Face.BOLD, align="center"
+        )
         canvas.text(x + 48, y + 59, check.say(lang) if check else "", 13, SOFT, align="center")
 
     remarks = [
@@ -136,7 +154,10 @@ def _overlay(canvas: Canvas, result: Result, photo: Array) -> None:
     """A tag on each mark with what it was read as, and a ring around each that is in question."""
     assert result.game and result.breakdown
     canvas.paste(photo, COLUMN_WIDTH, PAD)
-    origin, values = photo_crops.whole_box(result).inset(-photo_crops.MARGIN_MM), result.game.marks()
+    origin, values = (
+        photo_crops.whole_box(result).inset(-photo_crops.MARGIN_MM),
+        result.game.marks(),
+    )
     broken = {finding.cell for finding in result.breakdown.rule_breaks}
     asked, scale = {question.mark for question in result.doubts}, photo.shape[1] / origin.width
     for mark, value in values.items():
@@ -150,12 +171,28 @@ def _overlay(canvas: Canvas, result: Result, photo: Array) -> None:
         if mark in asked or (mark.cell and mark.cell in broken and mark.field is Field.DRAWING):
             canvas.box(x, y, width, height, None, ALERT, 4)
             canvas.box(x, y + height - 24, 20, 24, ALERT, ALERT)
-            canvas.text(x + 10, y + height - 12, "?" if mark in asked else "!", 17, "white", Face.BOLD, "center")
+            canvas.text(
+                x + 10,
+                y + height - 12,
+                "?" if mark in asked else "!",
+                17,
+                "white",
+                Face.BOLD,
+                "center",
+            )
         if isinstance(value, Project):
             turn = values[Mark(Field.TURN, mark.at)]
             canvas.box(x + 2, y + 2, 24 if turn is None else 38, 24, "white", COLOURS[value])
             _symbol(canvas, value, x + 6, y + 6, 16)
-            canvas.text(x + 31, y + 14, "" if turn is None else str(turn), 14, INK, face=Face.BOLD, align="center")
+            canvas.text(
+                x + 31,
+                y + 14,
+                "" if turn is None else str(turn),
+                14,
+                INK,
+                face=Face.BOLD,
+                align="center",
+            )
         elif value is not None and not mark.cell:
             text = str(value).replace(" ", "")
             canvas.box(x + width - 9 * len(text) - 3, y - 7, 9 * len(text) + 7, 15, "white", SOFT)

@@ -47,7 +47,11 @@ def chart(results: list[Result]) -> Chart | None:
         if is_counted and result.breakdown and None not in result.breakdown.turn_scores:
             points = [score or 0 for score in result.breakdown.turn_scores]
             lines.append((result, list(accumulate([0, *points, result.breakdown.square_points]))))
-    return Chart(lines[:MAX_CHART_LINES], (max(totals[-1] for _, totals in lines) // 20 + 1) * 20) if lines else None
+    return (
+        Chart(lines[:MAX_CHART_LINES], (max(totals[-1] for _, totals in lines) // 20 + 1) * 20)
+        if lines
+        else None
+    )
 
 
 def running_total(breakdown: Breakdown, turn: int) -> int | None:

@@ -27,13 +27,17 @@ def read_dice_list(picture: Picture) -> list[Listed]:
     image = cv2.bitwise_not(image) if is_dark_mode(image) else image
     whole = Box(0, 0, image.shape[1], image.shape[0])
     for long_side_px in SEARCH_PX:
-        seen = free_writing.clear(free_writing.figures_on(image, np.eye(3), whole, long_side_px / max(whole)))
+        seen = free_writing.clear(
+            free_writing.figures_on(image, np.eye(3), whole, long_side_px / max(whole))
+        )
         if len(seen) < 2 * FEWEST_FIGURES:
             continue
         slant = _slant(seen)
         for quarter_turns in (0, 1, 3, 2):
             figures = _read_turned(image, seen, slant + quarter_turns * np.pi / 2)
-            if free_writing.are_upright(figures) and (lists := dice_lists(free_writing.as_upright(figures))):
+            if free_writing.are_upright(figures) and (
+                lists := dice_lists(free_writing.as_upright(figures))
+            ):
                 return lists
     return []
 
@@ -47,7 +51,9 @@ def _slant(figures: list[FoundFigure]) -> float:
 
 
 def _read_turned(image: Array, seen: list[FoundFigure], angle: float) -> list[FoundFigure]:
-    turning = np.array([[np.cos(angle), -np.sin(angle), 0], [np.sin(angle), np.cos(angle), 0], [0, 0, 1]])
+    turning = np.array(
+        [[np.cos(angle), -np.sin(angle), 0], [np.sin(angle), np.cos(angle), 0], [0, 0, 1]]
+    )
     middles = project(turning.T, np.array([figure[:2] for figure in seen])).tolist()
     turned = [figure._replace(x=x, y=y) for figure, (x, y) in zip(seen, middles, strict=True)]
     return free_writing.read_closely(image, turning, turned)

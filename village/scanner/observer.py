@@ -60,7 +60,9 @@ def with_figures(picture: Array, area: Box, figures: Sequence[FoundFigure]) -> A
     """A picture of an area, with a box round each figure: green if it is taken for a digit."""
     drawn, scale = picture.copy(), picture.shape[1] / area.width
     for figure in figures:
-        box = Box(figure.x - figure.width / 2, figure.y - figure.height / 2, figure.width, figure.height)
+        box = Box(
+            figure.x - figure.width / 2, figure.y - figure.height / 2, figure.width, figure.height
+        )
         outline = np.rint((np.array(box.corners) - area[:2]) * scale).astype(np.int32)
         cv2.polylines(drawn, [outline], True, GREEN if figure.digit > 0.5 else MAGENTA, 1)
     return drawn
@@ -68,5 +70,12 @@ def with_figures(picture: Array, area: Box, figures: Sequence[FoundFigure]) -> A
 
 def side_by_side(crops: Array) -> Array:
     """(n, height, width) ink as one picture, dark on light."""
-    framed = np.pad(255 - crops, ((0, -len(crops) % CROPS_PER_ROW), (2, 2), (2, 2)), constant_values=128)
-    return np.vstack([np.hstack(list(framed[at : at + CROPS_PER_ROW])) for at in range(0, len(framed), CROPS_PER_ROW)])
+    framed = np.pad(
+        255 - crops, ((0, -len(crops) % CROPS_PER_ROW), (2, 2), (2, 2)), constant_values=128
+    )
+    return np.vstack(
+        [
+            np.hstack(list(framed[at : at + CROPS_PER_ROW]))
+            for at in range(0, len(framed), CROPS_PER_ROW)
+        ]
+    )

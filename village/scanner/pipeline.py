@@ -69,17 +69,24 @@ def scan_pictures(
     return results or [VillageError(Text("error.no_village", name=name))]
 
 
-def _scan_picture(picture: Picture, name: str, keep_pictures: bool, observer: Observer) -> list[Scan | VillageError]:
+def _scan_picture(
+    picture: Picture, name: str, keep_pictures: bool, observer: Observer
+) -> list[Scan | VillageError]:
     image = picture.pixels(WORKING_PX)
     observer.picture(ScanStage.PHOTO, lambda: image)
     if min(image.shape[:2]) < MIN_SIDE_PX:
-        raise VillageError(Text("error.tiny", name=name, width=image.shape[1], height=image.shape[0]))
+        raise VillageError(
+            Text("error.tiny", name=name, width=image.shape[1], height=image.shape[0])
+        )
     on_white = cv2.bitwise_not if is_dark_mode(image) else lambda pixels: pixels
     image, sharper = on_white(image), cache(lambda: picture.decode(2 * WORKING_PX))
 
     def read(located: Located) -> Scan | VillageError:
         pixels = image
-        if located.warp.px_per_mm < ENOUGH_PX_PER_MM and picture.long_side_px > WORTH_DECODING * max(image.shape):
+        if (
+            located.warp.px_per_mm < ENOUGH_PX_PER_MM
+            and picture.long_side_px > WORTH_DECODING * max(image.shape)
+        ):
             part, located = _sheets_part(image, sharper(), located)
             pixels = on_white(part)
         try:
@@ -103,7 +110,9 @@ def _scan_picture(picture: Picture, name: str, keep_pictures: bool, observer: Ob
             if located.is_our_layout or _is_plainly_a_village(result):
                 places.append(located)
                 results.append(result)
-            elif not has_doubtful and not any(other.contains(located.middle_px) for other, _ in doubtful):
+            elif not has_doubtful and not any(
+                other.contains(located.middle_px) for other, _ in doubtful
+            ):
                 doubtful.append((located, result))
         if len(places) > before:
             break
@@ -120,7 +129,10 @@ def _sheets_part(image: Array, sharper: Decoded, located: Located) -> tuple[Arra
     factor = max(sharper.shape) / max(image.shape)
     homographies = [warp.homography for _, warp in located.ways_up]
     corners_px = np.vstack(
-        [project(homography, np.array(page_in(image, homography).corners)) for homography in homographies]
+        [
+            project(homography, np.array(page_in(image, homography).corners))
+            for homography in homographies
+        ]
     )
     left, top = np.maximum(factor * corners_px.min(0), 0).astype(int).tolist()
     right, bottom = np.ceil(factor * corners_px.max(0)).astype(int).tolist()
@@ -132,7 +144,9 @@ def _is_plainly_a_village(result: Scan | VillageError) -> bool:
     return isinstance(result, Scan) and not result.objection and not may_be_figures(result.views[0])
 
 
-def _why_nothing(image: Array, name: str, strays: int, doubtful: Grids, other_grid: bool) -> VillageError:
+def _why_nothing(
+    image: Array, name: str, strays: int, doubtful: Grids, other_grid: bool
+) -> VillageError:
     if is_dark(image):
         return VillageError(Text("error.too_dark", name=name))
     if is_bare_page(image):
@@ -152,7 +166,8 @@ def _why_nothing(image: Array, name: str, strays: int, doubtful: Grids, other_gr
 def _reading_order(places: list[Located]) -> list[int]:
     """Row by row, left to right, as seen with the first sheet upright."""
     back = np.linalg.inv(
-        places[0].warp(np.array([GRID.corners[1], GRID.corners[3]])) - places[0].warp(np.array(GRID.corners[0]))
+        places[0].warp(np.array([GRID.corners[1], GRID.corners[3]]))
+        - places[0].warp(np.array(GRID.corners[0]))
     )
     centres = np.array([located.middle_px for located in places]) @ back
     rows = np.zeros(len(places))

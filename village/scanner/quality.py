@@ -56,11 +56,18 @@ def advice_for(flat: Array, ink: Array, warp: Warp) -> PhotoAdvice | None:
 
 
 def check_legible(
-    drawings: Sequence[Prediction], hidden: Sequence[Hidden], is_our_layout: bool, name: str, advice: PhotoAdvice | None
+    drawings: Sequence[Prediction],
+    hidden: Sequence[Hidden],
+    is_our_layout: bool,
+    name: str,
+    advice: PhotoAdvice | None,
 ) -> None:
     """Raises VillageError for a blank, or for a photo that shows too little. A good one passes whatever is drawn."""
     covers = Counter(cell.cover for cell in hidden if cell.cover and cell.share >= GLARE_SHARE)
-    if covers.total() > MAX_UNREADABLE or sum(cell.share > WHOLLY_HIDDEN for cell in hidden) > MAX_WHOLLY_HIDDEN:
+    if (
+        covers.total() > MAX_UNREADABLE
+        or sum(cell.share > WHOLLY_HIDDEN for cell in hidden) > MAX_WHOLLY_HIDDEN
+    ):
         raise VillageError(Text("error.hidden", name=name, cover=covers.most_common(1)[0][0].text))
     probabilities = np.array(
         [seen.probabilities for seen, cell in zip(drawings, hidden, strict=True) if not cell.cover]

@@ -26,11 +26,19 @@ def _levelled(ink: Array) -> Array:
 
     def turned(image: Array, degrees: float) -> Array:
         height, width = image.shape
-        return cv2.warpAffine(image, cv2.getRotationMatrix2D((width / 2, height / 2), degrees, 1), (width, height))
+        return cv2.warpAffine(
+            image, cv2.getRotationMatrix2D((width / 2, height / 2), degrees, 1), (width, height)
+        )
 
     angles = np.arange(-12, 12.1, 0.5).tolist()
     return turned(
-        ink, max(angles, key=lambda degrees: np.square(np.diff(turned(small, degrees).sum(1, dtype=float))).sum())
+        ink,
+        max(
+            angles,
+            key=lambda degrees: np.square(
+                np.diff(turned(small, degrees).sum(1, dtype=float))
+            ).sum(),
+        ),
     )
 
 
@@ -49,7 +57,9 @@ def _letters_only(ink: Array) -> tuple[Array, float]:
     _, parts, stats, _ = cv2.connectedComponentsWithStats(dark)
     sizes, solid = stats[:, 2:4].max(1), stats[:, 4] > 25
     height = float(np.median(sizes[solid])) if solid.any() else 1.0
-    letters = ((sizes < 4 * height) & (stats[:, 4] > height**2 / 150) & (np.arange(len(stats)) > 0))[parts]
+    letters = (
+        (sizes < 4 * height) & (stats[:, 4] > height**2 / 150) & (np.arange(len(stats)) > 0)
+    )[parts]
     near = cv2.dilate(letters.astype(np.uint8), np.ones((5, 5), np.uint8))
     x, y, width, tall = cv2.boundingRect(near)
     return ((ink * near)[y : y + tall, x : x + width] if width else ink), max(8.0, height)

@@ -50,7 +50,11 @@ class Turn:
     @property
     def points(self) -> int | None:
         """`None` where the evidence leaves it open."""
-        return self.points_range[0] if self.points_range and self.points_range[0] == self.points_range[1] else None
+        return (
+            self.points_range[0]
+            if self.points_range and self.points_range[0] == self.points_range[1]
+            else None
+        )
 
 
 @dataclass(frozen=True)
@@ -91,12 +95,18 @@ class Breakdown:
 
     @property
     def breaks_a_rule(self) -> bool:
-        return bool(self.rule_breaks) or any(found.breaks_a_rule for found in self.misunderstandings)
+        return bool(self.rule_breaks) or any(
+            found.breaks_a_rule for found in self.misunderstandings
+        )
 
     @property
     def slips(self) -> tuple[Finding, ...]:
         """All that the player is told they got wrong."""
-        return *(found.example for found in self.misunderstandings), *self.rule_breaks, *self.miscounts
+        return (
+            *(found.example for found in self.misunderstandings),
+            *self.rule_breaks,
+            *self.miscounts,
+        )
 
     @property
     def square_points(self) -> int:
@@ -113,7 +123,9 @@ class Breakdown:
         return bool(self.turns) and all(len(turns) == 1 for turns in self.turns_by_cell.values())
 
 
-def score_game(game: Game, charged_to: Budget | None = None, max_work: int = GAME_WORK) -> Breakdown:
+def score_game(
+    game: Game, charged_to: Budget | None = None, max_work: int = GAME_WORK
+) -> Breakdown:
     """Score any game, legal or not, finished or not. It never guesses an order, and never raises.
 
     Its budget is its own, so that a game always scores the same. What it spends also comes off `charged_to`.
@@ -128,11 +140,15 @@ def score_game(game: Game, charged_to: Budget | None = None, max_work: int = GAM
     breaks, stopped_midway = _rule_breaks(game, path, orders)
     unknown = _unknown_rolls(game, last_turn)
     # No roll gives the drawings of a turn that breaks a rule, so its dice cannot be worked out.
-    can_infer = gives_its_dice_back(evidence) and all(found.turn not in (None, *unknown) for found in breaks)
+    can_infer = gives_its_dice_back(evidence) and all(
+        found.turn not in (None, *unknown) for found in breaks
+    )
     inferred, missing = (unknown, ()) if can_infer else ((), unknown)
     if len(missing) > MAX_UNKNOWN_ROLLS and breaks:
         return _without_dice(game, last_turn)
-    turns = _replay(game, path, spread, unscored=(*missing, SETUP, last_turn if stopped_midway else SETUP))
+    turns = _replay(
+        game, path, spread, unscored=(*missing, SETUP, last_turn if stopped_midway else SETUP)
+    )
     proofs = prove_turns(game, plans) if any(_written(game)) else {}
     proofs = {turn: proof for turn, proof in proofs.items() if turns[turn].points_range}
     audit = _audit(game, evidence, plans, orders, spread, proofs, _miscounts(path, turns), budget)
@@ -152,14 +168,18 @@ def score_game(game: Game, charged_to: Budget | None = None, max_work: int = GAM
         trusted_turns=_trusted_turns(proofs, evidence),
         has_history=game.windows != NO_WINDOWS,
         inferred_rolls={turn: audit.allowed.rolls_by_turn[turn] for turn in inferred},
-        misunderstandings=tuple(misunderstandings(evidence.rules, path, [turn.groups for turn in turns])),
+        misunderstandings=tuple(
+            misunderstandings(evidence.rules, path, [turn.groups for turn in turns])
+        ),
     )
     if not missing:
         breakdown = replace(breakdown, question=audit.allowed.best_question)
         if stopped_midway:
             breakdown = _with_total_so_far(breakdown)
         else:
-            breakdown = _with_total(breakdown, game, sum(move.points for move in path), audit.allowed)
+            breakdown = _with_total(
+                breakdown, game, sum(move.points for move in path), audit.allowed
+            )
     if not audit.allowed_is_whole:
         breakdown = replace(breakdown, total_range=None)
     if last_turn == LAST_TURN:
@@ -169,12 +189,15 @@ def score_game(game: Game, charged_to: Budget | None = None, max_work: int = GAM
 
 
 def _without_dice(game: Game, last_turn: int) -> Breakdown:
-    return Breakdown(_apparent_basis(game), game.village.squares(), last_turn, _unknown_rolls(game, last_turn))
+    return Breakdown(
+        _apparent_basis(game), game.village.squares(), last_turn, _unknown_rolls(game, last_turn)
+    )
 
 
 def _numbered(game: Game) -> list[bool]:
     return [
-        game.turns[cell] is not None or game.windows[cell][0] == game.windows[cell][1] for cell in game.village.drawn()
+        game.turns[cell] is not None or game.windows[cell][0] == game.windows[cell][1]
+        for cell in game.village.drawn()
     ]
 
 
@@ -184,17 +207,30 @@ def _written(game: Game) -> list[bool]:
 
 def _apparent_basis(game: Game) -> Basis:
     numbered = _numbered(game)
-    return Basis.TURNS if numbered and all(numbered) else Basis.WRITTEN if any(_written(game)) else Basis.VILLAGE
+    return (
+        Basis.TURNS
+        if numbered and all(numbered)
+        else Basis.WRITTEN
+        if any(_written(game))
+        else Basis.VILLAGE
+    )
 
 
-def _rule_breaks(game: Game, path: list[OrderMove], orders: Orders) -> tuple[tuple[Finding, ...], bool]:
+def _rule_breaks(
+    game: Game, path: list[OrderMove], orders: Orders
+) -> tuple[tuple[Finding, ...], bool]:
     """The rule breaks, and whether the game stopped in the middle of a turn, which breaks no rule."""
 
     def still_to_draw(found: Finding) -> bool:
-        return found.turn == orders.last_turn < LAST_TURN and found.kind in (Slip.MISSING, Slip.NO_BONUS)
+        return found.turn == orders.last_turn < LAST_TURN and found.kind in (
+            Slip.MISSING,
+            Slip.NO_BONUS,
+        )
 
     breaks = list(findings.rule_breaks(game, path, orders))
-    return tuple(found for found in breaks if not still_to_draw(found)), any(map(still_to_draw, breaks))
+    return tuple(found for found in breaks if not still_to_draw(found)), any(
+        map(still_to_draw, breaks)
+    )
 
 
 def _miscounts(path: list[OrderMove], turns: tuple[Turn, ...]) -> tuple[Finding, ...]:
@@ -237,23 +273,41 @@ def _audit(
 
     basis = _apparent_basis(game)
     # Where a turn's dice are unknown, what it should have scored may be open although every drawing is numbered.
-    is_recounted = all(game.rolls[turn] or proofs[turn].is_recounted for found in miscounts for turn in found.turns)
+    is_recounted = all(
+        game.rolls[turn] or proofs[turn].is_recounted for found in miscounts for turn in found.turns
+    )
     if (basis is Basis.TURNS and is_recounted) or not miscounts:
         return _Audit(basis, miscounts, failed=False, allowed=spread)
 
     without_scores = cheapest_orders(replace(evidence, scores=({},) * len(TURNS)), plans, budget)
     # The proofs count by the rulebook, so they say nothing about a player who counts in another way.
-    failures = miscounts if evidence.rules.counting else tuple(findings.failed_audit(orders, proofs))
-    return _Audit(basis, failures, True, spread_of(without_scores), allowed_is_whole=without_scores.width == inf)
+    failures = (
+        miscounts if evidence.rules.counting else tuple(findings.failed_audit(orders, proofs))
+    )
+    return _Audit(
+        basis,
+        failures,
+        True,
+        spread_of(without_scores),
+        allowed_is_whole=without_scores.width == inf,
+    )
 
 
 def _trusted_turns(proofs: Mapping[int, TurnProof], evidence: Evidence) -> tuple[int, ...]:
     """A score that is surely wrong is not trusted, unless a misunderstanding explains it and it shows the order."""
-    open_turns = [turn for turn, proof in proofs.items() if proof.written is not None and not proof.is_recounted]
-    return tuple(turn for turn in open_turns if evidence.rules.counting or not proofs[turn].is_miscounted)
+    open_turns = [
+        turn
+        for turn, proof in proofs.items()
+        if proof.written is not None and not proof.is_recounted
+    ]
+    return tuple(
+        turn for turn in open_turns if evidence.rules.counting or not proofs[turn].is_miscounted
+    )
 
 
-def _with_total(breakdown: Breakdown, game: Game, likeliest_points: int, allowed: Spread) -> Breakdown:
+def _with_total(
+    breakdown: Breakdown, game: Game, likeliest_points: int, allowed: Spread
+) -> Breakdown:
     """An open total stays unknown, unless the sheet is filled in and only a slip leaves it open."""
     (low, high), squares = allowed.points, breakdown.square_points
     slipped = breakdown.rule_breaks or breakdown.audit_failed
@@ -277,21 +331,33 @@ def _unknown_rolls(game: Game, last_turn: int) -> tuple[int, ...]:
     return tuple(turn for turn in range(1, last_turn + 1) if not game.rolls[turn])
 
 
-def _replay(game: Game, path: list[OrderMove], spread: Spread, unscored: tuple[int, ...]) -> tuple[Turn, ...]:
+def _replay(
+    game: Game, path: list[OrderMove], spread: Spread, unscored: tuple[int, ...]
+) -> tuple[Turn, ...]:
     """Build the village again by the plain rules, to say which groups gave each turn its points."""
     village, turns, built = Village(), [], list[int]()
     for move in path:
-        for cell in ([] if move.cell is None else [move.cell]) + [cell for cell, _ in move.left_over]:
+        for cell in ([] if move.cell is None else [move.cell]) + [
+            cell for cell, _ in move.left_over
+        ]:
             village = village.with_drawing(cell, game.village.cells[cell])
             built.append(cell)
         if move.step.task is None:
             number = move.step.turn
-            turn = Turn(number, game.rolls[number] if number in unscored else move.step.roll, tuple(built))
+            turn = Turn(
+                number, game.rolls[number] if number in unscored else move.step.roll, tuple(built)
+            )
             if turn.roll and number not in unscored:
-                row = next(row for row in rows_on_offer(turn.roll) if score_row(village, row) == move.points)
+                row = next(
+                    row
+                    for row in rows_on_offer(turn.roll)
+                    if score_row(village, row) == move.points
+                )
                 points = spread.points_by_turn[number]
                 groups = tuple(group for group in village.groups() if group.touches(row))
-                turn = replace(turn, row=row, groups=groups, points_range=(min(points), max(points)))
+                turn = replace(
+                    turn, row=row, groups=groups, points_range=(min(points), max(points))
+                )
             turns.append(turn)
             built = []
     return tuple(turns)

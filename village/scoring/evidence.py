@@ -56,7 +56,11 @@ class Evidence:
 
 
 def _turn_costs(turn: int | None, window: Window) -> tuple[float, ...]:
-    return tuple(RULED_OUT * (not window[0] <= t <= window[1]) for t in TURNS) if turn is None else numbered(turn)
+    return (
+        tuple(RULED_OUT * (not window[0] <= t <= window[1]) for t in TURNS)
+        if turn is None
+        else numbered(turn)
+    )
 
 
 def plausible_turns(costs: tuple[float, ...]) -> tuple[int, ...]:
@@ -66,4 +70,8 @@ def plausible_turns(costs: tuple[float, ...]) -> tuple[int, ...]:
 
 def numbered(turn: int | None) -> tuple[float, ...]:
     """The costs for a turn number known for certain. A wrong one is a rule break, and likelier to be off by one."""
-    return ANY_TURN if turn is None else tuple((BREAK + 0.001 * abs(t - turn)) * (t != turn) for t in TURNS)
+    return (
+        ANY_TURN
+        if turn is None
+        else tuple((BREAK + 0.001 * abs(t - turn)) * (t != turn) for t in TURNS)
+    )

@@ -88,7 +88,9 @@ def rule_breaks(game: Game, path: list[OrderMove], orders: Orders) -> Iterator[F
         turn, name = move.step.turn, None if move.cell is None else CELL_NAMES[move.cell]
         for slip in _slips(move, game):
             if slip is Slip.TURN_NUMBER:
-                text = Text("game.turn_number", cell=name, written=game.turns[move.cell or 0], turn=turn)
+                text = Text(
+                    "game.turn_number", cell=name, written=game.turns[move.cell or 0], turn=turn
+                )
             else:
                 text = _describe(move)
             others = [CELL_NAMES[cell] for cell in sorted(blamed.get(slip, set()) - own)]
@@ -97,13 +99,17 @@ def rule_breaks(game: Game, path: list[OrderMove], orders: Orders) -> Iterator[F
             yield Finding(slip, text, name, turn)
         for cell, project in move.left_over:
             yield Finding(
-                Slip.EXTRA, Text("game.left_over", cell=CELL_NAMES[cell], drawn=one(project)), CELL_NAMES[cell]
+                Slip.EXTRA,
+                Text("game.left_over", cell=CELL_NAMES[cell], drawn=one(project)),
+                CELL_NAMES[cell],
             )
 
 
 def _slips(move: OrderMove, game: Game) -> list[Slip]:
     misnumbered = move.cell is not None and game.turns[move.cell] not in (None, move.step.turn)
-    return ([Slip[move.step.fault.name]] if move.step.fault else []) + [Slip.TURN_NUMBER] * misnumbered
+    return ([Slip[move.step.fault.name]] if move.step.fault else []) + [
+        Slip.TURN_NUMBER
+    ] * misnumbered
 
 
 def _describe(move: OrderMove) -> Text:
@@ -115,7 +121,11 @@ def _describe(move: OrderMove) -> Text:
         key = "square_as_bonus" if task is BONUS else "square_in_setup"
     elif step.fault is Fault.MISSING and column is None:
         key = "missing_anywhere"
-    elif step.fault is Fault.FULL_COLUMN and step.cell_class and {column, step.cell_class.column + 1} == {1, 6}:
+    elif (
+        step.fault is Fault.FULL_COLUMN
+        and step.cell_class
+        and {column, step.cell_class.column + 1} == {1, 6}
+    ):
         key = "wrapped"
     return Text(
         f"game.{key}",
@@ -132,12 +142,21 @@ def _describe(move: OrderMove) -> Text:
 def miscount(turn: int, written: int, points: int, groups: Sequence[Group]) -> Finding:
     scoring = [group for group in groups if group.points]
     if not scoring:
-        return Finding(Slip.TURN, Text("game.miscount_nothing", turn=turn, written=written), turn=turn)
+        return Finding(
+            Slip.TURN, Text("game.miscount_nothing", turn=turn, written=written), turn=turn
+        )
     cells: dict[Project, int] = {}
     for group in scoring:
         cells[group.project] = cells.get(group.project, 0) + len(group.cells)
     names = listing(the(project, count) for project, count in cells.items())
-    text = Text("game.miscount", turn=turn, written=written, groups=names, points=points, count=sum(cells.values()))
+    text = Text(
+        "game.miscount",
+        turn=turn,
+        written=written,
+        groups=names,
+        points=points,
+        count=sum(cells.values()),
+    )
     return Finding(Slip.TURN, text, turn=turn)
 
 
@@ -155,16 +174,25 @@ def failed_audit(orders: Orders, proofs: Mapping[int, TurnProof]) -> Iterator[Fi
 
     further = sum(move.is_miscounted for move in orders.cheapest()) - len(surely_wrong)
     if further > 0:
-        suspects = sorted({move.step.turn for move in orders.moves if move.is_miscounted} - set(surely_wrong))
+        suspects = sorted(
+            {move.step.turn for move in orders.moves if move.is_miscounted} - set(surely_wrong)
+        )
         turns = listing(suspects, "game.or" if further == 1 else "game.and")
         key = "game.further_audit_failed" if surely_wrong else "game.some_audit_failed"
-        yield Finding(Slip.AUDIT, Text(key, count=further, turns=turns), suspects=tuple(suspects), count=further)
+        yield Finding(
+            Slip.AUDIT,
+            Text(key, count=further, turns=turns),
+            suspects=tuple(suspects),
+            count=further,
+        )
 
 
 def wrong_sums(game: Game, squares: int, total_range: tuple[int, int] | None) -> Iterator[Finding]:
     """A miscount that was carried faithfully into the total is reported once, where it was made."""
     if game.squares not in (None, squares):
-        yield Finding(Slip.SQUARES, Text("game.miscount_squares", written=game.squares, points=squares))
+        yield Finding(
+            Slip.SQUARES, Text("game.miscount_squares", written=game.squares, points=squares)
+        )
     scores = [score for score in game.scores[1:] if score is not None]
     if game.total is None:
         return

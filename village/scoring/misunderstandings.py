@@ -78,15 +78,27 @@ def _shows(kind: Building, move: OrderMove) -> bool:
     return task not in dice_tasks(step.turn, step.roll)
 
 
-def _about_counting(kind: Counting, path: list[OrderMove], groups: Sequence[Sequence[Group]]) -> Misunderstanding:
+def _about_counting(
+    kind: Counting, path: list[OrderMove], groups: Sequence[Sequence[Group]]
+) -> Misunderstanding:
     """The example is the turn with the fewest cells to look at, of those that score."""
     telling = [move for move in path if move.written == move.counted != move.points] or path[-1:]
-    move = min(telling, key=lambda move: (not move.points, sum(len(group.cells) for group in groups[move.step.turn])))
+    move = min(
+        telling,
+        key=lambda move: (
+            not move.points,
+            sum(len(group.cells) for group in groups[move.step.turn]),
+        ),
+    )
     turn = move.step.turn
     scoring = [_named(group) for group in groups[turn] if group.points]
     key = "game.counting_example" if scoring else "game.counting_example_nothing"
-    example = Text(key, turn=turn, groups=listing(scoring or [""]), points=move.points, written=move.written)
-    return Misunderstanding(kind, Finding(Slip.TURN, Text(f"game.misunderstood_{kind}", example=example), turn=turn))
+    example = Text(
+        key, turn=turn, groups=listing(scoring or [""]), points=move.points, written=move.written
+    )
+    return Misunderstanding(
+        kind, Finding(Slip.TURN, Text(f"game.misunderstood_{kind}", example=example), turn=turn)
+    )
 
 
 def _named(group: Group) -> Text:

@@ -52,19 +52,28 @@ def prove_turns(game: Game, plans: Plans) -> dict[int, TurnProof]:
     return proofs
 
 
-def countings_that_may_fit(plans: Plans, written: Sequence[Collection[int | None]]) -> list[Counting]:
+def countings_that_may_fit(
+    plans: Plans, written: Sequence[Collection[int | None]]
+) -> list[Counting]:
     """The wrong ways of counting that can give the last few written scores, each taken on its own.
 
     Few villages are possible near the end of a game, so this rules out most misunderstandings without a search.
     """
     endings = _turn_endings(plans)
-    last_turns = sorted((turn for turn in endings if written[turn]), reverse=True)[:TURNS_TO_RULE_OUT_BY]
+    last_turns = sorted((turn for turn in endings if written[turn]), reverse=True)[
+        :TURNS_TO_RULE_OUT_BY
+    ]
 
     def may_fit(turn: int, counting: Counting) -> bool:
         villages = _row_scores_at(endings[turn], plans, turn, counting)
-        return any(seen > MAX_VILLAGES or set(scores) & set(written[turn]) for seen, scores in enumerate(villages))
+        return any(
+            seen > MAX_VILLAGES or set(scores) & set(written[turn])
+            for seen, scores in enumerate(villages)
+        )
 
-    return [counting for counting in Counting if all(may_fit(turn, counting) for turn in last_turns)]
+    return [
+        counting for counting in Counting if all(may_fit(turn, counting) for turn in last_turns)
+    ]
 
 
 def _turn_endings(plans: Plans) -> dict[int, list[tuple[Roll, State]]]:

@@ -13,7 +13,12 @@ Point = tuple[float, float]
 INK, CREAM, SUN = "#26323f", "#fff8e7", "#ffc93c"
 GRASS, MEADOW = "#bfe08f", "#d7edb0"
 # Under each project. Neighbours of one group share one patch of it.
-GROUND = {Project.HOUSE: "#ffd2b8", Project.FOREST: "#86cc8a", Project.LAKE: "#b4e2f7", Project.SQUARE: "#ffe9a3"}
+GROUND = {
+    Project.HOUSE: "#ffd2b8",
+    Project.FOREST: "#86cc8a",
+    Project.LAKE: "#b4e2f7",
+    Project.SQUARE: "#ffe9a3",
+}
 # The width of a picture's outlines, as a share of its side.
 OUTLINE = 0.045
 
@@ -45,10 +50,14 @@ def oval(x: float, y: float, across: float, down: float, wobble: float = 0) -> t
 def rounded(x: float, y: float, width: float, height: float, radius: float) -> tuple[Point, ...]:
     left, top, right, bottom = x + radius, y + radius, x + width - radius, y + height - radius
     points = []
-    for quarter, (centre_x, centre_y) in enumerate(((right, bottom), (left, bottom), (left, top), (right, top))):
+    for quarter, (centre_x, centre_y) in enumerate(
+        ((right, bottom), (left, bottom), (left, top), (right, top))
+    ):
         for step in range(5):
             angle = (quarter + step / 4) * math.tau / 4
-            points.append((centre_x + radius * math.cos(angle), centre_y + radius * math.sin(angle)))
+            points.append(
+                (centre_x + radius * math.cos(angle), centre_y + radius * math.sin(angle))
+            )
     return tuple(points)
 
 
@@ -93,7 +102,9 @@ def joins(village: Village) -> Iterator[tuple[int, int]]:
     for group in village.groups():
         for cell in group.cells:
             to_the_right = [cell + 1] if (cell + 1) % COLUMNS else []
-            yield from ((cell, other) for other in (*to_the_right, cell + COLUMNS) if other in group.cells)
+            yield from (
+                (cell, other) for other in (*to_the_right, cell + COLUMNS) if other in group.cells
+            )
 
 
 def scenery(village: Village) -> Iterator[Patch]:

@@ -44,7 +44,12 @@ SHEET = Box(0, 0, 130, 196)
 CELL_WIDTH, CELL_HEIGHT = 20.0, 19.0
 GRID = Box(7, 21, COLUMNS * CELL_WIDTH, ROWS * CELL_HEIGHT)
 CELL_BOXES = tuple(
-    Box(GRID.x + cell % COLUMNS * CELL_WIDTH, GRID.y + cell // COLUMNS * CELL_HEIGHT, CELL_WIDTH, CELL_HEIGHT)
+    Box(
+        GRID.x + cell % COLUMNS * CELL_WIDTH,
+        GRID.y + cell // COLUMNS * CELL_HEIGHT,
+        CELL_WIDTH,
+        CELL_HEIGHT,
+    )
     for cell in CELLS
 )
 

@@ -46,7 +46,9 @@ def plan_page(paper: Paper, per_page: int) -> Page:
     short, long = PAPER_MM[paper]
     if per_page == 1:
         scale = (long - 3 * MARGIN_MM) / SHEET.height
-        return Page(short, long, (SheetPosition((short - SHEET.width * scale) / 2, 1.5 * MARGIN_MM, scale),))
+        return Page(
+            short, long, (SheetPosition((short - SHEET.width * scale) / 2, 1.5 * MARGIN_MM, scale),)
+        )
     x = max(MARGIN_MM, (long / 2 - SHEET.width) / 2)
     y = (short - SHEET.height) / 2
     return Page(long, short, (SheetPosition(x, y, 1), SheetPosition(long - x - SHEET.width, y, 1)))
@@ -55,10 +57,23 @@ def plan_page(paper: Paper, per_page: int) -> Page:
 def layout_json(page: Page) -> str:
     def listed(box: Box) -> list[float]:
         # Rounded inwards, so that boxes that touch never overlap.
-        return [round(value, 2) for value in (box.x + 0.01, box.y + 0.01, box.width - 0.02, box.height - 0.02)]
+        return [
+            round(value, 2)
+            for value in (box.x + 0.01, box.y + 0.01, box.width - 0.02, box.height - 0.02)
+        ]
 
     sheets = [
-        {"fields": {name: [listed(sheet.on_page(box)) for box in boxes] for name, boxes in FIELDS.items()}}
+        {
+            "fields": {
+                name: [listed(sheet.on_page(box)) for box in boxes]
+                for name, boxes in FIELDS.items()
+            }
+        }
         for sheet in page.sheets
     ]
-    return json.dumps({"format": LAYOUT_FORMAT, "page_mm": [page.width_mm, page.height_mm], "sheets": sheets}) + "\n"
+    return (
+        json.dumps(
+            {"format": LAYOUT_FORMAT, "page_mm": [page.width_mm, page.height_mm], "sheets": sheets}
+        )
+        + "\n"
+    )

@@ -10,7 +10,17 @@ from reportlab.pdfgen.canvas import Canvas
 
 from village.game.board import BASIC, CELL_NAMES, COLUMNS, POINTS, PROJECTS, ROW_SUMS, ROWS, Project
 from village.game.rules import BONUS_TURNS, FACES, TURNS, project_of
-from village.sheet.layout import CELL_BOXES, CELL_HEIGHT, CELL_WIDTH, FIELDS, GRID, MARKERS, Box, Marker, turn_origin
+from village.sheet.layout import (
+    CELL_BOXES,
+    CELL_HEIGHT,
+    CELL_WIDTH,
+    FIELDS,
+    GRID,
+    MARKERS,
+    Box,
+    Marker,
+    turn_origin,
+)
 from village.sheet.pages import Page
 from village.sheet.pen import BOLD, DISPLAY, GOLD, GREEN, INK, SOFT, Pen
 from village.sheet.symbols import COLOURS, OUTLINES
@@ -23,10 +33,14 @@ def sheet_pdf(page: Page, pages: int = 1, lang: Lang = Lang.EN) -> bytes:
     return pdf_of(_sheet, "Sheet layout 1", page, pages, lang)
 
 
-def pdf_of(draw: Callable[[Pen, Lang], None], subject: str, page: Page, pages: int, lang: Lang) -> bytes:
+def pdf_of(
+    draw: Callable[[Pen, Lang], None], subject: str, page: Page, pages: int, lang: Lang
+) -> bytes:
     """`draw` fills the place of each sheet. The same arguments give the same bytes."""
     out = io.BytesIO()
-    canvas = Canvas(out, pagesize=(page.width_mm * mm, page.height_mm * mm), invariant=1, lang=lang.value)
+    canvas = Canvas(
+        out, pagesize=(page.width_mm * mm, page.height_mm * mm), invariant=1, lang=lang.value
+    )
     canvas.setTitle("Rolling Village")
     canvas.setAuthor("village")
     canvas.setSubject(subject)
@@ -41,7 +55,9 @@ def pdf_of(draw: Callable[[Pen, Lang], None], subject: str, page: Page, pages: i
         canvas.setDash(2, 5)
         canvas.setLineWidth(0.3)
         canvas.setStrokeGray(0.6)
-        canvas.line(page.width_mm * mm / 2, 7 * mm, page.width_mm * mm / 2, (page.height_mm - 7) * mm)
+        canvas.line(
+            page.width_mm * mm / 2, 7 * mm, page.width_mm * mm / 2, (page.height_mm - 7) * mm
+        )
     canvas.endForm()
     for _ in range(pages):
         canvas.doForm("page")
@@ -74,12 +90,22 @@ def _marker(pen: Pen, marker: Marker) -> None:
     rows = ["#" * 6, *(f"#{row}#" for row in marker.rows), "#" * 6]
     x, y, side = marker.box.x, marker.box.y, marker.box.width / 6
     pen.blocks(
-        [Box(x + c * side, y + r * side, side, side) for r in range(6) for c in range(6) if rows[r][c] == "#"],
+        [
+            Box(x + c * side, y + r * side, side, side)
+            for r in range(6)
+            for c in range(6)
+            if rows[r][c] == "#"
+        ],
     )
 
 
 def _symbol(pen: Pen, project: Project, x: float, y: float, side: float) -> None:
-    pen.path([(x + u * side, y + v * side) for u, v in OUTLINES[project]], 0.42, COLOURS[project], close=True)
+    pen.path(
+        [(x + u * side, y + v * side) for u, v in OUTLINES[project]],
+        0.42,
+        COLOURS[project],
+        close=True,
+    )
 
 
 def _grid(pen: Pen) -> None:
@@ -99,9 +125,13 @@ def _grid(pen: Pen) -> None:
         pen.die(face, GRID.x + (face - 0.5) * CELL_WIDTH - 3.5, 12.4, 7)
     for row, sums in ROW_SUMS.items():
         y = GRID.y + (row + 0.5) * CELL_HEIGHT
-        pen.path([(0.2, y - 5), (4.4, y - 5), (6, y), (4.4, y + 5), (0.2, y + 5)], 0.25, SOFT, close=True)
+        pen.path(
+            [(0.2, y - 5), (4.4, y - 5), (6, y), (4.4, y + 5), (0.2, y + 5)], 0.25, SOFT, close=True
+        )
         for place, total in enumerate(sums):
-            pen.text(2.6, y + 1.2 + 4 * place - 2 * (len(sums) - 1), str(total), 3.3, BOLD, anchor=0.5)
+            pen.text(
+                2.6, y + 1.2 + 4 * place - 2 * (len(sums) - 1), str(total), 3.3, BOLD, anchor=0.5
+            )
         pen.text(129, y + 1, row.name, 2.8, BOLD, SOFT, 0.5)
 
 
@@ -120,13 +150,20 @@ def _turn_table(pen: Pen, lang: Lang) -> None:
     for name, boxes in FIELDS.items():
         if name.startswith(("die", "score", "squares", "total", "bonus")):
             for box in boxes:
-                pen.outline(box, 0.25, SOFT if name.startswith("die") else INK, 1.6 if name.startswith("die") else 0.3)
+                pen.outline(
+                    box,
+                    0.25,
+                    SOFT if name.startswith("die") else INK,
+                    1.6 if name.startswith("die") else 0.3,
+                )
     for turn in TURNS:
         x, y = turn_origin(turn)
         bonus = turn in BONUS_TURNS
         pen.text(x + 3, y + 5.2, str(turn), 4.4, BOLD, GOLD if bonus else INK, 0.5)
         if bonus or not turn:
-            pen.text(x + 3, y + 7.6, _word("bonus" if bonus else "setup", lang).lower(), 1.9, anchor=0.5)
+            pen.text(
+                x + 3, y + 7.6, _word("bonus" if bonus else "setup", lang).lower(), 1.9, anchor=0.5
+            )
         if turn % 3 == 1:
             for offset, word in ((3, "turn"), (14.3, "dice"), (33, "score")):
                 pen.text(x + offset, y - 0.8, _word(word, lang), 2.1, colour=SOFT, anchor=0.5)

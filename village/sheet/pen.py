@@ -34,14 +34,22 @@ class Pen:
         self._stroke(width, colour)
         self.canvas.roundRect(box.x, -box.y - box.height, box.width, box.height, radius)
 
-    def path(self, points: Sequence[tuple[float, float]], width: float, colour: str = INK, close: bool = False) -> None:
+    def path(
+        self,
+        points: Sequence[tuple[float, float]],
+        width: float,
+        colour: str = INK,
+        close: bool = False,
+    ) -> None:
         self._stroke(width, colour)
         self.canvas.drawPath(self._through(points, close))
 
     def patch(self, patch: Patch, width: float) -> None:
         self._stroke(width, INK)
         self.canvas.setFillColor(HexColor(patch.fill))
-        self.canvas.drawPath(self._through(patch.points, close=True), stroke=int(patch.outlined), fill=1)
+        self.canvas.drawPath(
+            self._through(patch.points, close=True), stroke=int(patch.outlined), fill=1
+        )
 
     def _through(self, points: Sequence[tuple[float, float]], close: bool) -> PDFPathObject:
         path = self.canvas.beginPath()
@@ -67,7 +75,14 @@ class Pen:
             self.canvas.circle(x + u * side, -y - v * side, side * 0.085, stroke=0, fill=1)
 
     def text(
-        self, x: float, y: float, text: str, size: float, font: str = "Helvetica", colour: str = INK, anchor: float = 0
+        self,
+        x: float,
+        y: float,
+        text: str,
+        size: float,
+        font: str = "Helvetica",
+        colour: str = INK,
+        anchor: float = 0,
     ) -> None:
         """`y` is the baseline. `anchor` is 0 for the text's left end at `x`, 0.5 for its middle, 1 for its right."""
         self.canvas.setFont(font, size)

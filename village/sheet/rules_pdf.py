@@ -61,7 +61,9 @@ def _example_village(pen: Pen) -> None:
         pen.patch(patch.placed(EXAMPLE.x, EXAMPLE.y, side), 0.3)
     for cell, points in enumerate(POINTS):
         if points:
-            pen.text(box_of(cell).x + 8.1, box_of(cell).y + 3.4, str(points), 3, DISPLAY, anchor=0.5)
+            pen.text(
+                box_of(cell).x + 8.1, box_of(cell).y + 3.4, str(points), 3, DISPLAY, anchor=0.5
+            )
     for cell in taught_rules.EXAMPLE_BUILT:
         pen.outline(box_of(cell).inset(0.6), 0.5, GOLD, 1.5)
     for face in FACES:
@@ -70,7 +72,12 @@ def _example_village(pen: Pen) -> None:
         baseline = EXAMPLE.y + (row + 0.5) * side + 1
         pen.text(3.6, baseline, "·".join(map(str, sums)), 2.9, DISPLAY, anchor=0.5)
         pen.text(EXAMPLE.x + EXAMPLE.width + 2.6, baseline, row.name, 2.6, BOLD, SOFT, 0.5)
-    pen.outline(Box(0, EXAMPLE.y + taught_rules.EXAMPLE_ROW * side, EXAMPLE.x + EXAMPLE.width + 5, side), 0.5, INK, 2)
+    pen.outline(
+        Box(0, EXAMPLE.y + taught_rules.EXAMPLE_ROW * side, EXAMPLE.x + EXAMPLE.width + 5, side),
+        0.5,
+        INK,
+        2,
+    )
 
 
 def _example_story(pen: Pen, lang: Lang) -> None:

@@ -39,7 +39,9 @@ EXAMPLE_TURN = 4
 EXAMPLE_START = Village.parse("H..F.. H...L. ..FF.L .H.... ..L...")
 EXAMPLE_ROLL = Roll(2, 4)
 EXAMPLE_BUILT = {CELL_NAMES.index("B4"): Project.FOREST, CELL_NAMES.index("B2"): Project.HOUSE}
-EXAMPLE_END = Village(tuple(EXAMPLE_BUILT.get(cell, drawn) for cell, drawn in enumerate(EXAMPLE_START.cells)))
+EXAMPLE_END = Village(
+    tuple(EXAMPLE_BUILT.get(cell, drawn) for cell, drawn in enumerate(EXAMPLE_START.cells))
+)
 EXAMPLE_ROW = Row.B
 
 _RULE_OF_SLIP = {

@@ -15,7 +15,9 @@ from village.table.result import Result
 def can_be_coached(result: Result) -> bool:
     """A finished game by the rules, with its nine rolls, whose reading is not in doubt."""
     breakdown = result.breakdown
-    is_sound = breakdown and not (breakdown.breaks_a_rule or breakdown.audit_failed or result.doubts)
+    is_sound = breakdown and not (
+        breakdown.breaks_a_rule or breakdown.audit_failed or result.doubts
+    )
     return has_hindsight(_with_inferred_rolls(result)) and bool(is_sound) and not result.in_play
 
 
@@ -37,7 +39,9 @@ def with_coach(result: Result) -> Result:
     assert ordered.game and result.breakdown
     if not (result.estimate or result.breakdown.order_is_known):
         likeliest = estimate(ordered.game)
-        ordered = replace(ordered, estimate=likeliest) if likeliest.total == result.total else ordered
+        ordered = (
+            replace(ordered, estimate=likeliest) if likeliest.total == result.total else ordered
+        )
     assert ordered.shown
     game = replace(as_played(ordered), scores=(None, *ordered.shown.turn_scores))
     return replace(result, coaching=coach(game)) if legal_total(game) is not None else result

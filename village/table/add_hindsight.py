@@ -16,7 +16,9 @@ from village.table.result import Result
 
 def has_hindsight(result: Result) -> bool:
     """It takes all nine rolls, and a village that was built with them."""
-    return bool(result.game and all(result.game.rolls[1:]) and result.breakdown and result.breakdown.turns)
+    return bool(
+        result.game and all(result.game.rolls[1:]) and result.breakdown and result.breakdown.turns
+    )
 
 
 def with_hindsight(result: Result, table: Sequence[Result]) -> Result:
@@ -28,8 +30,14 @@ def with_hindsight(result: Result, table: Sequence[Result]) -> Result:
     best = _with_rolls(best_game(_unordered(rolls)), rolls)
     best_total = legal_total(best) or 0
     for other in table:
-        highest = other.breakdown.total_range[1] if other.breakdown and other.breakdown.total_range else 0
-        if other.game and highest > best_total and _unordered(other.game.rolls[1:]) == _unordered(rolls[1:]):
+        highest = (
+            other.breakdown.total_range[1] if other.breakdown and other.breakdown.total_range else 0
+        )
+        if (
+            other.game
+            and highest > best_total
+            and _unordered(other.game.rolls[1:]) == _unordered(rolls[1:])
+        ):
             theirs = _with_rolls(highest_order(other.game), rolls)
             if (total := legal_total(theirs) or 0) > best_total:
                 best, best_total = theirs, total

@@ -10,7 +10,13 @@ from village.words import Text, listing
 
 
 def span(bounds: tuple[int, int] | None) -> str:
-    return "?" if bounds is None else str(bounds[0]) if bounds[0] == bounds[1] else f"{bounds[0]}–{bounds[1]}"
+    return (
+        "?"
+        if bounds is None
+        else str(bounds[0])
+        if bounds[0] == bounds[1]
+        else f"{bounds[0]}–{bounds[1]}"
+    )
 
 
 def basis_texts(result: Result) -> list[Text]:
@@ -34,7 +40,9 @@ def trust_texts(result: Result) -> list[Text]:
             texts.append(Text("report.turns_proved", turns=listing(proved), count=len(proved)))
         texts.append(Text("report.turns_trusted", turns=listing(trusted), count=len(trusted)))
     if result.assurance is Assurance.WORKED_OUT:
-        unchecked = [turn for turn in result.breakdown.inferred_rolls if result.game.scores[turn] is None]
+        unchecked = [
+            turn for turn in result.breakdown.inferred_rolls if result.game.scores[turn] is None
+        ]
         texts.append(Text("report.unchecked_rolls", turns=listing(unchecked), count=len(unchecked)))
     return texts
 
@@ -47,7 +55,9 @@ def _basis_text(result: Result, breakdown: Breakdown) -> Text | None:
     if breakdown.total is None or breakdown.total_range[0] < breakdown.total_range[1]:
         key = "report.basis_open_dice" if breakdown.inferred_rolls else "report.basis_open"
         return Text(key, range=span(breakdown.total_range))
-    if breakdown.basis is Basis.WRITTEN and not all(found.breaks_a_rule for found in breakdown.misunderstandings):
+    if breakdown.basis is Basis.WRITTEN and not all(
+        found.breaks_a_rule for found in breakdown.misunderstandings
+    ):
         return None
     if breakdown.basis is Basis.TURNS and result.view and result.view.history:
         return Text("report.basis_photos")
@@ -59,7 +69,10 @@ def _basis_text(result: Result, breakdown: Breakdown) -> Text | None:
 def _has_own_turn_numbers(result: Result) -> bool:
     """Whether any is on the sheet, and was not only given as an answer."""
     turns = enumerate(result.game.turns if result.game else ())
-    return any(turn is not None and Mark(Field.TURN, cell) not in result.entry.answers for cell, turn in turns)
+    return any(
+        turn is not None and Mark(Field.TURN, cell) not in result.entry.answers
+        for cell, turn in turns
+    )
 
 
 def remarks(result: Result) -> list[Text]:

@@ -76,17 +76,29 @@ class Claims:
         """Returns `None` unless the game is finished and legal, has a total, and leaves nothing to ask."""
         breakdown = self.breakdown
         is_finished = self.status(has_questions) is not Status.INCOMPLETE
-        if not is_finished or has_questions or self.withheld or breakdown.breaks_a_rule or breakdown.total is None:
+        if (
+            not is_finished
+            or has_questions
+            or self.withheld
+            or breakdown.breaks_a_rule
+            or breakdown.total is None
+        ):
             return None
         if breakdown.trusted_turns or breakdown.audit_failed:
             return Assurance.CORRECTED if breakdown.slips else Assurance.ADDS_UP
         has_an_unchecked_roll = any(game.scores[turn] is None for turn in breakdown.inferred_rolls)
-        return Assurance.WORKED_OUT if has_an_unchecked_roll and game.total is None else Assurance.COUNTED
+        return (
+            Assurance.WORKED_OUT
+            if has_an_unchecked_roll and game.total is None
+            else Assurance.COUNTED
+        )
 
     @property
     def guessed_cells(self) -> frozenset[int]:
         """The drawings that may be from another turn than the one that a breakdown shows them in."""
-        return frozenset(cell for cell, turns in self.breakdown.turns_by_cell.items() if len(turns) > 1)
+        return frozenset(
+            cell for cell, turns in self.breakdown.turns_by_cell.items() if len(turns) > 1
+        )
 
     def is_a_guess_in(self, turn: Turn, cell: int) -> bool:
         """Whether a cell that a breakdown counts in this turn may not have been built yet."""
@@ -95,22 +107,39 @@ class Claims:
     def guessed_groups(self, village: Village, turn: Turn) -> list[Group]:
         """Of the groups that a breakdown shows for a turn, those that may have had other points at the time."""
         turns_by_cell = self.breakdown.turns_by_cell
-        emptiest = _only([cell for cell, turns in turns_by_cell.items() if max(turns) <= turn.number], village)
-        fullest = _only([cell for cell, turns in turns_by_cell.items() if min(turns) <= turn.number], village)
+        emptiest = _only(
+            [cell for cell, turns in turns_by_cell.items() if max(turns) <= turn.number], village
+        )
+        fullest = _only(
+            [cell for cell, turns in turns_by_cell.items() if min(turns) <= turn.number], village
+        )
 
         def scores_the_same(group: Group, other_village: Village) -> bool:
-            scoring = (other for other in other_village.groups() if turn.row is not None and other.touches(turn.row))
-            return sum(other.points for other in scoring if set(other.cells) & set(group.cells)) == group.points
+            scoring = (
+                other
+                for other in other_village.groups()
+                if turn.row is not None and other.touches(turn.row)
+            )
+            return (
+                sum(other.points for other in scoring if set(other.cells) & set(group.cells))
+                == group.points
+            )
 
         # Groups only grow, so a group's points are certain if the emptiest and the fullest village both give them.
         certain = [
-            group for group in turn.groups if scores_the_same(group, emptiest) and scores_the_same(group, fullest)
+            group
+            for group in turn.groups
+            if scores_the_same(group, emptiest) and scores_the_same(group, fullest)
         ]
-        return [group for group in turn.groups if group not in certain] if self.guessed_cells else []
+        return (
+            [group for group in turn.groups if group not in certain] if self.guessed_cells else []
+        )
 
 
 def _only(cells: list[int], village: Village) -> Village:
-    return Village(tuple(project if cell in cells else None for cell, project in enumerate(village.cells)))
+    return Village(
+        tuple(project if cell in cells else None for cell, project in enumerate(village.cells))
+    )
 
 
 def claims_about(reading: Reading) -> Claims:
@@ -123,14 +152,18 @@ def claims_about(reading: Reading) -> Claims:
     if not dice_fit(found):
         # Every slip that we found is a by-product of the wrong dice, so we report only that the dice do not fit.
         other_dice = Finding(Slip.DICE, Text("game.other_dice"))
-        return Claims(replace(_without_a_total(found), rule_breaks=(other_dice,)), Withheld.OTHER_DICE)
+        return Claims(
+            replace(_without_a_total(found), rule_breaks=(other_dice,)), Withheld.OTHER_DICE
+        )
     if not found.exhaustive:
         # An order that the search left out may have fewer slips, or a total outside the range that it found.
         return Claims(_without_a_total(found), Withheld.SEARCH_RAN_OUT)
 
     found = _without_miscounts_in_question(reading)
     if in_doubt := rolls_in_doubt(reading.game, found):
-        with_dice_to_ask = replace(_without_a_total(found), missing_rolls=(), inferred_rolls=found.inferred_rolls)
+        with_dice_to_ask = replace(
+            _without_a_total(found), missing_rolls=(), inferred_rolls=found.inferred_rolls
+        )
         return Claims(with_dice_to_ask, Withheld.ROLL_IN_DOUBT, in_doubt)
     return Claims(found)
 
@@ -138,7 +171,13 @@ def claims_about(reading: Reading) -> Claims:
 def _without_a_total(found: Breakdown) -> Breakdown:
     """Keep only what needed no search. Rolls that were worked out count as missing again."""
     missing_rolls = found.missing_rolls or tuple(found.inferred_rolls)
-    return Breakdown(found.basis, found.squares, found.last_turn, missing_rolls, fewest_breaks=found.fewest_breaks)
+    return Breakdown(
+        found.basis,
+        found.squares,
+        found.last_turn,
+        missing_rolls,
+        fewest_breaks=found.fewest_breaks,
+    )
 
 
 def _without_miscounts_in_question(reading: Reading) -> Breakdown:
@@ -147,7 +186,10 @@ def _without_miscounts_in_question(reading: Reading) -> Breakdown:
     if found.audit_failed or len(found.miscounts) > FEW_MISCOUNTS:
         return found
     asked = {doubt.mark for doubt in reading.doubts}
-    marks = [Mark(Field.SCORE, slip.turn) if slip.turn else Mark(Field(slip.kind.value)) for slip in found.miscounts]
+    marks = [
+        Mark(Field.SCORE, slip.turn) if slip.turn else Mark(Field(slip.kind.value))
+        for slip in found.miscounts
+    ]
     if asked.isdisjoint(marks):
         return found
     # The total's sum is in question along with any of its parts.

@@ -114,7 +114,9 @@ class Entry:
 def printable(text: str) -> str:
     """Text from a user, without the characters that steer a terminal or cannot be encoded."""
     steering = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
-    return "".join("\ufffd" if unicodedata.category(c) in ("Cc", "Cs") or c in steering else c for c in text)
+    return "".join(
+        "\ufffd" if unicodedata.category(c) in ("Cc", "Cs") or c in steering else c for c in text
+    )
 
 
 def name_key(name: str) -> str:

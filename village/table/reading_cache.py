@@ -43,8 +43,14 @@ class Reader:
             self._readings.pop(oldest, None)
 
     def _read(self, entry: Entry, rolls: RollCosts | None) -> Reading:
-        windows = {mark: answer for mark, answer in entry.answers.items() if isinstance(answer, Window)}
-        if entry.settled and entry.settled.marks and (reading := _as_settled(entry.settled.marks, rolls)):
+        windows = {
+            mark: answer for mark, answer in entry.answers.items() if isinstance(answer, Window)
+        }
+        if (
+            entry.settled
+            and entry.settled.marks
+            and (reading := _as_settled(entry.settled.marks, rolls))
+        ):
             return reading
         if windows:
             # What a player remembers about the order must not change how their ink is read.
@@ -54,12 +60,19 @@ class Reader:
 
             return reconstruct(entry.content, entry.answers, rolls, self._costs)
         assert isinstance(entry.content, Typed)
-        return _with_dice(self.read(entry), rolls) if rolls else _typed(entry.content, entry.answers)
+        return (
+            _with_dice(self.read(entry), rolls) if rolls else _typed(entry.content, entry.answers)
+        )
 
 
 def _key(entry: Entry, rolls: RollCosts | None) -> Hashable:
     dice = tuple(tuple(costs.items()) for costs in rolls or ())
-    return entry.content, frozenset(entry.answers.items()), dice, entry.settled and entry.settled.marks
+    return (
+        entry.content,
+        frozenset(entry.answers.items()),
+        dice,
+        entry.settled and entry.settled.marks,
+    )
 
 
 def read_as_typed(game: Game, reading: Reading) -> Reading:
@@ -71,7 +84,9 @@ def _as_settled(marks: SettledMarks, rolls: RollCosts | None) -> Reading | None:
     """Returns `None` if the game's dice are no longer those that the marks were settled with."""
     game = marks.game
     if rolls is None:
-        own_rolls = tuple(None if turn in marks.borrowed_rolls else roll for turn, roll in enumerate(game.rolls))
+        own_rolls = tuple(
+            None if turn in marks.borrowed_rolls else roll for turn, roll in enumerate(game.rolls)
+        )
         game = replace(game, rolls=own_rolls)
     elif not all(map(_is_still_the_roll, game.rolls, rolls)):
         return None
@@ -86,7 +101,9 @@ def _as_settled(marks: SettledMarks, rolls: RollCosts | None) -> Reading | None:
 
 
 def _is_still_the_roll(settled: Roll | None, costs: Mapping[Roll, float]) -> bool:
-    return not costs or (settled is not None and settled.ordered() in {roll.ordered() for roll in costs})
+    return not costs or (
+        settled is not None and settled.ordered() in {roll.ordered() for roll in costs}
+    )
 
 
 def _with_windows(reading: Reading, windows: Mapping[Mark, Window]) -> Reading:
@@ -99,7 +116,9 @@ def _with_windows(reading: Reading, windows: Mapping[Mark, Window]) -> Reading:
 
 def _typed(typed: Typed, answers: Answers) -> Reading:
     # Drawings come first in this order, because emptying a cell clears its turn number.
-    game = reduce(lambda game, mark: game.with_mark(mark, answers[mark]), sorted(answers), typed.game)
+    game = reduce(
+        lambda game, mark: game.with_mark(mark, answers[mark]), sorted(answers), typed.game
+    )
     unanswered = (doubt for doubt in typed.unsure if doubt.mark not in answers)
     doubts = tuple(doubt for doubt in unanswered if game.marks()[doubt.mark] == doubt.options[0])
     return replace(_scored(game, doubts), hard_to_read=typed.hard_to_read and bool(doubts))

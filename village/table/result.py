@@ -74,12 +74,20 @@ class Result:
 
     @property
     def assurance(self) -> Assurance | None:
-        return self.claims.assurance(self.game, self._needs_an_answer) if self.claims and self.game else None
+        return (
+            self.claims.assurance(self.game, self._needs_an_answer)
+            if self.claims and self.game
+            else None
+        )
 
     @property
     def _needs_an_answer(self) -> bool:
         """A total that is open has questions too, but its status says that it is a range."""
-        questions = [question for question in self.questions if not question.on_order or self.total is not None]
+        questions = [
+            question
+            for question in self.questions
+            if not question.on_order or self.total is not None
+        ]
         return bool(questions or self.claimants or self.entry.strangers)
 
     @property
@@ -96,8 +104,14 @@ class Result:
             return ()
         blamed = {turn for finding in self.breakdown.miscounts for turn in finding.turns}
         written = self.game.scores
-        right = [turn.number for turn in self.breakdown.turns[1:] if turn.points == written[turn.number] is not None]
-        return tuple(turn for turn in right if turn not in blamed and turn not in self.trusted_turns)
+        right = [
+            turn.number
+            for turn in self.breakdown.turns[1:]
+            if turn.points == written[turn.number] is not None
+        ]
+        return tuple(
+            turn for turn in right if turn not in blamed and turn not in self.trusted_turns
+        )
 
     @property
     def keeps_the_winner_open(self) -> bool:
@@ -119,7 +133,9 @@ class Result:
     @property
     def doubts(self) -> tuple[Question, ...]:
         """The questions to put first: all but those that an estimate stands in for."""
-        return tuple(question for question in self.questions if not (question.on_order and self.estimate))
+        return tuple(
+            question for question in self.questions if not (question.on_order and self.estimate)
+        )
 
     @property
     def in_play(self) -> bool:

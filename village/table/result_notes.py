@@ -20,7 +20,12 @@ MAX_NUMBERS_LISTED = 3
 
 
 def notes_on(
-    entry: Entry, reading: Reading, claims: Claims, from_table: Answers, game_number: int | None, several_games: bool
+    entry: Entry,
+    reading: Reading,
+    claims: Claims,
+    from_table: Answers,
+    game_number: int | None,
+    several_games: bool,
 ) -> Iterator[Text]:
     """`from_table` has the rolls that the sheet takes from its table."""
     if claims.withheld is Withheld.HARD_TO_READ:
@@ -39,8 +44,12 @@ def notes_on(
         if overruled.mark in from_table:
             continue
         mark, key = overruled.mark, "overruled" if overruled.only_fit else "reread"
-        ink, read = (value_text(mark, value) for value in (overruled.ink, reading.game.marks()[mark]))
-        yield Text(f"report.{key}_{mark.field}", cell=mark.cell, when=when(mark.at), ink=ink, read=read)
+        ink, read = (
+            value_text(mark, value) for value in (overruled.ink, reading.game.marks()[mark])
+        )
+        yield Text(
+            f"report.{key}_{mark.field}", cell=mark.cell, when=when(mark.at), ink=ink, read=read
+        )
     if several_games and game_number:
         yield Text("report.several_games", game=game_number)
     advice: PhotoAdvice | None = entry.content.advice if isinstance(entry.content, Scan) else None
@@ -53,7 +62,9 @@ def _hidden(covers: Mapping[Mark, Cover]) -> Iterator[Text]:
     for cover in Cover:
         marks = [mark for mark in covers if covers[mark] is cover]
         cells = sorted({mark.cell for mark in marks if mark.cell})
-        numbers = [Text(f"report.hidden_{mark.field}", turn=mark.at) for mark in marks if not mark.cell]
+        numbers = [
+            Text(f"report.hidden_{mark.field}", turn=mark.at) for mark in marks if not mark.cell
+        ]
         if len(numbers) > MAX_NUMBERS_LISTED:
             numbers = [Text("report.hidden_numbers")]
         if marks:
@@ -62,7 +73,9 @@ def _hidden(covers: Mapping[Mark, Cover]) -> Iterator[Text]:
 
 def _history(entry: Entry, reading: Reading) -> Iterator[Text]:
     yield from (Text("report.stranger", name=name) for name in entry.strangers)
-    history = entry.content.views[reading.view_index].history if isinstance(entry.content, Scan) else None
+    history = (
+        entry.content.views[reading.view_index].history if isinstance(entry.content, Scan) else None
+    )
     for gone in history.rubbed_out if history else ():
         now = reading.game.village.cells[gone.cell]
         if now is not gone.project:

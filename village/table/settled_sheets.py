@@ -20,9 +20,16 @@ from village.table.reading_cache import read_as_typed
 def marks_to_keep(reading: Reading, roll_sources: tuple[RollSource, ...]) -> SettledMarks | None:
     """Returns `None` while the game is unfinished, or any of its marks is in doubt."""
     breakdown = reading.breakdown
-    if reading.doubts or reading.hard_to_read or breakdown.missing_rolls or breakdown.last_turn < LAST_TURN:
+    if (
+        reading.doubts
+        or reading.hard_to_read
+        or breakdown.missing_rolls
+        or breakdown.last_turn < LAST_TURN
+    ):
         return None
-    borrowed = [turn for turn in TURNS if roll_sources[turn] in (RollSource.TABLE, RollSource.OTHER_SHEETS)]
+    borrowed = [
+        turn for turn in TURNS if roll_sources[turn] in (RollSource.TABLE, RollSource.OTHER_SHEETS)
+    ]
     return SettledMarks(
         game=reading.game,
         borrowed_rolls=tuple(borrowed),
@@ -39,7 +46,11 @@ def with_settled_total(reading: Reading, total: int) -> tuple[Reading, Claims]:
     Earlier releases saved only the total, and not the marks. If today's reader is in doubt about a mark, the total
     shows which value the mark was settled with. If no reading gives the total, it stands without a breakdown.
     """
-    alternatives = (reading.game.with_mark(doubt.mark, option) for doubt in reading.doubts for option in doubt.options)
+    alternatives = (
+        reading.game.with_mark(doubt.mark, option)
+        for doubt in reading.doubts
+        for option in doubt.options
+    )
     without_doubts = replace(reading, doubts=(), hard_to_read=False)
     for game in dict.fromkeys((reading.game, *alternatives)):
         tried = without_doubts if game == reading.game else read_as_typed(game, without_doubts)
@@ -47,5 +58,7 @@ def with_settled_total(reading: Reading, total: int) -> tuple[Reading, Claims]:
         if claims.status(has_questions=False) is Status.SCORED and claims.breakdown.total == total:
             return tried, claims
     found = reading.breakdown
-    as_saved = Breakdown(found.basis, found.squares, LAST_TURN, (), total=total, total_range=(total, total))
+    as_saved = Breakdown(
+        found.basis, found.squares, LAST_TURN, (), total=total, total_range=(total, total)
+    )
     return replace(without_doubts, overruled=()), Claims(as_saved)

@@ -20,7 +20,14 @@ from village.table.asking.disputed_answers import without_disputed_answers
 from village.table.asking.questions import Question
 from village.table.claims import Claims, claims_about
 from village.table.dice.dice_pool import DicePool, RollSource
-from village.table.dice.game_sorting import Seat, alone, dice_explain, dice_fit, is_hard_to_read, seat
+from village.table.dice.game_sorting import (
+    Seat,
+    alone,
+    dice_explain,
+    dice_fit,
+    is_hard_to_read,
+    seat,
+)
 from village.table.dice.worked_out_dice import rolls_that_others_contradict
 from village.table.entry import Entry, Failure
 from village.table.identity.copies import with_copies_marked
@@ -53,14 +60,21 @@ def score_table(
         seats = seat(sheets, table, reader)
     next_seat = iter(seats).__next__
     places = [None if entry.failure else next_seat() for entry in entries]
-    judged = [_judged(entry, place.reading) if place else entry for entry, place in zip(entries, places, strict=True)]
+    judged = [
+        _judged(entry, place.reading) if place else entry
+        for entry, place in zip(entries, places, strict=True)
+    ]
     if any(new is not old for new, old in zip(judged, entries, strict=True)):
         return score_table(judged, separate, reader, rolls, only_finished)
 
     games = dict.fromkeys(place.game for place in seats if place.game)
-    context = _Table(reader, table, {game: n for n, game in enumerate(games, 1)}, len(games) > 1 and not separate)
+    context = _Table(
+        reader, table, {game: n for n, game in enumerate(games, 1)}, len(games) > 1 and not separate
+    )
     results = []
-    for entry, place, label, file_label in zip(entries, places, labels(entries), file_labels(entries), strict=True):
+    for entry, place, label, file_label in zip(
+        entries, places, labels(entries), file_labels(entries), strict=True
+    ):
         result = _result(entry, place, context) if place else Result(entry)
         results.append(replace(result, label=label, file_label=file_label))
     results = _with_questions_of_the_game(with_copies_marked(results), only_finished)
@@ -88,7 +102,9 @@ def _judged(entry: Entry, reading: Reading) -> Entry:
 
 
 def _result(entry: Entry, place: Seat, table: _Table) -> Result:
-    reading, disputed = without_disputed_answers(entry, lambda sheet: table.reader.read(sheet, place.dice.costs))
+    reading, disputed = without_disputed_answers(
+        entry, lambda sheet: table.reader.read(sheet, place.dice.costs)
+    )
     settled_total = _settled_total(entry, reading)
     if settled_total is None:
         claims = claims_about(reading)
@@ -110,13 +126,19 @@ def _result(entry: Entry, place: Seat, table: _Table) -> Result:
         reading.game,
         claims,
         questions=tuple(asked),
-        notes=tuple(result_notes.notes_on(entry, reading, claims, from_table, number, table.has_several_games)),
+        notes=tuple(
+            result_notes.notes_on(
+                entry, reading, claims, from_table, number, table.has_several_games
+            )
+        ),
         view=_view(entry, reading),
         game_number=number,
         set_aside=table.game is not None and not (place.game is table.game and fits),
         roll_sources=place.dice.sources,
         inferred_rolls=tuple(sorted({*claims.breakdown.inferred_rolls, *reading.summed_rolls})),
-        settled_marks=marks_to_keep(reading, place.dice.sources) if is_photo and not disputed else None,
+        settled_marks=marks_to_keep(reading, place.dice.sources)
+        if is_photo and not disputed
+        else None,
         estimate=estimate(reading.game) if _is_open(claims.breakdown) else None,
     )
     if settled_total is not None or entry.is_in_a_finished_game:
@@ -136,7 +158,9 @@ def _view(entry: Entry, reading: Reading) -> View | None:
     return entry.content.views[reading.view_index] if isinstance(entry.content, Scan) else None
 
 
-def _questions(entry: Entry, place: Seat, reading: Reading, claims: Claims, disputed: list[Mark]) -> list[Question]:
+def _questions(
+    entry: Entry, place: Seat, reading: Reading, claims: Claims, disputed: list[Mark]
+) -> list[Question]:
     """Questions about what the sheet says come first, and then those about how the game went."""
     view = _view(entry, reading)
     asked = [questions.about_disputed_answer(mark, entry, reading) for mark in disputed]
@@ -145,7 +169,9 @@ def _questions(entry: Entry, place: Seat, reading: Reading, claims: Claims, disp
         asked += questions.about_table_dice(entry, reading, place.game)
     asked += [questions.about_roll(turn, rolls) for turn, rolls in claims.rolls_in_doubt.items()]
     answered = {mark for mark, answer in entry.answers.items() if isinstance(answer, int)}
-    return asked + questions.about_order(reading.game, claims.breakdown, answered | {one.mark for one in asked})
+    return asked + questions.about_order(
+        reading.game, claims.breakdown, answered | {one.mark for one in asked}
+    )
 
 
 def _asking(result: Result, question: Question | None) -> Result:
@@ -158,8 +184,14 @@ def _with_questions_of_the_game(results: list[Result], only_finished: bool) -> l
     for indices in contenders_by_game(results, only_finished):
         bounds = {index: found for index in indices if (found := results[index].bounds)}
         # Only the best opponent matters, and it is among the two best sheets by either end of their ranges.
-        leaders = {index for end in (0, 1) for index in nlargest(2, bounds, key=lambda index: bounds[index][end])}
-        worked_out = {index: results[index].breakdown for index in indices if results[index].inferred_rolls}
+        leaders = {
+            index
+            for end in (0, 1)
+            for index in nlargest(2, bounds, key=lambda index: bounds[index][end])
+        }
+        worked_out = {
+            index: results[index].breakdown for index in indices if results[index].inferred_rolls
+        }
         for index in indices:
             result = results[index]
             if result.entry.is_in_a_finished_game or result.questions:
@@ -167,7 +199,9 @@ def _with_questions_of_the_game(results: list[Result], only_finished: bool) -> l
             assert result.game and result.breakdown
             if index in worked_out:
                 others = [other for place, other in worked_out.items() if other and place != index]
-                for turn, rolls in rolls_that_others_contradict(result.game, result.breakdown, others).items():
+                for turn, rolls in rolls_that_others_contradict(
+                    result.game, result.breakdown, others
+                ).items():
                     result = _asking(result, questions.about_roll(turn, rolls))
             opponents = [bounds[leader] for leader in leaders - {index}]
             asked[index] = _asking(result, about_first_place(result, opponents))

@@ -60,9 +60,15 @@ def ask(first_results: list[Result], separate: bool, reader: Reader, lang: Lang)
             pass
         undecided = [index for index, result in enumerate(results) if decides_the_winner(result)]
         for index in undecided:
-            while decides_the_winner(results[index]) and changed(index, _recalled(results[index], lang)):
+            while decides_the_winner(results[index]) and changed(
+                index, _recalled(results[index], lang)
+            ):
                 pass
-        if not undecided and any(result.recall for result in results) and _wants_questions(results, lang):
+        if (
+            not undecided
+            and any(result.recall for result in results)
+            and _wants_questions(results, lang)
+        ):
             for index in range(len(entries)):
                 while changed(index, _recalled(results[index], lang)):
                     pass
@@ -75,7 +81,10 @@ def _typed(prompt: Text, lang: Lang) -> str:
 
 
 def _owner(result: Result, lang: Lang) -> Claimant | None:
-    question, by_name = basis_notes.whose_question(result), {name_key(one.name): one for one in result.claimants}
+    question, by_name = (
+        basis_notes.whose_question(result),
+        {name_key(one.name): one for one in result.claimants},
+    )
     assert question
     typer.echo(village_text(result, lang) + "\n" + said(question, lang, bold=True), err=True)
     while typed := _typed(Text("report.prompt"), lang):
@@ -126,12 +135,17 @@ def _recalled(result: Result, lang: Lang) -> Entry | None:
     if not (recall and result.game and estimate):
         return None
     typer.echo("\n" + village_text(result, lang, recall.cells), err=True)
-    typer.echo(said(estimate, lang) + "\n" + said(recall_text(recall, result.game), lang, bold=True), err=True)
+    typer.echo(
+        said(estimate, lang) + "\n" + said(recall_text(recall, result.game), lang, bold=True),
+        err=True,
+    )
     names = [CELL_NAMES[cell] for cell in recall.cells]
     while typed := _typed(Text("report.recall_prompt", cells=listing(names, "game.or")), lang):
         if typed == "?":
             return replace(entry, forgotten=entry.forgotten | {recall.turn})
-        if answer := parse_correction(f"{typed}@{recall.turn}" if typed.upper() in names else typed):
+        if answer := parse_correction(
+            f"{typed}@{recall.turn}" if typed.upper() in names else typed
+        ):
             return entry.answered(dict([answer]))
         typer.echo(said(Text("report.hint_recall"), lang), err=True)
     return None

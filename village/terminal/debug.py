@@ -52,6 +52,8 @@ class Recorder(Observer):
         self._write("odds.json", json.dumps(scan_to_json(scan)).encode())
 
     def failure(self, error: Exception) -> None:
-        lines = [printable(line) for line in "".join(traceback.format_exception(error)).splitlines()]
+        lines = [
+            printable(line) for line in "".join(traceback.format_exception(error)).splitlines()
+        ]
         print(*lines, sep="\n", file=sys.stderr)
         self._write("traceback.txt", "\n".join([*lines, ""]).encode())

@@ -36,7 +36,11 @@ def gather(
 ) -> list[Entry]:
     """Read the files, and leave their readings with `reader`. A command shows `progress`, and uses all the cores."""
     givens = [*map(parse_scores, typed.scores), *map(parse_set, typed.corrections)]
-    rolls, lists = options.read_rolls(typed.rolls) if isinstance(typed.rolls, str) else options.GivenRolls(typed.rolls)
+    rolls, lists = (
+        options.read_rolls(typed.rolls)
+        if isinstance(typed.rolls, str)
+        else options.GivenRolls(typed.rolls)
+    )
     answers = options.roll_answers(rolls or ())
     # With one file, these can only be for its sheet. Knowing them now spares a search without them.
     for given in givens if len(names) == 1 else ():

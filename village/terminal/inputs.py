@@ -37,19 +37,39 @@ def _in_folder(name: str, note: Callable[[Text], object]) -> list[str]:
     """Whatever else in it could be a player's sheet is named."""
     try:
         with os.scandir(name) as folder:
-            listed = sorted((item for item in folder if item.name[0] != "."), key=lambda item: counted_order(item.name))
-        files, subfolders = [item for item in listed if item.is_file()], [item for item in listed if item.is_dir()]
+            listed = sorted(
+                (item for item in folder if item.name[0] != "."),
+                key=lambda item: counted_order(item.name),
+            )
+        files, subfolders = (
+            [item for item in listed if item.is_file()],
+            [item for item in listed if item.is_dir()],
+        )
     except OSError:
         return []
     files = [file for file in files if not _is_our_output(file)]
     readable = [file for file in files if READ.search(file.name)]
     photos = {Path(file).stem for file in readable if not _is_record(file)}
     # Earlier results are not more players: a record named like a photo, or a score card.
-    results = [f for f in readable if (Path(f).stem in photos if _is_record(f) else is_ours(Path(f), Output.CARD))]
-    others = [file for file in files if file not in readable and (PASSED_OVER.search(file.name) or _is_picture(file))]
-    for key, items in (("report.left_out", results), ("report.passed_over", others), ("report.subfolders", subfolders)):
+    results = [
+        f
+        for f in readable
+        if (Path(f).stem in photos if _is_record(f) else is_ours(Path(f), Output.CARD))
+    ]
+    others = [
+        file
+        for file in files
+        if file not in readable and (PASSED_OVER.search(file.name) or _is_picture(file))
+    ]
+    for key, items in (
+        ("report.left_out", results),
+        ("report.passed_over", others),
+        ("report.subfolders", subfolders),
+    ):
         if items:
-            names = [item.name for item in items[:MAX_NAMES_LISTED]] + ["…"] * (len(items) > MAX_NAMES_LISTED)
+            names = [item.name for item in items[:MAX_NAMES_LISTED]] + ["…"] * (
+                len(items) > MAX_NAMES_LISTED
+            )
             note(Text(key, names=listing(names), folder=name))
     return [file.path for file in readable if file not in results]
 
@@ -113,12 +133,17 @@ def _load(job: Job, number: int, source: Input) -> Loaded:
     try:
         found = entries_of(_read(source), name, job.keep_pictures, recorder)
         entries = [entry.answered(job.answers) for entry in found]
-        return [(entry, None if entry.failure or job.scan_only else Reader().read(entry)) for entry in entries]
+        return [
+            (entry, None if entry.failure or job.scan_only else Reader().read(entry))
+            for entry in entries
+        ]
     except Exception as error:  # One file must never cost the table its other scores.
         if recorder:
             recorder.failure(error)
         crashed = Text("error.crashed", name=name, cause=type(error).__name__)
-        return [(Entry(name, Failure(error.text if isinstance(error, VillageError) else crashed)), None)]
+        return [
+            (Entry(name, Failure(error.text if isinstance(error, VillageError) else crashed)), None)
+        ]
 
 
 def _read(name: Input) -> bytes:

@@ -86,7 +86,9 @@ def apply(entries: list[Entry], givens: Iterable[SheetAnswers]) -> list[Entry]:
         return answered
     # Names come first, so that a correction calls a sheet by the name that the report shows.
     for given in sorted(givens, key=lambda given: given.player is None):
-        index = _chosen_sheet(given, *((answered, entries) if given.player is None else (entries, answered)))
+        index = _chosen_sheet(
+            given, *((answered, entries) if given.player is None else (entries, answered))
+        )
         entry = answered[index].answered(given.answers)
         player = entry.player if given.player is None else given.player or None
         answered[index] = replace(entry, player=player, forgotten=entry.forgotten | given.forgotten)
@@ -97,21 +99,35 @@ def _chosen_sheet(given: SheetAnswers, entries: list[Entry], under_other_names: 
     """Raises VillageError unless exactly one sheet is meant."""
     readable = [index for index, entry in enumerate(entries) if not entry.failure]
     name = given.sheet.strip()
-    chosen = (sheets_called(name, entries) or sheets_called(name, under_other_names)) if name else readable
+    chosen = (
+        (sheets_called(name, entries) or sheets_called(name, under_other_names))
+        if name
+        else readable
+    )
     if len(chosen) == 1:
         return chosen[0]
     names = labels(entries)
     key = "error.no_such_sheet" if given.sheet else "error.which_sheet"
     sheets = listing(f"{index + 1} ({names[index]})" for index in readable[:MAX_SHEETS_LISTED])
     example = f"{names[readable[0]]}:{given.typed}"
-    raise VillageError(Text(key, text=given.typed, sheet=given.sheet, example=example, sheets=sheets))
+    raise VillageError(
+        Text(key, text=given.typed, sheet=given.sheet, example=example, sheets=sheets)
+    )
 
 
 def check_turn_numbers(entries: list[Entry], reader: Reader) -> None:
     """Refuse a turn number that was given for an empty cell."""
     for entry in entries:
         for mark, turn in () if entry.failure else entry.answers.items():
-            if mark.field is Field.TURN and turn is not None and not reader.read(entry).game.village.cells[mark.at]:
+            if (
+                mark.field is Field.TURN
+                and turn is not None
+                and not reader.read(entry).game.village.cells[mark.at]
+            ):
                 raise VillageError(
-                    Text("error.turn_of_nothing", cell=mark.cell, turn=correction(mark, turn).partition("@")[2])
+                    Text(
+                        "error.turn_of_nothing",
+                        cell=mark.cell,
+                        turn=correction(mark, turn).partition("@")[2],
+                    )
                 )

@@ -66,14 +66,21 @@ def is_ours(path: Path, kind: Output) -> bool:
         case Output.CARD:
             return is_card(head + tail)
         case Output.HTML:
-            return all(part in head for part in (b"default-src &#39;none&#39;", b"<title>Rolling Village</title>"))
+            return all(
+                part in head
+                for part in (b"default-src &#39;none&#39;", b"<title>Rolling Village</title>")
+            )
         case Output.CSV:
             from village.reports.as_csv import is_as_written
 
             return is_as_written(head)
         case Output.SHEET:
             # A sheet filled in on a tablet keeps its metadata, but gains a second ending or annotations.
-            untouched = head.count(b"%%EOF") == 1 and b"/Annots" not in head and b"ReportLab" in head[:100]
-            return untouched and any(subject in head for subject in (b"/Subject (Sheet layout ", b"/Subject (Rules)"))
+            untouched = (
+                head.count(b"%%EOF") == 1 and b"/Annots" not in head and b"ReportLab" in head[:100]
+            )
+            return untouched and any(
+                subject in head for subject in (b"/Subject (Sheet layout ", b"/Subject (Rules)")
+            )
         case Output.LAYOUT:
             return bool(re.match(rb'{"format": \d+, "page_mm": ', head))

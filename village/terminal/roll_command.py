@@ -59,7 +59,12 @@ def append_roll(log: Path, roll_after: Callable[[Rolls], Roll]) -> tuple[int, Ro
         if not any(rolls) and HEADER not in text:
             start += HEADER + newline
         if re.search(r"(?m)^[^#\n]*\w", text) and not re.search(r"(?im)^(setup|turn \d):", text):
-            in_style = [gap.join(map(str, row)) for gap in "\t;, " if gap in text for row in ((turn, *roll), roll)]
+            in_style = [
+                gap.join(map(str, row))
+                for gap in "\t;, "
+                if gap in text
+                for row in ((turn, *roll), roll)
+            ]
             # Nine rolls with no label would be taken for turns 1 to 9, so the ninth gets one if it can.
             lines = lines + in_style if turn == LAST_TURN - 1 else in_style + lines
         # Only a line that reads back as this roll, and changes no other, is written.

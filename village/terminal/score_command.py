@@ -38,7 +38,9 @@ class Outputs:
     debug: Path | None
 
 
-def score(paths: list[str], typed: TypedOptions, separate: bool, outputs: Outputs, lang: Lang) -> Exit:
+def score(
+    paths: list[str], typed: TypedOptions, separate: bool, outputs: Outputs, lang: Lang
+) -> Exit:
     results: list[Result] = []
     problem, reader = None, Reader()
     try:
@@ -84,7 +86,9 @@ def _coached(results: list[Result], lang: Lang) -> list[Result]:
     return coached
 
 
-def _entries(paths: list[str], typed: TypedOptions, outputs: Outputs, reader: Reader, lang: Lang) -> list[Entry]:
+def _entries(
+    paths: list[str], typed: TypedOptions, outputs: Outputs, reader: Reader, lang: Lang
+) -> list[Entry]:
     """Checks the outputs before any work is done."""
     names = expand(paths, lambda note: complain(note, lang))
     files = {Output.CARD: outputs.picture, Output.HTML: outputs.html, Output.CSV: outputs.csv}
@@ -96,7 +100,9 @@ def _entries(paths: list[str], typed: TypedOptions, outputs: Outputs, reader: Re
 
         prepare(outputs.debug)
     pictures = bool(outputs.picture or outputs.html)
-    entries = gather(names, typed, reader, pictures, outputs.debug, partial(_with_progress, names, lang))
+    entries = gather(
+        names, typed, reader, pictures, outputs.debug, partial(_with_progress, names, lang)
+    )
     # A record names the photos that it came from.
     check_outputs(files, [entry.source for entry in entries])
     return entries
@@ -107,7 +113,9 @@ def _with_progress(names: list[str], lang: Lang, files: Iterator[Loaded]) -> Ite
         yield from files
     elif sys.stderr.isatty():
         label = Text("report.reading").say(lang)
-        with typer.progressbar(files, length=len(names), label=label, show_pos=True, file=sys.stderr) as bar:
+        with typer.progressbar(
+            files, length=len(names), label=label, show_pos=True, file=sys.stderr
+        ) as bar:
             yield from bar
     else:
         for done, (loaded, name) in enumerate(zip(files, names, strict=True), 1):

@@ -18,7 +18,14 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
 from village.limits import MAX_LOG_BYTES
-from village.web.actions import add_photos, edit_sheets, manage_tables, name_players, play_on_screen, set_dice
+from village.web.actions import (
+    add_photos,
+    edit_sheets,
+    manage_tables,
+    name_players,
+    play_on_screen,
+    set_dice,
+)
 from village.web.guard import Guard
 from village.web.pages import downloads, home, lesson, sheet_pages, table_pages
 from village.web.site import Site, Visit
@@ -33,7 +40,11 @@ from village.words import Text, VillageError
 TABLE = "/tables/{table}"
 SHEET = TABLE + "/sheets/{sheet}"
 PLAYER = "/players/{player}"
-STATIC_TYPES = {"js": "text/javascript; charset=utf-8", "css": "text/css; charset=utf-8", "svg": "image/svg+xml"}
+STATIC_TYPES = {
+    "js": "text/javascript; charset=utf-8",
+    "css": "text/css; charset=utf-8",
+    "svg": "image/svg+xml",
+}
 
 PAGES: dict[str, Callable[..., Response]] = {
     "/": home.home,
@@ -138,7 +149,9 @@ def _page(show: Callable[..., Response]) -> Endpoint:
     async def endpoint(request: Request) -> Response:
         visit = Visit(request)
         if "table" in request.path_params and show not in UNSCORED:
-            await visit.site.counting.score(visit.site.scorer, request.path_params["table"], visit.lang)
+            await visit.site.counting.score(
+                visit.site.scorer, request.path_params["table"], visit.lang
+            )
         return await in_thread(show, visit, **request.path_params)
 
     return endpoint
@@ -146,8 +159,12 @@ def _page(show: Callable[..., Response]) -> Endpoint:
 
 def _form(change: Callable[..., str]) -> Endpoint:
     async def endpoint(request: Request) -> Response:
-        body = b"".join([chunk async for chunk in limited(request, MAX_LOG_BYTES, Text("page.too_much_text"))])
-        visit = Visit(request, dict(parse_qsl(body.decode(errors="replace"), keep_blank_values=True)))
+        body = b"".join(
+            [chunk async for chunk in limited(request, MAX_LOG_BYTES, Text("page.too_much_text"))]
+        )
+        visit = Visit(
+            request, dict(parse_qsl(body.decode(errors="replace"), keep_blank_values=True))
+        )
         await in_thread(visit.store.check_is_new, visit.key)
         return await _changed(visit, await in_thread(change, visit, **request.path_params))
 
@@ -158,9 +175,13 @@ def _upload(save: Callable[..., str]) -> Endpoint:
     async def endpoint(request: Request) -> Response:
         visit = Visit(request)
         uploads, unread = await visit.site.intake.read(request, visit.lang)
-        villages = await in_thread(add_photos.villages_among, uploads, visit, request.path_params.get("table"))
+        villages = await in_thread(
+            add_photos.villages_among, uploads, visit, request.path_params.get("table")
+        )
         unread += len(uploads) - len(villages)
-        return await _changed(visit, await in_thread(save, visit, villages, unread, **request.path_params))
+        return await _changed(
+            visit, await in_thread(save, visit, villages, unread, **request.path_params)
+        )
 
     return endpoint
 
@@ -176,7 +197,9 @@ def _dice_photo(save: Callable[..., str]) -> Endpoint:
 
 async def _changed(visit: Visit, location: str) -> Response:
     """Score the table that the request was about, and the one that it leads to."""
-    for changed in dict.fromkeys(re.findall(r"^/tables/(\w+)", f"{visit.request.url.path}\n{location}", re.MULTILINE)):
+    for changed in dict.fromkeys(
+        re.findall(r"^/tables/(\w+)", f"{visit.request.url.path}\n{location}", re.MULTILINE)
+    ):
         # The change is saved, whatever happens here. A table that cannot be scored says so on its own page.
         with suppress(Exception):
             await visit.site.counting.score(visit.site.scorer, changed, visit.lang)
@@ -185,7 +208,11 @@ async def _changed(visit: Visit, location: str) -> Response:
 
 
 def _go_to(visit: Visit, location: str) -> Response:
-    return JSONResponse({"location": location}) if visit.from_script else RedirectResponse(location, 303)
+    return (
+        JSONResponse({"location": location})
+        if visit.from_script
+        else RedirectResponse(location, 303)
+    )
 
 
 def _instead(request: Request, error: Exception) -> Response:
@@ -209,15 +236,30 @@ def _instead(request: Request, error: Exception) -> Response:
 
 
 def make_app(site: Site) -> Starlette:
-    expected = (Repeated, KeyReused, ChangedSince, Refused, VillageError, NotFound, HTTPException, ClientDisconnect)
+    expected = (
+        Repeated,
+        KeyReused,
+        ChangedSince,
+        Refused,
+        VillageError,
+        NotFound,
+        HTTPException,
+        ClientDisconnect,
+    )
     app = Starlette(
         routes=[
             *(Route(path, _page(show)) for path, show in PAGES.items()),
             *(Route(path, _form(change), methods=["POST"]) for path, change in FORMS.items()),
             *(Route(path, _upload(save), methods=["POST"]) for path, save in UPLOADS.items()),
-            *(Route(path, _dice_photo(save), methods=["POST"]) for path, save in DICE_PHOTOS.items()),
+            *(
+                Route(path, _dice_photo(save), methods=["POST"])
+                for path, save in DICE_PHOTOS.items()
+            ),
             Route("/viewfinder/{key}", judge_frame, methods=["POST"]),
-            Mount("/static", _Static(packages=[("village.web", "static"), ("village.reports", "static")])),
+            Mount(
+                "/static",
+                _Static(packages=[("village.web", "static"), ("village.reports", "static")]),
+            ),
         ],
         middleware=[Middleware(Guard, site.token, site.lang, site.host)],
         exception_handlers=dict.fromkeys((*expected, sqlite3.Error, OSError, Exception), _instead),

@@ -76,7 +76,11 @@ class AtTable:
     def sent(self) -> list[Result]:
         """The sheets that came from this phone."""
         phone = self.visit.phone.id
-        return [self.found.results[sheet.id] for sheet in self.table.sheets if phone and sheet.sender == phone]
+        return [
+            self.found.results[sheet.id]
+            for sheet in self.table.sheets
+            if phone and sheet.sender == phone
+        ]
 
     @property
     def still_playing(self) -> bool:
@@ -90,7 +94,9 @@ class AtTable:
         if not self.table.earlier or self.next_turn > JUST_BEGUN or self.table.peoples_sheets:
             return None
         last = self.visit.store.table(self.table.earlier[-1])
-        summary = next((game.summary for game in self.evening if game.table.id == last.id), Summary())
+        summary = next(
+            (game.summary for game in self.evening if game.table.id == last.id), Summary()
+        )
         return f"/tables/{last.id}" if _is_still_playing(self.visit, last, summary) else None
 
     @cached_property
@@ -101,7 +107,10 @@ class AtTable:
     def ranked(self) -> list[Result]:
         """All but those that are set aside, and those that the running totals stand in for."""
         rows = self.progress.rows if self.progress else ()
-        left_out = {*self.found.set_aside, *(self.found.sheet_id(result) for result, _ in rows if result.in_play)}
+        left_out = {
+            *self.found.set_aside,
+            *(self.found.sheet_id(result) for result, _ in rows if result.in_play),
+        }
         return [result for sheet, result in self.found.results.items() if sheet not in left_out]
 
     @cached_property
@@ -113,7 +122,11 @@ class AtTable:
     @cached_property
     def evening(self) -> list[PastGame]:
         """The newest first."""
-        return self.visit.site.scorer.past_games(self.table.evening) if len(self.table.evening) > 1 else []
+        return (
+            self.visit.site.scorer.past_games(self.table.evening)
+            if len(self.table.evening) > 1
+            else []
+        )
 
     @property
     def standings(self) -> list[Record]:
@@ -139,8 +152,12 @@ class AtTable:
     @property
     def contenders(self) -> list[Result]:
         """The ranked sheets, and the unfinished ones that may yet beat them."""
-        unfinished = (result for result in self.found.players if result.in_play and result not in self.ranked)
-        expected = [result for result in unfinished if self.table.is_playing(self.saved(result).player)]
+        unfinished = (
+            result for result in self.found.players if result.in_play and result not in self.ranked
+        )
+        expected = [
+            result for result in unfinished if self.table.is_playing(self.saved(result).player)
+        ]
         return self.ranked + expected if self.table.is_recent else self.ranked
 
     @property
@@ -164,7 +181,9 @@ class AtTable:
     def begun_for_others(self) -> list[Result]:
         """The unfinished sheets that this phone has photographed for other players."""
         begun = (result for result in self.sent if result.in_play and result is not self.own)
-        expected = (result for result in begun if self.saved(result).player in (None, *self.awaited))
+        expected = (
+            result for result in begun if self.saved(result).player in (None, *self.awaited)
+        )
         return [result for result in expected if self.saved(result).photos and self.table.is_recent]
 
     def saved(self, result: Result) -> SavedSheet:
@@ -180,7 +199,9 @@ class AtTable:
         if self.sheet and self.open_turn(self.found.results[self.sheet]):
             return self.found.results[self.sheet]
         turns = [
-            (turn.number, result) for result in (*self.sent, self.own) if result and (turn := self.open_turn(result))
+            (turn.number, result)
+            for result in (*self.sent, self.own)
+            if result and (turn := self.open_turn(result))
         ]
         return min(turns, key=lambda due: due[0])[1] if turns else None
 
@@ -197,19 +218,29 @@ class AtTable:
         from village.analysis.engine.move_choice import move_values
 
         best_first = move_values(turn.positions)
-        return next(move for move in best_first if move.cell in turn.legal_cells.get(move.project, ()))
+        return next(
+            move for move in best_first if move.cell in turn.legal_cells.get(move.project, ())
+        )
 
     def rub_out_url(self, result: Result) -> str | None:
         """Undoes the last change, if that was a tap on this sheet."""
         change = self.last_change.change if self.last_change else None
-        if not change or change.undone or (change.kind, change.sheet) != (Action.DREW, self.found.sheet_id(result)):
+        if (
+            not change
+            or change.undone
+            or (change.kind, change.sheet) != (Action.DREW, self.found.sheet_id(result))
+        ):
             return None
-        return f"{self.url}/changes/{change.id}/undo" + (f"?sheet={self.sheet}" if self.sheet else "")
+        return f"{self.url}/changes/{change.id}/undo" + (
+            f"?sheet={self.sheet}" if self.sheet else ""
+        )
 
     def name_crop(self, result: Result) -> str | None:
         """Its address, which changes with the photo. `None` where no name is written."""
         photos = self.saved(result).photos
-        return f"{self.found.link(result)}/crops/name?{photos[-1]}" if shows_a_name(result) else None
+        return (
+            f"{self.found.link(result)}/crops/name?{photos[-1]}" if shows_a_name(result) else None
+        )
 
     @cached_property
     def last_change(self) -> DescribedChange | None:
@@ -227,4 +258,6 @@ def _is_still_playing(visit: Visit, table: SavedTable, summary: Summary) -> bool
     own, phone = table.own_sheet(visit.phone), visit.phone.id
     sheets = [own] if own else [sheet for sheet in table.sheets if phone and sheet.sender == phone]
     has_finished = any(not summary.sheets.get(sheet.id, SheetSummary()).in_play for sheet in sheets)
-    return not table.peoples_sheets or (not has_finished and _since_rolled_s(visit, table) < STILL_DRAWING_S)
+    return not table.peoples_sheets or (
+        not has_finished and _since_rolled_s(visit, table) < STILL_DRAWING_S
+    )

@@ -28,11 +28,14 @@ class DescribedChange:
 def described(change: Change, found: Scored, players: Mapping[str, Player]) -> DescribedChange:
     if change.kind is Action.GUESTS:
         return DescribedChange(change, _coming_or_going(change, players))
-    text = _naming(change, players) if change.kind is Action.NAMED else _what(change, found.table.id)
+    text = (
+        _naming(change, players) if change.kind is Action.NAMED else _what(change, found.table.id)
+    )
     if change.sheet in found.results and change.kind is not Action.NAMED:
         text = Text("page.about", name=found.results[change.sheet].label, text=text)
     gave_the_last_roll = any(
-        edit.place.slot is Slot.ROLL and edit.place.at == LAST_TURN and edit.before is None for edit in change.edits
+        edit.place.slot is Slot.ROLL and edit.place.at == LAST_TURN and edit.before is None
+        for edit in change.edits
     )
     return DescribedChange(change, text, reopens=gave_the_last_roll and not change.undone)
 
@@ -47,7 +50,9 @@ def _coming_or_going(change: Change, players: Mapping[str, Player]) -> Text:
         # One who sat out had been given a sheet on the screen, and has lost it again.
         return Text("page.did_deleted")
     names = listing(players[str(edit.place.at)].label for edit in edits)
-    return Text("page.did_joined" if edits[0].after else "page.did_left", names=names, count=len(edits))
+    return Text(
+        "page.did_joined" if edits[0].after else "page.did_left", names=names, count=len(edits)
+    )
 
 
 def _naming(change: Change, players: Mapping[str, Player]) -> Text:
@@ -57,7 +62,11 @@ def _naming(change: Change, players: Mapping[str, Player]) -> Text:
     if change.kind is Action.MERGED and edits.keys() == {Slot.GUEST}:
         return Text("page.did_merged", name=players[str(edits[Slot.GUEST].place.at)].name)
     edit = edits.get(Slot.PLAYER) or edits.get(Slot.PHONE_PLAYER)
-    player = players.get(str(edit.before if change.kind is Action.MERGED else edit.after)) if edit else None
+    player = (
+        players.get(str(edit.before if change.kind is Action.MERGED else edit.after))
+        if edit
+        else None
+    )
     if change.kind is Action.MERGED:
         return Text("page.did_merged", name=player.name if player else "?")
     key = "page.did_phone_" if edits.keys() == {Slot.PHONE_PLAYER} else "page.did_"
@@ -72,16 +81,27 @@ def _what(change: Change, table: str) -> Text:
     added = sum(edit.place.slot is Slot.SHEET_HIDDEN for edit in change.edits)
     if change.kind is Action.ADDED and added > 1:
         return Text("page.did_added_many", count=added)
-    if change.kind not in (Action.ROLLED, Action.DICE, Action.ANSWERED, Action.TAKEN_BACK, Action.DREW):
+    if change.kind not in (
+        Action.ROLLED,
+        Action.DICE,
+        Action.ANSWERED,
+        Action.TAKEN_BACK,
+        Action.DREW,
+    ):
         return Text(f"page.did_{change.kind}")
     values = _new_values(change)
     if any(mark.field is Field.ROLL for mark in values):
         # The computer's drawings come with the dice.
         values = {mark: value for mark, value in values.items() if not mark.cell}
     if change.kind is Action.DREW:
-        values = {mark: value for mark, value in values.items() if mark.field is Field.DRAWING and value}
+        values = {
+            mark: value for mark, value in values.items() if mark.field is Field.DRAWING and value
+        }
     if len(values) != 1:
-        return Text("page.did_scores" if change.kind is Action.ANSWERED else "page.did_dice", count=len(values))
+        return Text(
+            "page.did_scores" if change.kind is Action.ANSWERED else "page.did_dice",
+            count=len(values),
+        )
     ((mark, value),) = values.items()
     what = Text(f"page.the_{mark.field}", cell=mark.cell, when=when(mark.at))
     if change.kind is Action.ROLLED:

@@ -34,13 +34,17 @@ def _is_ours(host: str, lan: bool, own_name: str | None) -> bool:
     """Any name but localhost, or that of --host, could be another site's, pointed here to read the tables."""
     try:
         name = urlsplit(f"//{host}").hostname or ""
-        return "@" not in host and (name in ("localhost", own_name) or ipaddress.ip_address(name).is_loopback or lan)
+        return "@" not in host and (
+            name in ("localhost", own_name) or ipaddress.ip_address(name).is_loopback or lan
+        )
     except ValueError:
         return False
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, token: str | None, lang: Lang | None, host: str | None) -> None:
+    def __init__(
+        self, app: ASGIApp, token: str | None, lang: Lang | None, host: str | None
+    ) -> None:
         self.app, self.token, self.lang, self.host = app, token, lang, host and host.lower()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -59,7 +63,9 @@ class Guard:
     def _instead(self, request: Request) -> Response | None:
         """The answer to a request that may not go further."""
         host, origin = request.headers.get("host", ""), request.headers.get("origin")
-        foreign = origin not in (None, f"http://{host}") or request.headers.get("sec-fetch-site") in (
+        foreign = origin not in (None, f"http://{host}") or request.headers.get(
+            "sec-fetch-site"
+        ) in (
             "cross-site",
             "same-site",
         )
@@ -72,13 +78,21 @@ class Guard:
         if self._is_token(request.query_params.get("token")) and request.method == "GET":
             # The token moves to a cookie, out of the address bar and the history.
             response = RedirectResponse("/" + request.url.path.lstrip("/\\"), 303)
-            response.set_cookie(COOKIE, self.token, max_age=7 * 24 * 3600, httponly=True, samesite="lax")
+            response.set_cookie(
+                COOKIE, self.token, max_age=7 * 24 * 3600, httponly=True, samesite="lax"
+            )
             return response
-        return None if self._is_token(request.cookies.get(COOKIE)) else self._refusal(request, "page.no_token")
+        return (
+            None
+            if self._is_token(request.cookies.get(COOKIE))
+            else self._refusal(request, "page.no_token")
+        )
 
     def _is_token(self, given: str | None) -> bool:
         return bool(
-            self.token and given and secrets.compare_digest(given.encode(errors="replace"), self.token.encode())
+            self.token
+            and given
+            and secrets.compare_digest(given.encode(errors="replace"), self.token.encode())
         )
 
     def _refusal(self, request: Request, key: str) -> Response:

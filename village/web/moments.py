@@ -81,7 +81,9 @@ def now_at_sheet(at: AtTable, result: Result, is_offered: bool) -> Now:
     if at.open_turn(result):
         return Now(Moment.DRAW)
     if is_offered and (result.set_aside or breakdown.missing_rolls):
-        return Now(Moment.QUESTION, None, (_own_dice(here) if breakdown.missing_rolls else _to_table(at),))
+        return Now(
+            Moment.QUESTION, None, (_own_dice(here) if breakdown.missing_rolls else _to_table(at),)
+        )
     if at.found.twins(at.sheet):
         return Now(Moment.QUESTION, None, (_to_table(at),))
     if len(breakdown.missing_rolls) == 1:
@@ -117,17 +119,22 @@ def cameras(at: AtTable) -> list[NextStep]:
     in_play, phone = "" if at.over else "&in_play", at.visit.phone
     own_text = Text("page.photograph" if at.over else "page.score_this_turn")
     own = NextStep(Control.CAMERA, f"{at.url}/sheets?mine{in_play}", own_text, "camera")
-    others = {f"{at.found.link(result)}/photo?in_play": result.label for result in at.begun_for_others}
+    others = {
+        f"{at.found.link(result)}/photo?in_play": result.label for result in at.begun_for_others
+    }
     for player in sorted(at.awaited, key=lambda player: player in at.table.seated):
         if player != phone.player and not at.table.sheet_of(player.id):
             others[f"{at.url}/sheets?player_id={player.id}{in_play}"] = player.label
     wanted = [
-        NextStep(own.control, url, Text("page.photograph_for", name=name), own.icon) for url, name in others.items()
+        NextStep(own.control, url, Text("page.photograph_for", name=name), own.icon)
+        for url, name in others.items()
     ]
 
     if at.owes_a_photo:
         # A phone with no name may only be the camera of the players who have no phone.
-        serves_others = not phone.player and any(player not in at.table.seated for player in at.awaited)
+        serves_others = not phone.player and any(
+            player not in at.table.seated for player in at.awaited
+        )
         wanted.insert(len(wanted) if serves_others else 0, own)
     if at.over and len(wanted) == 1 and any(not result.in_play for result in at.ranked):
         return [replace(wanted[0], url=f"{wanted[0].url}&last")]
@@ -141,7 +148,9 @@ def _in_play(at: AtTable) -> Now:
     others = cameras(at)[:1] if at.next_turn > 1 else []
     if at.table.real_dice or at.visit.has("real"):
         text = Text("page.save_dice_for", when=when(at.next_turn))
-        return Now(moment, NextStep(Control.REAL_DICE, f"{at.url}/roll", text, "check"), tuple(others))
+        return Now(
+            moment, NextStep(Control.REAL_DICE, f"{at.url}/roll", text, "check"), tuple(others)
+        )
     if moment is Moment.READY:
         others = [NextStep(Control.LINK, f"{at.url}?real", Text("page.real_dice"), "dice")]
     return Now(moment, _roll(at), tuple(others))
@@ -156,7 +165,9 @@ def _sheet_in_play(at: AtTable, result: Result) -> Now:
     is_behind = result.breakdown.last_turn < at.next_turn - 1 or result.breakdown.stopped_midway
     text = Text("page.score_this_turn" if is_behind else "page.mended")
     camera = NextStep(Control.CAMERA, f"{at.found.link(result)}/photo?in_play", text, "camera")
-    return Now(Moment.TURN, camera, (step,)) if is_behind else Now(Moment.TURN_SCORED, step, (camera,))
+    return (
+        Now(Moment.TURN, camera, (step,)) if is_behind else Now(Moment.TURN_SCORED, step, (camera,))
+    )
 
 
 def _needing_dice(at: AtTable, result: Result) -> Now:
@@ -164,10 +175,14 @@ def _needing_dice(at: AtTable, result: Result) -> Now:
     own = _own_dice(here)
     if dice_misfit(result) and any(at.table.played):
         return Now(
-            Moment.RESULT, NextStep(Control.LINK, f"{at.url}/dice", Text("page.check_table_dice"), "dice"), (own,)
+            Moment.RESULT,
+            NextStep(Control.LINK, f"{at.url}/dice", Text("page.check_table_dice"), "dice"),
+            (own,),
         )
     return Now(
-        Moment.RESULT, own, (NextStep(Control.CAMERA, f"{here}/dice/photo", Text("page.photograph_dice"), "camera"),)
+        Moment.RESULT,
+        own,
+        (NextStep(Control.CAMERA, f"{here}/dice/photo", Text("page.photograph_dice"), "camera"),),
     )
 
 
@@ -191,11 +206,25 @@ def _stop_waiting(at: AtTable, text: Text) -> NextStep:
 def _to_settle(at: AtTable) -> NextStep | None:
     """What keeps the podium from being the last word, and this phone can answer."""
     for turn in at.dice_to_check:
-        return NextStep(Control.LINK, f"{at.url}/rolls/{turn}", Text("page.check_dice_of", when=when(turn)), "dice")
+        return NextStep(
+            Control.LINK,
+            f"{at.url}/rolls/{turn}",
+            Text("page.check_dice_of", when=when(turn)),
+            "dice",
+        )
     for result in at.sent:
-        needs_dice = result.breakdown and result.breakdown.missing_rolls and result.unchecked_total is None
-        if result.claimants or ((result.keeps_the_winner_open or needs_dice) and not result.copy_of):
-            return NextStep(Control.LINK, at.found.link(result), Text("page.question_for", name=result.label), "tap")
+        needs_dice = (
+            result.breakdown and result.breakdown.missing_rolls and result.unchecked_total is None
+        )
+        if result.claimants or (
+            (result.keeps_the_winner_open or needs_dice) and not result.copy_of
+        ):
+            return NextStep(
+                Control.LINK,
+                at.found.link(result),
+                Text("page.question_for", name=result.label),
+                "tap",
+            )
     return None
 
 
@@ -208,7 +237,9 @@ def _pass_the_phone(at: AtTable) -> NextStep | None:
     """To another player who draws on this screen."""
     if not at.to_draw:
         return None
-    return NextStep(Control.LINK, at.found.link(at.to_draw), Text("page.your_go", name=at.to_draw.label), "tap")
+    return NextStep(
+        Control.LINK, at.found.link(at.to_draw), Text("page.your_go", name=at.to_draw.label), "tap"
+    )
 
 
 def _rub_out(at: AtTable, result: Result) -> tuple[NextStep, ...]:
@@ -230,5 +261,8 @@ def _play_again(at: AtTable) -> NextStep:
 
 def _another_sheet(at: AtTable) -> NextStep:
     return NextStep(
-        Control.CAMERA, f"{at.url}/sheets" + ("" if at.over else "?in_play"), Text("page.add_sheet"), "camera"
+        Control.CAMERA,
+        f"{at.url}/sheets" + ("" if at.over else "?in_play"),
+        Text("page.add_sheet"),
+        "camera",
     )

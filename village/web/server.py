@@ -23,24 +23,38 @@ EVERY_ADDRESS = "0.0.0.0"
 SWITCH_INTERVAL_S = 0.0002
 
 
-def run(port: int, data: Path | None, lan: bool, host: str | None, new_token: bool, lang: Lang | None) -> None:
+def run(
+    port: int, data: Path | None, lan: bool, host: str | None, new_token: bool, lang: Lang | None
+) -> None:
     """`host` is the one address to listen on and to name. Any but this computer's loopback needs the token."""
     folder = data or platformdirs.user_data_path("village", appauthor=False)
     store, listener = Store(folder), _listen(host or (EVERY_ADDRESS if lan else LOOPBACK), port)
     bound, port = listener.getsockname()
     lan = lan or not bound.startswith("127.")
-    addresses = [f"http://{name}:{port}" for name in (lan_hosts() if bound == EVERY_ADDRESS else [host or bound])]
+    addresses = [
+        f"http://{name}:{port}"
+        for name in (lan_hosts() if bound == EVERY_ADDRESS else [host or bound])
+    ]
     token = kept_token(folder, new_token) if lan or new_token else None
-    site = Site(store, TableScorer(store), lang, token if lan else None, addresses[0] if lan else None, host)
+    site = Site(
+        store, TableScorer(store), lang, token if lan else None, addresses[0] if lan else None, host
+    )
 
     links = [f"{address}/?token={token}" if lan else f"{address}/" for address in addresses]
-    lines = [Text("page.open", address=links[0]), *(Text("page.or_open", address=link) for link in links[1:])]
+    lines = [
+        Text("page.open", address=links[0]),
+        *(Text("page.or_open", address=link) for link in links[1:]),
+    ]
     lines += [Text("page.kept_in", folder=folder), Text("page.lan_on" if lan else "page.lan_off")]
     print("\n".join(line.say(lang or Lang.EN) for line in lines), flush=True)
     if lan:
         typer.echo(terminal_code(links[0], sys.stdout.encoding), color=True)
     config = uvicorn.Config(
-        make_app(site), log_level="warning", proxy_headers=False, timeout_graceful_shutdown=3, ws="none"
+        make_app(site),
+        log_level="warning",
+        proxy_headers=False,
+        timeout_graceful_shutdown=3,
+        ws="none",
     )
     server = uvicorn.Server(config)
     # Ctrl-C cancels the requests that are still running. Nothing was confirmed to them, so that is no error.

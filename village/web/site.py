@@ -32,7 +32,11 @@ from village.words import Lang, Text
 
 TEMPLATES = Path(__file__).with_name("templates")
 # Each mark by its name in an address, like `drawing-9`.
-MARKS = {f"{mark.field}-{mark.at}": mark for mark in Game(Village()).marks() if mark != Mark(Field.SCORE, 0)}
+MARKS = {
+    f"{mark.field}-{mark.at}": mark
+    for mark in Game(Village()).marks()
+    if mark != Mark(Field.SCORE, 0)
+}
 PHONE_COOKIE = "village_phone"
 # The longest that browsers keep a cookie. Each visit renews it.
 PHONE_KEPT_S = 400 * 24 * 3600
@@ -108,13 +112,19 @@ class Visit:
     def page(self, template: str, status: int = 200, /, **values: object) -> Response:
         rendered = environment(self.lang, *self.site.templates).get_template(template)
         html = rendered.render(
-            values, form=self.form, upload_limit=MAX_UPLOAD_BYTES, snippets=photo_crops, site=self.site
+            values,
+            form=self.form,
+            upload_limit=MAX_UPLOAD_BYTES,
+            snippets=photo_crops,
+            site=self.site,
         )
         response = HTMLResponse(html, status)
         phone = self._phone_id or secrets.token_urlsafe(12)
         if self._phone_id and (table := self.request.path_params.get("table")) and status == 200:
             self.store.seat(phone, table)
-        response.set_cookie(PHONE_COOKIE, phone, max_age=PHONE_KEPT_S, httponly=True, samesite="lax")
+        response.set_cookie(
+            PHONE_COOKIE, phone, max_age=PHONE_KEPT_S, httponly=True, samesite="lax"
+        )
         return response
 
 

@@ -14,4 +14,6 @@ _T = TypeVar("_T")
 
 async def in_thread(work: Callable[_P, _T], /, *arguments: _P.args, **options: _P.kwargs) -> _T:
     """Ctrl-C does not wait for it, as it would for Starlette's `run_in_threadpool` from AnyIO 4.17 on."""
-    return await anyio.to_thread.run_sync(partial(work, *arguments, **options), abandon_on_cancel=True)
+    return await anyio.to_thread.run_sync(
+        partial(work, *arguments, **options), abandon_on_cancel=True
+    )

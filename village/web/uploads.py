@@ -69,7 +69,9 @@ def _scan(file: SpooledTemporaryFile[bytes], name: str) -> tuple[list[Upload], i
     return uploads_of(found, photos.of_scan)
 
 
-def uploads_of(found: list[Scan | VillageError], photos: dict[Scan, bytes]) -> tuple[list[Upload], int]:
+def uploads_of(
+    found: list[Scan | VillageError], photos: dict[Scan, bytes]
+) -> tuple[list[Upload], int]:
     scans = [scan for scan in found if isinstance(scan, Scan)]
     if isinstance(found[0], VillageError) and not scans:
         raise found[0]
@@ -111,7 +113,9 @@ class Intake:
             with SpooledTemporaryFile(max_size=10**6) as file:
                 async with asyncio.timeout(UPLOAD_TIMEOUT_S):
                     async for chunk in limited(
-                        request, MAX_UPLOAD_BYTES, Text("page.too_large", limit=MAX_UPLOAD_BYTES // 10**6)
+                        request,
+                        MAX_UPLOAD_BYTES,
+                        Text("page.too_large", limit=MAX_UPLOAD_BYTES // 10**6),
                     ):
                         file.write(chunk)
                 file.seek(0)

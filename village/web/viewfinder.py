@@ -29,7 +29,9 @@ def _shutter(key: str) -> Shutter:
 
 def _number(visit: Visit, name: str, lowest: int, highest: int) -> int:
     given = visit.form.get(name, "")
-    if not (given.isdecimal() and len(given) <= len(str(highest)) and lowest <= int(given) <= highest):
+    if not (
+        given.isdecimal() and len(given) <= len(str(highest)) and lowest <= int(given) <= highest
+    ):
         raise bad_form()
     return int(given)
 
@@ -38,7 +40,10 @@ async def judge_frame(request: Request) -> Response:
     """`key` names the run of frames, `whole` is the camera's longer side, and `taken` says that the player took it."""
     visit = Visit(request)
     width, height = (_number(visit, side, MIN_SIDE_PX, FRAME_PX) for side in ("width", "height"))
-    whole_side_px, size = _number(visit, "whole", MIN_SIDE_PX, MAX_WHOLE_SIDE_PX), width * height * CHANNELS
+    whole_side_px, size = (
+        _number(visit, "whole", MIN_SIDE_PX, MAX_WHOLE_SIDE_PX),
+        width * height * CHANNELS,
+    )
     levels = b"".join([chunk async for chunk in limited(request, size, Text("page.bad_form"))])
     if len(levels) != size:
         raise bad_form()
@@ -47,4 +52,6 @@ async def judge_frame(request: Request) -> Response:
     shutter = _shutter(request.path_params["key"])
     verdict = await in_thread(shutter.judge, frame, whole_side_px, visit.has("taken"))
     outline = None if verdict.outline is None else verdict.outline.round(4).tolist()
-    return JSONResponse({"hint": verdict.hint, "outline": outline, "hold": verdict.hold, "take": verdict.take})
+    return JSONResponse(
+        {"hint": verdict.hint, "outline": outline, "hold": verdict.hold, "take": verdict.take}
+    )

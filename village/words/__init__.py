@@ -43,7 +43,8 @@ class Text:
     def say(self, lang: Lang = Lang.EN, on_page: bool = False) -> str:
         topic, name = self.key.split(".")
         values = {
-            key: value.say(lang, on_page) if isinstance(value, Text) else value for key, value in self.values.items()
+            key: value.say(lang, on_page) if isinstance(value, Text) else value
+            for key, value in self.values.items()
         }
         wordings = catalogue(topic)[name]
         if on_page:

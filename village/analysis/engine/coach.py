@@ -44,7 +44,11 @@ class CoachedTurn:
 
     def cells_only_in(self, village: Village) -> list[int]:
         """Of `played` or `best`: the turn's drawings that the other lacks."""
-        return [cell for cell in self.new_cells(village) if self.played.cells[cell] is not self.best.cells[cell]]
+        return [
+            cell
+            for cell in self.new_cells(village)
+            if self.played.cells[cell] is not self.best.cells[cell]
+        ]
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from village.game.board import BASIC, CELL_NAMES, NEIGHBOURS, Group, Project, Row, TownSquare, Village
+from village.game.board import (
+    BASIC,
+    CELL_NAMES,
+    NEIGHBOURS,
+    Group,
+    Project,
+    Row,
+    TownSquare,
+    Village,
+)
 from village.game.game_state import GameState
 from village.game.rules import LAST_TURN, ROW_CHANCES, SQUARE_HOPES
 from village.scoring.findings import one
@@ -19,7 +28,10 @@ WORTH_SAYING = 0.4
 def reason_for(played: GameState, best: GameState, score: int) -> Text:
     """Both are at the end of one turn, in which the player scored `score`."""
     turns_left = LAST_TURN + 1 - best.turn
-    reasons = [*_groups(played.village, best.village, turns_left), *_squares(played.village, best.village, turns_left)]
+    reasons = [
+        *_groups(played.village, best.village, turns_left),
+        *_squares(played.village, best.village, turns_left),
+    ]
     if best.turn_scores:
         more = best.turn_scores[-1] - score
         reasons.append((more, Text("coach.scores_more", count=more)))
@@ -34,21 +46,31 @@ def reason_for(played: GameState, best: GameState, score: int) -> Text:
 def _groups(played: Village, best: Village, turns_left: int) -> Iterator[Reason]:
     for project in BASIC:
         theirs, better = (
-            [group for group in village.groups() if group.project is project] for village in (played, best)
+            [group for group in village.groups() if group.project is project]
+            for village in (played, best)
         )
         gain = turns_left * (sum(map(_mean_score, better)) - sum(map(_mean_score, theirs)))
-        elsewhere = {cell for group in better for cell in group.cells if played.cells[cell] is not project}
+        elsewhere = {
+            cell for group in better for cell in group.cells if played.cells[cell] is not project
+        }
         if not (changed := [group for group in better if elsewhere.intersection(group.cells)]):
             continue
         group, them = max(changed, key=_mean_score), Text(f"game.the_{project.word}s")
         # What the player made of the same drawings.
         parts = [other for other in theirs if set(other.cells) & set(group.cells)]
-        reached = [row for row in Row if group.touches(row) and not any(part.touches(row) for part in parts)]
+        reached = [
+            row
+            for row in Row
+            if group.touches(row) and not any(part.touches(row) for part in parts)
+        ]
         new_rows = [row.name for row in reached if not any(other.touches(row) for other in theirs)]
         if len(parts) > 1 or (parts and len(group.cells) > len(parts[0].cells) and not new_rows):
             yield gain, Text("coach.joins", projects=them, count=group.points)
         elif parts and new_rows:
-            yield gain, Text("coach.reaches", projects=them, rows=listing(new_rows), count=len(new_rows))
+            yield (
+                gain,
+                Text("coach.reaches", projects=them, rows=listing(new_rows), count=len(new_rows)),
+            )
         else:
             cells = listing(CELL_NAMES[cell] for cell in group.cells if cell in elsewhere)
             yield gain, Text("coach.richer", projects=them, cells=cells)
@@ -61,12 +83,17 @@ def _mean_score(group: Group) -> float:
 def _squares(played: Village, best: Village, turns_left: int) -> Iterator[Reason]:
     theirs = {square.cell: square for square in played.squares()}
     # The square of this turn's doubles may be in another cell.
-    moved = next((square for cell, square in theirs.items() if best.cells[cell] is not Project.SQUARE), None)
+    moved = next(
+        (square for cell, square in theirs.items() if best.cells[cell] is not Project.SQUARE), None
+    )
     for square in best.squares():
         other = theirs.get(square.cell) or moved
         assert other
         hope, other_hope = _hope(square, best, turns_left), _hope(other, played, turns_left)
-        cell, lacking = CELL_NAMES[square.cell], [one(project) for project in BASIC if project not in square.neighbours]
+        cell, lacking = (
+            CELL_NAMES[square.cell],
+            [one(project) for project in BASIC if project not in square.neighbours],
+        )
         gained = [one(project) for project in square.neighbours if project not in other.neighbours]
         if not lacking:
             yield hope - other_hope, Text("coach.completes_square", cell=cell)
@@ -78,4 +105,6 @@ def _squares(played: Village, best: Village, turns_left: int) -> Iterator[Reason
 
 def _hope(square: TownSquare, village: Village, turns_left: int) -> float:
     room = sum(village.cells[cell] is None for cell in NEIGHBOURS[square.cell]) if turns_left else 0
-    return SQUARE_HOPES[len(square.neighbours)] if len(square.neighbours) + room >= len(BASIC) else 0
+    return (
+        SQUARE_HOPES[len(square.neighbours)] if len(square.neighbours) + room >= len(BASIC) else 0
+    )

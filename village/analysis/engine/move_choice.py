@@ -35,7 +35,9 @@ def move_values(positions: Iterable[GameState]) -> dict[Placement, float]:
 
     The positions are one village in one turn, whose drawings so far may have served different tasks.
     """
-    groups: dict[tuple[object, tuple[Task, ...]], list[tuple[Placement, GameState]]] = defaultdict(list)
+    groups: dict[tuple[object, tuple[Task, ...]], list[tuple[Placement, GameState]]] = defaultdict(
+        list
+    )
     for position in positions:
         for move in position.legal_moves():
             after = position.with_drawing(move)
@@ -49,7 +51,9 @@ def move_values(positions: Iterable[GameState]) -> dict[Placement, float]:
     return dict(sorted(values.items(), key=lambda item: -item[1]))
 
 
-def play_turn(position: GameState, carelessness: float = 0, rng: Generator | None = None) -> GameState:
+def play_turn(
+    position: GameState, carelessness: float = 0, rng: Generator | None = None
+) -> GameState:
     """A way that is worse by `carelessness` points is e times less likely to be taken."""
     found = ways_on(position)
     whims = carelessness * rng.gumbel(size=len(found.values)) if rng else 0
@@ -69,7 +73,13 @@ def points_to_come(position: GameState) -> float:
 
 def _outcomes(positions: Sequence[GameState], tasks: Sequence[Task]) -> Outcomes:
     """The positions share their turn and its roll."""
-    boards = np.array([village_masks.board_of(position.village) for position in positions], np.uint32)
-    bonuses = np.array([sum(1 << BASIC.index(used) for used in position.bonuses_used) for position in positions])
+    boards = np.array(
+        [village_masks.board_of(position.village) for position in positions], np.uint32
+    )
+    bonuses = np.array(
+        [sum(1 << BASIC.index(used) for used in position.bonuses_used) for position in positions]
+    )
     turn, rolls = positions[0].turn, positions[0].rolls
-    return outcomes(Games.starting_from(boards, bonuses), turn, rolls[turn], tasks, trained_network())
+    return outcomes(
+        Games.starting_from(boards, bonuses), turn, rolls[turn], tasks, trained_network()
+    )

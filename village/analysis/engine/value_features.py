@@ -51,8 +51,12 @@ def describe(boards: Array, bonuses: Array, turn: int) -> Described:
         bonuses[:, None] >> np.arange(len(BASIC)) & 1,
         np.broadcast_to(np.arange(LAST_TURN) == turn, (count, LAST_TURN)),
     ]
-    features = np.concatenate([column.reshape(count, -1) for column in columns], axis=1, dtype=np.float32)
-    standing_points = (LAST_TURN - turn) * mean_turn_score(rows) + SQUARE_POINTS * np.bitwise_count(squares.scoring)
+    features = np.concatenate(
+        [column.reshape(count, -1) for column in columns], axis=1, dtype=np.float32
+    )
+    standing_points = (LAST_TURN - turn) * mean_turn_score(rows) + SQUARE_POINTS * np.bitwise_count(
+        squares.scoring
+    )
     return Described(features, rows, standing_points)
 
 
@@ -67,7 +71,9 @@ def _gains(drawn: Array) -> Array:
     gains = np.zeros(groups.shape, np.float32)
     for in_row, chance in zip(village_masks.IN_ROW, _ROW_CHANCES, strict=True):
         scored_already = village_masks.grown(in_row, drawn)[:, None]
-        gains += chance * (village_masks.points_of(groups & ~scored_already) * (groups & in_row > 0))
+        gains += chance * (
+            village_masks.points_of(groups & ~scored_already) * (groups & in_row > 0)
+        )
     return gains / _USUAL_GAIN
 
 
@@ -104,7 +110,9 @@ class _Squares:
         ]
 
     def features(self) -> Array:
-        wanted = village_masks.beside(np.hstack([self.waiting, self.waiting_last])) & self.empty[:, None]
+        wanted = (
+            village_masks.beside(np.hstack([self.waiting, self.waiting_last])) & self.empty[:, None]
+        )
         wanted_in_column = wanted[:, :, None] & np.array(village_masks.IN_COLUMN, np.uint32) > 0
         counted = np.column_stack([*self.counted, self.waiting, self.waiting_last])
         has_place = np.column_stack(self.counted[-2:]) > 0

@@ -35,7 +35,9 @@ class Network:
         values = features
         for weights, biases in zip(self.weights[:-1], self.biases[:-1], strict=True):
             values = np.maximum(values @ weights + biases, 0)
-        return np.asarray(POINTS_PER_UNIT * (values @ self.weights[-1][:, turn] + self.biases[-1][turn]))
+        return np.asarray(
+            POINTS_PER_UNIT * (values @ self.weights[-1][:, turn] + self.biases[-1][turn])
+        )
 
     def save(self, path: Path) -> None:
         np.savez(path, *(array.astype(np.float16) for array in (*self.weights, *self.biases)))
@@ -66,11 +68,14 @@ class Outcomes(NamedTuple):
         return np.asarray(self.turn_scores + self.points_to_come)
 
 
-def outcomes(games: Games, turn: int, roll: Roll, tasks: Sequence[Task], network: Network) -> Outcomes:
+def outcomes(
+    games: Games, turn: int, roll: Roll, tasks: Sequence[Task], network: Network
+) -> Outcomes:
     """Every way for each game to do the turn's remaining tasks, and what it is worth."""
     finished = ways_to_finish(games, turn, tasks)
     batches = [
-        _judge(finished[start : start + BATCH], turn, network) for start in range(0, len(finished.boards), BATCH)
+        _judge(finished[start : start + BATCH], turn, network)
+        for start in range(0, len(finished.boards), BATCH)
     ]
     rows, points_to_come = map(np.concatenate, zip(*batches, strict=True))
     return Outcomes(finished, turn_scores(rows, turn, roll), points_to_come)
@@ -84,7 +89,9 @@ def turn_scores(rows: Array, turn: int, roll: Roll) -> Array:
 def _judge(games: Games, turn: int, network: Network) -> tuple[Array, Array]:
     """What each row scores at the end of the turn, and the points to come after it."""
     if turn == LAST_TURN:
-        rows = sum(village_masks.row_points(games.boards[:, project]) for project in range(len(BASIC)))
+        rows = sum(
+            village_masks.row_points(games.boards[:, project]) for project in range(len(BASIC))
+        )
         return np.asarray(rows), village_masks.square_points(games.boards)
     features, rows, standing_points = describe(games.boards, games.bonuses, turn)
     return rows, standing_points + network(features, turn)

@@ -57,7 +57,9 @@ def estimate(game: Game) -> Estimate:
 
     orders = search_game(game, GAME_WORK).orders
     paths, weights = sampled_orders(orders, SAMPLES)
-    totals = np.array([move.points for move in orders.moves])[paths].sum(1) + score_squares(game.village)
+    totals = np.array([move.points for move in orders.moves])[paths].sum(1) + score_squares(
+        game.village
+    )
     ranked = np.sort(totals)
     median = int(ranked[SAMPLES // 2])
     likeliest = paths[np.argmax(np.where(totals == median, weights, -np.inf))]
@@ -119,7 +121,9 @@ def _ranked_recalls(game: Game, orders: Orders, paths: Array, totals: Array) -> 
         answers = np.where(np.isin(paths, indices, kind="table"), drawn[paths], len(CELLS)).min(1)
         means = np.bincount(answers, totals) / np.maximum(np.bincount(answers), 1)
         left_open[recall] = float(np.square(totals - means[answers]).mean())
-    return tuple(sorted(left_open, key=lambda recall: (len(recall.cells) > FEW_CELLS, left_open[recall])))
+    return tuple(
+        sorted(left_open, key=lambda recall: (len(recall.cells) > FEW_CELLS, left_open[recall]))
+    )
 
 
 def highest_order(game: Game) -> Game:

@@ -74,5 +74,10 @@ def turn_points(game: Game) -> Iterator[int]:
     for turn, roll in enumerate(game.rolls):
         if turn != SETUP and roll:
             built = zip(game.village.cells, game.turns, strict=True)
-            village = Village(tuple(project if when is not None and when <= turn else None for project, when in built))
+            village = Village(
+                tuple(
+                    project if when is not None and when <= turn else None
+                    for project, when in built
+                )
+            )
             yield max(score_row(village, row) for row in rows_on_offer(roll))

@@ -10,7 +10,13 @@ from __future__ import annotations
 import re
 
 from village.formats.dicelog import bare_list, labelled_lines, spreadsheet
-from village.formats.dicelog.log_lines import BadLine, Found, LogLine, plain_lines, words_beside_dice
+from village.formats.dicelog.log_lines import (
+    BadLine,
+    Found,
+    LogLine,
+    plain_lines,
+    words_beside_dice,
+)
 from village.formats.dicelog.remarks import check_no_remark_is_a_roll, check_no_roll_is_a_correction
 from village.formats.dicelog.turn_assignment import by_turn, check_nothing_moved
 from village.game.marks import Rolls
@@ -43,7 +49,9 @@ def parse_log(text: str, name: str, unfinished: bool = False) -> Rolls:
         check_no_remark_is_a_roll(found, rolls, lines)
         return rolls
     except BadLine as bad:
-        raise VillageError(Text("error.at_line", name=name, line=bad.line, cause=bad.cause)) from None
+        raise VillageError(
+            Text("error.at_line", name=name, line=bad.line, cause=bad.cause)
+        ) from None
 
 
 def _from_text(lines: list[LogLine]) -> Found:
@@ -52,9 +60,15 @@ def _from_text(lines: list[LogLine]) -> Found:
     lines = labelled_lines.without_remarks(lines)
     if rows := spreadsheet.read_row_a_die(lines):
         return rows._replace(remarks=[*remarks, *rows.remarks])
-    parts = [part for line in spreadsheet.without_numbered_header(lines) for part in labelled_lines.cut_at_labels(line)]
+    parts = [
+        part
+        for line in spreadsheet.without_numbered_header(lines)
+        for part in labelled_lines.cut_at_labels(line)
+    ]
     labelled = labelled_lines.read([part for part in parts if part.turn is not None])
-    unlabelled = bare_list.read([part for part in parts if part.turn is None], alone=not labelled.rolls)
+    unlabelled = bare_list.read(
+        [part for part in parts if part.turn is None], alone=not labelled.rolls
+    )
     rolls = sorted([*unlabelled.rolls, *labelled.rolls], key=lambda logged: logged.line)
     remarks += [labelled_lines.before_first_label(line) for line in lines]
     remarks += [words_beside_dice(part) for part in parts]

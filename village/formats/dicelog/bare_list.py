@@ -36,12 +36,20 @@ def read(lines: list[LogLine], alone: bool) -> Found:
         words_lead = bool(_words(re.sub(r"\d\D*$", "", line.text)))
         like_a_remark = not named and (words_lead or len(numbers(line.text)) == 1)
         fits = _form(line) == usual[0][0] and usual[0][1] > 2
-        return fits and not _COUNTING.search(line.text) and not (like_a_remark and (at_an_end or not alone))
+        return (
+            fits
+            and not _COUNTING.search(line.text)
+            and not (like_a_remark and (at_an_end or not alone))
+        )
 
     kept = _without_last_if_odd([line for line in numbered if is_rolls(line)])
     lists = [_without_title(line) for line in kept if _is_list(line)]
     rolls = rolls_of(_as_rows([_without_title(line) if _is_list(line) else line for line in kept]))
-    return Found(rolls, [line for line in lines if line not in kept] + [line for line in lists if _has_a_hole(line)])
+    return Found(
+        rolls,
+        [line for line in lines if line not in kept]
+        + [line for line in lists if _has_a_hole(line)],
+    )
 
 
 def _words(text: str) -> list[str]:
@@ -58,7 +66,9 @@ def _form(line: LogLine) -> tuple[int, ...]:
 
 
 def _is_list(line: LogLine) -> bool:
-    return digit_count(line.text) >= _LIST_DICE and bool(re.search(r"(?:\d\W{0,3}(?:and|et)?\W?){6}", line.text))
+    return digit_count(line.text) >= _LIST_DICE and bool(
+        re.search(r"(?:\d\W{0,3}(?:and|et)?\W?){6}", line.text)
+    )
 
 
 def _without_title(line: LogLine) -> LogLine:
@@ -76,7 +86,9 @@ def _has_a_hole(line: LogLine) -> bool:
     _, *gaps, end = re.split(r"\d+", re.sub(rf"\s|{DOUBLED}", "", _FILLER.sub("", line.text)))
     counts = Counter(gaps)
     usual = max((len(gap) for gap, count in counts.items() if count > 1), default=0)
-    odd_gap = any(count == 1 and len(gap) > usual and gap not in ",;" for gap, count in counts.items())
+    odd_gap = any(
+        count == 1 and len(gap) > usual and gap not in ",;" for gap, count in counts.items()
+    )
     return odd_gap or not is_empty(re.sub(r"[.!\"']$", "", end))
 
 
@@ -84,7 +96,10 @@ def _without_last_if_odd(lines: list[LogLine]) -> list[LogLine]:
     """After rolls that are all written like "3 5", a "33" or a "1/1" is as likely the score or a page number."""
     if len(lines) < len(TURNS) or DOUBLED in lines[-1].text:
         return lines
-    *styles, last = (re.sub(r"\d", "0", re.sub(r"\D*$|[^\W\d]|\s", "", line.text)) + str(_form(line)) for line in lines)
+    *styles, last = (
+        re.sub(r"\d", "0", re.sub(r"\D*$|[^\W\d]|\s", "", line.text)) + str(_form(line))
+        for line in lines
+    )
     if len({style for style in styles if DOUBLED not in style}) > 1 or last in styles:
         return lines
     if len(lines) == len(TURNS):
@@ -100,9 +115,17 @@ def _as_rows(lines: list[LogLine]) -> list[LogLine]:
     if len(rows) == 2 and sizes[0] == sizes[1] >= LAST_TURN and one_gap:
         raise BadLine(lines[0], "two_rows")
     if len(rows) > len(TURNS) and set(sizes) == {1} and len(rows) % 2 == 0:
-        return [LogLine(b.number, f"{a.text} {b.text}") for a, b in zip(lines[::2], lines[1::2], strict=True)]
-    if sum(3 <= size <= 6 for size in sizes) > len(rows) / 2 and _are_turns([row[0] for row in rows]):
-        lines = [LogLine(line.number, " ".join(row[1:]), int(row[0])) for line, row in zip(lines, rows, strict=True)]
+        return [
+            LogLine(b.number, f"{a.text} {b.text}")
+            for a, b in zip(lines[::2], lines[1::2], strict=True)
+        ]
+    if sum(3 <= size <= 6 for size in sizes) > len(rows) / 2 and _are_turns(
+        [row[0] for row in rows]
+    ):
+        lines = [
+            LogLine(line.number, " ".join(row[1:]), int(row[0]))
+            for line, row in zip(lines, rows, strict=True)
+        ]
     if lines and all(_adds_up(numbers(line.text)) for line in lines):
         return [line._replace(text=" ".join(numbers(line.text)[:2])) for line in lines]
     return lines

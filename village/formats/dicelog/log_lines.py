@@ -14,7 +14,9 @@ from village.words import Text
 SETUP_WORDS = r"set[ -]?up|start|initial\w*|depart|debut|mise en place|preparation|installation"
 TURN_WORDS = r"round|turn|tour|manche|roll|throw|lancer|jet"
 DIE_NAMES = r"(?:die|dice|des?|d)[ _]?(?:[12ab]|one|two)|(?:first|second|1st|2nd|premier|deuxieme) (?:die|dice|de)"
-_COUNT = re.compile(r"\W*(?:grand |final |my |mon )?(?:totals?|totaux|sum|somme|scores?|points|results?|resultats?)\b")
+_COUNT = re.compile(
+    r"\W*(?:grand |final |my |mon )?(?:totals?|totaux|sum|somme|scores?|points|results?|resultats?)\b"
+)
 _SIGNING_OFF = re.compile(
     r"\W*(?:exported|generated|page|sent from|envoye d\w+|get outlook)\b"
     r"|\D*\b(?:won|wins|gagne|gg|bravo|merci|thanks|game over|the end|fin)\W*$"
@@ -38,7 +40,9 @@ _CHAT = re.compile(rf"(?:[\[(]{_STAMP}[\])]|{_STAMP}(?= \S))[\s–-]*(?P<sender>
 # One line that starts with a time may be a turn and its dice, like "1:35". This many are a chat.
 _CHAT_LINES = 5
 FACE_WORDS = ("one|un|as|ace", "two|deux", "three|trois", "four|quatre", "five|cinq", "sixe?")
-_DOUBLE = re.compile(rf"\bdoubles?[ :-]{{0,2}}(?:([1-6])|{'|'.join(f'({words})' for words in FACE_WORDS)})(?:'?s)?\b")
+_DOUBLE = re.compile(
+    rf"\bdoubles?[ :-]{{0,2}}(?:([1-6])|{'|'.join(f'({words})' for words in FACE_WORDS)})(?:'?s)?\b"
+)
 _FACES = {0x2680 + face - 1: f" {face} " for face in FACES}
 
 
@@ -84,13 +88,18 @@ def plain_lines(text: str) -> list[LogLine]:
     lines = [line.strip(" ") for line in _CELL_ERROR.sub("error", text).splitlines()]
     if sum(bool(_CHAT.match(line)) for line in lines) >= _CHAT_LINES:
         lines = _messages(lines)
-    return [LogLine(n, _with_doubles(_DATE_OR_TIME.sub(" ", line)).strip(" ")) for n, line in enumerate(lines, 1)]
+    return [
+        LogLine(n, _with_doubles(_DATE_OR_TIME.sub(" ", line)).strip(" "))
+        for n, line in enumerate(lines, 1)
+    ]
 
 
 def is_footer(text: str) -> bool:
     """Whether a line is about the game, and so no roll. "Score: 33" is, but "Result 4 4" and a list may be dice."""
     digits = re.findall(r"\d+", text)
-    may_be_dice = len("".join(digits)) >= 2 * LAST_TURN or (len(digits) == 2 and set(digits) <= set("123456"))
+    may_be_dice = len("".join(digits)) >= 2 * LAST_TURN or (
+        len(digits) == 2 and set(digits) <= set("123456")
+    )
     return bool(_SIGNING_OFF.match(text) or (_COUNT.match(text) and not may_be_dice))
 
 
@@ -112,11 +121,17 @@ def is_empty(text: str) -> bool:
 def _messages(lines: list[str]) -> list[str]:
     """A chat without its times and names. If one person typed the rolls, the others' numbers are marked as theirs."""
     stamps = [_CHAT.match(line) for line in lines]
-    texts = [line[stamp.end() :] if stamp else line for line, stamp in zip(lines, stamps, strict=True)]
-    senders = [
-        stamp["sender"] if stamp and re.search(r"\d", text) else None for stamp, text in zip(stamps, texts, strict=True)
+    texts = [
+        line[stamp.end() :] if stamp else line for line, stamp in zip(lines, stamps, strict=True)
     ]
-    roller = next((sender for sender, count in Counter(filter(None, senders)).items() if count >= LAST_TURN), None)
+    senders = [
+        stamp["sender"] if stamp and re.search(r"\d", text) else None
+        for stamp, text in zip(stamps, texts, strict=True)
+    ]
+    roller = next(
+        (sender for sender, count in Counter(filter(None, senders)).items() if count >= LAST_TURN),
+        None,
+    )
     return [
         f"another player: {text}" if roller and sender not in (None, roller) else text
         for sender, text in zip(senders, texts, strict=True)
@@ -144,6 +159,10 @@ def _with_doubles(line: str) -> str:
         if re.match(rf"\W{{1,3}}{face}\W*$", line[match.end() :]):
             return face
         only_repeats = re.fullmatch(rf"(?:.*: |\D*){face}\W{{0,3}}{face}\W*", line[: match.start()])
-        return "" if only_repeats and not re.search(r"\d", line[match.end() :]) else face + DOUBLED + face
+        return (
+            ""
+            if only_repeats and not re.search(r"\d", line[match.end() :])
+            else face + DOUBLED + face
+        )
 
     return _DOUBLE.sub(dice, line)

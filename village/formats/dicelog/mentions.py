@@ -43,7 +43,10 @@ _FACE_WORDS = ("one|un|ace", "two|deux", "three|trois", "four|quatre", "five|cin
 _IDIOMS = (
     (r"\bsnake eyes\b", "1 1"),
     (r"\bboxcars\b", "6 6"),
-    (r"\b(no|nice|good|bad|big|this|that|the|last|next|first|second|other|wrong|which) one\b(?! (?:and|et)\b)", r"\1"),
+    (
+        r"\b(no|nice|good|bad|big|this|that|the|last|next|first|second|other|wrong|which) one\b(?! (?:and|et)\b)",
+        r"\1",
+    ),
     (r"\bone (?=of\b|die\b|is\b|was\b)", ""),
     (r"(?:(?<=\bun )|(?<=\bdeux )|(?<=\bet )|(?<=\bd['’]))as\b|\bas(?= et\b)", "ace"),
     (r"\bun (?!et\b)(?=\w)", "a "),
@@ -55,7 +58,9 @@ _TWO_OF_A_FACE = re.compile(
 # A turn that a remark names: "turn 4", "t4", "the setup".
 _TURN = re.compile(rf"\b(?:(?:{TURN_WORDS}|t|r) ?(?:#|no\.?|n°)? ?(\d)\b|(?:{SETUP_WORDS})\b)")
 # In "roll 3 1" the first number is a die, and not the number of a turn.
-_ROLL_BEFORE_DICE = re.compile(r"\b(?:roll|throw|lancer|jet)(?= [1-6](?:\W{1,3}| and | et )[1-6]\b(?!\W{1,3}\d))")
+_ROLL_BEFORE_DICE = re.compile(
+    r"\b(?:roll|throw|lancer|jet)(?= [1-6](?:\W{1,3}| and | et )[1-6]\b(?!\W{1,3}\d))"
+)
 # What may stand between the two dice of a roll: "3 1", "3-1", "3x1", "3 and a 1".
 _BETWEEN_DICE = rf"(?:[\W{DOUBLED}]{{1,4}}| ?x ?|,? (?:and|et|plus|then|puis|with|avec) (?:an? )?)"
 # Numbers that follow one another, with the article if there is one.
@@ -93,7 +98,9 @@ def mentions_in(remark: str) -> Mentions:
     text = _ROLL_BEFORE_DICE.sub("", _in_digits(remark))
     turns = [int(turn[1] or SETUP) for turn in _TURN.finditer(text)]
     sums = [int(number) for number in _SUM.findall(text)]
-    found = Mentions(turns, pairs=[], two_digit_numbers=[], lone_numbers=[], lone_dice=[], sums=sums)
+    found = Mentions(
+        turns, pairs=[], two_digit_numbers=[], lone_numbers=[], lone_dice=[], sums=sums
+    )
     for run in _RUN.finditer(_without_other_numbers(text)):
         written = re.findall(r"\d+", run["numbers"])
         numbers = [number for number in written if re.fullmatch(r"[1-6]{1,2}", number)]
@@ -101,7 +108,9 @@ def mentions_in(remark: str) -> Mentions:
             continue
         dice = [int(number) for number in numbers if len(number) == 1]
         found.two_digit_numbers.extend(int(number) for number in numbers if len(number) == 2)
-        found.pairs.extend(Roll(first, second) for first, second in zip(dice[::2], dice[1::2], strict=False))
+        found.pairs.extend(
+            Roll(first, second) for first, second in zip(dice[::2], dice[1::2], strict=False)
+        )
         if len(dice) % 2:
             found.lone_numbers.append(dice[-1])
             if run["article"]:

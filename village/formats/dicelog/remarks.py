@@ -72,17 +72,25 @@ def check_no_roll_is_a_correction(rolls: list[Logged], lines: list[LogLine]) -> 
         raise BadLine(min(suspects), "roll_or_correction")
 
 
-def _lines_with_a_rare_sign(roll_lines: list[LogLine], rolls_on_line: Counter[int], roll_count: int) -> list[LogLine]:
+def _lines_with_a_rare_sign(
+    roll_lines: list[LogLine], rolls_on_line: Counter[int], roll_count: int
+) -> list[LogLine]:
     suspects = []
     for sign in _CORRECTION_SIGNS:
         uses = [(line, use) for line in roll_lines for use in sign.finditer(line.text)]
         is_the_logs_style = 2 * len(uses) >= roll_count
         if not is_the_logs_style:
-            suspects += [line for line, use in uses if _may_mark_a_correction(use, line, roll_lines[0], rolls_on_line)]
+            suspects += [
+                line
+                for line, use in uses
+                if _may_mark_a_correction(use, line, roll_lines[0], rolls_on_line)
+            ]
     return suspects
 
 
-def _may_mark_a_correction(use: re.Match[str], line: LogLine, first_line: LogLine, rolls_on_line: Counter[int]) -> bool:
+def _may_mark_a_correction(
+    use: re.Match[str], line: LogLine, first_line: LogLine, rolls_on_line: Counter[int]
+) -> bool:
     follows_dice = bool(re.search(r"\d\W{0,3}\d", line.text[: use.start()]))
     if follows_dice:
         # If the line gave only one roll, the sign is in a remark or before a sum, as in "6 6 (12)".
@@ -91,7 +99,9 @@ def _may_mark_a_correction(use: re.Match[str], line: LogLine, first_line: LogLin
     return line != first_line
 
 
-def _only_line_with_two_rolls(roll_lines: list[LogLine], rolls_on_line: Counter[int]) -> list[LogLine]:
+def _only_line_with_two_rolls(
+    roll_lines: list[LogLine], rolls_on_line: Counter[int]
+) -> list[LogLine]:
     """In a log with one roll on each line, "2 2 / 3 1" is as likely a correction as a forgotten line break."""
     has_one_extra_roll = rolls_on_line.total() == len(roll_lines) + 1
     if not has_one_extra_roll or len(roll_lines) < LAST_TURN:
@@ -108,7 +118,11 @@ def _only_labelled_line(rolls: list[Logged], roll_lines: list[LogLine]) -> list[
 def check_no_remark_is_a_roll(found: Found, rolls: Rolls, lines: list[LogLine]) -> None:
     """Raises BadLine if text that was passed over gives other dice than the roll that it is about."""
     for remark in sorted([*found.remarks, *found.skipped], key=lambda remark: remark.number):
-        if found.rolls and has_a_number(remark.text) and _could_be_another_roll(remark, found.rolls, rolls):
+        if (
+            found.rolls
+            and has_a_number(remark.text)
+            and _could_be_another_roll(remark, found.rolls, rolls)
+        ):
             raise BadLine(lines[remark.number - 1], "remark_or_roll")
 
 
@@ -150,7 +164,11 @@ def _nearest_rolls(remark: LogLine, logged: list[Logged]) -> list[Roll]:
     on_its_line = [one.roll for one in logged if one.line == remark.number]
     points_elsewhere = _POINTS_ELSEWHERE.search(remark.text)
     if not on_its_line:
-        return [] if points_elsewhere else [one.roll for one in logged if one.line < remark.number][-1:]
+        return (
+            []
+            if points_elsewhere
+            else [one.roll for one in logged if one.line < remark.number][-1:]
+        )
     # In "35 22 61 (sorry, 35)" the remark corrects one roll of the list to the dice of another.
     may_correct_another_roll = _corrects(remark.text) and (points_elsewhere or len(on_its_line) > 1)
     return [] if may_correct_another_roll else on_its_line

@@ -61,7 +61,9 @@ def _rolls(line: LogLine) -> list[Logged]:
         raise BadLine(line, "odd_die")
     if line.turn is not None and len(dice) > 2:
         raise BadLine(line, "not_a_roll")
-    return [Logged(line.number, line.turn, Roll(*dice[at : at + 2])) for at in range(0, len(dice), 2)]
+    return [
+        Logged(line.number, line.turn, Roll(*dice[at : at + 2])) for at in range(0, len(dice), 2)
+    ]
 
 
 def _check_parts_are_whole(line: LogLine) -> None:
@@ -69,7 +71,9 @@ def _check_parts_are_whole(line: LogLine) -> None:
     bracketed = re.findall(r"[(\[]([^()\[\]]*)[)\]]", line.text)
     ways = [bracketed, *(re.split(gap, line.text) for gap in (r"[,;|/]", r"[,;|]", ";", r"\s+"))]
     counted = [[(part, digit_count(part)) for part in parts if numbers(part)] for parts in ways]
-    if any(sum(2 * (count == 2) for _, count in parts) == digit_count(line.text) for parts in counted):
+    if any(
+        sum(2 * (count == 2) for _, count in parts) == digit_count(line.text) for parts in counted
+    ):
         return
     for parts in counted:
         odd = [line._replace(text=part) for part, count in parts if count % 2]

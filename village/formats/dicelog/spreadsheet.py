@@ -47,7 +47,9 @@ def read(lines: list[LogLine]) -> Found | None:
             names = _cells(header.text, delimiter)
             if columns := _columns(names):
                 rows = ((line, _cells(line.text, delimiter)) for line in lines[at + 1 :])
-                found = _read_rows([(line, cells) for line, cells in rows if cells != names], columns)
+                found = _read_rows(
+                    [(line, cells) for line, cells in rows if cells != names], columns
+                )
                 titles = [line for line in lines[:at] if not is_comment(line.text)]
                 return found._replace(remarks=[*titles, *found.remarks])
     return None
@@ -63,10 +65,15 @@ def _cells(text: str, delimiter: str) -> list[str]:
 
 def _columns(names: list[str]) -> _Columns | None:
     dice = [column for column, name in enumerate(names) if _DIE_COLUMN.fullmatch(name)]
-    turn = next((c for c, name in enumerate(names) if _TURN_COLUMN.fullmatch(name) and c not in dice[-2:]), None)
+    turn = next(
+        (c for c, name in enumerate(names) if _TURN_COLUMN.fullmatch(name) and c not in dice[-2:]),
+        None,
+    )
     if len(dice) == 2 and re.fullmatch(TURN_WORDS, names[dice[0]]) and turn is None:
         turn = dice.pop(0)
-    dice = sorted((column for column in dice if column != turn), key=lambda column: numbers(names[column]))
+    dice = sorted(
+        (column for column in dice if column != turn), key=lambda column: numbers(names[column])
+    )
     is_header = sum(map(bool, names)) > 1 and not any(name.isdigit() for name in names)
     return _Columns(dice, turn, names) if is_header and len(dice) in (1, 2) else None
 
@@ -90,9 +97,13 @@ def _read_rows(rows: list[tuple[LogLine, list[str]]], columns: _Columns) -> Foun
         elif text.strip(" -:"):
             raise BadLine(line, "not_a_roll")
         else:
-            remarks += [remark._replace(turn=turn) for remark in _remarks_in_row(line, cells, columns)]
+            remarks += [
+                remark._replace(turn=turn) for remark in _remarks_in_row(line, cells, columns)
+            ]
     rolls = rolls_of(with_dice)
-    for line in (line for line in with_dice if sum(logged.line == line.number for logged in rolls) > 1):
+    for line in (
+        line for line in with_dice if sum(logged.line == line.number for logged in rolls) > 1
+    ):
         raise BadLine(line, "not_a_roll")
     return Found(rolls, skipped, remarks)
 
@@ -116,16 +127,28 @@ def _is_numeric(column_name: str, cell: str) -> bool:
     if _NOTES_COLUMN.fullmatch(column_name):
         return False
     is_column_of_figures = re.search(rf"\b(?:{NAMES_A_NUMBER})\b", column_name)
-    return bool(_ONE_NUMBER.fullmatch(cell) or (is_column_of_figures and not re.search(r"[a-z]", cell)))
+    return bool(
+        _ONE_NUMBER.fullmatch(cell) or (is_column_of_figures and not re.search(r"[a-z]", cell))
+    )
 
 
 def _turn(label: str) -> int | None:
-    return SETUP if re.search(SETUP_WORDS, label) else int(numbers(label)[0][:9]) if numbers(label) else None
+    return (
+        SETUP
+        if re.search(SETUP_WORDS, label)
+        else int(numbers(label)[0][:9])
+        if numbers(label)
+        else None
+    )
 
 
 def read_row_a_die(lines: list[LogLine]) -> Found | None:
     """A table on its side, with a row named for each die."""
-    rows = [line for line in lines if re.match(rf"\W*(?:{DIE_NAMES})\b", line.text) and len(numbers(line.text)) > 4]
+    rows = [
+        line
+        for line in lines
+        if re.match(rf"\W*(?:{DIE_NAMES})\b", line.text) and len(numbers(line.text)) > 4
+    ]
     if len(rows) != 2:
         return None
     first, second = (row._replace(text=re.sub(DIE_NAMES, "", row.text)) for row in rows)
@@ -141,4 +164,6 @@ def read_row_a_die(lines: list[LogLine]) -> Found | None:
 def without_numbered_header(lines: list[LogLine]) -> list[LogLine]:
     """A header that only numbers its columns looks like the roll 1 + 2."""
     first = next((line for line in lines if numbers(line.text)), None)
-    return [line for line in lines if line is not first or not _NUMBERED_HEADER.fullmatch(line.text)]
+    return [
+        line for line in lines if line is not first or not _NUMBERED_HEADER.fullmatch(line.text)
+    ]

@@ -27,12 +27,18 @@ def check_nothing_moved(found: Found) -> None:
             raise BadLine(line, "not_a_roll")
         if no_setup and line.turn == SETUP and _IN_WORDS.search(line.text):
             raise BadLine(line, "not_a_roll")
-        if (placed_by_order or no_setup) and line.number <= found.rolls[0].line and _could_be_a_roll(line):
+        if (
+            (placed_by_order or no_setup)
+            and line.number <= found.rolls[0].line
+            and _could_be_a_roll(line)
+        ):
             raise BadLine(line, "title_or_roll")
 
 
 def _could_be_a_roll(line: LogLine) -> bool:
-    has_die_cell = any(re.fullmatch(r"[1-6]", cell.strip()) for cell in re.split(r"[,;\t]", line.text))
+    has_die_cell = any(
+        re.fullmatch(r"[1-6]", cell.strip()) for cell in re.split(r"[,;\t]", line.text)
+    )
     return has_die_cell or bool(re.fullmatch(r"[1-6]{2}", "".join(numbers(line.text))))
 
 

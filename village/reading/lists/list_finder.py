@@ -63,12 +63,19 @@ class Listed(NamedTuple):
         figures = {mark: _in_its_place(mark, word) for mark, word in self.words.items()}
         scores = {mark: word for mark, word in self.words.items() if mark.field is Field.SCORE}
         if all(word.figures[-1].probabilities[0] < 0.5 or _value(word) for word in scores.values()):
-            figures |= {mark: (_or_a_slash(figures[mark][0]),) for mark, word in scores.items() if word.text == "1"}
+            figures |= {
+                mark: (_or_a_slash(figures[mark][0]),)
+                for mark, word in scores.items()
+                if word.text == "1"
+            }
         return figures
 
     @property
     def rolls(self) -> RollCosts:
-        numbers = {mark: [figure.probabilities for figure in figures] for mark, figures in self.figures.items()}
+        numbers = {
+            mark: [figure.probabilities for figure in figures]
+            for mark, figures in self.figures.items()
+        }
         return roll_costs(numbers, COSTS)
 
 
@@ -108,13 +115,19 @@ def dice_and_scores(figures: Sequence[FoundFigure]) -> list[Listed]:
     for dice in (*_dice(lines, labels), Listed(DICE_WORTH, {})):
         taken = _taken_by([dice, *labels])
         runs = Runs(numbers, lines, taken, SCORES_PASSING_OVER)
-        found = [run for table in (dice, *labels) if table.words for run in _in_step(runs, table, TURNS[1:])]
+        found = [
+            run
+            for table in (dice, *labels)
+            if table.words
+            for run in _in_step(runs, table, TURNS[1:])
+        ]
         if min((run.cost for run in found), default=inf) > 0:
             if taken not in free_runs:
                 free_runs[taken] = runs.find([LAST_TURN], SCORES_WORTH)
             found += free_runs[taken]
         lists = (
-            _listed(run, Field.SCORE, 1, _as_scores(run) + _left_out(run, lines, taken)) for run in _cheapest(found)
+            _listed(run, Field.SCORE, 1, _as_scores(run) + _left_out(run, lines, taken))
+            for run in _cheapest(found)
         )
         spare = [word for word in numbers if word.taken.isdisjoint(taken)]
         best = _best(lists, SCORES_OFFERED, SCORES_WORTH)
@@ -124,7 +137,9 @@ def dice_and_scores(figures: Sequence[FoundFigure]) -> list[Listed]:
             pairings.append((both.cost + rank * WAITING_COST, both))
     queue = [both for _, both in sorted(pairings, key=itemgetter(0))]
     # What looks like dice may be running totals, so one way with no dice is always among them.
-    no_dice = next(both for both in queue if all(mark.field is not Field.ROLL for mark in both.words))
+    no_dice = next(
+        both for both in queue if all(mark.field is not Field.ROLL for mark in both.words)
+    )
     chosen = [no_dice, *[both for both in queue if both is not no_dice][: PAIRINGS_OFFERED - 1]]
     return sorted(chosen, key=lambda both: both.cost)
 
@@ -138,7 +153,12 @@ def _labels(numbers: list[Word], lines: Lines) -> list[Listed]:
     labels: list[Listed] = []
     # The dice and the scores may each have their own. The second must be plainer, since running totals go up too.
     for worth in (LABELS_WORTH, LABELS_WORTH / 2):
-        runs = Runs([word for word in numbers if len(word.figures) <= 3], lines, _taken_by(labels), PASSING_OVER)
+        runs = Runs(
+            [word for word in numbers if len(word.figures) <= 3],
+            lines,
+            _taken_by(labels),
+            PASSING_OVER,
+        )
         from_zero = runs.find([len(TURNS)], worth, partial(_as_label, 0))
         from_one = runs.find([LAST_TURN, len(TURNS)], worth, partial(_as_label, 1))
         if not (from_zero or from_one):
@@ -166,14 +186,18 @@ def _dice(lines: Lines, labels: list[Listed]) -> list[Listed]:
         runs = Runs(words(), lines, _taken_by(labels), PASSING_OVER)
         either = runs.find([LAST_TURN, len(TURNS)], DICE_WORTH, ends_alone=True)
         for table in labels:
-            either += _in_step(runs, table, TURNS if Mark(Field.ROLL, SETUP) in table.words else TURNS[1:])
+            either += _in_step(
+                runs, table, TURNS if Mark(Field.ROLL, SETUP) in table.words else TURNS[1:]
+            )
         for run in _without_parts(_cheapest(either)):
             if len(run.words) == len(TURNS):
                 found.append(_listed(run, Field.ROLL, 0, cost))
             else:
                 found.append(_listed(run, Field.ROLL, 1, cost + NO_SETUP_COST))
                 found.append(_listed(run, Field.ROLL, 0, cost + NO_LAST_ROLL_COST))
-    return _best((listed for listed in found if len(listed.words) >= FEWEST_ROLLS), DICE_OFFERED, DICE_WORTH)
+    return _best(
+        (listed for listed in found if len(listed.words) >= FEWEST_ROLLS), DICE_OFFERED, DICE_WORTH
+    )
 
 
 def _without_parts(runs: list[Run]) -> list[Run]:
@@ -183,7 +207,8 @@ def _without_parts(runs: list[Run]) -> list[Run]:
         run
         for run in runs
         if not any(
-            other.cost < run.cost and words > set(run.words) and run.words != other.words[:-1] for other, words in whole
+            other.cost < run.cost and words > set(run.words) and run.words != other.words[:-1]
+            for other, words in whole
         )
     ]
 
@@ -204,13 +229,20 @@ def _or_rewritten(scores: Listed, lines: Lines, taken: Collection[FoundFigure]) 
     """A score may be struck out so lightly that it still reads. A stray digit close by may then be the one meant."""
     words, explained = dict(scores.words), {*taken, *scores.taken}
     for mark, word in scores.words.items():
-        strays = [figure for figure in lines.close_by(word) if figure not in explained and figure.digit > 0.9]
+        strays = [
+            figure
+            for figure in lines.close_by(word)
+            if figure not in explained and figure.digit > 0.9
+        ]
         if strays and len(word.figures) == 1:
             (figure,) = word.figures
             weights = (1 - REWRITTEN, REWRITTEN)
-            either = np.average([figure.probabilities, strays[-1].probabilities], axis=0, weights=weights)
+            either = np.average(
+                [figure.probabilities, strays[-1].probabilities], axis=0, weights=weights
+            )
             words[mark] = replace(
-                word, figures=(figure._replace(probabilities=tuple(either.tolist()), embedding=None),)
+                word,
+                figures=(figure._replace(probabilities=tuple(either.tolist()), embedding=None),),
             )
     return Listed(scores.cost, words)
 
@@ -220,9 +252,13 @@ def _as_scores(run: Run) -> float:
     values = [(slot, _value(word)) for slot, word in enumerate(run.words) if word]
     as_points = sum(log1p(max(0, value - 8 - 2 * slot)) for slot, value in values)
     gains = [after - before for (_, before), (_, after) in pairwise([(0, 0), *values])]
-    as_totals = 1 + sum(UNEXPLAINED_COST if gain < 0 else log1p(max(0, gain - 20)) for gain in gains)
+    as_totals = 1 + sum(
+        UNEXPLAINED_COST if gain < 0 else log1p(max(0, gain - 20)) for gain in gains
+    )
     # Labels that were not found as such go up by one.
-    return min(as_points, as_totals) + sum(first == second == 1 for first, second in pairwise(gains))
+    return min(as_points, as_totals) + sum(
+        first == second == 1 for first, second in pairwise(gains)
+    )
 
 
 def _with_total(scores: Listed, numbers: list[Word]) -> Listed:
@@ -232,8 +268,14 @@ def _with_total(scores: Listed, numbers: list[Word]) -> Listed:
     totals = [
         word
         for word in numbers
-        if word.cost < 2 and len(word.figures) > 1 and word.text.isdigit() and word.taken.isdisjoint(taken)
-        if any(-TOTAL_OFF_BY <= _value(word) - added <= MOST_FOR_SQUARES + TOTAL_OFF_BY for added in sums)
+        if word.cost < 2
+        and len(word.figures) > 1
+        and word.text.isdigit()
+        and word.taken.isdisjoint(taken)
+        if any(
+            -TOTAL_OFF_BY <= _value(word) - added <= MOST_FOR_SQUARES + TOTAL_OFF_BY
+            for added in sums
+        )
     ]
     total = max(totals, key=_value, default=None)
     return Listed(scores.cost, scores.words | {Mark(Field.TOTAL): total}) if total else scores
@@ -245,7 +287,10 @@ def _value(word: Word) -> int:
 
 
 def _listed(run: Run, field: Field, first_turn: int, cost: float = 0.0) -> Listed:
-    return Listed(run.cost + cost, {Mark(field, turn): word for turn, word in enumerate(run.words, first_turn) if word})
+    return Listed(
+        run.cost + cost,
+        {Mark(field, turn): word for turn, word in enumerate(run.words, first_turn) if word},
+    )
 
 
 def _best(lists: Iterable[Listed], count: int, worth: float) -> list[Listed]:
@@ -265,4 +310,7 @@ def _differences(one: Listed, other: Listed) -> int:
     """What the first says that the other does not. To fill one of its blanks is to say much more."""
     theirs = {mark: word.text.strip() for mark, word in other.words.items()}
     differing = [mark for mark, word in one.words.items() if word.text.strip() != theirs.get(mark)]
-    return sum(1 if mark in theirs or mark.field is Field.TOTAL else PLAINLY_DIFFERENT for mark in differing)
+    return sum(
+        1 if mark in theirs or mark.field is Field.TOTAL else PLAINLY_DIFFERENT
+        for mark in differing
+    )

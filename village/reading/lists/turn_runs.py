@@ -62,17 +62,28 @@ class Runs:
     """
 
     def __init__(
-        self, words: Sequence[Word], lines: Lines, taken: Collection[FoundFigure], passing_over: float
+        self,
+        words: Sequence[Word],
+        lines: Lines,
+        taken: Collection[FoundFigure],
+        passing_over: float,
     ) -> None:
         self._words = [word for word in words if word.taken.isdisjoint(taken)]
         self._lines, self._taken, self._passing_over = lines, taken, passing_over
-        self._left, top, self._right, bottom = np.array([word.edges for word in self._words]).reshape(-1, 4).T
+        self._left, top, self._right, bottom = (
+            np.array([word.edges for word in self._words]).reshape(-1, 4).T
+        )
         self._x, self._y = (self._left + self._right) / 2, (top + bottom) / 2
         self._height = np.array([word.height for word in self._words])
         self._costs = np.array([word.cost for word in self._words])
         # For each pair: what it costs for them to be in one list, by their heights and how they are written.
-        ratios, spreads = np.log(self._height / self._height[:, None]), np.array([word.spread for word in self._words])
-        unlike = 4 * ratios**2 + np.minimum(((spreads - spreads[:, None]) / SPREADS) ** 2 / 2, UNEXPLAINED_COST)
+        ratios, spreads = (
+            np.log(self._height / self._height[:, None]),
+            np.array([word.spread for word in self._words]),
+        )
+        unlike = 4 * ratios**2 + np.minimum(
+            ((spreads - spreads[:, None]) / SPREADS) ** 2 / 2, UNEXPLAINED_COST
+        )
         self._unlike = np.where(abs(ratios) < log(HEIGHT_RATIO), unlike, np.inf)
         self._next_blocks = cache(self._find_next_blocks)
 
@@ -81,16 +92,30 @@ class Runs:
         if not self._words:
             return []
         slots = [slot for slot, anchor in enumerate(anchors) if anchor]
-        left, top, right, bottom = np.array([anchor.edges for anchor in anchors if anchor]).T[..., None]
-        height, down = float(np.sort(self._height)[len(self._height) // 2]), self._y - (top + bottom) / 2
+        left, top, right, bottom = np.array([anchor.edges for anchor in anchors if anchor]).T[
+            ..., None
+        ]
+        height, down = (
+            float(np.sort(self._height)[len(self._height) // 2]),
+            self._y - (top + bottom) / 2,
+        )
         found: dict[tuple[Word | None, ...], Run] = {}
-        for across in (self._left - left, self._x - (left + right) / 2, self._right - right, self._left - right):
+        for across in (
+            self._left - left,
+            self._x - (left + right) / 2,
+            self._right - right,
+            self._left - right,
+        ):
             # (anchors, words), as complex numbers.
             offsets = (across + 1j * down) / height
-            is_near = (abs(offsets.real) < FURTHEST_BESIDE[0]) & (abs(offsets.imag) < FURTHEST_BESIDE[1])
+            is_near = (abs(offsets.real) < FURTHEST_BESIDE[0]) & (
+                abs(offsets.imag) < FURTHEST_BESIDE[1]
+            )
             for guess in offsets[2::3][is_near[2::3] & (self._costs < PLAIN_WORD)]:
                 costs = self._costs_at(offsets, guess)
-                usual = offsets[np.arange(len(slots)), costs.argmin(1)][costs.min(1) < BLANK_COST].mean()
+                usual = offsets[np.arange(len(slots)), costs.argmin(1)][
+                    costs.min(1) < BLANK_COST
+                ].mean()
                 for run in self._in_slots(self._costs_at(offsets, usual), slots, len(anchors)):
                     found[run.words] = min(run, found.get(run.words, run), key=itemgetter(0))
         return list(found.values())
@@ -98,7 +123,9 @@ class Runs:
     def _costs_at(self, offsets: Array, offset: complex) -> Array:
         """(anchors, words): the cost of each word's being the one that lies at an offset from each anchor."""
         off = offsets - offset
-        return np.asarray(self._costs + (off.real / IN_STEP[0]) ** 2 / 2 + (off.imag / IN_STEP[1]) ** 2 / 2)
+        return np.asarray(
+            self._costs + (off.real / IN_STEP[0]) ** 2 / 2 + (off.imag / IN_STEP[1]) ** 2 / 2
+        )
 
     def _in_slots(self, costs: Array, slots: list[int], length: int) -> Iterator[Run]:
         """The run of each slot's cheapest word; then, if that is nearly whole, the same with one word otherwise."""
@@ -108,7 +135,9 @@ class Runs:
             words[slot] = self._words[word] if cost < BLANK_COST else None
         in_all = float(least.sum()) + BLANK_COST / 2 * (length - len(slots))
         yield Run(in_all, tuple(words))
-        for row, word in np.argwhere(costs < BLANK_COST + 2).tolist() if in_all < 3 * BLANK_COST else ():
+        for row, word in (
+            np.argwhere(costs < BLANK_COST + 2).tolist() if in_all < 3 * BLANK_COST else ()
+        ):
             other = (*words[: slots[row]], self._words[word], *words[slots[row] + 1 :])
             yield Run(in_all + float(costs[row, word] - least[row]), other)
 
@@ -118,15 +147,25 @@ class Runs:
         starting_at: dict[FoundFigure, list[int]] = {}
         for index, word in enumerate(self._words):
             starting_at.setdefault(word.figures[0], []).append(index)
-        return {True: self._links_down(), False: [self._links_along(n, starting_at) for n in range(len(self._words))]}
+        return {
+            True: self._links_down(),
+            False: [self._links_along(n, starting_at) for n in range(len(self._words))],
+        }
 
     def _links_down(self) -> list[list[_Link]]:
         """From each word to those of the nearest line below that has any under it."""
         height, steps = self._height[:, None], self._y - self._y[:, None]
-        offsets = np.min([abs(edge - edge[:, None]) for edge in (self._left, self._x, self._right)], axis=0) / height
+        offsets = (
+            np.min(
+                [abs(edge - edge[:, None]) for edge in (self._left, self._x, self._right)], axis=0
+            )
+            / height
+        )
         costs = (offsets / ALIGNMENT) ** 2 / 2 + self._unlike
         is_under = (steps > 0.8 * height) & (steps < LONGEST_STEP * height) & (costs < BLANK_COST)
-        nearest = np.where(is_under & (self._costs < PLAIN_WORD), steps, np.inf).min(1, keepdims=True, initial=np.inf)
+        nearest = np.where(is_under & (self._costs < PLAIN_WORD), steps, np.inf).min(
+            1, keepdims=True, initial=np.inf
+        )
         links: list[list[_Link]] = [[] for _ in self._words]
         for word, other in np.argwhere(is_under & (steps < 1.4 * nearest)).tolist():
             links[word].append(_Link(other, float(steps[word, other]), float(costs[word, other])))
@@ -140,7 +179,11 @@ class Runs:
             for other in starting_at.get(figure, ()):
                 step = float(self._x[other] - self._x[index])
                 # Words that are far apart in a line are likelier the tops of columns.
-                cost = self._passing_over * passed + 0.03 * step / word.height + float(self._unlike[index, other])
+                cost = (
+                    self._passing_over * passed
+                    + 0.03 * step / word.height
+                    + float(self._unlike[index, other])
+                )
                 if step > 0 and cost < BLANK_COST:
                     links.append(_Link(other, step, cost))
             passed += figure.digit * (figure not in self._taken)
@@ -152,9 +195,15 @@ class Runs:
     @cached_property
     def _continued(self) -> dict[bool, list[int]]:
         """The words that plainly follow another, unless that is a 0, as the setup's score may be."""
-        leading = [index for index, word in enumerate(self._words) if word.cost < PLAIN_WORD / 2 and word.text != "0"]
+        leading = [
+            index
+            for index, word in enumerate(self._words)
+            if word.cost < PLAIN_WORD / 2 and word.text != "0"
+        ]
         return {
-            is_down: sorted({link.word for index in leading for link in links[index] if self._is_plain(link)})
+            is_down: sorted(
+                {link.word for index in leading for link in links[index] if self._is_plain(link)}
+            )
             for is_down, links in self._links.items()
         }
 
@@ -162,17 +211,30 @@ class Runs:
         """Whether a plain word lies just where its next would."""
         last = partial.slots[-1]
         links = [] if last is None else self._links[partial.is_down][last]
-        return any(self._is_plain(link) and 0.7 < link.step / (partial.pitch or link.step) < 1.3 for link in links)
+        return any(
+            self._is_plain(link) and 0.7 < link.step / (partial.pitch or link.step) < 1.3
+            for link in links
+        )
 
     def _find_next_blocks(self, first: int, is_down: bool) -> list[tuple[int, float]]:
         """Words that may start the block after this one's: to the right of a column, or under a line."""
         along, across = (self._y, self._x) if is_down else (self._left, self._y)
         height = self._height[first]
         shift, distance = abs(along - along[first]) / height, (across - across[first]) / height
-        is_beside = (distance > 0.8) & (distance < FURTHEST_BLOCK) & (shift < (3.5 if is_down else 7))
-        costs = BLOCK_COST / 2 + 0.06 * distance + (0.4 if is_down else 0.2) * shift + self._unlike[first]
+        is_beside = (
+            (distance > 0.8) & (distance < FURTHEST_BLOCK) & (shift < (3.5 if is_down else 7))
+        )
+        costs = (
+            BLOCK_COST / 2
+            + 0.06 * distance
+            + (0.4 if is_down else 0.2) * shift
+            + self._unlike[first]
+        )
         costs[self._continued[is_down]] += UNEXPLAINED_COST
-        return [(other, float(costs[other])) for other in np.flatnonzero(is_beside & (costs < np.inf)).tolist()]
+        return [
+            (other, float(costs[other]))
+            for other in np.flatnonzero(is_beside & (costs < np.inf)).tolist()
+        ]
 
     def find(
         self,
@@ -188,13 +250,17 @@ class Runs:
         longest = max(lengths)
         by_length: list[list[tuple[float, _Partial]]] = [[] for _ in range(longest + 2)]
         slot_cost = cache(
-            lambda word, slot: 0 if word is None else self._words[word].cost + in_slot(self._words[word], slot)
+            lambda word, slot: (
+                0 if word is None else self._words[word].cost + in_slot(self._words[word], slot)
+            )
         )
 
         @cache
         def next_blocks(first: int, is_down: bool, slot: int) -> list[tuple[int, float]]:
             starts = self._next_blocks(first, is_down)
-            return nsmallest(NEXT_BLOCKS_TRIED, starts, key=lambda start: start[1] + slot_cost(start[0], slot))
+            return nsmallest(
+                NEXT_BLOCKS_TRIED, starts, key=lambda start: start[1] + slot_cost(start[0], slot)
+            )
 
         def offer(cost: float, partial: _Partial) -> None:
             length = len(partial.slots)
@@ -204,19 +270,32 @@ class Runs:
                 by_length[length].append((cost, partial))
 
         for is_down, index in product((True, False), range(len(self._words))):
-            cost, taken = UNEXPLAINED_COST * (index in self._continued[is_down]), self._words[index].taken
+            cost, taken = (
+                UNEXPLAINED_COST * (index in self._continued[is_down]),
+                self._words[index].taken,
+            )
             offer(cost, _Partial((index,), taken, is_down, index, 1, 0, None))
             offer(cost + BLANK_COST, _Partial((None, index), taken, is_down, index, 2, 0, None))
         found = []
         for length in range(1, longest + 1):
             # At first every start is as good as another.
-            for cost, partial in nsmallest(BEAM * (3 if length < 3 else 1), by_length[length], key=itemgetter(0)):
+            for cost, partial in nsmallest(
+                BEAM * (3 if length < 3 else 1), by_length[length], key=itemgetter(0)
+            ):
                 if length in lengths:
-                    words = tuple(None if slot is None else self._words[slot] for slot in partial.slots)
-                    found.append(Run(cost + UNEXPLAINED_COST * (ends_alone and self._goes_on(partial)), words))
+                    words = tuple(
+                        None if slot is None else self._words[slot] for slot in partial.slots
+                    )
+                    found.append(
+                        Run(
+                            cost + UNEXPLAINED_COST * (ends_alone and self._goes_on(partial)), words
+                        )
+                    )
                 if length < longest:
                     for more, longer in self._extensions(
-                        partial, next_blocks(partial.block, partial.is_down, length), may_end=length + 1 in lengths
+                        partial,
+                        next_blocks(partial.block, partial.is_down, length),
+                        may_end=length + 1 in lengths,
                     ):
                         offer(cost + more, longer)
         return found
@@ -243,7 +322,9 @@ class Runs:
             if pitch and 1.6 < step / pitch < 2.5:
                 yield (
                     cost + BLANK_COST,
-                    _Partial((*slots, None, word), now, is_down, block, in_block + 2, block_length, pitch),
+                    _Partial(
+                        (*slots, None, word), now, is_down, block, in_block + 2, block_length, pitch
+                    ),
                 )
         leaving = UNEXPLAINED_COST * self._goes_on(partial)
         if may_end:
@@ -255,4 +336,7 @@ class Runs:
         for word, cost in next_blocks:
             if taken.isdisjoint(self._words[word].taken):
                 now = taken | self._words[word].taken
-                yield leaving + cost, _Partial((*slots, word), now, is_down, word, 1, in_block, pitch)
+                yield (
+                    leaving + cost,
+                    _Partial((*slots, word), now, is_down, word, 1, in_block, pitch),
+                )

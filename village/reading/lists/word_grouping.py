@@ -82,7 +82,10 @@ class Word:
     @cached_property
     def edges(self) -> tuple[float, float, float, float]:
         """Left, top, right and bottom."""
-        left, right = min(figure.left for figure in self.figures), max(figure.right for figure in self.figures)
+        left, right = (
+            min(figure.left for figure in self.figures),
+            max(figure.right for figure in self.figures),
+        )
         top = min(figure.y - figure.height / 2 for figure in self.figures)
         return left, top, right, max(figure.y + figure.height / 2 for figure in self.figures)
 
@@ -93,7 +96,9 @@ class Word:
     @cached_property
     def text(self) -> str:
         """Each figure as it is likeliest, with a space for one that is likelier not there."""
-        return "".join("0123456789 ?0+="[int(np.argmax(figure.probabilities))] for figure in self.figures)
+        return "".join(
+            "0123456789 ?0+="[int(np.argmax(figure.probabilities))] for figure in self.figures
+        )
 
     def probability_of(self, number: int) -> float:
         """As a label. A letter before it, or a bracket after it, may have been taken for one figure more."""
@@ -101,12 +106,18 @@ class Word:
         spare = len(self.figures) - len(digits)
         starts = range(spare + 1) if spare <= 1 else ()
         places = (zip(self.figures[start:], digits, strict=False) for start in starts)
-        return 0.5**spare * max((prod(one.probabilities[digit] for one, digit in pairs) for pairs in places), default=0)
+        return 0.5**spare * max(
+            (prod(one.probabilities[digit] for one, digit in pairs) for pairs in places), default=0
+        )
 
 
 def _gap(first: FoundFigure, second: FoundFigure) -> float:
     """Whichever is on the left."""
-    return 2 * max(second.left - first.right, first.left - second.right) / (first.height + second.height)
+    return (
+        2
+        * max(second.left - first.right, first.left - second.right)
+        / (first.height + second.height)
+    )
 
 
 def _softly_above(excess: float) -> float:
@@ -121,16 +132,29 @@ class Lines:
         x, y, _, heights = np.array([figure[:4] for figure in figures]).reshape(-1, 4).T
         height = (heights + heights[:, None]) / 2
         across, down = (x - x[:, None]) / height, (y - y[:, None]) / height
-        alike = np.maximum(heights, heights[:, None]) < HEIGHT_RATIO * np.minimum(heights, heights[:, None])
-        in_line = (across > 0) & (across < WIDEST_IN_A_LINE) & (abs(down) < np.minimum(0.55 + 0.1 * across, 1))
+        alike = np.maximum(heights, heights[:, None]) < HEIGHT_RATIO * np.minimum(
+            heights, heights[:, None]
+        )
+        in_line = (
+            (across > 0)
+            & (across < WIDEST_IN_A_LINE)
+            & (abs(down) < np.minimum(0.55 + 0.1 * across, 1))
+        )
         self.after = self._nearest(across + 4 * abs(down), alike & in_line)
-        self.below = self._nearest(down + 2 * abs(across), alike & (down > 0.8) & (down < 3) & (abs(across) < 0.6))
-        self.before = {second: first for first, second in sorted(self.after.items(), key=lambda pair: pair[0].x)}
+        self.below = self._nearest(
+            down + 2 * abs(across), alike & (down > 0.8) & (down < 3) & (abs(across) < 0.6)
+        )
+        self.before = {
+            second: first
+            for first, second in sorted(self.after.items(), key=lambda pair: pair[0].x)
+        }
 
     def _nearest(self, distances: Array, allowed: Array) -> dict[FoundFigure, FoundFigure]:
         rows = np.flatnonzero(allowed.any(1)).tolist()
         nearest = np.where(allowed, distances, np.inf)[rows].argmin(1) if len(rows) else []
-        return {self.figures[row]: self.figures[other] for row, other in zip(rows, nearest, strict=True)}
+        return {
+            self.figures[row]: self.figures[other] for row, other in zip(rows, nearest, strict=True)
+        }
 
     def onward(self, figure: FoundFigure) -> Iterator[FoundFigure]:
         """The rest of its line."""
@@ -141,7 +165,11 @@ class Lines:
     def close_by(self, word: Word) -> list[FoundFigure]:
         """The figures before and after it that could be part of it."""
         ends = ((word.figures[0], self.before), (word.figures[-1], self.after))
-        return [next_to[end] for end, next_to in ends if end in next_to and _gap(end, next_to[end]) < WIDEST_BY_A_SIGN]
+        return [
+            next_to[end]
+            for end, next_to in ends
+            if end in next_to and _gap(end, next_to[end]) < WIDEST_BY_A_SIGN
+        ]
 
     def _gaps_outside(self, first: FoundFigure, last: FoundFigure) -> list[tuple[float, float]]:
         """On each side of some figures: the gap to the next digit, and the probability that it is one."""
@@ -150,7 +178,11 @@ class Lines:
             if not (neighbour := next_to.get(end)):
                 continue
             gap, beyond = _gap(end, neighbour), next_to.get(neighbour)
-            if neighbour.joins > 0.5 and beyond and max(gap, _gap(neighbour, beyond)) < WIDEST_BY_A_SIGN:
+            if (
+                neighbour.joins > 0.5
+                and beyond
+                and max(gap, _gap(neighbour, beyond)) < WIDEST_BY_A_SIGN
+            ):
                 gaps.append((ACROSS_A_SIGN, beyond.digit))
             else:
                 gaps.append((gap, neighbour.digit))
@@ -159,7 +191,8 @@ class Lines:
     def _cut_cost(self, first: FoundFigure, last: FoundFigure) -> float:
         """For there being a digit close by, which is left out."""
         return sum(
-            digit * min(_softly_above(NARROWEST_BETWEEN - gap), 3) for gap, digit in self._gaps_outside(first, last)
+            digit * min(_softly_above(NARROWEST_BETWEEN - gap), 3)
+            for gap, digit in self._gaps_outside(first, last)
         )
 
     def numbers(self) -> list[Word]:
@@ -170,9 +203,17 @@ class Lines:
             for following in (*self.onward(first), None):
                 cost = _as_a_number(figures) + spacing + self._cut_cost(first, figures[-1])
                 words.append(Word(tuple(figures), cost, frozenset(figures)))
-                if following is None or len(figures) == MAX_FIGURES_IN_A_SUM or spacing > MAX_WORD_COST:
+                if (
+                    following is None
+                    or len(figures) == MAX_FIGURES_IN_A_SUM
+                    or spacing > MAX_WORD_COST
+                ):
                     break
-                widest = WIDEST_BY_A_SIGN if max(following.joins, figures[-1].joins) > 0.5 else WIDEST_WITHIN
+                widest = (
+                    WIDEST_BY_A_SIGN
+                    if max(following.joins, figures[-1].joins) > 0.5
+                    else WIDEST_WITHIN
+                )
                 spacing += _softly_above(_gap(figures[-1], following) - widest)
                 figures.append(following)
         return [word for word in words if word.cost < MAX_WORD_COST]
@@ -186,13 +227,27 @@ class Lines:
                 if _gap(first, second) > WIDEST_IN_A_ROLL + len(between) or len(between) > 2:
                     break
                 # A slash may be taken for a 1.
-                skipped = sum(-log(min(1, 1.01 - sign.digit + 0.3 * sign.probabilities[1])) for sign in between)
+                skipped = sum(
+                    -log(min(1, 1.01 - sign.digit + 0.3 * sign.probabilities[1]))
+                    for sign in between
+                )
                 is_joined = any(sign.probabilities[Figure.BLANK] < 0.5 for sign in between)
                 inside = ACROSS_A_SIGN if is_joined else _gap(first, second)
-                crowding = (digit * _crowding(inside, gap) for gap, digit in self._gaps_outside(first, second))
-                cost = _as_a_die(first) + _as_a_die(second) + skipped + sum(crowding) + 0.2 * max(0, inside)
+                crowding = (
+                    digit * _crowding(inside, gap)
+                    for gap, digit in self._gaps_outside(first, second)
+                )
+                cost = (
+                    _as_a_die(first)
+                    + _as_a_die(second)
+                    + skipped
+                    + sum(crowding)
+                    + 0.2 * max(0, inside)
+                )
                 spread = 2 * (second.x - first.x) / (first.height + second.height)
-                words.append(Word((first, second), cost, frozenset([first, second, *between]), spread))
+                words.append(
+                    Word((first, second), cost, frozenset([first, second, *between]), spread)
+                )
                 between.append(second)
         return [word for word in words if word.cost < MAX_WORD_COST]
 
@@ -212,7 +267,10 @@ def _crowding(inside: float, outside: float) -> float:
 
 def _as_a_die(figure: FoundFigure) -> float:
     """The drawings can settle one that is misread, so a figure that is plainly there never costs much."""
-    face = sum(figure.probabilities[face] for face in FACES) + 0.05 * figure.probabilities[Figure.STROKE]
+    face = (
+        sum(figure.probabilities[face] for face in FACES)
+        + 0.05 * figure.probabilities[Figure.STROKE]
+    )
     return -log(face + 0.02 * figure.digit + TINY)
 
 
@@ -227,6 +285,8 @@ def _as_a_number(figures: Sequence[FoundFigure]) -> float:
             cost, digits = cost - log(sign) + SUM_COST, 0
         else:
             digits += 1
-            doubtful = figure.probabilities[Figure.BLANK] + 0.05 * figure.probabilities[Figure.STROKE]
+            doubtful = (
+                figure.probabilities[Figure.BLANK] + 0.05 * figure.probabilities[Figure.STROKE]
+            )
             cost += -log(figure.digit + doubtful + TINY) + 2 * max(0, digits - 2) ** 2
     return cost - log(1 - prod(figure.probabilities[Figure.BLANK] for figure in figures) + TINY)

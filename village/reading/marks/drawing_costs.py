@@ -109,7 +109,9 @@ class Drawings:
             "group is small": 1 / (1 + group.size),
             "spread of the group": pair_distances / np.maximum(group_size * (group_size - 1), 1),
             "group follows the rulebook": as_in_rulebook / group_size,
-            "sheet follows the rulebook": (as_in_rulebook.sum(1) / np.maximum(group.size.sum(1), 1))[:, None],
+            "sheet follows the rulebook": (
+                as_in_rulebook.sum(1) / np.maximum(group.size.sum(1), 1)
+            )[:, None],
             "shape is not in the rulebook": 1 - self.shapes[:, :EMPTY].sum(1, keepdims=True),
             "meaning is empty": np.arange(len(MEANINGS)) == EMPTY,
         }

@@ -41,7 +41,9 @@ class Expected:
         # The setup adds one each of two basic projects.
         in_all = np.maximum(-spare, 0).sum(-1) + np.maximum(spare - IN_SETUP, 0).sum(-1)
         in_columns = np.maximum(self.demanded - counts[..., :EMPTY], 0).sum((-2, -1))
-        return np.asarray(np.maximum(in_all / 2, in_columns) + abs(spare.sum(-1) - DRAWINGS_AFTER[SETUP]))
+        return np.asarray(
+            np.maximum(in_all / 2, in_columns) + abs(spare.sum(-1) - DRAWINGS_AFTER[SETUP])
+        )
 
 
 def by_column(members: Array) -> Array:
@@ -50,7 +52,11 @@ def by_column(members: Array) -> Array:
 
 
 def expect(
-    drawings: Drawings, numbers: Sequence[TurnNumber], rolls: RollCosts, answers: Answers, rules: Rules = RULEBOOK
+    drawings: Drawings,
+    numbers: Sequence[TurnNumber],
+    rolls: RollCosts,
+    answers: Answers,
+    rules: Rules = RULEBOOK,
 ) -> Expected:
     costs = _cell_costs(numbers, rolls, rules, drawings.costs.unasked_drawing)
     for mark, answer in answers.items():
@@ -70,7 +76,9 @@ def expect(
     return Expected(costs, demanded, totals)
 
 
-def _cell_costs(numbers: Sequence[TurnNumber], rolls: RollCosts, rules: Rules, unasked: float) -> Array:
+def _cell_costs(
+    numbers: Sequence[TurnNumber], rolls: RollCosts, rules: Rules, unasked: float
+) -> Array:
     """(cells, meanings): by what its column was asked for, in the turns that its number allows."""
     asked = np.array([_asked(turn, _likeliest(rolls[turn]), rules) for turn in TURNS])
     turn_likelihoods = np.exp(-np.array([number.costs for number in numbers]))
@@ -94,7 +102,9 @@ def _asked(turn: int, roll: Roll | None, rules: Rules) -> Array:
     if not roll:
         return asked + ANY_ROLL / COLUMNS
     for task in (*rules.dice_tasks(turn, roll), *[BONUS] * (turn in BONUS_TURNS)):
-        columns = np.full(COLUMNS, 1 / COLUMNS) if task.column is None else np.eye(COLUMNS)[task.column]
+        columns = (
+            np.full(COLUMNS, 1 / COLUMNS) if task.column is None else np.eye(COLUMNS)[task.column]
+        )
         for project in [task.project] if task.project else BASIC:
             asked[:, MEANINGS.index(project)] += columns / (1 if task.project else len(BASIC))
     return asked

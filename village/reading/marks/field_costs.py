@@ -28,7 +28,11 @@ def as_costs(likelihoods: Mapping[_K, float], max_cost: float = MAX_COST) -> dic
     """The cheapest first, at 0."""
     best = max(likelihoods.values()) + TINY
     least = best * exp(-max_cost) - TINY
-    kept = sorted([key for key in likelihoods if likelihoods[key] >= least], key=likelihoods.__getitem__, reverse=True)
+    kept = sorted(
+        [key for key in likelihoods if likelihoods[key] >= least],
+        key=likelihoods.__getitem__,
+        reverse=True,
+    )
     return {key: log(best / (likelihoods[key] + TINY)) for key in kept}
 
 
@@ -42,9 +46,14 @@ class TurnNumber:
 
     @classmethod
     def read(cls, figure: Probabilities, blank_weight: float, costs: Costs) -> TurnNumber:
-        says_nothing = figure[Figure.BLANK] * blank_weight + figure[Figure.UNKNOWN] * costs.scribble + TINY
+        says_nothing = (
+            figure[Figure.BLANK] * blank_weight + figure[Figure.UNKNOWN] * costs.scribble + TINY
+        )
         likeliest = max(TURNS, key=figure.__getitem__)
-        turn_costs = [log((figure[likeliest] + says_nothing) / (figure[turn] + says_nothing)) for turn in TURNS]
+        turn_costs = [
+            log((figure[likeliest] + says_nothing) / (figure[turn] + says_nothing))
+            for turn in TURNS
+        ]
         reads_as = [turn if figure[turn] > says_nothing else None for turn in TURNS]
         return cls(tuple(turn_costs), tuple(reads_as), reads_as[likeliest])
 
@@ -52,7 +61,9 @@ class TurnNumber:
     def answered(cls, answer: Value) -> TurnNumber:
         if not isinstance(answer, int):
             return cls()
-        return cls(tuple(RULED_OUT * (turn != answer) for turn in TURNS), (answer,) * len(TURNS), answer)
+        return cls(
+            tuple(RULED_OUT * (turn != answer) for turn in TURNS), (answer,) * len(TURNS), answer
+        )
 
 
 def is_written(figures: Sequence[Probabilities]) -> bool:
@@ -69,7 +80,9 @@ def is_clear(readings: Mapping[Roll, float] | NumberCosts, costs: Costs) -> bool
 
 def has_dice_sums(numbers: Numbers) -> bool:
     """Whether most rolls are one figure, and so the sum of the two dice."""
-    written = [dice for turn in TURNS if is_written(dice := numbers.get(Mark(Field.ROLL, turn), ()))]
+    written = [
+        dice for turn in TURNS if is_written(dice := numbers.get(Mark(Field.ROLL, turn), ()))
+    ]
     single = sum(any(die[Figure.BLANK] > 0.5 for die in dice) for dice in written)
     return single > max(2, len(written) / 2 - 1)
 
@@ -85,7 +98,8 @@ def roll_costs(numbers: Numbers, costs: Costs, is_numbered: bool = False) -> Rol
     # Where the other rolls are written, one that is hidden or scribbled over was written too.
     nearly_all = sum(not is_written(dice) for dice in written) <= costs.max_illegible_rolls
     rolls = [
-        _one_roll(dice, costs) if is_written(dice) or (nearly_all and _is_hidden(dice)) else {} for dice in written
+        _one_roll(dice, costs) if is_written(dice) or (nearly_all and _is_hidden(dice)) else {}
+        for dice in written
     ]
     illegible = [turn for turn in TURNS if _is_illegible(rolls[turn])]
     missing = illegible if is_numbered or len(illegible) > costs.max_illegible_rolls else []
@@ -126,7 +140,9 @@ def number_costs(figures: Sequence[Probabilities], costs: Costs) -> NumberCosts:
         terms = [term.strip() for term in text.rpartition("=")[2].split("+")]
         if not text.strip() or all(term.isdigit() for term in terms):
             number = sum(map(int, terms)) if text.strip() else None
-            numbers[number] = numbers.get(number, 0) + likelihood * (costs.scribble if number is None else 1)
+            numbers[number] = numbers.get(number, 0) + likelihood * (
+                costs.scribble if number is None else 1
+            )
     return as_costs(numbers) if numbers else {}
 
 

@@ -33,7 +33,9 @@ class Figures:
         figures = [view.figures[mark][place] for mark, place in self.places]
         self._distances = distances_between(figures) if figures else np.zeros((0, 0))
         self._is_turn = np.array([mark.field is Field.TURN for mark, _ in self.places], bool)
-        self.alone = np.array([_stands_alone(mark, place, view) for mark, place in self.places], bool)
+        self.alone = np.array(
+            [_stands_alone(mark, place, view) for mark, place in self.places], bool
+        )
         by_network = np.array([_with_strokes(view, *place) for place in self.places])
         by_network = by_network.reshape(len(figures), FIGURE_VALUES)[:, WRITTEN]
         # The probability that each is written at all, and (figures, WRITTEN) what it is if so.
@@ -52,7 +54,10 @@ class Figures:
             likelihoods[~self.alone, STROKE] = 0
             probabilities = self._written * likelihoods / likelihoods.sum(1, keepdims=True)
             for (mark, place), row in zip(self.places, probabilities.tolist(), strict=True):
-                numbers[mark][place][: len(DIGITS)], numbers[mark][place][Figure.STROKE] = row[:STROKE], row[STROKE]
+                numbers[mark][place][: len(DIGITS)], numbers[mark][place][Figure.STROKE] = (
+                    row[:STROKE],
+                    row[STROKE],
+                )
         return numbers
 
     def features(self) -> Array:
@@ -78,8 +83,10 @@ class Figures:
             "doubt about its kind": np.sqrt(same_kind @ doubt.clip(0) / same_kind.sum(1))[:, None],
             "is a turn number": self._is_turn[:, None],
             "class is the stroke": np.arange(len(WRITTEN)) == STROKE,
-            "is a lone 1 or a stroke": one_or_stroke * by_network[:, [1, STROKE]].sum(1, keepdims=True),
-            "player writes 0 as a digit": one_or_stroke * (others * self.alone * by_network[:, 0]).max(1)[:, None],
+            "is a lone 1 or a stroke": one_or_stroke
+            * by_network[:, [1, STROKE]].sum(1, keepdims=True),
+            "player writes 0 as a digit": one_or_stroke
+            * (others * self.alone * by_network[:, 0]).max(1)[:, None],
         }
         return learnt_functions.stacked(by_name)
 

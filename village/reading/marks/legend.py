@@ -49,7 +49,9 @@ def _speaks_for_itself(labels: Array, drawings: Drawings, expected: Expected) ->
     return bool(odd_drawings <= 1 and expected.miscounted(_counts(labels)) <= 1)
 
 
-def average_linkage(drawings: Drawings, min_groups: int = MAX_GROUPS, min_log_odds: float = 0) -> list[list[int]]:
+def average_linkage(
+    drawings: Drawings, min_groups: int = MAX_GROUPS, min_log_odds: float = 0
+) -> list[list[int]]:
     """The drawings in clusters, the largest first. The two most alike on average are joined, again and again.
 
     These are only where legends start from, so a cell that is likelier empty is left out.
@@ -77,7 +79,9 @@ def _namings(groups: list[list[int]], drawings: Drawings, expected: Expected) ->
     costs = _naming_costs(groups, drawings, expected).ravel()
     # Counting against the dice is slow, and only adds. So a few are counted, and then those that could beat them.
     few = np.argsort(costs)[: wanted**2]
-    to_beat = np.sort(costs[few] + _counting_costs(namings[few], groups, drawings, expected))[:wanted].max()
+    to_beat = np.sort(costs[few] + _counting_costs(namings[few], groups, drawings, expected))[
+        :wanted
+    ].max()
     namings, costs = namings[costs <= to_beat], costs[costs <= to_beat]
     costs += _counting_costs(namings, groups, drawings, expected)
 
@@ -105,9 +109,13 @@ def _naming_costs(groups: list[list[int]], drawings: Drawings, expected: Expecte
     return costs
 
 
-def _counting_costs(namings: Array, groups: list[list[int]], drawings: Drawings, expected: Expected) -> Array:
+def _counting_costs(
+    namings: Array, groups: list[list[int]], drawings: Drawings, expected: Expected
+) -> Array:
     """For (namings, groups) indices of meanings: the cost of having more or fewer of a project than the dice ask."""
-    in_columns = np.array([np.bincount(np.array(group) % COLUMNS, minlength=COLUMNS) for group in groups])
+    in_columns = np.array(
+        [np.bincount(np.array(group) % COLUMNS, minlength=COLUMNS) for group in groups]
+    )
     miscounted = expected.miscounted(in_columns.T @ np.eye(len(MEANINGS))[namings])
     left_out = max(0, drawings.marked.sum() - in_columns.sum())
     return np.asarray(drawings.costs.wrong_count * np.maximum(0, miscounted - left_out))

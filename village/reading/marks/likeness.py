@@ -20,7 +20,9 @@ def distances_between(marks: Sequence[Prediction]) -> Array:
     length = max((len(mark.embedding) for mark in marks if mark.embedding), default=1)
     embeddings = np.array([mark.embedding or (0.0,) * length for mark in marks])
     known = embeddings.any(1)
-    return np.where(np.outer(known, known), np.maximum(1 - embeddings @ embeddings.T, 0), NEUTRAL_DISTANCE)
+    return np.where(
+        np.outer(known, known), np.maximum(1 - embeddings @ embeddings.T, 0), NEUTRAL_DISTANCE
+    )
 
 
 def log_odds_alike(distances: Array) -> Array:

@@ -42,4 +42,7 @@ def _read(view: View) -> Written:
         score = Mark(Field.SCORE, turn)
         readings[Mark(Field.ROLL, turn)] = rolls[turn]
         readings[score] = number_costs(numbers.get(score, ()), COSTS)
-    return Written(rolls, {mark: next(iter(found)) for mark, found in readings.items() if is_clear(found, COSTS)})
+    return Written(
+        rolls,
+        {mark: next(iter(found)) for mark, found in readings.items() if is_clear(found, COSTS)},
+    )

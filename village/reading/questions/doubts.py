@@ -30,7 +30,11 @@ def from_unnamed_signs(likeliest: Candidate, score: RivalScorer) -> Iterator[Dou
     for project in PROJECTS:
         group = [cell for cell in CELLS if cells[cell] is project and drawings.comparable[cell]]
         answered = any(Mark(Field.DRAWING, cell) in sheet.answers for cell in group)
-        if group and not answered and drawings.shapes[group][:, [Shape.SIGN, Shape.LINE]].sum(1).mean() > 0.5:
+        if (
+            group
+            and not answered
+            and drawings.shapes[group][:, [Shape.SIGN, Shape.LINE]].sum(1).mean() > 0.5
+        ):
             typical = group[int(drawings.alike[np.ix_(group, group)].sum(1).argmax())]
             others = tuple(other for other in PROJECTS if other is not project)
             rest = tuple(cell for cell in group if cell != typical)
@@ -39,7 +43,9 @@ def from_unnamed_signs(likeliest: Candidate, score: RivalScorer) -> Iterator[Dou
 
 def from_clear_ink(likeliest: Candidate, score: RivalScorer) -> Iterator[Doubt]:
     """However much else speaks for it, a drawing is never read against clear ink without asking."""
-    for cell, (ink, read) in enumerate(zip(likeliest.hypothesis.ink, likeliest.game.village.cells, strict=True)):
+    for cell, (ink, read) in enumerate(
+        zip(likeliest.hypothesis.ink, likeliest.game.village.cells, strict=True)
+    ):
         if ink.get(read, inf) > likeliest.hypothesis.sheet.costs.wide_margin:
             yield Doubt(Mark(Field.DRAWING, cell), (read, next(iter(ink))))
 
@@ -52,7 +58,11 @@ def from_setup(likeliest: Candidate, score: RivalScorer) -> Iterator[Doubt]:
     for cell in game.village.drawn():
         if game.turns[cell] != SETUP and game.windows[cell] != (SETUP, SETUP):
             continue
-        mark, read, ink = Mark(Field.DRAWING, cell), game.village.cells[cell], hypothesis.evidence.drawings[cell]
+        mark, read, ink = (
+            Mark(Field.DRAWING, cell),
+            game.village.cells[cell],
+            hypothesis.evidence.drawings[cell],
+        )
         for project in BASIC:
             if project is read or ink.get(project, inf) >= hypothesis.sheet.costs.wide_margin:
                 continue
@@ -115,18 +125,26 @@ def from_miscounts(likeliest: Candidate, score: RivalScorer) -> Iterator[Doubt]:
         in_tens = mark.field is not Field.SCORE and (written - right) % SQUARE_POINTS == 0
         if readings.get(right, inf) < BREAK + sheet.costs.innocent_number or total_is_right:
             yield Doubt(mark, (right, written))
-        elif asks_if_far_off and abs(written - right) > sheet.costs.largest_miscount and not in_tens:
+        elif (
+            asks_if_far_off and abs(written - right) > sheet.costs.largest_miscount and not in_tens
+        ):
             asks_if_far_off = False
             yield Doubt(mark, (written, right))
 
 
 def from_gaps_in_a_list(likeliest: Candidate, score: RivalScorer) -> Iterator[Doubt]:
     """A gap in a list of scores may be a figure that we missed, or show that the others are out of step."""
-    game, listed, result = likeliest.game, likeliest.hypothesis.sheet.view.places, score(likeliest.game)
+    game, listed, result = (
+        likeliest.game,
+        likeliest.hypothesis.sheet.view.places,
+        score(likeliest.game),
+    )
     is_listed = any(mark.field is Field.SCORE for mark in listed)
     if not is_listed or result.total is None or result.order_is_known or game.total == result.total:
         return
-    for turn, (written, counted) in enumerate(zip(game.scores[1:], result.turn_scores, strict=True), 1):
+    for turn, (written, counted) in enumerate(
+        zip(game.scores[1:], result.turn_scores, strict=True), 1
+    ):
         if written is None and counted is not None:
             yield Doubt(Mark(Field.SCORE, turn), (None, counted))
 
@@ -152,7 +170,9 @@ KINDS = (
 )
 
 
-def unclear_drawings(likeliest: Candidate, limit: float, also: frozenset[str | None] = frozenset()) -> list[Doubt]:
+def unclear_drawings(
+    likeliest: Candidate, limit: float, also: frozenset[str | None] = frozenset()
+) -> list[Doubt]:
     """Those with another reading that costs less than `limit` more, and those `also` named. The least clear first."""
     found = []
     for cell, ink in enumerate(likeliest.hypothesis.evidence.drawings):

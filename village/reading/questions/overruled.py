@@ -30,8 +30,14 @@ def overruled_numbers(reading: Candidate) -> dict[Mark, Value]:
     """Turn numbers and rolls whose ink does not plausibly say what was read, each with what it does say."""
     sheet, game = reading.hypothesis.sheet, reading.game
     found: dict[Mark, Value] = {}
-    for cell, (number, turn) in enumerate(zip(reading.hypothesis.turn_numbers, game.turns, strict=True)):
-        if turn is not None and number.plainest is not None and number.costs[turn] > sheet.costs.margin:
+    for cell, (number, turn) in enumerate(
+        zip(reading.hypothesis.turn_numbers, game.turns, strict=True)
+    ):
+        if (
+            turn is not None
+            and number.plainest is not None
+            and number.costs[turn] > sheet.costs.margin
+        ):
             found[Mark(Field.TURN, cell)] = number.plainest
     for turn, (readings, roll) in enumerate(zip(sheet.own_rolls, game.rolls, strict=True)):
         if readings and roll and Mark(Field.ROLL, turn) not in sheet.answers:
@@ -47,8 +53,11 @@ def is_only_fit(game: Game, mark: Mark, score: RivalScorer) -> bool:
         return False
     read, rule_breaks = game.marks()[mark], len(score(game).rule_breaks)
     values: Iterable[Value] = TURNS if mark.field is Field.TURN else ALL_ROLLS
-    others = (value for value in values if value != (read.ordered() if isinstance(read, Roll) else read))
+    others = (
+        value for value in values if value != (read.ordered() if isinstance(read, Roll) else read)
+    )
     bare = replace(game, scores=(None,) * len(TURNS))
     return all(
-        surely_breaks_more(Evidence.of(bare.with_mark(mark, other)), rule_breaks, score.budget) for other in others
+        surely_breaks_more(Evidence.of(bare.with_mark(mark, other)), rule_breaks, score.budget)
+        for other in others
     )

@@ -40,14 +40,22 @@ class RivalScorer:
         ours, theirs = self(game), self(other)
         if ours.missing_rolls and game.own_total != other.own_total:
             return False
-        return (ours.total, ours.total_range, ours.last_turn) == (theirs.total, theirs.total_range, theirs.last_turn)
+        return (ours.total, ours.total_range, ours.last_turn) == (
+            theirs.total,
+            theirs.total_range,
+            theirs.last_turn,
+        )
 
     def only_blame_differs(self, game: Game, other: Game) -> bool:
         """Whether two readings have one village and one score, so that they differ at most in slips over some digit.
 
         Not over a turn's dice: reading those differently could explain a wrong project away.
         """
-        return game.village == other.village and game.rolls[1:] == other.rolls[1:] and self.same_total(game, other)
+        return (
+            game.village == other.village
+            and game.rolls[1:] == other.rolls[1:]
+            and self.same_total(game, other)
+        )
 
 
 def most_charitable(candidates: list[Candidate], score: RivalScorer) -> Candidate:
@@ -55,14 +63,20 @@ def most_charitable(candidates: list[Candidate], score: RivalScorer) -> Candidat
     first, *others = candidates
     if not score.slips(first.game):
         return first
-    near = (other for other in others if other.cost < first.cost + first.hypothesis.sheet.costs.blame)
+    near = (
+        other for other in others if other.cost < first.cost + first.hypothesis.sheet.costs.blame
+    )
     same = [
-        other for other in near if score.can_afford(other.game) and score.only_blame_differs(first.game, other.game)
+        other
+        for other in near
+        if score.can_afford(other.game) and score.only_blame_differs(first.game, other.game)
     ]
     return min([first, *same], key=lambda candidate: score.slips(candidate.game))
 
 
-def doubts_from_rivals(likeliest: Candidate, rivals: Iterable[Candidate], score: RivalScorer) -> list[Doubt]:
+def doubts_from_rivals(
+    likeliest: Candidate, rivals: Iterable[Candidate], score: RivalScorer
+) -> list[Doubt]:
     """One mark for each rival that changes the total or the blame, unless a mark already in doubt tells them apart.
 
     A rival that the budget cannot score is taken to change something.
@@ -73,7 +87,11 @@ def doubts_from_rivals(likeliest: Candidate, rivals: Iterable[Candidate], score:
         theirs = rival.game.marks()
         differing = [mark for mark in ours if ours[mark] != theirs[mark] and mark not in answers]
         asked = next((mark for mark in differing if mark in doubts), None)
-        if differing and not asked and (not score.can_afford(rival.game) or _matters(likeliest, rival, score)):
+        if (
+            differing
+            and not asked
+            and (not score.can_afford(rival.game) or _matters(likeliest, rival, score))
+        ):
             asked = differing[0]
             doubts[asked] = Doubt(asked, (ours[asked],), _renamed_with(asked, likeliest, rival))
         if asked and theirs[asked] not in (doubt := doubts[asked]).options:
@@ -86,7 +104,11 @@ def _outcome(game: Game, score: RivalScorer) -> object:
     result = score(game)
     if result.missing_rolls:
         return game.village, game.own_total
-    blame = len(result.rule_breaks), result.audit_failed, [found.kind for found in result.misunderstandings]
+    blame = (
+        len(result.rule_breaks),
+        result.audit_failed,
+        [found.kind for found in result.misunderstandings],
+    )
     return result.total, result.total_range, result.last_turn, blame
 
 
@@ -100,14 +122,18 @@ def _matters(likeliest: Candidate, other: Candidate, score: RivalScorer) -> bool
         return False
     # A rival that would only blame the player for more is not worth their time, unless it is about a likely slip.
     unlikely = other.cost - likeliest.cost > likeliest.hypothesis.sheet.costs.blame_only_margin
-    blame_only = score.only_blame_differs(game, rival) or (unlikely and score.same_total(game, rival))
+    blame_only = score.only_blame_differs(game, rival) or (
+        unlikely and score.same_total(game, rival)
+    )
     return not (blame_only and score.slips(rival) > score.slips(game))
 
 
 def _renamed_with(mark: Mark, ours: Candidate, theirs: Candidate) -> tuple[int, ...]:
     """Where the rival has another legend: the other cells whose sign changes its meaning in the same way."""
     sheet = ours.hypothesis.sheet
-    another_legend = sheet is theirs.hypothesis.sheet and ours.hypothesis.legend is not theirs.hypothesis.legend
+    another_legend = (
+        sheet is theirs.hypothesis.sheet and ours.hypothesis.legend is not theirs.hypothesis.legend
+    )
     if mark.field is not Field.DRAWING or not another_legend:
         return ()
     changes = list(zip(ours.game.village.cells, theirs.game.village.cells, strict=True))

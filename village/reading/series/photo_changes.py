@@ -7,7 +7,11 @@ from village.reading.scan import Prediction
 
 
 def plain(seen: Prediction) -> int | None:
-    return seen.probabilities.index(max(seen.probabilities)) if max(seen.probabilities) > PLAIN else None
+    return (
+        seen.probabilities.index(max(seen.probabilities))
+        if max(seen.probabilities) > PLAIN
+        else None
+    )
 
 
 def is_drawn(seen: Prediction) -> bool:

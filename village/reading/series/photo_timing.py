@@ -50,7 +50,10 @@ def _count_probabilities(chances: Array) -> Array:
 
 def _transitions(changes: Array) -> Array:
     """(count before, count after): how well that change suits the drawings that came and went."""
-    came, went = _count_probabilities(changes.clip(0, 1)), _count_probabilities((-changes).clip(0, 1))
+    came, went = (
+        _count_probabilities(changes.clip(0, 1)),
+        _count_probabilities((-changes).clip(0, 1)),
+    )
     net = _scaled(np.convolve(came, went[::-1]))
     return np.asarray(net[len(CELLS) + _COUNTS - _COUNTS[:, None]])
 

@@ -18,7 +18,10 @@ def outdated(answers: Answers, new: Scan, old: Scan) -> list[Mark]:
         if mark.cell and _redrawn(now, before, mark.at):
             return True
         if mark.field is Field.DRAWING:
-            was_there, is_there = is_drawn(before.drawings[mark.at]), is_drawn(now.drawings[mark.at])
+            was_there, is_there = (
+                is_drawn(before.drawings[mark.at]),
+                is_drawn(now.drawings[mark.at]),
+            )
         elif _rewritten(now, before, mark):
             return True
         else:
@@ -39,7 +42,10 @@ def _redrawn(now: View, before: View, cell: int) -> bool:
 
 def _rewritten(now: View, before: View, mark: Mark) -> bool:
     numbers = [
-        [plain(seen) for seen in view.figures.get(mark, ()) if plain(seen) != Figure.BLANK] for view in (now, before)
+        [plain(seen) for seen in view.figures.get(mark, ()) if plain(seen) != Figure.BLANK]
+        for view in (now, before)
     ]
-    legible = all(number and None not in number and Figure.UNKNOWN not in number for number in numbers)
+    legible = all(
+        number and None not in number and Figure.UNKNOWN not in number for number in numbers
+    )
     return legible and numbers[0] != numbers[1]

@@ -38,7 +38,9 @@ def same_sheet(one: Scan, other: Scan) -> Sameness:
     possibly = lost <= max(1, min(REDONE + drawn // MISREAD_ONE_IN, (drawn - 1) // 2))
     pairs = zip(old.drawings, new.drawings, strict=True)
     cosines = [cosine(before, now) for before, now in pairs if is_drawn(before) and is_drawn(now)]
-    is_same_hand = 2 * sum(value > SAME_STROKES for value in cosines) > len(cosines) >= FEWEST_COMPARED
+    is_same_hand = (
+        2 * sum(value > SAME_STROKES for value in cosines) > len(cosines) >= FEWEST_COMPARED
+    )
     return Sameness(lost, possibly, possibly and is_same_hand)
 
 
@@ -55,7 +57,10 @@ def as_one_scan(scans: Sequence[Scan], costs: Costs = COSTS) -> MergedPhotos:
     counts = list(map(_drawings, scans))
     fullest = scans[max(range(len(scans)), key=lambda place: (counts[place], place))]
     # Of two photos of one turn, the one that has more drawings rubbed out since is the earlier.
-    order = sorted(range(len(scans)), key=lambda place: (counts[place], -same_sheet(scans[place], fullest).lost))
+    order = sorted(
+        range(len(scans)),
+        key=lambda place: (counts[place], -same_sheet(scans[place], fullest).lost),
+    )
     runs: list[tuple[int, list[int]]] = []
     for place in order:
         ways = [(0, [place])]
@@ -95,7 +100,10 @@ def _lost(old: View, new: View) -> int:
 
 def _ways_up(scan: Scan) -> list[View]:
     """A board with a few drawings may have been taken upside down, so it is also tried turned round."""
-    turned = [replace(view, drawings=view.drawings[::-1], cost=view.cost + LOST_DRAWING) for view in scan.views]
+    turned = [
+        replace(view, drawings=view.drawings[::-1], cost=view.cost + LOST_DRAWING)
+        for view in scan.views
+    ]
     return [*scan.views, *(turned if not scan.is_our_layout else ())]
 
 
@@ -107,8 +115,15 @@ def _with_history(last: Scan, earlier: list[Scan], costs: Costs) -> tuple[View, 
     for view in last.views:
         views = [view]
         for scan in reversed(earlier):
-            views.insert(0, min(_ways_up(scan), key=lambda way: way.cost + LOST_DRAWING * _lost(way, views[0])))
+            views.insert(
+                0,
+                min(_ways_up(scan), key=lambda way: way.cost + LOST_DRAWING * _lost(way, views[0])),
+            )
         cost = (view.cost + sum(way.cost for way in views[:-1]) / len(earlier)) / 2
         merged.append(replace(as_one_view(views, costs), cost=cost))
     least = min(view.cost for view in merged)
-    return tuple(sorted((replace(view, cost=view.cost - least) for view in merged), key=lambda view: view.cost))
+    return tuple(
+        sorted(
+            (replace(view, cost=view.cost - least) for view in merged), key=lambda view: view.cost
+        )
+    )

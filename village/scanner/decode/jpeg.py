@@ -14,8 +14,14 @@ START, END = b"\xff\xd8", b"\xff\xd9"
 _FRAMES, _SCAN = (0xC0, 0xC1, 0xC2), 0xDA
 _HEIGHT_LAST = re.compile(rb"\xff\xdc\x00\x04(..)", re.DOTALL)
 # EXIF's tag for the orientation, with one of its four mirrored values, in either order of bytes.
-_MIRRORED = re.compile(rb"\x01\x12\0\x03\0\0\0\x01\0[\x02\x04\x05\x07]|\x12\x01\x03\0\x01\0\0\0[\x02\x04\x05\x07]\0")
-_REDUCED = {8: cv2.IMREAD_REDUCED_COLOR_8, 4: cv2.IMREAD_REDUCED_COLOR_4, 2: cv2.IMREAD_REDUCED_COLOR_2}
+_MIRRORED = re.compile(
+    rb"\x01\x12\0\x03\0\0\0\x01\0[\x02\x04\x05\x07]|\x12\x01\x03\0\x01\0\0\0[\x02\x04\x05\x07]\0"
+)
+_REDUCED = {
+    8: cv2.IMREAD_REDUCED_COLOR_8,
+    4: cv2.IMREAD_REDUCED_COLOR_4,
+    2: cv2.IMREAD_REDUCED_COLOR_2,
+}
 
 
 def decoded(data: bytes, factor: int) -> Array | None:
@@ -25,7 +31,9 @@ def decoded(data: bytes, factor: int) -> Array | None:
     """
     if data.rfind(END) < data.rfind(bytes([0xFF, _SCAN])):
         return None
-    mode = next((mode for reduction, mode in _REDUCED.items() if reduction <= factor), cv2.IMREAD_COLOR)
+    mode = next(
+        (mode for reduction, mode in _REDUCED.items() if reduction <= factor), cv2.IMREAD_COLOR
+    )
     return cv2.imdecode(np.frombuffer(data, np.uint8), mode | cv2.IMREAD_IGNORE_ORIENTATION)
 
 

@@ -13,7 +13,14 @@ from PIL import Image, ImageFile
 
 from village.array_type import Array
 from village.file_kind import PDFIUM_LOCK, FileKind, kind_of, pillow_decoder
-from village.limits import MAX_COSTLY_PIXELS, MAX_HEIC_PIXELS, MAX_JPEG_PIXELS, MAX_PAGE_MM, MAX_PAGES, MAX_PIXELS
+from village.limits import (
+    MAX_COSTLY_PIXELS,
+    MAX_HEIC_PIXELS,
+    MAX_JPEG_PIXELS,
+    MAX_PAGE_MM,
+    MAX_PAGES,
+    MAX_PIXELS,
+)
 from village.scanner.decode import jpeg
 from village.scanner.decode.picture import Picture, check_size
 from village.scanner.decode.pixels import STRIP_ROWS, bgr_of, upright
@@ -39,7 +46,9 @@ def open_pictures(data: bytes, name: str) -> list[Picture]:
         if kind is FileKind.HEIF_PICTURE:
             return [_heif_picture(data, name)]
         if kind is FileKind.PILLOW_PICTURE:
-            return _pillow_pages(jpeg.with_height(data) if data.startswith(jpeg.START) else data, name)
+            return _pillow_pages(
+                jpeg.with_height(data) if data.startswith(jpeg.START) else data, name
+            )
     raise VillageError(Text("error.not_an_image", name=name))
 
 
@@ -74,7 +83,16 @@ def _pixel_limit(image: Image.Image) -> int:
 def _decoding(name: str) -> Iterator[None]:
     try:
         yield
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, LookupError, struct.error) as error:
+    except (
+        OSError,
+        ValueError,
+        SyntaxError,
+        EOFError,
+        RuntimeError,
+        TypeError,
+        LookupError,
+        struct.error,
+    ) as error:
         raise VillageError(Text("error.damaged", name=name)) from error
 
 
@@ -97,7 +115,9 @@ def _pixels(data: bytes, name: str, frame: int, long_side_px: int) -> Array:
             if data.startswith(jpeg.START):
                 image = _open(data + jpeg.END)
                 pixels = _decoded(image, frame, long_side_px)
-                last_block = np.asarray(image.crop((image.width - 2, image.height - 1, *image.size)))
+                last_block = np.asarray(
+                    image.crop((image.width - 2, image.height - 1, *image.size))
+                )
                 if (last_block != NO_DATA).any():
                     return pixels
             raise
@@ -108,7 +128,9 @@ def _decoded(image: ImageFile.ImageFile, frame: int, long_side_px: int) -> Array
     factor = max(1, max(image.size) // long_side_px)
     image.draft("RGB", (max(1, image.width // factor), max(1, image.height // factor)))
     image.load()
-    return bgr_of(image, max(1, max(image.size) // long_side_px), image.getexif().get(EXIF_ORIENTATION))
+    return bgr_of(
+        image, max(1, max(image.size) // long_side_px), image.getexif().get(EXIF_ORIENTATION)
+    )
 
 
 def _heif_picture(data: bytes, name: str) -> Picture:
@@ -132,7 +154,10 @@ def _heif_pixels(data: bytes, name: str, long_side_px: int) -> Array:
         # Its own buffer may be 600 MB, so it too is converted a strip at a time. Deep grey is scaled as a whole.
         rows = height if mode == "I;16" else STRIP_ROWS * factor
         parts = (levels[top : top + rows] for top in range(0, height, rows))
-        strips = (Image.frombuffer(mode, (width, len(part)), part, "raw", mode, file.stride, 1) for part in parts)
+        strips = (
+            Image.frombuffer(mode, (width, len(part)), part, "raw", mode, file.stride, 1)
+            for part in parts
+        )
         return np.vstack([bgr_of(strip, factor) for strip in strips])
 
 
@@ -145,7 +170,9 @@ def _reading_pdf(name: str) -> Iterator[None]:
             yield
     except pypdfium2.PdfiumError as error:
         locked = "password" in str(error).lower() or "security" in str(error).lower()
-        raise VillageError(Text("error.encrypted" if locked else "error.damaged", name=name)) from error
+        raise VillageError(
+            Text("error.encrypted" if locked else "error.damaged", name=name)
+        ) from error
 
 
 def _pdf_pages(data: bytes, name: str) -> list[Picture]:
@@ -157,9 +184,18 @@ def _pdf_pages(data: bytes, name: str) -> list[Picture]:
             long_mm = max(document.get_page_size(index)) * 25.4 / 72
             if long_mm > MAX_PAGE_MM:
                 raise VillageError(
-                    Text("error.page_too_large", name=name, page=index + 1, size=round(long_mm), limit=MAX_PAGE_MM)
+                    Text(
+                        "error.page_too_large",
+                        name=name,
+                        page=index + 1,
+                        size=round(long_mm),
+                        limit=MAX_PAGE_MM,
+                    )
                 )
-        return [Picture(PDF_LONG_SIDE_PX, partial(_pdf_pixels, data, name, index)) for index in range(len(document))]
+        return [
+            Picture(PDF_LONG_SIDE_PX, partial(_pdf_pixels, data, name, index))
+            for index in range(len(document))
+        ]
 
 
 def _pdf_pixels(data: bytes, name: str, index: int, long_side_px: int) -> Array:

@@ -33,5 +33,11 @@ class Picture:
 def check_size(size: tuple[int, int], limit: int, name: str) -> None:
     if size[0] * size[1] > limit:
         raise VillageError(
-            Text("error.too_many_pixels", name=name, width=size[0], height=size[1], limit=limit // 10**6)
+            Text(
+                "error.too_many_pixels",
+                name=name,
+                width=size[0],
+                height=size[1],
+                limit=limit // 10**6,
+            )
         )

@@ -15,7 +15,9 @@ STRIP_ROWS = 128
 def bgr_of(image: Image.Image, factor: int, orientation: object = None) -> Array:
     """`factor` times smaller each way. `orientation` is EXIF's."""
     deep = image.mode.startswith(("I", "F"))
-    tops = range(0, image.height, STRIP_ROWS * factor if factor > 1 or image.mode != "RGB" else image.height)
+    tops = range(
+        0, image.height, STRIP_ROWS * factor if factor > 1 or image.mode != "RGB" else image.height
+    )
     boxes = [(0, top, image.width, min(image.height, top + tops.step)) for top in tops]
     white = max(float(np.nanmax(np.asarray(image.crop(box)))) for box in boxes) if deep else 255
     strips = [_strip(image.crop(box) if len(boxes) > 1 else image, factor, white) for box in boxes]
@@ -24,7 +26,9 @@ def bgr_of(image: Image.Image, factor: int, orientation: object = None) -> Array
 
 def _strip(strip: Image.Image, factor: int, white: float) -> Array:
     if strip.mode.startswith(("I", "F")):
-        strip = Image.fromarray(cv2.convertScaleAbs(np.asarray(strip, np.float32), alpha=255 / max(1e-6, white)))
+        strip = Image.fromarray(
+            cv2.convertScaleAbs(np.asarray(strip, np.float32), alpha=255 / max(1e-6, white))
+        )
     if strip.has_transparency_data:
         strip = Image.alpha_composite(Image.new("RGBA", strip.size, "white"), strip.convert("RGBA"))
     strip = strip if strip.mode == "RGB" else strip.convert("RGB")

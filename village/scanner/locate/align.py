@@ -12,7 +12,16 @@ from village.game.board import COLUMNS, ROWS
 from village.scanner.coordinates import percentile
 from village.scanner.locate.warp import Warp
 from village.scanner.recognise.crops import BORDER_MM, FLAT_PX_PER_MM, FLAT_SIZE, to_flat
-from village.sheet.layout import CELL_BOXES, CELL_HEIGHT, CELL_WIDTH, GRID, NUMBER_BOXES, TABLE_BOXES, TURN_BOXES, Box
+from village.sheet.layout import (
+    CELL_BOXES,
+    CELL_HEIGHT,
+    CELL_WIDTH,
+    GRID,
+    NUMBER_BOXES,
+    TABLE_BOXES,
+    TURN_BOXES,
+    Box,
+)
 
 PX_PER_MM = 3
 PATCH_MM = 9
@@ -33,11 +42,16 @@ HIDDEN_LINE = 0.2
 # A turn box's line is twice as dark as the paper this far beside it, in this share of the cells or more.
 BESIDE_MM, MIN_TURN_BOXES = 1.6, 0.45
 NODES_MM = np.stack(
-    np.meshgrid(GRID.x + CELL_WIDTH * np.arange(COLUMNS + 1), GRID.y + CELL_HEIGHT * np.arange(ROWS + 1)), -1
+    np.meshgrid(
+        GRID.x + CELL_WIDTH * np.arange(COLUMNS + 1), GRID.y + CELL_HEIGHT * np.arange(ROWS + 1)
+    ),
+    -1,
 )
 # The grid's nodes, then the middle of each pair of boxes below it.
 _SECOND_BOXES = [boxes[1] for boxes in NUMBER_BOXES.values()]
-LANDMARKS_MM = np.vstack([NODES_MM.reshape(-1, 2), [(box.x - 0.2, box.centre[1]) for box in _SECOND_BOXES]])
+LANDMARKS_MM = np.vstack(
+    [NODES_MM.reshape(-1, 2), [(box.x - 0.2, box.centre[1]) for box in _SECOND_BOXES]]
+)
 
 
 def _to_small(points_mm: Array) -> Array:
@@ -50,7 +64,9 @@ def _template() -> Array:
     size = np.array(FLAT_SIZE[::-1]) // FLAT_PX_PER_MM * PX_PER_MM
     image = np.zeros(size, np.uint8)
     for boxes, level in ((TURN_BOXES + TABLE_BOXES, 140), (CELL_BOXES, 255)):
-        outlines = [np.rint(_to_small(np.array(box.corners)) * 16).astype(np.int32) for box in boxes]
+        outlines = [
+            np.rint(_to_small(np.array(box.corners)) * 16).astype(np.int32) for box in boxes
+        ]
         cv2.polylines(image, outlines, True, level, 1, cv2.LINE_AA, 4)
     return _padded(cv2.GaussianBlur(image, (0, 0), 0.8))
 
@@ -70,11 +86,15 @@ def _lines(grey: Array, warp: Warp) -> Array:
     return _padded(cv2.LUT(ink, (255 * np.tanh(np.arange(256) / 60)).astype(np.uint8)))
 
 
-def _matches(lines: Array, reach_mm: float, landmarks_mm: Array = LANDMARKS_MM) -> tuple[Array, Array]:
+def _matches(
+    lines: Array, reach_mm: float, landmarks_mm: Array = LANDMARKS_MM
+) -> tuple[Array, Array]:
     """The landmarks that were found, and how far each is from where the warp put it."""
     half, reach = PATCH_MM * PX_PER_MM, round(reach_mm * PX_PER_MM)
     found, shifts = [], []
-    for landmark, (x, y) in zip(landmarks_mm, np.rint(_to_small(landmarks_mm)).astype(int) + _PAD, strict=True):
+    for landmark, (x, y) in zip(
+        landmarks_mm, np.rint(_to_small(landmarks_mm)).astype(int) + _PAD, strict=True
+    ):
         patch = _template()[y - half : y + half, x - half : x + half]
         area = lines[y - half - reach : y + half + reach, x - half - reach : x + half + reach]
         scores = cv2.matchTemplate(area, patch, cv2.TM_CCOEFF_NORMED)
@@ -82,7 +102,10 @@ def _matches(lines: Array, reach_mm: float, landmarks_mm: Array = LANDMARKS_MM) 
         if best > MIN_MATCH and 0 < column < 2 * reach and 0 < row < 2 * reach:
             found.append(landmark)
             shifts.append(
-                (column + _peak(scores[row, column - 1 : column + 2]), row + _peak(scores[row - 1 : row + 2, column]))
+                (
+                    column + _peak(scores[row, column - 1 : column + 2]),
+                    row + _peak(scores[row - 1 : row + 2, column]),
+                )
             )
     return np.reshape(found, (-1, 2)), (np.reshape(shifts, (-1, 2)) - reach) / PX_PER_MM
 
@@ -98,13 +121,19 @@ def align(grey: Array, points_mm: Array, points_px: Array) -> Warp | None:
     lines, some_mm = _lines(grey, warp), LANDMARKS_MM[::2]
     found_mm, shifts_mm = _matches(lines, REACHES_MM[-1], some_mm)
     if len(found_mm) == len(some_mm) and np.abs(shifts_mm).max() < FLAT_MM:
-        return Warp.fit(np.vstack([points_mm, found_mm]), np.vstack([points_px, warp(found_mm + shifts_mm)]))
+        return Warp.fit(
+            np.vstack([points_mm, found_mm]), np.vstack([points_px, warp(found_mm + shifts_mm)])
+        )
     for reach_mm in REACHES_MM:
-        found_mm, shifts_mm = _matches(lines if reach_mm == REACHES_MM[0] else _lines(grey, warp), reach_mm)
+        found_mm, shifts_mm = _matches(
+            lines if reach_mm == REACHES_MM[0] else _lines(grey, warp), reach_mm
+        )
         if len(found_mm) < MIN_LANDMARKS:
             return None
         warp = Warp.fit(
-            np.vstack([points_mm, found_mm]), np.vstack([points_px, warp(found_mm + shifts_mm)]), OUTLIER_MM
+            np.vstack([points_mm, found_mm]),
+            np.vstack([points_px, warp(found_mm + shifts_mm)]),
+            OUTLIER_MM,
         )
         nearly_all = len(warp.anchors_mm) >= len(points_mm) + SETTLED_SHARE * len(LANDMARKS_MM)
         if nearly_all and percentile(np.abs(shifts_mm), 95) < SETTLED_MM:

@@ -86,12 +86,19 @@ class Located:
     def other_ways_up(self, in_own_signs: bool) -> list[tuple[float, Warp]]:
         """Those worth reading, after the likeliest. A sign that seems upside down seems so in all its cells."""
         limit = UNFAMILIAR_WAY_UP if in_own_signs else np.inf
-        ways = [(cost if warp.is_mirrored else min(cost, limit), warp) for cost, warp in self.ways_up[1:]]
-        return sorted((way for way in ways if way[0] < RULED_OUT), key=lambda way: way[0])[: MOST_WAYS_UP - 1]
+        ways = [
+            (cost if warp.is_mirrored else min(cost, limit), warp)
+            for cost, warp in self.ways_up[1:]
+        ]
+        return sorted((way for way in ways if way[0] < RULED_OUT), key=lambda way: way[0])[
+            : MOST_WAYS_UP - 1
+        ]
 
     def contains(self, point_px: Array) -> bool:
         x, y = project(np.linalg.inv(self.warp.homography), point_px)
-        return bool(abs(x - GRID.centre[0]) < GRID.width / 2 and abs(y - GRID.centre[1]) < GRID.height / 2)
+        return bool(
+            abs(x - GRID.centre[0]) < GRID.width / 2 and abs(y - GRID.centre[1]) < GRID.height / 2
+        )
 
 
 def by_markers(image: Array) -> tuple[list[Located], int]:
@@ -126,9 +133,13 @@ class _Place:
         self.points_px = np.array(list(lattice.values()))
         # These two have an entry for each of `FLIPS`.
         self.points_mm = [
-            np.array([NODES_MM[::down, ::across][y, x] for x, y in lattice]) for down, across in networks.FLIPS
+            np.array([NODES_MM[::down, ::across][y, x] for x, y in lattice])
+            for down, across in networks.FLIPS
         ]
-        self.warps = [Warp.fit(points_mm, self.points_px, outlier_mm=OUTLIER_MM) for points_mm in self.points_mm]
+        self.warps = [
+            Warp.fit(points_mm, self.points_px, outlier_mm=OUTLIER_MM)
+            for points_mm in self.points_mm
+        ]
         self.flat = Flat.of(image, self.warps[0])
         logits = networks.run("upright", crops.upright_crops(self.flat.ink))
         votes = -logits[:, : len(networks.FLIPS)]
@@ -139,7 +150,9 @@ class _Place:
 
 def _in_table(image: Array, lattices: list[Lattice]) -> Located:
     """A table's village is where its labels are not. Places that are about as likely are all left to the rules."""
-    places = sorted((_Place(image, lattice) for lattice in lattices), key=lambda place: place.label_cost)
+    places = sorted(
+        (_Place(image, lattice) for lattice in lattices), key=lambda place: place.label_cost
+    )
     table_px = np.vstack([place.points_px for place in places]).mean(0) if len(places) > 1 else None
     best = _orient(image, places[0], table_px)
     if best.is_our_layout or len(places) == 1:
@@ -147,7 +160,9 @@ def _in_table(image: Array, lattices: list[Lattice]) -> Located:
     ways_up = list(best.ways_up)
     for place in places[1:]:
         if (extra := place.label_cost - places[0].label_cost) < LABELS_PROVED:
-            ways_up += [(cost + extra, warp) for cost, warp in _orient(image, place, table_px).ways_up]
+            ways_up += [
+                (cost + extra, warp) for cost, warp in _orient(image, place, table_px).ways_up
+            ]
     # A sudoku's figures look like labels wherever they are.
     least, most = places[0].label_cost, places[-1].label_cost
     has_labels = most - least >= LABELS_PROVED and least < MAX_LABEL_COST
@@ -183,7 +198,9 @@ def _orient(image: Array, place: _Place, table_px: Array | None) -> Located:
         costs[tied] -= [TOO_CLOSE_TO_CALL * sums_beside(image, warps[index]) for index in tied]
     costs -= costs.min()
     ways_up = tuple((float(costs[i]), warps[i]) for i in np.argsort(costs))
-    return Located(ways_up, is_our_layout=False, flat=flat.flipped(*networks.FLIPS[int(costs.argmin())]))
+    return Located(
+        ways_up, is_our_layout=False, flat=flat.flipped(*networks.FLIPS[int(costs.argmin())])
+    )
 
 
 def _labels_after(warp: Warp, table_px: Array) -> int:

@@ -52,7 +52,9 @@ def crossings(image: Array, long_side_px: int) -> tuple[Array, Array]:
     ink = ink_of(shrink(image, scale), networks.GRID_REACH_PX)
     ink = np.pad(ink, [(0, -length % 32) for length in ink.shape])
     heat = np.pad(1 / (1 + np.exp(-np.clip(networks.run("grid", ink[None])[0, 0], -30, 30))), 1)
-    rows, columns = np.nonzero((heat >= cv2.dilate(heat, np.ones((5, 5), np.uint8))) & (heat > MIN_PEAK))
+    rows, columns = np.nonzero(
+        (heat >= cv2.dilate(heat, np.ones((5, 5), np.uint8))) & (heat > MIN_PEAK)
+    )
     order = np.argsort(-heat[rows, columns])[:MAX_PEAKS]
     rows, columns = rows[order], columns[order]
     steps = np.stack(np.meshgrid([-1, 0, 1], [-1, 0, 1]), -1).reshape(9, 2)
@@ -74,7 +76,12 @@ def _first_cell(points_px: Array, seed: int) -> Indices | None:
             if squarish and shorter < MAX_SKIP * lengths[nearest[1]]:
                 misses = np.hypot(*(offsets - offsets[a] - offsets[b]).T)
                 if misses.min() < TOLERANCE * lengths[a]:
-                    return {(0, 0): seed, (1, 0): int(a), (0, 1): int(b), (1, 1): int(misses.argmin())}
+                    return {
+                        (0, 0): seed,
+                        (1, 0): int(a),
+                        (0, 1): int(b),
+                        (1, 1): int(misses.argmin()),
+                    }
     return None
 
 
@@ -85,7 +92,9 @@ def _grow(points_px: Array, found: Indices) -> None:
         if len(found) >= PERSPECTIVE_CROSSINGS:
             back = cv2.findHomography(known_px, places)[0]
         else:
-            back = np.vstack([np.linalg.lstsq(np.c_[known_px, np.ones(len(found))], places)[0].T, [0, 0, 1]])
+            back = np.vstack(
+                [np.linalg.lstsq(np.c_[known_px, np.ones(len(found))], places)[0].T, [0, 0, 1]]
+            )
         if back is None:
             return
         at = np.clip(np.nan_to_num(project(back, points_px)), -1000, 1000)
@@ -117,7 +126,10 @@ def _solid_part(found: Indices, sureness: Array, across: int, down: int) -> Indi
     inside = ring[1:-1, 1:-1]
     beyond = max(side[1:-1].mean() for side in (ring[0], ring[-1], ring[:, 0], ring[:, -1]))
     weakest = min(side.mean() for side in (inside[0], inside[-1], inside[:, 0], inside[:, -1]))
-    goes_on, stops_short = beyond > MAX_BEYOND * inside.mean(), weakest < max(MIN_EDGE, MIN_EDGE_RATIO * beyond)
+    goes_on, stops_short = (
+        beyond > MAX_BEYOND * inside.mean(),
+        weakest < max(MIN_EDGE, MIN_EDGE_RATIO * beyond),
+    )
     if (inside > 0).mean() < MIN_FOUND or goes_on or stops_short:
         return None
     return _window(turned, int(left), int(top), across, down)
@@ -129,18 +141,25 @@ def _quarter_turned(found: dict[Place, _T]) -> dict[Place, _T]:
 
 def _window(found: dict[Place, _T], left: int, top: int, across: int, down: int) -> dict[Place, _T]:
     moved = {(x - left, y - top): crossing for (x, y), crossing in found.items()}
-    return {(x, y): crossing for (x, y), crossing in moved.items() if 0 <= x < across and 0 <= y < down}
+    return {
+        (x, y): crossing for (x, y), crossing in moved.items() if 0 <= x < across and 0 <= y < down
+    }
 
 
 def _village_places(table: Lattice) -> list[Lattice]:
     """Each place in a table that a village could have, either way round."""
     places = []
     for turned in (table, _quarter_turned(table)):
-        (left, top), (right, bottom) = np.min(list(turned), axis=0).tolist(), np.max(list(turned), axis=0).tolist()
+        (left, top), (right, bottom) = (
+            np.min(list(turned), axis=0).tolist(),
+            np.max(list(turned), axis=0).tolist(),
+        )
         for x, y in product(range(left, right - ACROSS + 2), range(top, bottom - DOWN + 2)):
             window = _window(turned, x, y, ACROSS, DOWN)
             if len(window) >= MIN_CROSSINGS:
-                places.append({(column + 1, row + 1): point_px for (column, row), point_px in window.items()})
+                places.append(
+                    {(column + 1, row + 1): point_px for (column, row), point_px in window.items()}
+                )
     return places
 
 
@@ -149,10 +168,15 @@ def find_tables(image: Array, long_side_px: int) -> list[Lattice]:
     points_px, sureness = crossings(image, long_side_px)
     tables, taken = [], set[int]()
     for seed in range(len(points_px) if len(points_px) >= MIN_CROSSINGS else 0):
-        found = None if seed in taken or sureness[seed] < 2 * MIN_PEAK else _first_cell(points_px, seed)
+        found = (
+            None if seed in taken or sureness[seed] < 2 * MIN_PEAK else _first_cell(points_px, seed)
+        )
         if found and not taken & set(found.values()):
             _grow(points_px, found)
-            parts = (_solid_part(found, sureness, ACROSS + columns, DOWN + rows) for columns, rows in EXTRA_LINES)
+            parts = (
+                _solid_part(found, sureness, ACROSS + columns, DOWN + rows)
+                for columns, rows in EXTRA_LINES
+            )
             table = next(filter(None, parts), None) or {}
             if table or len(found) > OTHER_GRID * ACROSS * DOWN:
                 taken.update(found.values())

@@ -36,26 +36,36 @@ class MarkerSighting(NamedTuple):
 
 def points_of(group: list[MarkerSighting]) -> tuple[Array, Array]:
     """Matching (n, 2) points on the sheet and in the photo."""
-    return np.vstack([CORNERS_MM[seen.marker] for seen in group]), np.vstack([seen.corners_px for seen in group])
+    return np.vstack([CORNERS_MM[seen.marker] for seen in group]), np.vstack(
+        [seen.corners_px for seen in group]
+    )
 
 
 @cache
 def _dictionary() -> cv2.aruco.Dictionary:
     """The markers, then their mirror images, so that one pass finds selfies too."""
-    bits = [np.array([[module == "." for module in row] for row in marker.rows], np.uint8) for marker in MARKERS]
+    bits = [
+        np.array([[module == "." for module in row] for row in marker.rows], np.uint8)
+        for marker in MARKERS
+    ]
     codes = [
-        cv2.aruco.Dictionary.getByteListFromBits(np.ascontiguousarray(b)) for b in bits + [b[:, ::-1] for b in bits]
+        cv2.aruco.Dictionary.getByteListFromBits(np.ascontiguousarray(b))
+        for b in bits + [b[:, ::-1] for b in bits]
     ]
     return cv2.aruco.Dictionary(np.concatenate(codes), 4, 1)
 
 
-def _detect(grey: Array, long_side_px: int, windows_px: tuple[int, int, int]) -> list[MarkerSighting]:
+def _detect(
+    grey: Array, long_side_px: int, windows_px: tuple[int, int, int]
+) -> list[MarkerSighting]:
     scale = min(2.0, long_side_px / max(grey.shape))
     small = shrink(grey, scale)
     settings = cv2.aruco.DetectorParameters()
-    settings.adaptiveThreshWinSizeMin, settings.adaptiveThreshWinSizeMax, settings.adaptiveThreshWinSizeStep = (
-        windows_px
-    )
+    (
+        settings.adaptiveThreshWinSizeMin,
+        settings.adaptiveThreshWinSizeMax,
+        settings.adaptiveThreshWinSizeStep,
+    ) = windows_px
     settings.minMarkerPerimeterRate = MIN_PERIMETER_PX / max(small.shape)
     settings.maxMarkerPerimeterRate = 0.6
     settings.polygonalApproxAccuracyRate = 0.05
@@ -68,7 +78,11 @@ def _detect(grey: Array, long_side_px: int, windows_px: tuple[int, int, int]) ->
     for code, found in zip(np.ravel(ids) if len(corners) else (), corners, strict=True):
         mirrored, marker = divmod(int(code), len(MARKERS))
         corners_px = (found.reshape(4, 2).astype(np.float64) + 0.5) / scale - 0.5
-        sightings.append(MarkerSighting(marker, bool(mirrored), corners_px[[1, 0, 3, 2]] if mirrored else corners_px))
+        sightings.append(
+            MarkerSighting(
+                marker, bool(mirrored), corners_px[[1, 0, 3, 2]] if mirrored else corners_px
+            )
+        )
     return sightings[:MAX_MARKERS]
 
 
@@ -85,9 +99,12 @@ def _disagreement_mm(group: list[MarkerSighting]) -> float:
 def _offset(a: MarkerSighting, b: MarkerSighting) -> float:
     """How far `b` is from where the size and angle of the two would put it, as a share of their distance."""
     axes = sum(
-        (c[1] + c[2] - c[0] - c[3], c[2] + c[3] - c[0] - c[1]) * np.ones((2, 2)) for c in (a.corners_px, b.corners_px)
+        (c[1] + c[2] - c[0] - c[3], c[2] + c[3] - c[0] - c[1]) * np.ones((2, 2))
+        for c in (a.corners_px, b.corners_px)
     )
-    expected = (CORNERS_MM[b.marker, 0] - CORNERS_MM[a.marker, 0]) @ axes / (4 * MARKERS[0].box.width)
+    expected = (
+        (CORNERS_MM[b.marker, 0] - CORNERS_MM[a.marker, 0]) @ axes / (4 * MARKERS[0].box.width)
+    )
     found = b.corners_px.mean(0) - a.corners_px.mean(0)
     return float(np.linalg.norm(found - expected) / max(1.0, float(np.linalg.norm(expected))))
 
@@ -103,7 +120,11 @@ def _group(sightings: list[MarkerSighting]) -> tuple[list[list[MarkerSighting]],
     for offset, i, j in pairs:
         joined = groups[i] | groups[j]
         members = [sightings[index] for index in joined]
-        if offset > MAX_OFFSET or groups[i] is groups[j] or len({seen.marker for seen in members}) < len(members):
+        if (
+            offset > MAX_OFFSET
+            or groups[i] is groups[j]
+            or len({seen.marker for seen in members}) < len(members)
+        ):
             continue
         if _disagreement_mm(members) < AGREEMENT_MM * (1 + (len(members) > 4)):
             groups.update(dict.fromkeys(joined, joined))
@@ -134,6 +155,9 @@ def find_marked_sheets(grey: Array) -> tuple[list[list[MarkerSighting]], int]:
         return sheets, strays
     closer = _detect(grey, 2 * GLANCE_PX, (15, 45, 30) if sightings else (25, 25, 1))
     for seen in sightings:
-        if all(np.linalg.norm((seen.corners_px - other.corners_px).mean(0)) > _side_px(seen) for other in closer):
+        if all(
+            np.linalg.norm((seen.corners_px - other.corners_px).mean(0)) > _side_px(seen)
+            for other in closer
+        ):
             closer.append(seen)
     return _group(closer)

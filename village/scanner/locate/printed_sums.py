@@ -21,8 +21,15 @@ INKED, MIN_INKED_SHARE, GRID_LINE_PX = 90, 0.004, 14
 
 def sums_beside(image: Array, warp: Warp) -> int:
     """How many rows have their dice sums legibly to their left. 0 without `tesseract`."""
-    x_mm, y_mm = np.arange(GRID.x - 1.2 * CELL_WIDTH, GRID.x, 1 / 7), np.arange(0, CELL_HEIGHT * len(ROW_SUMS), 1 / 7)
-    strip = resample(image, warp(np.stack(np.meshgrid(x_mm[4::8], GRID.y + y_mm[4::8]), -1)), (len(x_mm), len(y_mm)))
+    x_mm, y_mm = (
+        np.arange(GRID.x - 1.2 * CELL_WIDTH, GRID.x, 1 / 7),
+        np.arange(0, CELL_HEIGHT * len(ROW_SUMS), 1 / 7),
+    )
+    strip = resample(
+        image,
+        warp(np.stack(np.meshgrid(x_mm[4::8], GRID.y + y_mm[4::8]), -1)),
+        (len(x_mm), len(y_mm)),
+    )
     ink = ink_of(strip, 41)
     if (ink[:, :-GRID_LINE_PX] > INKED).mean() < MIN_INKED_SHARE:
         return 0
@@ -36,5 +43,10 @@ def sums_beside(image: Array, warp: Warp) -> int:
         return 0
     digits = [""] * len(ROW_SUMS)
     for text, top, height in zip(words["text"], words["top"], words["height"], strict=True):
-        digits[min(len(digits) - 1, (top + height // 2) * len(digits) // len(y_mm))] += re.sub(r"\D", "", text)
-    return sum("".join(map(str, sums)) in read for sums, read in zip(ROW_SUMS.values(), digits, strict=True))
+        digits[min(len(digits) - 1, (top + height // 2) * len(digits) // len(y_mm))] += re.sub(
+            r"\D", "", text
+        )
+    return sum(
+        "".join(map(str, sums)) in read
+        for sums, read in zip(ROW_SUMS.values(), digits, strict=True)
+    )

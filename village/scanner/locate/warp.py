@@ -35,7 +35,9 @@ def _kernel(a_mm: Array, b_mm: Array) -> Array:
 
 def _mesh(width_mm: int, height_mm: int, step_mm: int) -> Array:
     """(rows, columns, 2): the middles of equal tiles over the sheet and its border."""
-    x_mm, y_mm = (np.arange(step_mm / 2, length, step_mm) - BORDER_MM for length in (width_mm, height_mm))
+    x_mm, y_mm = (
+        np.arange(step_mm / 2, length, step_mm) - BORDER_MM for length in (width_mm, height_mm)
+    )
     return np.stack(np.meshgrid(x_mm, y_mm), -1)
 
 
@@ -50,16 +52,22 @@ class Warp:
         """Through (n, 2) pairs of points. A point further than `outlier_mm` from where the rest put it is dropped."""
         homography = cv2.findHomography(points_mm, points_px)[0]
         off_mm = project(np.linalg.inv(homography), points_px) - points_mm
-        inverse = np.linalg.inv(_kernel(points_mm, points_mm).astype(np.float64) + NOISE * np.eye(len(points_mm)))
+        inverse = np.linalg.inv(
+            _kernel(points_mm, points_mm).astype(np.float64) + NOISE * np.eye(len(points_mm))
+        )
         # Leave-one-out residuals come straight from the inverse, which is updated as each outlier is dropped.
         while True:
             weights = inverse @ off_mm
             surprise_mm = np.hypot(*weights.T) / np.diag(inverse)
-            worst = int((surprise_mm * np.sqrt(np.diag(inverse)) * (surprise_mm > outlier_mm)).argmax())
+            worst = int(
+                (surprise_mm * np.sqrt(np.diag(inverse)) * (surprise_mm > outlier_mm)).argmax()
+            )
             if surprise_mm[worst] <= outlier_mm or len(points_mm) <= MIN_POINTS:
                 return cls(homography, points_mm, weights)
             keep = np.arange(len(points_mm)) != worst
-            inverse = (inverse - np.outer(inverse[worst], inverse[worst]) / inverse[worst, worst])[keep][:, keep]
+            inverse = (inverse - np.outer(inverse[worst], inverse[worst]) / inverse[worst, worst])[
+                keep
+            ][:, keep]
             points_mm, off_mm = points_mm[keep], off_mm[keep]
 
     def __call__(self, points_mm: Array) -> Array:
@@ -94,6 +102,8 @@ class Warp:
         width_mm, height_mm = int(SHEET.width) + 2 * BORDER_MM, int(SHEET.height) + 2 * BORDER_MM
         # The bends are smooth and slow to work out, so they are taken on a coarser mesh than the perspective.
         mesh_mm, coarse_mm = (_mesh(width_mm, height_mm, step) for step in (MESH_MM, 2 * MESH_MM))
-        bends_mm = (_kernel(coarse_mm.reshape(-1, 2), self.anchors_mm) @ self.weights_mm).reshape(coarse_mm.shape)
+        bends_mm = (_kernel(coarse_mm.reshape(-1, 2), self.anchors_mm) @ self.weights_mm).reshape(
+            coarse_mm.shape
+        )
         mesh_px = project(self.homography, mesh_mm + cv2.resize(bends_mm, mesh_mm.shape[1::-1]))
         return resample(image, mesh_px, (width_mm * px_per_mm, height_mm * px_per_mm))

@@ -44,7 +44,9 @@ BOX_RIM_MM, SPOT_PIXELS, MIDDLE_OF_SPOT = 1.2, 12, np.s_[:, 11:29, 12:28]
 COLOUR_BOXES = tuple(Box(cell.x + 2.5, cell.y + 3, 11, 13) for cell in CELL_BOXES)
 
 
-def classify_sheet(image: Array, located: Located, name: str, keep_picture: bool, observer: Observer) -> Scan:
+def classify_sheet(
+    image: Array, located: Located, name: str, keep_picture: bool, observer: Observer
+) -> Scan:
     """Raises VillageError if it is cut off, blank, or too poor a photo to read."""
     observer.picture(ScanStage.LOCATED, lambda: located_on(image, located.warp))
     middles_px = located.warp(np.array([box.centre for box in CELL_BOXES]))
@@ -59,7 +61,9 @@ def classify_sheet(image: Array, located: Located, name: str, keep_picture: bool
 
     ways = [WayUp(first.view(0.0), located.warp, first.lit)]
     blank = first.shape_probabilities[:, Shape.BLANK].sum()
-    in_own_signs = first.shape_probabilities[:, : Shape.BLANK].sum() < RULEBOOK_SHARE * (len(CELLS) - blank)
+    in_own_signs = first.shape_probabilities[:, : Shape.BLANK].sum() < RULEBOOK_SHARE * (
+        len(CELLS) - blank
+    )
     for cost, warp in located.other_ways_up(in_own_signs):
         other = _FlatSheet(image, warp, located.is_our_layout, observer, None)
         ways.append(WayUp(other.view(cost), warp, other.lit))
@@ -68,7 +72,9 @@ def classify_sheet(image: Array, located: Located, name: str, keep_picture: bool
     if len(CELLS) - blank > FEWEST_DRAWINGS_FOR_LISTS and not _has_dice_or_scores(ways[0].view):
         ways = with_lists(image, ways, SHEET if located.is_our_layout else GRID.inset(-1), observer)
 
-    views = [replace(way.view, picture=_jpeg(way.picture)) if keep_picture else way.view for way in ways]
+    views = [
+        replace(way.view, picture=_jpeg(way.picture)) if keep_picture else way.view for way in ways
+    ]
     scan = Scan(tuple(views), located.is_our_layout, advice, objection)
     observer.scanned(scan, [way.picture for way in ways])
     return scan
@@ -94,7 +100,9 @@ def _objection(located: Located, view: View, in_own_signs: bool) -> Objection | 
 class _FlatSheet:
     """A village flattened one way up."""
 
-    def __init__(self, image: Array, warp: Warp, is_our_layout: bool, observer: Observer, flat: Flat | None) -> None:
+    def __init__(
+        self, image: Array, warp: Warp, is_our_layout: bool, observer: Observer, flat: Flat | None
+    ) -> None:
         self.is_our_layout, self.observer = is_our_layout, observer
         self.flat, self.lit, self.ink = flat or Flat.of(image, warp)
         self.cell_crops = crops.cell_crops(self.ink)
@@ -103,15 +111,25 @@ class _FlatSheet:
         observer.picture(ScanStage.CELLS, lambda: side_by_side(self.cell_crops))
         self.cell_ink = presence.CellInk(self.cell_crops, is_our_layout)
         small_signs = not is_our_layout and are_small_signs(self.cell_crops, self.cell_ink)
-        self.cells = see_as_on_our_sheet(self.cell_crops) if small_signs else networks.see_cells(self.cell_crops)
+        self.cells = (
+            see_as_on_our_sheet(self.cell_crops)
+            if small_signs
+            else networks.see_cells(self.cell_crops)
+        )
         self.shape_probabilities = presence.judged_by_sheet(self.cells, self.cell_ink)
 
         covers = Covers(image, warp, self.flat)
         self.hidden_cells = covers.over(CELL_BOXES, self.ink if is_our_layout else None)
         # On another board a turn number may be anywhere in its cell.
         self.hidden_turns = covers.over(TURN_BOXES) if is_our_layout else self.hidden_cells
-        by_box = dict(zip(TABLE_BOXES, covers.over(TABLE_BOXES, self.ink), strict=True)) if is_our_layout else {}
-        self.hidden_numbers = {mark: [by_box[box] for box in boxes] for mark, boxes in NUMBER_BOXES.items() if by_box}
+        by_box = (
+            dict(zip(TABLE_BOXES, covers.over(TABLE_BOXES, self.ink), strict=True))
+            if is_our_layout
+            else {}
+        )
+        self.hidden_numbers = {
+            mark: [by_box[box] for box in boxes] for mark, boxes in NUMBER_BOXES.items() if by_box
+        }
 
     def view(self, cost: float) -> View:
         return View(self.drawings, self._figures(), cost, covers=self._covers())
@@ -129,7 +147,13 @@ class _FlatSheet:
         drawings = []
         colours = colours_of(np.stack([crops.cut(self.lit, box)[::2, ::2] for box in COLOUR_BOXES]))
         for cell, hidden in enumerate(self.hidden_cells):
-            seen = _distrusted(self.shape_probabilities[cell], hidden.share, DRAWING_LOST, Shape.BLANK, Shape.UNKNOWN)
+            seen = _distrusted(
+                self.shape_probabilities[cell],
+                hidden.share,
+                DRAWING_LOST,
+                Shape.BLANK,
+                Shape.UNKNOWN,
+            )
             if hidden.share >= PARTLY_HIDDEN:
                 drawings.append(Prediction(tuple(seen.tolist())))
             else:
@@ -139,8 +163,13 @@ class _FlatSheet:
     def _figures(self) -> dict[Mark, tuple[Prediction, ...]]:
         """The turn numbers and, on our own sheet, the dice and the player's count."""
         spots = turn_numbers.spots_of(self.cells, self.is_our_layout)
-        spot_crops, field_crops = turn_numbers.spot_crops(self.ink, spots), crops.number_crops(self.ink)
-        fields, at_spots = networks.see_numbers(field_crops if self.is_our_layout else field_crops[:0], spot_crops)
+        spot_crops, field_crops = (
+            turn_numbers.spot_crops(self.ink, spots),
+            crops.number_crops(self.ink),
+        )
+        fields, at_spots = networks.see_numbers(
+            field_crops if self.is_our_layout else field_crops[:0], spot_crops
+        )
         fields, at_spots = self._without_ghosts(fields, at_spots, spot_crops)
         turns = turn_numbers.turn_numbers(spots, at_spots)
         figures: dict[Mark, tuple[Prediction, ...]] = {
@@ -158,14 +187,18 @@ class _FlatSheet:
         ):
             # A figure that is not seen may belong to any place of its number, but each die has its own box.
             hidden = boxes if mark.field is Field.ROLL else [_most_hidden(boxes)] * len(boxes)
-            figures[mark] = tuple(map(_figure, probabilities[-len(boxes) :], embeddings[-len(boxes) :], hidden))
+            figures[mark] = tuple(
+                map(_figure, probabilities[-len(boxes) :], embeddings[-len(boxes) :], hidden)
+            )
         return figures | _sums(figures, field_crops) if self.is_our_layout else figures
 
     def _without_ghosts(
         self, fields: FigurePredictions, at_spots: FigurePredictions, spot_crops: Array
     ) -> tuple[FigurePredictions, FigurePredictions]:
         """A number far fainter than this player's others is likely left from an earlier game."""
-        in_fields = np.array([self._strength_in(boxes) for boxes in NUMBER_BOXES.values() if self.is_our_layout])
+        in_fields = np.array(
+            [self._strength_in(boxes) for boxes in NUMBER_BOXES.values() if self.is_our_layout]
+        )
         in_spots = presence.strength_of(spot_crops[MIDDLE_OF_SPOT], SPOT_PIXELS)
         drawn = 1 - self.shape_probabilities[:, Shape.BLANK]
         drawing_strength = self.cell_ink.beyond_lines.strength @ drawn / drawn.sum()
@@ -178,7 +211,9 @@ class _FlatSheet:
         return max(float(presence.strength_of(inside[None])[0]) for inside in insides)
 
 
-def _sums(figures: dict[Mark, tuple[Prediction, ...]], field_crops: Array) -> dict[Mark, tuple[Prediction, ...]]:
+def _sums(
+    figures: dict[Mark, tuple[Prediction, ...]], field_crops: Array
+) -> dict[Mark, tuple[Prediction, ...]]:
     """The scores that are written like `4+1`. The network for numbers sees those as two figures, or as a scribble."""
     crowded = {
         mark: crop
@@ -192,7 +227,9 @@ def _sums(figures: dict[Mark, tuple[Prediction, ...]], field_crops: Array) -> di
 
 def _is_one_plain_figure(number: Sequence[Prediction]) -> bool:
     tens, units = number
-    return tens.probabilities[Figure.BLANK] > PLAIN and units.probabilities[Figure.UNKNOWN] < 1 - PLAIN
+    return (
+        tens.probabilities[Figure.BLANK] > PLAIN and units.probabilities[Figure.UNKNOWN] < 1 - PLAIN
+    )
 
 
 def _faded(figures: FigurePredictions, ghost_probabilities: Array) -> FigurePredictions:
@@ -212,13 +249,19 @@ def _figure(probabilities: Array, embedding: Array, hidden: Hidden) -> Predictio
     return _seen(seen, embedding * (hidden.share < PARTLY_HIDDEN))
 
 
-def _seen(probabilities: Array, embedding: Array, colour: tuple[float, ...] | None = None) -> Prediction:
+def _seen(
+    probabilities: Array, embedding: Array, colour: tuple[float, ...] | None = None
+) -> Prediction:
     return Prediction(
-        tuple(probabilities.tolist()), tuple(embedding.round(3).tolist()) if embedding.any() else None, colour
+        tuple(probabilities.tolist()),
+        tuple(embedding.round(3).tolist()) if embedding.any() else None,
+        colour,
     )
 
 
-def _distrusted(probabilities: Array, hidden_share: float, lost_at: float, blank: int, unknown: int) -> Array:
+def _distrusted(
+    probabilities: Array, hidden_share: float, lost_at: float, blank: int, unknown: int
+) -> Array:
     """The more of a mark is hidden, the more of its probability goes to its being unknown."""
     lost = min(1.0, hidden_share / lost_at)
     kept = probabilities * (1 - lost)

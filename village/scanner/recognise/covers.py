@@ -38,9 +38,13 @@ class Covers:
 
     def __init__(self, photo: Array, warp: Warp, flat: Array) -> None:
         self._photo_size, self._warp = photo.shape[1::-1], warp
-        logits = networks.forward("objects", networks.INPUT_LEVELS[crops.object_picture(flat)][None])[0]
+        logits = networks.forward(
+            "objects", networks.INPUT_LEVELS[crops.object_picture(flat)][None]
+        )[0]
         # (height, width, objects).
-        self._object_probabilities = networks.softmax(logits.transpose(1, 2, 0))[..., 1:].astype(np.float32)
+        self._object_probabilities = networks.softmax(logits.transpose(1, 2, 0))[..., 1:].astype(
+            np.float32
+        )
 
     def over(self, boxes: tuple[Box, ...], printed_in: Array | None = None) -> list[Hidden]:
         """Like boxes that are `printed_in` some ink are also hidden where their lines are lost."""
@@ -53,10 +57,15 @@ class Covers:
         hidden = []
         for index in range(len(boxes)):
             if beyond_edge[index] > TOUCHED:
-                hidden.append(Hidden(float(max(beyond_edge[index], under_object[index])), Cover.EDGE))
+                hidden.append(
+                    Hidden(float(max(beyond_edge[index], under_object[index])), Cover.EDGE)
+                )
             elif under_object[index] > TOUCHED:
                 hidden.append(
-                    Hidden(float(under_object[index]), _named(probabilities[index].sum(0), probabilities.mean((0, 1))))
+                    Hidden(
+                        float(under_object[index]),
+                        _named(probabilities[index].sum(0), probabilities.mean((0, 1))),
+                    )
                 )
             else:
                 hidden.append(Hidden(GLARE_SHARE, Cover.GLARE) if in_glare[index] else Hidden())
@@ -67,7 +76,9 @@ class Covers:
         scale = np.array(crops.OBJECT_PICTURE_SIZE) / crops.FLAT_SIZE / networks.OBJECT_STRIDE
         at = ((crops.to_flat(points_mm) + 0.5) * scale - 0.5).astype(np.float32)
         xs, ys = np.ascontiguousarray(at[..., 0]), np.ascontiguousarray(at[..., 1])
-        return cv2.remap(self._object_probabilities, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        return cv2.remap(
+            self._object_probabilities, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+        )
 
 
 def _named(in_box: Array, over_all: Array) -> Cover:

@@ -50,19 +50,30 @@ def figures_in(ink: Array) -> list[FoundFigure]:
     ink = np.pad(ink, [(RIM_PX, RIM_PX + -side % SIDE_STEP_PX) for side in ink.shape])
     tiles = networks.run("writing", ink[None], TILE_PX)[0]
     rows, columns = 2 * tiles.shape[1], 2 * tiles.shape[2]
-    maps = tiles.reshape(WRITING_CHANNELS, 2, 2, *tiles.shape[1:]).transpose(3, 1, 4, 2, 0).reshape(rows, columns, -1)
+    maps = (
+        tiles.reshape(WRITING_CHANNELS, 2, 2, *tiles.shape[1:])
+        .transpose(3, 1, 4, 2, 0)
+        .reshape(rows, columns, -1)
+    )
     rim = RIM_PX // WRITING_STRIDE
     maps = maps[rim:-rim, rim:-rim]
     heat = 1 / (1 + np.exp(-maps[..., 0].clip(-30).astype(np.float32)))
-    highest_near, highest_in_column = (cv2.dilate(heat, np.ones((3, width), np.uint8)) for width in (3, 1))
+    highest_near, highest_in_column = (
+        cv2.dilate(heat, np.ones((3, width), np.uint8)) for width in (3, 1)
+    )
     # The two strokes of an 11 may be too close to have a peak each.
     is_shoulder = (heat > SURELY_THERE) & (heat >= highest_in_column)
     peaks = np.argwhere((heat > FAINTEST) & (heat >= highest_near) | is_shoulder)
     found: list[FoundFigure] = []
-    for row, column in sorted(peaks.tolist(), key=lambda peak: -heat[peak[0], peak[1]])[: 2 * MAX_FIGURES]:
+    for row, column in sorted(peaks.tolist(), key=lambda peak: -heat[peak[0], peak[1]])[
+        : 2 * MAX_FIGURES
+    ]:
         around = np.s_[max(0, row - 1) : row + 2, column]
         figure = _sighting(maps[around], heat[around], maps[row, column], row, column)
-        if all(np.hypot(figure.x - other.x, figure.y - other.y) > SAME_FIGURE * other.height for other in found):
+        if all(
+            np.hypot(figure.x - other.x, figure.y - other.y) > SAME_FIGURE * other.height
+            for other in found
+        ):
             found.append(figure)
     return found[:MAX_FIGURES]
 
@@ -76,34 +87,52 @@ def _sighting(near: Array, heats: Array, at_peak: Array, row: int, column: int) 
     is_there = min(1.0, float(heats.max()) / SURELY_THERE) ** 2
     probabilities *= is_there / probabilities.sum()
     probabilities[Figure.BLANK] += 1 - is_there
-    return FoundFigure(float(x), float(y), float(width), float(height), tuple(probabilities.tolist()))
+    return FoundFigure(
+        float(x), float(y), float(width), float(height), tuple(probabilities.tolist())
+    )
 
 
 def flat_part(image: Array, homography: Array, area: Box, scale: float, reach_px: int) -> Array:
     """An area of the plane that `homography` maps into the photo, evenly lit, at `scale` pixels a unit."""
     size = max(1, round(area.width * scale)), max(1, round(area.height * scale))
     middles = [(np.arange(side // 8 + 2) + 0.5) / (side // 8 + 2) for side in size]
-    mesh = np.stack(np.meshgrid(area.x + middles[0] * area.width, area.y + middles[1] * area.height), -1)
+    mesh = np.stack(
+        np.meshgrid(area.x + middles[0] * area.width, area.y + middles[1] * area.height), -1
+    )
     mesh_px = project(homography, mesh)
     step_px = float(percentile(np.hypot(*np.diff(mesh_px, axis=1).reshape(-1, 2).T), 50))
     # Shrunk first, or thin lines would alias.
     factor = min(1.0, 1.3 * (size[0] / len(middles[0])) / step_px)
-    return evenly_lit(resample(shrink(image, factor), (mesh_px + 0.5) * factor - 0.5, size), reach_px)
+    return evenly_lit(
+        resample(shrink(image, factor), (mesh_px + 0.5) * factor - 0.5, size), reach_px
+    )
 
 
 def figures_on(
-    image: Array, homography: Array, area: Box, scale: float, but: Box | None = None, closely: bool = False
+    image: Array,
+    homography: Array,
+    area: Box,
+    scale: float,
+    but: Box | None = None,
+    closely: bool = False,
 ) -> list[FoundFigure]:
     """In the plane's own units. What lies inside `but` is not looked at."""
     scale = min(scale, (MAX_PIXELS / (area.width * area.height)) ** 0.5)
     ink = ink_of_lit(flat_part(image, homography, area, scale, WRITING_REACH_PX))
     if but:
-        (left, top), _, (right, bottom), _ = np.maximum(0, (np.array(but.corners) - area[:2]) * scale).astype(int)
+        (left, top), _, (right, bottom), _ = np.maximum(
+            0, (np.array(but.corners) - area[:2]) * scale
+        ).astype(int)
         ink[top:bottom, left:right] = 0
     figures = _with_second_opinion(figures_in(ink), ink) if closely else figures_in(ink)
     return [
         FoundFigure(
-            (x + 0.5) / scale + area.x, (y + 0.5) / scale + area.y, width / scale, tall / scale, classes, embedding
+            (x + 0.5) / scale + area.x,
+            (y + 0.5) / scale + area.y,
+            width / scale,
+            tall / scale,
+            classes,
+            embedding,
         )
         for x, y, width, tall, classes, embedding in figures
     ]
@@ -114,11 +143,16 @@ def _with_second_opinion(figures: list[FoundFigure], ink: Array) -> list[FoundFi
     if not figures:
         return figures
     no_fields = np.zeros((0, FIGURE_PX, 2 * FIGURE_PX), np.uint8)
-    _, second = networks.see_numbers(no_fields, np.stack([_on_its_own(figure, ink) for figure in figures]))
+    _, second = networks.see_numbers(
+        no_fields, np.stack([_on_its_own(figure, ink) for figure in figures])
+    )
     weighed = []
     for figure, theirs, embedding in zip(figures, *second, strict=True):
         classes = np.array(figure.probabilities)
-        both = classes[DIGITS] ** OPINIONS[0] * (theirs[DIGITS] + SECOND_OPINION_FLOOR) ** OPINIONS[1] + TINY
+        both = (
+            classes[DIGITS] ** OPINIONS[0] * (theirs[DIGITS] + SECOND_OPINION_FLOOR) ** OPINIONS[1]
+            + TINY
+        )
         classes[DIGITS] = (both / both.sum() + ANY_DIGIT) * figure.digit
         is_comparable = figure.digit + classes[Figure.UNKNOWN] > 0.5 and embedding.any()
         kept = tuple(embedding.round(3).tolist()) if is_comparable else None
@@ -129,7 +163,9 @@ def _with_second_opinion(figures: list[FoundFigure], ink: Array) -> list[FoundFi
 def _on_its_own(figure: FoundFigure, ink: Array) -> Array:
     """(FIGURE_PX, FIGURE_PX) uint8, with its neighbours faded out."""
     steps = ((np.arange(FIGURE_PX) + 0.5) / FIGURE_PX - 0.5) * CROP_HEIGHTS * figure.height
-    xs, ys = np.meshgrid((figure.x + steps).astype(np.float32), (figure.y + steps).astype(np.float32))
+    xs, ys = np.meshgrid(
+        (figure.x + steps).astype(np.float32), (figure.y + steps).astype(np.float32)
+    )
     reaches = (figure.width / 2 + 0.13 * figure.height, 0.68 * figure.height)
     across, down = (np.clip((reach - abs(steps)) / 2 + 0.5, 0, 1) for reach in reaches)
     return np.asarray(cv2.remap(ink, xs, ys, cv2.INTER_LINEAR) * across * down[:, None], np.uint8)
@@ -141,7 +177,9 @@ def clear(figures: Sequence[FoundFigure]) -> list[FoundFigure]:
     middles = np.array([complex(figure.x, figure.y) for figure in there])
     distances = abs(middles - middles[:, None])
     return [
-        figure for figure, row in zip(there, distances, strict=True) if sum(row < COMPANY_WITHIN * figure.height) > 1
+        figure
+        for figure, row in zip(there, distances, strict=True)
+        if sum(row < COMPANY_WITHIN * figure.height) > 1
     ]
 
 
@@ -181,7 +219,9 @@ def read_closely(
     seen = clear(seen)
     if len(seen) < FEWEST_FIGURES:
         return []
-    return figures_on(image, homography, around(seen, 4), FIGURE_HEIGHT_PX / usual_height(seen), but, closely=True)
+    return figures_on(
+        image, homography, around(seen, 4), FIGURE_HEIGHT_PX / usual_height(seen), but, closely=True
+    )
 
 
 def sums_in(fields: Array) -> dict[int, list[FoundFigure]]:
@@ -190,7 +230,10 @@ def sums_in(fields: Array) -> dict[int, list[FoundFigure]]:
     stacked = fields.reshape(count * height, width)
     figures = sorted(figures_in(stacked), key=lambda figure: figure.x)
     figures = _with_second_opinion(figures, stacked) if any(map(_is_plus, figures)) else []
-    by_field = {index: [figure for figure in figures if figure.y // height == index] for index in range(count)}
+    by_field = {
+        index: [figure for figure in figures if figure.y // height == index]
+        for index in range(count)
+    }
     return {index: found for index, found in by_field.items() if any(map(_is_plus, found[1:-1]))}
 
 

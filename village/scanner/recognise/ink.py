@@ -28,10 +28,15 @@ LIGHT_LINES = 2
 def evenly_lit(image: Array, reach_px: int) -> Array:
     """The same colour image on white paper, in any light. A dark patch wider than `reach_px` is taken for a shadow."""
     height, width = image.shape[:2]
-    half = cv2.blur(cv2.resize(image, ((width + 1) // 2, (height + 1) // 2), interpolation=cv2.INTER_LINEAR), (3, 3))
+    half = cv2.blur(
+        cv2.resize(image, ((width + 1) // 2, (height + 1) // 2), interpolation=cv2.INTER_LINEAR),
+        (3, 3),
+    )
     side = reach_px // 2 | 1
     paper = cv2.morphologyEx(half, cv2.MORPH_CLOSE, np.ones((side, side), np.uint8))
-    return cv2.divide(image, cv2.resize(paper, (width, height), interpolation=cv2.INTER_LINEAR), scale=255)
+    return cv2.divide(
+        image, cv2.resize(paper, (width, height), interpolation=cv2.INTER_LINEAR), scale=255
+    )
 
 
 def ink_of(image: Array, reach_px: int) -> Array:
@@ -44,7 +49,9 @@ def ink_of_lit(ratio: Array) -> Array:
     blue, green, red = cv2.split(ratio)
     darkest = cv2.min(cv2.min(blue, green), red)
     ink = cv2.bitwise_not(
-        cv2.addWeighted(darkest, DARKEST_SHARE, cv2.cvtColor(ratio, cv2.COLOR_BGR2GRAY), 1 - DARKEST_SHARE, 0)
+        cv2.addWeighted(
+            darkest, DARKEST_SHARE, cv2.cvtColor(ratio, cv2.COLOR_BGR2GRAY), 1 - DARKEST_SHARE, 0
+        )
     )
     share = np.cumsum(np.bincount(ink[::3, ::3].ravel(), minlength=256)) / ink[::3, ::3].size
     floor, top = np.searchsorted(share, (BARE_SHARE, 0.995))
@@ -73,4 +80,7 @@ def is_dark_mode(image: Array) -> bool:
         return False
     grey = np.ascontiguousarray(image[::2, ::2, 1])
     detail = grey.astype(np.int16) - cv2.medianBlur(grey, 5)
-    return bool((detail > LINE_STEP).sum() > max(MIN_LINE_SHARE * grey.size, LIGHT_LINES * (detail < -LINE_STEP).sum()))
+    return bool(
+        (detail > LINE_STEP).sum()
+        > max(MIN_LINE_SHARE * grey.size, LIGHT_LINES * (detail < -LINE_STEP).sum())
+    )

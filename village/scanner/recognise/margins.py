@@ -43,7 +43,9 @@ def with_lists(image: Array, ways: list[WayUp], board: Box, observer: Observer) 
         facing.setdefault((way.warp.is_mirrored, is_turned), []).append(way)
     for first, *shifted in facing.values():
         homography = first.warp.homography
-        seen = free_writing.figures_on(image, homography, page_in(image, homography), SEARCH_PX_PER_MM, but=board)
+        seen = free_writing.figures_on(
+            image, homography, page_in(image, homography), SEARCH_PX_PER_MM, but=board
+        )
         if free_writing.clear(seen) and not free_writing.are_upright(seen):
             continue
         seen = _without_labels(free_writing.as_upright(seen))
@@ -51,15 +53,24 @@ def with_lists(image: Array, ways: list[WayUp], board: Box, observer: Observer) 
             free_writing.as_upright(free_writing.read_closely(image, homography, seen, but=board))
         )
         if figures:
-            observer.picture(ScanStage.WRITING, lambda: with_figures(*_shown(image, homography, figures), figures))  # noqa: B023
+            observer.picture(
+                ScanStage.WRITING,
+                lambda: with_figures(*_shown(image, homography, figures), figures),
+            )  # noqa: B023
         pairings = dice_and_scores(figures)
         if not any(listed.words for listed in pairings):
             break
-        picture, area = _shown(image, homography, [figure for listed in pairings for figure in listed.taken], board)
-        offered = [WayUp(_placed(first.view, listed, area), first.warp, picture) for listed in pairings]
+        picture, area = _shown(
+            image, homography, [figure for listed in pairings for figure in listed.taken], board
+        )
+        offered = [
+            WayUp(_placed(first.view, listed, area), first.warp, picture) for listed in pairings
+        ]
         offered += [way._replace(view=_with_figures(way.view, pairings[0])) for way in shifted]
         least = min(way.view.cost for way in offered)
-        offered = [way._replace(view=replace(way.view, cost=way.view.cost - least)) for way in offered]
+        offered = [
+            way._replace(view=replace(way.view, cost=way.view.cost - least)) for way in offered
+        ]
         return sorted(offered, key=lambda way: way.view.cost)
     return ways
 
@@ -72,7 +83,10 @@ def _downward(warp: Warp) -> Array:
 def page_in(image: Array, homography: Array) -> Box:
     """The part of `PAGE` that the photo shows."""
     points = np.stack(
-        np.meshgrid(*(start + np.linspace(0, side, 60) for start, side in np.reshape(PAGE, (2, 2)).T)), -1
+        np.meshgrid(
+            *(start + np.linspace(0, side, 60) for start, side in np.reshape(PAGE, (2, 2)).T)
+        ),
+        -1,
     )
     points_px = project(homography, points.reshape(-1, 2))
     is_shown = ((points_px >= 0) & (points_px < image.shape[1::-1])).all(1)
@@ -91,7 +105,11 @@ def _without_labels(figures: list[FoundFigure]) -> list[FoundFigure]:
             sides.setdefault((True, row < 0), []).append(figure)
         elif 0 <= row < len(Row) and beyond_x < LABEL_REACH_MM:
             sides.setdefault((False, column < 0), []).append(figure)
-    labels = {label for (of_columns, _), found in sides.items() for label in _labels_among(found, of_columns)}
+    labels = {
+        label
+        for (of_columns, _), found in sides.items()
+        for label in _labels_among(found, of_columns)
+    }
     return [figure for figure in figures if figure not in labels]
 
 
@@ -102,30 +120,46 @@ def _cell_beside(figure: FoundFigure) -> tuple[int, int]:
 
 def _labels_among(figures: list[FoundFigure], of_columns: bool) -> list[FoundFigure]:
     """Of those on one side of the grid: the line of them that shows its labels, and little else."""
-    fitting = [figure for figure in figures if figure.digit > 0.3 and _may_be_label(figure, of_columns)]
+    fitting = [
+        figure for figure in figures if figure.digit > 0.3 and _may_be_label(figure, of_columns)
+    ]
     if not fitting:
         return []
     axis, reach = (1, 0.8) if of_columns else (0, 2.2)
     middle = percentile([figure[:2][axis] for figure in fitting], 50)
     in_line = [
-        figure for figure in figures if abs(figure[:2][axis] - middle) < reach * free_writing.usual_height(fitting)
+        figure
+        for figure in figures
+        if abs(figure[:2][axis] - middle) < reach * free_writing.usual_height(fitting)
     ]
     fit = sum(figure in fitting for figure in in_line)
     others = sum(figure.digit for figure in in_line if figure not in fitting)
-    is_known = fit >= (COLUMN_LABELS_KNOWN_BY if of_columns else ROW_LABELS_KNOWN_BY) and others < fit / 2
+    is_known = (
+        fit >= (COLUMN_LABELS_KNOWN_BY if of_columns else ROW_LABELS_KNOWN_BY) and others < fit / 2
+    )
     return in_line if is_known else []
 
 
 def _may_be_label(figure: FoundFigure, of_columns: bool) -> bool:
     column, row = _cell_beside(figure)
-    digits = {int(digit) for number in ([column + 1] if of_columns else ROW_SUMS[Row(row)]) for digit in str(number)}
+    digits = {
+        int(digit)
+        for number in ([column + 1] if of_columns else ROW_SUMS[Row(row)])
+        for digit in str(number)
+    }
     # A die that is printed across the grid's edge is misread, but it is still right by the grid.
-    is_at_the_edge = of_columns and abs(figure.y - GRID.centre[1]) < GRID.height / 2 + PRINTED_DIE_MM
+    is_at_the_edge = (
+        of_columns and abs(figure.y - GRID.centre[1]) < GRID.height / 2 + PRINTED_DIE_MM
+    )
     is_centred = not of_columns or abs(figure.x - CELL_BOXES[column].centre[0]) < CELL_WIDTH / 4
-    return is_centred and (is_at_the_edge or sum(figure.probabilities[digit] for digit in digits) > 0.2)
+    return is_centred and (
+        is_at_the_edge or sum(figure.probabilities[digit] for digit in digits) > 0.2
+    )
 
 
-def _shown(image: Array, homography: Array, figures: Sequence[FoundFigure], board: Box = GRID) -> tuple[Array, Box]:
+def _shown(
+    image: Array, homography: Array, figures: Sequence[FoundFigure], board: Box = GRID
+) -> tuple[Array, Box]:
     """A picture of the board and the figures, no larger than a flattened sheet; and the area that it shows."""
     corners = np.array([*board.inset(-4).corners, *free_writing.around(figures, 1.6).corners])
     low, high = corners.min(0).round(), corners.max(0).round()
@@ -139,5 +173,9 @@ def _with_figures(view: View, listed: Listed) -> View:
 
 
 def _placed(view: View, listed: Listed, area: Box) -> View:
-    places = {mark: Edges(*(round(edge, 1) for edge in word.edges)) for mark, word in listed.words.items()}
-    return replace(_with_figures(view, listed), places=places, area=Edges(*area.corners[0], *area.corners[2]))
+    places = {
+        mark: Edges(*(round(edge, 1) for edge in word.edges)) for mark, word in listed.words.items()
+    }
+    return replace(
+        _with_figures(view, listed), places=places, area=Edges(*area.corners[0], *area.corners[2])
+    )

@@ -114,7 +114,9 @@ def see_cells(inks: Array) -> Cells:
     averaged = _with_shifts_averaged("cells", inks, outputs, softmax(outputs[:, :shapes]).max(1))
     maps = np.exp(outputs[:, shapes + CELL_EMBEDDING :].reshape(-1, 2, MAP_SIDE, MAP_SIDE))
     probabilities = softmax(averaged[:, :shapes] / SHAPE_TEMPERATURE)
-    return Cells(probabilities, _unit(averaged[:, shapes : shapes + CELL_EMBEDDING]), maps[:, 0], maps[:, 1])
+    return Cells(
+        probabilities, _unit(averaged[:, shapes : shapes + CELL_EMBEDDING]), maps[:, 0], maps[:, 1]
+    )
 
 
 class FigurePredictions(NamedTuple):
@@ -129,7 +131,11 @@ def see_numbers(fields: Array, turn_numbers: Array) -> tuple[FigurePredictions, 
     """For (n, 40, 80) fields, the (n, 3) hundreds, tens and units; and for (m, 40, 40) crops, the (m,) figures."""
     even = np.concatenate([turn_numbers, turn_numbers[: len(turn_numbers) % 2]])
     inks = np.concatenate([fields, np.dstack([even[::2], even[1::2]])])
-    outputs = run("numbers", inks, TILE_PX) if len(inks) else np.zeros((0, 5, FIGURE_CLASSES + FIGURE_EMBEDDING))
+    outputs = (
+        run("numbers", inks, TILE_PX)
+        if len(inks)
+        else np.zeros((0, 5, FIGURE_CLASSES + FIGURE_EMBEDDING))
+    )
     sureness = softmax(outputs[..., :FIGURE_CLASSES]).max(2)
     used = np.concatenate([sureness[: len(fields), :3].min(1), sureness[len(fields) :, 3:].min(1)])
     outputs = _with_shifts_averaged("numbers", inks, outputs, used)
@@ -145,5 +151,6 @@ def _figures(outputs: Array) -> FigurePredictions:
     # It knows no sums, and their signs have the places of its first pips.
     probabilities[..., FIRST_PIPS:] = 0
     return FigurePredictions(
-        probabilities[..., :FIGURE_VALUES], _unit(outputs[..., FIGURE_CLASSES:]) * written[..., None]
+        probabilities[..., :FIGURE_VALUES],
+        _unit(outputs[..., FIGURE_CLASSES:]) * written[..., None],
     )

@@ -20,7 +20,14 @@ from village.scanner.recognise import networks
 # In a cell's crop: what is clear of its lines, and the corner in which our sheet prints its points.
 INSIDE, OUR_POINTS = np.s_[:, 10:54, 10:57], np.s_[:25, 45:]
 # The bands from each of its lines to 3 mm inside, their common length, and the gap that an outline may have in one.
-TOP, BOTTOM, LEFT, RIGHT, ALONG, GAP_PIXELS = np.s_[4:14], np.s_[50:60], np.s_[4:14], np.s_[53:63], np.s_[14:50], 7
+TOP, BOTTOM, LEFT, RIGHT, ALONG, GAP_PIXELS = (
+    np.s_[4:14],
+    np.s_[50:60],
+    np.s_[4:14],
+    np.s_[53:63],
+    np.s_[14:50],
+    7,
+)
 # Ink that all but this many cells have at one place is print.
 PRINT_EXCEPTIONS = 5
 # A mark's strength is that of its darkest pixels, this many: some 8 mm of a fine line.
@@ -62,7 +69,9 @@ def strength_of(patches: Array, pixels: int = DARKEST_PIXELS) -> Array:
 def _ink_beyond(cell_crops: Array, printed: Array) -> Ink:
     added = np.maximum(cell_crops.astype(np.int16) - printed, 0)[INSIDE]
     strength = strength_of(added)
-    return Ink((added > np.maximum(GRAIN, STROKE_SHARE * strength)[:, None, None]).sum((1, 2)), strength)
+    return Ink(
+        (added > np.maximum(GRAIN, STROKE_SHARE * strength)[:, None, None]).sum((1, 2)), strength
+    )
 
 
 class CellInk:
@@ -100,7 +109,9 @@ def _ink_along_lines(cell_crops: Array, lines: Array) -> Array:
 def features(shape_probabilities: Array, embeddings: Array, ink: CellInk) -> Array:
     """(cells, features): each cell's own, and how they differ from the mean of each kind of other cell."""
     blank = shape_probabilities[:, Shape.BLANK]
-    log_odds = np.clip(np.log((1 - blank + 1e-9) / (blank + 1e-9)), -MAX_CELL_LOG_ODDS, MAX_CELL_LOG_ODDS)
+    log_odds = np.clip(
+        np.log((1 - blank + 1e-9) / (blank + 1e-9)), -MAX_CELL_LOG_ODDS, MAX_CELL_LOG_ODDS
+    )
     drawn = 1 / (1 + np.exp(-log_odds))
     inks = ink.beyond_lines, ink.beyond_points
     # The constants keep each measure near the range from -1 to 1.
@@ -125,7 +136,10 @@ def features(shape_probabilities: Array, embeddings: Array, ink: CellInk) -> Arr
     # A board with points has ink in every cell that scores. One clean cell among them shows that it has none.
     for peers in (_POINTS > 0, _POINTS == 0, same_points):
         among = np.broadcast_to(peers, likeness.shape)
-        parts += [np.where(among, measure, np.inf).min(1, keepdims=True) for measure in (amounts[0], strengths[0])]
+        parts += [
+            np.where(among, measure, np.inf).min(1, keepdims=True)
+            for measure in (amounts[0], strengths[0])
+        ]
     parts.append(np.tile([drawn.mean(), ink.is_our_layout], (len(CELLS), 1)))
     return np.hstack(parts).astype(np.float32)
 
@@ -147,11 +161,15 @@ def judged_by_sheet(cells: networks.Cells, ink: CellInk) -> Array:
     return np.asarray(probabilities)
 
 
-def ghost_probabilities(figure_strengths: Array, field_strengths: Array, drawing_strength: float) -> Array:
+def ghost_probabilities(
+    figure_strengths: Array, field_strengths: Array, drawing_strength: float
+) -> Array:
     """For each figure, the probability that it is only what is left of one that was wiped off or rubbed out.
 
     Turn numbers do not show how dark the player writes, since drawings cross them. The fields below the village do.
     """
     strongest_fields = np.sort(field_strengths)[-OWN_FIGURE_RANK:]
-    own = max(strongest_fields[0] if len(strongest_fields) else 0, DRAWINGS_SHARE * drawing_strength, 1)
+    own = max(
+        strongest_fields[0] if len(strongest_fields) else 0, DRAWINGS_SHARE * drawing_strength, 1
+    )
     return np.asarray(1 / (1 + np.exp((figure_strengths / own - GHOST_SHARE) / GHOST_STEP)))

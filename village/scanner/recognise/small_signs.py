@@ -41,7 +41,9 @@ def see_as_on_our_sheet(cell_crops: Array) -> networks.Cells:
     marks = np.zeros_like(cell_crops)
     marks[INSIDE] = cell_crops[INSIDE]
     cells = networks.see_cells(np.maximum(np.roll(marks, -SHIFT_PX, axis=2), _our_empty_cells()))
-    probabilities, heights = (np.roll(layer, 1, axis=2) for layer in (cells.number_odds, cells.number_heights))
+    probabilities, heights = (
+        np.roll(layer, 1, axis=2) for layer in (cells.number_odds, cells.number_heights)
+    )
     return cells._replace(number_odds=probabilities, number_heights=heights)
 
 

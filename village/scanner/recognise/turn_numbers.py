@@ -44,7 +44,11 @@ def spots_of(cells: Cells, is_our_layout: bool) -> list[Spot]:
         if not is_our_layout:
             spots += [first, second]
         elif first.odds > WORTH_READING:
-            spots += [first, second] if second.odds > max(WORTH_READING, WORTH_SECOND * first.odds) else [first]
+            spots += (
+                [first, second]
+                if second.odds > max(WORTH_READING, WORTH_SECOND * first.odds)
+                else [first]
+            )
     return spots
 
 
@@ -52,7 +56,9 @@ def _take_peaks(maps: Array, heights: Array) -> list[Spot]:
     """The likeliest place on each cell's map of odds, which is then cleared around it."""
     rows, columns = np.divmod(maps.reshape(len(maps), -1).argmax(1), MAP_SIDE)
     steps, side_mm = np.arange(MAP_SIDE), crops.CELL_WINDOWS[0].width
-    is_near = (abs(steps - rows[:, None]) <= 1)[:, :, None] & (abs(steps - columns[:, None]) <= 1)[:, None, :]
+    is_near = (abs(steps - rows[:, None]) <= 1)[:, :, None] & (abs(steps - columns[:, None]) <= 1)[
+        :, None, :
+    ]
     totals = (maps * is_near).sum((1, 2)) + 1e-30
     shares, middles = maps * is_near / totals[:, None, None], (steps + 0.5) * side_mm / MAP_SIDE
     places_mm = np.column_stack([shares.sum(1) @ middles, shares.sum(2) @ middles])
@@ -63,7 +69,10 @@ def _take_peaks(maps: Array, heights: Array) -> list[Spot]:
 
 def spot_crops(ink: Array, spots: list[Spot]) -> Array:
     """(spots, FIGURE_PX, FIGURE_PX) uint8."""
-    cut = [crops.turn_crop(ink, spot.at_mm + crops.CELL_WINDOWS[spot.cell][:2], spot.height_mm) for spot in spots]
+    cut = [
+        crops.turn_crop(ink, spot.at_mm + crops.CELL_WINDOWS[spot.cell][:2], spot.height_mm)
+        for spot in spots
+    ]
     return np.array(cut, np.uint8).reshape(-1, crops.FIGURE_PX, crops.FIGURE_PX)
 
 
@@ -77,11 +86,15 @@ def turn_numbers(spots: list[Spot], figures: FigurePredictions) -> FigurePredict
     odds_against_blank = np.zeros((len(CELLS), FIGURE_VALUES))
     embeddings = np.zeros((len(CELLS), figures.embeddings.shape[1]))
     for index in np.argsort(weights):
-        odds_against_blank[spots[index].cell] += weights[index] * written[index] / written[index].sum()
+        odds_against_blank[spots[index].cell] += (
+            weights[index] * written[index] / written[index].sum()
+        )
         embeddings[spots[index].cell] = figures.embeddings[index] * (weights[index] > 1)
     odds_against_blank[:, : len(DIGITS)] += ANY_DIGIT * odds_against_blank.sum(1, keepdims=True)
     odds_against_blank[:, Figure.BLANK] = 1
-    return FigurePredictions(odds_against_blank / odds_against_blank.sum(1, keepdims=True), embeddings)
+    return FigurePredictions(
+        odds_against_blank / odds_against_blank.sum(1, keepdims=True), embeddings
+    )
 
 
 def _are_points(spots: list[Spot], figures: FigurePredictions) -> Array:

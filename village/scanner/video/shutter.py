@@ -110,12 +110,16 @@ class Shutter:
         """The sheet is followed from where it was found, unless finding it again shows more of its lines."""
         followed = self._found.followed_into(frame) if self._found else None
         # A grid without markers is slow to find, so it is not sought in two frames running while it can be followed.
-        if followed and (not followed.hidden_lines or (self._has_just_searched and not followed.has_markers)):
+        if followed and (
+            not followed.hidden_lines or (self._has_just_searched and not followed.has_markers)
+        ):
             self._has_just_searched = False
             return followed
         self._has_just_searched = True
         sizes = tracking.GRID_SEARCH_PX
-        found = tracking.by_markers(frame) or tracking.by_grid(frame, sizes[self._misses % len(sizes)])
+        found = tracking.by_markers(frame) or tracking.by_grid(
+            frame, sizes[self._misses % len(sizes)]
+        )
         self._misses += not found
         if followed and not (found and 2 * found.hidden_lines < followed.hidden_lines):
             return followed
@@ -139,7 +143,9 @@ class Shutter:
         """Some boards have gaps in their lines. The frame that was last kept of this board shows how many."""
         if not self._kept or (not seen.has_markers and _is_another_village(seen, self._kept)):
             return seen.hidden_lines > 0 and not self._has_waited
-        return seen.hidden_lines > 1.5 * self._kept.hidden_lines + FEW_HIDDEN_LINES * self._has_waited
+        return (
+            seen.hidden_lines > 1.5 * self._kept.hidden_lines + FEW_HIDDEN_LINES * self._has_waited
+        )
 
 
 def _is_another_village(seen: Glimpse, kept: Glimpse) -> bool:
@@ -150,4 +156,6 @@ def _is_another_village(seen: Glimpse, kept: Glimpse) -> bool:
 def _is_steady(seen: Glimpse, before: Glimpse) -> bool:
     """Neither the camera has moved, nor anything on the sheet."""
     distances_px = np.linalg.norm(seen.outline_px[:, None] - before.outline_px, axis=2).min(1)
-    return bool(distances_px.max() < STEADY_SHARE * max(seen.frame.shape)) and not seen.cells_unlike(before)
+    return bool(
+        distances_px.max() < STEADY_SHARE * max(seen.frame.shape)
+    ) and not seen.cells_unlike(before)

@@ -68,7 +68,9 @@ class Glimpse:
         """The grid and a border, in colour."""
         size = [cells * CELL_PX + 2 * STRAY_PX for cells in (self.columns, self.rows)]
         across, down = ((np.arange(4, side, 8) - STRAY_PX) / CELL_PX for side in size)
-        mesh_mm = np.stack(np.meshgrid(GRID.x + CELL_WIDTH * across, GRID.y + CELL_HEIGHT * down), -1)
+        mesh_mm = np.stack(
+            np.meshgrid(GRID.x + CELL_WIDTH * across, GRID.y + CELL_HEIGHT * down), -1
+        )
         return resample(self.frame, self.warp(mesh_mm), (size[0], size[1]))
 
     @cached_property
@@ -83,7 +85,9 @@ class Glimpse:
     @cached_property
     def sharpness(self) -> float:
         """The share of the grid's edges that a slight blur takes away: near 0 if they are blurred already."""
-        corners_px = project(self.warp.homography, np.array(_grid_box(self.columns, self.rows).corners))
+        corners_px = project(
+            self.warp.homography, np.array(_grid_box(self.columns, self.rows).corners)
+        )
         left, top = np.maximum(corners_px.min(0), 0).astype(int)
         right, bottom = np.maximum(corners_px.max(0), (left + 4, top + 4)).astype(int)
         grey = np.pad(self.frame[top:bottom, left:right, 1], 2, "edge").astype(np.float32)
@@ -102,7 +106,9 @@ class Glimpse:
         both_ways = (inside[CELL_PX::CELL_PX], inside.T[CELL_PX::CELL_PX])
         sides = [percentile(lines.reshape(-1, CELL_PX), 25, axis=1) for lines in both_ways]
         crossings = inside[CELL_PX::CELL_PX, CELL_PX::CELL_PX].ravel()
-        has_sides = percentile(np.concatenate(sides), 50) > UNPRINTED_LINE * percentile(crossings, 50)
+        has_sides = percentile(np.concatenate(sides), 50) > UNPRINTED_LINE * percentile(
+            crossings, 50
+        )
         return sum(map(_count_hidden, sides)) if has_sides else _count_hidden(crossings)
 
     def followed_into(self, frame: Array) -> Glimpse | None:
@@ -112,8 +118,12 @@ class Glimpse:
         """
         if frame.shape != self.frame.shape:
             return None
-        nodes = np.stack(np.meshgrid(range(self.columns + 1), range(self.rows + 1)), -1).reshape(-1, 1, 2)
-        nodes_px = self.warp((GRID.x, GRID.y) + nodes * (CELL_WIDTH, CELL_HEIGHT)).astype(np.float32)
+        nodes = np.stack(np.meshgrid(range(self.columns + 1), range(self.rows + 1)), -1).reshape(
+            -1, 1, 2
+        )
+        nodes_px = self.warp((GRID.x, GRID.y) + nodes * (CELL_WIDTH, CELL_HEIGHT)).astype(
+            np.float32
+        )
         before, now = (cv2.cvtColor(image, cv2.COLOR_BGR2GRAY) for image in (self.frame, frame))
         moved_px, _, _ = cv2.calcOpticalFlowPyrLK(
             before, now, nodes_px, nodes_px.copy(), winSize=FLOW_WINDOW, maxLevel=2
@@ -123,25 +133,35 @@ class Glimpse:
             motion = cv2.findHomography(nodes_px[agreeing], moved_px[agreeing])[0]
             if motion is None:
                 return None
-            agreeing = np.flatnonzero(np.linalg.norm(project(motion, nodes_px) - moved_px, axis=2) < tolerance_px)
+            agreeing = np.flatnonzero(
+                np.linalg.norm(project(motion, nodes_px) - moved_px, axis=2) < tolerance_px
+            )
             if len(agreeing) < FLOW_AGREEMENT * len(nodes):
                 return None
         # A grid that has moved by a whole cell would look the same.
         if np.abs(moved_px - nodes_px)[agreeing].max() > self.warp.px_per_mm * CELL_HEIGHT / 2:
             return None
-        return replace(self, frame=frame, warp=replace(self.warp, homography=motion @ self.warp.homography))
+        return replace(
+            self, frame=frame, warp=replace(self.warp, homography=motion @ self.warp.homography)
+        )
 
     def cells_unlike(self, other: Glimpse) -> int:
         """How many cells have ink that the other view lacks, or lack ink that it has."""
         if self.ink.shape != other.ink.shape:
             return self.columns * self.rows
         # A grid without markers may be found either way up.
-        ways_up = [other.ink] if self.has_markers else [other.ink, np.ascontiguousarray(other.ink[::-1, ::-1])]
+        ways_up = (
+            [other.ink]
+            if self.has_markers
+            else [other.ink, np.ascontiguousarray(other.ink[::-1, ::-1])]
+        )
         return min(self._cells_unlike(ink) for ink in ways_up)
 
     def _cells_unlike(self, other_ink: Array) -> int:
         differs = _is_new(self.ink, other_ink) | _is_new(other_ink, self.ink)
-        cells = differs[STRAY_PX:-STRAY_PX, STRAY_PX:-STRAY_PX].reshape(self.rows, CELL_PX, self.columns, CELL_PX)
+        cells = differs[STRAY_PX:-STRAY_PX, STRAY_PX:-STRAY_PX].reshape(
+            self.rows, CELL_PX, self.columns, CELL_PX
+        )
         clear_of_lines = cells[:, STRAY_PX:-STRAY_PX, :, STRAY_PX:-STRAY_PX]
         return int((clear_of_lines.sum((1, 3)) >= CHANGED_PIXELS).sum())
 
@@ -173,7 +193,14 @@ def by_markers(frame: Array) -> Glimpse | None:
     if not sheets:
         return None
     markers = max(sheets, key=len)
-    return Glimpse(frame, Warp.fit(*points_of(markers)), COLUMNS, ROWS, SHEET, len(markers) >= OUTLINING_MARKERS)
+    return Glimpse(
+        frame,
+        Warp.fit(*points_of(markers)),
+        COLUMNS,
+        ROWS,
+        SHEET,
+        len(markers) >= OUTLINING_MARKERS,
+    )
 
 
 def by_grid(frame: Array, long_side_px: int) -> Glimpse | None:
@@ -185,7 +212,10 @@ def by_grid(frame: Array, long_side_px: int) -> Glimpse | None:
     if whole.hidden_lines < ROWS - 1:
         return whole
     # The board's border may have passed for an inner line, which adds a row or a column of cells with no sides.
-    parts = (_through_crossings(frame, places[kept], points_px[kept]) for kept in _without_an_outer_line(places))
+    parts = (
+        _through_crossings(frame, places[kept], points_px[kept])
+        for kept in _without_an_outer_line(places)
+    )
     return next((part for part in parts if not part.hidden_lines), whole)
 
 

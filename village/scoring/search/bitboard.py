@@ -14,7 +14,11 @@ _ONE_PROJECT = (1 << len(CELLS)) - 1
 ANY_PROJECT = tuple(sum(1 << cell + shift for shift in SHIFTS.values()) for cell in CELLS)
 
 _WITH_CORNERS = tuple(
-    tuple(other for other in CELLS if abs(other // COLUMNS - row) <= 1 and abs(other % COLUMNS - column) <= 1)
+    tuple(
+        other
+        for other in CELLS
+        if abs(other // COLUMNS - row) <= 1 and abs(other % COLUMNS - column) <= 1
+    )
     for row in Row
     for column in range(COLUMNS)
 )
@@ -36,7 +40,11 @@ def _project_scores(cells: int, counting: Counting | None) -> tuple[int, ...]:
                 if cells >> other & 1:
                     cells ^= 1 << other
                     group.append(other)
-        points = len(group) if counting is Counting.ONE_POINT_EACH else sum(POINTS[cell] for cell in group)
+        points = (
+            len(group)
+            if counting is Counting.ONE_POINT_EACH
+            else sum(POINTS[cell] for cell in group)
+        )
         for row in _rows_scored_in(group, counting):
             scores[row] += points
     return tuple(scores)

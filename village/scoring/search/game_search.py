@@ -45,7 +45,9 @@ def last_turns(evidence: Evidence) -> list[int]:
     """The turn that the game reached, by its number of drawings; then the next, in case some were forgotten."""
     # For each drawing, the cost of its being from each turn. Earlier photos put every empty cell in a later one.
     drawn = [evidence.turns[cell] for cell in CELLS if evidence.likeliest(cell) is not None]
-    reached = next((turn for turn in TURNS if evidence.rules.drawings_after[turn] >= len(drawn)), LAST_TURN)
+    reached = next(
+        (turn for turn in TURNS if evidence.rules.drawings_after[turn] >= len(drawn)), LAST_TURN
+    )
     if reached == LAST_TURN:
         return [reached]
     if sum(costs[reached + 1] < costs[reached] - ABOUT_AS_LIKELY for costs in drawn) > 1:
@@ -67,7 +69,9 @@ def gives_its_dice_back(evidence: Evidence) -> bool:
     Without them, the drawings that the known dice leave over say it, and the written scores check it.
     """
     few_unknown = sum(not roll for roll in evidence.rolls[1:]) <= MAX_UNKNOWN_ROLLS
-    return last_turns(evidence) == [LAST_TURN] and (is_numbered(evidence) or (few_unknown and all(evidence.scores[1:])))
+    return last_turns(evidence) == [LAST_TURN] and (
+        is_numbered(evidence) or (few_unknown and all(evidence.scores[1:]))
+    )
 
 
 def worth_searching(evidence: Evidence) -> bool:
@@ -90,11 +94,18 @@ class GameSearch(NamedTuple):
 @lru_cache(maxsize=1)
 def search_game(game: Game, max_work: int) -> GameSearch:
     """The last one is kept, since an open total is estimated from the graph that it was just scored on."""
-    evidence, budget, for_variants = Evidence.of(game), Budget(max_work), Budget(max_work * VARIANTS_SHARE)
+    evidence, budget, for_variants = (
+        Evidence.of(game),
+        Budget(max_work),
+        Budget(max_work * VARIANTS_SHARE),
+    )
     plans = cheapest_plans(evidence, budget)
     evidence, plans = _built_otherwise(evidence, plans, for_variants) or (evidence, plans)
     orders = cheapest_orders(evidence, plans, budget)
-    evidence, orders = _counted_otherwise(evidence, plans, orders, for_variants) or (evidence, orders)
+    evidence, orders = _counted_otherwise(evidence, plans, orders, for_variants) or (
+        evidence,
+        orders,
+    )
     return GameSearch(evidence, plans, orders, budget.spent + for_variants.spent)
 
 
@@ -103,11 +114,15 @@ def _slips_it_may_leave(slips: int, one_is_telling: bool) -> range:
     return range(min((slips - 1) // 2, slips - (1 if one_is_telling else 2), MAX_SLIPS_LEFT) + 1)
 
 
-def _built_otherwise(evidence: Evidence, by_rulebook: Plans, budget: Budget) -> tuple[Evidence, Plans] | None:
+def _built_otherwise(
+    evidence: Evidence, by_rulebook: Plans, budget: Budget
+) -> tuple[Evidence, Plans] | None:
     """The way of building that leaves the fewest rule breaks, if one explains enough of those that are proved."""
     breaks = by_rulebook.fewest_breaks
     for left, building in product(_slips_it_may_leave(breaks, one_is_telling=True), Building):
-        if left not in _slips_it_may_leave(breaks, building is Building.WRAPS and is_numbered(evidence)):
+        if left not in _slips_it_may_leave(
+            breaks, building is Building.WRAPS and is_numbered(evidence)
+        ):
             continue
         variant = replace(evidence, rules=Rules(building))
         last_turn = last_turns(variant)[0]
@@ -133,7 +148,9 @@ def _counted_otherwise(
     if may_leave and not numbered:
         return _plainly_counted_otherwise(evidence, plans, by_rulebook, budget)
     for left, counting in product(may_leave, Counting):
-        orders = orders_with_miscounts(left, evidence.counted_by(counting), plans, budget.part(1 / 2))
+        orders = orders_with_miscounts(
+            left, evidence.counted_by(counting), plans, budget.part(1 / 2)
+        )
         if orders.cost < inf:
             return evidence.counted_by(counting), _with_fewest_miscounts(orders)
     return None
@@ -143,20 +160,31 @@ def _plainly_counted_otherwise(
     evidence: Evidence, plans: Plans, by_rulebook: Orders, budget: Budget
 ) -> tuple[Evidence, Orders] | None:
     """Without turn numbers, many orders fit by chance. So a way of counting must give every score, and be likely."""
-    fitting = [other for other in other_ways_of_counting(evidence, plans, budget) if other.orders.cost < inf]
+    fitting = [
+        other
+        for other in other_ways_of_counting(evidence, plans, budget)
+        if other.orders.cost < inf
+    ]
     if not fitting:
         return None
-    likeliest = max(weigh([Explanation(None, by_rulebook), *fitting]), key=lambda explanation: explanation.chance)
+    likeliest = max(
+        weigh([Explanation(None, by_rulebook), *fitting]),
+        key=lambda explanation: explanation.chance,
+    )
     if likeliest.counting is None or likeliest.chance < SURE_OF_A_MISUNDERSTANDING:
         return None
     return evidence.counted_by(likeliest.counting), likeliest.orders
 
 
-def other_ways_of_counting(evidence: Evidence, plans: Plans, budget: Budget) -> Iterator[Explanation]:
+def other_ways_of_counting(
+    evidence: Evidence, plans: Plans, budget: Budget
+) -> Iterator[Explanation]:
     """Search each misunderstanding, but for the one in `evidence`, for the orders that give every written score."""
     for counting in countings_that_may_fit(plans, evidence.scores):
         if counting is not evidence.rules.counting:
-            orders = orders_with_miscounts(0, evidence.counted_by(counting), plans, budget.part(1 / 2))
+            orders = orders_with_miscounts(
+                0, evidence.counted_by(counting), plans, budget.part(1 / 2)
+            )
             yield Explanation(counting, orders.within(TIE_BREAK))
 
 
@@ -173,11 +201,15 @@ def cheapest_plans(evidence: Evidence, budget: Budget) -> Plans:
     for last_turn in others if plans.cost >= BREAK else ():
         if least_cost(evidence, last_turn) < plans.cost + TIE_BREAK:
             longer = _deepen(evidence, last_turn, budget)
-            cheaper, dearer = (longer, plans) if longer.cost < plans.cost + TIE_BREAK else (plans, longer)
+            cheaper, dearer = (
+                (longer, plans) if longer.cost < plans.cost + TIE_BREAK else (plans, longer)
+            )
             # The dearer plans may only seem so because their search ran out.
             is_proved = dearer.fewest_breaks >= cheaper.cost // BREAK
             fewest_breaks = min(plans.fewest_breaks, longer.fewest_breaks)
-            plans = replace(cheaper, width=cheaper.width if is_proved else 0.0, fewest_breaks=fewest_breaks)
+            plans = replace(
+                cheaper, width=cheaper.width if is_proved else 0.0, fewest_breaks=fewest_breaks
+            )
     return plans
 
 
@@ -185,7 +217,9 @@ def _deepen(evidence: Evidence, last_turn: int, budget: Budget) -> Plans:
     """Iterative deepening: one more rule break is allowed each time, from the fewest that there can be."""
     fewest = int(least_cost(evidence, last_turn) // BREAK)
     for breaks in range(fewest, MANY_BREAKS + 1):
-        plans = find_plans(evidence, last_turn, Limits(breaks * BREAK + TIE_BREAK), budget.part(1 / 2))
+        plans = find_plans(
+            evidence, last_turn, Limits(breaks * BREAK + TIE_BREAK), budget.part(1 / 2)
+        )
         if plans.cost < inf:
             # An earlier search that ran out may have missed a plan with fewer breaks, which this one has found.
             found = int(plans.cost // BREAK)
@@ -198,7 +232,9 @@ def _deepen(evidence: Evidence, last_turn: int, budget: Budget) -> Plans:
     if is_numbered(evidence) and rough.cost // BREAK <= MANY_BREAKS + 1:
         plans = find_plans(evidence, last_turn, Limits(rough.cost + TIE_BREAK), budget)
         if plans.cost < inf and plans.width == inf:
-            return replace(plans, fewest_breaks=int(plans.cost // BREAK)).pruned(plans.cost + TIE_BREAK)
+            return replace(plans, fewest_breaks=int(plans.cost // BREAK)).pruned(
+                plans.cost + TIE_BREAK
+            )
     return replace(rough, width=0.0, fewest_breaks=fewest).pruned(rough.cost + TIE_BREAK)
 
 
@@ -207,7 +243,10 @@ def surely_breaks_more(evidence: Evidence, rule_breaks: int, budget: Budget) -> 
     max_cost = rule_breaks * BREAK + TIE_BREAK
     if budget.is_spent:
         return False
-    searches = (find_plans(evidence, last_turn, Limits(max_cost), budget) for last_turn in last_turns(evidence))
+    searches = (
+        find_plans(evidence, last_turn, Limits(max_cost), budget)
+        for last_turn in last_turns(evidence)
+    )
     return all(plans.cost == plans.width == inf for plans in searches)
 
 

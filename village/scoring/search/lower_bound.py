@@ -64,11 +64,15 @@ class LowerBound:
     def __init__(self, evidence: Evidence, classes: Sequence[CellClass], last_turn: int) -> None:
         self._last_turn, self._drawings_after = last_turn, evidence.rules.drawings_after
         self._bonus_turns = tuple(turn for turn in evidence.rules.bonus_turns if turn <= last_turn)
-        self._projects = [_ProjectBound(project, evidence, classes, last_turn) for project in PROJECTS]
+        self._projects = [
+            _ProjectBound(project, evidence, classes, last_turn) for project in PROJECTS
+        ]
         drawn = [cells for cells in classes if cells.likeliest]
         blank = [cells for cells in classes if not cells.likeliest]
         self._costs_to_drop = _repairs(cells.left_over_cost for cells in drawn for _ in cells.cells)
-        self._costs_to_add = _repairs(min(cells.project_costs.values()) for cells in blank for _ in cells.cells)
+        self._costs_to_add = _repairs(
+            min(cells.project_costs.values()) for cells in blank for _ in cells.cells
+        )
         self._cell_costs_from = _cell_costs_from_each_turn(classes, last_turn)
         self._known: dict[tuple[PointInGame, Stock, frozenset[Project]], float] = {}
 
@@ -91,7 +95,9 @@ class LowerBound:
             to_supply += bound.cost_to_supply(at.turn, by_column, bound.project in bonuses_due)
 
         drawn_by_end_of_turn = self._drawings_after[at.turn] if at.turn >= SETUP else 0
-        still_to_draw = at.drawings_left + self._drawings_after[self._last_turn] - drawn_by_end_of_turn
+        still_to_draw = (
+            at.drawings_left + self._drawings_after[self._last_turn] - drawn_by_end_of_turn
+        )
         surplus = sum(map(sum, stock)) - still_to_draw
         if surplus >= 0:
             # Getting rid of a cell supplies nothing, so each one too many is a repair of its own.
@@ -103,7 +109,9 @@ class LowerBound:
 class _ProjectBound:
     """What it costs at least to make up for the drawings of one project that are in demand and not in stock."""
 
-    def __init__(self, project: Project, evidence: Evidence, classes: Sequence[CellClass], last_turn: int) -> None:
+    def __init__(
+        self, project: Project, evidence: Evidence, classes: Sequence[CellClass], last_turn: int
+    ) -> None:
         self.project, self._evidence, self._last_turn = project, evidence, last_turn
         self._heights = Counter(cells.column for cells in classes for _ in cells.cells)
         # For each column, what it costs to read each of its other cells as this project.
@@ -126,26 +134,36 @@ class _ProjectBound:
         # Another roll may be rid of two demands, so each is charged half its cost.
         to_cancel = rolls[others[0]] / 2 if others else inf
         tasks = self._evidence.rules.dice_tasks(turn, likeliest)
-        return [(self._sure_column(task), to_cancel) for task in tasks if task.project is self.project]
+        return [
+            (self._sure_column(task), to_cancel) for task in tasks if task.project is self.project
+        ]
 
     def _sure_column(self, task: Task) -> int | None:
         """A column that may fill up passes its drawings on, so it promises nothing."""
-        return task.column if task.column is not None and self._heights[task.column] < ROWS else None
+        return (
+            task.column if task.column is not None and self._heights[task.column] < ROWS else None
+        )
 
-    def cost_to_supply(self, turn: int, stock_by_column: tuple[int, ...], is_bonus_due: bool) -> float:
+    def cost_to_supply(
+        self, turn: int, stock_by_column: tuple[int, ...], is_bonus_due: bool
+    ) -> float:
         key = turn, stock_by_column, is_bonus_due
         cost = self._known.get(key)
         if cost is None:
             cost = self._known[key] = self._cost_to_supply(*key)
         return cost
 
-    def _cost_to_supply(self, turn: int, stock_by_column: tuple[int, ...], is_bonus_due: bool) -> float:
+    def _cost_to_supply(
+        self, turn: int, stock_by_column: tuple[int, ...], is_bonus_due: bool
+    ) -> float:
         """Counted over the whole village, and column by column. Both may count one drawing, so the larger is taken."""
         demand, in_all, in_columns = self._demand_after[turn], 0.0, 0.0
         lacking = len(demand) + is_bonus_due - sum(stock_by_column)
         if lacking > 0:
             rereadings = [cost for column in self._rereadings for cost in column]
-            in_all = _cheapest(lacking, _repairs(rereadings + [to_cancel for _, to_cancel in demand]))
+            in_all = _cheapest(
+                lacking, _repairs(rereadings + [to_cancel for _, to_cancel in demand])
+            )
         columns = [column for column, _ in demand if column is not None]
         for column in set(columns):
             lacking = columns.count(column) - stock_by_column[column]
@@ -166,7 +184,9 @@ def _cheapest(count: int, repairs: list[float]) -> float:
 
 
 @cache
-def _bonuses_due(at: PointInGame, bonus_turns: tuple[int, ...], used: frozenset[Project]) -> frozenset[Project]:
+def _bonuses_due(
+    at: PointInGame, bonus_turns: tuple[int, ...], used: frozenset[Project]
+) -> frozenset[Project]:
     """The projects that must still be a bonus. None is sure unless there are as many bonuses left as projects."""
     # The bonus is the last drawing of its turn.
     first_open = at.turn if at.drawings_left else at.turn + 1
@@ -175,7 +195,9 @@ def _bonuses_due(at: PointInGame, bonus_turns: tuple[int, ...], used: frozenset[
     return unused if len(unused) == len(to_come) else frozenset()
 
 
-def _cell_costs_from_each_turn(classes: Sequence[CellClass], last_turn: int) -> dict[int, list[float]]:
+def _cell_costs_from_each_turn(
+    classes: Sequence[CellClass], last_turn: int
+) -> dict[int, list[float]]:
     """For each class, the least that one of its cells costs if it is not built before that turn."""
     costs_from = {last_turn + 1: [cells.left_over_cost for cells in classes]}
     for turn in range(last_turn, SETUP - 1, -1):

@@ -73,11 +73,15 @@ class Orders:
 
     def excess(self, move: OrderMove) -> float:
         """How much more than the cheapest order the cheapest one through this move costs."""
-        return self.cost_to[move.start] + move.cost + self.cost_from[move.end] - self.cost_from[START]
+        return (
+            self.cost_to[move.start] + move.cost + self.cost_from[move.end] - self.cost_from[START]
+        )
 
     def within(self, margin: float) -> Orders:
         before, after, limit = self.cost_to, self.cost_from, self.cost + margin
-        moves = [move for move in self.moves if before[move.start] + move.cost + after[move.end] <= limit]
+        moves = [
+            move for move in self.moves if before[move.start] + move.cost + after[move.end] <= limit
+        ]
         return replace(self, moves=moves)
 
     def cheapest_through(self, wanted: list[OrderMove]) -> list[list[OrderMove]]:
@@ -98,7 +102,9 @@ class Orders:
         return paths
 
     def cheapest(self) -> list[OrderMove]:
-        return self.cheapest_through([min((move for move in self.moves if move.start == START), key=self.excess)])[0]
+        return self.cheapest_through(
+            [min((move for move in self.moves if move.start == START), key=self.excess)]
+        )[0]
 
 
 def find_orders(evidence: Evidence, plans: Plans, limits: Limits, budget: Budget) -> Orders:
@@ -158,18 +164,26 @@ class _Graph:
         for plan, states in layer.items():
             for step, after in self._ways_on(plan):
                 if step.task or step.turn < self.last_turn:
-                    self._take(step, states, reached.setdefault(after, {}), self.max_cost - after.to_go)
+                    self._take(
+                        step, states, reached.setdefault(after, {}), self.max_cost - after.to_go
+                    )
                 else:
                     self._end_game(step, states)
         return {plan: states for plan, states in reached.items() if states}
 
     def _ways_on(self, plan: State) -> list[tuple[PlanStep, State]]:
         """The plans may have been found under a higher limit than this search has."""
-        return [(step, after) for step, cost, after in plan.onward if plan.cost + cost + after.to_go <= self.max_cost]
+        return [
+            (step, after)
+            for step, cost, after in plan.onward
+            if plan.cost + cost + after.to_go <= self.max_cost
+        ]
 
     def affordable(self, layer: _Layer, budget: Budget, layers_left: int) -> _Layer:
         """Pays for going on from the layer: from all of it, or else from its most promising villages."""
-        work = {plan: sum([self._work_of(step) for step, _ in self._ways_on(plan)]) for plan in layer}
+        work = {
+            plan: sum([self._work_of(step) for step, _ in self._ways_on(plan)]) for plan in layer
+        }
         in_all = sum(work[plan] * len(layer[plan]) for plan in layer)
         # Most of the work is in the middle of a game, when half of the cells are built.
         allowance = budget.for_layer(layers_left, even_shares=6)
@@ -216,7 +230,12 @@ class _Graph:
             return [_Choice(None, 0, 0, step.fixed_cost)]
         drawings, turns, shift = self.evidence.drawings, self.evidence.turns, SHIFTS[step.project]
         return [
-            _Choice(cell, ANY_PROJECT[cell], 1 << cell + shift, step.fixed_cost + cost + turns[cell][step.turn])
+            _Choice(
+                cell,
+                ANY_PROJECT[cell],
+                1 << cell + shift,
+                step.fixed_cost + cost + turns[cell][step.turn],
+            )
             for cell in step.cell_class.cells
             if (cost := drawings[cell].get(step.project)) is not None
         ]
@@ -233,7 +252,9 @@ class _Graph:
                 if board & occupied:
                     continue
                 after = board | bit
-                for score_cost, scoring in self._scorings(after, step, rows) if rows else _NOT_SCORED:
+                for score_cost, scoring in (
+                    self._scorings(after, step, rows) if rows else _NOT_SCORED
+                ):
                     cost = cell_cost + score_cost
                     total = cost_to[start] + cost
                     if total > limit:
@@ -254,19 +275,29 @@ class _Graph:
                 if board & occupied:
                     continue
                 spare = tuple([other for other in CELLS if not (board | bit) & ANY_PROJECT[other]])
-                extras = tuple((other, project) for other in spare if (project := self.if_left_over[other][1]))
+                extras = tuple(
+                    (other, project) for other in spare if (project := self.if_left_over[other][1])
+                )
                 final = board | bit | sum(1 << other + SHIFTS[project] for other, project in extras)
-                for score_cost, scoring in self._scorings(final, step, rows) if rows else _NOT_SCORED:
-                    cost = cell_cost + sum(self.if_left_over[other][0] for other in spare) + score_cost
+                for score_cost, scoring in (
+                    self._scorings(final, step, rows) if rows else _NOT_SCORED
+                ):
+                    cost = (
+                        cell_cost + sum(self.if_left_over[other][0] for other in spare) + score_cost
+                    )
                     if (total := self.cost_to[start] + cost) <= self.max_cost:
                         self.cost_to[END] = min(self.cost_to[END], total)
-                        self.moves.append(OrderMove(start, END, cost, step, cell, *scoring, spare, extras))
+                        self.moves.append(
+                            OrderMove(start, END, cost, step, cell, *scoring, spare, extras)
+                        )
 
     def _scorings(self, board: int, step: PlanStep, rows: tuple[int, ...]) -> list[_Scoring]:
         counting = self.evidence.rules.counting
         key = step.turn, *row_scores(board, rows, counting)
         if key not in self.known_scorings:
-            self.known_scorings[key] = _scorings(key[1:], self.evidence.scores[step.turn], self.evidence.miscount)
+            self.known_scorings[key] = _scorings(
+                key[1:], self.evidence.scores[step.turn], self.evidence.miscount
+            )
         if not counting:
             return self.known_scorings[key]
         # A row that was chosen by a wrong count is not held against the player.
@@ -278,12 +309,18 @@ def _rows_on_offer(step: PlanStep) -> tuple[int, ...]:
     return rows_on_offer(step.roll) if step.roll and step.turn != SETUP else ()
 
 
-def _scorings(scores: tuple[int, ...], written: Mapping[int | None, float], miscount: float) -> list[_Scoring]:
+def _scorings(
+    scores: tuple[int, ...], written: Mapping[int | None, float], miscount: float
+) -> list[_Scoring]:
     """For a turn whose rows on offer give `scores`."""
     best = max(scores)
     if not written:
         return [(0.0, _Score(best, None, best))]
-    ways = [(written[score], _Score(score, score, score, score < best)) for score in set(scores) if score in written]
+    ways = [
+        (written[score], _Score(score, score, score, score < best))
+        for score in set(scores)
+        if score in written
+    ]
     if None in written:
         ways.append((written[None], _Score(best, None, best)))
     plainest = min(written, key=written.__getitem__)

@@ -24,7 +24,15 @@ from village.game.rules import ALL_ROLLS, BONUS, SETUP, Roll, Task
 from village.scoring.evidence import BREAK, Evidence
 from village.scoring.search.budget import Budget
 from village.scoring.search.cell_classes import CellClass, cell_classes
-from village.scoring.search.lower_bound import BEFORE_SETUP, LowerBound, PointInGame, Stock, one_less, stock_of, without
+from village.scoring.search.lower_bound import (
+    BEFORE_SETUP,
+    LowerBound,
+    PointInGame,
+    Stock,
+    one_less,
+    stock_of,
+    without,
+)
 
 # In a budget's units: trying one step, and setting up a search.
 STEP_WORK, SETUP_WORK = 4, 400
@@ -128,9 +136,13 @@ class Plans:
             for state in layer:
                 slack = limit - state.cost
                 state.onward = [
-                    (step, cost, after) for step, cost, after in state.onward if cost + after.to_go <= slack
+                    (step, cost, after)
+                    for step, cost, after in state.onward
+                    if cost + after.to_go <= slack
                 ]
-                state.to_go = min([cost + after.to_go for _, cost, after in state.onward], default=inf)
+                state.to_go = min(
+                    [cost + after.to_go for _, cost, after in state.onward], default=inf
+                )
         return self
 
 
@@ -154,13 +166,20 @@ def _moments(last_turn: int, bonus_turns: tuple[int, ...]) -> Iterator[PointInGa
 
 class _Planner:
     def __init__(self, evidence: Evidence, last_turn: int, limits: Limits) -> None:
-        self.evidence, self.rules, self.last_turn, self.limits = evidence, evidence.rules, last_turn, limits
+        self.evidence, self.rules, self.last_turn, self.limits = (
+            evidence,
+            evidence.rules,
+            last_turn,
+            limits,
+        )
         self.classes = cell_classes(evidence, last_turn, limits.max_cost)
         self.bound = LowerBound(evidence, self.classes, last_turn)
         unbuilt, stock = tuple(len(cells.cells) for cells in self.classes), stock_of(self.classes)
         nothing = frozenset[Project]()
         min_to_go = self.bound.by_counts(BEFORE_SETUP, stock, nothing)
-        self.start = State(unbuilt, nothing, None, (), nothing, 0, stock, (ROWS,) * COLUMNS, min_to_go, cost=0.0)
+        self.start = State(
+            unbuilt, nothing, None, (), nothing, 0, stock, (ROWS,) * COLUMNS, min_to_go, cost=0.0
+        )
 
         # Of the layer that is being made.
         self.moment = BEFORE_SETUP
@@ -174,7 +193,12 @@ class _Planner:
         layers, width = [[self.start]], inf
         moments = list(_moments(self.last_turn, self.rules.bonus_turns))
         for done, self.moment in enumerate(moments):
-            self.reached, self.known_options, self.work, self.max_cost = {}, {}, 0, self.limits.max_cost
+            self.reached, self.known_options, self.work, self.max_cost = (
+                {},
+                {},
+                0,
+                self.limits.max_cost,
+            )
             allowance = budget.for_layer(len(moments) - done, even_shares=3)
             for state in layers[-1]:
                 if state.min_total > self.max_cost:
@@ -184,7 +208,9 @@ class _Planner:
                     break
                 self._expand(state)
             budget.spend(self.work)
-            layers.append(sorted(self.reached.values(), key=lambda state: (state.min_total, state.cost)))
+            layers.append(
+                sorted(self.reached.values(), key=lambda state: (state.min_total, state.cost))
+            )
         for state in layers[-1]:
             left = zip(self.classes, state.unbuilt, strict=True)
             state.to_go = sum(cells.left_over_cost * count for cells, count in left)
@@ -215,10 +241,16 @@ class _Planner:
                 if not roll.doubles and min(state.room[die - 1] for die in roll) <= crowded_from:
                     yield roll, cost, (second, first, *bonus)
 
-    def _draw(self, state: State, roll: Roll | None, roll_cost: float, tasks: tuple[Task, ...]) -> None:
+    def _draw(
+        self, state: State, roll: Roll | None, roll_cost: float, tasks: tuple[Task, ...]
+    ) -> None:
         """Do the first of the tasks, in each way. Most states of a layer have the same ways, so those are kept."""
         task = tasks[0]
-        allowed = tuple(range(COLUMNS)) if task.column is None else self.rules.open_columns(task.column, state.room)
+        allowed = (
+            tuple(range(COLUMNS))
+            if task.column is None
+            else self.rules.open_columns(task.column, state.room)
+        )
         taken = state.bonuses if task is BONUS else state.setup_drawn
         key = roll, task, allowed, taken
         if key not in self.known_options:
@@ -227,23 +259,41 @@ class _Planner:
         self._take_each(state, self.known_options[key], tasks[1:])
 
     def _ways_to_draw(
-        self, roll: Roll | None, roll_cost: float, task: Task, allowed: tuple[int, ...], taken: frozenset[Project]
+        self,
+        roll: Roll | None,
+        roll_cost: float,
+        task: Task,
+        allowed: tuple[int, ...],
+        taken: frozenset[Project],
     ) -> list[_Option]:
         """The cheapest first. A drawing that breaks two rules at once is taken for one missed and one extra."""
         turn, slack = self.moment.turn, self.max_cost - roll_cost
         missed = Fault.NO_BONUS if task is BONUS else Fault.MISSING
-        skip = PlanStep(turn, roll, task, None, None, missed, allowed, roll_cost + _FAULT_COSTS[missed])
+        skip = PlanStep(
+            turn, roll, task, None, None, missed, allowed, roll_cost + _FAULT_COSTS[missed]
+        )
         options = [_Option(skip.fixed_cost, skip, None)]
         for index, cells in enumerate(self.classes):
             misplaced = _column_fault(task, allowed, cells.column)
-            if cells.turn_costs[turn] + _FAULT_COSTS[misplaced] > slack or (misplaced and not self.limits.max_faults):
+            if cells.turn_costs[turn] + _FAULT_COSTS[misplaced] > slack or (
+                misplaced and not self.limits.max_faults
+            ):
                 continue
             for project, project_cost in cells.project_costs.items():
                 wrong_project = _project_fault(turn, task, taken, project)
                 fault = misplaced or wrong_project
                 cost = _FAULT_COSTS[fault] + project_cost + cells.turn_costs[turn]
                 if cost <= slack and not (misplaced and wrong_project):
-                    step = PlanStep(turn, roll, task, cells, project, fault, allowed, roll_cost + _FAULT_COSTS[fault])
+                    step = PlanStep(
+                        turn,
+                        roll,
+                        task,
+                        cells,
+                        project,
+                        fault,
+                        allowed,
+                        roll_cost + _FAULT_COSTS[fault],
+                    )
                     options.append(_Option(roll_cost + cost, step, index))
         return sorted(options, key=itemgetter(0))
 
@@ -254,7 +304,9 @@ class _Planner:
             options = [_Option(0.0, PlanStep(turn, roll, None), None)]
             for index, cells in enumerate(self.classes):
                 if cells.likeliest and extra + cells.turn_costs[turn] <= self.max_cost:
-                    step = PlanStep(turn, roll, None, cells, cells.likeliest, Fault.EXTRA, (), extra)
+                    step = PlanStep(
+                        turn, roll, None, cells, cells.likeliest, Fault.EXTRA, (), extra
+                    )
                     options.append(_Option(extra + cells.turn_costs[turn], step, index))
             self.known_options[roll] = sorted(options, key=itemgetter(0))
         return self.known_options[roll]
@@ -276,7 +328,12 @@ class _Planner:
                 self.max_cost = min(self.max_cost, so_far + after.min_to_go + self.limits.max_width)
 
     def _after(
-        self, state: State, step: PlanStep, class_index: int | None, to_do: tuple[Task, ...], slack: float
+        self,
+        state: State,
+        step: PlanStep,
+        class_index: int | None,
+        to_do: tuple[Task, ...],
+        slack: float,
     ) -> State | None:
         """The state that a step leads to. `None` if it is new, and the game cannot be finished within `slack`."""
         unbuilt = state.unbuilt if class_index is None else one_less(state.unbuilt, class_index)
@@ -285,7 +342,14 @@ class _Planner:
             bonuses |= {step.project}
         elif step.turn == SETUP and to_do and step.project:
             setup_drawn = frozenset([step.project])
-        key = unbuilt, bonuses, step.roll if step.task else None, to_do, setup_drawn, state.faults + bool(step.fault)
+        key = (
+            unbuilt,
+            bonuses,
+            step.roll if step.task else None,
+            to_do,
+            setup_drawn,
+            state.faults + bool(step.fault),
+        )
         if key in self.reached:
             return self.reached[key]
 
@@ -308,7 +372,9 @@ def _column_fault(task: Task, allowed: tuple[int, ...], column: int) -> Fault | 
     return Fault.COLUMN if task.column in allowed else Fault.FULL_COLUMN
 
 
-def _project_fault(turn: int, task: Task, taken: frozenset[Project], project: Project) -> Fault | None:
+def _project_fault(
+    turn: int, task: Task, taken: frozenset[Project], project: Project
+) -> Fault | None:
     """Where the player picks the project, `taken` are those that they have had already."""
     if task.project:
         return None if project is task.project else Fault.PROJECT

@@ -34,7 +34,10 @@ def spread_of(orders: Orders) -> Spread:
             points_by_turn[step.turn].add(points)
             rolls_by_turn[step.turn][step.roll] = None
         if cell is not None:
-            low, high = low_to[start] + points + low_from[end], high_to[start] + points + high_from[end]
+            low, high = (
+                low_to[start] + points + low_from[end],
+                high_to[start] + points + high_from[end],
+            )
             answer = answers.setdefault((cell, step.turn), [low, high, 0])
             if low < answer[0]:
                 answer[0] = low
@@ -47,14 +50,18 @@ def spread_of(orders: Orders) -> Spread:
 
     def width_left(cell: int) -> tuple[float, int, int]:
         ranges = [answers[cell, turn] for turn in turns[cell]]
-        mean = sum((high - low) * ways for low, high, ways in ranges) / sum(ways for _, _, ways in ranges)
+        mean = sum((high - low) * ways for low, high, ways in ranges) / sum(
+            ways for _, _, ways in ranges
+        )
         return mean, -len(ranges), cell
 
     open_cells = [cell for cell in turns if len(turns[cell]) > 1 and low_to[END] < high_to[END]]
     return Spread(
         points=(low_to[END], high_to[END]),
         points_by_turn=dict(points_by_turn),
-        rolls_by_turn={turn: tuple(sorted(filter(None, rolls))) for turn, rolls in rolls_by_turn.items()},
+        rolls_by_turn={
+            turn: tuple(sorted(filter(None, rolls))) for turn, rolls in rolls_by_turn.items()
+        },
         turns_by_cell=dict(turns),
         best_question=min(open_cells, key=width_left, default=None),
     )

@@ -16,7 +16,17 @@ from village.game.rules import LAST_TURN, ROW_CHANCES, SETUP, Roll, active_row
 from village.game.village_masks import SQUARE
 
 PLAY_STYLES = Path(__file__).with_name("play_styles.toml")
-FOR_PROJECTS = ("points", "group", "alike", "now", "later", "crowd", "helps", "completes", "hinders")
+FOR_PROJECTS = (
+    "points",
+    "group",
+    "alike",
+    "now",
+    "later",
+    "crowd",
+    "helps",
+    "completes",
+    "hinders",
+)
 FOR_SQUARES = ("square_points", "square_kinds", "square_scores", "square_possible", "square_room")
 FEATURES = (*FOR_PROJECTS, *FOR_SQUARES)
 # In place of a row: the player chooses one, or nothing scores.
@@ -60,26 +70,42 @@ def offers(decisions: Decisions) -> tuple[Array, Array, Array]:
     square = decisions.projects[index] == SQUARE
     basic = Decisions(*(column[index[~square]] for column in decisions))
     features[~square, : len(FOR_PROJECTS)] = _for_projects(basic, cells[~square])
-    features[square, len(FOR_PROJECTS) :] = _for_squares(decisions.boards[index[square]], cells[square])
+    features[square, len(FOR_PROJECTS) :] = _for_squares(
+        decisions.boards[index[square]], cells[square]
+    )
     return index, cells, features
 
 
 def log_probabilities(index: Array, features: Array, weights: Array) -> Array:
     """(offers, play styles): the logarithm of the chance that each cell is the one chosen."""
-    logits, starts = features @ weights.T.astype(np.float32), np.flatnonzero(np.diff(index, prepend=-1))
+    logits, starts = (
+        features @ weights.T.astype(np.float32),
+        np.flatnonzero(np.diff(index, prepend=-1)),
+    )
     logits -= np.maximum.reduceat(logits, starts)[index]
     return np.asarray(logits - np.log(np.add.reduceat(np.exp(logits), starts))[index])
 
 
 def _for_projects(at: Decisions, cells: Array) -> Array:
-    places, bits, around = np.arange(len(cells)), village_masks.BITS[cells], village_masks.AROUND[cells]
+    places, bits, around = (
+        np.arange(len(cells)),
+        village_masks.BITS[cells],
+        village_masks.AROUND[cells],
+    )
     own = at.boards[places, at.projects]
     gains = village_masks.row_points(own | bits) - village_masks.row_points(own)
-    gain_now = np.column_stack([gains, gains.max(1, initial=0), np.zeros(len(cells))])[places, at.rows]
+    gain_now = np.column_stack([gains, gains.max(1, initial=0), np.zeros(len(cells))])[
+        places, at.rows
+    ]
     gain_later = gains @ np.array(ROW_CHANCES) * (LAST_TURN - at.turns)
     group = village_masks.points_of(village_masks.grown(bits, own | bits))
-    alike, crowd = np.bitwise_count(own & around), np.bitwise_count(village_masks.occupied(at.boards) & around)
-    return np.column_stack([np.take(POINTS, cells), group, alike, gain_now, gain_later, crowd, *_to_squares(at, cells)])
+    alike, crowd = (
+        np.bitwise_count(own & around),
+        np.bitwise_count(village_masks.occupied(at.boards) & around),
+    )
+    return np.column_stack(
+        [np.take(POINTS, cells), group, alike, gain_now, gain_later, crowd, *_to_squares(at, cells)]
+    )
 
 
 def _to_squares(at: Decisions, cells: Array) -> Array:
@@ -97,4 +123,6 @@ def _to_squares(at: Decisions, cells: Array) -> Array:
 def _for_squares(boards: Array, cells: Array) -> Array:
     kinds = village_masks.kinds_beside(boards, cells)
     room = np.bitwise_count(village_masks.AROUND[cells] & ~village_masks.occupied(boards))
-    return np.column_stack([np.take(POINTS, cells), kinds, kinds == len(BASIC), kinds + room >= len(BASIC), room])
+    return np.column_stack(
+        [np.take(POINTS, cells), kinds, kinds == len(BASIC), kinds + room >= len(BASIC), room]
+    )

@@ -79,7 +79,10 @@ class CountCheck:
         without_rival = [end for end in ends if end.points != rival.points]
 
         def contrast(cell: int) -> float:
-            return abs(_chance_of_being_built(cell, with_rival) - _chance_of_being_built(cell, without_rival))
+            return abs(
+                _chance_of_being_built(cell, with_rival)
+                - _chance_of_being_built(cell, without_rival)
+            )
 
         return max(open_cells, key=contrast, default=None)
 
@@ -93,18 +96,27 @@ def _chance_of_being_built(cell: int, ends: list[_TurnEnd]) -> float:
 def check_count(game: Game) -> CountCheck:
     """Weigh the written scores of a finished game to which `score_game` gives a total."""
     search = search_game(game, GAME_WORK)
-    reported = {move.step.turn: move.points for move in search.orders.cheapest() if move.step.task is None}
+    reported = {
+        move.step.turn: move.points for move in search.orders.cheapest() if move.step.task is None
+    }
     explanations = list(_explanations(search))
     is_complete = all(orders.width == inf for _, orders in explanations)
 
     rivals: list[RivalScore] = []
     turn_ends: dict[int, list[_TurnEnd]] = defaultdict(list)
-    for explanation in weigh([explanation for explanation in explanations if explanation.orders.cost < inf]):
+    for explanation in weigh(
+        [explanation for explanation in explanations if explanation.orders.cost < inf]
+    ):
         is_reported = explanation.counting is search.evidence.rules.counting
         is_a_rival_misunderstanding = explanation.counting is not None and not is_reported
-        is_grave = is_a_rival_misunderstanding and _chance_of_being_far_off(explanation, reported) >= GRAVE_FROM_CHANCE
+        is_grave = (
+            is_a_rival_misunderstanding
+            and _chance_of_being_far_off(explanation, reported) >= GRAVE_FROM_CHANCE
+        )
         rivals += _rivals(explanation, reported, is_grave)
-        moves = zip(explanation.orders.moves, explanation.built_after, explanation.move_chances, strict=True)
+        moves = zip(
+            explanation.orders.moves, explanation.built_after, explanation.move_chances, strict=True
+        )
         for move, built, chance in moves:
             if move.step.task is None:
                 turn_ends[move.step.turn].append(_TurnEnd(built, move.points, chance))
@@ -119,7 +131,11 @@ def _explanations(search: GameSearch) -> Iterator[Explanation]:
     orders = search.orders
     if miscounts <= MOST_MISCOUNTS_TO_WIDEN:
         wider = orders_with_miscounts(miscounts + 1, evidence, plans, budget)
-        orders = wider.within(MAX_MISCOUNT + TIE_BREAK) if wider.cost < inf else replace(orders, width=wider.width)
+        orders = (
+            wider.within(MAX_MISCOUNT + TIE_BREAK)
+            if wider.cost < inf
+            else replace(orders, width=wider.width)
+        )
     yield Explanation(reported_counting, orders)
     if reported_counting:
         yield Explanation(None, cheapest_orders(evidence.counted_by(None), plans, budget))
@@ -136,10 +152,16 @@ def _chance_of_being_far_off(explanation: WeighedExplanation, reported: dict[int
         for points, share in sums[move.start].items() if reached else ():
             sums[move.end][points + move.points] += chance * share / reached
     reported_sum = sum(reported.values())
-    return sum(chance for points, chance in sums[END].items() if abs(points - reported_sum) >= LARGE_ERROR_POINTS)
+    return sum(
+        chance
+        for points, chance in sums[END].items()
+        if abs(points - reported_sum) >= LARGE_ERROR_POINTS
+    )
 
 
-def _rivals(explanation: WeighedExplanation, reported: dict[int, int], is_grave: bool) -> Iterator[RivalScore]:
+def _rivals(
+    explanation: WeighedExplanation, reported: dict[int, int], is_grave: bool
+) -> Iterator[RivalScore]:
     """One rival for each turn and score of this explanation that differs from the reported score of that turn."""
     orders = explanation.orders
     moves: dict[tuple[int, int], list[OrderMove]] = defaultdict(list)
@@ -154,4 +176,6 @@ def _rivals(explanation: WeighedExplanation, reported: dict[int, int], is_grave:
     for (turn, points), path in zip(moves, paths, strict=True):
         gain = sum(move.points for move in path) - sum(reported.values())
         if gain:
-            yield RivalScore(turn, points, gain, chances[turn, points] * abs(points - reported[turn]), is_grave)
+            yield RivalScore(
+                turn, points, gain, chances[turn, points] * abs(points - reported[turn]), is_grave
+            )

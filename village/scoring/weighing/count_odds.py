@@ -46,7 +46,10 @@ def weigh(explanations: Sequence[Explanation]) -> list[WeighedExplanation]:
     """Share the chance out among the explanations by Bayes' rule. Each must have at least one order."""
     from village.scoring.weighing.order_chances import move_chances
 
-    found = [move_chances(orders, list(map(_log_chance_of_score, orders.moves))) for _, orders in explanations]
+    found = [
+        move_chances(orders, list(map(_log_chance_of_score, orders.moves)))
+        for _, orders in explanations
+    ]
     heaviest = max(chances.log_weight for chances in found)
     weights = []
     for (counting, _), chances in zip(explanations, found, strict=True):

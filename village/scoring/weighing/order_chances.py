@@ -38,14 +38,18 @@ def _weighed(orders: Orders, log_factors: Sequence[float] | float = 0.0) -> _Wei
     fitted = choice_model.play_styles()
     starts, ends = np.array([move[:2] for move in orders.moves]).T
     boards, depths = _states(orders)
-    weights = _log_weights(orders.moves, boards[starts], fitted.weights * SOFTENING) + np.reshape(log_factors, (-1, 1))
+    weights = _log_weights(orders.moves, boards[starts], fitted.weights * SOFTENING) + np.reshape(
+        log_factors, (-1, 1)
+    )
     layers = [np.flatnonzero(depths[starts] == depth) for depth in range(depths[starts].max() + 1)]
     layers = [layer[np.argsort(starts[layer], kind="stable")] for layer in layers]
 
     onward = np.zeros((len(boards), len(fitted.shares)))
     for layer in reversed(layers):
         firsts = np.flatnonzero(np.diff(starts[layer], prepend=-1))
-        onward[starts[layer[firsts]]] = np.logaddexp.reduceat(weights[layer] + onward[ends[layer]], firsts)
+        onward[starts[layer[firsts]]] = np.logaddexp.reduceat(
+            weights[layer] + onward[ends[layer]], firsts
+        )
     return _WeighedGraph(starts, ends, weights, layers, boards, onward)
 
 
@@ -70,7 +74,9 @@ def move_chances(orders: Orders, log_factors: Sequence[float]) -> MoveChances:
     for layer in layers:
         np.add.at(reached, ends[layer], reached[starts[layer]] * shares_of_start[layer])
     chances = (reached[starts] * shares_of_start).sum(axis=1)
-    return MoveChances(float(log_weight), chances.tolist(), village_masks.occupied(boards[ends]).tolist())
+    return MoveChances(
+        float(log_weight), chances.tolist(), village_masks.occupied(boards[ends]).tolist()
+    )
 
 
 def sampled_orders(orders: Orders, count: int) -> tuple[Array, Array]:
@@ -81,11 +87,16 @@ def sampled_orders(orders: Orders, count: int) -> tuple[Array, Array]:
     fitted, rng = choice_model.play_styles(), np.random.default_rng(0)
     starts, ends, weights, layers, _, onward = _weighed(orders)
     shares = fitted.shares * np.exp(onward[START] - onward[START].max())
-    play_styles, states = rng.choice(len(shares), count, p=shares / shares.sum()), np.full(count, START)
+    play_styles, states = (
+        rng.choice(len(shares), count, p=shares / shares.sum()),
+        np.full(count, START),
+    )
     paths = np.zeros((count, len(layers)), int)
     for depth, layer in enumerate(layers):
         chances = np.exp(weights[layer] + onward[ends[layer]] - onward[starts[layer]])
-        paths[:, depth] = layer[_draw(chances, starts[layer], states, play_styles, rng.random(count))]
+        paths[:, depth] = layer[
+            _draw(chances, starts[layer], states, play_styles, rng.random(count))
+        ]
         states = ends[paths[:, depth]]
     return paths, np.logaddexp.reduce(weights[paths].sum(1) + np.log(fitted.shares), axis=1)
 
@@ -108,9 +119,14 @@ def _states(orders: Orders) -> tuple[Array, Array]:
             if move.cell is not None and move.step.project:
                 board |= 1 << (move.cell + SHIFTS[move.step.project])
             known[move.end] = board, depth + 1
-    boards, depths = np.zeros((len(orders.cost_to), len(PROJECTS)), np.uint32), np.zeros(len(orders.cost_to), int)
+    boards, depths = (
+        np.zeros((len(orders.cost_to), len(PROJECTS)), np.uint32),
+        np.zeros(len(orders.cost_to), int),
+    )
     for index, shift in enumerate(SHIFTS.values()):
-        boards[list(known), index] = [board >> shift & village_masks.EVERY_CELL for board, _ in known.values()]
+        boards[list(known), index] = [
+            board >> shift & village_masks.EVERY_CELL for board, _ in known.values()
+        ]
     depths[list(known)] = [depth for _, depth in known.values()]
     return boards, depths
 
@@ -126,7 +142,9 @@ def _log_weights(moves: list[OrderMove], boards: Array, weights: Array) -> Array
     keys = keys << 6 | moments[:, 2] << 4 | moments[:, 4]
     _, examples, decision_of = np.unique(keys, return_index=True, return_inverse=True)
     _, allowed, projects, turns, rows = moments[examples].T
-    decisions = choice_model.Decisions(drawn[examples], allowed.astype(np.uint32), projects, turns, rows)
+    decisions = choice_model.Decisions(
+        drawn[examples], allowed.astype(np.uint32), projects, turns, rows
+    )
     index, cells, features = choice_model.offers(decisions)
     found = np.zeros((len(moves), len(weights)))
     offered = np.searchsorted(index << 5 | cells, decision_of << 5 | chosen)
@@ -141,4 +159,10 @@ def _moment(move: OrderMove) -> tuple[int, int, int, int, int]:
     # A setup without its roll had its columns given all the same, and a slip was a choice within its own column.
     given = step.fault or (step.turn == SETUP and not step.roll)
     allowed = village_masks.in_columns((cell % COLUMNS,) if given else step.allowed)
-    return cell, allowed, PROJECTS.index(step.project), step.turn, choice_model.scoring_row(step.turn, step.roll)
+    return (
+        cell,
+        allowed,
+        PROJECTS.index(step.project),
+        step.turn,
+        choice_model.scoring_row(step.turn, step.roll),
+    )

@@ -27,7 +27,10 @@ def about_a_risky_count(result: Result) -> Question | None:
         return None
     assert result.game
     check = check_count(result.game)
-    if sum(rival.risk for rival in check.rivals) > MAX_EXPECTED_ERROR_POINTS or not check.is_complete:
+    if (
+        sum(rival.risk for rival in check.rivals) > MAX_EXPECTED_ERROR_POINTS
+        or not check.is_complete
+    ):
         return _about_one_of(check.rivals, check, result)
     return _about_one_of([rival for rival in check.rivals if rival.is_grave], check, result)
 
@@ -56,7 +59,10 @@ def _rests_on_trust(result: Result) -> bool:
 
 
 def _about_one_of(
-    rivals: Iterable[RivalScore], check: CountCheck, result: Result, decides_the_winner: bool = False
+    rivals: Iterable[RivalScore],
+    check: CountCheck,
+    result: Result,
+    decides_the_winner: bool = False,
 ) -> Question | None:
     """Ask about the first rival that an answer can help to confirm or rule out."""
     assert result.game and result.breakdown
@@ -88,4 +94,6 @@ def _was_it_there(cell: int, turn: int, result: Result, decides_the_winner: bool
     drawing = Text(f"report.the_{project.word}_on", cell=CELL_NAMES[cell])
     text = Text("report.ask_was_it_there", turn=turn, drawing=drawing)
     mark = Mark(Field.TURN, cell)
-    return Question(mark, answers, text, on_order=True, counted_turn=turn, decides_the_winner=decides_the_winner)
+    return Question(
+        mark, answers, text, on_order=True, counted_turn=turn, decides_the_winner=decides_the_winner
+    )

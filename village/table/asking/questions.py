@@ -61,7 +61,11 @@ def _wording(doubt: Doubt, reading: Reading) -> Text:
     mark, likeliest = doubt.mark, doubt.options[0]
     if doubt.alike:
         cells = listing(CELL_NAMES[cell] for cell in sorted((mark.at, *doubt.alike)))
-        name = Text(f"report.your_{likeliest.word}s" if isinstance(likeliest, Project) else "report.your_unused")
+        name = Text(
+            f"report.your_{likeliest.word}s"
+            if isinstance(likeliest, Project)
+            else "report.your_unused"
+        )
         return Text("report.ask_legend", name=name, cells=cells, cell=mark.cell)
     running = mark.field is Field.SCORE and Habit.RUNNING_TOTALS in reading.habits
     key = "report.ask_gain" if running else f"report.ask_{mark.field}"
@@ -74,7 +78,12 @@ def about_table_dice(entry: Entry, reading: Reading, pool: DicePool) -> list[Que
     for turn, roll in enumerate(reading.game.rolls):
         mark, rivals = Mark(Field.ROLL, turn), pool.rivals(turn, roll)
         if rivals and mark not in entry.answers and mark not in doubted:
-            text = Text("report.ask_table_roll", when=when(turn), own=roll, others=listing(rivals, "game.or"))
+            text = Text(
+                "report.ask_table_roll",
+                when=when(turn),
+                own=roll,
+                others=listing(rivals, "game.or"),
+            )
             questions.append(Question(mark, (roll, *rivals), text))
     return questions
 
@@ -83,7 +92,9 @@ def about_disputed_answer(mark: Mark, entry: Entry, reading: Reading) -> Questio
     """For a turn number from memory, which the reading has left out."""
     answer = entry.answers[mark]
     assert isinstance(answer, int)
-    others = sorted(turn for turn in reading.breakdown.turns_by_cell.get(mark.at, ()) if turn != answer)
+    others = sorted(
+        turn for turn in reading.breakdown.turns_by_cell.get(mark.at, ()) if turn != answer
+    )
     return Question(mark, (None, *others), Text("report.ask_disputed", cell=mark.cell, turn=answer))
 
 
@@ -100,7 +111,12 @@ def about_order(game: Game, breakdown: Breakdown, settled: Collection[Mark]) -> 
     if (game.turns[cell] is not None and not misnumbered) or mark in settled:
         return []
     return [
-        Question(mark, turns, Text("report.ask_turn", cell=mark.cell, choices=_choices(mark, turns)), on_order=True)
+        Question(
+            mark,
+            turns,
+            Text("report.ask_turn", cell=mark.cell, choices=_choices(mark, turns)),
+            on_order=True,
+        )
     ]
 
 
@@ -108,7 +124,9 @@ def _about_inferred_roll(breakdown: Breakdown) -> Question | None:
     widths = {
         turn.number: turn.points_range[1] - turn.points_range[0]
         for turn in breakdown.turns
-        if turn.points_range and turn.points is None and len(breakdown.inferred_rolls.get(turn.number, ())) > 1
+        if turn.points_range
+        and turn.points is None
+        and len(breakdown.inferred_rolls.get(turn.number, ())) > 1
     }
     if not widths:
         return None
@@ -119,7 +137,12 @@ def _about_inferred_roll(breakdown: Breakdown) -> Question | None:
 def about_roll(turn: int, rolls: tuple[Roll, ...]) -> Question:
     """For a turn whose dice are not on the sheet."""
     mark = Mark(Field.ROLL, turn)
-    return Question(mark, rolls, Text("report.ask_roll", when=when(turn), choices=_choices(mark, rolls)), on_order=True)
+    return Question(
+        mark,
+        rolls,
+        Text("report.ask_roll", when=when(turn), choices=_choices(mark, rolls)),
+        on_order=True,
+    )
 
 
 def recall_text(recall: Recall, game: Game) -> Text:
@@ -130,7 +153,10 @@ def recall_text(recall: Recall, game: Game) -> Text:
     if recall.turn == SETUP:
         return Text("report.recall_setup", which=which)
     return Text(
-        "report.recall_bonus" if recall.task is BONUS else "report.recall", turn=recall.turn, roll=roll, which=which
+        "report.recall_bonus" if recall.task is BONUS else "report.recall",
+        turn=recall.turn,
+        roll=roll,
+        which=which,
     )
 
 

@@ -81,9 +81,15 @@ class DicePool:
                 sources.append(RollSource.TABLE)
             else:
                 costs.append(settled[turn] or self.costs[turn])
-                is_own = own and own.game.rolls[turn] and not (turn in own.summed_rolls and self.costs[turn])
+                is_own = (
+                    own
+                    and own.game.rolls[turn]
+                    and not (turn in own.summed_rolls and self.costs[turn])
+                )
                 sources.append(RollSource.SHEET if is_own else RollSource.OTHER_SHEETS)
-        own_will_do = own is not None and all(new == old or not new for new, old in zip(costs, settled, strict=True))
+        own_will_do = own is not None and all(
+            new == old or not new for new, old in zip(costs, settled, strict=True)
+        )
         return SheetDice(None if own_will_do else tuple(costs), tuple(sources))
 
     def rivals(self, turn: int, roll: Roll | None) -> list[Roll]:
@@ -94,24 +100,38 @@ class DicePool:
 
 def _settled(reading: Reading) -> RollCosts:
     """The rolls that the sheet alone leaves in no doubt."""
-    doubted = {doubt.mark for doubt in reading.doubts} | {Mark(Field.ROLL, turn) for turn in reading.summed_rolls}
+    doubted = {doubt.mark for doubt in reading.doubts} | {
+        Mark(Field.ROLL, turn) for turn in reading.summed_rolls
+    }
     rolls = enumerate(reading.game.rolls)
-    return tuple({roll: 0.0} if roll and Mark(Field.ROLL, turn) not in doubted else {} for turn, roll in rolls)
+    return tuple(
+        {roll: 0.0} if roll and Mark(Field.ROLL, turn) not in doubted else {}
+        for turn, roll in rolls
+    )
 
 
 def _votes(entry: Entry, own: Reading) -> RollCosts:
     settled = _settled(own)
     if not isinstance(entry.content, Scan):
-        doubted = {doubt.mark.at: doubt.options for doubt in own.doubts if doubt.mark.field is Field.ROLL}
-        return tuple(settled[t] or {r: 0.0 for r in doubted.get(t, ()) if isinstance(r, Roll)} for t in TURNS)
+        doubted = {
+            doubt.mark.at: doubt.options for doubt in own.doubts if doubt.mark.field is Field.ROLL
+        }
+        return tuple(
+            settled[t] or {r: 0.0 for r in doubted.get(t, ()) if isinstance(r, Roll)} for t in TURNS
+        )
     if all(settled):
         return settled
     from village.reading.marks.written_numbers import written_on
 
     read = written_on(entry.content, own.view_index).rolls
-    return tuple(settled[t] if settled[t] or Mark(Field.ROLL, t) in entry.answers else read[t] for t in TURNS)
+    return tuple(
+        settled[t] if settled[t] or Mark(Field.ROLL, t) in entry.answers else read[t] for t in TURNS
+    )
 
 
 def _as_costs(support: Mapping[Roll, float]) -> dict[Roll, float]:
-    most, ranked = max(support.values(), default=0), sorted(support, key=lambda roll: -support[roll])
+    most, ranked = (
+        max(support.values(), default=0),
+        sorted(support, key=lambda roll: -support[roll]),
+    )
     return {roll: most - support[roll] for roll in ranked if most - support[roll] < MAX_COST}

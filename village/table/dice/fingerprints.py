@@ -32,7 +32,11 @@ class DiceBits(NamedTuple):
                 known |= 1 << turn
                 which |= 1 << (turn * len(ALL_ROLLS) + ALL_ROLLS.index(roll.ordered()))
             if roll and turn != SETUP:
-                drawings += [(task.project, task.column or 0) for task in dice_tasks(turn, roll) if task.project]
+                drawings += [
+                    (task.project, task.column or 0)
+                    for task in dice_tasks(turn, roll)
+                    if task.project
+                ]
             asked.append(_counted(drawings))
         return DiceBits(known, which, tuple(asked))
 
@@ -51,7 +55,9 @@ class DiceBits(NamedTuple):
 
 def drawn_bits(village: Village) -> int:
     """For `DiceBits.lead`: how many of each project each column has."""
-    return _counted((project, cell % COLUMNS) for cell, project in enumerate(village.cells) if project)
+    return _counted(
+        (project, cell % COLUMNS) for cell, project in enumerate(village.cells) if project
+    )
 
 
 def cell_bits(village: Village) -> int:
@@ -63,6 +69,9 @@ def cell_bits(village: Village) -> int:
 def _counted(drawings: Iterable[tuple[Project, int]]) -> int:
     """From each drawing's project and column. A square may be in any column."""
     kinds = Counter(
-        PROJECTS.index(project) * COLUMNS + (0 if project is Project.SQUARE else column) for project, column in drawings
+        PROJECTS.index(project) * COLUMNS + (0 if project is Project.SQUARE else column)
+        for project, column in drawings
     )
-    return sum((2 ** min(count, COUNT_BITS) - 1) << (kind * COUNT_BITS) for kind, count in kinds.items())
+    return sum(
+        (2 ** min(count, COUNT_BITS) - 1) << (kind * COUNT_BITS) for kind, count in kinds.items()
+    )

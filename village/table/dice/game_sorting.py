@@ -48,7 +48,9 @@ def dice_fit(breakdown: Breakdown) -> bool:
 def is_hard_to_read(reading: Reading) -> bool:
     """Whether the search ran out, or so many drawings are in doubt that the dice cannot be blamed for not fitting."""
     unclear = sum(doubt.mark.field is Field.DRAWING and not doubt.alike for doubt in reading.doubts)
-    return reading.hard_to_read or (len(reading.breakdown.rule_breaks) > MANY_BREAKS and unclear > MANY_BREAKS)
+    return reading.hard_to_read or (
+        len(reading.breakdown.rule_breaks) > MANY_BREAKS and unclear > MANY_BREAKS
+    )
 
 
 def dice_explain(reading: Reading) -> bool:
@@ -74,11 +76,15 @@ def game_of(
     fallback = None
     if presumed and presumed in possible:
         reading = _seated(entry, presumed, reader).reading
-        if _keeps_the_dice(reading, presumed) and (dice_fit(reading.breakdown) or is_hard_to_read(reading)):
+        if _keeps_the_dice(reading, presumed) and (
+            dice_fit(reading.breakdown) or is_hard_to_read(reading)
+        ):
             if not (reading.breakdown.lacks_dice or reading.summed_rolls):
                 return presumed
             fallback = presumed
-    return _by_drawings(entry, [game for game in possible if game is not presumed], reader) or fallback
+    return (
+        _by_drawings(entry, [game for game in possible if game is not presumed], reader) or fallback
+    )
 
 
 def _may_be_one_game(ours: DiceBits, theirs: DiceBits) -> bool:
@@ -97,8 +103,14 @@ def _by_drawings(entry: Entry, games: list[DicePool], reader: Reader) -> DicePoo
         return None
     own = reader.read(entry)
     drawn, last_turn = list(map(drawn_bits, _namings(own))), own.breakdown.last_turn
-    likeliest = nlargest(GAMES_TRIED, games, key=lambda game: max([game.bits.lead(bits, last_turn) for bits in drawn]))
-    tries = (_best_fit(entry, likeliest, rules, reader) for rules in (RULEBOOK, *map(Rules, Building)))
+    likeliest = nlargest(
+        GAMES_TRIED,
+        games,
+        key=lambda game: max([game.bits.lead(bits, last_turn) for bits in drawn]),
+    )
+    tries = (
+        _best_fit(entry, likeliest, rules, reader) for rules in (RULEBOOK, *map(Rules, Building))
+    )
     return next(filter(None, tries), None)
 
 
@@ -106,7 +118,9 @@ def _best_fit(entry: Entry, games: list[DicePool], rules: Rules, reader: Reader)
     """Of the games that the drawings could fit, if they were built by `rules`."""
     own, bounds = reader.read(entry), {}
     for game in games:
-        rolls = tuple(ours or theirs for ours, theirs in zip(_written(own), game.rolls, strict=True))
+        rolls = tuple(
+            ours or theirs for ours, theirs in zip(_written(own), game.rolls, strict=True)
+        )
         if sum(map(bool, rolls[1 : own.breakdown.last_turn + 1])) >= TELLING_ROLLS:
             # A drawing in doubt may be misread, and then breaks no rule.
             bounds[game] = _least_breaks(_namings(own), rolls, rules) - len(own.doubts)
@@ -124,7 +138,10 @@ def _best_fit(entry: Entry, games: list[DicePool], rules: Rules, reader: Reader)
 
 def _written(reading: Reading) -> Rolls:
     """Without the rolls that were worked out from their sums."""
-    return tuple(None if turn in reading.summed_rolls else roll for turn, roll in enumerate(reading.game.rolls))
+    return tuple(
+        None if turn in reading.summed_rolls else roll
+        for turn, roll in enumerate(reading.game.rolls)
+    )
 
 
 def _namings(own: Reading) -> list[Village]:
@@ -159,14 +176,19 @@ def seat(entries: Sequence[Entry], table: DicePool | None, reader: Reader) -> li
     copies = Counter(written)
     known = [sum(map(bool, rolls)) for rolls in written]
     # The clearest dice come first, so that each game's are known before a sheet without any is tried in it.
-    order = sorted(range(len(entries)), key=lambda n: (known[n] < TELLING_ROLLS, -copies[written[n]] * known[n]))
+    order = sorted(
+        range(len(entries)),
+        key=lambda n: (known[n] < TELLING_ROLLS, -copies[written[n]] * known[n]),
+    )
     games = [table] if table else []
     homes: dict[int, DicePool | None] = {}
     for index in order:
         entry = entries[index]
         only_game = games[0] if len(games) == 1 and known[index] < TELLING_ROLLS else None
         home = game_of(entry, games, reader, presumed=table or only_game)
-        if home is None and (not games or sum(map(bool, _written(reader.read(entry)))) >= TELLING_ROLLS):
+        if home is None and (
+            not games or sum(map(bool, _written(reader.read(entry)))) >= TELLING_ROLLS
+        ):
             home = DicePool()
             games.append(home)
         if home and not all(home.rolled):
@@ -179,6 +201,10 @@ def seat(entries: Sequence[Entry], table: DicePool | None, reader: Reader) -> li
             seats.append(_seated(entry, home, reader))
         else:
             # The table's dice may be what is wrong, so a sheet that has none is shown with them.
-            shown = _seated(entry, table, reader) if table and not known[index] else alone(entry, reader)
+            shown = (
+                _seated(entry, table, reader)
+                if table and not known[index]
+                else alone(entry, reader)
+            )
             seats.append(replace(shown, game=None))
     return seats

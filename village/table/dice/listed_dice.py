@@ -26,10 +26,14 @@ def settled_rolls(lists: Sequence[RollCosts], entries: Sequence[Entry], reader: 
         if reading.breakdown.turns and len(reading.breakdown.rule_breaks) <= FEW_BREAKS:
             doubted = {doubt.mark.at for doubt in reading.doubts if doubt.mark.field is Field.ROLL}
             pairs = enumerate(zip(listed, reading.game.rolls, strict=True))
-            return tuple(roll if costs and turn not in doubted else None for turn, (costs, roll) in pairs)
+            return tuple(
+                roll if costs and turn not in doubted else None for turn, (costs, roll) in pairs
+            )
     return tuple(next(iter(costs), None) for costs in lists[0])
 
 
 def _faults(reading: Reading) -> int:
     found = reading.breakdown
-    return len(found.slips) + len(found.missing_rolls) + len(reading.overruled) + reading.hard_to_read
+    return (
+        len(found.slips) + len(found.missing_rolls) + len(reading.overruled) + reading.hard_to_read
+    )

@@ -21,16 +21,24 @@ from village.table.dice.game_sorting import TELLING_ROLLS
 def rolls_in_doubt(game: Game, breakdown: Breakdown) -> dict[int, tuple[Roll, ...]]:
     """The worked-out turns that a written number disagrees with, each with the rolls that it may have had."""
     in_doubt = {}
-    for turn in {turn for finding in breakdown.miscounts for turn in finding.turns} & breakdown.inferred_rolls.keys():
+    for turn in {
+        turn for finding in breakdown.miscounts for turn in finding.turns
+    } & breakdown.inferred_rolls.keys():
         alike = _rolls_with_the_same_projects(game, breakdown, turn)
-        explaining = [roll for roll in alike if game.scores[turn] in _scores_with(roll, game, breakdown, turn)]
+        explaining = [
+            roll for roll in alike if game.scores[turn] in _scores_with(roll, game, breakdown, turn)
+        ]
         in_doubt[turn] = _worked_out_first(breakdown, turn, explaining)
 
     # With a score left blank, the written total is compared with our own count, and so with our rolls.
     unchecked = [turn for turn in breakdown.inferred_rolls if game.scores[turn] is None]
     if not in_doubt and any(finding.kind is Slip.TOTAL for finding in breakdown.miscounts):
-        for turn in sorted(unchecked, key=lambda turn: not _could_explain_the_total(game, breakdown, turn)):
-            in_doubt[turn] = _worked_out_first(breakdown, turn, _rolls_with_the_same_projects(game, breakdown, turn))
+        for turn in sorted(
+            unchecked, key=lambda turn: not _could_explain_the_total(game, breakdown, turn)
+        ):
+            in_doubt[turn] = _worked_out_first(
+                breakdown, turn, _rolls_with_the_same_projects(game, breakdown, turn)
+            )
         return in_doubt
     return dict(sorted(in_doubt.items()))
 
@@ -50,7 +58,11 @@ def rolls_that_others_contradict(
 
 
 def _turns_in_agreement(one: Breakdown, other: Breakdown) -> list[int]:
-    return [turn for turn, rolls in one.inferred_rolls.items() if set(rolls) & set(other.inferred_rolls.get(turn, ()))]
+    return [
+        turn
+        for turn, rolls in one.inferred_rolls.items()
+        if set(rolls) & set(other.inferred_rolls.get(turn, ()))
+    ]
 
 
 def _worked_out_first(breakdown: Breakdown, turn: int, others: Sequence[Roll]) -> tuple[Roll, ...]:
@@ -60,13 +72,19 @@ def _worked_out_first(breakdown: Breakdown, turn: int, others: Sequence[Roll]) -
 def _rolls_with_the_same_projects(game: Game, breakdown: Breakdown, turn: int) -> list[Roll]:
     """The rolls that ask for projects which this turn drew, in whatever columns."""
     drawn = Counter(game.village.cells[cell] for cell in breakdown.turns[turn].built)
-    return [roll for roll in ALL_ROLLS if Counter(task.project for task in dice_tasks(turn, roll)) <= drawn]
+    return [
+        roll
+        for roll in ALL_ROLLS
+        if Counter(task.project for task in dice_tasks(turn, roll)) <= drawn
+    ]
 
 
 def _scores_with(roll: Roll, game: Game, breakdown: Breakdown, turn: int) -> list[int]:
     """What the turn could have scored with this roll, in the village as it then stood."""
     built = {cell for earlier in breakdown.turns[: turn + 1] for cell in earlier.built}
-    village = Village(tuple(project if cell in built else None for cell, project in enumerate(game.village.cells)))
+    village = Village(
+        tuple(project if cell in built else None for cell, project in enumerate(game.village.cells))
+    )
     return [score_row(village, row) for row in rows_on_offer(roll)]
 
 

@@ -29,7 +29,9 @@ def with_copies_marked(results: Sequence[Result]) -> list[Result]:
         marked[kept] = replace(results[kept], claimants=claimants)
         for index in copies:
             notes = (Text("report.copy", name=results[kept].label), *results[index].notes)
-            marked[index] = replace(results[index], copy_of=marked[kept], notes=notes, claimants=claimants)
+            marked[index] = replace(
+                results[index], copy_of=marked[kept], notes=notes, claimants=claimants
+            )
     return marked
 
 
@@ -49,7 +51,9 @@ def _sets_of_copies(results: Sequence[Result]) -> list[list[int]]:
         for one, other in _linked_pairs(indices, results):
             joined = sorted({*sheet_of[one], *sheet_of[other]}, key=indices.index)
             sheet_of.update(dict.fromkeys(joined, joined))
-        sets += [joined for index, joined in sheet_of.items() if len(joined) > 1 and joined[0] == index]
+        sets += [
+            joined for index, joined in sheet_of.items() if len(joined) > 1 and joined[0] == index
+        ]
     return sets
 
 
@@ -57,7 +61,12 @@ def _preference(result: Result) -> tuple[int, bool, bool, bool]:
     """The furthest on; then one that no record calls a copy; then one that is scored; then a photo."""
     last_turn = result.breakdown.last_turn if result.breakdown else 0
     is_typed = isinstance(result.entry.content, Typed)
-    return -last_turn, _said_to_copy(result.entry) is not None, result.status is not Status.SCORED, is_typed
+    return (
+        -last_turn,
+        _said_to_copy(result.entry) is not None,
+        result.status is not Status.SCORED,
+        is_typed,
+    )
 
 
 def _linked_pairs(indices: list[int], results: Sequence[Result]) -> Iterator[tuple[int, int]]:
@@ -66,18 +75,30 @@ def _linked_pairs(indices: list[int], results: Sequence[Result]) -> Iterator[tup
 
     def changed(one: int, other: int) -> int:
         """A photo from earlier in the game lacks drawings, and those do not count as changed."""
-        return min((cells[one] & ~cells[other]).bit_count(), (cells[other] & ~cells[one]).bit_count())
+        return min(
+            (cells[one] & ~cells[other]).bit_count(), (cells[other] & ~cells[one]).bit_count()
+        )
 
     for one, other in combinations(indices, 2):
-        if changed(one, other) <= MOST_CHANGED and _are_one_sheet(results[one], results[other], changed(one, other)):
+        if changed(one, other) <= MOST_CHANGED and _are_one_sheet(
+            results[one], results[other], changed(one, other)
+        ):
             yield one, other
 
     # A record names only the file of a sheet's original, and that file may hold a whole class.
     for copy in indices:
         if source := _said_to_copy(results[copy].entry):
-            in_file = [other for other in indices if other != copy and _is_from(source, results[other].entry)]
+            in_file = [
+                other
+                for other in indices
+                if other != copy and _is_from(source, results[other].entry)
+            ]
             ranked = [
-                (changed(copy, other), _are_two_players(results[copy].entry, results[other].entry), other)
+                (
+                    changed(copy, other),
+                    _are_two_players(results[copy].entry, results[other].entry),
+                    other,
+                )
                 for other in in_file
             ]
             if ranked and min(ranked)[0] <= MOST_CHANGED:
@@ -105,7 +126,9 @@ def _are_one_sheet(one: Result, other: Result, changed_drawings: int) -> bool:
     is_typed_twice = not (our_scan or their_scan)
     if is_typed_twice and ours.source != theirs.source:
         return False
-    return is_from_one_place and changed_drawings <= MOST_CHANGED_WITHOUT_PROOF and not are_two_players
+    return (
+        is_from_one_place and changed_drawings <= MOST_CHANGED_WITHOUT_PROOF and not are_two_players
+    )
 
 
 def _player_of(entry: Entry) -> str:
@@ -122,8 +145,12 @@ def _claimants(copies: list[Result]) -> tuple[Claimant, ...]:
     named = [result for result in copies if result.entry.player]
     claimants = {}
     for result in named:
-        others = tuple(other.file_label for other in named if _are_two_players(result.entry, other.entry))
-        claimants[_player_of(result.entry)] = Claimant(result.entry.player or "", result.entry.player_id, others)
+        others = tuple(
+            other.file_label for other in named if _are_two_players(result.entry, other.entry)
+        )
+        claimants[_player_of(result.entry)] = Claimant(
+            result.entry.player or "", result.entry.player_id, others
+        )
     return tuple(claimants.values()) if len(claimants) > 1 else ()
 
 

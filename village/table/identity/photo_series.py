@@ -29,5 +29,7 @@ def as_one_entry(entries: Sequence[Entry], costs: Costs = COSTS) -> list[Entry]:
         return list(entries)
     merged = as_one_scan([scan for _, scan in photos], costs)
     strangers = tuple(photos[place][0].source for place in merged.strangers)
-    sheet = replace(photos[merged.last][0], content=replace(merged.scan, objection=None), strangers=strangers)
+    sheet = replace(
+        photos[merged.last][0], content=replace(merged.scan, objection=None), strangers=strangers
+    )
     return [sheet, *(entry for entry in entries if entry.failure)]

@@ -49,7 +49,9 @@ def sheets_called(name: str, entries: Sequence[Entry]) -> list[int]:
         *_paths(entries),
     ]
     for way in ways:
-        if found := [index for index, called in enumerate(way) if name_key(called) == name_key(name)]:
+        if found := [
+            index for index, called in enumerate(way) if name_key(called) == name_key(name)
+        ]:
             return found
     return []
 
@@ -62,14 +64,20 @@ def _fixed_names(entries: Sequence[Entry]) -> list[list[str]]:
     """The ways to name each sheet that no player's name can change: `a.jpg`, `2`, and `scans/week1.pdf#3`."""
     numbers = [str(number) for number in range(1, len(entries) + 1)]
     places = [f"#{entry.place_in_file or 1}" for entry in entries]
-    with_places = [[path + place for path, place in zip(way, places, strict=True)] for way in _paths(entries)]
+    with_places = [
+        [path + place for path, place in zip(way, places, strict=True)] for way in _paths(entries)
+    ]
     return [file_labels(entries), numbers, *with_places]
 
 
 def _paths(entries: Sequence[Entry]) -> list[list[str]]:
     """Each sheet's file by its whole path, by its name, and by its name without the ending."""
     paths = [PurePath(entry.source) for entry in entries]
-    return [[entry.source for entry in entries], [path.name for path in paths], [path.stem for path in paths]]
+    return [
+        [entry.source for entry in entries],
+        [path.name for path in paths],
+        [path.stem for path in paths],
+    ]
 
 
 def _in_full(entry: Entry, file_label: str) -> str:

@@ -15,7 +15,9 @@ def ranked(results: Sequence[Result], only_finished: bool = False) -> list[Resul
     placed = list(results)
     for indices in contenders_by_game(results, only_finished):
         rivals = [results[index] for index in indices]
-        for index, rank, chance in zip(indices, _ranks(rivals), chances_to_win(rivals), strict=True):
+        for index, rank, chance in zip(
+            indices, _ranks(rivals), chances_to_win(rivals), strict=True
+        ):
             placed[index] = replace(results[index], rank=rank, chance_to_win=chance)
     return placed
 
@@ -24,7 +26,12 @@ def contenders_by_game(results: Sequence[Result], only_finished: bool) -> list[l
     """For each game, the indices of the sheets that are ranked in it."""
     games: dict[int, list[int]] = {}
     for index, result in enumerate(results):
-        if result.bounds and result.game_number and result.copy_of is None and not (only_finished and result.in_play):
+        if (
+            result.bounds
+            and result.game_number
+            and result.copy_of is None
+            and not (only_finished and result.in_play)
+        ):
             games.setdefault(result.game_number, []).append(index)
     return list(games.values())
 

@@ -7,7 +7,9 @@ from village.table.result import Result
 
 
 def is_undecided(players: list[Result]) -> bool:
-    return any(player.keeps_the_winner_open or player.status is Status.INCOMPLETE for player in players)
+    return any(
+        player.keeps_the_winner_open or player.status is Status.INCOMPLETE for player in players
+    )
 
 
 def winners(results: list[Result]) -> list[Result]:

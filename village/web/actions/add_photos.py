@@ -10,7 +10,13 @@ from village.game.rules import LAST_TURN
 from village.play.turn_instructions import next_turn
 from village.reading.scan import Scan
 from village.reading.series.retakes import outdated
-from village.reading.series.same_sheet import as_one_scan, is_midway, same_sheet, turn_begun, turn_shown
+from village.reading.series.same_sheet import (
+    as_one_scan,
+    is_midway,
+    same_sheet,
+    turn_begun,
+    turn_shown,
+)
 from village.table.entry import Entry
 from village.table.table_scoring import score_table
 from village.web.player_by_name import whose
@@ -32,7 +38,9 @@ def villages_among(uploads: list[Upload], visit: Visit, table: str | None) -> li
     A photo taken during play is a village on the player's word. One that the viewfinder `watched` for is refused
     midway through the last turn, where it would pass for a finished village with drawings missing.
     """
-    is_in_last_turn = any(is_midway(upload.scan) and turn_begun(upload.scan) == LAST_TURN for upload in uploads)
+    is_in_last_turn = any(
+        is_midway(upload.scan) and turn_begun(upload.scan) == LAST_TURN for upload in uploads
+    )
     if is_in_last_turn and visit.has("watched"):
         raise Refused(409, Text("page.finder_last_turn"))
     villages, refusals = [], []
@@ -73,38 +81,65 @@ def add(visit: Visit, uploads: list[Upload], unread: int, table: str | None = No
         for sheet, photo in zip(sheets, photos, strict=True):
             editor.add_photo(sheet, photo)
         editor.record(saved.id, Action.ADDED, sheets[0] if len(sheets) == 1 else None)
-        page = "/names" if visit.has("many") else f"/sheets/{sheets[0]}" if alone and not unread else ""
+        page = (
+            "/names"
+            if visit.has("many")
+            else f"/sheets/{sheets[0]}"
+            if alone and not unread
+            else ""
+        )
         return editor.redirect_to(_landing(visit, here + page + "?unread" * bool(unread)))
 
 
 def _sheets_with_these_strokes(visit: Visit, table: SavedTable, scan: Scan) -> list[SavedSheet]:
     photographed = (sheet for sheet in table.sheets if sheet.photos)
-    return [sheet for sheet in photographed if same_sheet(visit.site.scorer.as_one(sheet.photos), scan).surely]
+    return [
+        sheet
+        for sheet in photographed
+        if same_sheet(visit.site.scorer.as_one(sheet.photos), scan).surely
+    ]
 
 
 def _not_yet_at(visit: Visit, table: str, uploads: list[Upload]) -> list[Upload]:
     saved = visit.store.table(table)
-    return [upload for upload in uploads if not _sheets_with_these_strokes(visit, saved, upload.scan)]
+    return [
+        upload for upload in uploads if not _sheets_with_these_strokes(visit, saved, upload.scan)
+    ]
 
 
 def _refuse_anothers_sheet(visit: Visit, table: str, scan: Scan) -> None:
     saved = visit.store.table(table)
-    wanted = saved.own_sheet(visit.phone) if visit.has("mine") else saved.sheet_of(visit.form.get("player_id"))
+    wanted = (
+        saved.own_sheet(visit.phone)
+        if visit.has("mine")
+        else saved.sheet_of(visit.form.get("player_id"))
+    )
     known = _sheets_with_these_strokes(visit, saved, scan)
     if known and wanted not in known:
         owner = known[0].player
-        raise Refused(409, Text("page.finder_still_theirs", name=owner.label) if owner else Text("page.finder_known"))
+        raise Refused(
+            409,
+            Text("page.finder_still_theirs", name=owner.label)
+            if owner
+            else Text("page.finder_known"),
+        )
 
 
 def _landing(visit: Visit, location: str) -> str:
     """The `last` sheet of a game leads straight to the podium, unless its own page has something to say."""
-    return location.partition("/sheets/")[0] if visit.has("last") and "?" not in location else location
+    return (
+        location.partition("/sheets/")[0] if visit.has("last") and "?" not in location else location
+    )
 
 
 def _sent_for(visit: Visit, editor: Editor) -> str | None:
     if visit.has("mine"):
         return visit.phone.player.id if visit.phone.player else None
-    return editor.player(visit.form["player_id"]).id if "player_id" in visit.form else whose(editor, visit.player)
+    return (
+        editor.player(visit.form["player_id"]).id
+        if "player_id" in visit.form
+        else whose(editor, visit.player)
+    )
 
 
 def _late_sheets_table(visit: Visit, table: str, scan: Scan) -> str:
@@ -120,7 +155,9 @@ def add_to_sheet(visit: Visit, uploads: list[Upload], unread: int, table: str, s
     """A photo after a further turn, or one taken again. Of several sheets in it, the most like this one counts."""
     scorer = visit.site.scorer
     if earlier := visit.store.table(table).sheet(sheet).photos:
-        uploads = sorted(uploads, key=lambda upload: _unlikeness(scorer.as_one(earlier), upload.scan))
+        uploads = sorted(
+            uploads, key=lambda upload: _unlikeness(scorer.as_one(earlier), upload.scan)
+        )
     with visit.store.keeping(uploads[:1]) as (photo,), visit.editing() as editor:
         saved = editor.table(table)
         location = _add_to(editor, scorer, saved, saved.sheet(sheet), photo)
@@ -132,7 +169,9 @@ def _unlikeness(old: Scan, new: Scan) -> tuple[bool, int]:
     return not sameness.surely, sameness.lost
 
 
-def _add_to(editor: Editor, scorer: TableScorer, table: SavedTable, sheet: SavedSheet, photo: Kept) -> str:
+def _add_to(
+    editor: Editor, scorer: TableScorer, table: SavedTable, sheet: SavedSheet, photo: Kept
+) -> str:
     """Returns where to go next."""
     for displaced in _displaced(photo.scan, sheet, scorer) if sheet.photos else ():
         editor.set(Place(Slot.PHOTO_HIDDEN, displaced), 1)
@@ -203,7 +242,9 @@ def replace_older(visit: Visit, table: str, sheet: str) -> str:
         return editor.redirect_to(f"/tables/{table}/sheets/{older.id}{query}")
 
 
-def _player_and_owner(visit: Visit, older: SavedSheet, newer: SavedSheet) -> tuple[Player | None, str | None]:
+def _player_and_owner(
+    visit: Visit, older: SavedSheet, newer: SavedSheet
+) -> tuple[Player | None, str | None]:
     """Whose the joined sheet is, and which phone has it as its own."""
     if "player_id" not in visit.form:
         return newer.player or older.player, newer.owner or older.owner

@@ -19,7 +19,9 @@ def answer(visit: Visit, table: str, sheet: str) -> str:
     if "forget" in visit.form:
         return _take_back(visit, table, sheet, mark_named(visit.form["forget"]), location)
     if "forgotten" in visit.form:
-        return _forget_turn(visit, table, sheet, set_dice.turn_of(visit.form["forgotten"]), location)
+        return _forget_turn(
+            visit, table, sheet, set_dice.turn_of(visit.form["forgotten"]), location
+        )
     mark, value = _given(visit)
     if mark.field is not Field.ROLL:
         return _save_answers(visit, table, sheet, {mark: value}, location)
@@ -31,8 +33,14 @@ def answer(visit: Visit, table: str, sheet: str) -> str:
 def _given(visit: Visit) -> tuple[Mark, Value]:
     """A button's correction, or a mark with what was typed or chosen for it. An emptied box says that it is blank."""
     form = visit.form
-    typed = "?" if "number" in visit.emptied else form.get("number", form.get("first", "") + form.get("second", ""))
-    given = parse_correction(form.get("set") or (target(mark_named(form["mark"])) + typed if "mark" in form else ""))
+    typed = (
+        "?"
+        if "number" in visit.emptied
+        else form.get("number", form.get("first", "") + form.get("second", ""))
+    )
+    given = parse_correction(
+        form.get("set") or (target(mark_named(form["mark"])) + typed if "mark" in form else "")
+    )
     if given is None:
         raise bad_form()
     return given
@@ -56,7 +64,9 @@ def _forget_turn(visit: Visit, table: str, sheet: str, turn: int, location: str)
         return editor.redirect_to(location)
 
 
-def _save_answers(visit: Visit, table: str, sheet: str, answers: dict[Mark, Value], location: str) -> str:
+def _save_answers(
+    visit: Visit, table: str, sheet: str, answers: dict[Mark, Value], location: str
+) -> str:
     with visit.editing() as editor:
         editor.table(table).sheet(sheet)
         for mark, value in answers.items():
@@ -109,4 +119,6 @@ def move(visit: Visit, table: str, sheet: str) -> str:
 
 
 def delete(visit: Visit, table: str, sheet: str) -> str:
-    return visit.store.delete(lambda editor: editor.delete_sheet(table, sheet), f"/tables/{table}", visit.key)
+    return visit.store.delete(
+        lambda editor: editor.delete_sheet(table, sheet), f"/tables/{table}", visit.key
+    )

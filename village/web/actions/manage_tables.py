@@ -29,7 +29,9 @@ def play_again(visit: Visit, table: str) -> str:
         for sheet in last.sheets:
             if sheet.is_on_screen and last.is_playing(sheet.player):
                 player = sheet.player.id if sheet.player else None
-                editor.new_sheet(following, sheet.sender, player, bool(sheet.owner), Village(), sheet.computer)
+                editor.new_sheet(
+                    following, sheet.sender, player, bool(sheet.owner), Village(), sheet.computer
+                )
         editor.record(following, Action.STARTED)
         return editor.redirect_to(f"/tables/{following}")
 
@@ -49,7 +51,9 @@ def _revert(visit: Visit, table: str, change: int, undone: bool) -> str:
         saved = editor.table(table)
         if saved.withdrawn and saved.onward:
             return editor.redirect_to(f"/tables/{saved.onward}")
-        if (sheet := visit.form.get("sheet")) and (home := editor.get(Place(Slot.SHEET_TABLE, sheet))):
+        if (sheet := visit.form.get("sheet")) and (
+            home := editor.get(Place(Slot.SHEET_TABLE, sheet))
+        ):
             if editor.get(Place(Slot.SHEET_HIDDEN, sheet)):
                 return editor.redirect_to(f"/tables/{home}")
             return editor.redirect_to(f"/tables/{home}/sheets/{sheet}?{visit.mode}".rstrip("?"))

@@ -19,7 +19,11 @@ def name_phone(visit: Visit, table: str | None = None) -> str:
     with visit.editing() as editor:
         _go_on_typing(visit, editor, f"phone at {table}")
         phone = editor.phone(visit.phone.id)
-        own = editor.table(found.table.id).without(found.set_aside).own_sheet(phone) if found else None
+        own = (
+            editor.table(found.table.id).without(found.set_aside).own_sheet(phone)
+            if found
+            else None
+        )
         taken = editor.players_with_phones()
         sheet = None
         if found and own and own.owner == phone.id and own.id in found.results:
@@ -46,7 +50,12 @@ def name_sheet(visit: Visit, table: str, sheet: str) -> str:
             _go_on_typing(visit, editor, sheet)
             phone, current = editor.phone(visit.phone.id), editor.table(table).sheet(sheet).player
             adopting = phone.id if visit.has("mine") and not phone.player else None
-            player = whose(editor, visit.player, current, taken | editor.players_with_phones() if adopting else taken)
+            player = whose(
+                editor,
+                visit.player,
+                current,
+                taken | editor.players_with_phones() if adopting else taken,
+            )
             editor.set(Place(Slot.PLAYER, sheet), player)
             if adopting:
                 editor.set(Place(Slot.PHONE_PLAYER, adopting), player)
@@ -69,7 +78,9 @@ def change_guests(visit: Visit, table: str) -> str:
             if sheet and sheet.can_leave:
                 editor.set(Place(Slot.SHEET_HIDDEN, sheet.id), 1)
         elif not visit.has("enough"):
-            if not (player := whose(editor, visit.player, taken=[player.id for player in at.players])):
+            if not (
+                player := whose(editor, visit.player, taken=[player.id for player in at.players])
+            ):
                 raise Refused(422, Text("page.needs_a_name"))
             editor.set(Place(Slot.GUEST, table, player), 1)
             if visit.has("on_screen") and at.table.playing:
@@ -84,7 +95,9 @@ def _go_on_typing(visit: Visit, editor: Editor, field: str) -> None:
     """The page sends one `typing` for as long as a field has the focus. Without it, a name that grows is one name."""
     typing = visit.form.get("typing", "")[:80]
     if typing or visit.player:
-        editor.go_on_typing(f"{visit.phone.id} {field} " + (f"{typing}." if typing else f"={visit.player}"))
+        editor.go_on_typing(
+            f"{visit.phone.id} {field} " + (f"{typing}." if typing else f"={visit.player}")
+        )
 
 
 def rename(visit: Visit, player: str) -> str:

@@ -23,9 +23,17 @@ def begin(visit: Visit, table: str | None = None) -> str:
         if not saved.playing:
             raise bad_form()
         own = "player_id" not in visit.form and not saved.own_sheet(phone)
-        player = editor.player(visit.form["player_id"]) if "player_id" in visit.form else phone.player if own else None
+        player = (
+            editor.player(visit.form["player_id"])
+            if "player_id" in visit.form
+            else phone.player
+            if own
+            else None
+        )
         if not (player and saved.sheet_of(player.id)):
-            sheet = editor.new_sheet(saved.id, phone.id, player.id if player else None, own, Village())
+            sheet = editor.new_sheet(
+                saved.id, phone.id, player.id if player else None, own, Village()
+            )
             editor.record(saved.id, Action.ADDED, sheet)
         return editor.redirect_to(f"/tables/{saved.id}")
 
@@ -43,7 +51,11 @@ def seat_computer(visit: Visit, table: str) -> str:
             taken = [sheet.player.id for sheet in saved.sheets if sheet.player]
             player = whose(editor, Text(f"coach.computer_{strength}").say(visit.lang), taken=taken)
             editor.set(Place(Slot.GUEST, table, player), None)
-            editor.record(table, Action.ADDED, editor.new_sheet(table, None, player, False, Village(), strength))
+            editor.record(
+                table,
+                Action.ADDED,
+                editor.new_sheet(table, None, player, False, Village(), strength),
+            )
         return editor.redirect_to(f"/tables/{table}")
 
 
@@ -56,7 +68,9 @@ def hint(visit: Visit, table: str, sheet: str) -> str:
         if is_new:
             editor.set(Place(Slot.HINTS, sheet), editor.table(table).sheet(sheet).hints + 1)
             editor.record(table, Action.HINTED, sheet)
-        return editor.redirect_to(f"/tables/{table}" + ("" if visit.has("at_table") else f"/sheets/{sheet}"))
+        return editor.redirect_to(
+            f"/tables/{table}" + ("" if visit.has("at_table") else f"/sheets/{sheet}")
+        )
 
 
 def draw(visit: Visit, table: str, sheet: str) -> str:

@@ -48,7 +48,13 @@ def roll(visit: Visit, table: str) -> str:
     with visit.editing() as editor:
         saved = editor.table(table)
         by_another = visit.phone.id and saved.roller and saved.roller != visit.phone.id
-        if real and just_rolled and by_another and _is_given(real, saved, turn - 1) and not visit.has("sure"):
+        if (
+            real
+            and just_rolled
+            and by_another
+            and _is_given(real, saved, turn - 1)
+            and not visit.has("sure")
+        ):
             return editor.redirect_to(_asking_about(table, turn - 1, real))
         if turn == next_turn(saved.played):
             editor.set(Place(Slot.CORRECTED_ROLL, table, turn), None)
@@ -126,7 +132,11 @@ def _give_for_table(visit: Visit, table: str, rolls: NewRolls, location: str) ->
 
 def give_for_sheet(visit: Visit, table: str, sheet: str) -> str:
     game = visit.scored(table).result(sheet).game
-    rolls = {turn: dice for turn, dice in _typed_rolls(visit).items() if not game or dice != game.rolls[turn]}
+    rolls = {
+        turn: dice
+        for turn, dice in _typed_rolls(visit).items()
+        if not game or dice != game.rolls[turn]
+    }
     return set_for_sheet(visit, table, sheet, rolls, f"/tables/{table}/sheets/{sheet}")
 
 
@@ -143,7 +153,11 @@ def set_for_sheet(visit: Visit, table: str, sheet: str, rolls: NewRolls, locatio
             for place in places[turn]:
                 answer = correction(Mark(Field.ROLL, turn), dice)
                 editor.set(place, answer if place.slot is Slot.ANSWER else packed(dice))
-        editor.record(table, Action.DICE, _if_only(sheet, [place for some in places.values() for place in some]))
+        editor.record(
+            table,
+            Action.DICE,
+            _if_only(sheet, [place for some in places.values() for place in some]),
+        )
         return editor.redirect_to(location)
 
 
@@ -172,7 +186,11 @@ def _if_only(sheet: str, places: list[Place]) -> str | None:
 def _places_of_a_die(found: Scored, sheet: str, turn: int) -> Iterator[Place]:
     """The table's roll, if the sheet takes that; and each sheet of its game that says otherwise for itself."""
     table, result = found.table, found.result(sheet)
-    mates = [mate for mate in found.game_mates(sheet) if found.results[mate].set_aside == result.set_aside]
+    mates = [
+        mate
+        for mate in found.game_mates(sheet)
+        if found.results[mate].set_aside == result.set_aside
+    ]
     sources = {other: found.results[other].roll_sources[turn] for other in (sheet, *mates)}
     # A sheet with more turns than the table has rolled may be of another game.
     keeps_pace = result.breakdown and result.breakdown.last_turn < next_turn(table.played)
@@ -180,7 +198,10 @@ def _places_of_a_die(found: Scored, sheet: str, turn: int) -> Iterator[Place]:
         yield Place(Slot.CORRECTED_ROLL, table.id, turn)
         holders = [other for other, source in sources.items() if source is RollSource.ANSWER]
     else:
-        holders = [sheet, *(mate for mate in mates if sources[mate] in (RollSource.ANSWER, RollSource.SHEET))]
+        holders = [
+            sheet,
+            *(mate for mate in mates if sources[mate] in (RollSource.ANSWER, RollSource.SHEET)),
+        ]
     yield from (_own_place(holder, turn) for holder in holders)
 
 
@@ -196,7 +217,9 @@ def _set_for_table(editor: Editor, table: str, rolls: NewRolls, players: list[st
         for sheet in players:
             editor.set(_own_place(sheet, turn), None)
     played_now = editor.table(table).played
-    if missing := [turn for turn in range(SETUP + 1, next_turn(played_now)) if not played_now[turn]]:
+    if missing := [
+        turn for turn in range(SETUP + 1, next_turn(played_now)) if not played_now[turn]
+    ]:
         raise Refused(422, Text("page.roll_missing", when=when(missing[0])))
     editor.record(table, Action.DICE)
 

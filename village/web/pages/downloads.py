@@ -47,7 +47,9 @@ def blank_sheet(visit: Visit) -> Response:
 def typeface(visit: Visit, name: str) -> Response:
     if name not in list(Typeface):
         raise NotFound
-    return Response(Typeface(name).read(), media_type="font/ttf", headers={"Cache-Control": "max-age=604800"})
+    return Response(
+        Typeface(name).read(), media_type="font/ttf", headers={"Cache-Control": "max-age=604800"}
+    )
 
 
 def invitation(visit: Visit, table: str) -> Response:
@@ -83,7 +85,9 @@ def export(visit: Visit, table: str, kind: str) -> Response:
 
 def _record(results: list[Result], lang: Lang, date: str) -> bytes:
     """The page ranks only finished sheets. A record has the ranks that scoring it again will give."""
-    return record_writer.dumps({**record_writer.record(ranked(results), lang), "date": date}).encode()
+    return record_writer.dumps(
+        {**record_writer.record(ranked(results), lang), "date": date}
+    ).encode()
 
 
 def postcard(visit: Visit, table: str) -> Response:
@@ -93,14 +97,18 @@ def postcard(visit: Visit, table: str) -> Response:
     if not found.players:
         raise NotFound
     date = found.table.date
-    return _download(postcard(found.players, visit.lang, date), f"village-{date}-podium.png", "image/png")
+    return _download(
+        postcard(found.players, visit.lang, date), f"village-{date}-podium.png", "image/png"
+    )
 
 
 def crop(visit: Visit, table: str, sheet: str, name: str) -> Response:
     result = visit.scored(table).result(sheet)
     named = {"name": photo_crops.NAME_BOX, "whole": photo_crops.whole_box(result), "village": GRID}
     box = named.get(name) or photo_crops.box_of(result, mark_named(name))
-    image = photo_crops.snippet(result, box, {"name": 0.6, "village": 0}.get(name, photo_crops.MARGIN_MM))
+    image = photo_crops.snippet(
+        result, box, {"name": 0.6, "village": 0}.get(name, photo_crops.MARGIN_MM)
+    )
     if image is None:
         raise NotFound
     return Response(photo_crops.jpeg(image), media_type="image/jpeg")

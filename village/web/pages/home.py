@@ -32,7 +32,11 @@ def version(visit: Visit) -> Response:
 def home(visit: Visit) -> Response:
     shown_version = visit.store.version_of_all()
     games, current = visit.site.scorer.past_games(), visit.store.table_in_play(visit.phone.id)
-    over = [game for game in games[:GAMES_AT_HOME] if not current or game.table.id != current.id or game.finishers]
+    over = [
+        game
+        for game in games[:GAMES_AT_HOME]
+        if not current or game.table.id != current.id or game.finishers
+    ]
     return visit.page(
         "home.html",
         version=shown_version,
@@ -66,7 +70,10 @@ def one_player(visit: Visit, player: str) -> Response:
         player=shown,
         record=record_of(shown, games),
         games=games,
-        others=sorted((other for other in players.values() if other.is_active and other != shown), key=namesakes_first),
+        others=sorted(
+            (other for other in players.values() if other.is_active and other != shown),
+            key=namesakes_first,
+        ),
         changes=[described_for_player(change, players) for change in changes],
     )
 
@@ -86,20 +93,27 @@ def losses(visit: Visit, player: str) -> Response:
         (game, line.sheet.id)
         for game in visit.site.scorer.past_games()
         for line in game.lines
-        if line.sheet.player and line.sheet.player.id == player and line.score.game and line.score.points is not None
+        if line.sheet.player
+        and line.sheet.player.id == player
+        and line.score.game
+        and line.score.points is not None
     ]
     found = []
     for game, sheet in reversed(finished[:GAMES_COACHED]):
         scored = visit.scored(game.table.id)
         result = with_coach(scored.result(sheet))
         if result.coaching:
-            found.append(Loss(game, scored.link(result), round(result.coaching.lost), not result.estimate))
+            found.append(
+                Loss(game, scored.link(result), round(result.coaching.lost), not result.estimate)
+            )
     return visit.page("losses.html", losses=found)
 
 
 def same_dice(visit: Visit) -> Response:
     """With the word from a friend's link, or else a new one that is easy to say."""
-    made_up = "".join(secrets.choice(letters) for letters in ("bdfgklmnprstvz", "aeiou") * SYLLABLES)
+    made_up = "".join(
+        secrets.choice(letters) for letters in ("bdfgklmnprstvz", "aeiou") * SYLLABLES
+    )
     return visit.page("same_dice.html", seed=visit.seed or made_up)
 
 

@@ -42,7 +42,9 @@ class Lesson:
     def position(self) -> GameState:
         position = START
         for cell in self.built:
-            position = position.play(next(move for move in position.legal_moves() if move.cell == cell))
+            position = position.play(
+                next(move for move in position.legal_moves() if move.cell == cell)
+            )
         return position
 
     @property
@@ -84,7 +86,9 @@ class Lesson:
         if self.found_the_row:
             return taught_rules.scoring_groups(self.village, taught_rules.EXAMPLE_ROW)
         return [
-            group for group in self.village.groups() if self.stage is LessonStage.GROUP and self.tapped in group.cells
+            group
+            for group in self.village.groups()
+            if self.stage is LessonStage.GROUP and self.tapped in group.cells
         ]
 
     @property
@@ -109,7 +113,11 @@ class Lesson:
     @property
     def url(self) -> str:
         tapped = "" if self.tapped is None else CELL_NAMES[self.tapped]
-        fields = {"stage": self.stage, "built": "-".join(CELL_NAMES[cell] for cell in self.built), "tapped": tapped}
+        fields = {
+            "stage": self.stage,
+            "built": "-".join(CELL_NAMES[cell] for cell in self.built),
+            "tapped": tapped,
+        }
         return "/learn?" + urlencode({name: value for name, value in fields.items() if value})
 
 

@@ -45,7 +45,9 @@ def breakdown(visit: Visit, table: str, sheet: str) -> Response:
         misfit=dice_misfit(result),
         dice_to_check=turns_to_check(result),
         offer=offer,
-        recall=recall and result.game and (recall, recall_text(recall, result.game), recall_answers(recall)),
+        recall=recall
+        and result.game
+        and (recall, recall_text(recall, result.game), recall_answers(recall)),
         decisive=decides_the_winner(result),
         hindsight=has_hindsight(result) and not result.in_play,
         coach=can_be_coached(result),
@@ -76,7 +78,11 @@ def _corrected(found: Scored, sheet: str) -> set[Mark]:
     """The marks whose value a person gave."""
     saved, sources = found.table.sheet(sheet), found.result(sheet).roll_sources
     answered = [mark for mark in saved.answers if not (saved.is_on_screen and mark.cell)]
-    turns = (turn for turn, roll in enumerate(found.table.corrected) if roll and sources[turn] is RollSource.TABLE)
+    turns = (
+        turn
+        for turn, roll in enumerate(found.table.corrected)
+        if roll and sources[turn] is RollSource.TABLE
+    )
     return {*answered, *(Mark(Field.ROLL, turn) for turn in turns)}
 
 
@@ -87,8 +93,14 @@ def one_mark(visit: Visit, table: str, sheet: str, mark: str) -> Response:
     if asked.cell and result.game:
         drawing, number = Mark(Field.DRAWING, asked.at), Mark(Field.TURN, asked.at)
         has_a_number = result.game.village.cells[asked.at] or number in corrected
-        marks = sorted([drawing, number], key=lambda other: other != asked) if has_a_number else [drawing]
-    return page_of(AtTable(visit, found, sheet), "mark.html", result=result, marks=marks, corrected=corrected)
+        marks = (
+            sorted([drawing, number], key=lambda other: other != asked)
+            if has_a_number
+            else [drawing]
+        )
+    return page_of(
+        AtTable(visit, found, sheet), "mark.html", result=result, marks=marks, corrected=corrected
+    )
 
 
 def all_dice(visit: Visit, table: str, sheet: str) -> Response:

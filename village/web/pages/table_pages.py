@@ -18,7 +18,13 @@ CHANGES_SHOWN = 200
 
 
 def page_of(at: AtTable, template: str, **values: object) -> Response:
-    shared = {"at": at, "table": at.table, "link": at.found.link, "phone": at.visit.phone, "cameras": cameras(at)}
+    shared = {
+        "at": at,
+        "table": at.table,
+        "link": at.found.link,
+        "phone": at.visit.phone,
+        "cameras": cameras(at),
+    }
     return at.visit.page(template, unread=at.visit.has("unread"), **shared, **values)
 
 
@@ -57,4 +63,6 @@ def history(visit: Visit, table: str) -> Response:
     at = AtTable(visit, visit.scored(table))
     changes = sorted(visit.store.changes(table, CHANGES_SHOWN), key=lambda change: -change.id)
     players = visit.store.players()
-    return page_of(at, "history.html", changes=[described(change, at.found, players) for change in changes])
+    return page_of(
+        at, "history.html", changes=[described(change, at.found, players) for change in changes]
+    )

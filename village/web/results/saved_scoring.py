@@ -64,7 +64,9 @@ class Scored:
         """Those of the table's main game."""
         summary = self.summary
         return [
-            sheet for sheet in self.results if summary.main_game and summary.sheets[sheet].game == summary.main_game
+            sheet
+            for sheet in self.results
+            if summary.main_game and summary.sheets[sheet].game == summary.main_game
         ]
 
     @property
@@ -75,7 +77,9 @@ class Scored:
         """The other sheets of its game."""
         game = self.result(sheet).game_number
         return [
-            other for other, result in self.results.items() if game and result.game_number == game and other != sheet
+            other
+            for other, result in self.results.items()
+            if game and result.game_number == game and other != sheet
         ]
 
     def twins(self, sheet: str) -> list[Result]:
@@ -93,9 +97,15 @@ class Scored:
         for result in results:
             if not (result.set_aside or result.in_play):
                 finished_by_game.setdefault(result.game_number, []).append(result)
-        won = {self.sheet_id(result) for finished in finished_by_game.values() for result in winners(finished)}
+        won = {
+            self.sheet_id(result)
+            for finished in finished_by_game.values()
+            for result in winners(finished)
+        }
         by_id = {self.sheet_id(result): result for result in results}
-        sheets = {sheet: SheetSummary.of(result, has_won=sheet in won) for sheet, result in by_id.items()}
+        sheets = {
+            sheet: SheetSummary.of(result, has_won=sheet in won) for sheet, result in by_id.items()
+        }
         if any(self.table.rolls):
             return Summary(self.table.rolls, sheets)
         main_game = Summary(sheets=sheets).main_game
@@ -165,9 +175,17 @@ class TableScorer:
     def _score(self, revision: _Revision, lang: Lang) -> dict[str, Result]:
         table = revision.table
         settled = self.store.settled(table)
-        entries = {sheet.id: self._entry(sheet, table.rolls, settled.get(sheet.id), lang) for sheet in table.sheets}
-        scored = score_table(list(entries.values()), reader=self._reader, rolls=table.rolls, only_finished=True)
-        results = {sheet.id: _with_hints(result, sheet) for sheet, result in zip(table.sheets, scored, strict=True)}
+        entries = {
+            sheet.id: self._entry(sheet, table.rolls, settled.get(sheet.id), lang)
+            for sheet in table.sheets
+        }
+        scored = score_table(
+            list(entries.values()), reader=self._reader, rolls=table.rolls, only_finished=True
+        )
+        results = {
+            sheet.id: _with_hints(result, sheet)
+            for sheet, result in zip(table.sheets, scored, strict=True)
+        }
         self._keep(Scored(table, results))
         return results
 
@@ -181,7 +199,9 @@ class TableScorer:
     def _entry(self, sheet: SavedSheet, rolls: Rolls, settled: Settled | None, lang: Lang) -> Entry:
         return Entry(
             source=Text("page.sheet_number", number=sheet.number).say(lang),
-            content=self.as_one(sheet.photos) if sheet.photos else Typed(Game(sheet.village or Village())),
+            content=self.as_one(sheet.photos)
+            if sheet.photos
+            else Typed(Game(sheet.village or Village())),
             player=sheet.player.label if sheet.player else None,
             answers=whole_turns(sheet.answers, rolls) if sheet.is_on_screen else sheet.answers,
             forgotten=sheet.forgotten,
@@ -192,8 +212,14 @@ class TableScorer:
 
 
 def _with_hints(result: Result, sheet: SavedSheet) -> Result:
-    return replace(result, notes=(*result.notes, Text("coach.hints", count=sheet.hints))) if sheet.hints else result
+    return (
+        replace(result, notes=(*result.notes, Text("coach.hints", count=sheet.hints)))
+        if sheet.hints
+        else result
+    )
 
 
 def dice_misfit(result: Result) -> bool:
-    return bool(result.breakdown and any(found.kind is Slip.DICE for found in result.breakdown.rule_breaks))
+    return bool(
+        result.breakdown and any(found.kind is Slip.DICE for found in result.breakdown.rule_breaks)
+    )

@@ -34,7 +34,9 @@ def records(games: Iterable[PastGame]) -> list[Record]:
             best_lines = {line.sheet.player: line for line in reversed(finishers)}
             for player, line in best_lines.items():
                 if player:
-                    played.setdefault(player, []).append((line.score, line.score.won and len(finishers) > 1))
+                    played.setdefault(player, []).append(
+                        (line.score, line.score.won and len(finishers) > 1)
+                    )
     found = (_record(player, scores) for player, scores in played.items())
     return sorted(found, key=lambda record: (-record.points, -record.wins, record.player.label))
 
@@ -60,7 +62,13 @@ def _record(player: Player, played: list[tuple[SheetSummary, bool]]) -> Record:
 def expected_players(table: SavedTable, evening: Sequence[PastGame]) -> list[Player]:
     """By name: those who were added, have a phone or a sheet here, or were in the last game that had any players."""
     earlier = (past.table.sheets for past in evening if past.table.id in table.earlier)
-    last_players = next(filter(None, ({sheet.player for sheet in sheets if sheet.player} for sheets in earlier)), ())
-    invited = {player for player in (*table.guests, *table.seated, *last_players) if table.is_playing(player)}
+    last_players = next(
+        filter(None, ({sheet.player for sheet in sheets if sheet.player} for sheets in earlier)), ()
+    )
+    invited = {
+        player
+        for player in (*table.guests, *table.seated, *last_players)
+        if table.is_playing(player)
+    }
     players = invited | {sheet.player for sheet in table.sheets if sheet.player}
     return sorted(players, key=lambda player: player.label.casefold())

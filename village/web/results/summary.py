@@ -34,13 +34,17 @@ class SheetSummary:
     @classmethod
     def loaded(cls, stored: dict[str, Any]) -> SheetSummary:
         """A summary from an earlier release may have further keys. It is shown until its table is scored again."""
-        return cls(**{known.name: stored[known.name] for known in fields(cls) if known.name in stored})
+        return cls(
+            **{known.name: stored[known.name] for known in fields(cls) if known.name in stored}
+        )
 
     @classmethod
     def of(cls, result: Result, has_won: bool) -> SheetSummary:
         finished = result.status is not Status.INCOMPLETE
         return cls(
-            points=(result.estimate.total if result.estimate else result.total) if finished else None,
+            points=(result.estimate.total if result.estimate else result.total)
+            if finished
+            else None,
             exact=result.assurance is not None,
             game=None if result.set_aside or result.copy_of else result.game_number,
             won=has_won,
@@ -70,7 +74,10 @@ class Summary:
         if stored.get("format") != SUMMARY_FORMAT:
             return cls()
         rolls = tuple(roll and Roll(*roll) for roll in stored["rolls"])
-        return cls(rolls, {sheet: SheetSummary.loaded(values) for sheet, values in stored["sheets"].items()})
+        return cls(
+            rolls,
+            {sheet: SheetSummary.loaded(values) for sheet, values in stored["sheets"].items()},
+        )
 
 
 class SheetLine(NamedTuple):

@@ -53,9 +53,13 @@ class Store:
             ) from None
 
     @contextmanager
-    def _transaction(self, mode: str = "DEFERRED", foreign_keys: bool = True) -> Iterator[sqlite3.Connection]:
+    def _transaction(
+        self, mode: str = "DEFERRED", foreign_keys: bool = True
+    ) -> Iterator[sqlite3.Connection]:
         with closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as db:
-            db.executescript(f"PRAGMA foreign_keys = {int(foreign_keys)}; PRAGMA secure_delete = ON")
+            db.executescript(
+                f"PRAGMA foreign_keys = {int(foreign_keys)}; PRAGMA secure_delete = ON"
+            )
             db.executescript("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON")
             db.execute(f"BEGIN {mode}")
             yield db
@@ -65,7 +69,9 @@ class Store:
         """Delete the loose photos that are due. A full disk puts this off."""
         with suppress(OSError, sqlite3.OperationalError):
             with self._transaction() as db:
-                due = db.execute("SELECT photo FROM loose_photos WHERE delete_after <= ?", (time.time(),)).fetchall()
+                due = db.execute(
+                    "SELECT photo FROM loose_photos WHERE delete_after <= ?", (time.time(),)
+                ).fetchall()
             for (photo,) in due:
                 photo_files.unlink(self.photos, photo)
             if due:
@@ -87,7 +93,9 @@ class Store:
         with self._transaction() as db:
             check_is_new(db, request)
 
-    def delete(self, deletion: Callable[[Editor], None], location: str, request: Keyed | None = None) -> str:
+    def delete(
+        self, deletion: Callable[[Editor], None], location: str, request: Keyed | None = None
+    ) -> str:
         """It works on a full disk too, time after time: the reserve is taken back before anything else can fill it."""
 
         def attempt() -> None:
@@ -108,7 +116,10 @@ class Store:
 
     def restore(self, backup: Store) -> Merged:
         """Merge another folder's games into these, or change nothing. That folder is used up."""
-        with self._transaction("IMMEDIATE") as here, backup._transaction(foreign_keys=False) as there:
+        with (
+            self._transaction("IMMEDIATE") as here,
+            backup._transaction(foreign_keys=False) as there,
+        ):
             if there.execute("PRAGMA quick_check").fetchone() != ("ok",):
                 raise sqlite3.DatabaseError("damaged")
             merged, new_photos = merge(here, there)
@@ -125,7 +136,10 @@ class Store:
         with self._transaction("IMMEDIATE") as db:
             photo_files.loosen(db, names, time.time() + UNFINISHED_AFTER_S)
         try:
-            kept = [photo_files.write(self.photos, name, upload) for name, upload in zip(names, uploads, strict=True)]
+            kept = [
+                photo_files.write(self.photos, name, upload)
+                for name, upload in zip(names, uploads, strict=True)
+            ]
             sync_folder(self.photos)
             yield kept
         except Exception:
@@ -156,10 +170,15 @@ class Store:
 
         Both are made again at the next scoring, so a full disk or a table deleted meanwhile is no failure.
         """
-        row, new_rows = (table.id, table.revision, summary), settled_rows.rows_to_keep(table, results)
+        row, new_rows = (
+            (table.id, table.revision, summary),
+            settled_rows.rows_to_keep(table, results),
+        )
         with suppress(sqlite3.Error):
             with self._transaction() as db:
-                stored = db.execute("SELECT * FROM summaries WHERE table_id = ?", row[:1]).fetchone()
+                stored = db.execute(
+                    "SELECT * FROM summaries WHERE table_id = ?", row[:1]
+                ).fetchone()
                 stored_rows = settled_rows.stored_rows(db, table)
             if stored != row or stored_rows != new_rows:
                 with self._transaction("IMMEDIATE") as db:
@@ -191,7 +210,9 @@ class Store:
     def version_of_all(self) -> str:
         """It changes with anything that a list of games shows."""
         with self._transaction() as db:
-            count, changes = one(db.execute("SELECT count(*), coalesce(sum(version), 0) FROM tables"))
+            count, changes = one(
+                db.execute("SELECT count(*), coalesce(sum(version), 0) FROM tables")
+            )
             return f"{count}.{changes}.{len(saved_tables.stale_tables(db))}"
 
     def table(self, table: str) -> SavedTable:
@@ -218,7 +239,9 @@ class Store:
     def changes(self, table: str, most: int, sheet: str | None = None) -> list[Change]:
         """The latest first. With a `sheet`, none that is about another."""
         with self._transaction() as db:
-            return load_changes(db, f"{AT_TABLE} AND coalesce(sheet_id = ?, 1)", table, table, sheet, most=most)
+            return load_changes(
+                db, f"{AT_TABLE} AND coalesce(sheet_id = ?, 1)", table, table, sheet, most=most
+            )
 
     def changes_to(self, player: str, most: int) -> list[Change]:
         with self._transaction() as db:

@@ -59,12 +59,17 @@ class Change:
         return bool(self.edits) and self.kind is not Action.HINTED
 
 
-def load_changes(db: sqlite3.Connection, condition: str, *values: Held | float, most: int = 1) -> list[Change]:
+def load_changes(
+    db: sqlite3.Connection, condition: str, *values: Held | float, most: int = 1
+) -> list[Change]:
     """The latest made, undone or redone first. `condition` is SQL, and never holds a user's text."""
     query = f"SELECT id, kind, sheet_id, time, undone FROM changes WHERE {condition} ORDER BY sequence DESC LIMIT ?"
     changes = []
     for change, kind, sheet, time, undone in db.execute(query, (*values, most)).fetchall():
         rows = db.execute("SELECT * FROM edits WHERE change_id = ? ORDER BY rowid", (change,))
-        edits = tuple(Edit(Place(Slot(slot), owner, at), before, after) for _, slot, owner, at, before, after in rows)
+        edits = tuple(
+            Edit(Place(Slot(slot), owner, at), before, after)
+            for _, slot, owner, at, before, after in rows
+        )
         changes.append(Change(change, Action(kind), sheet, time, bool(undone), edits))
     return changes

@@ -16,7 +16,15 @@ from village.web.store.changes import AT_TABLE, Action, Change, Edit, load_chang
 from village.web.store.photo_files import Kept, loosen
 from village.web.store.player_rows import Player, add_player, forget_unused_players, load_players
 from village.web.store.requests import Keyed
-from village.web.store.saved_tables import NotFound, Phone, SavedTable, load_phone, load_table, one, timestamp
+from village.web.store.saved_tables import (
+    NotFound,
+    Phone,
+    SavedTable,
+    load_phone,
+    load_table,
+    one,
+    timestamp,
+)
 from village.web.store.slots import Held, Place, Slot, answer_place
 
 # A name that is still being typed is saved again within this time.
@@ -55,10 +63,18 @@ class Editor:
     def holders(self, slot: Slot, player: str) -> list[str]:
         """The sheets, or the phones, that have this player."""
         kind = {Slot.PLAYER: "sheets", Slot.PHONE_PLAYER: "phones"}[slot]
-        return [holder for (holder,) in self._db.execute(f"SELECT id FROM {kind} WHERE player = ?", (player,))]
+        return [
+            holder
+            for (holder,) in self._db.execute(f"SELECT id FROM {kind} WHERE player = ?", (player,))
+        ]
 
     def tables_with_guest(self, player: str) -> list[str]:
-        return [table for (table,) in self._db.execute("SELECT table_id FROM guests WHERE player = ?", (player,))]
+        return [
+            table
+            for (table,) in self._db.execute(
+                "SELECT table_id FROM guests WHERE player = ?", (player,)
+            )
+        ]
 
     def players_with_phones(self) -> set[str]:
         return {player for (player,) in self._db.execute("SELECT player FROM phones")}
@@ -71,7 +87,9 @@ class Editor:
         slots.write(self._db, place, value)
         self._edits[place] = Edit(place, before, value)
 
-    def record(self, table: str | None, kind: Action, sheet: str | None = None, player: str | None = None) -> None:
+    def record(
+        self, table: str | None, kind: Action, sheet: str | None = None, player: str | None = None
+    ) -> None:
         """In the history of a table, or else of a player. Nothing is recorded if nothing has changed."""
         if table and any(place.slot in _MOVE_THE_COMPUTER for place in self._edits):
             self._play_computers(table)
@@ -81,7 +99,16 @@ class Editor:
         self._touch(table, kind, made)
         query = """INSERT INTO changes (uid, table_id, sheet_id, player_id, kind, time, undone, sequence, typing)
                    VALUES (?, ?, ?, ?, ?, ?, 0, ?, ?)"""
-        row = (secrets.token_hex(8), table, sheet, player, kind, time.time(), self._next_in_sequence(), self._typing)
+        row = (
+            secrets.token_hex(8),
+            table,
+            sheet,
+            player,
+            kind,
+            time.time(),
+            self._next_in_sequence(),
+            self._typing,
+        )
         change = self._db.execute(query, row).lastrowid
         rows = [(change, *edit.place, edit.before, edit.after) for edit in made]
         self._db.executemany("INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?)", rows)
@@ -95,7 +122,10 @@ class Editor:
                 old = before.marks()
                 for mark, value in played_on(before, sheet.computer, sheet.id).marks().items():
                     if mark.cell and value != old[mark]:
-                        self.set(answer_place(sheet.id, mark), None if value is None else correction(mark, value))
+                        self.set(
+                            answer_place(sheet.id, mark),
+                            None if value is None else correction(mark, value),
+                        )
 
     def go_on_typing(self, typing: str) -> None:
         """A name is saved as it is typed, and is one change: what was saved on the way is taken out again first.
@@ -108,7 +138,9 @@ class Editor:
             if all(self.get(edit.place) == edit.after for edit in begun.edits):
                 for edit in begun.edits:
                     slots.write(self._db, edit.place, edit.before)
-                (table,) = one(self._db.execute("SELECT table_id FROM changes WHERE id = ?", (begun.id,)))
+                (table,) = one(
+                    self._db.execute("SELECT table_id FROM changes WHERE id = ?", (begun.id,))
+                )
                 self._touch(table, begun.kind, begun.edits)
                 self._db.execute("DELETE FROM changes WHERE id = ?", (begun.id,))
                 forget_unused_players(self._db)
@@ -123,9 +155,15 @@ class Editor:
         """Tell the phones of every evening concerned, and mark the tables whose scores may have changed."""
         tables: set[Held] = {table}
         for place, before, after in edits:
-            sheets = self.holders(Slot.PLAYER, place.owner) if place.slot is Slot.PLAYER_NAME else [place.owner]
+            sheets = (
+                self.holders(Slot.PLAYER, place.owner)
+                if place.slot is Slot.PLAYER_NAME
+                else [place.owner]
+            )
             tables.update(self.get(Place(Slot.SHEET_TABLE, sheet)) for sheet in sheets)
-            tables.update(self.tables_with_guest(place.owner) if place.slot is Slot.PLAYER_NAME else ())
+            tables.update(
+                self.tables_with_guest(place.owner) if place.slot is Slot.PLAYER_NAME else ()
+            )
             tables.update([place.owner] if place.slot is Slot.GUEST else ())
             tables.update((before, after) if place.slot is Slot.SHEET_TABLE else ())
         for touched in tables - {None}:
@@ -134,7 +172,9 @@ class Editor:
                        OR id = (SELECT follows FROM tables WHERE id = :table)"""
             self._db.execute(query, {"table": touched})
             if kind not in (Action.RENAMED, Action.MERGED):
-                self._db.execute("UPDATE tables SET revision = ? WHERE id = ?", (secrets.token_hex(6), touched))
+                self._db.execute(
+                    "UPDATE tables SET revision = ? WHERE id = ?", (secrets.token_hex(6), touched)
+                )
 
     def _next_in_sequence(self) -> int:
         return int(one(self._db.execute("SELECT coalesce(max(sequence), 0) + 1 FROM changes"))[0])
@@ -179,10 +219,16 @@ class Editor:
                 raise ChangedSince from None
         self._touch(table, change.kind, change.edits)
         query = "UPDATE changes SET undone = ?, time = ?, sequence = ?, typing = NULL WHERE id = ?"
-        self._db.execute(query, (not change.undone, time.time(), self._next_in_sequence(), change.id))
+        self._db.execute(
+            query, (not change.undone, time.time(), self._next_in_sequence(), change.id)
+        )
 
     def _is_computers(self, sheet: str) -> bool:
-        return bool(self._db.execute("SELECT 1 FROM sheets WHERE id = ? AND computer NOTNULL", (sheet,)).fetchone())
+        return bool(
+            self._db.execute(
+                "SELECT 1 FROM sheets WHERE id = ? AND computer NOTNULL", (sheet,)
+            ).fetchone()
+        )
 
     def take_back(self, place: Place) -> None:
         """Back to what the slot held before its latest correction: an earlier answer, or nothing."""
@@ -211,12 +257,16 @@ class Editor:
         query = "UPDATE tables SET follows = ?, real_dice = ?, withdrawn = 1 WHERE id = ?"
         self._db.execute(query, (last.id, last.real_dice or not last.playing, table))
         if last.is_recent:
-            query = "UPDATE tables SET evening = (SELECT evening FROM tables WHERE id = ?) WHERE id = ?"
+            query = (
+                "UPDATE tables SET evening = (SELECT evening FROM tables WHERE id = ?) WHERE id = ?"
+            )
             self._db.execute(query, (last.id, table))
         return table
 
     def note_roller(self, table: str, phone: str | None, real_dice: bool) -> None:
-        self._db.execute("UPDATE tables SET roller = ?, real_dice = ? WHERE id = ?", (phone, real_dice, table))
+        self._db.execute(
+            "UPDATE tables SET roller = ?, real_dice = ? WHERE id = ?", (phone, real_dice, table)
+        )
 
     def new_player(self, name: str) -> str:
         return add_player(self._db, name)
@@ -235,13 +285,25 @@ class Editor:
         computer: Strength | None = None,
     ) -> str:
         sheet, number = secrets.token_hex(6), self.next_number(table)
-        row = (sheet, table, number, player, village and str(village), sender, sender if own else None, computer)
+        row = (
+            sheet,
+            table,
+            number,
+            player,
+            village and str(village),
+            sender,
+            sender if own else None,
+            computer,
+        )
         self._db.execute("INSERT INTO sheets VALUES (?, ?, ?, ?, ?, ?, ?, 1, ?, NULL)", row)
         self.set(Place(Slot.SHEET_HIDDEN, sheet), None)
         return sheet
 
     def add_photo(self, sheet: str, photo: Kept, hidden: bool = False) -> None:
-        self._db.execute("INSERT INTO photos VALUES (?, ?, ?, ?)", (photo.id, sheet, hidden or None, photo.reading))
+        self._db.execute(
+            "INSERT INTO photos VALUES (?, ?, ?, ?)",
+            (photo.id, sheet, hidden or None, photo.reading),
+        )
         self._db.execute("DELETE FROM loose_photos WHERE photo = ?", (photo.id,))
 
     def delete_sheet(self, table: str, sheet: str) -> None:
@@ -255,23 +317,32 @@ class Editor:
     def delete_table(self, table: str) -> None:
         self.table(table)
         self._touch(table, Action.DELETED, [])
-        for (sheet,) in self._db.execute("SELECT id FROM sheets WHERE table_id = ?", (table,)).fetchall():
+        for (sheet,) in self._db.execute(
+            "SELECT id FROM sheets WHERE table_id = ?", (table,)
+        ).fetchall():
             self._erase(sheet)
         self._db.execute("DELETE FROM tables WHERE id = ?", (table,))
         self._db.execute("UPDATE tables SET follows = NULL WHERE follows = ?", (table,))
         forget_unused_players(self._db)
 
     def _erase(self, sheet: str) -> None:
-        photos = [photo for (photo,) in self._db.execute("SELECT id FROM photos WHERE sheet_id = ?", (sheet,))]
+        photos = [
+            photo
+            for (photo,) in self._db.execute("SELECT id FROM photos WHERE sheet_id = ?", (sheet,))
+        ]
         loosen(self._db, photos)
-        self._db.executemany("DELETE FROM edits WHERE owner = ?", [(owner,) for owner in (sheet, *photos)])
+        self._db.executemany(
+            "DELETE FROM edits WHERE owner = ?", [(owner,) for owner in (sheet, *photos)]
+        )
         self._db.execute("DELETE FROM sheets WHERE id = ?", (sheet,))
 
 
 def _gaps(table: SavedTable) -> set[int]:
     """The turns without a roll that have a correction, or come before one with a roll. The setup may."""
     missing = (turn for turn, roll in enumerate(table.played) if not roll)
-    return {turn for turn in missing if table.corrected[turn] or (turn and any(table.played[turn:]))}
+    return {
+        turn for turn in missing if table.corrected[turn] or (turn and any(table.played[turn:]))
+    }
 
 
 def _holds_together(table: SavedTable, gaps_before: set[int]) -> bool:

@@ -43,17 +43,28 @@ def merge(here: sqlite3.Connection, backup: sqlite3.Connection) -> tuple[Merged,
             table = _as_another_game(backup, table, difference, photo_names)
             copies.add(table)
 
-    new = {kind: _add_missing(here, backup, kind) for kind in ("players", "tables", "sheets", "photos")}
+    new = {
+        kind: _add_missing(here, backup, kind) for kind in ("players", "tables", "sheets", "photos")
+    }
     changed = set()
     for table in _ids(backup, "tables"):
-        taken = [place for place in _places(here, backup, table) if _later(here, backup, place) is _Later.BACKUP]
+        taken = [
+            place
+            for place in _places(here, backup, table)
+            if _later(here, backup, place) is _Later.BACKUP
+        ]
         left = {slots.read(here, place) for place in taken if place.slot is Slot.SHEET_TABLE}
         for place in taken:
             slots.write(here, place, slots.read(backup, place))
-        if taken or any(owner in new["sheets"] or owner in new["photos"] for owner in _contents(backup, table)):
+        if taken or any(
+            owner in new["sheets"] or owner in new["photos"] for owner in _contents(backup, table)
+        ):
             changed |= {table, *map(str, left)}
     names = [Place(Slot.PLAYER_NAME, player) for player in _ids(backup, "players")]
-    phones = [Place(Slot.PHONE_PLAYER, phone) for phone in {*_ids(here, "phones"), *_ids(backup, "phones")}]
+    phones = [
+        Place(Slot.PHONE_PLAYER, phone)
+        for phone in {*_ids(here, "phones"), *_ids(backup, "phones")}
+    ]
     for place in names + phones:
         if _later(here, backup, place) is _Later.BACKUP:
             slots.write(here, place, slots.read(backup, place))
@@ -70,7 +81,9 @@ def merge(here: sqlite3.Connection, backup: sqlite3.Connection) -> tuple[Merged,
         _renumber(here, table)
         here.execute("UPDATE tables SET revision = ? WHERE id = ?", (secrets.token_hex(6), table))
     here.execute("UPDATE tables SET version = version + 1")
-    counts = Merged(len(new["tables"] - copies), len(updated), len(new["tables"] & copies), len(new["sheets"]))
+    counts = Merged(
+        len(new["tables"] - copies), len(updated), len(new["tables"] & copies), len(new["sheets"])
+    )
     return counts, {old: name for name, old in photo_names.items() if name in new["photos"]}
 
 
@@ -96,7 +109,11 @@ def _sheets(db: sqlite3.Connection, table: str) -> list[str]:
 
 
 def _photos(db: sqlite3.Connection, table: str) -> list[str]:
-    return _column(db, "SELECT photos.id FROM photos JOIN sheets ON sheet_id = sheets.id WHERE table_id = ?", table)
+    return _column(
+        db,
+        "SELECT photos.id FROM photos JOIN sheets ON sheet_id = sheets.id WHERE table_id = ?",
+        table,
+    )
 
 
 def _contents(db: sqlite3.Connection, table: str) -> list[str]:
@@ -105,13 +122,18 @@ def _contents(db: sqlite3.Connection, table: str) -> list[str]:
 
 def _places(here: sqlite3.Connection, backup: sqlite3.Connection, table: str) -> Iterator[Place]:
     """All that a player can have changed in one of the backup's games."""
-    yield from (Place(slot, table, turn) for turn in TURNS for slot in (Slot.ROLL, Slot.CORRECTED_ROLL))
+    yield from (
+        Place(slot, table, turn) for turn in TURNS for slot in (Slot.ROLL, Slot.CORRECTED_ROLL)
+    )
     yield Place(Slot.WITHDRAWN, table)
     query = "SELECT player FROM guests WHERE table_id = ?"
     guests = {*_column(here, query, table), *_column(backup, query, table)}
     yield from (Place(Slot.GUEST, table, player) for player in sorted(guests))
     for sheet in _sheets(backup, table):
-        yield from (Place(slot, sheet) for slot in (Slot.PLAYER, Slot.OWNER, Slot.SHEET_HIDDEN, Slot.SHEET_TABLE))
+        yield from (
+            Place(slot, sheet)
+            for slot in (Slot.PLAYER, Slot.OWNER, Slot.SHEET_HIDDEN, Slot.SHEET_TABLE)
+        )
         yield Place(Slot.HINTS, sheet)
         yield from (Place(Slot.FORGOTTEN, sheet, turn) for turn in TURNS)
         query = "SELECT mark FROM answers WHERE sheet_id = ?"
@@ -142,18 +164,25 @@ def _past(db: sqlite3.Connection, place: Place) -> tuple[set[Held], float]:
     return values, max((time for *_, time in edits), default=0)
 
 
-def _first_difference(here: sqlite3.Connection, backup: sqlite3.Connection, table: str) -> str | None:
+def _first_difference(
+    here: sqlite3.Connection, backup: sqlite3.Connection, table: str
+) -> str | None:
     """The backup's side of the first value in which a game truly differs.
 
     Which phone had a sheet is not one, and nor is who was expected.
     """
     for place in _places(here, backup, table):
-        if place.slot not in (Slot.OWNER, Slot.GUEST) and _later(here, backup, place) is _Later.NEITHER:
+        if (
+            place.slot not in (Slot.OWNER, Slot.GUEST)
+            and _later(here, backup, place) is _Later.NEITHER
+        ):
             return f"{place.slot} {place.owner} {place.at} {slots.read(backup, place)}"
     return None
 
 
-def _as_another_game(backup: sqlite3.Connection, table: str, difference: str, photo_names: dict[str, str]) -> str:
+def _as_another_game(
+    backup: sqlite3.Connection, table: str, difference: str, photo_names: dict[str, str]
+) -> str:
     """Give a game new ids. They follow from the difference, so restoring it again makes no third game."""
 
     def renamed(old: str, *columns: str) -> str:
@@ -168,7 +197,9 @@ def _as_another_game(backup: sqlite3.Connection, table: str, difference: str, ph
     for photo in _photos(backup, table):
         photo_names[renamed(photo, "photos.id")] = photo_names.pop(photo)
     for sheet in _sheets(backup, table):
-        renamed(sheet, "sheets.id", "photos.sheet_id", "answers.sheet_id", "forgotten_turns.sheet_id")
+        renamed(
+            sheet, "sheets.id", "photos.sheet_id", "answers.sheet_id", "forgotten_turns.sheet_id"
+        )
     copy = renamed(table, "tables.id", "rolls.table_id", "guests.table_id", "sheets.table_id")
     # In the same evening, it would count twice in the standings.
     backup.execute("UPDATE tables SET evening = id, follows = NULL WHERE id = ?", (copy,))
@@ -178,25 +209,38 @@ def _as_another_game(backup: sqlite3.Connection, table: str, difference: str, ph
 
 def _add_history(here: sqlite3.Connection, backup: sqlite3.Connection) -> None:
     """So that the backup's changes can be undone here, and a later backup be told from an earlier one."""
-    tables, sheets, players = ({None, *_ids(here, kind)} for kind in ("tables", "sheets", "players"))
+    tables, sheets, players = (
+        {None, *_ids(here, kind)} for kind in ("tables", "sheets", "players")
+    )
     (sequence,) = _column(here, "SELECT coalesce(max(sequence), 0) FROM changes")
     query = "SELECT id, uid, table_id, sheet_id, player_id, kind, time, undone FROM changes ORDER BY sequence"
     for change, uid, table, sheet, player, kind, time, undone in backup.execute(query).fetchall():
         sequence += 1
         if _column(here, "SELECT id FROM changes WHERE uid = ?", uid):
-            query = "UPDATE changes SET time = ?, undone = ?, sequence = ? WHERE uid = ? AND time < ?"
+            query = (
+                "UPDATE changes SET time = ?, undone = ?, sequence = ? WHERE uid = ? AND time < ?"
+            )
             here.execute(query, (time, undone, sequence, uid, time))
         elif table in tables and sheet in sheets and player in players:
             query = """INSERT INTO changes (uid, table_id, sheet_id, player_id, kind, time, undone, sequence)
                        VALUES (?, ?, ?, ?, ?, ?, ?, ?)"""
-            added = here.execute(query, (uid, table, sheet, player, kind, time, undone, sequence)).lastrowid
-            edits = backup.execute("SELECT * FROM edits WHERE change_id = ? ORDER BY rowid", (change,))
-            here.executemany("INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?)", [(added, *edit[1:]) for edit in edits])
+            added = here.execute(
+                query, (uid, table, sheet, player, kind, time, undone, sequence)
+            ).lastrowid
+            edits = backup.execute(
+                "SELECT * FROM edits WHERE change_id = ? ORDER BY rowid", (change,)
+            )
+            here.executemany(
+                "INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?)",
+                [(added, *edit[1:]) for edit in edits],
+            )
 
 
 def _renumber(db: sqlite3.Connection, table: str) -> None:
     """Both sides may have given a new sheet the same number."""
-    rows = db.execute("SELECT id, number FROM sheets WHERE table_id = ? ORDER BY rowid", (table,)).fetchall()
+    rows = db.execute(
+        "SELECT id, number FROM sheets WHERE table_id = ? ORDER BY rowid", (table,)
+    ).fetchall()
     used, highest = set(), max((number for _, number in rows), default=0)
     for sheet, number in rows:
         if number in used:

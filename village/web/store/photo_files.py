@@ -61,4 +61,6 @@ def unlink(folder: Path, photo: str) -> None:
 
 
 def loosen(db: sqlite3.Connection, photos: list[str], delete_after: float = 0) -> None:
-    db.executemany("REPLACE INTO loose_photos VALUES (?, ?)", [(photo, delete_after) for photo in photos])
+    db.executemany(
+        "REPLACE INTO loose_photos VALUES (?, ?)", [(photo, delete_after) for photo in photos]
+    )

@@ -33,7 +33,9 @@ def load_players(db: sqlite3.Connection) -> dict[str, Player]:
     for player, name, is_active in rows:
         namesakes[name_key(name)] += is_active
         number = namesakes[name_key(name)]
-        players[player] = Player(player, name, f"{name} ({number})" if number > 1 else name, bool(is_active))
+        players[player] = Player(
+            player, name, f"{name} ({number})" if number > 1 else name, bool(is_active)
+        )
     return players
 
 
@@ -55,4 +57,6 @@ def forget_unused_players(db: sqlite3.Connection) -> None:
                UNION SELECT before FROM edits WHERE slot IN ('player', 'phone_player') AND before NOT NULL
                UNION SELECT after FROM edits WHERE slot IN ('player', 'phone_player') AND after NOT NULL)"""
     )
-    db.execute("DELETE FROM edits WHERE slot = 'player_name' AND owner NOT IN (SELECT id FROM players)")
+    db.execute(
+        "DELETE FROM edits WHERE slot = 'player_name' AND owner NOT IN (SELECT id FROM players)"
+    )

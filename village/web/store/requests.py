@@ -33,9 +33,16 @@ def check_is_new(db: sqlite3.Connection, request: Keyed | None) -> None:
     if done := request and db.execute(query, (request.key,)).fetchone():
         location, fingerprint = done
         # Schema 3 kept no fingerprint.
-        raise Repeated(location) if request and fingerprint in (None, request.fingerprint) else KeyReused
+        raise (
+            Repeated(location)
+            if request and fingerprint in (None, request.fingerprint)
+            else KeyReused
+        )
 
 
 def remember(db: sqlite3.Connection, request: Keyed, location: str) -> None:
     db.execute("DELETE FROM requests WHERE time < ?", (time.time() - REQUESTS_KEPT_S,))
-    db.execute("INSERT INTO requests VALUES (?, ?, ?, ?)", (request.key, location, time.time(), request.fingerprint))
+    db.execute(
+        "INSERT INTO requests VALUES (?, ?, ?, ?)",
+        (request.key, location, time.time(), request.fingerprint),
+    )

@@ -98,7 +98,9 @@ class SavedTable:
         raise NotFound
 
     def sheet_of(self, player: str | None) -> SavedSheet | None:
-        return next((sheet for sheet in self.sheets if sheet.player and sheet.player.id == player), None)
+        return next(
+            (sheet for sheet in self.sheets if sheet.player and sheet.player.id == player), None
+        )
 
     def is_playing(self, player: Player | None) -> bool:
         """False only for one who has been said to sit this game out."""
@@ -119,7 +121,10 @@ class SavedTable:
 
     @property
     def rolls(self) -> Rolls:
-        return tuple(corrected or played for played, corrected in zip(self.played, self.corrected, strict=True))
+        return tuple(
+            corrected or played
+            for played, corrected in zip(self.played, self.corrected, strict=True)
+        )
 
     @property
     def date(self) -> str:
@@ -188,10 +193,16 @@ def load_table(db: sqlite3.Connection, table: str) -> SavedTable:
         onward = next((other for other in (*reversed(tables), follows) if other != table), None)
     query = "SELECT turn, played, corrected FROM rolls WHERE table_id = ?"
     rolls = {turn: dice for turn, *dice in db.execute(query, (table,))}
-    played, corrected = zip(*(map(unpacked, rolls.get(turn, (None, None))) for turn in TURNS), strict=True)
+    played, corrected = zip(
+        *(map(unpacked, rolls.get(turn, (None, None))) for turn in TURNS), strict=True
+    )
     players = load_players(db)
-    guests = db.execute("SELECT player, is_playing FROM guests WHERE table_id = ?", (table,)).fetchall()
-    seated = db.execute("SELECT player FROM seats JOIN phones ON phone = id WHERE table_id = ?", (table,)).fetchall()
+    guests = db.execute(
+        "SELECT player, is_playing FROM guests WHERE table_id = ?", (table,)
+    ).fetchall()
+    seated = db.execute(
+        "SELECT player FROM seats JOIN phones ON phone = id WHERE table_id = ?", (table,)
+    ).fetchall()
     query = "SELECT id FROM sheets WHERE table_id = ? AND hidden IS NULL ORDER BY number"
     return SavedTable(
         id=table,
@@ -207,7 +218,9 @@ def load_table(db: sqlite3.Connection, table: str) -> SavedTable:
         onward=None if onward == table else onward,
         played=played,
         corrected=corrected,
-        sheets=[_load_sheet(db, sheet, players) for (sheet,) in db.execute(query, (table,)).fetchall()],
+        sheets=[
+            _load_sheet(db, sheet, players) for (sheet,) in db.execute(query, (table,)).fetchall()
+        ],
         guests={players[player]: bool(is_playing) for player, is_playing in guests},
         seated=frozenset(players[player] for (player,) in seated),
     )
@@ -226,14 +239,18 @@ def _load_sheet(db: sqlite3.Connection, sheet: str, players: Mapping[str, Player
     def column(query: str) -> list[Any]:
         return [value for (value,) in db.execute(query, (sheet,))]
 
-    query = "SELECT number, player, village, sender, owner, computer, hints FROM sheets WHERE id = ?"
+    query = (
+        "SELECT number, player, village, sender, owner, computer, hints FROM sheets WHERE id = ?"
+    )
     number, player, village, sender, owner, computer, hints = one(db.execute(query, (sheet,)))
     typed = column("SELECT correction FROM answers WHERE sheet_id = ? ORDER BY mark")
     return SavedSheet(
         id=sheet,
         number=number,
         player=players.get(player),
-        photos=tuple(column("SELECT id FROM photos WHERE sheet_id = ? AND hidden IS NULL ORDER BY rowid")),
+        photos=tuple(
+            column("SELECT id FROM photos WHERE sheet_id = ? AND hidden IS NULL ORDER BY rowid")
+        ),
         village=Village.parse(village) if village else None,
         answers=dict(filter(None, map(parse_correction, typed))),
         forgotten=frozenset(column("SELECT turn FROM forgotten_turns WHERE sheet_id = ?")),
@@ -256,7 +273,10 @@ def load_listings(db: sqlite3.Connection, only: Collection[str] | None) -> list[
     players, listings = load_players(db), []
     for table, created, playing, summary, is_fresh in rows:
         query = "SELECT id, number, player FROM sheets WHERE table_id = ? AND hidden IS NULL ORDER BY number"
-        sheets = [ListedSheet(id, number, players.get(player)) for id, number, player in db.execute(query, (table,))]
+        sheets = [
+            ListedSheet(id, number, players.get(player))
+            for id, number, player in db.execute(query, (table,))
+        ]
         listings.append(Listing(table, created, bool(playing), sheets, summary, bool(is_fresh)))
     return listings
 

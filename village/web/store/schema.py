@@ -145,7 +145,9 @@ def migrate(db: sqlite3.Connection, path: Path) -> None:
     """Within a transaction, with foreign keys off: rebuilding a table must not delete the rows that refer to it."""
     (version,) = db.execute("PRAGMA user_version").fetchone()
     if version > len(MIGRATIONS):
-        raise VillageError(Text("error.newer", name=path, found=version, known=len(MIGRATIONS)), Cause.NEWER)
+        raise VillageError(
+            Text("error.newer", name=path, found=version, known=len(MIGRATIONS)), Cause.NEWER
+        )
     # A later step drops the old summaries, so they are read first.
     totals = _scored_totals(db, version) if FIRST_SUMMARIES <= version < SETTLED_SHEETS else {}
     for number, script in enumerate(MIGRATIONS[version:], version + 1):
@@ -165,13 +167,23 @@ def _scored_totals(db: sqlite3.Connection, schema: int) -> dict[str, int]:
         query = "SELECT id, tables.version - summaries.version, summary FROM summaries JOIN tables ON table_id = id"
         for table, versions_behind, summary in db.execute(query).fetchall():
             ids = dict(db.execute("SELECT number, id FROM sheets WHERE table_id = ?", (table,)))
-            lines = json.loads(summary)["lines"] if versions_behind <= _games_started_since(db, table) else []
-            totals |= {ids[line["number"]]: line["points"] for line in lines if line["exact"] and line["number"] in ids}
+            lines = (
+                json.loads(summary)["lines"]
+                if versions_behind <= _games_started_since(db, table)
+                else []
+            )
+            totals |= {
+                ids[line["number"]]: line["points"]
+                for line in lines
+                if line["exact"] and line["number"] in ids
+            }
     else:
         query = "SELECT summary FROM summaries JOIN tables ON table_id = id WHERE summaries.revision = tables.revision"
         for (summary,) in db.execute(query).fetchall():
             sheets = json.loads(summary)["sheets"]
-            totals |= {sheet: scores["points"] for sheet, scores in sheets.items() if scores["exact"]}
+            totals |= {
+                sheet: scores["points"] for sheet, scores in sheets.items() if scores["exact"]
+            }
     return totals
 
 
@@ -185,7 +197,9 @@ def _games_started_since(db: sqlite3.Connection, table: str) -> int:
 
 def _make_players(db: sqlite3.Connection) -> None:
     """A name was a player, and stays one. Only two phones that each had a sheet of that name at one table are two."""
-    sheets = db.execute("SELECT id, table_id, player, owner, hidden FROM sheets ORDER BY rowid").fetchall()
+    sheets = db.execute(
+        "SELECT id, table_id, player, owner, hidden FROM sheets ORDER BY rowid"
+    ).fetchall()
     first_phones: dict[tuple[str, str], str] = {}
     namesakes: set[tuple[str, str]] = set()
     for _, table, name, phone, hidden in sheets:

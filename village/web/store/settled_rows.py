@@ -42,7 +42,10 @@ def load_settled(db: sqlite3.Connection, table: SavedTable) -> dict[str, Settled
 
 def stored_rows(db: sqlite3.Connection, table: SavedTable) -> set[SettledRow]:
     query = "SELECT * FROM settled WHERE sheet_id = ? AND sheet_evidence = ?"
-    rows = (db.execute(query, (sheet.id, _sheet_evidence(sheet, table))).fetchone() for sheet in table.sheets)
+    rows = (
+        db.execute(query, (sheet.id, _sheet_evidence(sheet, table))).fetchone()
+        for sheet in table.sheets
+    )
     return {SettledRow(*row) for row in rows if row}
 
 
@@ -53,12 +56,18 @@ def rows_to_keep(table: SavedTable, results: Mapping[str, Result]) -> set[Settle
         total = result.total if result.status is Status.SCORED else None
         marks = json.dumps(marks_to_json(result.settled_marks)) if result.settled_marks else None
         if total is not None or marks:
-            rows.add(SettledRow(sheet.id, _sheet_evidence(sheet, table), table_evidence, total, marks))
+            rows.add(
+                SettledRow(sheet.id, _sheet_evidence(sheet, table), table_evidence, total, marks)
+            )
     return rows
 
 
-def replace_rows(db: sqlite3.Connection, old: Iterable[SettledRow], new: Iterable[SettledRow]) -> None:
-    db.executemany("DELETE FROM settled WHERE sheet_id = ? AND sheet_evidence = ?", [row[:2] for row in old])
+def replace_rows(
+    db: sqlite3.Connection, old: Iterable[SettledRow], new: Iterable[SettledRow]
+) -> None:
+    db.executemany(
+        "DELETE FROM settled WHERE sheet_id = ? AND sheet_evidence = ?", [row[:2] for row in old]
+    )
     db.executemany("REPLACE INTO settled VALUES (?, ?, ?, ?, ?)", list(new))
 
 
@@ -69,7 +78,11 @@ def carry_over(db: sqlite3.Connection, before: SavedTable, after: SavedTable) ->
         sheet = renamed[row.sheet]
         is_unchanged = row.table_evidence == _table_evidence(before)
         table_evidence = _table_evidence(after) if is_unchanged else row.table_evidence
-        replace_rows(db, [row], [SettledRow(sheet.id, _sheet_evidence(sheet, after), table_evidence, *row[3:])])
+        replace_rows(
+            db,
+            [row],
+            [SettledRow(sheet.id, _sheet_evidence(sheet, after), table_evidence, *row[3:])],
+        )
 
 
 def settle_every_sheet(db: sqlite3.Connection, totals: Mapping[str, int]) -> None:
@@ -78,14 +91,24 @@ def settle_every_sheet(db: sqlite3.Connection, totals: Mapping[str, int]) -> Non
         table = load_table(db, table_id)
         table_evidence = _table_evidence(table)
         for sheet in table.sheets:
-            row = SettledRow(sheet.id, _sheet_evidence(sheet, table), table_evidence, totals.get(sheet.id), None)
+            row = SettledRow(
+                sheet.id, _sheet_evidence(sheet, table), table_evidence, totals.get(sheet.id), None
+            )
             replace_rows(db, [], [row])
 
 
 def _sheet_evidence(sheet: SavedSheet, table: SavedTable) -> str:
     """Stored rows depend on exactly what goes into this digest. Changing that would reopen every finished game."""
     answers = sorted(correction(mark, value) for mark, value in sheet.answers.items())
-    return _digest([sheet.photos, sheet.village and str(sheet.village), answers, sorted(sheet.forgotten), table.rolls])
+    return _digest(
+        [
+            sheet.photos,
+            sheet.village and str(sheet.village),
+            answers,
+            sorted(sheet.forgotten),
+            table.rolls,
+        ]
+    )
 
 
 def _table_evidence(table: SavedTable) -> str:

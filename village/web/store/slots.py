@@ -86,8 +86,12 @@ _STATEMENTS = {
     Slot.ROLL: _roll("played"),
     Slot.CORRECTED_ROLL: _roll("corrected"),
     Slot.WITHDRAWN: _column("tables", "withdrawn"),
-    Slot.GUEST: _row("guests", "table_id = :owner AND player = :at", "is_playing", ":owner, :at, :value"),
-    Slot.ANSWER: _row("answers", "sheet_id = :owner AND mark = :at", "correction", ":owner, :at, :value"),
+    Slot.GUEST: _row(
+        "guests", "table_id = :owner AND player = :at", "is_playing", ":owner, :at, :value"
+    ),
+    Slot.ANSWER: _row(
+        "answers", "sheet_id = :owner AND mark = :at", "correction", ":owner, :at, :value"
+    ),
     Slot.FORGOTTEN: _row("forgotten_turns", "sheet_id = :owner AND turn = :at", "1", ":owner, :at"),
     Slot.HINTS: _column("sheets", "hints"),
     Slot.PLAYER: _column("sheets", "player"),
@@ -109,7 +113,9 @@ def read(db: sqlite3.Connection, place: Place) -> Held:
 
 def write(db: sqlite3.Connection, place: Place, value: Held) -> None:
     statements = _STATEMENTS[place.slot]
-    db.execute(statements.clear if value is None else statements.write, {**place._asdict(), "value": value})
+    db.execute(
+        statements.clear if value is None else statements.write, {**place._asdict(), "value": value}
+    )
 
 
 def packed(roll: Roll | None) -> int | None:
