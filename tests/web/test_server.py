@@ -340,13 +340,13 @@ def test_a_newer_or_broken_database_is_refused_untouched(cli, tmp_path, make, wo
     assert (result.exit_code, words in result.stderr, path.read_bytes()) == (2, True, before)
 
 
-NEVER_DONE = """import signal, village.cli, village.web.scores
+NEVER_DONE = """import signal, village.cli, village.web.results.saved_scoring
 # As in a terminal. A test run that was started in the background hands down an ignored Ctrl-C.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 def score_table(*_, **__):
     print("scoring", flush=True)
     while True: pass
-village.web.scores.score_table = score_table
+village.web.results.saved_scoring.score_table = score_table
 village.cli.main()"""
 
 
