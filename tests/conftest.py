@@ -54,6 +54,10 @@ def need(present, what):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
 
 
+# The tests expect English, whatever language this computer is set to.
+os.environ["LANGUAGE"] = "en"
+
+
 @pytest.fixture
 def tesseract():
     need(shutil.which("tesseract"), "tesseract")

@@ -40,8 +40,9 @@ def score(
     from village.table.add_hindsight import with_hindsight
     from village.table.reading_cache import Reader
     from village.table.table_scoring import score_table
+    from village.terminal.folders import expand
     from village.terminal.gather_entries import TypedOptions, gather
-    from village.terminal.inputs import InMemory, Input, expand
+    from village.terminal.inputs import InMemory, Input
 
     if not isinstance(lang, str) or lang not in list(_Lang):
         raise VillageError(_Text("error.bad_lang", lang=lang))

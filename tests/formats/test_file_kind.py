@@ -19,7 +19,7 @@ from village.file_kind import FileKind, kind_of
 from village.formats.input_entries import entries_of
 from village.formats.zip_files import files_in
 from village.limits import MAX_RECORD_BYTES
-from village.terminal.inputs import expand
+from village.terminal.folders import expand
 from village.terminal.options import read_rolls
 
 LOG = "35 22 61 14 56 33 21 45 66 13"

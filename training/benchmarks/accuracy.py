@@ -126,7 +126,7 @@ def _outcome_of_misunderstanding(result: Result, shown: Scene, named: list[Build
     has_total = low <= (shown.truth.total or 0) <= high and (low == high or not any(shown.written.turns))
     if named and named != [shown.misunderstood]:
         return Outcome.MISJUDGED
-    if any(not question.on_order for question in result.questions):
+    if any(not question.on_order or question.counted_turn for question in result.questions):
         return Outcome.ASKED
     if named and has_total and len(result.breakdown.slips) == 1:
         return Outcome.NAMED

@@ -1,151 +1,249 @@
-"""Settling doubts with a person at a terminal."""
+"""Putting a table's open questions to a person at a terminal."""
 
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
 import typer
 
-from village.formats.corrections import parse_correction, target
+from village.formats.corrections import parse_correction, parse_roll, target
 from village.game.board import CELL_NAMES
+from village.game.marks import Field, Mark
 from village.reports import phrases
 from village.reports.as_text import said, village_text
 from village.table import basis_notes
 from village.table.asking.questions import Question, recall_text
+from village.table.dice.listed_dice import settled_rolls
 from village.table.entry import Entry, name_key
 from village.table.ranking.win_chances import decides_the_winner
 from village.table.reading_cache import Reader
 from village.table.result import Claimant, Result
 from village.table.table_scoring import score_table
-from village.words import Lang, Text, listing
+from village.terminal.options import read_rolls, roll_answers
+from village.words import Lang, Text, VillageError, listing
 
+# What a person may type for yes, in English or French.
 YES = ("y", "yes", "o", "oui")
+# What a person may type for no, in English or French.
 NO = ("n", "no", "non")
+# Up to this many missing rolls are asked for one by one. For more, we ask for the whole list.
+MAX_ROLLS_ASKED_SINGLY = 3
+
+# A function that asks one question about a sheet. It returns the sheet's entry with the answer, or
+# `None` if there is nothing to ask or the person skips the question.
+Asker = Callable[[Result, Lang], Entry | None]
 
 
 def ask(first_results: list[Result], separate: bool, reader: Reader, lang: Lang) -> list[Result]:
-    """One question at a time, since each answer may settle the next. An empty answer leaves a sheet as it is."""
-    entries, results = [result.entry for result in first_results], list(first_results)
-
-    def changed(index: int, entry: Entry | None) -> bool:
-        if entry is None or entry == entries[index]:
-            return False
-        entries[index] = entry
-        results[:] = score_table(entries, separate, reader)
-        return True
-
-    def ask_about(index: int) -> bool:
-        """Returns whether anything was answered."""
-        before = entries[index]
-        if results[index].doubts and results[index].doubts[0].counted_turn is None:
-            typer.echo(village_text(results[index], lang), err=True)
-        while results[index].doubts and changed(index, _settled(results[index], lang)):
-            pass
-        if results[index].doubts:
-            skipped.add(index)
-        return entries[index] != before
-
-    skipped: set[int] = set()
+    """Return the table's results once the person has answered or skipped every question."""
+    interview = _Interview(first_results, separate, reader, lang)
+    # Ctrl-D ends the questions, and keeps the answers that were given so far.
     with suppress(EOFError):
-        for index in range(len(entries)):
-            is_disputed = results[index].claimants and not results[index].copy_of
-            if is_disputed and (owner := _owner(results[index], lang)):
-                for copy, result in enumerate(list(results)):
-                    if result.file_label in owner.other_copies:
-                        changed(copy, replace(entries[copy], player=owner.name))
-        # An answer may change who leads, and so raise a question about a sheet that had none.
-        while any(ask_about(index) for index in range(len(entries)) if index not in skipped):
-            pass
-        undecided = [index for index, result in enumerate(results) if decides_the_winner(result)]
-        for index in undecided:
-            while decides_the_winner(results[index]) and changed(
-                index, _recalled(results[index], lang)
-            ):
-                pass
-        if (
-            not undecided
-            and any(result.recall for result in results)
-            and _wants_questions(results, lang)
-        ):
-            for index in range(len(entries)):
-                while changed(index, _recalled(results[index], lang)):
-                    pass
-    return results
+        interview.ask_whose_sheets()
+        interview.ask_for_missing_dice()
+        interview.ask_about_doubts()
+        interview.ask_about_the_order()
+    return interview.results
 
 
-def _typed(prompt: Text, lang: Lang) -> str:
-    print(prompt.say(lang), end="", file=sys.stderr, flush=True)
+class _Interview:
+    """Asks one question at a time, and scores the table again, as an answer may settle others."""
+
+    def __init__(self, results: list[Result], separate: bool, reader: Reader, lang: Lang) -> None:
+        self.results = results
+        self._separate = separate
+        self._reader = reader
+        self._lang = lang
+
+    def ask_whose_sheets(self) -> None:
+        """Ask about each sheet that was given for several players."""
+        for index in range(len(self.results)):
+            result = self.results[index]
+            if not result.claimants or result.copy_of:
+                continue
+            if owner := _ask_for_owner(result, self._lang):
+                for copy_index, copy in enumerate(self.results):
+                    if copy.file_label in owner.other_copies:
+                        self._replace_entry(copy_index, replace(copy.entry, player=owner.name))
+
+    def ask_for_missing_dice(self) -> None:
+        """One sheet's dice serve its whole game, so skipping once skips the other sheets too."""
+        for index in range(len(self.results)):
+            if _missing_rolls(self.results[index]):
+                self._keep_asking(index, self._ask_for_dice)
+            if _missing_rolls(self.results[index]) and not self._separate:
+                return
+
+    def ask_about_doubts(self) -> None:
+        """An answer may change who leads, and so raise a question about an earlier sheet."""
+        skipped: set[int] = set()
+        while (index := self._first_in_doubt(skipped)) is not None:
+            # A question from memory shows the village itself, with the drawing marked.
+            if self.results[index].doubts[0].counted_turn is None:
+                _show(village_text(self.results[index], self._lang))
+            self._keep_asking(index, _ask_about_first_doubt)
+            if self.results[index].doubts:
+                skipped.add(index)
+
+    def ask_about_the_order(self) -> None:
+        """Narrow the estimates that decide the winner. Other estimates are narrowed on request."""
+        sheets = range(len(self.results))
+        deciding = [index for index in sheets if decides_the_winner(self.results[index])]
+        for index in deciding:
+            self._keep_asking(index, _ask_while_the_winner_depends_on_it)
+
+        has_estimates = any(result.recall for result in self.results)
+        if not deciding and has_estimates and _wants_questions(self.results, self._lang):
+            for index in sheets:
+                self._keep_asking(index, _ask_which_cell)
+
+    def _first_in_doubt(self, skipped: set[int]) -> int | None:
+        for index, result in enumerate(self.results):
+            if result.doubts and index not in skipped:
+                return index
+        return None
+
+    def _keep_asking(self, index: int, asker: Asker) -> None:
+        """Ask about one sheet until nothing is left to ask, or an answer changes nothing."""
+        while answered := asker(self.results[index], self._lang):
+            if answered == self.results[index].entry:
+                return
+            self._replace_entry(index, answered)
+
+    def _replace_entry(self, index: int, entry: Entry) -> None:
+        entries = [result.entry for result in self.results]
+        entries[index] = entry
+        self.results = score_table(entries, self._separate, self._reader)
+
+    def _ask_for_dice(self, result: Result, lang: Lang) -> Entry | None:
+        missing = _missing_rolls(result)
+        if not missing:
+            return None
+        if len(missing) <= MAX_ROLLS_ASKED_SINGLY:
+            return _ask_for_one_roll(result, missing[0], lang)
+
+        _show(said(Text("terminal.no_dice", name=result.label), lang, bold=True))
+        while typed := _prompt(Text("terminal.dice_prompt"), lang):
+            try:
+                # A terminal puts quotes around the path of a file that is dragged into it.
+                given = read_rolls(typed.strip("'\""), name_of_text=typed)
+            except VillageError as error:
+                _show(said(error.text, lang))
+                continue
+            rolls = given.rolls or settled_rolls(given.lists, [result.entry], self._reader)
+            return result.entry.answered(roll_answers(rolls))
+        return None
+
+
+def _missing_rolls(result: Result) -> tuple[int, ...]:
+    return result.breakdown.missing_rolls if result.breakdown and not result.copy_of else ()
+
+
+def _show(text: str) -> None:
+    """Questions go to standard error, so that standard output holds only the result."""
+    typer.echo(text, err=True)
+
+
+def _prompt(prompt: Text, lang: Lang) -> str:
+    """Return what the person types. An empty answer skips the question."""
+    typer.echo(said(prompt, lang), err=True, nl=False)
+    sys.stderr.flush()
     return input().strip()
 
 
-def _owner(result: Result, lang: Lang) -> Claimant | None:
-    question, by_name = (
-        basis_notes.whose_question(result),
-        {name_key(one.name): one for one in result.claimants},
-    )
+def _ask_for_one_roll(result: Result, turn: int, lang: Lang) -> Entry | None:
+    while typed := _prompt(Text("terminal.roll_prompt", name=result.label, turn=turn), lang):
+        if roll := parse_roll(typed):
+            return result.entry.answered({Mark(Field.ROLL, turn): roll})
+        _show(said(Text("report.hint_roll"), lang))
+    return None
+
+
+def _ask_for_owner(result: Result, lang: Lang) -> Claimant | None:
+    question = basis_notes.whose_question(result)
     assert question
-    typer.echo(village_text(result, lang) + "\n" + said(question, lang, bold=True), err=True)
-    while typed := _typed(Text("report.prompt"), lang):
+    _show(village_text(result, lang))
+    _show(said(question, lang, bold=True))
+    by_name = {name_key(claimant.name): claimant for claimant in result.claimants}
+    while typed := _prompt(Text("report.prompt"), lang):
         if name_key(typed) in by_name:
             return by_name[name_key(typed)]
         names = listing([claimant.name for claimant in result.claimants], "game.or")
-        typer.echo(said(Text("report.hint_whose", names=names), lang), err=True)
+        _show(said(Text("report.hint_whose", names=names), lang))
     return None
 
 
-def _remembered(result: Result, question: Question, turn: int, lang: Lang) -> Entry | None:
-    """Ask whether a drawing was already there when this turn was counted."""
-    typer.echo("\n" + village_text(result, lang, [question.mark.at]), err=True)
-    if question.decides_the_winner:
-        typer.echo(said(Text("report.could_decide"), lang), err=True)
-    typer.echo(said(question.text, lang, bold=True), err=True)
-    if_yes, if_no = question.options
-    while typed := _typed(Text("report.yes_or_no_prompt"), lang).lower():
-        if typed == "?":
-            return replace(result.entry, forgotten=result.entry.forgotten | {turn})
-        if typed in YES + NO:
-            return result.entry.answered({question.mark: if_yes if typed in YES else if_no})
-        typer.echo(said(Text("report.hint_yes_or_no"), lang), err=True)
-    return None
-
-
-def _settled(result: Result, lang: Lang) -> Entry | None:
+def _ask_about_first_doubt(result: Result, lang: Lang) -> Entry | None:
+    if not result.doubts:
+        return None
     question = result.doubts[0]
     if question.counted_turn is not None:
-        return _remembered(result, question, question.counted_turn, lang)
-    typer.echo(said(question.text, lang, bold=True), err=True)
-    while typed := _typed(Text("report.prompt"), lang):
-        if answer := parse_correction(target(question.mark) + typed) or parse_correction(typed):
-            return result.entry.answered(dict([answer]))
-        typer.echo(said(Text(f"report.hint_{question.mark.field}"), lang), err=True)
+        return _ask_if_it_was_there(result, question, question.counted_turn, lang)
+
+    _show(said(question.text, lang, bold=True))
+    while typed := _prompt(Text("report.prompt"), lang):
+        # The answer may be a bare value, such as "lake", or a whole correction, such as "B4=lake".
+        answer = parse_correction(target(question.mark) + typed) or parse_correction(typed)
+        if answer:
+            mark, value = answer
+            return result.entry.answered({mark: value})
+        _show(said(Text(f"report.hint_{question.mark.field}"), lang))
     return None
+
+
+def _ask_if_it_was_there(result: Result, question: Question, turn: int, lang: Lang) -> Entry | None:
+    """Ask whether a drawing was already there when this turn was counted."""
+    _show("\n" + village_text(result, lang, [question.mark.at]))
+    if question.decides_the_winner:
+        _show(said(Text("report.could_decide"), lang))
+    _show(said(question.text, lang, bold=True))
+    if_yes, if_no = question.options
+    while typed := _prompt(Text("report.yes_or_no_prompt"), lang).lower():
+        if typed == "?":
+            return _with_turn_forgotten(result.entry, turn)
+        if typed in YES + NO:
+            return result.entry.answered({question.mark: if_yes if typed in YES else if_no})
+        _show(said(Text("report.hint_yes_or_no"), lang))
+    return None
+
+
+def _with_turn_forgotten(entry: Entry, turn: int) -> Entry:
+    return replace(entry, forgotten=entry.forgotten | {turn})
 
 
 def _wants_questions(results: list[Result], lang: Lang) -> bool:
+    """Show the estimates, and ask whether the person wants to narrow them."""
     for result in results:
         if estimate := phrases.estimate_text(result):
-            typer.echo(f"{result.label}. {said(estimate, lang)}", err=True)
-    return _typed(Text("report.narrow_prompt"), lang).lower() in YES
+            _show(f"{result.label}. {said(estimate, lang)}")
+    return _prompt(Text("report.narrow_prompt"), lang).lower() in YES
 
 
-def _recalled(result: Result, lang: Lang) -> Entry | None:
-    recall, entry, estimate = result.recall, result.entry, phrases.estimate_text(result)
+def _ask_while_the_winner_depends_on_it(result: Result, lang: Lang) -> Entry | None:
+    return _ask_which_cell(result, lang) if decides_the_winner(result) else None
+
+
+def _ask_which_cell(result: Result, lang: Lang) -> Entry | None:
+    """Ask a question such as "Turn 4, on 5 + 3: which forest did you draw?"."""
+    recall = result.recall
+    estimate = phrases.estimate_text(result)
     if not (recall and result.game and estimate):
         return None
-    typer.echo("\n" + village_text(result, lang, recall.cells), err=True)
-    typer.echo(
-        said(estimate, lang) + "\n" + said(recall_text(recall, result.game), lang, bold=True),
-        err=True,
-    )
-    names = [CELL_NAMES[cell] for cell in recall.cells]
-    while typed := _typed(Text("report.recall_prompt", cells=listing(names, "game.or")), lang):
+    _show("\n" + village_text(result, lang, recall.cells))
+    _show(said(estimate, lang))
+    _show(said(recall_text(recall, result.game), lang, bold=True))
+
+    cell_names = [CELL_NAMES[cell] for cell in recall.cells]
+    prompt = Text("report.recall_prompt", cells=listing(cell_names, "game.or"))
+    while typed := _prompt(prompt, lang):
         if typed == "?":
-            return replace(entry, forgotten=entry.forgotten | {recall.turn})
-        if answer := parse_correction(
-            f"{typed}@{recall.turn}" if typed.upper() in names else typed
-        ):
-            return entry.answered(dict([answer]))
-        typer.echo(said(Text("report.hint_recall"), lang), err=True)
+            return _with_turn_forgotten(result.entry, recall.turn)
+        correction = f"{typed}@{recall.turn}" if typed.upper() in cell_names else typed
+        if answer := parse_correction(correction):
+            mark, value = answer
+            return result.entry.answered({mark: value})
+        _show(said(Text("report.hint_recall"), lang))
     return None

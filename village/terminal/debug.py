@@ -1,4 +1,4 @@
-"""What `--debug` writes: a picture of each scanner stage, what the networks said, and the tracebacks behind errors."""
+"""What `--debug` writes: each stage of the scanner, the networks' outputs, and any traceback."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ from village.scanner.observer import Observer, ScanStage
 from village.table.entry import printable
 from village.words import Text, VillageError
 
+# A folder is named after this much of its photo's name, which keeps its path short on Windows.
 MAX_STEM_LENGTH = 40
 
 
@@ -31,14 +32,16 @@ def prepare(folder: Path) -> None:
 
 
 class Recorder(Observer):
-    """Writes the files for one input, numbered by stage, into a new folder: it never replaces anything."""
+    """Writes the files for one input, numbered in order, into a folder that did not exist yet."""
 
     def __init__(self, parent: Path, number: int, name: str) -> None:
         stem = re.sub(r"[^\w-]", "_", PurePath(name).stem)[:MAX_STEM_LENGTH]
-        self.folder, self.written, again = parent / f"{number}-{stem}", 0, 1
+        self.written = 0
+        self.folder = parent / f"{number}-{stem}"
+        attempt = 1
         while self.folder.exists():
-            again += 1
-            self.folder = parent / f"{number}-{stem}-{again}"
+            attempt += 1
+            self.folder = parent / f"{number}-{stem}-{attempt}"
         prepare(self.folder)
 
     def _write(self, name: str, data: bytes) -> None:

@@ -1,4 +1,4 @@
-"""How a command ends: its exit code, and its complaint."""
+"""How a command ends: its exit code, and the message that says what went wrong."""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""From the inputs and options of a call to the entries of its table. `village.score` comes through here too."""
+"""From the inputs and options of a call to the entries of its table.
+
+The command `village score` and the function `village.score` both come through here.
+"""
 
 from __future__ import annotations
 
@@ -18,7 +21,7 @@ from village.terminal.inputs import Job, Loaded
 
 @dataclass(frozen=True)
 class TypedOptions:
-    """What a call says besides its inputs, as typed: `--rolls`, `--scores`, `--set` and `--same-sheet`."""
+    """The options `--rolls`, `--scores`, `--set` and `--same-sheet`, as the user typed them."""
 
     rolls: str | Rolls | None
     scores: list[str]
@@ -34,30 +37,46 @@ def gather(
     debug: Path | None = None,
     progress: Callable[[Iterator[Loaded]], Iterator[Loaded]] | None = None,
 ) -> list[Entry]:
-    """Read the files, and leave their readings with `reader`. A command shows `progress`, and uses all the cores."""
+    """Return an entry for each sheet in the files, with the typed options applied to it.
+
+    The readings are left in `reader`, so that scoring need not make them again. Only the command
+    passes `progress`. It wraps the files as they are read, and they are then read on all cores.
+    """
     givens = [*map(parse_scores, typed.scores), *map(parse_set, typed.corrections)]
-    rolls, lists = (
-        options.read_rolls(typed.rolls)
-        if isinstance(typed.rolls, str)
-        else options.GivenRolls(typed.rolls)
-    )
-    answers = options.roll_answers(rolls or ())
-    # With one file, these can only be for its sheet. Knowing them now spares a search without them.
-    for given in givens if len(names) == 1 else ():
-        answers |= {} if given.sheet else given.answers
+    if isinstance(typed.rolls, str):
+        dice = options.read_rolls(typed.rolls)
+    else:
+        dice = options.GivenRolls(typed.rolls)
     if typed.same_sheet:
         check_photo_count(sum(map(inputs.picture_count, names)))
-    job = Job(answers, pictures, debug, scan_only=typed.same_sheet or bool(lists))
+
+    answers = options.roll_answers(dice.rolls or ())
+    if len(names) == 1:
+        # With one file, a correction that names no sheet must be for that file. Applying it now
+        # spares us a first reading without it.
+        for given in givens:
+            if not given.sheet:
+                answers |= given.answers
+
+    job = Job(answers, pictures, debug, scan_only=typed.same_sheet or bool(dice.lists))
     files = inputs.load(names, job, parallel=progress is not None)
-    loaded = [sheet for file in (progress(files) if progress else files) for sheet in file]
-    for entry, reading in loaded:
-        if reading:
-            reader.remember(entry, reading)
-    entries = [entry for entry, _ in loaded]
-    entries = as_one_entry(entries) if typed.same_sheet else entries
-    if lists:
-        listed = options.roll_answers(settled_rolls(lists, options.apply(entries, givens), reader))
-        entries = [entry.answered(listed) for entry in entries]
+    entries = _entries_in(progress(files) if progress else files, reader)
+    if typed.same_sheet:
+        entries = as_one_entry(entries)
+    if dice.lists:
+        rolls = settled_rolls(dice.lists, options.apply(entries, givens), reader)
+        entries = [entry.answered(options.roll_answers(rolls)) for entry in entries]
     entries = options.apply(entries, givens)
     options.check_turn_numbers(entries, reader)
+    return entries
+
+
+def _entries_in(files: Iterator[Loaded], reader: Reader) -> list[Entry]:
+    """Collect the entries of all files, and hand the readings that came with them to `reader`."""
+    entries = []
+    for file in files:
+        for entry, reading in file:
+            entries.append(entry)
+            if reading:
+                reader.remember(entry, reading)
     return entries

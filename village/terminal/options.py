@@ -1,10 +1,10 @@
-"""What `--rolls`, `--scores` and `--set` say, and which sheet they say it of."""
+"""What `--rolls`, `--scores` and `--set` say, and which sheet each of them is for."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from village.file_kind import is_picture
 from village.formats.corrections import SheetAnswers, correction
 from village.formats.text_decoding import decode, too_large
 from village.game.marks import Field, Mark, Rolls, Value
+from village.game.rules import SETUP
 from village.limits import MAX_LOG_BYTES, MAX_PHOTO_BYTES
 from village.reading.sheet_reading import RollCosts
 from village.table.entry import Entry
@@ -20,44 +21,57 @@ from village.table.reading_cache import Reader
 from village.terminal.read_files import read_bytes
 from village.words import Text, VillageError, listing
 
+# An error about an unknown sheet lists at most this many of the call's sheets.
 MAX_SHEETS_LISTED = 12
+# A `--rolls` that looks like "dice.txt" was meant as a file, even if no such file exists.
+_FILE_NAME = re.compile(r"[^\n]*\.[A-Za-z]\w{1,4}")
+# The label of the last turn, such as "Turn 9" or "Manche 9".
+_LAST_TURN_LABEL = re.compile(r"(round|turn|tour|manche)\s*9", re.IGNORECASE)
 
 
 class GivenRolls(NamedTuple):
-    """The rolls themselves, or else the ways to read a handwritten list, which the sheets must settle."""
+    """What `--rolls` gave: either the rolls themselves, or a photo of a handwritten list."""
 
     rolls: Rolls | None = None
+    # The ways to read the list, the likeliest first. The sheets' drawings must choose among them.
     lists: tuple[RollCosts, ...] = ()
 
 
-def read_rolls(argument: str) -> GivenRolls:
-    """From the text of a log, a file of one, or a photo of one."""
+def read_rolls(argument: str, name_of_text: str = "--rolls") -> GivenRolls:
+    """Read the text of a dice log, or the path of a log or of a photo of one.
+
+    If the argument is the text itself, an error message calls it `name_of_text`.
+    """
     from village.formats.dicelog import parse_log
 
-    if not os.path.exists(argument):  # noqa: PTH110  (Path's raises on a long text)
-        if re.fullmatch(r"[^\n]*\.[A-Za-z]\w{1,4}", argument):
-            raise VillageError(Text("error.missing", name=argument))
-        data, name = os.fsencode(argument), "--rolls"
-    else:
-        data, name = read_bytes(argument, MAX_PHOTO_BYTES), argument
+    # `Path.exists` raises on a long text.
+    if os.path.exists(argument):  # noqa: PTH110
+        name = argument
+        data = read_bytes(argument, MAX_PHOTO_BYTES)
         if is_picture(data):
-            return _from_photo(data, name)
+            return _rolls_in_photo(data, name)
+    elif _FILE_NAME.fullmatch(argument):
+        raise VillageError(Text("error.missing", name=argument))
+    else:
+        name = name_of_text
+        data = os.fsencode(argument)
+
     if len(data) > MAX_LOG_BYTES:
         raise too_large(name, MAX_LOG_BYTES)
     text, _ = decode(data, name)
     return GivenRolls(parse_log(text, name))
 
 
-def _from_photo(data: bytes, name: str) -> GivenRolls:
-    """Unless it is plainly a list of ten rolls, it may be a typed log among words, which tesseract reads better."""
+def _rolls_in_photo(data: bytes, name: str) -> GivenRolls:
+    """Our own network reads a bare list of rolls. Tesseract is better at a typed log with words."""
     from village.scanner.decode.photo_file import open_pictures
     from village.scanner.dice_list import PLAIN_LIST, read_dice_list
     from village.scanner.typed_log import read_typed_log
 
     picture = open_pictures(data, name)[0]
     lists = read_dice_list(picture)
-    is_plain = lists and lists[0].cost < PLAIN_LIST and all(lists[0].rolls)
-    if not is_plain and (typed := read_typed_log(picture, recognised_rolls)):
+    is_plainly_ten_rolls = lists and lists[0].cost < PLAIN_LIST and all(lists[0].rolls)
+    if not is_plainly_ten_rolls and (typed := read_typed_log(picture, recognised_rolls)):
         return GivenRolls(typed)
     if not lists:
         raise VillageError(Text("error.log_photo", name=name))
@@ -65,69 +79,74 @@ def _from_photo(data: bytes, name: str) -> GivenRolls:
 
 
 def recognised_rolls(text: str) -> Rolls | None:
+    """Return the rolls in a text that tesseract read, or `None` if they cannot be trusted."""
     from village.formats.dicelog import parse_log
 
     try:
         rolls = parse_log(text, "")
     except VillageError:
         return None
-    # Nine rolls with no labels could be ten with one line unread.
-    return rolls if rolls[0] or re.search(r"(?i)(round|turn|tour|manche)\s*9", text) else None
+    # Nine rolls with no labels could be ten with one line unread, and then each is a turn off.
+    if rolls[SETUP] or _LAST_TURN_LABEL.search(text):
+        return rolls
+    return None
 
 
 def roll_answers(rolls: Rolls) -> dict[Mark, Value]:
+    """Turn a list of rolls into answers, which replace whatever dice a sheet has."""
     return {Mark(Field.ROLL, turn): roll for turn, roll in enumerate(rolls)}
 
 
-def apply(entries: list[Entry], givens: Iterable[SheetAnswers]) -> list[Entry]:
-    """The entries with the answers and names for the sheets that they name: by label, number, player or path."""
-    answered = list(entries)
+def apply(entries: list[Entry], givens: Sequence[SheetAnswers]) -> list[Entry]:
+    """Return the entries with each name and each correction given to the sheet that it is for."""
+    changed = list(entries)
     if all(entry.failure for entry in entries):
-        return answered
-    # Names come first, so that a correction calls a sheet by the name that the report shows.
-    for given in sorted(givens, key=lambda given: given.player is None):
-        index = _chosen_sheet(
-            given, *((answered, entries) if given.player is None else (entries, answered))
-        )
-        entry = answered[index].answered(given.answers)
-        player = entry.player if given.player is None else given.player or None
-        answered[index] = replace(entry, player=player, forgotten=entry.forgotten | given.forgotten)
-    return answered
+        return changed
+
+    # A new name is given to the sheet that came in under the old one, so two names can be swapped.
+    for given in givens:
+        if given.player is not None:
+            index = _chosen_sheet(given, entries, fallback=changed)
+            changed[index] = replace(changed[index], player=given.player or None)
+
+    # A correction goes to the sheet that the report shows under that name, which is the new name.
+    for given in givens:
+        if given.player is None:
+            index = _chosen_sheet(given, changed, fallback=entries)
+            entry = changed[index].answered(given.answers)
+            changed[index] = replace(entry, forgotten=entry.forgotten | given.forgotten)
+    return changed
 
 
-def _chosen_sheet(given: SheetAnswers, entries: list[Entry], under_other_names: list[Entry]) -> int:
-    """Raises VillageError unless exactly one sheet is meant."""
+def _chosen_sheet(given: SheetAnswers, entries: list[Entry], fallback: list[Entry]) -> int:
+    """Return the index of the one sheet that is meant, or raise VillageError.
+
+    `fallback` is the same sheets under other names. It is tried if no name in `entries` fits.
+    """
     readable = [index for index, entry in enumerate(entries) if not entry.failure]
-    name = given.sheet.strip()
-    chosen = (
-        (sheets_called(name, entries) or sheets_called(name, under_other_names))
-        if name
-        else readable
-    )
+    if name := given.sheet.strip():
+        chosen = sheets_called(name, entries) or sheets_called(name, fallback)
+    else:
+        chosen = readable
     if len(chosen) == 1:
         return chosen[0]
+
     names = labels(entries)
-    key = "error.no_such_sheet" if given.sheet else "error.which_sheet"
     sheets = listing(f"{index + 1} ({names[index]})" for index in readable[:MAX_SHEETS_LISTED])
     example = f"{names[readable[0]]}:{given.typed}"
-    raise VillageError(
-        Text(key, text=given.typed, sheet=given.sheet, example=example, sheets=sheets)
-    )
+    key = "error.no_such_sheet" if given.sheet else "error.which_sheet"
+    message = Text(key, text=given.typed, sheet=given.sheet, example=example, sheets=sheets)
+    raise VillageError(message)
 
 
 def check_turn_numbers(entries: list[Entry], reader: Reader) -> None:
     """Refuse a turn number that was given for an empty cell."""
     for entry in entries:
-        for mark, turn in () if entry.failure else entry.answers.items():
-            if (
-                mark.field is Field.TURN
-                and turn is not None
-                and not reader.read(entry).game.village.cells[mark.at]
-            ):
-                raise VillageError(
-                    Text(
-                        "error.turn_of_nothing",
-                        cell=mark.cell,
-                        turn=correction(mark, turn).partition("@")[2],
-                    )
-                )
+        if entry.failure:
+            continue
+        for mark, turn in entry.answers.items():
+            if mark.field is not Field.TURN or turn is None:
+                continue
+            if reader.read(entry).game.village.cells[mark.at] is None:
+                _, _, as_typed = correction(mark, turn).partition("@")
+                raise VillageError(Text("error.turn_of_nothing", cell=mark.cell, turn=as_typed))

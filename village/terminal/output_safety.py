@@ -1,4 +1,7 @@
-"""Keeping outputs off a user's files. An output may replace only an earlier output of its own kind."""
+"""Keeping our outputs from destroying a user's files.
+
+An output may replace only an empty file, or an earlier output of the same kind.
+"""
 
 from __future__ import annotations
 
@@ -11,8 +14,14 @@ from pathlib import Path
 from village.formats.input_entries import is_card
 from village.words import Text, VillageError
 
-# Each kind shows within this much of a file's start or end, but a blank sheet and a CSV are read whole, up to a limit.
-HEAD_BYTES, MAX_WHOLE_BYTES = 1024, 20 * 10**6
+# A score card, a report and a layout file can be recognised by this much of their start and end.
+HEAD_BYTES = 1024
+# A blank sheet and a CSV are read whole, to see if they were edited. Ours are never this large.
+MAX_WHOLE_BYTES = 20 * 10**6
+# Every HTML report of ours has both of these near its start.
+REPORT_MARKS = (b"default-src &#39;none&#39;", b"<title>Rolling Village</title>")
+# Every PDF of ours has one of these subjects in its metadata.
+PDF_SUBJECTS = (b"/Subject (Sheet layout ", b"/Subject (Rules)")
 
 
 class Output(Enum):
@@ -24,21 +33,30 @@ class Output(Enum):
 
 
 def check_outputs(outputs: Mapping[Output, Path | None], inputs: Iterable[str] = ()) -> None:
-    """Refuse one that would replace an input or another output, by any link or spelling, or any file of the user's."""
+    """Raise VillageError if an output would replace an input, another output or a user's file."""
     taken = {_identity(Path(name)) for name in inputs}
     for kind, path in outputs.items():
         if path is None:
             continue
         if _identity(path) in taken:
             raise VillageError(Text("error.overwrite", name=path))
-        if os.path.isdir(path) or not os.path.isdir(path.parent):  # noqa: PTH112  (Path's raises on a long name)
+        # `Path.is_dir` raises on a long name.
+        if os.path.isdir(path) or not os.path.isdir(path.parent):  # noqa: PTH112
             raise VillageError(Text("error.unwritable", name=path, cause=Text("error.no_place")))
-        if _holds_something(path) and not is_ours(path, kind):
+        if is_users_file(path, kind):
             raise VillageError(Text("error.not_ours", name=path))
         taken.add(_identity(path))
 
 
+def is_users_file(path: Path, kind: Output) -> bool:
+    """Whether writing this kind of output to the path would destroy something of the user's."""
+    # Writing does not destroy a pipe or a device. `Path.is_file` raises on a long name.
+    holds_something = os.path.isfile(path) and path.stat().st_size > 0  # noqa: PTH113
+    return holds_something and not is_ours(path, kind)
+
+
 def _identity(path: Path) -> object:
+    """Return a value that is equal for two paths to one file, by any link or spelling."""
     try:
         status = path.stat()
     except OSError:
@@ -48,39 +66,35 @@ def _identity(path: Path) -> object:
     return status.st_dev, status.st_ino
 
 
-def _holds_something(path: Path) -> bool:
-    """False for a pipe or a device, which writing does not destroy."""
-    return os.path.isfile(path) and path.stat().st_size > 0  # noqa: PTH113  (Path's raises on a long name)
-
-
 def is_ours(path: Path, kind: Output) -> bool:
-    """Whether any release of village wrote this file as that kind. One that was edited or saved again is not."""
+    """Whether village wrote this file as this kind of output, and nobody has edited it since."""
+    is_read_whole = kind in (Output.SHEET, Output.CSV)
     try:
         with path.open("rb") as file:
-            head = file.read(MAX_WHOLE_BYTES if kind in (Output.SHEET, Output.CSV) else HEAD_BYTES)
-            file.seek(max(0, file.seek(0, os.SEEK_END) - HEAD_BYTES))
+            head = file.read(MAX_WHOLE_BYTES if is_read_whole else HEAD_BYTES)
+            size = file.seek(0, os.SEEK_END)
+            file.seek(max(0, size - HEAD_BYTES))
             tail = file.read()
     except OSError:
         return False
+
     match kind:
         case Output.CARD:
             return is_card(head + tail)
         case Output.HTML:
-            return all(
-                part in head
-                for part in (b"default-src &#39;none&#39;", b"<title>Rolling Village</title>")
-            )
+            return all(mark in head for mark in REPORT_MARKS)
         case Output.CSV:
             from village.reports.as_csv import is_as_written
 
             return is_as_written(head)
         case Output.SHEET:
-            # A sheet filled in on a tablet keeps its metadata, but gains a second ending or annotations.
-            untouched = (
-                head.count(b"%%EOF") == 1 and b"/Annots" not in head and b"ReportLab" in head[:100]
-            )
-            return untouched and any(
-                subject in head for subject in (b"/Subject (Sheet layout ", b"/Subject (Rules)")
-            )
+            return _is_our_blank_pdf(head)
         case Output.LAYOUT:
             return bool(re.match(rb'{"format": \d+, "page_mm": ', head))
+
+
+def _is_our_blank_pdf(data: bytes) -> bool:
+    """A sheet filled in on a tablet keeps our metadata, but gains notes or a second ending."""
+    is_untouched = data.count(b"%%EOF") == 1 and b"/Annots" not in data
+    is_by_reportlab = b"ReportLab" in data[:100]
+    return is_untouched and is_by_reportlab and any(subject in data for subject in PDF_SUBJECTS)

@@ -10,7 +10,7 @@ from village.words import Text, VillageError
 
 
 def read_bytes(name: str, limit: int) -> bytes:
-    """A file or a pipe. One over the limit is refused without being read."""
+    """Return the bytes of a file or a pipe. A file over the limit is refused without reading it."""
     try:
         status = Path(name).stat()
         if not (stat.S_ISREG(status.st_mode) or stat.S_ISFIFO(status.st_mode)):
@@ -18,6 +18,7 @@ def read_bytes(name: str, limit: int) -> bytes:
         if status.st_size > limit:
             raise too_large(name, limit)
         with Path(name).open("rb") as file:
+            # A pipe has no size, so we read just enough of it to know whether it is over the limit.
             data = file.read() if status.st_size else file.read(limit + 1)
     except FileNotFoundError:
         raise VillageError(Text("error.missing", name=name)) from None

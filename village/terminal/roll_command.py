@@ -21,10 +21,18 @@ from village.scoring.findings import when
 from village.terminal.read_files import read_bytes
 from village.words import Text, VillageError
 
+# A line that has something on it besides a comment.
+_LINE_WITH_TEXT = re.compile(r"^[^#\n]*\w", re.MULTILINE)
+# A line that starts as `village roll` writes it, such as "Turn 3:".
+_OUR_LABEL = re.compile(r"^(setup|turn \d):", re.MULTILINE | re.IGNORECASE)
+
 
 @contextmanager
 def _one_at_a_time(folder: Path) -> Iterator[None]:
-    """The folder is locked, because writing replaces the file. Windows has no such lock."""
+    """Keep two commands from adding a roll at once. Windows has no such lock.
+
+    We lock the folder and not the log, because writing the log replaces it with a new file.
+    """
     if sys.platform == "win32":
         yield
         return
@@ -43,7 +51,10 @@ def _one_at_a_time(folder: Path) -> Iterator[None]:
 
 
 def append_roll(log: Path, roll_after: Callable[[Rolls], Roll]) -> tuple[int, Roll]:
-    """Add the next roll in the log's own style and encoding, keeping all that it holds. Returns its turn too."""
+    """Add the next roll in the log's own style and encoding, and return its turn and the roll.
+
+    `roll_after` gets the rolls so far, and gives the next. All that the log holds is kept.
+    """
     name = str(log)
     with _one_at_a_time(log.parent):
         data = read_bytes(name, MAX_LOG_BYTES) if os.path.lexists(log) else b""
@@ -53,27 +64,46 @@ def append_roll(log: Path, roll_after: Callable[[Rolls], Roll]) -> tuple[int, Ro
         if turn > LAST_TURN:
             raise VillageError(Text("error.game_over", name=name))
         roll = roll_after(rolls)
-        newline = "\r\n" if "\r\n" in text else "\n"
-        start = "" if not text or text.endswith(("\n", "\r")) else newline
-        lines = [f"{f'Turn {turn}' if turn else 'Setup'}: {roll}"]
-        if not any(rolls) and HEADER not in text:
-            start += HEADER + newline
-        if re.search(r"(?m)^[^#\n]*\w", text) and not re.search(r"(?im)^(setup|turn \d):", text):
-            in_style = [
-                gap.join(map(str, row))
-                for gap in "\t;, "
-                if gap in text
-                for row in ((turn, *roll), roll)
-            ]
-            # Nine rolls with no label would be taken for turns 1 to 9, so the ninth gets one if it can.
-            lines = lines + in_style if turn == LAST_TURN - 1 else in_style + lines
-        # Only a line that reads back as this roll, and changes no other, is written.
-        wanted = (*rolls[:turn], roll, *rolls[turn + 1 :])
-        line = next((line for line in lines if _reads_as(text + start + line, wanted)), None)
-        if line is None or text.lstrip().startswith(RICH_TEXT):
+
+        addition = _text_to_add(text, rolls, turn, roll)
+        if addition is None or text.lstrip().startswith(RICH_TEXT):
             raise VillageError(Text("error.cannot_append", name=name))
-        write_atomically(log, data + (start + line + newline).encode(encoding))
+        write_atomically(log, data + addition.encode(encoding))
         return turn, roll
+
+
+def _text_to_add(text: str, rolls: Rolls, turn: int, roll: Roll) -> str | None:
+    """Return text that reads back as this roll and changes no other, or `None` if we find none."""
+    newline = "\r\n" if "\r\n" in text else "\n"
+    ends_a_line = not text or text.endswith(("\n", "\r"))
+    start = "" if ends_a_line else newline
+    if not any(rolls) and HEADER not in text:
+        start += HEADER + newline
+
+    wanted = (*rolls[:turn], roll, *rolls[turn + 1 :])
+    for line in _lines_to_try(text, turn, roll):
+        if _reads_as(text + start + line, wanted):
+            return start + line + newline
+    return None
+
+
+def _lines_to_try(text: str, turn: int, roll: Roll) -> list[str]:
+    """Return the ways to write the roll, with the one that suits this log best first."""
+    label = f"Turn {turn}" if turn else "Setup"
+    labelled = f"{label}: {roll}"
+    if not _LINE_WITH_TEXT.search(text) or _OUR_LABEL.search(text):
+        return [labelled]
+
+    # The log is a player's own list or spreadsheet, with or without a column for the turn.
+    in_their_style = []
+    for separator in "\t;, ":
+        if separator in text:
+            in_their_style.append(separator.join(map(str, (turn, *roll))))
+            in_their_style.append(separator.join(map(str, roll)))
+    # Nine rolls with no label would be taken for turns 1 to 9, so the ninth roll gets a label.
+    if turn == LAST_TURN - 1:
+        return [labelled, *in_their_style]
+    return [*in_their_style, labelled]
 
 
 def _reads_as(text: str, rolls: Rolls) -> bool:

@@ -18,16 +18,21 @@ from village.table.reading_cache import Reader
 from village.table.result import Result
 from village.table.table_scoring import score_table
 from village.terminal.exits import Exit, complain
+from village.terminal.folders import expand
 from village.terminal.gather_entries import TypedOptions, gather
-from village.terminal.inputs import Loaded, expand
+from village.terminal.inputs import Loaded
+from village.terminal.language import Languages
 from village.terminal.output_safety import Output, check_outputs
 from village.words import Lang, Text, VillageError
 
+# The formats in which a score card can be written.
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
 
 
 @dataclass(frozen=True)
 class Outputs:
+    """What the user asked for, with one field for each option of the same name."""
+
     json: bool
     brief: bool
     hindsight: bool
@@ -39,44 +44,71 @@ class Outputs:
 
 
 def score(
-    paths: list[str], typed: TypedOptions, separate: bool, outputs: Outputs, lang: Lang
+    paths: list[str], typed: TypedOptions, separate: bool, outputs: Outputs, languages: Languages
 ) -> Exit:
-    results: list[Result] = []
-    problem, reader = None, Reader()
-    try:
-        entries = _entries(paths, typed, outputs, reader, lang)
-        results = score_table(entries, separate, reader)
-        for failure in filter(None, (result.entry.failure for result in results)):
-            complain(failure, lang)
-        if not outputs.json and sys.stdin and sys.stdin.isatty() and sys.stderr.isatty():
-            from village.terminal.asking import ask
+    """Score the sheets, write the files, and print the result.
 
-            results = ask(results, separate, reader, lang)
+    Whatever was scored is printed even if a later step fails, such as writing a file.
+    """
+    results: list[Result] = []
+    problem = None
+    try:
+        results = _scored(paths, typed, separate, outputs, languages.text)
         if outputs.hindsight:
             from village.table.add_hindsight import with_hindsight
 
             results = [with_hindsight(result, results) for result in results]
         if outputs.coach:
-            results = _coached(results, lang)
-        _write_files(results, outputs, lang)
+            results = _coached(results, languages.text)
+        _write_files(results, outputs, languages.files)
     except VillageError as error:
         problem = error.text
-        complain(problem, lang)
+        complain(problem, languages.text)
 
     if outputs.json:
-        message = {"message": problem.say(lang)} if problem else {}
-        sys.stdout.write(record_writer.dumps(record_writer.record(results, lang) | message))
+        _print_record(results, problem, languages.files)
     else:
         from village.reports.as_text import brief_text, table_text
 
-        typer.echo((brief_text if outputs.brief else table_text)(results, lang), nl=False)
+        as_text = brief_text if outputs.brief else table_text
+        typer.echo(as_text(results, languages.text), nl=False)
+    return Exit.USAGE if problem else _exit_code(results)
+
+
+def _scored(
+    paths: list[str], typed: TypedOptions, separate: bool, outputs: Outputs, lang: Lang
+) -> list[Result]:
+    """Score the table and, if a person is at the terminal, put its open questions to them."""
+    reader = Reader()
+    results = score_table(_entries(paths, typed, outputs, reader, lang), separate, reader)
+    for result in results:
+        if result.entry.failure:
+            complain(result.entry.failure, lang)
+
+    has_a_person = sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()
+    if has_a_person and not outputs.json:
+        from village.terminal.asking import ask
+
+        return ask(results, separate, reader, lang)
+    return results
+
+
+def _print_record(results: list[Result], problem: Text | None, lang: Lang) -> None:
+    record = record_writer.record(results, lang)
+    if problem:
+        record["message"] = problem.say(lang)
+    sys.stdout.write(record_writer.dumps(record))
+
+
+def _exit_code(results: list[Result]) -> Exit:
     statuses = {result.status for result in results}
-    if problem or Status.ERROR in statuses:
-        return Exit.USAGE if problem else Exit.UNREADABLE
+    if Status.ERROR in statuses:
+        return Exit.UNREADABLE
     return Exit.SCORED if statuses == {Status.SCORED} else Exit.NEEDS_A_PERSON
 
 
 def _coached(results: list[Result], lang: Lang) -> list[Result]:
+    """Add the coach's view to each result, and name the sheets that cannot be coached."""
     from village.table.add_coaching import with_coach
 
     coached = list(map(with_coach, results))
@@ -89,26 +121,28 @@ def _coached(results: list[Result], lang: Lang) -> list[Result]:
 def _entries(
     paths: list[str], typed: TypedOptions, outputs: Outputs, reader: Reader, lang: Lang
 ) -> list[Entry]:
-    """Checks the outputs before any work is done."""
+    """Read the inputs. The outputs are checked first, so that a bad path wastes no work."""
     names = expand(paths, lambda note: complain(note, lang))
     files = {Output.CARD: outputs.picture, Output.HTML: outputs.html, Output.CSV: outputs.csv}
-    check_outputs(files, [*names, typed.rolls] if isinstance(typed.rolls, str) else names)
+    input_paths = [*names, typed.rolls] if isinstance(typed.rolls, str) else names
+    check_outputs(files, input_paths)
     if outputs.picture and outputs.picture.suffix.lower() not in PICTURE_SUFFIXES:
         raise VillageError(Text("error.picture_type", name=outputs.picture))
     if outputs.debug:
         from village.terminal.debug import prepare
 
         prepare(outputs.debug)
-    pictures = bool(outputs.picture or outputs.html)
-    entries = gather(
-        names, typed, reader, pictures, outputs.debug, partial(_with_progress, names, lang)
-    )
-    # A record names the photos that it came from.
+
+    needs_pictures = bool(outputs.picture or outputs.html)
+    progress = partial(_with_progress, names, lang)
+    entries = gather(names, typed, reader, needs_pictures, outputs.debug, progress)
+    # A record names the photos that it came from, and no output may replace those photos either.
     check_outputs(files, [entry.source for entry in entries])
     return entries
 
 
 def _with_progress(names: list[str], lang: Lang, files: Iterator[Loaded]) -> Iterator[Loaded]:
+    """Pass the files on, with a progress bar in a terminal and a line for each file in a log."""
     if len(names) == 1:
         yield from files
     elif sys.stderr.isatty():

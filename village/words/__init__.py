@@ -1,6 +1,8 @@
-"""Everything the product says, in English and French.
+"""Everything that the product says, in English and French.
 
-A `Text` is a message that is not yet in a language. Its key, `topic.name`, points into `topic.toml` beside this file.
+Code makes a `Text`, which is a message that is not yet in a language, and an output turns it into
+a string with `say`. A text's key is `topic.name`. For example, `Text("game.turn", turn=3)` is the
+wording `turn` in `game.toml`, beside this file, and gives "Turn 3" or "Tour 3".
 """
 
 from __future__ import annotations
@@ -20,15 +22,22 @@ class Lang(StrEnum):
     EN = "en"
     FR = "fr"
 
+    @property
+    def english_name(self) -> str:
+        """The name by which Windows knows this language, in lower case."""
+        return {Lang.EN: "english", Lang.FR: "french"}[self]
 
+
+# The counts that take the singular. French says "0 point" where English says "0 points".
 _SINGULAR = {Lang.EN: ("1",), Lang.FR: ("0", "1")}
 
 
 @cache
 def catalogue(topic: str) -> dict[str, dict[str, Any]]:
-    """The wordings of one topic, by name and then by language.
+    """Return the wordings of one topic, by name and then by language.
 
-    Under `page` are any that the web page has instead, and under `one` any for a `count` that is singular.
+    A name may also have `page`, which the web page says instead, and `one`, which is said when the
+    value `count` is singular. For example, `slip_miscounts.one.en` is "{count} miscount".
     """
     return tomllib.loads(Path(__file__).with_name(f"{topic}.toml").read_text(encoding="utf-8"))
 
@@ -41,11 +50,11 @@ class Text:
         self.values = values
 
     def say(self, lang: Lang = Lang.EN, on_page: bool = False) -> str:
+        """Return the message in this language. `on_page` picks the web page's wording, if any."""
         topic, name = self.key.split(".")
-        values = {
-            key: value.say(lang, on_page) if isinstance(value, Text) else value
-            for key, value in self.values.items()
-        }
+        values = {}
+        for key, value in self.values.items():
+            values[key] = value.say(lang, on_page) if isinstance(value, Text) else value
         wordings = catalogue(topic)[name]
         if on_page:
             wordings = wordings.get("page", wordings)
@@ -58,7 +67,7 @@ class Text:
 
 
 def listing(items: Iterable[object], last: str = "game.and") -> Text:
-    """'a, b and c', from one item or more. `last` is the key of the final link."""
+    """Join one item or more as "a, b and c". `last` is the key of the final link."""
     first, *rest = items
     text = Text("game.plain", text=first)
     for count, item in enumerate(rest, 1):
@@ -67,7 +76,10 @@ def listing(items: Iterable[object], last: str = "game.and") -> Text:
 
 
 def unbroken(said: str) -> str:
-    """For text that is set in lines. French has spaces around some punctuation, where a line must not break."""
+    """Make the spaces that French has around punctuation unbreakable.
+
+    Otherwise a page or a PDF could start a line with the question mark of "Prêt ?".
+    """
     return re.sub(r" (?=[:;?!»%])|(?<=«) ", "\N{NO-BREAK SPACE}", said)
 
 
@@ -75,9 +87,10 @@ class Cause(Enum):
     """The kinds of error that the code tells apart."""
 
     BAD_INPUT = auto()
-    # An unplayed sheet or a bare page, which is no failure if the same file holds a played sheet.
+    # The picture shows an unplayed sheet or a bare page. That is no failure if the same file also
+    # holds a played sheet.
     NOTHING_THERE = auto()
-    # Saved tables from a later release.
+    # The saved tables are from a later release than this one.
     NEWER = auto()
 
 
