@@ -1,4 +1,8 @@
-"""A village that is drawn on the screen: the turn that it is at, and where its next drawing may go."""
+"""A village that is drawn on the screen: which turn it is at, and where the next drawing may go.
+
+Such a village is stored as an empty sheet with answers. Each tap adds two answers about a cell: its
+drawing and its turn number. Everything here is worked out from those answers and the table's rolls.
+"""
 
 from __future__ import annotations
 
@@ -15,134 +19,202 @@ from village.reading.sheet_reading import Answers
 
 @dataclass(frozen=True)
 class OpenTurn:
-    """A turn that is rolled, and not yet drawn in full."""
+    """A turn that has been rolled, but that the player has not finished drawing."""
 
     number: int
     roll: Roll | None
+    # The village so far, without the outdated drawings.
     village: Village
-    # What the turn has so far. If its roll was corrected meanwhile, its drawings are `outdated` instead.
+    # The cells that the player has drawn in this turn so far.
     drawn: tuple[int, ...]
+    # The cells whose drawings no longer fit because the turn's roll was corrected. The player draws
+    # the turn again, so `drawn` is then empty.
     outdated: tuple[int, ...]
-    # One for each way that the drawings so far can answer the roll.
+    # There is one position for each way in which the drawings so far can answer the roll.
     positions: tuple[GameState, ...]
 
     @cached_property
     def legal_cells(self) -> dict[Project, list[int]]:
-        """For each project that may be drawn next."""
-        moves = {move for position in self.positions for move in position.legal_moves()}
-        free = {(move.project, move.cell) for move in moves if not self.village.cells[move.cell]}
-        cells = {
-            project: [cell for cell in CELLS if (project, cell) in free] for project in PROJECTS
-        }
-        return {project: found for project, found in cells.items() if found}
+        """The projects that may be drawn next, each with the cells that it may go in."""
+        cells_by_project: dict[Project, set[int]] = {project: set() for project in PROJECTS}
+        for position in self.positions:
+            for move in position.legal_moves():
+                # A position lacks the drawings of later turns, which may have taken the cell.
+                if not self.village.cells[move.cell]:
+                    cells_by_project[move.project].add(move.cell)
+        return {project: sorted(cells) for project, cells in cells_by_project.items() if cells}
 
     @property
     def offers_a_choice(self) -> bool:
-        """Whether some cell could take more than one project, so that a tap alone does not say which."""
-        cells = [cell for found in self.legal_cells.values() for cell in found]
-        return len(set(cells)) < len(cells)
+        """Whether some cell could take several projects, so that a tap alone does not say which."""
+        projects_by_cell: Counter[int] = Counter()
+        for cells in self.legal_cells.values():
+            projects_by_cell.update(cells)
+        return any(count > 1 for count in projects_by_cell.values())
 
     @property
     def is_at_bonus(self) -> bool:
+        """Whether the bonus is all that is left to draw in this turn."""
         return self.positions[0].tasks_left() == [BONUS]
 
     @property
     def drawings_left(self) -> int:
-        return drawings_in(self.number) - len(self.drawn)
-
-
-def drawings_in(turn: int) -> int:
-    return 3 if turn in BONUS_TURNS else 2
+        return _drawings_due_in(self.number) - len(self.drawn)
 
 
 def game_of(answers: Answers, rolls: Rolls) -> Game:
-    """Each tap is kept as two answers: the drawing, and its turn."""
+    """Return the game that a player's taps have drawn with these rolls."""
     game = Game(Village(), rolls)
+    # The drawings go in last, because an answer that empties a cell must clear its turn number.
     for field in (Field.TURN, Field.DRAWING):
         for mark, value in answers.items():
-            game = game.with_mark(mark, value) if mark.field is field else game
+            if mark.field is field:
+                game = game.with_mark(mark, value)
     return game
 
 
 def whole_turns(answers: Answers, rolls: Rolls) -> Answers:
-    """Without a last turn that is still open or has lost its roll: it has neither scored nor broken a rule."""
+    """Return the answers to score, which are those of the turns that the player has finished.
+
+    We leave out a last turn that is still open, or whose roll has been taken back. Such a turn has
+    neither scored nor broken a rule.
+    """
     game = game_of(answers, rolls)
-    latest = _latest_turn(game)
-    last_kept = latest if _is_done(game, latest) else latest - 1
-    left_out = _cells_from(game, last_kept + 1)
+    latest_turn = _latest_turn(game)
+    first_turn_left_out = latest_turn + 1 if _is_done(game, latest_turn) else latest_turn
+    cells_left_out = _cells_from_turn(game, first_turn_left_out)
     return {
-        mark: value for mark, value in answers.items() if not (mark.cell and mark.at in left_out)
+        mark: value
+        for mark, value in answers.items()
+        if not (mark.cell and mark.at in cells_left_out)
     }
 
 
 def open_turn(game: Game) -> OpenTurn | None:
-    """The first, if there is one."""
+    """Return the first turn that the player has yet to draw, or `None` if nothing can be drawn."""
     turn = next((turn for turn in TURNS if not _is_done(game, turn)), None)
-    if turn is None or not any(game.rolls[turn:]):
+    if turn is None or not _is_rolled(game, turn):
         return None
-    if positions := _ways_so_far(game, turn):
-        found = OpenTurn(turn, game.rolls[turn], game.village, _cells_of(game, turn), (), positions)
+    opened = _turn_continued(game, turn) or _turn_started_again(game, turn)
+    return opened if opened.legal_cells else None
+
+
+def _turn_continued(game: Game, turn: int) -> OpenTurn | None:
+    """Return the turn with its drawings so far, or `None` if the drawings do not fit its roll."""
+    positions = _positions_so_far(game, turn)
+    if not positions:
+        return None
+    return OpenTurn(
+        number=turn,
+        roll=game.rolls[turn],
+        village=game.village,
+        drawn=_cells_of_turn(game, turn),
+        outdated=(),
+        positions=positions,
+    )
+
+
+def _turn_started_again(game: Game, turn: int) -> OpenTurn:
+    """Return the turn at its start, with the drawings that it had marked as outdated."""
+    if turn == _latest_turn(game):
+        # Any later drawings belong to turns whose rolls were taken back, so they go as well.
+        outdated = _cells_from_turn(game, turn)
     else:
-        outdated = _cells_from(game, turn) if turn == _latest_turn(game) else _cells_of(game, turn)
-        found = OpenTurn(
-            turn,
-            game.rolls[turn],
-            _without(game.village, outdated),
-            (),
-            outdated,
-            _starts(game, turn),
-        )
-    return found if found.legal_cells else None
+        outdated = _cells_of_turn(game, turn)
+    return OpenTurn(
+        number=turn,
+        roll=game.rolls[turn],
+        village=_without_cells(game.village, outdated),
+        drawn=(),
+        outdated=outdated,
+        positions=_starting_positions(game, turn),
+    )
+
+
+def _drawings_due_in(turn: int) -> int:
+    return 3 if turn in BONUS_TURNS else 2
+
+
+def _is_rolled(game: Game, turn: int) -> bool:
+    """Whether the dice have reached this turn. A later roll counts, as the setup may have none."""
+    return any(game.rolls[turn:])
 
 
 def _latest_turn(game: Game) -> int:
-    """That is both rolled and begun."""
-    begun = (game.turns[cell] or SETUP for cell in game.village.drawn())
-    return max((turn for turn in begun if any(game.rolls[turn:])), default=SETUP)
+    """Return the latest turn that is rolled and has a drawing, or the setup if there is none."""
+    begun_turns = (game.turns[cell] or SETUP for cell in game.village.drawn())
+    return max((turn for turn in begun_turns if _is_rolled(game, turn)), default=SETUP)
 
 
 def _is_done(game: Game, turn: int) -> bool:
-    """If its roll is corrected, the latest turn is drawn again. An earlier one stays, since others rest on it."""
-    is_whole = len(_cells_of(game, turn)) >= drawings_in(turn)
-    return is_whole and (turn != _latest_turn(game) or bool(_ways_so_far(game, turn)))
+    """Whether the player has nothing more to draw in this turn.
+
+    If a corrected roll makes the latest turn illegal, the player draws that turn again. An earlier
+    turn stays as it is even then, since the later turns were built on it.
+    """
+    if len(_cells_of_turn(game, turn)) < _drawings_due_in(turn):
+        return False
+    if turn != _latest_turn(game):
+        return True
+    return bool(_positions_so_far(game, turn))
 
 
-def _starts(game: Game, turn: int) -> tuple[GameState, ...]:
-    """A table may have nine rolls and no setup, which is then any legal one."""
-    roll, village = game.rolls[turn], _without(game.village, _cells_from(game, turn))
-    return tuple(
-        GameState((dice,) * (turn + 1), village, turn, bonuses_used=_bonuses_before(game, turn))
-        for dice in ([roll] if roll else ALL_ROLLS)
-    )
+def _starting_positions(game: Game, turn: int) -> tuple[GameState, ...]:
+    """Return the position at the start of a turn, for each roll that the turn may have.
+
+    A table may have nine rolls and no roll for the setup. Any legal setup is then allowed.
+    """
+    known_roll = game.rolls[turn]
+    possible_rolls = [known_roll] if known_roll else ALL_ROLLS
+    village = _without_cells(game.village, _cells_from_turn(game, turn))
+    bonuses_used = _bonuses_before(game, turn)
+    positions = []
+    for roll in possible_rolls:
+        # The position never looks at the rolls of earlier turns, so this roll stands in for them.
+        rolls = (roll,) * (turn + 1)
+        positions.append(GameState(rolls, village, turn, bonuses_used=bonuses_used))
+    return tuple(positions)
 
 
-def _ways_so_far(game: Game, turn: int) -> tuple[GameState, ...]:
-    cells = _cells_of(game, turn)
-    if len(cells) > drawings_in(turn):
+def _positions_so_far(game: Game, turn: int) -> tuple[GameState, ...]:
+    """Return each position that the turn's drawings can legally lead to. There may be none."""
+    cells = _cells_of_turn(game, turn)
+    if len(cells) > _drawings_due_in(turn):
         return ()
-    return tuple(
-        way for start in _starts(game, turn) for way in ways_to_draw(start, cells, game.village)
-    )
+    positions: list[GameState] = []
+    for start in _starting_positions(game, turn):
+        positions.extend(ways_to_draw(start, cells, game.village))
+    return tuple(positions)
 
 
-def _without(village: Village, cells: tuple[int, ...]) -> Village:
+def _without_cells(village: Village, cells: tuple[int, ...]) -> Village:
     return Village(tuple(None if cell in cells else village.cells[cell] for cell in CELLS))
 
 
-def _cells_from(game: Game, first_turn: int) -> tuple[int, ...]:
-    return tuple(cell for turn in TURNS[first_turn:] for cell in _cells_of(game, turn))
+def _cells_from_turn(game: Game, first_turn: int) -> tuple[int, ...]:
+    """Return the cells that were drawn in `first_turn` or in any later turn."""
+    cells: list[int] = []
+    for turn in TURNS[first_turn:]:
+        cells.extend(_cells_of_turn(game, turn))
+    return tuple(cells)
 
 
-def _cells_of(game: Game, turn: int) -> tuple[int, ...]:
+def _cells_of_turn(game: Game, turn: int) -> tuple[int, ...]:
     return tuple(cell for cell in game.village.drawn() if game.turns[cell] == turn)
 
 
 def _bonuses_before(game: Game, turn: int) -> frozenset[Project]:
-    """In each bonus turn, the one drawing that the dice did not ask for."""
-    bonuses: set[Project | None] = set()
-    for earlier in BONUS_TURNS:
-        if earlier < turn and (roll := game.rolls[earlier]):
-            drawn = Counter(game.village.cells[cell] for cell in _cells_of(game, earlier))
-            asked = Counter(task.project for task in dice_tasks(earlier, roll))
-            bonuses.update(list(drawn - asked)[:1])
-    return frozenset(filter(None, bonuses))
+    """Return the projects that the player took as bonuses before this turn.
+
+    The bonus of a turn is the one drawing that the dice did not ask for.
+    """
+    bonuses = set()
+    for bonus_turn in BONUS_TURNS:
+        roll = game.rolls[bonus_turn]
+        if bonus_turn >= turn or not roll:
+            continue
+        drawn = Counter(game.village.cells[cell] for cell in _cells_of_turn(game, bonus_turn))
+        asked = Counter(task.project for task in dice_tasks(bonus_turn, roll))
+        if bonus := next(iter(drawn - asked), None):
+            bonuses.add(bonus)
+    return frozenset(bonuses)
