@@ -1,4 +1,4 @@
-"""The coach's view of a scored sheet."""
+"""Adds the coach's review to a scored sheet: how lucky each roll was, and what each turn lost."""
 
 from __future__ import annotations
 
@@ -13,35 +13,49 @@ from village.table.result import Result
 
 
 def can_be_coached(result: Result) -> bool:
-    """A finished game by the rules, with its nine rolls, whose reading is not in doubt."""
+    """Whether the game is finished and legal, has all nine rolls, and leaves nothing in doubt."""
     breakdown = result.breakdown
-    is_sound = breakdown and not (
-        breakdown.breaks_a_rule or breakdown.audit_failed or result.doubts
-    )
-    return has_hindsight(_with_inferred_rolls(result)) and bool(is_sound) and not result.in_play
-
-
-def _with_inferred_rolls(result: Result) -> Result:
-    """Those that the drawings leave no choice of."""
-    if not (result.game and result.breakdown):
-        return result
-    game = result.game
-    for turn, (roll, *others) in result.breakdown.inferred_rolls.items():
-        game = game if others else game.with_mark(Mark(Field.ROLL, turn), roll)
-    return replace(result, game=game)
+    if not breakdown or result.in_play or result.doubts:
+        return False
+    if breakdown.breaks_a_rule or breakdown.audit_failed:
+        return False
+    return has_hindsight(_with_inferred_rolls(result))
 
 
 def with_coach(result: Result) -> Result:
-    """Where the order of building is open, it is judged on the likeliest that gives the total shown."""
+    """Return the result with its `coaching`, or unchanged if the sheet cannot be coached.
+
+    The coach needs the turn of every drawing. If the sheet leaves the building order open, the
+    coach judges a likely order that gives the total that we show.
+    """
     if not can_be_coached(result):
         return result
-    ordered = _with_inferred_rolls(result)
-    assert ordered.game and result.breakdown
-    if not (result.estimate or result.breakdown.order_is_known):
-        likeliest = estimate(ordered.game)
-        ordered = (
-            replace(ordered, estimate=likeliest) if likeliest.total == result.total else ordered
-        )
-    assert ordered.shown
-    game = replace(as_played(ordered), scores=(None, *ordered.shown.turn_scores))
-    return replace(result, coaching=coach(game)) if legal_total(game) is not None else result
+    played = _with_likeliest_order(_with_inferred_rolls(result))
+    assert played.shown
+    # On a 2 or a 12, the turn's score tells the coach which row the player chose.
+    game = replace(as_played(played), scores=(None, *played.shown.turn_scores))
+    if legal_total(game) is None:
+        return result
+    return replace(result, coaching=coach(game))
+
+
+def _with_inferred_rolls(result: Result) -> Result:
+    """Return the result with a missing roll filled in wherever only one roll fits the drawings."""
+    if not (result.game and result.breakdown):
+        return result
+    game = result.game
+    for turn, possible_rolls in result.breakdown.inferred_rolls.items():
+        if len(possible_rolls) == 1:
+            game = game.with_mark(Mark(Field.ROLL, turn), possible_rolls[0])
+    return replace(result, game=game)
+
+
+def _with_likeliest_order(result: Result) -> Result:
+    """Return the result with an estimate of its open building order, if that keeps its total."""
+    assert result.game and result.breakdown
+    if result.estimate or result.breakdown.order_is_known:
+        return result
+    likeliest = estimate(result.game)
+    if likeliest.total != result.total:
+        return result
+    return replace(result, estimate=likeliest)

@@ -1,4 +1,4 @@
-"""What a total rests on, in words. The record and every report share these sentences."""
+"""The sentences that tell a player what a total rests on. Records and all reports share them."""
 
 from __future__ import annotations
 
@@ -10,28 +10,28 @@ from village.words import Text, listing
 
 
 def span(bounds: tuple[int, int] | None) -> str:
-    return (
-        "?"
-        if bounds is None
-        else str(bounds[0])
-        if bounds[0] == bounds[1]
-        else f"{bounds[0]}–{bounds[1]}"
-    )
+    """Return a range of points as text: "52–60", or "60" if its ends meet, or "?" if unknown."""
+    if bounds is None:
+        return "?"
+    low, high = bounds
+    return str(low) if low == high else f"{low}–{high}"
 
 
 def basis_texts(result: Result) -> list[Text]:
-    """What the total rests on, and which of its turns are proved or taken on trust."""
+    """Return sentences on what the total rests on, and on which turns are proved or trusted."""
     breakdown = result.breakdown
     if not breakdown or not breakdown.turns:
         return []
-    texts = [_basis_text(result, breakdown)]
+    texts = []
+    if basis := _basis_text(result, breakdown):
+        texts.append(basis)
     if breakdown.audit_failed and breakdown.total_range:
         texts.append(Text("report.without_scores", range=span(breakdown.total_range)))
-    return [*filter(None, texts), *trust_texts(result)]
+    return texts + trust_texts(result)
 
 
 def trust_texts(result: Result) -> list[Text]:
-    """Empty if every turn is proved."""
+    """Return sentences on the turns that we take on trust, or nothing if every turn is proved."""
     if not (result.game and result.breakdown and result.breakdown.turns):
         return []
     texts = []
@@ -48,39 +48,53 @@ def trust_texts(result: Result) -> list[Text]:
 
 
 def _basis_text(result: Result, breakdown: Breakdown) -> Text | None:
+    """Return the one sentence that names the total's basis, or `None` if no sentence is true."""
     if breakdown.audit_failed:
-        return Text("report.basis_audit_failed") if breakdown.total is not None else None
+        if breakdown.total is None:
+            return None
+        return Text("report.basis_audit_failed")
     if breakdown.total_range is None:
         return None
-    if breakdown.total is None or breakdown.total_range[0] < breakdown.total_range[1]:
+
+    low, high = breakdown.total_range
+    if breakdown.total is None or low < high:
         key = "report.basis_open_dice" if breakdown.inferred_rolls else "report.basis_open"
         return Text(key, range=span(breakdown.total_range))
-    if breakdown.basis is Basis.WRITTEN and not all(
-        found.breaks_a_rule for found in breakdown.misunderstandings
-    ):
+
+    counts_in_a_wrong_way = any(
+        not misunderstanding.breaks_a_rule for misunderstanding in breakdown.misunderstandings
+    )
+    if breakdown.basis is Basis.WRITTEN and counts_in_a_wrong_way:
+        # The usual sentence says that the player's scores fit the village, and these scores do not.
         return None
-    if breakdown.basis is Basis.TURNS and result.view and result.view.history:
-        return Text("report.basis_photos")
-    if breakdown.basis is Basis.TURNS and not _has_own_turn_numbers(result):
-        return Text("report.basis_answers")
+    if breakdown.basis is Basis.TURNS:
+        if result.view and result.view.history:
+            return Text("report.basis_photos")
+        if not _has_turn_numbers_on_the_sheet(result):
+            return Text("report.basis_answers")
     return Text(f"report.basis_{breakdown.basis}")
 
 
-def _has_own_turn_numbers(result: Result) -> bool:
-    """Whether any is on the sheet, and was not only given as an answer."""
-    turns = enumerate(result.game.turns if result.game else ())
+def _has_turn_numbers_on_the_sheet(result: Result) -> bool:
+    """Whether any turn number comes from the sheet itself, and not from a person's answer."""
+    if not result.game:
+        return False
     return any(
         turn is not None and Mark(Field.TURN, cell) not in result.entry.answers
-        for cell, turn in turns
+        for cell, turn in enumerate(result.game.turns)
     )
 
 
 def remarks(result: Result) -> list[Text]:
-    """The notes, for a report that does not otherwise say what its totals rest on."""
+    """Return the notes for an output that does not otherwise say what its totals rest on."""
     is_audited = result.breakdown and result.breakdown.basis is Basis.WRITTEN
-    return [*(basis_texts(result) if is_audited else trust_texts(result)), *result.notes]
+    texts = basis_texts(result) if is_audited else trust_texts(result)
+    return [*texts, *result.notes]
 
 
 def whose_question(result: Result) -> Text | None:
+    """Return the question of whose sheet this is, or `None` unless several players claim it."""
+    if not result.claimants:
+        return None
     names = [claimant.name for claimant in result.claimants]
-    return Text("report.ask_whose", names=listing(names)) if names else None
+    return Text("report.ask_whose", names=listing(names))

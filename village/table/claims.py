@@ -1,8 +1,9 @@
 """What may be stated about a sheet: its total, its slips and its building order.
 
-`score_game` gives the best explanation that it found, whether or not the sheet proves it. `claims_about` removes what
-is not proved, and every output shows only what is left. A wrong total given as certain is the worst mistake that we can
-make, and blaming a player for a slip that they did not make is the next worst.
+`score_game` gives the best explanation that it found, whether or not the sheet proves that
+explanation. `claims_about` removes what is not proved, and every output shows only what is left. A
+wrong total given as certain is the worst mistake that we can make, and blaming a player for a slip
+that they did not make is the next worst.
 """
 
 from __future__ import annotations
@@ -20,22 +21,27 @@ from village.table.dice.game_sorting import dice_fit, is_hard_to_read
 from village.table.dice.worked_out_dice import rolls_in_doubt
 from village.words import Text
 
-# With more miscounts than this, one misread number cannot be their cause, so they are all reported.
-FEW_MISCOUNTS = 3
+# One misread number cannot cause more miscounts than this. If a sheet has more, we report them all.
+MAX_MISCOUNTS_FROM_A_MISREADING = 3
 
 
 class Status(StrEnum):
-    """Records publish these values."""
+    """How far we got with a sheet. Records publish these values, so they must not change."""
 
+    # The total is settled, and no rule is broken.
     SCORED = "scored"
+    # A person should look at the sheet, for example to answer a question or to see a rule break.
     REVIEW = "review"
+    # The sheet allows several totals, so we give the lowest and the highest.
     RANGE = "range"
+    # Some dice are missing, or the game has not reached its last turn.
     INCOMPLETE = "incomplete"
+    # The input gave no sheet.
     ERROR = "error"
 
 
 class Assurance(StrEnum):
-    """What a settled total rests on. People are told this in place of the status."""
+    """What a settled total rests on. We show this to people in place of the status."""
 
     # We recounted every turn.
     COUNTED = auto()
@@ -48,20 +54,27 @@ class Assurance(StrEnum):
 
 
 class Withheld(Enum):
-    """Why a sheet gets no total and no slips, although the search found some."""
+    """Why we hold back the total and the slips that the search found for a sheet."""
 
+    # We may have misread the sheet. We still show a total if the search ended and found no slip.
     HARD_TO_READ = auto()
+    # The village breaks so many rules that it must have been built with other dice.
     OTHER_DICE = auto()
+    # The search used up its budget before it had tried every building order.
     SEARCH_RAN_OUT = auto()
+    # A roll that we worked out from the drawings disagrees with a number that the player wrote.
     ROLL_IN_DOUBT = auto()
 
 
 @dataclass(frozen=True)
 class Claims:
-    # It holds only what may be stated.
+    """What we may tell a player about their sheet."""
+
+    # This breakdown holds only what may be stated, unlike the breakdown of a `Reading`.
     breakdown: Breakdown
     withheld: Withheld | None = None
-    # For each turn whose worked-out roll disagrees with what the player wrote: the rolls that it may have had.
+    # The keys are the turns whose worked-out roll disagrees with what the player wrote. The values
+    # are the rolls that each of those turns may have had.
     rolls_in_doubt: dict[int, tuple[Roll, ...]] = field(default_factory=dict)
 
     def status(self, has_questions: bool) -> Status:
@@ -73,126 +86,142 @@ class Claims:
         return Status.RANGE if breakdown.total is None else Status.SCORED
 
     def assurance(self, game: Game, has_questions: bool) -> Assurance | None:
-        """Returns `None` unless the game is finished and legal, has a total, and leaves nothing to ask."""
+        """Return what the total rests on, or `None` if the total is not settled.
+
+        A total is settled when the game is finished and legal, and we have nothing left to ask.
+        """
         breakdown = self.breakdown
-        is_finished = self.status(has_questions) is not Status.INCOMPLETE
-        if (
-            not is_finished
-            or has_questions
-            or self.withheld
-            or breakdown.breaks_a_rule
-            or breakdown.total is None
-        ):
+        if breakdown.total is None or self.status(has_questions) is Status.INCOMPLETE:
+            return None
+        if has_questions or self.withheld or breakdown.breaks_a_rule:
             return None
         if breakdown.trusted_turns or breakdown.audit_failed:
             return Assurance.CORRECTED if breakdown.slips else Assurance.ADDS_UP
         has_an_unchecked_roll = any(game.scores[turn] is None for turn in breakdown.inferred_rolls)
-        return (
-            Assurance.WORKED_OUT
-            if has_an_unchecked_roll and game.total is None
-            else Assurance.COUNTED
-        )
+        if has_an_unchecked_roll and game.total is None:
+            return Assurance.WORKED_OUT
+        return Assurance.COUNTED
 
     @property
     def guessed_cells(self) -> frozenset[int]:
-        """The drawings that may be from another turn than the one that a breakdown shows them in."""
+        """The cells that may have been built in another turn than the turn that we show."""
         return frozenset(
             cell for cell, turns in self.breakdown.turns_by_cell.items() if len(turns) > 1
         )
 
     def is_a_guess_in(self, turn: Turn, cell: int) -> bool:
-        """Whether a cell that a breakdown counts in this turn may not have been built yet."""
-        return max(self.breakdown.turns_by_cell.get(cell, (turn.number,))) > turn.number
+        """Whether a cell that we count in this turn may really have been built in a later turn."""
+        possible_turns = self.breakdown.turns_by_cell.get(cell, (turn.number,))
+        return max(possible_turns) > turn.number
 
     def guessed_groups(self, village: Village, turn: Turn) -> list[Group]:
-        """Of the groups that a breakdown shows for a turn, those that may have had other points at the time."""
-        turns_by_cell = self.breakdown.turns_by_cell
-        emptiest = _only(
-            [cell for cell, turns in turns_by_cell.items() if max(turns) <= turn.number], village
-        )
-        fullest = _only(
-            [cell for cell, turns in turns_by_cell.items() if min(turns) <= turn.number], village
-        )
+        """Return the groups that we show for a turn, but that may have had other points then."""
+        if not self.guessed_cells:
+            return []
+        surely_built = []
+        possibly_built = []
+        for cell, possible_turns in self.breakdown.turns_by_cell.items():
+            if max(possible_turns) <= turn.number:
+                surely_built.append(cell)
+            if min(possible_turns) <= turn.number:
+                possibly_built.append(cell)
+        emptiest = _with_only_cells(village, surely_built)
+        fullest = _with_only_cells(village, possibly_built)
 
-        def scores_the_same(group: Group, other_village: Village) -> bool:
-            scoring = (
-                other
-                for other in other_village.groups()
-                if turn.row is not None and other.touches(turn.row)
-            )
-            return (
-                sum(other.points for other in scoring if set(other.cells) & set(group.cells))
-                == group.points
-            )
-
-        # Groups only grow, so a group's points are certain if the emptiest and the fullest village both give them.
-        certain = [
+        # Groups only grow. So a group's points are certain if the emptiest and the fullest village
+        # that this turn may have had both give those points.
+        return [
             group
             for group in turn.groups
-            if scores_the_same(group, emptiest) and scores_the_same(group, fullest)
+            if _points_of_group_in(emptiest, group, turn) != group.points
+            or _points_of_group_in(fullest, group, turn) != group.points
         ]
-        return (
-            [group for group in turn.groups if group not in certain] if self.guessed_cells else []
-        )
 
 
-def _only(cells: list[int], village: Village) -> Village:
+def _with_only_cells(village: Village, cells: list[int]) -> Village:
     return Village(
         tuple(project if cell in cells else None for cell, project in enumerate(village.cells))
     )
 
 
+def _points_of_group_in(village: Village, group: Group, turn: Turn) -> int:
+    """Return what the turn would score, in this village, from the groups that overlap `group`."""
+    if turn.row is None:
+        return 0
+    points = 0
+    for other in village.groups():
+        overlaps = not set(other.cells).isdisjoint(group.cells)
+        if overlaps and other.touches(turn.row):
+            points += other.points
+    return points
+
+
 def claims_about(reading: Reading) -> Claims:
-    """Decide what may be stated about one reading of a sheet."""
-    found = reading.breakdown
+    """Return what may be stated about one reading of a sheet."""
+    breakdown = reading.breakdown
     if is_hard_to_read(reading):
         # Our own misreadings would look like the player's slips.
-        may_be_shown = found.exhaustive and not found.slips
-        return Claims(found if may_be_shown else _without_a_total(found), Withheld.HARD_TO_READ)
-    if not dice_fit(found):
-        # Every slip that we found is a by-product of the wrong dice, so we report only that the dice do not fit.
+        if breakdown.slips or not breakdown.exhaustive:
+            breakdown = _without_a_total(breakdown)
+        return Claims(breakdown, Withheld.HARD_TO_READ)
+    if not dice_fit(breakdown):
+        # Every slip that we found is a by-product of the wrong dice, so we report only that the
+        # dice do not fit.
         other_dice = Finding(Slip.DICE, Text("game.other_dice"))
-        return Claims(
-            replace(_without_a_total(found), rule_breaks=(other_dice,)), Withheld.OTHER_DICE
-        )
-    if not found.exhaustive:
-        # An order that the search left out may have fewer slips, or a total outside the range that it found.
-        return Claims(_without_a_total(found), Withheld.SEARCH_RAN_OUT)
+        blaming_the_dice = replace(_without_a_total(breakdown), rule_breaks=(other_dice,))
+        return Claims(blaming_the_dice, Withheld.OTHER_DICE)
+    if not breakdown.exhaustive:
+        # An order that the search left out may have fewer slips, or a total outside the range that
+        # the search found.
+        return Claims(_without_a_total(breakdown), Withheld.SEARCH_RAN_OUT)
 
-    found = _without_miscounts_in_question(reading)
-    if in_doubt := rolls_in_doubt(reading.game, found):
+    breakdown = _without_miscounts_in_question(reading)
+    if in_doubt := rolls_in_doubt(reading.game, breakdown):
         with_dice_to_ask = replace(
-            _without_a_total(found), missing_rolls=(), inferred_rolls=found.inferred_rolls
+            _without_a_total(breakdown), missing_rolls=(), inferred_rolls=breakdown.inferred_rolls
         )
         return Claims(with_dice_to_ask, Withheld.ROLL_IN_DOUBT, in_doubt)
-    return Claims(found)
+    return Claims(breakdown)
 
 
-def _without_a_total(found: Breakdown) -> Breakdown:
-    """Keep only what needed no search. Rolls that were worked out count as missing again."""
-    missing_rolls = found.missing_rolls or tuple(found.inferred_rolls)
+def _without_a_total(breakdown: Breakdown) -> Breakdown:
+    """Return only the parts of a breakdown that do not depend on a building order.
+
+    The rolls that the search worked out count as missing again.
+    """
     return Breakdown(
-        found.basis,
-        found.squares,
-        found.last_turn,
-        missing_rolls,
-        fewest_breaks=found.fewest_breaks,
+        basis=breakdown.basis,
+        squares=breakdown.squares,
+        last_turn=breakdown.last_turn,
+        missing_rolls=breakdown.missing_rolls or tuple(breakdown.inferred_rolls),
+        fewest_breaks=breakdown.fewest_breaks,
     )
 
 
 def _without_miscounts_in_question(reading: Reading) -> Breakdown:
-    """A number that we ask about is not blamed yet, unless it is one of many that are wrong."""
-    found = reading.breakdown
-    if found.audit_failed or len(found.miscounts) > FEW_MISCOUNTS:
-        return found
-    asked = {doubt.mark for doubt in reading.doubts}
-    marks = [
-        Mark(Field.SCORE, slip.turn) if slip.turn else Mark(Field(slip.kind.value))
-        for slip in found.miscounts
-    ]
-    if asked.isdisjoint(marks):
-        return found
-    # The total's sum is in question along with any of its parts.
-    asked.add(Mark(Field.TOTAL))
-    kept = [slip for slip, mark in zip(found.miscounts, marks, strict=True) if mark not in asked]
-    return replace(found, miscounts=tuple(kept))
+    """Return the reading's breakdown without the miscounts of numbers that we may have misread.
+
+    We do not blame a player for a number that we still ask about, unless many numbers are wrong.
+    """
+    breakdown = reading.breakdown
+    if breakdown.audit_failed or len(breakdown.miscounts) > MAX_MISCOUNTS_FROM_A_MISREADING:
+        return breakdown
+    in_question = {doubt.mark for doubt in reading.doubts}
+    if in_question.isdisjoint(map(_miscounted_mark, breakdown.miscounts)):
+        return breakdown
+    # If a part of the total is in question, then so is whether the parts were added up correctly.
+    in_question.add(Mark(Field.TOTAL))
+    certain_miscounts = tuple(
+        miscount
+        for miscount in breakdown.miscounts
+        if _miscounted_mark(miscount) not in in_question
+    )
+    return replace(breakdown, miscounts=certain_miscounts)
+
+
+def _miscounted_mark(miscount: Finding) -> Mark:
+    """Return the mark that holds the wrong number: a turn's score, the squares or the total."""
+    if miscount.turn:
+        return Mark(Field.SCORE, miscount.turn)
+    # `Slip.SQUARES` and `Slip.TOTAL` have the same values as their fields.
+    return Mark(Field(miscount.kind.value))

@@ -1,4 +1,8 @@
-"""One sheet at a table: what was read or typed, and apart from it what a person answered."""
+"""One sheet as it comes to a table, before it is scored.
+
+An entry keeps what was scanned or typed apart from what a person answered later. An answer can
+therefore be changed or taken back without losing what the sheet says.
+"""
 
 from __future__ import annotations
 
@@ -12,25 +16,36 @@ from village.reading.scan import Scan
 from village.reading.sheet_reading import Answers, Doubt, Habit, Overruled
 from village.words import Text
 
+# These characters change the direction of the text after them, so they could scramble a report.
+DIRECTION_CONTROLS = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
+# Control characters (Cc) can steer a terminal, and lone surrogates (Cs) cannot be encoded.
+UNPRINTABLE_CATEGORIES = ("Cc", "Cs")
+
 
 @dataclass(frozen=True)
 class Typed:
-    """A game from a record. Each open doubt stands until its mark is answered, or edited away from its first option."""
+    """A game that comes as values and not as a photo, such as a game from a saved record."""
 
     game: Game
+    # The doubts that the record left open. A doubt stands until a person answers it, or edits the
+    # mark so that the mark no longer has the doubt's first option.
     unsure: tuple[Doubt, ...] = ()
-    # The source of another photo of the same sheet, if the record names one.
+    # The source of another photo of the same sheet, if the record names such a photo.
     same_sheet_as: str | None = None
-    # True if the record says that its photo was hard to read. That holds for as long as one of its doubts is open.
+    # True if the record says that its photo was hard to read. The sheet counts as hard to read for
+    # as long as any of its doubts is open.
     hard_to_read: bool = False
 
 
 @dataclass(frozen=True)
 class SettledMarks:
-    """What a photo was read as, when nothing on it was in doubt any more. The fields are those of a `Reading`."""
+    """What a photo was read as, once nothing on the sheet was in doubt any more.
+
+    Apart from `borrowed_rolls`, each field is copied from the `Reading` field of the same name.
+    """
 
     game: Game
-    # The turns whose dice are not the sheet's own, but its table's or another sheet's.
+    # The turns whose dice came from the table or from another sheet, and not from this sheet.
     borrowed_rolls: tuple[int, ...]
     view_index: int
     overruled: tuple[Overruled, ...]
@@ -42,11 +57,11 @@ class SettledMarks:
 class Settled:
     """How a saved sheet was left. Nobody has given new evidence about this sheet since."""
 
-    # `None` for a sheet that has no photo, and for one from a release that kept no marks.
+    # This is `None` if the sheet has no photo, or was saved by a release that kept no marks.
     marks: SettledMarks | None
-    # The total, if the sheet was `scored`.
+    # The sheet's total, or `None` if its status was not `scored`.
     total: int | None
-    # True if nobody has given new evidence about any other sheet at its table either.
+    # True if nobody has given new evidence about any other sheet at the table either.
     is_table_unchanged: bool
 
 
@@ -59,19 +74,23 @@ class Failure:
 
 @dataclass(frozen=True)
 class Entry:
+    """One sheet to score, or one input that gave no sheet."""
+
+    # Where the sheet came from. On the command line, this is the path of its file.
     source: str
     content: Scan | Typed | Failure
     player: str | None = None
     answers: Answers = field(default_factory=dict)
-    # The turns that the player does not remember, which are not asked about again.
+    # The turns that the player does not remember. We do not ask about these turns again.
     forgotten: frozenset[int] = frozenset()
-    # Photos that were given as this sheet's, and are of another.
+    # The sources of photos that were given as photos of this sheet, but show another sheet.
     strangers: tuple[str, ...] = ()
-    # Where players are known by more than their names.
+    # This is set where players are known by more than their names, as they are on the web page.
     player_id: str | None = None
-    # Which of its file's sheets this is, from 1. `None` if the file has only one.
+    # The sheet's number within its file, counted from 1, or `None` if the file has only one sheet.
     place_in_file: int | None = None
-    # A photographed sheet gets this when it comes in, and keeps it in every saved result. A typed game has none.
+    # A photographed sheet gets an identity when it comes in, and keeps that identity in every saved
+    # result. A game that a person typed has no identity.
     identity: str | None = None
     settled: Settled | None = None
 
@@ -80,7 +99,8 @@ class Entry:
         """Whether the sheet was saved as `scored`, and its table has had no new evidence since."""
         if not (self.settled and self.settled.is_table_unchanged):
             return False
-        # The first releases saved neither marks nor totals. Their games get no kind of question that is newer.
+        # The first releases saved neither marks nor totals. Their sheets count as finished too, so
+        # that we do not reopen their games with a kind of question that was added later.
         return self.settled.total is not None or self.settled.marks is None
 
     @property
@@ -88,41 +108,55 @@ class Entry:
         return self.content.reason if isinstance(self.content, Failure) else None
 
     def clear_marks(self, view_index: int = 0) -> Answers:
-        """What is plainly on the sheet, whatever was answered: at least its clear rolls and scores."""
+        """Return the marks that are clear on the sheet itself, ignoring any answers.
+
+        For a photo, these are the rolls and scores whose ink is clear. For a typed game, these are
+        all of its marks.
+        """
         if isinstance(self.content, Scan):
             from village.reading.marks.written_numbers import written_on
 
             return written_on(self.content, view_index).clear
-        return self.content.game.marks() if isinstance(self.content, Typed) else {}
+        if isinstance(self.content, Typed):
+            return self.content.game.marks()
+        return {}
 
     def written_rolls(self) -> Rolls:
-        """The dice that are plainly on the sheet, or were given for it."""
+        """Return the rolls that are clear on the sheet, or that a person gave for the sheet."""
         marks = {**self.clear_marks(), **self.answers}
         values = (marks.get(Mark(Field.ROLL, turn)) for turn in TURNS)
         return tuple(value if isinstance(value, Roll) else None for value in values)
 
     def without_rolls(self) -> Entry:
-        """Without the answers about its dice."""
-        kept = {mark: value for mark, value in self.answers.items() if mark.field is not Field.ROLL}
-        return replace(self, answers=kept)
+        """Return this entry without the answers about its dice."""
+        other_answers = {
+            mark: value for mark, value in self.answers.items() if mark.field is not Field.ROLL
+        }
+        return replace(self, answers=other_answers)
 
     def answered(self, answers: Answers) -> Entry:
-        """With these answers too, in place of any earlier ones about the same marks."""
+        """Return this entry with more answers, which replace earlier answers for the same marks."""
         return replace(self, answers={**self.answers, **answers})
 
 
 def printable(text: str) -> str:
-    """Text from a user, without the characters that steer a terminal or cannot be encoded."""
-    steering = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
+    """Return a user's text with a placeholder for each character that is unsafe to print."""
     return "".join(
-        "\ufffd" if unicodedata.category(c) in ("Cc", "Cs") or c in steering else c for c in text
+        "\N{REPLACEMENT CHARACTER}" if _is_unsafe_to_print(character) else character
+        for character in text
     )
 
 
+def _is_unsafe_to_print(character: str) -> bool:
+    category = unicodedata.category(character)
+    return category in UNPRINTABLE_CATEGORIES or character in DIRECTION_CONTROLS
+
+
 def name_key(name: str) -> str:
-    """Anna and "anna" are one name."""
+    """Return the form in which names are compared, so that "Anna" and "anna" are the same name."""
     return unicodedata.normalize("NFKC", name).casefold()
 
 
 def short(name: str) -> str:
+    """Return a name that is cut to the longest length that we allow, and is safe to print."""
     return printable(name[:MAX_NAME_LENGTH])

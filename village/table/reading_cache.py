@@ -1,11 +1,11 @@
-"""Reading one entry, and the one cache of that work."""
+"""Turns an entry into a `Reading`, and caches that work, which is the slow part of scoring."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
-from functools import reduce
 from itertools import islice, product
+from typing import NamedTuple
 
 from village.game.marks import Field, Game, Mark, Window
 from village.game.rules import Roll
@@ -14,81 +14,100 @@ from village.reading.habits import as_turn_scores, impossible_scores
 from village.reading.scan import Scan
 from village.reading.sheet_reading import Answers, Doubt, Habit, Reading, RollCosts
 from village.scoring.breakdown import score_game
-from village.table.dice.dice_pool import MAX_MISCOPIED, tied_rolls
+from village.table.dice.dice_pool import MAX_MISCOPIED_ROLLS, tied_rolls
 from village.table.entry import Entry, SettledMarks, Typed
+
+# Where the sheets of a game are split over a turn's roll, we try this many of the tied rolls.
+TIED_ROLLS_TRIED = 2
+# We score a typed game with at most this many sets of dice. That covers every combination of tied
+# rolls, as long as no more turns are tied than can have been miscopied.
+MAX_DICE_SETS_TRIED = TIED_ROLLS_TRIED**MAX_MISCOPIED_ROLLS
 
 
 class Reader:
-    """Remembers its latest readings, so that a table scored again redoes only the sheets that have changed.
+    """Reads entries, and remembers its latest `size` readings, or all of them if `size` is `None`.
 
-    Threads may share one: at worst, two of them make the same reading.
+    When a table is scored again, only the sheets that have changed are read again. Threads may
+    share a reader: at worst, two threads make the same reading.
     """
 
     def __init__(self, size: int | None = None, costs: Costs = COSTS) -> None:
-        self._size, self._costs = size, costs
+        self._size = size
+        self._costs = costs
+        # The reading that was used longest ago comes first.
         self._readings: dict[Hashable, Reading] = {}
 
     def read(self, entry: Entry, rolls: RollCosts | None = None) -> Reading:
-        """The game with the answers applied, by the sheet's own dice or by the table's `rolls`."""
-        reading = self._readings.get(_key(entry, rolls)) or self._read(entry, rolls)
+        """Return the sheet's likeliest game, with the entry's answers applied.
+
+        If `rolls` is given, those dice take the place of the dice on the sheet.
+        """
+        reading = self._readings.get(_cache_key(entry, rolls))
+        if reading is None:
+            reading = self._read_afresh(entry, rolls)
         self.remember(entry, reading, rolls)
         return reading
 
     def remember(self, entry: Entry, reading: Reading, rolls: RollCosts | None = None) -> None:
-        """Also for a reading that another process made."""
-        key = _key(entry, rolls)
+        """Cache a reading as the most recently used. Another process may have made the reading."""
+        key = _cache_key(entry, rolls)
         self._readings.pop(key, None)
         self._readings[key] = reading
-        for oldest in list(self._readings)[: -self._size] if self._size else ():
-            self._readings.pop(oldest, None)
+        if self._size:
+            for old_key in list(self._readings)[: -self._size]:
+                self._readings.pop(old_key, None)
 
-    def _read(self, entry: Entry, rolls: RollCosts | None) -> Reading:
+    def _read_afresh(self, entry: Entry, rolls: RollCosts | None) -> Reading:
+        if entry.settled and entry.settled.marks:
+            reading = _reading_as_settled(entry.settled.marks, rolls)
+            if reading:
+                return reading
+
         windows = {
             mark: answer for mark, answer in entry.answers.items() if isinstance(answer, Window)
         }
-        if (
-            entry.settled
-            and entry.settled.marks
-            and (reading := _as_settled(entry.settled.marks, rolls))
-        ):
-            return reading
         if windows:
-            # What a player remembers about the order must not change how their ink is read.
-            return _with_windows(self.read(entry.answered(dict.fromkeys(windows)), rolls), windows)
+            # What a player remembers about the order must not change how their ink is read. So we
+            # read the sheet with those answers blanked, and apply the answers afterwards.
+            without_windows = entry.answered(dict.fromkeys(windows, None))
+            return _with_windows(self.read(without_windows, rolls), windows)
+
         if isinstance(entry.content, Scan):
             from village.reading.reconstruct import reconstruct
 
             return reconstruct(entry.content, entry.answers, rolls, self._costs)
         assert isinstance(entry.content, Typed)
-        return (
-            _with_dice(self.read(entry), rolls) if rolls else _typed(entry.content, entry.answers)
-        )
+        if rolls:
+            return _typed_reading_with_dice(self.read(entry), rolls)
+        return _typed_reading(entry.content, entry.answers)
 
 
-def _key(entry: Entry, rolls: RollCosts | None) -> Hashable:
+def _cache_key(entry: Entry, rolls: RollCosts | None) -> Hashable:
+    """Return everything that a reading depends on. A player's name, for example, is left out."""
+    answers = frozenset(entry.answers.items())
     dice = tuple(tuple(costs.items()) for costs in rolls or ())
-    return (
-        entry.content,
-        frozenset(entry.answers.items()),
-        dice,
-        entry.settled and entry.settled.marks,
-    )
+    settled_marks = entry.settled.marks if entry.settled else None
+    return entry.content, answers, dice, settled_marks
 
 
 def read_as_typed(game: Game, reading: Reading) -> Reading:
-    """The same reading with another game in it, which is scored as if it had been typed."""
+    """Return the reading with another game in it. That game is scored as if it had been typed."""
     return replace(reading, game=game, breakdown=score_game(game))
 
 
-def _as_settled(marks: SettledMarks, rolls: RollCosts | None) -> Reading | None:
-    """Returns `None` if the game's dice are no longer those that the marks were settled with."""
+def _reading_as_settled(marks: SettledMarks, rolls: RollCosts | None) -> Reading | None:
+    """Return the reading that a saved sheet was settled with, without looking at its photo.
+
+    Returns `None` if `rolls` contradicts the dice that the marks were settled with.
+    """
     game = marks.game
     if rolls is None:
+        # The caller wants only what the sheet itself says, so the borrowed rolls are left out.
         own_rolls = tuple(
             None if turn in marks.borrowed_rolls else roll for turn, roll in enumerate(game.rolls)
         )
         game = replace(game, rolls=own_rolls)
-    elif not all(map(_is_still_the_roll, game.rolls, rolls)):
+    elif not all(map(_is_still_possible, game.rolls, rolls)):
         return None
     return Reading(
         game,
@@ -100,13 +119,17 @@ def _as_settled(marks: SettledMarks, rolls: RollCosts | None) -> Reading | None:
     )
 
 
-def _is_still_the_roll(settled: Roll | None, costs: Mapping[Roll, float]) -> bool:
-    return not costs or (
-        settled is not None and settled.ordered() in {roll.ordered() for roll in costs}
-    )
+def _is_still_possible(settled_roll: Roll | None, costs: Mapping[Roll, float]) -> bool:
+    """Whether a turn's settled roll is among the rolls that the turn is now said to have had."""
+    if not costs:
+        return True
+    if settled_roll is None:
+        return False
+    return settled_roll.ordered() in {roll.ordered() for roll in costs}
 
 
 def _with_windows(reading: Reading, windows: Mapping[Mark, Window]) -> Reading:
+    """Return the reading, scored again with answers such as "B4 was there by turn 5"."""
     game = reading.game
     for mark, window in windows.items():
         if game.village.cells[mark.at]:
@@ -114,37 +137,71 @@ def _with_windows(reading: Reading, windows: Mapping[Mark, Window]) -> Reading:
     return read_as_typed(game, reading)
 
 
-def _typed(typed: Typed, answers: Answers) -> Reading:
-    # Drawings come first in this order, because emptying a cell clears its turn number.
-    game = reduce(
-        lambda game, mark: game.with_mark(mark, answers[mark]), sorted(answers), typed.game
+def _typed_reading(typed: Typed, answers: Answers) -> Reading:
+    """Return the reading of a typed game by its own dice, with the answers applied."""
+    game = typed.game
+    # Sorting puts drawings before turn numbers. That matters because emptying a cell clears the
+    # cell's turn number.
+    for mark in sorted(answers):
+        game = game.with_mark(mark, answers[mark])
+    open_doubts = tuple(
+        doubt
+        for doubt in typed.unsure
+        if doubt.mark not in answers and game.marks()[doubt.mark] == doubt.options[0]
     )
-    unanswered = (doubt for doubt in typed.unsure if doubt.mark not in answers)
-    doubts = tuple(doubt for doubt in unanswered if game.marks()[doubt.mark] == doubt.options[0])
-    return replace(_scored(game, doubts), hard_to_read=typed.hard_to_read and bool(doubts))
+    reading = _score_typed_game(game, open_doubts)
+    return replace(reading, hard_to_read=typed.hard_to_read and bool(open_doubts))
 
 
-def _scored(game: Game, doubts: tuple[Doubt, ...]) -> Reading:
-    """Typed scores that never fall are running totals, if more of them are right that way."""
-    plain = Reading(game, score_game(game), doubts)
-    if not any(_unexplained(plain)) or not (gains := as_turn_scores(game)):
-        return plain
-    running = Reading(gains, score_game(gains), doubts, habits=frozenset([Habit.RUNNING_TOTALS]))
-    return min(plain, running, key=_unexplained)
+def _typed_reading_with_dice(own_reading: Reading, rolls: RollCosts) -> Reading:
+    """Return the reading of a typed game with the dice of its table.
 
-
-def _unexplained(reading: Reading) -> tuple[bool, int]:
-    found = reading.breakdown
-    if found.missing_rolls or not found.exhaustive:
-        return False, impossible_scores(reading.game)
-    return found.audit_failed, len(found.slips) - len(found.rule_breaks)
-
-
-def _with_dice(own: Reading, rolls: RollCosts) -> Reading:
-    """A typed game with the table's dice. Where the table is split, the sheet's own drawings choose."""
-    choices = product(*(tied_rolls(costs)[:2] or (None,) for costs in rolls))
-    games = [replace(own.game, rolls=chosen) for chosen in islice(choices, 2**MAX_MISCOPIED)]
-    doubts = tuple(doubt for doubt in own.doubts if doubt.mark.field is not Field.ROLL)
-    readings = (_scored(game, doubts) for game in games)
+    Where the table is split between two rolls, we take the roll that fits this sheet's drawings.
+    """
+    choices_by_turn = [tied_rolls(costs)[:TIED_ROLLS_TRIED] or (None,) for costs in rolls]
+    doubts = tuple(doubt for doubt in own_reading.doubts if doubt.mark.field is not Field.ROLL)
+    readings = []
+    for dice in islice(product(*choices_by_turn), MAX_DICE_SETS_TRIED):
+        game = replace(own_reading.game, rolls=dice)
+        readings.append(_score_typed_game(game, doubts))
     best = min(readings, key=lambda reading: len(reading.breakdown.rule_breaks))
-    return replace(best, hard_to_read=own.hard_to_read and bool(doubts))
+    return replace(best, hard_to_read=own_reading.hard_to_read and bool(doubts))
+
+
+def _score_typed_game(game: Game, doubts: tuple[Doubt, ...]) -> Reading:
+    """Return the reading of a typed game, whose scores may be turn scores or running totals.
+
+    We take scores that never fall as running totals, if more of the scores are right that way.
+    """
+    as_written = Reading(game, score_game(game), doubts)
+    if _counting_faults(as_written) == _NO_COUNTING_FAULTS:
+        return as_written
+    converted_game = as_turn_scores(game)
+    if not converted_game:
+        return as_written
+    as_running_totals = Reading(
+        converted_game,
+        score_game(converted_game),
+        doubts,
+        habits=frozenset([Habit.RUNNING_TOTALS]),
+    )
+    return min(as_written, as_running_totals, key=_counting_faults)
+
+
+class _CountingFaults(NamedTuple):
+    """How badly the written scores fit a game. Of two such tuples, the lower is the better fit."""
+
+    audit_failed: bool
+    slip_count: int
+
+
+_NO_COUNTING_FAULTS = _CountingFaults(False, 0)
+
+
+def _counting_faults(reading: Reading) -> _CountingFaults:
+    breakdown = reading.breakdown
+    if breakdown.missing_rolls or not breakdown.exhaustive:
+        # The search could not check the scores, so we count only those that are impossible anyway.
+        return _CountingFaults(False, impossible_scores(reading.game))
+    other_slips = len(breakdown.slips) - len(breakdown.rule_breaks)
+    return _CountingFaults(breakdown.audit_failed, other_slips)

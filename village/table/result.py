@@ -1,4 +1,4 @@
-"""An entry, scored."""
+"""What we conclude about one entry. Every report and every web page is made from these results."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from village.words import Text
 
 @dataclass(frozen=True)
 class Claimant:
-    """One of several players who were each given the same sheet."""
+    """One of several players whose names were given to copies of the same sheet."""
 
     name: str
     player_id: str | None
@@ -30,37 +30,41 @@ class Claimant:
 
 @dataclass(frozen=True)
 class Result:
-    """`game` and `claims` are `None` for an error, and `view` for all but a photo."""
+    """A scored entry. If the entry gave no sheet, then `game` and `claims` are `None`."""
 
     entry: Entry
     game: Game | None = None
     claims: Claims | None = None
     questions: tuple[Question, ...] = ()
     notes: tuple[Text, ...] = ()
+    # The view of the scan that was read, or `None` if the sheet is not a photo.
     view: View | None = None
+    # The sheet's place in its game, from 1. It is `None` if the place is open or there is none.
     rank: int | None = None
-    # What the sheet is shown as; and what it is called by its file alone, whoever it belongs to.
+    # The name under which we show the sheet. This is usually the player's name.
     label: str = ""
+    # A name that depends only on the sheet's file, such as `week1.pdf#3`.
     file_label: str = ""
-    # Which of the call's games it is in, from 1. `None` for an error, and for a sheet that fits none.
+    # The table's games are numbered from 1. An error, or a sheet that fits no game, has no number.
     game_number: int | None = None
-    # True if the table has dice, and the sheet is not of their game.
+    # True if dice were rolled at the table, and this sheet was not played with those dice.
     set_aside: bool = False
-    # For each turn, where its roll comes from.
+    # Where the roll of each turn comes from.
     roll_sources: tuple[RollSource, ...] = ()
-    # The turns whose dice were worked out, from the drawings and any sums.
+    # The turns whose dice we worked out from the drawings, and from the dice's sum if it is given.
     inferred_rolls: tuple[int, ...] = ()
-    # The result that is ranked instead, if this one is of the same sheet.
+    # If the same sheet came twice, this is the other result, which is ranked in place of this copy.
     copy_of: Result | None = None
-    # Empty unless this sheet and its copies have different players' names. We then ask whose it is.
+    # This is empty unless the sheet and its copies have different players' names. We then ask whose
+    # sheet it is.
     claimants: tuple[Claimant, ...] = ()
     # What a saved table should keep, once nothing on the sheet's photo is in doubt.
     settled_marks: SettledMarks | None = None
-    # Where the game is finished and its total open.
+    # The likely total, if the game is finished but its total depends on the building order.
     estimate: Estimate | None = None
-    # Where any total of its game is estimated.
+    # This is set only if the total of some sheet in the same game is estimated.
     chance_to_win: float | None = None
-    # Only on request.
+    # Hindsight and coaching are slow, so only `with_hindsight` and `with_coach` fill them in.
     hindsight: Hindsight | None = None
     coaching: Coaching | None = None
 
@@ -70,29 +74,29 @@ class Result:
 
     @property
     def status(self) -> Status:
-        return self.claims.status(self._needs_an_answer) if self.claims else Status.ERROR
+        if not self.claims:
+            return Status.ERROR
+        return self.claims.status(self._needs_an_answer)
 
     @property
     def assurance(self) -> Assurance | None:
-        return (
-            self.claims.assurance(self.game, self._needs_an_answer)
-            if self.claims and self.game
-            else None
-        )
+        if not (self.claims and self.game):
+            return None
+        return self.claims.assurance(self.game, self._needs_an_answer)
 
     @property
     def _needs_an_answer(self) -> bool:
-        """A total that is open has questions too, but its status says that it is a range."""
-        questions = [
-            question
-            for question in self.questions
-            if not question.on_order or self.total is not None
-        ]
-        return bool(questions or self.claimants or self.entry.strangers)
+        """Whether a person must settle something before we can stand by this result."""
+        if self.claimants or self.entry.strangers:
+            return True
+        if self.total is None:
+            # An open total comes with questions about the order, but its status is still `range`.
+            return any(not question.on_order for question in self.questions)
+        return bool(self.questions)
 
     @property
     def trusted_turns(self) -> tuple[int, ...]:
-        """The turns whose written score is not proved. In a total that was not checked, that is every turn."""
+        """The turns whose written score is not proved. In an unchecked total, no turn is proved."""
         if self.unchecked_total is not None:
             return tuple(TURNS[1:])
         return self.breakdown.trusted_turns if self.breakdown else ()
@@ -102,40 +106,44 @@ class Result:
         """The turns whose written score is right in every building order."""
         if not (self.game and self.breakdown):
             return ()
-        blamed = {turn for finding in self.breakdown.miscounts for turn in finding.turns}
-        written = self.game.scores
-        right = [
-            turn.number
-            for turn in self.breakdown.turns[1:]
-            if turn.points == written[turn.number] is not None
-        ]
-        return tuple(
-            turn for turn in right if turn not in blamed and turn not in self.trusted_turns
-        )
+        unproved = set(self.trusted_turns)
+        for miscount in self.breakdown.miscounts:
+            unproved.update(miscount.turns)
+        proved = []
+        for turn in self.breakdown.turns[1:]:
+            written_score = self.game.scores[turn.number]
+            is_right = written_score is not None and written_score == turn.points
+            if is_right and turn.number not in unproved:
+                proved.append(turn.number)
+        return tuple(proved)
 
     @property
     def keeps_the_winner_open(self) -> bool:
-        """Whether nobody in this sheet's game may be named the winner yet."""
-        has_no_total_yet = self.claims and self.claims.withheld is Withheld.SEARCH_RAN_OUT
-        return bool(self.doubts or self.claimants or has_no_total_yet)
+        """Whether this sheet must be settled before anybody in its game is named the winner."""
+        search_ran_out = self.claims and self.claims.withheld is Withheld.SEARCH_RAN_OUT
+        return bool(self.doubts or self.claimants or search_ran_out)
 
     @property
     def shown(self) -> Breakdown | None:
-        """The breakdown to step through: that of the likeliest order, if the total is estimated."""
+        """The breakdown that a report steps through. An estimate supplies its own likely order."""
         return self.estimate.breakdown if self.estimate else self.breakdown
 
     @property
     def recall(self) -> Recall | None:
         """The next question about the order, for a player who wants a narrower estimate."""
-        recalls = self.estimate.recalls if self.estimate else ()
-        return next((recall for recall in recalls if recall.turn not in self.entry.forgotten), None)
+        if not self.estimate:
+            return None
+        for recall in self.estimate.recalls:
+            if recall.turn not in self.entry.forgotten:
+                return recall
+        return None
 
     @property
     def doubts(self) -> tuple[Question, ...]:
-        """The questions to put first: all but those that an estimate stands in for."""
-        return tuple(
-            question for question in self.questions if not (question.on_order and self.estimate)
-        )
+        """The questions that we put first. An estimate stands in for questions about the order."""
+        if not self.estimate:
+            return self.questions
+        return tuple(question for question in self.questions if not question.on_order)
 
     @property
     def in_play(self) -> bool:
@@ -148,15 +156,20 @@ class Result:
 
     @property
     def unchecked_total(self) -> int | None:
-        """The player's own total, where we have none: the dice are missing or in doubt, or the search ran out."""
+        """The total by the player's own scores, for a finished game that we could not count.
+
+        We cannot count a game if its dice are missing or in doubt, or if the search ran out.
+        """
         if not (self.game and self.claims) or self.in_play:
             return None
-        is_open = self.claims.withheld in (Withheld.SEARCH_RAN_OUT, Withheld.ROLL_IN_DOUBT)
-        return self.game.own_total if is_open or self.claims.breakdown.missing_rolls else None
+        is_withheld = self.claims.withheld in (Withheld.SEARCH_RAN_OUT, Withheld.ROLL_IN_DOUBT)
+        if is_withheld or self.claims.breakdown.missing_rolls:
+            return self.game.own_total
+        return None
 
     @property
     def bounds(self) -> tuple[int, int] | None:
-        """The total twice, or else the lowest and the highest that it can be."""
+        """The lowest and the highest total. If the sheet has a total, both ends are that total."""
         if self.total is not None:
             return self.total, self.total
         return self.breakdown.total_range if self.breakdown else None

@@ -1,8 +1,14 @@
-"""Scoring a table in one pass: each sheet's own reading, its game's dice, its final reading, the result."""
+"""Scores all the sheets of a table. `score_table` takes these steps:
+
+1. It sorts the sheets into games, and reads each sheet with the dice of its game.
+2. It turns away any grid that does not look like a village and that the dice do not explain.
+3. It decides what to state, to ask and to note about each sheet.
+4. It marks the copies of a sheet, adds the questions that opponents raise, and ranks each game.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from heapq import nlargest
 from typing import NamedTuple
@@ -11,9 +17,8 @@ from village.analysis.estimate.total_estimate import estimate
 from village.game.marks import NO_ROLLS, Field, Mark, Rolls
 from village.game.rules import LAST_TURN
 from village.reading.scan import Scan, View
-from village.reading.sheet_reading import Reading
+from village.reading.sheet_reading import Answers, Reading
 from village.scoring.breakdown import Breakdown
-from village.table import result_notes
 from village.table.asking import questions
 from village.table.asking.count_questions import about_a_risky_count, about_first_place
 from village.table.asking.disputed_answers import without_disputed_answers
@@ -22,11 +27,10 @@ from village.table.claims import Claims, claims_about
 from village.table.dice.dice_pool import DicePool, RollSource
 from village.table.dice.game_sorting import (
     Seat,
-    alone,
     dice_explain,
-    dice_fit,
-    is_hard_to_read,
-    seat,
+    dice_may_be_right,
+    seat_alone,
+    sort_into_games,
 )
 from village.table.dice.worked_out_dice import rolls_that_others_contradict
 from village.table.entry import Entry, Failure
@@ -35,8 +39,19 @@ from village.table.identity.sheet_labels import file_labels, labels
 from village.table.ranking.ranks import contenders_by_game, ranked
 from village.table.reading_cache import Reader
 from village.table.result import Result
-from village.table.settled_sheets import marks_to_keep, with_settled_total
+from village.table.result_notes import notes_on
+from village.table.settled_sheets import marks_to_keep, total_that_stands, with_settled_total
 from village.words import Text
+
+
+class _Table(NamedTuple):
+    """What the result of one sheet needs to know about its whole table."""
+
+    reader: Reader
+    # The game whose dice were rolled at the table, or `None` if no dice were rolled there.
+    rolled_game: DicePool | None
+    game_numbers: dict[DicePool, int]
+    has_several_games: bool
 
 
 def score_table(
@@ -46,169 +61,227 @@ def score_table(
     rolls: Rolls = NO_ROLLS,
     only_finished: bool = False,
 ) -> list[Result]:
-    """A result for each entry, in order. With `separate`, the sheets share no dice and each ranks alone.
+    """Return a result for each entry, in the order of the entries.
 
-    `rolls` are the dice rolled at the table. They serve the sheets of their game, and the others are set aside.
-    With `only_finished`, a sheet that is still in play has no rank.
+    With `separate`, the sheets share no dice and each sheet is ranked alone. Pass the same `reader`
+    to each call, so that a sheet which has not changed is not read again.
+
+    `rolls` are the dice that were rolled at the table. The sheets of that game are scored with
+    these dice, and the other sheets are set aside. With `only_finished`, a sheet that is still in
+    play gets no rank.
     """
     reader = reader or Reader()
-    table = DicePool(rolls) if any(rolls) else None
-    sheets = [entry for entry in entries if not entry.failure]
-    if separate or (len(sheets) < 2 and not table):
-        seats = [alone(entry, reader) for entry in sheets]
-    else:
-        seats = seat(sheets, table, reader)
-    next_seat = iter(seats).__next__
-    places = [None if entry.failure else next_seat() for entry in entries]
-    judged = [
-        _judged(entry, place.reading) if place else entry
-        for entry, place in zip(entries, places, strict=True)
-    ]
-    if any(new is not old for new, old in zip(judged, entries, strict=True)):
-        return score_table(judged, separate, reader, rolls, only_finished)
+    rolled_game = DicePool(rolls) if any(rolls) else None
+    seats = _seat_entries(entries, rolled_game, reader, separate)
 
-    games = dict.fromkeys(place.game for place in seats if place.game)
-    context = _Table(
-        reader, table, {game: n for n, game in enumerate(games, 1)}, len(games) > 1 and not separate
-    )
+    if failures := _grids_that_are_no_villages(entries, seats):
+        # Such a grid may have had a say in its game's dice, so we start again without the grid.
+        entries = list(entries)
+        for index, failure in failures.items():
+            entries[index] = replace(entries[index], content=failure)
+        return score_table(entries, separate, reader, rolls, only_finished)
+
+    game_numbers = _number_the_games(seats)
+    has_several_games = len(game_numbers) > 1 and not separate
+    table = _Table(reader, rolled_game, game_numbers, has_several_games)
     results = []
-    for entry, place, label, file_label in zip(
-        entries, places, labels(entries), file_labels(entries), strict=True
+    for entry, seat, label, file_label in zip(
+        entries, seats, labels(entries), file_labels(entries), strict=True
     ):
-        result = _result(entry, place, context) if place else Result(entry)
+        result = _score_sheet(entry, seat, table) if seat else Result(entry)
         results.append(replace(result, label=label, file_label=file_label))
-    results = _with_questions_of_the_game(with_copies_marked(results), only_finished)
+
+    results = with_copies_marked(results)
+    results = _with_questions_from_opponents(results, only_finished)
     return ranked(results, only_finished)
 
 
-class _Table(NamedTuple):
-    reader: Reader
-    # The game whose dice were rolled at the table.
-    game: DicePool | None
-    # Each game's number, in the order of their first sheets.
-    numbers: dict[DicePool, int]
-    has_several_games: bool
+def _seat_entries(
+    entries: Sequence[Entry], rolled_game: DicePool | None, reader: Reader, separate: bool
+) -> list[Seat | None]:
+    """Return the seat of each entry, or `None` for an entry that gave no sheet."""
+    sheets = [entry for entry in entries if not entry.failure]
+    has_dice_to_share = len(sheets) > 1 or rolled_game is not None
+    if has_dice_to_share and not separate:
+        seats = sort_into_games(sheets, rolled_game, reader)
+    else:
+        seats = [seat_alone(sheet, reader) for sheet in sheets]
+    remaining_seats = iter(seats)
+    return [None if entry.failure else next(remaining_seats) for entry in entries]
 
 
-def _judged(entry: Entry, reading: Reading) -> Entry:
-    """A grid that does not look like a village is one if the dice explain it, and a failure if not."""
-    if not (isinstance(entry.content, Scan) and entry.content.objection) or dice_explain(reading):
-        return entry
-    key = "error.not_a_village" if reading.breakdown.missing_rolls else "error.not_explained"
-    reason = Text(key, name=entry.source, objection=entry.content.objection.text)
-    if advice := entry.content.advice:
-        reason = Text("error.and_poor", reason=reason, advice=advice.text)
-    return replace(entry, content=Failure(reason))
+def _grids_that_are_no_villages(
+    entries: Sequence[Entry], seats: Sequence[Seat | None]
+) -> dict[int, Failure]:
+    """Return a failure for each photo that we turn away, by the index of its entry.
+
+    A scan has an objection if its grid does not look like a village. We accept the grid anyway if
+    the dice explain its drawings.
+    """
+    failures = {}
+    for index, (entry, seat) in enumerate(zip(entries, seats, strict=True)):
+        scan = entry.content
+        if not (seat and isinstance(scan, Scan) and scan.objection):
+            continue
+        if dice_explain(seat.reading):
+            continue
+        lacks_dice = seat.reading.breakdown.missing_rolls
+        key = "error.not_a_village" if lacks_dice else "error.not_explained"
+        reason = Text(key, name=entry.source, objection=scan.objection.text)
+        if scan.advice:
+            reason = Text("error.and_poor", reason=reason, advice=scan.advice.text)
+        failures[index] = Failure(reason)
+    return failures
 
 
-def _result(entry: Entry, place: Seat, table: _Table) -> Result:
-    reading, disputed = without_disputed_answers(
-        entry, lambda sheet: table.reader.read(sheet, place.dice.costs)
-    )
-    settled_total = _settled_total(entry, reading)
+def _number_the_games(seats: Sequence[Seat | None]) -> dict[DicePool, int]:
+    """Return the number of each game. Games count from 1, in the order of their first sheets."""
+    numbers: dict[DicePool, int] = {}
+    for seat in seats:
+        if seat and seat.game and seat.game not in numbers:
+            numbers[seat.game] = len(numbers) + 1
+    return numbers
+
+
+def _score_sheet(entry: Entry, seat: Seat, table: _Table) -> Result:
+    """Return the result of one sheet, before it is compared with the results of other sheets."""
+    reading, disputed_marks = without_disputed_answers(entry, table.reader, seat.dice.costs)
+    settled_total = total_that_stands(entry, reading)
     if settled_total is None:
         claims = claims_about(reading)
-        asked = _questions(entry, place, reading, claims, disputed)
+        asked = _questions_about_sheet(entry, seat, reading, claims, disputed_marks)
     else:
         reading, claims = with_settled_total(reading, settled_total)
         asked = []
 
-    from_table = {
-        Mark(Field.ROLL, turn): reading.game.rolls[turn]
-        for turn, source in enumerate(place.dice.sources)
-        if source is RollSource.TABLE
-    }
-    number = table.numbers[place.game] if place.game else None
-    fits = dice_fit(reading.breakdown) or is_hard_to_read(reading)
-    is_photo = isinstance(entry.content, Scan)
+    game_number = table.game_numbers[seat.game] if seat.game else None
+    notes = notes_on(
+        entry,
+        reading,
+        claims,
+        rolls_from_table=_rolls_from_table(seat, reading),
+        game_number=game_number,
+        has_several_games=table.has_several_games,
+    )
+    settled_marks = None
+    if isinstance(entry.content, Scan) and not disputed_marks:
+        settled_marks = marks_to_keep(reading, seat.dice.sources)
+    inferred_turns = {*claims.breakdown.inferred_rolls, *reading.summed_rolls}
     result = Result(
         entry,
         reading.game,
         claims,
         questions=tuple(asked),
-        notes=tuple(
-            result_notes.notes_on(
-                entry, reading, claims, from_table, number, table.has_several_games
-            )
-        ),
-        view=_view(entry, reading),
-        game_number=number,
-        set_aside=table.game is not None and not (place.game is table.game and fits),
-        roll_sources=place.dice.sources,
-        inferred_rolls=tuple(sorted({*claims.breakdown.inferred_rolls, *reading.summed_rolls})),
-        settled_marks=marks_to_keep(reading, place.dice.sources)
-        if is_photo and not disputed
-        else None,
-        estimate=estimate(reading.game) if _is_open(claims.breakdown) else None,
+        notes=tuple(notes),
+        view=_view_that_was_read(entry, reading),
+        game_number=game_number,
+        set_aside=_is_set_aside(seat, reading, table),
+        roll_sources=seat.dice.sources,
+        inferred_rolls=tuple(sorted(inferred_turns)),
+        settled_marks=settled_marks,
+        estimate=estimate(reading.game) if _needs_an_estimate(claims.breakdown) else None,
     )
     if settled_total is not None or entry.is_in_a_finished_game:
         return result
-    return _asking(result, about_a_risky_count(result))
+    return _with_question(result, about_a_risky_count(result))
 
 
-def _settled_total(entry: Entry, reading: Reading) -> int | None:
-    """A saved total stands while its table is unchanged; and after that, while the sheet keeps its marks and dice."""
-    if not entry.settled:
+def _rolls_from_table(seat: Seat, reading: Reading) -> Answers:
+    """Return the rolls that the sheet takes from the dice that were rolled at its table."""
+    return {
+        Mark(Field.ROLL, turn): reading.game.rolls[turn]
+        for turn, source in enumerate(seat.dice.sources)
+        if source is RollSource.TABLE
+    }
+
+
+def _is_set_aside(seat: Seat, reading: Reading, table: _Table) -> bool:
+    """Whether dice were rolled at the table, and this sheet was not played with those dice."""
+    if table.rolled_game is None:
+        return False
+    return seat.game is not table.rolled_game or not dice_may_be_right(reading)
+
+
+def _needs_an_estimate(breakdown: Breakdown) -> bool:
+    """Whether a finished game's total is open because of its building order, and not its dice."""
+    has_a_range = breakdown.total is None and breakdown.total_range is not None
+    return has_a_range and breakdown.last_turn == LAST_TURN and not breakdown.inferred_rolls
+
+
+def _view_that_was_read(entry: Entry, reading: Reading) -> View | None:
+    if not isinstance(entry.content, Scan):
         return None
-    keeps_its_marks = entry.settled.marks is not None and entry.settled.marks.game == reading.game
-    return entry.settled.total if entry.settled.is_table_unchanged or keeps_its_marks else None
+    return entry.content.views[reading.view_index]
 
 
-def _view(entry: Entry, reading: Reading) -> View | None:
-    return entry.content.views[reading.view_index] if isinstance(entry.content, Scan) else None
-
-
-def _questions(
-    entry: Entry, place: Seat, reading: Reading, claims: Claims, disputed: list[Mark]
+def _questions_about_sheet(
+    entry: Entry, seat: Seat, reading: Reading, claims: Claims, disputed_marks: list[Mark]
 ) -> list[Question]:
-    """Questions about what the sheet says come first, and then those about how the game went."""
-    view = _view(entry, reading)
-    asked = [questions.about_disputed_answer(mark, entry, reading) for mark in disputed]
+    """Return the questions about what the sheet says, followed by those about how the game went."""
+    view = _view_that_was_read(entry, reading)
+    asked = [questions.about_disputed_answer(mark, entry, reading) for mark in disputed_marks]
     asked += questions.about_marks(reading, view.covers if view else {})
-    if place.game:
-        asked += questions.about_table_dice(entry, reading, place.game)
-    asked += [questions.about_roll(turn, rolls) for turn, rolls in claims.rolls_in_doubt.items()]
-    answered = {mark for mark, answer in entry.answers.items() if isinstance(answer, int)}
-    return asked + questions.about_order(
-        reading.game, claims.breakdown, answered | {one.mark for one in asked}
-    )
+    if seat.game:
+        asked += questions.about_table_dice(entry, reading, seat.game)
+    for turn, rolls in claims.rolls_in_doubt.items():
+        asked.append(questions.about_roll(turn, rolls))
 
-
-def _asking(result: Result, question: Question | None) -> Result:
-    return replace(result, questions=(*result.questions, question)) if question else result
-
-
-def _with_questions_of_the_game(results: list[Result], only_finished: bool) -> list[Result]:
-    """Add the questions that only a sheet's opponents can raise: about a worked-out roll, and about first place."""
-    asked = list(results)
-    for indices in contenders_by_game(results, only_finished):
-        bounds = {index: found for index in indices if (found := results[index].bounds)}
-        # Only the best opponent matters, and it is among the two best sheets by either end of their ranges.
-        leaders = {
-            index
-            for end in (0, 1)
-            for index in nlargest(2, bounds, key=lambda index: bounds[index][end])
-        }
-        worked_out = {
-            index: results[index].breakdown for index in indices if results[index].inferred_rolls
-        }
-        for index in indices:
-            result = results[index]
-            if result.entry.is_in_a_finished_game or result.questions:
-                continue
-            assert result.game and result.breakdown
-            if index in worked_out:
-                others = [other for place, other in worked_out.items() if other and place != index]
-                for turn, rolls in rolls_that_others_contradict(
-                    result.game, result.breakdown, others
-                ).items():
-                    result = _asking(result, questions.about_roll(turn, rolls))
-            opponents = [bounds[leader] for leader in leaders - {index}]
-            asked[index] = _asking(result, about_first_place(result, opponents))
+    answered_marks = {mark for mark, answer in entry.answers.items() if isinstance(answer, int)}
+    asked_marks = {question.mark for question in asked}
+    asked += questions.about_order(reading.game, claims.breakdown, answered_marks | asked_marks)
     return asked
 
 
-def _is_open(breakdown: Breakdown) -> bool:
-    """Whether the total depends on the order of building, and not on the dice."""
-    has_a_range = breakdown.total is None and breakdown.total_range is not None
-    return has_a_range and breakdown.last_turn == LAST_TURN and not breakdown.inferred_rolls
+def _with_question(result: Result, question: Question | None) -> Result:
+    if not question:
+        return result
+    return replace(result, questions=(*result.questions, question))
+
+
+def _with_questions_from_opponents(results: list[Result], only_finished: bool) -> list[Result]:
+    """Return the results with the questions that arise only when sheets of a game are compared.
+
+    These questions are about a worked-out roll, and about a count that could decide first place. A
+    sheet that already has a question gets no further question here.
+    """
+    updated = list(results)
+    for contenders in contenders_by_game(results, only_finished):
+        leaders = _bounds_of_leaders(results, contenders)
+        with_worked_out_rolls = [index for index in contenders if results[index].inferred_rolls]
+        for index in contenders:
+            result = results[index]
+            if result.entry.is_in_a_finished_game or result.questions:
+                continue
+            if result.inferred_rolls:
+                others = [results[other] for other in with_worked_out_rolls if other != index]
+                result = _with_questions_about_contradicted_rolls(result, others)
+            opponents = [bounds for leader, bounds in leaders.items() if leader != index]
+            updated[index] = _with_question(result, about_first_place(result, opponents))
+    return updated
+
+
+def _bounds_of_leaders(
+    results: Sequence[Result], contenders: list[int]
+) -> Mapping[int, tuple[int, int]]:
+    """Return the lowest and the highest total of the leading sheets of a game, by their indices.
+
+    Only a sheet's best opponent matters for first place. That opponent is always among the two best
+    sheets by their lowest totals, or among the two best sheets by their highest totals.
+    """
+    lows = {}
+    highs = {}
+    for index in contenders:
+        if bounds := results[index].bounds:
+            lows[index], highs[index] = bounds
+    leaders = nlargest(2, lows, key=lows.__getitem__) + nlargest(2, highs, key=highs.__getitem__)
+    return {index: (lows[index], highs[index]) for index in leaders}
+
+
+def _with_questions_about_contradicted_rolls(result: Result, others: list[Result]) -> Result:
+    """Return the result with a question for each worked-out roll that other sheets contradict."""
+    assert result.game and result.breakdown
+    other_breakdowns = [other.breakdown for other in others if other.breakdown]
+    contradicted = rolls_that_others_contradict(result.game, result.breakdown, other_breakdowns)
+    for turn, rolls in contradicted.items():
+        result = _with_question(result, questions.about_roll(turn, rolls))
+    return result

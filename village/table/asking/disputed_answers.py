@@ -1,48 +1,57 @@
-"""Turn numbers given from memory. One that contradicts the written scores is no proof of a miscount."""
+"""Finds the turn numbers that a player gave from memory and that contradict their written scores.
+
+The player's memory may be what is wrong, so such an answer is no proof of a miscount. We score the
+sheet without the answer, and ask the player about the answer again.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from village.game.marks import Field, Mark
-from village.reading.sheet_reading import Reading
+from village.reading.sheet_reading import Reading, RollCosts
 from village.table.entry import Entry
+from village.table.reading_cache import Reader
 
 
 def without_disputed_answers(
-    entry: Entry, read: Callable[[Entry], Reading]
+    entry: Entry, reader: Reader, rolls: RollCosts | None
 ) -> tuple[Reading, list[Mark]]:
-    """The sheet as read without the answers that would make miscounts of its scores, and those answers' marks."""
-    whole = read(entry)
-    numbered = [
+    """Return the sheet as read without its disputed answers, and the marks of those answers."""
+
+    def read_without(marks: list[Mark]) -> Reading:
+        answers = {mark: value for mark, value in entry.answers.items() if mark not in marks}
+        return reader.read(replace(entry, answers=answers), rolls)
+
+    with_all_answers = reader.read(entry, rolls)
+    answered_turns = [
         mark
-        for mark, turn in entry.answers.items()
-        if mark.field is Field.TURN and isinstance(turn, int)
+        for mark, answer in entry.answers.items()
+        if mark.field is Field.TURN and isinstance(answer, int)
     ]
-    # Nobody is asked about every drawing, so numbers for all of them were copied from somewhere.
-    if not (whole.breakdown.miscounts and 0 < len(numbered) < len(whole.game.village.drawn())):
-        return whole, []
+    if not (answered_turns and with_all_answers.breakdown.miscounts):
+        return with_all_answers, []
+    if len(answered_turns) >= len(with_all_answers.game.village.drawn()):
+        # We never ask about every drawing. So these numbers were copied from somewhere, and do not
+        # come from memory.
+        return with_all_answers, []
 
-    def without(marks: list[Mark]) -> Reading:
-        return read(
-            replace(
-                entry,
-                answers={mark: value for mark, value in entry.answers.items() if mark not in marks},
-            )
-        )
+    # An answer for a cell that has a number on the sheet corrects our reading, and is no memory.
+    turns_on_sheet = read_without(answered_turns).game.turns
+    disputed = [mark for mark in answered_turns if turns_on_sheet[mark.at] is None]
+    best_reading = read_without(disputed)
+    if _slip_count(best_reading) >= _slip_count(with_all_answers):
+        return with_all_answers, []
 
-    on_sheet = without(numbered).game.turns
-    left_out = [mark for mark in numbered if on_sheet[mark.at] is None]
-    best = without(left_out)
-    if _blame(best) >= _blame(whole):
-        return whole, []
-    for mark in list(left_out):
-        others = [other for other in left_out if other != mark]
-        if _blame(tried := without(others)) <= _blame(best):
-            best, left_out = tried, others
-    return best, left_out
+    # Put the answers back one at a time, and keep each answer that adds no slip.
+    for mark in list(disputed):
+        still_disputed = [other for other in disputed if other != mark]
+        reading = read_without(still_disputed)
+        if _slip_count(reading) <= _slip_count(best_reading):
+            best_reading = reading
+            disputed = still_disputed
+    return best_reading, disputed
 
 
-def _blame(reading: Reading) -> int:
+def _slip_count(reading: Reading) -> int:
     return len(reading.breakdown.slips)

@@ -20,145 +20,166 @@ from village.words import Text, listing
 
 @dataclass(frozen=True)
 class Question:
-    """A mark that a person should settle, and its likely values."""
+    """A mark that a person should settle, and the values that the mark is likely to have."""
 
     mark: Mark
     options: tuple[Value, ...]
     text: Text
-    # True if it is about how the game went, and not about what the sheet says.
+    # True if the question is about how the game went, such as when a cell was built or what was
+    # rolled. False if the question is about what the sheet says.
     on_order: bool = False
-    # Other cells drawn with the same sign, which the same answer settles.
+    # The other cells that are drawn with the same sign. One answer settles all of these cells.
     alike: tuple[int, ...] = ()
-    # For "When you counted turn 5, was this house already there?", that turn. The options are then yes and no.
+    # This is 5 for the question "When you counted turn 5, was this house already there?", whose two
+    # options mean yes and no. Every other kind of question has `None`.
     counted_turn: int | None = None
     # True if we ask only because first place could depend on the answer.
     decides_the_winner: bool = False
 
 
 def value_text(mark: Mark, value: Value) -> Text:
+    """Return the words for one value of a mark, such as "a house", "3 + 5" or "blank"."""
     if mark.field is Field.DRAWING:
         return one(value if isinstance(value, Project) else None)
     if isinstance(value, Window):
         return Text("report.between_turns", first=value.first, last=value.last)
-    return Text("report.blank") if value is None else Text("game.plain", text=value)
+    if value is None:
+        return Text("report.blank")
+    return Text("game.plain", text=value)
 
 
-def _choices(mark: Mark, options: tuple[Value, ...]) -> Text:
+def _choices_text(mark: Mark, options: tuple[Value, ...]) -> Text:
+    """Return the options as a list in words, such as "a house or a lake"."""
     return listing([value_text(mark, option) for option in options], "game.or")
 
 
 def about_marks(reading: Reading, covers: Mapping[Mark, Cover]) -> list[Question]:
+    """Return a question for each doubt of a reading. `covers` says what hides which marks."""
     questions = []
     for doubt in reading.doubts:
-        text = _wording(doubt, reading)
-        if doubt.mark in covers and not doubt.alike:
-            text = Text("report.ask_hidden", question=text, cover=covers[doubt.mark].text)
+        if doubt.alike:
+            text = _unnamed_sign_text(doubt)
+        else:
+            text = _unclear_mark_text(doubt, reading)
+            if doubt.mark in covers:
+                text = Text("report.ask_hidden", question=text, cover=covers[doubt.mark].text)
         questions.append(Question(doubt.mark, doubt.options, text, alike=doubt.alike))
     return questions
 
 
-def _wording(doubt: Doubt, reading: Reading) -> Text:
-    mark, likeliest = doubt.mark, doubt.options[0]
-    if doubt.alike:
-        cells = listing(CELL_NAMES[cell] for cell in sorted((mark.at, *doubt.alike)))
-        name = Text(
-            f"report.your_{likeliest.word}s"
-            if isinstance(likeliest, Project)
-            else "report.your_unused"
-        )
-        return Text("report.ask_legend", name=name, cells=cells, cell=mark.cell)
-    running = mark.field is Field.SCORE and Habit.RUNNING_TOTALS in reading.habits
-    key = "report.ask_gain" if running else f"report.ask_{mark.field}"
-    return Text(key, cell=mark.cell, when=when(mark.at), choices=_choices(mark, doubt.options))
+def _unnamed_sign_text(doubt: Doubt) -> Text:
+    """Return the words that ask which project the player means by a sign in several cells."""
+    cells = sorted((doubt.mark.at, *doubt.alike))
+    cell_names = listing(CELL_NAMES[cell] for cell in cells)
+    likeliest = doubt.options[0]
+    if isinstance(likeliest, Project):
+        name = Text(f"report.your_{likeliest.word}s")
+    else:
+        name = Text("report.your_unused")
+    return Text("report.ask_legend", name=name, cells=cell_names, cell=doubt.mark.cell)
+
+
+def _unclear_mark_text(doubt: Doubt, reading: Reading) -> Text:
+    mark = doubt.mark
+    # If the sheet has running totals, the options are still the points that this one turn gained.
+    is_a_running_total = mark.field is Field.SCORE and Habit.RUNNING_TOTALS in reading.habits
+    key = "report.ask_gain" if is_a_running_total else f"report.ask_{mark.field}"
+    choices = _choices_text(mark, doubt.options)
+    return Text(key, cell=mark.cell, when=when(mark.at), choices=choices)
 
 
 def about_table_dice(entry: Entry, reading: Reading, pool: DicePool) -> list[Question]:
-    """Rolls on this sheet that as many other sheets contradict."""
-    questions, doubted = [], {doubt.mark for doubt in reading.doubts}
+    """Return a question for each roll of this sheet that at least as many sheets contradict."""
+    doubted_marks = {doubt.mark for doubt in reading.doubts}
+    questions = []
     for turn, roll in enumerate(reading.game.rolls):
-        mark, rivals = Mark(Field.ROLL, turn), pool.rivals(turn, roll)
-        if rivals and mark not in entry.answers and mark not in doubted:
-            text = Text(
-                "report.ask_table_roll",
-                when=when(turn),
-                own=roll,
-                others=listing(rivals, "game.or"),
-            )
-            questions.append(Question(mark, (roll, *rivals), text))
+        mark = Mark(Field.ROLL, turn)
+        rival_rolls = pool.rival_rolls(turn, roll)
+        if not rival_rolls or mark in entry.answers or mark in doubted_marks:
+            continue
+        text = Text(
+            "report.ask_table_roll",
+            when=when(turn),
+            own=roll,
+            others=listing(rival_rolls, "game.or"),
+        )
+        questions.append(Question(mark, (roll, *rival_rolls), text))
     return questions
 
 
 def about_disputed_answer(mark: Mark, entry: Entry, reading: Reading) -> Question:
-    """For a turn number from memory, which the reading has left out."""
-    answer = entry.answers[mark]
-    assert isinstance(answer, int)
-    others = sorted(
-        turn for turn in reading.breakdown.turns_by_cell.get(mark.at, ()) if turn != answer
-    )
-    return Question(mark, (None, *others), Text("report.ask_disputed", cell=mark.cell, turn=answer))
+    """Return a question about a turn number from memory that contradicts the written scores.
+
+    `reading` was made without that answer. The first option, `None`, takes the answer back.
+    """
+    answered_turn = entry.answers[mark]
+    assert isinstance(answered_turn, int)
+    possible_turns = reading.breakdown.turns_by_cell.get(mark.at, ())
+    other_turns = sorted(turn for turn in possible_turns if turn != answered_turn)
+    text = Text("report.ask_disputed", cell=mark.cell, turn=answered_turn)
+    return Question(mark, (None, *other_turns), text)
 
 
-def about_order(game: Game, breakdown: Breakdown, settled: Collection[Mark]) -> list[Question]:
-    """The one roll or turn number that would narrow an open total most, if any would and it is not `settled`."""
+def about_order(game: Game, breakdown: Breakdown, not_to_ask: Collection[Mark]) -> list[Question]:
+    """Return a list of at most one question, whose answer would narrow an open total the most.
+
+    The question is about a roll if possible, and otherwise about the turn in which a cell was
+    built. We do not ask for a turn number that is among the marks in `not_to_ask`.
+    """
+    is_total_open = breakdown.total is None
+    if is_total_open and (roll_question := _about_inferred_roll(breakdown)):
+        return [roll_question]
+
     cell = breakdown.question
-    if breakdown.total is None and (about_dice := _about_inferred_roll(breakdown)):
-        return [about_dice]
-    # A wrong turn number may be on either of two cells, and then the total depends on which.
-    misnumbered = any(found.kind is Slip.TURN_NUMBER for found in breakdown.rule_breaks)
-    if cell is None or not (breakdown.total is None or misnumbered):
+    if cell is None:
         return []
-    mark, turns = Mark(Field.TURN, cell), tuple(sorted(breakdown.turns_by_cell[cell]))
-    if (game.turns[cell] is not None and not misnumbered) or mark in settled:
+    # A wrong turn number may be on either of two cells, and the total depends on which cell it is.
+    # We then ask even though the sheet has a total, and even if the cell has a number.
+    is_misnumbered = any(slip.kind is Slip.TURN_NUMBER for slip in breakdown.rule_breaks)
+    lacks_a_needed_number = is_total_open and game.turns[cell] is None
+    mark = Mark(Field.TURN, cell)
+    if mark in not_to_ask or not (is_misnumbered or lacks_a_needed_number):
         return []
-    return [
-        Question(
-            mark,
-            turns,
-            Text("report.ask_turn", cell=mark.cell, choices=_choices(mark, turns)),
-            on_order=True,
-        )
-    ]
+    possible_turns = tuple(sorted(breakdown.turns_by_cell[cell]))
+    text = Text("report.ask_turn", cell=mark.cell, choices=_choices_text(mark, possible_turns))
+    return [Question(mark, possible_turns, text, on_order=True)]
 
 
 def _about_inferred_roll(breakdown: Breakdown) -> Question | None:
-    widths = {
-        turn.number: turn.points_range[1] - turn.points_range[0]
-        for turn in breakdown.turns
-        if turn.points_range
-        and turn.points is None
-        and len(breakdown.inferred_rolls.get(turn.number, ())) > 1
-    }
-    if not widths:
+    """Return a question about the open roll whose turn has the widest range of points, if any."""
+    width_by_turn = {}
+    for turn in breakdown.turns:
+        possible_rolls = breakdown.inferred_rolls.get(turn.number, ())
+        if len(possible_rolls) > 1 and turn.points_range and turn.points is None:
+            low, high = turn.points_range
+            width_by_turn[turn.number] = high - low
+    if not width_by_turn:
         return None
-    turn = max(widths, key=widths.__getitem__)
-    return about_roll(turn, breakdown.inferred_rolls[turn])
+    widest_turn = max(width_by_turn, key=width_by_turn.__getitem__)
+    return about_roll(widest_turn, breakdown.inferred_rolls[widest_turn])
 
 
 def about_roll(turn: int, rolls: tuple[Roll, ...]) -> Question:
-    """For a turn whose dice are not on the sheet."""
+    """Return the question of what was rolled in a turn whose dice are not on the sheet."""
     mark = Mark(Field.ROLL, turn)
-    return Question(
-        mark,
-        rolls,
-        Text("report.ask_roll", when=when(turn), choices=_choices(mark, rolls)),
-        on_order=True,
-    )
+    text = Text("report.ask_roll", when=when(turn), choices=_choices_text(mark, rolls))
+    return Question(mark, rolls, text, on_order=True)
 
 
 def recall_text(recall: Recall, game: Game) -> Text:
-    """The turn and its dice, and what was drawn for them. It does not name the cells."""
-    projects, roll = {game.village.cells[cell] for cell in recall.cells}, game.rolls[recall.turn]
+    """Return the words that ask which drawing was made in a turn, to narrow an estimate.
+
+    The words name the turn, its dice and the project. The caller shows the cells to choose from.
+    """
+    projects = {game.village.cells[cell] for cell in recall.cells}
     project = projects.pop() if len(projects) == 1 else None
     which = Text(f"report.which_{project.word if project else 'drawing'}")
     if recall.turn == SETUP:
         return Text("report.recall_setup", which=which)
-    return Text(
-        "report.recall_bonus" if recall.task is BONUS else "report.recall",
-        turn=recall.turn,
-        roll=roll,
-        which=which,
-    )
+    key = "report.recall_bonus" if recall.task is BONUS else "report.recall"
+    return Text(key, turn=recall.turn, roll=game.rolls[recall.turn], which=which)
 
 
 def recall_answers(recall: Recall) -> list[tuple[Mark, int]]:
+    """Return each answer that a player can give: the mark of a cell's turn number, and the turn."""
     return [(Mark(Field.TURN, cell), recall.turn) for cell in recall.cells]

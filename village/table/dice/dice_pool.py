@@ -1,4 +1,8 @@
-"""One roll serves every player, so a game's dice are those rolled at its table, or else those on any of its sheets."""
+"""Pools what is known about the dice of one game.
+
+One roll serves every player. So the dice of a game are the dice that were rolled at its table. For
+a turn that the table did not roll, the sheets of the game vote with the rolls written on them.
+"""
 
 from __future__ import annotations
 
@@ -15,123 +19,173 @@ from village.scoring.evidence import ABOUT_AS_LIKELY
 from village.table.dice.fingerprints import DiceBits
 from village.table.entry import Entry
 
-# Sheets that differ in more rolls than this are from different games, not miscopied.
-MAX_MISCOPIED = 2
+# A player may miscopy this many rolls. Sheets that differ in more rolls are from different games.
+MAX_MISCOPIED_ROLLS = 2
 
 
 class RollSource(Enum):
-    """Where the roll that a sheet is scored with comes from. Each overrides those after it."""
+    """Where a sheet's roll comes from. Each source overrides the sources listed after it."""
 
+    # A person gave the roll for this sheet.
     ANSWER = auto()
+    # The roll was given for the whole table.
     TABLE = auto()
+    # The roll is written on this sheet.
     SHEET = auto()
+    # The roll is left to the other sheets of the game, which may not have it either.
     OTHER_SHEETS = auto()
 
 
 class SheetDice(NamedTuple):
-    """The dice to read one sheet with. `costs` is `None` where its own will do."""
+    """The dice to read one sheet with."""
 
+    # This is `None` if the game adds nothing to the sheet's own dice, so that the sheet does not
+    # have to be read again.
     costs: RollCosts | None
+    # Where the roll of each turn comes from.
     sources: tuple[RollSource, ...]
 
 
 def tied_rolls(costs: Mapping[Roll, float]) -> Rolls:
-    """The likeliest roll, and any that are about as likely."""
+    """Return a turn's likeliest roll, followed by any rolls that are about as likely."""
     return tuple(roll for roll, cost in costs.items() if cost < ABOUT_AS_LIKELY)
 
 
+def likeliest_rolls(roll_costs: RollCosts) -> Rolls:
+    """Return the likeliest roll of each turn, or `None` for a turn of which nothing is known."""
+    return tuple(next(iter(costs), None) for costs in roll_costs)
+
+
 class DicePool:
-    """The dice of one game. `rolled` are those of its table, which no sheet can outvote."""
+    """The dice of one game. A pool also stands for the game itself when we sort sheets."""
 
     def __init__(self, rolled: Rolls = NO_ROLLS) -> None:
+        # The dice that were rolled at the table. No sheet can outvote these dice.
         self.rolled = rolled
-        # For each turn and roll: by how much the sheets so far prefer it to a roll that none of them has.
+        # For each turn and roll, this holds by how many nats the sheets so far prefer that roll to
+        # a roll that no sheet has.
         self._support: list[dict[Roll, float]] = [{} for _ in TURNS]
-        self.costs: RollCosts = tuple({roll: 0.0} if roll else {} for roll in rolled)
+        self.costs: RollCosts = tuple(_for_certain(roll) for roll in rolled)
         self.bits = DiceBits.of(rolled)
 
     @property
     def rolls(self) -> Rolls:
-        return tuple(next(iter(costs), None) for costs in self.costs)
+        return likeliest_rolls(self.costs)
 
-    def add(self, entry: Entry, own: Reading) -> None:
-        """Count a sheet's dice in, by its own reading. A roll keeps the order in which it was first written."""
-        for support, vote in zip(self._support, _votes(entry, own), strict=True):
+    def add(self, entry: Entry, own_reading: Reading) -> None:
+        """Count a sheet's votes for the dice. `own_reading` is the sheet as read on its own."""
+        for support, vote in zip(self._support, _votes(entry, own_reading), strict=True):
             for roll, cost in vote.items():
-                turned = Roll(roll.second, roll.first)
-                known = turned if turned in support else roll
-                support[known] = support.get(known, 0) + MAX_COST - cost
-        pairs = zip(self.rolled, self._support, strict=True)
-        self.costs = tuple({roll: 0.0} if roll else _as_costs(support) for roll, support in pairs)
+                # 3 + 5 and 5 + 3 are the same roll, which keeps the order that was written first.
+                swapped = Roll(roll.second, roll.first)
+                key = swapped if swapped in support else roll
+                support[key] = support.get(key, 0) + MAX_COST - cost
+        self.costs = tuple(
+            _for_certain(roll) if roll else _costs_from_support(support)
+            for roll, support in zip(self.rolled, self._support, strict=True)
+        )
         self.bits = DiceBits.of(self.rolls)
 
-    def dice_for(self, entry: Entry, own: Reading | None) -> SheetDice:
-        """The sheet's own reading is needed only where the table has not rolled every turn."""
-        settled = _settled(own) if own else ({},) * len(TURNS)
+    def dice_for(self, entry: Entry, own_reading: Reading | None) -> SheetDice:
+        """Return the dice to read a sheet of this game with.
+
+        `own_reading` is the sheet as read on its own. It may be `None` if the table rolled every
+        turn, which saves the caller a reading.
+        """
+        own_dice = _undoubted_rolls(own_reading) if own_reading else ({},) * len(TURNS)
         costs: list[Mapping[Roll, float]] = []
         sources = []
         for turn in TURNS:
             mark = Mark(Field.ROLL, turn)
             if mark in entry.answers:
                 answer = entry.answers[mark]
-                costs.append({answer: 0.0} if isinstance(answer, Roll) else {})
+                costs.append(_for_certain(answer) if isinstance(answer, Roll) else {})
                 sources.append(RollSource.ANSWER)
             elif self.rolled[turn]:
                 costs.append(self.costs[turn])
                 sources.append(RollSource.TABLE)
             else:
-                costs.append(settled[turn] or self.costs[turn])
-                is_own = (
-                    own
-                    and own.game.rolls[turn]
-                    and not (turn in own.summed_rolls and self.costs[turn])
-                )
-                sources.append(RollSource.SHEET if is_own else RollSource.OTHER_SHEETS)
-        own_will_do = own is not None and all(
-            new == old or not new for new, old in zip(costs, settled, strict=True)
-        )
-        return SheetDice(None if own_will_do else tuple(costs), tuple(sources))
+                costs.append(own_dice[turn] or self.costs[turn])
+                sources.append(self._source_of_written_roll(turn, own_reading))
 
-    def rivals(self, turn: int, roll: Roll | None) -> list[Roll]:
-        """Other rolls for a turn that at least as many sheets vouch for."""
-        tied = tied_rolls(self.costs[turn])
-        return [other for other in tied if roll and other and other.ordered() != roll.ordered()]
+        adds_to_own_dice = any(costs[turn] and costs[turn] != own_dice[turn] for turn in TURNS)
+        if own_reading and not adds_to_own_dice:
+            return SheetDice(None, tuple(sources))
+        return SheetDice(tuple(costs), tuple(sources))
 
+    def _source_of_written_roll(self, turn: int, own_reading: Reading | None) -> RollSource:
+        if not (own_reading and own_reading.game.rolls[turn]):
+            return RollSource.OTHER_SHEETS
+        if turn in own_reading.summed_rolls and self.costs[turn]:
+            # This sheet has only the sum of the dice, and another sheet has the dice themselves.
+            return RollSource.OTHER_SHEETS
+        return RollSource.SHEET
 
-def _settled(reading: Reading) -> RollCosts:
-    """The rolls that the sheet alone leaves in no doubt."""
-    doubted = {doubt.mark for doubt in reading.doubts} | {
-        Mark(Field.ROLL, turn) for turn in reading.summed_rolls
-    }
-    rolls = enumerate(reading.game.rolls)
-    return tuple(
-        {roll: 0.0} if roll and Mark(Field.ROLL, turn) not in doubted else {}
-        for turn, roll in rolls
-    )
+    def rival_rolls(self, turn: int, roll: Roll | None) -> list[Roll]:
+        """Return the other rolls for a turn that have about as much support as `roll`, or more."""
+        if not roll:
+            return []
+        best_supported = tied_rolls(self.costs[turn])
+        return [other for other in best_supported if other and other.ordered() != roll.ordered()]
 
 
-def _votes(entry: Entry, own: Reading) -> RollCosts:
-    settled = _settled(own)
-    if not isinstance(entry.content, Scan):
-        doubted = {
-            doubt.mark.at: doubt.options for doubt in own.doubts if doubt.mark.field is Field.ROLL
-        }
-        return tuple(
-            settled[t] or {r: 0.0 for r in doubted.get(t, ()) if isinstance(r, Roll)} for t in TURNS
-        )
-    if all(settled):
-        return settled
+def _for_certain(roll: Roll | None) -> dict[Roll, float]:
+    """Return costs that allow only this roll. For `None`, the costs say nothing about the turn."""
+    return {roll: 0.0} if roll else {}
+
+
+def _undoubted_rolls(reading: Reading) -> RollCosts:
+    """Return the rolls that a reading leaves in no doubt. A roll from a sum is not among them."""
+    doubted_marks = {doubt.mark for doubt in reading.doubts}
+    costs = []
+    for turn, roll in enumerate(reading.game.rolls):
+        is_uncertain = Mark(Field.ROLL, turn) in doubted_marks or turn in reading.summed_rolls
+        costs.append({} if is_uncertain else _for_certain(roll))
+    return tuple(costs)
+
+
+def _votes(entry: Entry, own_reading: Reading) -> RollCosts:
+    """Return, for each turn, the rolls that a sheet votes for and their costs."""
+    if isinstance(entry.content, Scan):
+        return _votes_of_photo(entry, entry.content, own_reading)
+    return _votes_of_typed_game(own_reading)
+
+
+def _votes_of_typed_game(own_reading: Reading) -> RollCosts:
+    """Return a typed game's votes. A roll that is in doubt votes equally for all its options."""
+    votes = list(_undoubted_rolls(own_reading))
+    for doubt in own_reading.doubts:
+        if doubt.mark.field is Field.ROLL:
+            turn = doubt.mark.at
+            votes[turn] = {roll: 0.0 for roll in doubt.options if isinstance(roll, Roll)}
+    return tuple(votes)
+
+
+def _votes_of_photo(entry: Entry, scan: Scan, own_reading: Reading) -> RollCosts:
+    """Return a photo's votes. A roll that is neither certain nor answered votes by its ink."""
+    undoubted = _undoubted_rolls(own_reading)
+    if all(undoubted):
+        return undoubted
     from village.reading.marks.written_numbers import written_on
 
-    read = written_on(entry.content, own.view_index).rolls
-    return tuple(
-        settled[t] if settled[t] or Mark(Field.ROLL, t) in entry.answers else read[t] for t in TURNS
-    )
+    by_ink = written_on(scan, own_reading.view_index).rolls
+    votes = list(undoubted)
+    for turn in TURNS:
+        is_answered = Mark(Field.ROLL, turn) in entry.answers
+        if not (undoubted[turn] or is_answered):
+            votes[turn] = by_ink[turn]
+    return tuple(votes)
 
 
-def _as_costs(support: Mapping[Roll, float]) -> dict[Roll, float]:
-    most, ranked = (
-        max(support.values(), default=0),
-        sorted(support, key=lambda roll: -support[roll]),
-    )
-    return {roll: most - support[roll] for roll in ranked if most - support[roll] < MAX_COST}
+def _costs_from_support(support: Mapping[Roll, float]) -> dict[Roll, float]:
+    """Return how far each roll is behind the best supported roll, which comes first.
+
+    A roll that is behind by the full vote of one sheet, or by more, is left out.
+    """
+    most_support = max(support.values(), default=0)
+    costs = {}
+    for roll in sorted(support, key=support.__getitem__, reverse=True):
+        cost = most_support - support[roll]
+        if cost < MAX_COST:
+            costs[roll] = cost
+    return costs

@@ -1,4 +1,7 @@
-"""Dice and villages as sets of bits, so that one sheet is sifted against a thousand games in a millisecond."""
+"""Dice and villages as sets of bits, which are very quick to compare.
+
+With these bits, we can sift a thousand games for one sheet in a millisecond.
+"""
 
 from __future__ import annotations
 
@@ -11,67 +14,90 @@ from village.game.board import COLUMNS, PROJECTS, Project, Village
 from village.game.marks import Rolls
 from village.game.rules import ALL_ROLLS, SETUP, TURNS, dice_tasks
 
-# Each kind of drawing is counted in this many bits, one for each drawing. A column has only five cells.
-COUNT_BITS = 8
+# Each kind of drawing, such as "a house in column 2", is counted in this many bits, with one bit
+# for each drawing. That is enough because a column has only five cells.
+BITS_PER_KIND = 8
 
 
 class DiceBits(NamedTuple):
-    # A bit for each turn that has a roll; and one for each turn and roll.
-    known: int
+    """The dice of a game, or the dice on a sheet."""
+
+    # There is one bit for each turn, which is set if the turn has a roll.
+    known_turns: int
+    # There is one bit for each pair of a turn and a roll, which is set if the turn has that roll.
     rolls: int
-    # For each turn, the drawings that the dice have asked for by then.
-    asked: tuple[int, ...]
+    # For each turn, the drawings that the dice have asked for by then, as `_tally_bits` gives them.
+    asked_by_turn: tuple[int, ...]
 
     @staticmethod
     @lru_cache(maxsize=256)
     def of(rolls: Rolls) -> DiceBits:
-        known, which, asked = 0, 0, []
+        known_turns = 0
+        roll_bits = 0
+        asked_by_turn = []
         drawings: list[tuple[Project, int]] = []
         for turn, roll in zip(TURNS, rolls, strict=True):
             if roll:
-                known |= 1 << turn
-                which |= 1 << (turn * len(ALL_ROLLS) + ALL_ROLLS.index(roll.ordered()))
+                known_turns |= 1 << turn
+                roll_index = ALL_ROLLS.index(roll.ordered())
+                roll_bits |= 1 << (turn * len(ALL_ROLLS) + roll_index)
             if roll and turn != SETUP:
-                drawings += [
-                    (task.project, task.column or 0)
-                    for task in dice_tasks(turn, roll)
-                    if task.project
-                ]
-            asked.append(_counted(drawings))
-        return DiceBits(known, which, tuple(asked))
+                for task in dice_tasks(turn, roll):
+                    if task.project:
+                        drawings.append((task.project, task.column or 0))
+            asked_by_turn.append(_tally_bits(drawings))
+        return DiceBits(known_turns, roll_bits, tuple(asked_by_turn))
 
-    def agreed(self, other: DiceBits) -> int:
-        """The number of turns in which both have the same roll."""
+    def agreements(self, other: DiceBits) -> int:
+        """Return the number of turns in which both sets of dice have the same roll."""
         return (self.rolls & other.rolls).bit_count()
 
     def clashes(self, other: DiceBits) -> int:
-        return (self.known & other.known).bit_count() - self.agreed(other)
+        """Return the number of turns in which the two sets of dice have different rolls."""
+        shared_turns = (self.known_turns & other.known_turns).bit_count()
+        return shared_turns - self.agreements(other)
 
-    def lead(self, drawn: int, last_turn: int) -> int:
-        """How many more of the drawings asked for are in a village than are not. Full columns cost a few."""
-        asked = self.asked[last_turn]
-        return 2 * (asked & drawn).bit_count() - asked.bit_count()
+    def fit_with(self, drawn: int, last_turn: int) -> int:
+        """Return how well a village fits these dice, where `drawn` is the village's `drawn_bits`.
+
+        Of the drawings that the dice ask for up to `last_turn`, we count those that the village
+        has, and subtract those that it lacks. Even the right dice lose a few points, because a full
+        column sends a drawing to another column.
+        """
+        asked = self.asked_by_turn[last_turn]
+        present = (asked & drawn).bit_count()
+        absent = asked.bit_count() - present
+        return present - absent
 
 
 def drawn_bits(village: Village) -> int:
-    """For `DiceBits.lead`: how many of each project each column has."""
-    return _counted(
+    """Return how many drawings of each project each column has, for `DiceBits.fit_with`."""
+    return _tally_bits(
         (project, cell % COLUMNS) for cell, project in enumerate(village.cells) if project
     )
 
 
 def cell_bits(village: Village) -> int:
-    """A bit for each cell and its project."""
-    drawn = ((cell, project) for cell, project in enumerate(village.cells) if project)
-    return sum(1 << (cell * len(PROJECTS) + PROJECTS.index(project)) for cell, project in drawn)
+    """Return a set bit for each drawing. The bit's place stands for the cell and the project."""
+    bits = 0
+    for cell, project in enumerate(village.cells):
+        if project:
+            bits |= 1 << (cell * len(PROJECTS) + PROJECTS.index(project))
+    return bits
 
 
-def _counted(drawings: Iterable[tuple[Project, int]]) -> int:
-    """From each drawing's project and column. A square may be in any column."""
-    kinds = Counter(
+def _tally_bits(drawings: Iterable[tuple[Project, int]]) -> int:
+    """Return a tally of drawings, each of which is given as its project and its column.
+
+    Three drawings of one kind set that kind's three lowest bits. The `&` of two tallies therefore
+    holds the lower count of each kind. A square may go in any column, so all squares are one kind.
+    """
+    counts = Counter(
         PROJECTS.index(project) * COLUMNS + (0 if project is Project.SQUARE else column)
         for project, column in drawings
     )
-    return sum(
-        (2 ** min(count, COUNT_BITS) - 1) << (kind * COUNT_BITS) for kind, count in kinds.items()
-    )
+    bits = 0
+    for kind, count in counts.items():
+        tally = 2 ** min(count, BITS_PER_KIND) - 1
+        bits |= tally << (kind * BITS_PER_KIND)
+    return bits

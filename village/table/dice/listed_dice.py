@@ -1,4 +1,4 @@
-"""Dice that were read from a photo of a list. The sheets' drawings vouch for them."""
+"""Settles the dice on a photo of a list, by checking them against the drawings of the sheets."""
 
 from __future__ import annotations
 
@@ -6,34 +6,59 @@ from collections.abc import Sequence
 
 from village.game.marks import Field, Rolls
 from village.reading.sheet_reading import Reading, RollCosts
+from village.table.dice.dice_pool import likeliest_rolls
 from village.table.dice.game_sorting import FEW_BREAKS
 from village.table.entry import Entry
 from village.table.reading_cache import Reader
 
-# One sheet that fits is enough. So many are tried, in case the first are of another game or hard to read.
-SHEETS_TRIED = 3
+# One sheet that fits the list is enough. We try up to this many sheets, in case the first sheets
+# are from another game or are hard to read.
+MAX_SHEETS_TRIED = 3
 
 
 def settled_rolls(lists: Sequence[RollCosts], entries: Sequence[Entry], reader: Reader) -> Rolls:
-    """`lists` are the ways to read it, the likeliest first. A roll that stays in doubt, and matters, is unknown."""
-    for entry in [entry for entry in entries if not entry.failure][:SHEETS_TRIED]:
-        tried: list[tuple[RollCosts, Reading]] = []
-        for listed in lists:
-            tried.append((listed, reader.read(entry.without_rolls(), listed)))
-            if not _faults(tried[-1][1]):
-                break
-        listed, reading = min(tried, key=lambda pair: _faults(pair[1]))
-        if reading.breakdown.turns and len(reading.breakdown.rule_breaks) <= FEW_BREAKS:
-            doubted = {doubt.mark.at for doubt in reading.doubts if doubt.mark.field is Field.ROLL}
-            pairs = enumerate(zip(listed, reading.game.rolls, strict=True))
-            return tuple(
-                roll if costs and turn not in doubted else None for turn, (costs, roll) in pairs
-            )
-    return tuple(next(iter(costs), None) for costs in lists[0])
+    """Return the rolls of a photographed list. `lists` are the ways to read it, likeliest first.
+
+    A roll is `None` if it stays in doubt and matters to the sheet that we check the list against.
+    If no sheet fits the list, we return the rolls that are likeliest by their ink alone.
+    """
+    sheets = [entry for entry in entries if not entry.failure]
+    for sheet in sheets[:MAX_SHEETS_TRIED]:
+        listed, reading = _best_fitting_list(lists, sheet.without_rolls(), reader)
+        breakdown = reading.breakdown
+        if breakdown.turns and len(breakdown.rule_breaks) <= FEW_BREAKS:
+            return _confirmed_rolls(listed, reading)
+    return likeliest_rolls(lists[0])
 
 
-def _faults(reading: Reading) -> int:
-    found = reading.breakdown
+def _best_fitting_list(
+    lists: Sequence[RollCosts], sheet: Entry, reader: Reader
+) -> tuple[RollCosts, Reading]:
+    """Return the way to read the list that suits a sheet best, and the sheet as read with it."""
+    readings = []
+    for listed in lists:
+        reading = reader.read(sheet, listed)
+        if _fault_count(reading) == 0:
+            return listed, reading
+        readings.append(reading)
+    best_reading = min(readings, key=_fault_count)
+    return lists[readings.index(best_reading)], best_reading
+
+
+def _confirmed_rolls(listed: RollCosts, reading: Reading) -> Rolls:
+    """Return the reading's roll for each turn that is on the list and is not in doubt."""
+    doubted_turns = {doubt.mark.at for doubt in reading.doubts if doubt.mark.field is Field.ROLL}
+    return tuple(
+        roll if listed[turn] and turn not in doubted_turns else None
+        for turn, roll in enumerate(reading.game.rolls)
+    )
+
+
+def _fault_count(reading: Reading) -> int:
+    """Return the number of signs that a sheet was read with the wrong dice."""
     return (
-        len(found.slips) + len(found.missing_rolls) + len(reading.overruled) + reading.hard_to_read
+        len(reading.breakdown.slips)
+        + len(reading.breakdown.missing_rolls)
+        + len(reading.overruled)
+        + int(reading.hard_to_read)
     )

@@ -1,4 +1,4 @@
-"""Photos that were taken of one sheet during a game, as one entry of a table."""
+"""Joins the photos that were taken of one sheet during a game into one entry of a table."""
 
 from __future__ import annotations
 
@@ -14,22 +14,35 @@ from village.words import Text, VillageError
 
 
 def check_photo_count(count: int) -> None:
+    """Raise `VillageError` if this is more photos than one sheet may have."""
     if count > MAX_PHOTOS_OF_A_SHEET:
         raise VillageError(Text("error.too_many_photos", count=count, limit=MAX_PHOTOS_OF_A_SHEET))
 
 
 def as_one_entry(entries: Sequence[Entry], costs: Costs = COSTS) -> list[Entry]:
-    """The sheet, named after its last photo, and then the inputs that failed. It is a village, on the player's word."""
+    """Return one entry for all the photos of a sheet, followed by the entries that failed.
+
+    The sheet is named after its latest photo. Raises `VillageError` if an entry is a typed game, or
+    if there are too many photos.
+    """
+    photos = []
+    scans = []
     for entry in entries:
         if isinstance(entry.content, Typed):
             raise VillageError(Text("error.same_sheet_record", name=entry.source))
-    photos = [(entry, entry.content) for entry in entries if isinstance(entry.content, Scan)]
+        if isinstance(entry.content, Scan):
+            photos.append(entry)
+            scans.append(entry.content)
     check_photo_count(len(photos))
     if not photos:
         return list(entries)
-    merged = as_one_scan([scan for _, scan in photos], costs)
-    strangers = tuple(photos[place][0].source for place in merged.strangers)
+
+    merged = as_one_scan(scans, costs)
     sheet = replace(
-        photos[merged.last][0], content=replace(merged.scan, objection=None), strangers=strangers
+        photos[merged.last],
+        # The player says that these photos show their sheet, so we accept the grid as a village.
+        content=replace(merged.scan, objection=None),
+        strangers=tuple(photos[index].source for index in merged.strangers),
     )
-    return [sheet, *(entry for entry in entries if entry.failure)]
+    failures = [entry for entry in entries if entry.failure]
+    return [sheet, *failures]

@@ -1,7 +1,8 @@
-"""What each sheet of a call is called, and which sheet a typed name means.
+"""What each sheet of a table is called, and which sheet a user means by a name that they type.
 
-Every sheet has a *file label*, such as `anna.jpg` or `week1.pdf#3`. It depends only on the files, so it stays the same
-whichever sheets are given a player's name. A sheet is shown under its player's name if it has one.
+Every sheet has a *file label*, such as `anna.jpg` or `week1.pdf#3`. A file label depends only on
+the files, so it stays the same whichever sheets are given a player's name. A sheet is shown under
+its *label*, which is its player's name if the sheet has a player.
 """
 
 from __future__ import annotations
@@ -12,47 +13,66 @@ from pathlib import PurePath
 
 from village.table.entry import Entry, name_key, short
 
+# One way to name the sheets, such as by their numbers. It holds a name for each entry, in order.
+Naming = list[str]
 
-def file_labels(entries: Sequence[Entry]) -> list[str]:
-    """Files of one name in different folders are told apart by their paths."""
+
+def file_labels(entries: Sequence[Entry]) -> Naming:
+    """Return each sheet's file label. Files that have the same name are shown with their paths."""
     sources = {entry.source for entry in entries}
-    file_names = Counter(name_key(_file_name(source)) for source in sources)
-    found = []
+    files_by_name = Counter(name_key(_file_name(source)) for source in sources)
+    names = []
     for entry in entries:
-        name = _file_name(entry.source)
-        shown = short(name if file_names[name_key(name)] == 1 else entry.source)
-        found.append(shown if entry.place_in_file is None else f"{shown}#{entry.place_in_file}")
-    return _all_different(found)
+        file_name = _file_name(entry.source)
+        is_unique = files_by_name[name_key(file_name)] == 1
+        name = short(file_name if is_unique else entry.source)
+        if entry.place_in_file is not None:
+            name += f"#{entry.place_in_file}"
+        names.append(name)
+    return _with_repeats_numbered(names)
 
 
-def labels(entries: Sequence[Entry]) -> list[str]:
-    """A name for each sheet that no other sheet has. Two players called Anna each get their file label too."""
-    by_file = file_labels(entries)
-    players = Counter(name_key(short(entry.player)) for entry in entries if entry.player)
-    # A player could be called "2" or "ben.jpg", which would then mean another sheet.
-    reserved = {name_key(name) for way in _fixed_names(entries) for name in way}
-    found = []
-    for entry, file_label in zip(entries, by_file, strict=True):
-        name = short(entry.player or "")
-        is_unique = players[name_key(name)] == 1 and name_key(name) not in reserved
-        found.append(name if is_unique else _in_full(entry, file_label))
-    return _all_different(found)
+def labels(entries: Sequence[Entry]) -> Naming:
+    """Return a label for each sheet that no other sheet has.
+
+    If two players are called Anna, their labels are `Anna (a.jpg)` and `Anna (b.jpg)`.
+    """
+    sheets_by_player = Counter(name_key(short(entry.player)) for entry in entries if entry.player)
+    # A player could be called "2" or "ben.jpg", which already means another sheet.
+    reserved_keys: set[str] = set()
+    for naming in _fixed_namings(entries):
+        reserved_keys.update(map(name_key, naming))
+
+    names = []
+    for entry, file_label in zip(entries, file_labels(entries), strict=True):
+        player = short(entry.player or "")
+        key = name_key(player)
+        if sheets_by_player[key] == 1 and key not in reserved_keys:
+            names.append(player)
+        else:
+            names.append(_full_label(entry, file_label))
+    return _with_repeats_numbered(names)
 
 
 def sheets_called(name: str, entries: Sequence[Entry]) -> list[int]:
-    """The indices of the sheets that a typed name may mean. The first way of naming that fits any sheet decides."""
-    ways = [
-        *_fixed_names(entries),
+    """Return the indices of the sheets that a user may mean by a name.
+
+    We try the namings in order, and the first naming that fits any sheet decides.
+    """
+    full_labels = list(map(_full_label, entries, file_labels(entries)))
+    players = [entry.player or "" for entry in entries]
+    namings = [
+        *_fixed_namings(entries),
         labels(entries),
-        list(map(_in_full, entries, file_labels(entries))),
-        [entry.player or "" for entry in entries],
-        *_paths(entries),
+        full_labels,
+        players,
+        *_path_namings(entries),
     ]
-    for way in ways:
-        if found := [
-            index for index, called in enumerate(way) if name_key(called) == name_key(name)
-        ]:
-            return found
+    key = name_key(name)
+    for naming in namings:
+        matches = [index for index, called in enumerate(naming) if name_key(called) == key]
+        if matches:
+            return matches
     return []
 
 
@@ -60,18 +80,20 @@ def _file_name(source: str) -> str:
     return PurePath(source).name or source
 
 
-def _fixed_names(entries: Sequence[Entry]) -> list[list[str]]:
-    """The ways to name each sheet that no player's name can change: `a.jpg`, `2`, and `scans/week1.pdf#3`."""
+def _fixed_namings(entries: Sequence[Entry]) -> list[Naming]:
+    """Return the namings that no player's name can change: `a.jpg`, `2` and `scans/week1.pdf#3`."""
     numbers = [str(number) for number in range(1, len(entries) + 1)]
-    places = [f"#{entry.place_in_file or 1}" for entry in entries]
-    with_places = [
-        [path + place for path, place in zip(way, places, strict=True)] for way in _paths(entries)
-    ]
-    return [file_labels(entries), numbers, *with_places]
+    namings = [file_labels(entries), numbers]
+    for paths in _path_namings(entries):
+        paths_with_places = [
+            f"{path}#{entry.place_in_file or 1}" for path, entry in zip(paths, entries, strict=True)
+        ]
+        namings.append(paths_with_places)
+    return namings
 
 
-def _paths(entries: Sequence[Entry]) -> list[list[str]]:
-    """Each sheet's file by its whole path, by its name, and by its name without the ending."""
+def _path_namings(entries: Sequence[Entry]) -> list[Naming]:
+    """Return the three namings by file alone: `scans/week1.pdf`, `week1.pdf` and `week1`."""
     paths = [PurePath(entry.source) for entry in entries]
     return [
         [entry.source for entry in entries],
@@ -80,19 +102,30 @@ def _paths(entries: Sequence[Entry]) -> list[list[str]]:
     ]
 
 
-def _in_full(entry: Entry, file_label: str) -> str:
-    return f"{short(entry.player)} ({file_label})" if entry.player else file_label
+def _full_label(entry: Entry, file_label: str) -> str:
+    """Return a label such as `Anna (a.jpg)`, or only the file label if the sheet has no player."""
+    if not entry.player:
+        return file_label
+    return f"{short(entry.player)} ({file_label})"
 
 
-def _all_different(names: list[str]) -> list[str]:
-    """The second `a.jpg` becomes `a.jpg (2)`, or takes the next number if a sheet is called that already."""
-    taken, seen, found = set(map(name_key, names)), Counter[str](), []
+def _with_repeats_numbered(names: Naming) -> Naming:
+    """Return the names, with a number added to each name that has come before.
+
+    The second `a.jpg` becomes `a.jpg (2)`, or takes the next number if that name is in use too.
+    """
+    taken_keys = set(map(name_key, names))
+    last_number: Counter[str] = Counter()
+    unique_names = []
     for name in names:
-        key, unique = name_key(name), name
-        seen[key] += 1
-        if seen[key] > 1:
-            while name_key(unique := f"{name} ({seen[key]})") in taken:
-                seen[key] += 1
-            taken.add(name_key(unique))
-        found.append(unique)
-    return found
+        key = name_key(name)
+        last_number[key] += 1
+        if last_number[key] == 1:
+            unique_names.append(name)
+            continue
+        while name_key(f"{name} ({last_number[key]})") in taken_keys:
+            last_number[key] += 1
+        numbered_name = f"{name} ({last_number[key]})"
+        taken_keys.add(name_key(numbered_name))
+        unique_names.append(numbered_name)
+    return unique_names

@@ -1,0 +1,5 @@
+"""Compares the sheets of each game, even when some totals are known only as ranges.
+
+Results come in. The same results go out with their ranks and their chances of having won, and
+`winners.py` says when a winner may be named. Read `ranks.py` first.
+"""
