@@ -1,9 +1,14 @@
-"""Every legal way to go on from many games at once. `position.py` says the same of one game, in plain steps."""
+"""Every legal way to play a turn, for many games at once.
+
+The engine and the hindsight search both get their moves here. `GameState.legal_moves` applies the
+same rules to one game in plain steps, and the tests check that the two agree.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -15,78 +20,142 @@ from village.game.rules import BONUS, SETUP, Task, open_columns
 
 @dataclass(frozen=True)
 class Games:
-    """Games at the same moment of play, one in each row of these arrays."""
+    """Many games at the same moment of play. Each array has one entry for each game.
 
+    `games[indices]` selects some of the games, and `games + others` joins two sets of games. Both
+    also carry along any arrays that a subclass adds.
+    """
+
+    # (games, projects): the villages, as `village_masks.py` describes them.
     boards: Array
-    # A bit for each basic project that has been the bonus.
+    # A bit for each basic project that has already been the bonus.
     bonuses: Array
-    # The number of the game that each one came from.
+    # For each game, the index of the starting game that it grew from.
     origins: Array
 
-    @classmethod
-    def starting_from(cls, boards: Array, bonuses: Array) -> Games:
-        return cls(boards, bonuses, np.arange(len(boards)))
+    @staticmethod
+    def starting_from(boards: Array, bonuses: Array) -> Games:
+        """Return the games with these boards and bonuses. Each game is its own origin."""
+        return Games(boards, bonuses, origins=np.arange(len(boards)))
 
-    def __getitem__(self, kept: Array | slice) -> Games:
-        return Games(self.boards[kept], self.bonuses[kept], self.origins[kept])
+    def __getitem__(self, kept: Array | slice) -> Self:
+        return type(self)(*(array[kept] for array in vars(self).values()))
 
-    def __add__(self, other: Games) -> Games:
-        return Games(
-            *map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True))
-        )
+    def __add__(self, other: Self) -> Self:
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return type(self)(*map(np.concatenate, pairs))
+
+
+class Drawings(NamedTuple):
+    """The legal drawings for one task in many games. Each array has one entry for each drawing."""
+
+    # The index of the game in which the drawing is made.
+    parents: Array
+    cells: Array
+    # The index of the drawing's project in `PROJECTS`.
+    projects: Array
+    # The game's board and its used bonuses, after the drawing.
+    boards: Array
+    bonuses: Array
+
+
+_GamesT = TypeVar("_GamesT", bound=Games)
 
 
 def ways_to_finish(games: Games, turn: int, tasks: Sequence[Task]) -> Games:
-    """The games after every way to do what is left of the turn."""
-    finished = _in_order(games, turn, tasks)
-    dice_columns = [task.column for task in tasks if task.column is not None]
-    if len(dice_columns) < 2:
-        return finished
-    crowded = games[has_full_column(games.boards, dice_columns)]
-    first, second, *bonus = tasks
-    return finished + _in_order(crowded, turn, [second, first, *bonus])
+    """Return the games that result from every legal way to do the turn's remaining tasks."""
+
+    def keep_every_drawing(before: Games, task: Task, _waiting: Sequence[Task]) -> Games:
+        drawings = legal_drawings(before, turn, task)
+        return Games(drawings.boards, drawings.bonuses, before.origins[drawings.parents])
+
+    return do_tasks(games, tasks, keep_every_drawing)
 
 
-def has_full_column(boards: Array, columns: list[int]) -> Array:
-    """The order of the two dice matters only where one of their columns is full."""
-    return np.asarray((village_masks.room(boards)[:, columns] == 0).any(1))
+def do_tasks(
+    games: _GamesT,
+    tasks: Sequence[Task],
+    draw: Callable[[_GamesT, Task, Sequence[Task]], _GamesT],
+) -> _GamesT:
+    """Do a turn's tasks in every order that matters, and return the games that result.
 
+    `draw(games, task, waiting)` does one task, and may keep only some of the results. `waiting`
+    holds the other die's task if that task names a column and is still to do.
+    """
 
-def legal_drawings(
-    boards: Array, bonuses: Array, turn: int, task: Task
-) -> tuple[Array, Array, Array]:
-    """For each legal drawing: the index of its game, its cell, and its project's index."""
-    parents, cells = village_masks.each_cell(_open_cells(boards, task.column))
-    if task.project:
-        return parents, cells, np.full(len(cells), PROJECTS.index(task.project))
-    basic = np.arange(len(BASIC))
-    unused = boards[:, basic] == 0 if turn == SETUP else bonuses[:, None] >> basic & 1 == 0
-    moves, projects = np.nonzero(unused[parents])
-    return parents[moves], cells[moves], projects
+    def draw_in_order(before: _GamesT, ordered_tasks: Sequence[Task]) -> _GamesT:
+        for done, task in enumerate(ordered_tasks, 1):
+            before = draw(before, task, ordered_tasks[done:])
+        return before
 
+    column_tasks = [task for task in tasks if task.column is not None]
+    after = draw_in_order(games, column_tasks)
 
-def _in_order(games: Games, turn: int, tasks: Sequence[Task]) -> Games:
+    # The order of the two dice matters only if one of their columns is full, because then one
+    # drawing changes how much room the other drawing finds nearby.
+    if len(column_tasks) == 2:
+        columns = [task.column for task in tasks if task.column is not None]
+        room = village_masks.room(games.boards)[:, columns]
+        crowded = np.flatnonzero((room == 0).any(1))
+        if len(crowded):
+            after += draw_in_order(games[crowded], column_tasks[::-1])
+
+    # The square of doubles and the bonus may go anywhere, and always come last.
     for task in tasks:
-        parents, cells, projects = legal_drawings(games.boards, games.bonuses, turn, task)
-        games = games[parents]
-        games.boards[np.arange(len(parents)), projects] |= village_masks.BITS[cells]
-        if task == BONUS:
-            games.bonuses[:] |= 1 << projects
-    return games
+        if task.column is None:
+            after = draw(after, task, [])
+    return after
+
+
+def legal_drawings(games: Games, turn: int, task: Task) -> Drawings:
+    """Return every legal drawing for one task, sorted by game, then by cell, then by project."""
+    parents, cells = village_masks.each_cell(_open_cells(games.boards, task.column))
+    if task.project:
+        projects = np.full(len(cells), PROJECTS.index(task.project))
+    else:
+        may_choose = _projects_to_choose_from(games, turn)
+        placements, projects = np.nonzero(may_choose[parents])
+        parents = parents[placements]
+        cells = cells[placements]
+
+    boards = games.boards[parents]
+    boards[np.arange(len(parents)), projects] |= village_masks.BITS[cells]
+    bonuses = games.bonuses[parents]
+    # A setup with no known roll also allows any project in any cell, but it uses up no bonus.
+    if task == BONUS and turn != SETUP:
+        bonuses |= 1 << projects
+    return Drawings(parents, cells, projects, boards, bonuses)
+
+
+def _projects_to_choose_from(games: Games, turn: int) -> Array:
+    """Return (games, basic projects): whether the player may pick each project.
+
+    The two projects of the setup must differ, and so must the three bonuses.
+    """
+    basic = np.arange(len(BASIC))
+    if turn == SETUP:
+        return np.asarray(games.boards[:, basic] == 0)
+    was_bonus = (games.bonuses[:, None] >> basic) & 1
+    return np.asarray(was_bonus == 0)
 
 
 def _open_cells(boards: Array, column: int | None) -> Array:
+    """Return a mask for each village: the cells that may take a drawing meant for `column`."""
     empty = village_masks.empty(boards)
     if column is None:
         return empty
     cells = empty & village_masks.IN_COLUMN[column]
-    full = np.flatnonzero(cells == 0)
-    rooms = village_masks.room(boards[full])
+
+    # Where the column is full, the plain rule chooses other columns. That rule is slow, so it is
+    # asked only once for each distinct pattern of room, which is packed into one number as a key.
+    crowded = np.flatnonzero(cells == 0)
+    rooms = village_masks.room(boards[crowded])
     room_keys = rooms @ (ROWS + 1) ** np.arange(COLUMNS)
-    _, examples, places = np.unique(room_keys, return_index=True, return_inverse=True)
-    nearest = [
+    _, examples, pattern_of = np.unique(room_keys, return_index=True, return_inverse=True)
+    allowed_by_pattern = [
         village_masks.in_columns(open_columns(column, tuple(room)))
         for room in rooms[examples].tolist()
     ]
-    cells[full] = empty[full] & np.array(nearest, np.uint32)[places]
+    allowed = np.array(allowed_by_pattern, np.uint32)[pattern_of]
+    cells[crowded] = empty[crowded] & allowed
     return np.asarray(cells)

@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from village.game.board import BASIC, CELLS, COLUMNS, Project, Village, score_row, score_squares
+from village.game.board import BASIC, CELLS, COLUMNS, Project, Village, score_squares
 from village.game.marks import Game
-from village.game.rules import BONUS, SETUP, Roll, Task, open_columns, rows_on_offer, turn_tasks
+from village.game.rules import BONUS, SETUP, Roll, Task, open_columns, points_on_offer, turn_tasks
 
 UNBUILT = Village()
 
@@ -111,8 +111,7 @@ class GameState:
     def _end_turn(self) -> GameState:
         offers = self.offers
         if self.turn != SETUP:
-            rows = rows_on_offer(self.rolls[self.turn])
-            offers += (frozenset(score_row(self.village, row) for row in rows),)
+            offers += (points_on_offer(self.village, self.rolls[self.turn]),)
         return replace(self, turn=self.turn + 1, drawn=(), offers=offers)
 
 

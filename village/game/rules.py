@@ -5,7 +5,16 @@ from __future__ import annotations
 from functools import cache
 from typing import NamedTuple
 
-from village.game.board import BASIC, COLUMNS, ROW_SUMS, SQUARE_POINTS, Project, Row
+from village.game.board import (
+    BASIC,
+    COLUMNS,
+    ROW_SUMS,
+    SQUARE_POINTS,
+    Project,
+    Row,
+    Village,
+    score_row,
+)
 
 SETUP, LAST_TURN = 0, 9
 TURNS = range(SETUP, LAST_TURN + 1)
@@ -76,6 +85,11 @@ def turn_tasks(turn: int, roll: Roll) -> tuple[Task, ...]:
 def rows_on_offer(roll: Roll) -> tuple[Row, ...]:
     """The one row that the dice's sum names. On 2 and 12 it is every row, and the player chooses."""
     return tuple(row for row, sums in ROW_SUMS.items() if sum(roll) in sums) or tuple(Row)
+
+
+def points_on_offer(village: Village, roll: Roll) -> frozenset[int]:
+    """Return the scores that a turn with this roll may take, once its drawings are made."""
+    return frozenset(score_row(village, row) for row in rows_on_offer(roll))
 
 
 def active_row(roll: Roll) -> Row | None:

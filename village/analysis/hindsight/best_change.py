@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from village.game.board import BASIC, CELLS, Project, Village, score_row, score_squares
+from village.game.board import BASIC, CELLS, Project, Village, score_squares
 from village.game.game_state import GameState, check_game
 from village.game.marks import Field, Game, Mark
-from village.game.rules import SETUP, rows_on_offer
+from village.game.rules import SETUP, points_on_offer
 from village.scoring.breakdown import Breakdown
 
 
@@ -80,4 +80,4 @@ def turn_points(game: Game) -> Iterator[int]:
                     for project, when in built
                 )
             )
-            yield max(score_row(village, row) for row in rows_on_offer(roll))
+            yield max(points_on_offer(village, roll))

@@ -2,28 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache, reduce
 from itertools import permutations
 from math import ceil
 
 import numpy as np
 
-from village.analysis.legal_moves import has_full_column, legal_drawings
+from village.analysis.legal_moves import Games, do_tasks, legal_drawings
 from village.array_type import Array
 from village.game import village_masks
 from village.game.board import BASIC, CELLS, COLUMNS, Project, Row
 from village.game.marks import Game, Rolls
 from village.game.rules import (
-    BONUS,
     BONUS_TURNS,
     SETUP,
     SQUARE_HOPES,
     Roll,
     Task,
-    dice_tasks,
     rows_on_offer,
+    turn_tasks,
 )
 from village.game.village_masks import SQUARE
 
@@ -37,25 +36,14 @@ _SCRAMBLE = np.array(
 
 
 @dataclass(frozen=True)
-class _Beam:
+class _Beam(Games):
     """Games in progress, one in each row of these arrays."""
 
-    boards: Array
     # What each row of the village would score now.
     rows: Array
     points: Array
-    # A bit for each basic project that has been the bonus.
-    bonuses: Array
     # The cells in the order that they were drawn.
     history: Array
-
-    def __getitem__(self, kept: Array) -> _Beam:
-        return _Beam(*(column[kept] for column in vars(self).values()))
-
-    def __add__(self, other: _Beam) -> _Beam:
-        return _Beam(
-            *map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True))
-        )
 
 
 @lru_cache(maxsize=64)
@@ -72,8 +60,9 @@ class _Search:
         nothing = np.zeros((1, len(Row)), np.int16)
         beam = _Beam(
             np.zeros((1, 4), np.uint32),
-            nothing,
             nothing[:, 0],
+            nothing[:, 0],
+            nothing,
             nothing[:, 0],
             np.zeros((1, 0), np.int8),
         )
@@ -93,23 +82,16 @@ class _Search:
             village_masks.village_of(board), (setup, *self.rolls[1:]), tuple(map(turns.get, CELLS))
         )
 
-    def _tasks(self, turn: int) -> tuple[Task, Task]:
+    def _tasks(self, turn: int) -> tuple[Task, ...]:
         roll = self.rolls[turn]
-        return dice_tasks(turn, roll) if roll else (Task(None, None),) * 2
+        return turn_tasks(turn, roll) if roll else (Task(None, None),) * 2
 
     def _play(self, beam: _Beam, turn: int) -> _Beam:
-        first, second = self._tasks(turn)
-        after = self._draw(self._draw(beam, turn, first, [second]), turn, second, [])
-        if first.column is not None and second.column is not None:
-            crowded = np.flatnonzero(has_full_column(beam.boards, [first.column, second.column]))
-            if len(crowded):
-                after += self._draw(
-                    self._draw(beam[crowded], turn, second, [first]), turn, first, []
-                )
-        if turn in BONUS_TURNS:
-            after = self._draw(after, turn, BONUS, [])
-        points = after.points + self._turn_points(after.rows, turn)
-        return _Beam(after.boards, after.rows, points, after.bonuses, after.history)
+        def draw(before: _Beam, task: Task, waiting: Sequence[Task]) -> _Beam:
+            return self._draw(before, turn, task, waiting)
+
+        after = do_tasks(beam, self._tasks(turn), draw)
+        return replace(after, points=after.points + self._turn_points(after.rows, turn))
 
     def _turn_points(self, rows: Array, turn: int) -> Array:
         roll = self.rolls[turn]
@@ -117,18 +99,16 @@ class _Search:
             return np.zeros(len(rows), np.int16)
         return reduce(np.maximum, (rows[:, row] for row in rows_on_offer(roll)))
 
-    def _draw(self, beam: _Beam, turn: int, task: Task, waiting: list[Task]) -> _Beam:
+    def _draw(self, beam: _Beam, turn: int, task: Task, waiting: Sequence[Task]) -> _Beam:
         """Every way to do the task, and of those the most promising."""
-        parents, cells, projects = legal_drawings(beam.boards, beam.bonuses, turn, task)
-        boards, places = beam.boards[parents], np.arange(len(parents))
-        boards[places, projects] |= village_masks.BITS[cells]
+        parents, cells, projects, boards, bonuses = legal_drawings(beam, turn, task)
+        places = np.arange(len(parents))
         rows = beam.rows[parents]
         if task.project is not Project.SQUARE:
             before = np.stack(
                 [village_masks.row_points(beam.boards[:, index]) for index in range(len(BASIC))], 1
             )
             rows += village_masks.row_points(boards[places, projects]) - before[parents, projects]
-        bonuses = beam.bonuses[parents] | ((task is BONUS) << projects).astype(np.int16)
         promise = beam.points[parents] + _square_hopes(boards, finished=False)
         for later in range(turn, len(self.rolls)):
             promise += self._turn_points(rows, later)
@@ -140,10 +120,11 @@ class _Search:
             )
             kept = kept[np.argsort(-promise, kind="stable")[:width]]
         history = np.column_stack([beam.history[parents[kept]], cells[kept].astype(np.int8)])
-        return _Beam(boards[kept], rows[kept], beam.points[parents[kept]], bonuses[kept], history)
+        origins, points = beam.origins[parents[kept]], beam.points[parents[kept]]
+        return _Beam(boards[kept], bonuses[kept], origins, rows[kept], points, history)
 
     def _still_to_gain(
-        self, boards: Array, bonuses: Array, turn: int, waiting: list[Task]
+        self, boards: Array, bonuses: Array, turn: int, waiting: Sequence[Task]
     ) -> Array:
         """What the dice still to come would add, were each drawing put greedily, and each project built alone."""
         tasks = [(turn, task) for task in waiting]
