@@ -6,38 +6,57 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, IntEnum
 
-ROWS, COLUMNS = 5, 6
-# A cell is its index in reading order: A1 is 0, E6 is 29.
+# The rows are named A to E, from the top.
+ROWS = 5
+# The columns are named 1 to 6, like the faces of a die. In the code they count from 0.
+COLUMNS = 6
+# In the code, a cell is its index in reading order: A1 is 0, A2 is 1, and E6 is 29.
 CELLS = range(ROWS * COLUMNS)
+# The name that players use for each cell, such as "B4".
 CELL_NAMES = tuple(f"{row}{column}" for row in "ABCDE" for column in range(1, COLUMNS + 1))
-POINTS = tuple(
-    int(digit) for row in ("302203", "010010", "201102", "010010", "302203") for digit in row
+# The points that are printed in each cell.
+POINTS = (
+    *(3, 0, 2, 2, 0, 3),
+    *(0, 1, 0, 0, 1, 0),
+    *(2, 0, 1, 1, 0, 2),
+    *(0, 1, 0, 0, 1, 0),
+    *(3, 0, 2, 2, 0, 3),
 )
-NEIGHBOURS = tuple(
-    tuple(
-        other for other in CELLS if abs(other // COLUMNS - row) + abs(other % COLUMNS - column) == 1
-    )
-    for row in range(ROWS)
-    for column in range(COLUMNS)
-)
+# What a square scores at the end of the game, if a house, a forest and a lake are all next to it.
 SQUARE_POINTS = 10
 
 
+def _share_a_side(cell: int, other: int) -> bool:
+    rows_apart = abs(cell // COLUMNS - other // COLUMNS)
+    columns_apart = abs(cell % COLUMNS - other % COLUMNS)
+    return rows_apart + columns_apart == 1
+
+
+# For each cell, the cells that share a side with it. Cells that touch at a corner do not count.
+NEIGHBOURS = tuple(tuple(other for other in CELLS if _share_a_side(cell, other)) for cell in CELLS)
+
+
 class Project(Enum):
+    """What a player can draw in a cell. The value is the project's letter in a game record."""
+
     HOUSE = "H"
     FOREST = "F"
     LAKE = "L"
     SQUARE = "S"
 
-    # Enum's own hash is written in Python, and the search takes it by the hundred thousand.
+    # Enum's own hash is written in Python and is slow. The search hashes projects hundreds of
+    # thousands of times, so we use the built-in hash.
     __hash__ = object.__hash__
 
     @property
     def word(self) -> str:
+        """The project's name as records and message keys spell it, such as "house"."""
         return self.name.lower()
 
 
+# Arrays that have an axis of projects use this order.
 PROJECTS = tuple(Project)
+# The projects that form groups. The die faces 1, 2 and 3 name them in this order, as do 4, 5 and 6.
 BASIC = (Project.HOUSE, Project.FOREST, Project.LAKE)
 
 
@@ -49,12 +68,19 @@ class Row(IntEnum):
     E = 4
 
 
-ROW_SUMS = {Row.A: (3, 4), Row.B: (5, 6), Row.C: (7,), Row.D: (8, 9), Row.E: (10, 11)}
+# The sums of the two dice that make each row score. On 2 and 12 the player chooses the row.
+ROW_SUMS = {
+    Row.A: (3, 4),
+    Row.B: (5, 6),
+    Row.C: (7,),
+    Row.D: (8, 9),
+    Row.E: (10, 11),
+}
 
 
 @dataclass(frozen=True)
 class Group:
-    """Orthogonally connected cells with the same basic project."""
+    """Cells that hold the same basic project and are joined side to side. One cell is enough."""
 
     project: Project
     cells: tuple[int, ...]
@@ -69,9 +95,10 @@ class Group:
 
 @dataclass(frozen=True)
 class TownSquare:
-    """A square, and the basic projects next to it."""
+    """A square that is drawn in the village."""
 
     cell: int
+    # The basic projects that are next to the square. Each project is listed only once.
     neighbours: tuple[Project, ...]
 
     @property
@@ -81,68 +108,72 @@ class TownSquare:
 
 @dataclass(frozen=True)
 class Village:
-    """What is drawn in each of the 30 cells; `None` is an empty cell."""
+    """What is drawn in each of the 30 cells. An empty cell holds `None`."""
 
     cells: tuple[Project | None, ...] = (None,) * len(CELLS)
 
     @classmethod
     def parse(cls, text: str) -> Village:
-        """From five words of six of `H F L S .`. Raises ValueError on anything else."""
+        """Return the village that is written like "..FF.. ...FL. ...F.. ...... ......".
+
+        Each of the five words is a row of six characters: H, F, L, S, or a dot for an empty cell.
+        Any other text raises ValueError.
+        """
         rows = text.split()
         if [len(row) for row in rows] != [COLUMNS] * ROWS:
             raise ValueError(f"a village is five rows of six cells, not {text!r}")
-        return cls(tuple(None if letter == "." else Project(letter) for letter in "".join(rows)))
+        letters = "".join(rows)
+        return cls(tuple(None if letter == "." else Project(letter) for letter in letters))
 
     def __str__(self) -> str:
-        return " ".join(
-            in_rows("".join(project.value if project else "." for project in self.cells))
-        )
+        letters = "".join(project.value if project else "." for project in self.cells)
+        return " ".join(in_rows(letters))
 
     def drawn(self) -> list[int]:
+        """Return the cells that hold a drawing, in reading order."""
         return [cell for cell in CELLS if self.cells[cell]]
 
     def with_drawing(self, cell: int, project: Project | None) -> Village:
+        """Return a copy with `project` in the cell. `None` empties the cell."""
         return Village((*self.cells[:cell], project, *self.cells[cell + 1 :]))
 
     def room(self) -> tuple[int, ...]:
-        """The number of empty cells in each column."""
+        """Return the number of empty cells in each column."""
         return tuple(self.cells[column::COLUMNS].count(None) for column in range(COLUMNS))
 
     def groups(self) -> Iterator[Group]:
-        seen: set[int] = set()
+        """Yield every group, in the reading order of the groups' first cells."""
+        already_grouped: set[int] = set()
         for start, project in enumerate(self.cells):
-            if project is None or project is Project.SQUARE or start in seen:
+            if project is None or project is Project.SQUARE or start in already_grouped:
                 continue
-            cells = [start]
-            for cell in cells:
-                cells += [
-                    other
-                    for other in NEIGHBOURS[cell]
-                    if self.cells[other] is project and other not in cells
-                ]
-            seen.update(cells)
-            yield Group(project, tuple(sorted(cells)))
+            # This is a flood fill: the loop also visits the cells that it appends.
+            members = [start]
+            for cell in members:
+                for neighbour in NEIGHBOURS[cell]:
+                    if self.cells[neighbour] is project and neighbour not in members:
+                        members.append(neighbour)
+            already_grouped.update(members)
+            yield Group(project, tuple(sorted(members)))
 
     def squares(self) -> tuple[TownSquare, ...]:
-        return tuple(
-            TownSquare(
-                cell,
-                tuple(
-                    p for p in BASIC if any(self.cells[other] is p for other in NEIGHBOURS[cell])
-                ),
-            )
-            for cell in CELLS
-            if self.cells[cell] is Project.SQUARE
-        )
+        """Return every square in reading order, whether it scores or not."""
+        squares = []
+        for cell in CELLS:
+            if self.cells[cell] is Project.SQUARE:
+                around = [self.cells[neighbour] for neighbour in NEIGHBOURS[cell]]
+                neighbours = tuple(project for project in BASIC if project in around)
+                squares.append(TownSquare(cell, neighbours))
+        return tuple(squares)
 
 
 def in_rows(letters: str) -> list[str]:
-    """Thirty letters as five strings of six."""
+    """Split thirty letters, one for each cell, into five rows of six letters."""
     return [letters[start : start + COLUMNS] for start in range(0, len(CELLS), COLUMNS)]
 
 
 def score_row(village: Village, row: Row) -> int:
-    """Points of every group that reaches into the row, each group once."""
+    """Return the points of every group that reaches into the row, counting each group once."""
     return sum(group.points for group in village.groups() if group.touches(row))
 
 

@@ -1,6 +1,7 @@
 """The game played forward, one drawing at a time, as the rulebook tells it.
 
-The tests check the search against it. Both take what a roll asks for from `rules.py`.
+The search in `scoring/` works backward from a finished sheet, and the tests check its answers by
+replaying them here. Both get the drawings that a roll asks for from `rules.py`.
 """
 
 from __future__ import annotations
@@ -13,11 +14,12 @@ from village.game.board import BASIC, CELLS, COLUMNS, Project, Village, score_sq
 from village.game.marks import Game
 from village.game.rules import BONUS, SETUP, Roll, Task, open_columns, points_on_offer, turn_tasks
 
-UNBUILT = Village()
+# Every game starts from this village.
+EMPTY_VILLAGE = Village()
 
 
 class Placement(NamedTuple):
-    """One drawing, and the task of the turn that it fulfils."""
+    """One drawing, and the task of the turn that the drawing fulfils."""
 
     cell: int
     project: Project
@@ -26,15 +28,18 @@ class Placement(NamedTuple):
 
 @dataclass(frozen=True)
 class GameState:
-    """A game in progress. `rolls` starts with the setup, and the game is over when they run out."""
+    """One player's game in progress. A state never changes: each move returns a new state."""
 
+    # The rolls by turn, starting with the setup. The game is over when the rolls run out.
     rolls: tuple[Roll, ...]
-    village: Village = UNBUILT
+    village: Village = EMPTY_VILLAGE
+    # The turn that is being played. It goes up as soon as the turn's last drawing is played.
     turn: int = SETUP
     # What has been drawn so far in this turn.
     drawn: tuple[Placement, ...] = ()
     bonuses_used: frozenset[Project] = frozenset()
-    # For each finished turn after the setup, the points on offer: one row's, or on 2 and 12 every row's.
+    # The scores that the player could take in each finished turn after the setup. That is one
+    # row's score, or every row's score on a sum of 2 or 12.
     offers: tuple[frozenset[int], ...] = ()
 
     @property
@@ -43,7 +48,7 @@ class GameState:
 
     @property
     def turn_scores(self) -> tuple[int, ...]:
-        """Where the player chooses the row, the best."""
+        """The score of each finished turn from turn 1. On 2 or 12, the best row is taken."""
         return tuple(max(offer) for offer in self.offers)
 
     @property
@@ -51,18 +56,26 @@ class GameState:
         return sum(self.turn_scores) + score_squares(self.village)
 
     def tasks_left(self) -> list[Task]:
-        """What this turn still asks for."""
+        """Return the drawings that this turn still asks for."""
         tasks = list(turn_tasks(self.turn, self.rolls[self.turn]))
         for placement in self.drawn:
             tasks.remove(placement.task)
         return tasks
 
     def legal_moves(self) -> list[Placement]:
-        """The two dice may be built in either order. The square of doubles comes after its project, the bonus last."""
+        """Return every drawing that may come next.
+
+        The two dice may be built in either order. The square of doubles comes after the project of
+        the doubles, and the bonus comes last.
+        """
         if self.is_over:
             return []
-        first, *others = self.tasks_left()
-        tasks = [first, *(task for task in others if task.column is not None and task != first)]
+        next_task, *later_tasks = self.tasks_left()
+        tasks = [next_task]
+        for task in later_tasks:
+            is_other_die = task.column is not None and task != next_task
+            if is_other_die:
+                tasks.append(task)
         return [
             Placement(cell, project, task)
             for task in tasks
@@ -71,42 +84,42 @@ class GameState:
         ]
 
     def play(self, move: Placement) -> GameState:
-        """The position after a legal move, with the turn scored if that ends it. Raises ValueError on any other."""
+        """Return the state after a move. If the move ends the turn, the turn is scored.
+
+        An illegal move raises ValueError.
+        """
         if move not in self.legal_moves():
             raise ValueError(f"{move} is not legal in turn {self.turn} of {self.village}")
         after = self.with_drawing(move)
         return after if after.tasks_left() else after._end_turn()
 
     def with_drawing(self, move: Placement) -> GameState:
-        """Still in this turn, even if nothing is left of it."""
-        after = replace(
+        """Return the state with the drawing added, without checking it or ending the turn."""
+        bonuses_used = self.bonuses_used
+        if move.task == BONUS:
+            bonuses_used |= {move.project}
+        return replace(
             self,
             village=self.village.with_drawing(move.cell, move.project),
             drawn=(*self.drawn, move),
-        )
-        return (
-            replace(after, bonuses_used=self.bonuses_used | {move.project})
-            if move.task == BONUS
-            else after
+            bonuses_used=bonuses_used,
         )
 
     def _projects_for(self, task: Task) -> list[Project]:
         if task.project:
             return [task.project]
-        taken = (
-            self.bonuses_used if task == BONUS else {placement.project for placement in self.drawn}
-        )
-        return [project for project in BASIC if project not in taken]
+        if task == BONUS:
+            return [project for project in BASIC if project not in self.bonuses_used]
+        # This is the setup, whose two projects must differ.
+        already_drawn = {placement.project for placement in self.drawn}
+        return [project for project in BASIC if project not in already_drawn]
 
     def _cells_for(self, task: Task) -> list[int]:
-        columns = (
-            range(COLUMNS)
-            if task.column is None
-            else open_columns(task.column, self.village.room())
-        )
-        return [
-            cell for cell in CELLS if cell % COLUMNS in columns and not self.village.cells[cell]
-        ]
+        empty_cells = [cell for cell in CELLS if not self.village.cells[cell]]
+        if task.column is None:
+            return empty_cells
+        columns = open_columns(task.column, self.village.room())
+        return [cell for cell in empty_cells if cell % COLUMNS in columns]
 
     def _end_turn(self) -> GameState:
         offers = self.offers
@@ -117,36 +130,41 @@ class GameState:
 
 @dataclass(frozen=True)
 class Illegal:
-    """The first turn that its drawings, in any order, do not play by the rules."""
+    """The first turn whose drawings break the rules, in whichever order they are made."""
 
     turn: int
+    # The cells that carry this turn's number.
     cells: tuple[int, ...]
 
 
 def check_game(game: Game) -> GameState | Illegal:
-    """Play a game that has all its rolls and turn numbers, and return where it ends."""
-    position = GameState(tuple(roll for roll in game.rolls if roll))
-    drawn = game.village.drawn()
-    if None in game.rolls or any(game.turns[cell] is None for cell in drawn):
+    """Replay a game, and return its final state or its first illegal turn.
+
+    A game that lacks a roll or a turn number raises ValueError.
+    """
+    if not game.can_be_replayed:
         raise ValueError("only a game with every roll and every turn number can be played forward")
-    while not position.is_over:
-        cells = tuple(cell for cell in drawn if game.turns[cell] == position.turn)
-        is_whole = len(cells) == len(position.tasks_left())
-        after = next(ways_to_draw(position, cells, game.village), None) if is_whole else None
+    state = GameState(tuple(roll for roll in game.rolls if roll))
+    while not state.is_over:
+        cells = game.cells_numbered(state.turn)
+        if len(cells) != len(state.tasks_left()):
+            return Illegal(state.turn, cells)
+        after = next(ways_to_draw(state, cells, game.village), None)
         if after is None:
-            return Illegal(position.turn, cells)
-        position = after
-    return position
+            return Illegal(state.turn, cells)
+        state = after
+    return state
 
 
-def ways_to_draw(
-    position: GameState, cells: Sequence[int], village: Village
-) -> Iterator[GameState]:
-    """Each legal way to draw these cells of the village next."""
+def ways_to_draw(state: GameState, cells: Sequence[int], village: Village) -> Iterator[GameState]:
+    """Yield the state after each legal way to draw these cells next, in any order.
+
+    `village` says which project goes in each of the cells.
+    """
     if not cells:
-        yield position
+        yield state
         return
-    for move in position.legal_moves():
+    for move in state.legal_moves():
         if move.cell in cells and move.project is village.cells[move.cell]:
-            after, rest = position.play(move), [cell for cell in cells if cell != move.cell]
-            yield from ways_to_draw(after, rest, village)
+            other_cells = [cell for cell in cells if cell != move.cell]
+            yield from ways_to_draw(state.play(move), other_cells, village)

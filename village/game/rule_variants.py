@@ -1,4 +1,8 @@
-"""The rules as a player may have misunderstood them. The search can explain a sheet by any of these."""
+"""The rules as a player may have misunderstood them.
+
+The search takes a `Rules` value as an argument. It can therefore explain a sheet by one
+misunderstanding, such as "this player never drew a bonus", instead of by many separate slips.
+"""
 
 from __future__ import annotations
 
@@ -20,32 +24,41 @@ from village.game.rules import (
 
 
 class Building(StrEnum):
-    """Other ways to build. The values are published, as `kind` in a record's `misunderstandings`."""
+    """Wrong ways to build.
 
-    # Each project goes in its own die's column.
+    Do not change the values: a record publishes them as `kind` in its `misunderstandings`.
+    """
+
+    # The player draws each die's project in that die's own column.
     OWN_COLUMN = auto()
+    # The player never draws a bonus.
     NO_BONUS = auto()
-    # Columns 1 and 6 are neighbours.
+    # When a column is full, the player takes columns 1 and 6 for neighbours.
     WRAPS = auto()
-    # Doubles give their project twice.
+    # On doubles, the player draws the project twice and draws no square.
     NO_SQUARE = auto()
 
 
 class Counting(StrEnum):
-    """Other ways to count a turn, published likewise. `bitboard.py` does the counting."""
+    """Wrong ways to count a turn. `scoring/search/bitboard.py` counts in each of these ways.
 
+    Do not change the values: a record publishes them as `kind` in its `misunderstandings`.
+    """
+
+    # The player counts only the cells in the active row, and not the rest of their groups.
     ROW_ONLY = auto()
+    # The player also joins drawings that touch at a corner.
     DIAGONALS = auto()
-    # A group scores again for each of its cells in the row.
+    # The player counts a group again for each of its cells in the active row.
     GROUP_PER_CELL = auto()
-    # Every group scores, whatever the row.
+    # The player counts every group, whichever row is active.
     WHOLE_VILLAGE = auto()
-    # A group scores its number of drawings.
+    # The player counts one point for each drawing in a group, and ignores the printed points.
     ONE_POINT_EACH = auto()
 
 
 class Rules(NamedTuple):
-    """How one player builds and counts. `None` is by the rulebook."""
+    """How one player builds and counts. `None` means that the player follows the rulebook."""
 
     building: Building | None = None
     counting: Counting | None = None
@@ -56,40 +69,53 @@ class Rules(NamedTuple):
 
     @property
     def drawings_after(self) -> tuple[int, ...]:
+        """How many drawings this player's village has after each turn."""
         return _drawings_after(self.bonus_turns)
 
     def dice_tasks(self, turn: int, roll: Roll) -> tuple[Task, Task]:
+        """Return the two drawings that this player believes the dice ask for."""
         first, second = dice_tasks(turn, roll)
-        if turn != SETUP and self.building is Building.OWN_COLUMN and not roll.doubles:
-            return Task(project_of(roll.first), roll.first - 1), Task(
-                project_of(roll.second), roll.second - 1
-            )
-        if self.building is Building.NO_SQUARE and roll.doubles:
-            return first, first
+        if roll.doubles:
+            if self.building is Building.NO_SQUARE:
+                second = first
+        elif self.building is Building.OWN_COLUMN and turn != SETUP:
+            first = Task(project_of(roll.first), roll.first - 1)
+            second = Task(project_of(roll.second), roll.second - 1)
         return first, second
 
     def open_columns(self, column: int, room: tuple[int, ...]) -> tuple[int, ...]:
+        """Return the columns in which this player may put a drawing meant for `column`."""
         return _open_columns(column, room, self.building is Building.WRAPS)
 
 
+# The rules of a player who has misunderstood nothing.
 RULEBOOK = Rules()
 
 
 @cache
 def _drawings_after(bonus_turns: tuple[int, ...]) -> tuple[int, ...]:
-    return tuple(2 * (turn + 1) + sum(bonus <= turn for bonus in bonus_turns) for turn in TURNS)
+    counts = []
+    drawings = 0
+    for turn in TURNS:
+        drawings += 3 if turn in bonus_turns else 2
+        counts.append(drawings)
+    return tuple(counts)
 
 
 @cache
 def _open_columns(column: int, room: tuple[int, ...], wraps: bool) -> tuple[int, ...]:
-    """A player who wraps may also go round the edge, to a column that is no further that way."""
-    usual = open_columns(column, room)
-    if not (wraps and usual):
-        return usual
-    distance = abs(usual[0] - column)
-    round_the_edge = [
-        other
-        for other in range(COLUMNS)
-        if room[other] and COLUMNS - abs(other - column) <= distance
-    ]
-    return tuple(sorted({*usual, *round_the_edge}))
+    """Return the legal columns, and the columns that a player who wraps may also use.
+
+    Such a player may go round the edge of the village to any column that has room, if that way is
+    no longer than the way to a legal column.
+    """
+    legal = open_columns(column, room)
+    if not (wraps and legal):
+        return legal
+    legal_distance = abs(legal[0] - column)
+    columns = set(legal)
+    for other in range(COLUMNS):
+        distance_round_the_edge = COLUMNS - abs(other - column)
+        if room[other] and distance_round_the_edge <= legal_distance:
+            columns.add(other)
+    return tuple(sorted(columns))

@@ -1,4 +1,9 @@
-"""Many villages at once. A *mask* has a bit for each cell, and *boards* are (villages, 4): a mask for each project."""
+"""Villages as bit masks, so that NumPy can score thousands of villages at once.
+
+A *mask* is a set of cells in one integer: bit 0 is A1, and bit 29 is E6. A *board* is one village
+as four masks, one for each project in the order of `PROJECTS`. An array named `boards` has the
+shape (villages, 4).
+"""
 
 from __future__ import annotations
 
@@ -21,6 +26,8 @@ from village.game.board import (
     Village,
 )
 
+# The index of the squares' mask in a board. It is last, so `boards[:, :SQUARE]` is the three basic
+# projects.
 SQUARE = PROJECTS.index(Project.SQUARE)
 
 
@@ -28,77 +35,98 @@ def mask_of(cells: Iterable[int]) -> int:
     return sum(1 << cell for cell in cells)
 
 
+# The mask of the whole village. It clears the two spare bits after a shift or an inversion.
 EVERY_CELL = mask_of(CELLS)
+# For each cell, the mask of that cell alone.
 BITS = np.array([1 << cell for cell in CELLS], np.uint32)
+# For each cell, the mask of its neighbours.
 AROUND = np.array([mask_of(cells) for cells in NEIGHBOURS], np.uint32)
+# For each column, the mask of its cells.
 IN_COLUMN = tuple(mask_of(CELLS[column::COLUMNS]) for column in range(COLUMNS))
-IN_ROW = np.array(
-    [mask_of(cell for cell in CELLS if cell // COLUMNS == row) for row in Row], np.uint32
-)
-# A cell's points in binary: the cells with an odd number, and those with two or more.
-_ONES, _TWOS = (mask_of(cell for cell in CELLS if POINTS[cell] & bit) for bit in (1, 2))
-_NOT_FIRST, _NOT_LAST = EVERY_CELL ^ IN_COLUMN[0], EVERY_CELL ^ IN_COLUMN[-1]
+# For each row, the mask of its cells.
+IN_ROW = np.array([mask_of(range(COLUMNS)) << (row * COLUMNS) for row in Row], np.uint32)
+# A cell has 0 to 3 points, which is two binary digits. These cells have the digit worth 1 point.
+_ONE_POINT_DIGIT = mask_of(cell for cell in CELLS if POINTS[cell] & 1)
+# These cells have the digit worth 2 points. A cell with 3 points is in both masks.
+_TWO_POINT_DIGIT = mask_of(cell for cell in CELLS if POINTS[cell] & 2)
+# These cells can move one column to the left without landing in the row above.
+_NOT_FIRST_COLUMN = EVERY_CELL ^ IN_COLUMN[0]
+# These cells can move one column to the right without landing in the row below.
+_NOT_LAST_COLUMN = EVERY_CELL ^ IN_COLUMN[-1]
 
 
 @cache
 def in_columns(columns: tuple[int, ...]) -> int:
+    """Return the mask of all the cells in these columns. No column may be listed twice."""
     return sum(IN_COLUMN[column] for column in columns)
 
 
 def board_of(village: Village) -> list[int]:
-    return [
-        mask_of(cell for cell in CELLS if village.cells[cell] is project) for project in PROJECTS
-    ]
+    board = [0] * len(PROJECTS)
+    for cell, project in enumerate(village.cells):
+        if project:
+            board[PROJECTS.index(project)] |= 1 << cell
+    return board
 
 
 def village_of(board: Iterable[int]) -> Village:
-    drawn = {
-        cell: project
-        for project, mask in zip(PROJECTS, board, strict=True)
-        for cell in CELLS
-        if mask >> cell & 1
-    }
-    return Village(tuple(map(drawn.get, CELLS)))
+    cells: list[Project | None] = [None] * len(CELLS)
+    for project, mask in zip(PROJECTS, board, strict=True):
+        for cell in CELLS:
+            if (mask >> cell) & 1:
+                cells[cell] = project
+    return Village(tuple(cells))
 
 
 def occupied(boards: Array) -> Array:
-    return np.asarray(boards[:, 0] | boards[:, 1] | boards[:, 2] | boards[:, 3])
+    """Return a mask for each village: the cells that hold a drawing."""
+    houses, forests, lakes, squares = boards.T
+    return np.asarray(houses | forests | lakes | squares)
 
 
 def empty(boards: Array) -> Array:
+    """Return a mask for each village: the cells that hold no drawing."""
     return np.asarray(~occupied(boards) & EVERY_CELL)
 
 
 def room(boards: Array) -> Array:
-    """(villages, columns): the number of empty cells."""
-    return np.asarray(np.bitwise_count(empty(boards)[:, None] & np.array(IN_COLUMN, np.uint32)))
+    """Return (villages, columns): the number of empty cells in each column."""
+    empty_by_column = empty(boards)[:, None] & np.array(IN_COLUMN, np.uint32)
+    return np.asarray(np.bitwise_count(empty_by_column))
 
 
 def as_bits(masks: Array) -> Array:
-    """With one more axis: 0 or 1 for each cell."""
+    """Return the masks unpacked along a new last axis, which has a 0 or a 1 for each cell."""
     as_bytes = np.ascontiguousarray(masks, "<u4").view(np.uint8)
     bits = np.unpackbits(as_bytes, bitorder="little").reshape(*masks.shape, 32)
     return bits[..., : len(CELLS)]
 
 
 def from_each_side(masks: Array) -> tuple[Array, ...]:
-    """The cells that have one of the mask's to their left, to their right, above, and below."""
+    """Return four masks for each mask.
+
+    They hold the cells whose left, right, upper and lower neighbour is in the given mask.
+    """
     return (
-        (masks & _NOT_LAST) << 1,
-        (masks & _NOT_FIRST) >> 1,
-        masks << COLUMNS & EVERY_CELL,
+        (masks & _NOT_LAST_COLUMN) << 1,
+        (masks & _NOT_FIRST_COLUMN) >> 1,
+        (masks << COLUMNS) & EVERY_CELL,
         masks >> COLUMNS,
     )
 
 
 def beside(masks: Array) -> Array:
-    """The cells next to any in each mask."""
+    """Return, for each mask, the cells that have a neighbour in the mask."""
     left, right, above, below = from_each_side(masks)
     return np.asarray(left | right | above | below)
 
 
 def cells_in_at_least(several: Iterable[Array]) -> list[Array]:
-    """At each index n: the cells that n or more of the masks have."""
+    """Return a list whose item n is the cells that are in n or more of the given masks.
+
+    For example, given the cells beside a house, beside a forest and beside a lake, item 3 is the
+    cells that are beside all three projects. Item 0 is always the whole village.
+    """
     at_least = [np.array(EVERY_CELL, np.uint32)]
     for masks in several:
         with_one_more = [cells & masks for cells in at_least]
@@ -111,41 +139,56 @@ def cells_in_at_least(several: Iterable[Array]) -> list[Array]:
 
 
 def grown(seeds: Array, within: Array) -> Array:
-    """The groups of `within` that the seeds are in."""
+    """Return the cells of `within` that are joined to a seed through `within`, by a flood fill.
+
+    For example, if the seeds are a row and `within` is the forests, the result is every group of
+    forests that reaches into the row.
+    """
     groups = seeds & within
     while True:
-        larger = groups | beside(groups) & within
+        larger = groups | (beside(groups) & within)
         if np.array_equal(larger, groups):
             return np.asarray(groups)
         groups = larger
 
 
 def points_of(masks: Array) -> Array:
-    return np.asarray(
-        np.bitwise_count(masks & _ONES) + 2 * np.bitwise_count(masks & _TWOS), np.int16
-    )
+    """Return, for each mask, the sum of the points that are printed in its cells."""
+    ones = np.bitwise_count(masks & _ONE_POINT_DIGIT)
+    twos = np.bitwise_count(masks & _TWO_POINT_DIGIT)
+    return np.asarray(ones + 2 * twos, np.int16)
 
 
 def row_points(masks: Array) -> Array:
-    """(masks, rows): what one project's drawings score in each row."""
-    distinct, places = np.unique(masks, return_inverse=True)
-    return np.asarray(points_of(grown(IN_ROW[:, None], distinct)).T[places])
+    """Return (masks, rows): what each row scores, if a mask is all the drawings of one project."""
+    # Many villages share a mask, so each distinct mask is scored only once.
+    distinct, index_in_distinct = np.unique(masks, return_inverse=True)
+    scoring_cells = grown(IN_ROW[:, None], distinct)
+    return np.asarray(points_of(scoring_cells).T[index_in_distinct])
 
 
 def square_points(boards: Array) -> Array:
-    beside_all = np.bitwise_and.reduce(beside(boards[:, :SQUARE]), axis=1)
-    return np.asarray(SQUARE_POINTS * np.bitwise_count(boards[:, SQUARE] & beside_all), np.int16)
+    """Return what the squares of each village score."""
+    beside_each_project = beside(boards[:, :SQUARE])
+    beside_all_projects = np.bitwise_and.reduce(beside_each_project, axis=1)
+    scoring_squares = boards[:, SQUARE] & beside_all_projects
+    return np.asarray(SQUARE_POINTS * np.bitwise_count(scoring_squares), np.int16)
 
 
 def kinds_beside(boards: Array, cells: Array) -> Array:
-    """How many of the basic projects are next to one cell of each village."""
-    return np.asarray(
-        sum((boards[:, index] & AROUND[cells] > 0).astype(np.int8) for index in range(len(BASIC)))
-    )
+    """Return how many different basic projects are next to a cell. Each village has one cell."""
+    neighbours = AROUND[cells]
+    is_beside = [(boards[:, project] & neighbours) > 0 for project in range(len(BASIC))]
+    return np.asarray(sum(flags.astype(np.int8) for flags in is_beside))
 
 
 def each_cell(masks: Array) -> tuple[Array, Array]:
-    """Every cell of every mask, in order: the mask's index, and the cell."""
-    used = np.flatnonzero(BITS & np.bitwise_or.reduce(masks, initial=0))
-    index, place = np.nonzero(masks[:, None] & BITS[used])
-    return index, used[place]
+    """List every cell of every mask, sorted by mask and then by cell.
+
+    The result is two arrays of equal length: the index of the mask, and the cell.
+    """
+    # It is faster to test only the cells that occur in at least one mask.
+    in_any_mask = np.bitwise_or.reduce(masks, initial=0)
+    candidates = np.flatnonzero(BITS & in_any_mask)
+    mask_indices, candidate_indices = np.nonzero(masks[:, None] & BITS[candidates])
+    return mask_indices, candidates[candidate_indices]
