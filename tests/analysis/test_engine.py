@@ -36,7 +36,7 @@ def reached(seed, turn, carelessness=5):
 @pytest.mark.parametrize("seed", range(30))
 def test_it_tries_exactly_the_ways_that_the_plain_rules_allow_and_scores_them_alike(seed):
     position = reached(seed, (0, 2, 5, 6, 7, 8, 9)[seed % 7])
-    found = move_choice.ways_on(position)
+    found = move_choice.turn_outcomes(position)
     ours = set(zip(map(village_masks.village_of, found.games.boards), found.turn_scores.tolist(), strict=True))
     assert ours == {(end.village, end.turn_scores[-1] if position.turn else 0) for end in endings(position)}
 
@@ -45,14 +45,15 @@ def test_it_tries_exactly_the_ways_that_the_plain_rules_allow_and_scores_them_al
 def test_the_last_turn_is_exact(seed):
     position = reached(seed, LAST_TURN)
     so_far = sum(position.turn_scores)
-    assert so_far + move_choice.ways_on(position).values.max() == max(end.total for end in endings(position))
+    assert so_far + move_choice.turn_outcomes(position).values.max() == max(end.total for end in endings(position))
 
 
 def test_before_the_last_turn_the_network_is_on_average_within_a_point_of_the_exact_value():
     errors = []
     for position in (reached(seed, LAST_TURN) for seed in range(20)):
         best = [
-            move_choice.ways_on(replace(position, rolls=(*position.rolls[:-1], one))).values.max() for one in ALL_ROLLS
+            move_choice.turn_outcomes(replace(position, rolls=(*position.rolls[:-1], one))).values.max()
+            for one in ALL_ROLLS
         ]
         errors.append(
             move_choice.points_to_come(position) - np.average(best, weights=[roll.ways for roll in ALL_ROLLS])

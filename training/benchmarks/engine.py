@@ -79,11 +79,14 @@ def _last_turns(split: Split, seed: int) -> list[float]:
     carelessness = rng.choice([0, 3])
     while position.turn < LAST_TURN - 1:
         position = move_choice.play_turn(position, carelessness, rng)
-    found = move_choice.ways_on(position)
+    found = move_choice.turn_outcomes(position)
     exact = []
     for way in range(len(found.values)):
-        after = move_choice.after_way(position, found, way)
-        best = [move_choice.ways_on(replace(after, rolls=(*after.rolls[:-1], roll))).values.max() for roll in ALL_ROLLS]
+        after = move_choice.state_after(position, found, way)
+        best = [
+            move_choice.turn_outcomes(replace(after, rolls=(*after.rolls[:-1], roll))).values.max()
+            for roll in ALL_ROLLS
+        ]
         exact.append(found.turn_scores[way] + np.average(best, weights=[roll.ways for roll in ALL_ROLLS]))
     chosen = int(found.values.argmax())
     return [found.values[chosen] - exact[chosen], max(exact) - exact[chosen]]

@@ -6,7 +6,7 @@ from time import perf_counter
 from training.simulator import games
 from training.simulator.library import Split
 from village.analysis.hindsight.best_change import legal_total
-from village.analysis.hindsight.best_village import WIDTH, best_game
+from village.analysis.hindsight.best_village import BEAM_WIDTH_VILLAGES, best_game
 
 
 def main() -> None:
@@ -17,7 +17,7 @@ def main() -> None:
     sums = [0, 0]
     for seed in range(options.games):
         rolls = games.random_rolls(Split.TEST.rng(5, seed))
-        for place, width in enumerate((WIDTH, WIDTH * options.effort)):
+        for place, width in enumerate((BEAM_WIDTH_VILLAGES, BEAM_WIDTH_VILLAGES * options.effort)):
             started = perf_counter()
             total = legal_total(best_game(rolls, width))
             assert total is not None

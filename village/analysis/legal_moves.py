@@ -46,7 +46,7 @@ class Games:
         return type(self)(*map(np.concatenate, pairs))
 
 
-class Drawings(NamedTuple):
+class LegalDrawings(NamedTuple):
     """The legal drawings for one task in many games. Each array has one entry for each drawing."""
 
     # The index of the game in which the drawing is made.
@@ -107,7 +107,7 @@ def do_tasks(
     return after
 
 
-def legal_drawings(games: Games, turn: int, task: Task) -> Drawings:
+def legal_drawings(games: Games, turn: int, task: Task) -> LegalDrawings:
     """Return every legal drawing for one task, sorted by game, then by cell, then by project."""
     parents, cells = village_masks.each_cell(_open_cells(games.boards, task.column))
     if task.project:
@@ -124,7 +124,7 @@ def legal_drawings(games: Games, turn: int, task: Task) -> Drawings:
     # A setup with no known roll also allows any project in any cell, but it uses up no bonus.
     if task == BONUS and turn != SETUP:
         bonuses |= 1 << projects
-    return Drawings(parents, cells, projects, boards, bonuses)
+    return LegalDrawings(parents, cells, projects, boards, bonuses)
 
 
 def _projects_to_choose_from(games: Games, turn: int) -> Array:

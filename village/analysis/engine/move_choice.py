@@ -1,4 +1,8 @@
-"""A strong player that knows no later roll. It tries every way to finish the turn, and judges each by `value.py`."""
+"""The engine: a strong player that does not know the later rolls.
+
+The engine tries every way to finish the turn, and `value_network.py` judges each way. The *value*
+of a way is this turn's score plus all the points that we expect in the rest of the game.
+"""
 
 from __future__ import annotations
 
@@ -20,66 +24,83 @@ from village.game.rules import ALL_ROLLS, Task
 
 @cache
 def par() -> float:
-    """The total that it expects before any roll."""
-    best = [ways_on(GameState((roll,))).values.max() for roll in ALL_ROLLS]
-    return float(np.average(best, weights=[roll.ways for roll in ALL_ROLLS]))
+    """Return the final total that the engine expects before the setup is rolled."""
+    best_values = []
+    for roll in ALL_ROLLS:
+        setup = GameState(rolls=(roll,))
+        best_values.append(turn_outcomes(setup).values.max())
+    return float(np.average(best_values, weights=[roll.ways for roll in ALL_ROLLS]))
 
 
-def ways_on(position: GameState) -> Outcomes:
-    """Every way to finish the position's turn."""
-    return _outcomes([position], position.tasks_left())
+def turn_outcomes(state: GameState) -> Outcomes:
+    """Return every way to finish the current turn, with its value."""
+    return _outcomes([state], state.tasks_left())
 
 
-def move_values(positions: Iterable[GameState]) -> dict[Placement, float]:
-    """For each legal move: this turn's score and all that is still to come, with the best play after it. Best first.
+def move_values(states: Iterable[GameState]) -> dict[Placement, float]:
+    """Return the value of each legal move if the best play follows it, with the best move first.
 
-    The positions are one village in one turn, whose drawings so far may have served different tasks.
+    The states must be the same village in the same turn of one game. There can be several states
+    because, beside a full column, a drawing that is already made may have served either die.
     """
-    groups: dict[tuple[object, tuple[Task, ...]], list[tuple[Placement, GameState]]] = defaultdict(
-        list
-    )
-    for position in positions:
-        for move in position.legal_moves():
-            after = position.with_drawing(move)
-            groups[after.rolls, tuple(after.tasks_left())].append((move, after))
+    # Moves that leave the same tasks to do are judged together, which is much faster.
+    moves_by_tasks_left: dict[tuple[Task, ...], list[Placement]] = defaultdict(list)
+    states_by_tasks_left: dict[tuple[Task, ...], list[GameState]] = defaultdict(list)
+    for state in states:
+        for move in state.legal_moves():
+            after = state.with_drawing(move)
+            tasks_left = tuple(after.tasks_left())
+            moves_by_tasks_left[tasks_left].append(move)
+            states_by_tasks_left[tasks_left].append(after)
+
     values: dict[Placement, float] = {}
-    for (_, tasks), members in groups.items():
-        found = _outcomes([after for _, after in members], tasks)
-        for number, (move, _) in enumerate(members):
-            best = float(found.values[found.games.origins == number].max())
-            values[move] = max(best, values.get(move, best))
-    return dict(sorted(values.items(), key=lambda item: -item[1]))
+    for tasks_left, moves in moves_by_tasks_left.items():
+        endings = _outcomes(states_by_tasks_left[tasks_left], tasks_left)
+        ending_values = endings.values
+        for index, move in enumerate(moves):
+            follows_move = endings.games.origins == index
+            value = float(ending_values[follows_move].max())
+            values[move] = max(value, values.get(move, value))
+    best_first = sorted(values, key=values.__getitem__, reverse=True)
+    return {move: values[move] for move in best_first}
 
 
-def play_turn(
-    position: GameState, carelessness: float = 0, rng: Generator | None = None
-) -> GameState:
-    """A way that is worse by `carelessness` points is e times less likely to be taken."""
-    found = ways_on(position)
-    whims = carelessness * rng.gumbel(size=len(found.values)) if rng else 0
-    return after_way(position, found, int(np.argmax(found.values + whims)))
+def play_turn(state: GameState, carelessness: float = 0, rng: Generator | None = None) -> GameState:
+    """Return the state after the engine has finished the turn.
+
+    Without `rng`, the engine takes the best way. With `rng`, a way that is worse by `carelessness`
+    points is e times less likely to be taken. Adding Gumbel noise to the values gives those odds.
+    """
+    endings = turn_outcomes(state)
+    values = endings.values
+    if rng:
+        values = values + carelessness * rng.gumbel(size=len(values))
+    return state_after(state, endings, int(np.argmax(values)))
 
 
-def after_way(position: GameState, found: Outcomes, way: int) -> GameState:
-    village = village_masks.village_of(found.games.boards[way])
-    new_cells = [cell for cell in village.drawn() if not position.village.cells[cell]]
-    return next(ways_to_draw(position, new_cells, village))
+def state_after(state: GameState, endings: Outcomes, index: int) -> GameState:
+    """Return the state after the way to finish the turn that has this index in `endings`."""
+    village = village_masks.village_of(endings.games.boards[index])
+    new_cells = [cell for cell in village.drawn() if not state.village.cells[cell]]
+    return next(ways_to_draw(state, new_cells, village))
 
 
-def points_to_come(position: GameState) -> float:
-    """For a position between two turns: the later turns' scores and all the squares."""
-    return float(_outcomes([replace(position, turn=position.turn - 1)], []).points_to_come[0])
+def points_to_come(state: GameState) -> float:
+    """Return the expected points of the later turns and of all the squares, between two turns."""
+    # The network judges a village at the end of a turn, so we step back into the finished turn.
+    at_end_of_turn = replace(state, turn=state.turn - 1)
+    return float(_outcomes([at_end_of_turn], tasks=[]).points_to_come[0])
 
 
-def _outcomes(positions: Sequence[GameState], tasks: Sequence[Task]) -> Outcomes:
-    """The positions share their turn and its roll."""
-    boards = np.array(
-        [village_masks.board_of(position.village) for position in positions], np.uint32
-    )
-    bonuses = np.array(
-        [sum(1 << BASIC.index(used) for used in position.bonuses_used) for position in positions]
-    )
-    turn, rolls = positions[0].turn, positions[0].rolls
-    return outcomes(
-        Games.starting_from(boards, bonuses), turn, rolls[turn], tasks, trained_network()
-    )
+def _outcomes(states: Sequence[GameState], tasks: Sequence[Task]) -> Outcomes:
+    """Judge every way for each state to do the tasks. The states must share a turn and its roll."""
+    boards = [village_masks.board_of(state.village) for state in states]
+    bonuses = [_bonus_bits(state) for state in states]
+    games = Games.starting_from(np.array(boards, np.uint32), np.array(bonuses))
+    turn = states[0].turn
+    roll = states[0].rolls[turn]
+    return outcomes(games, turn, roll, tasks, trained_network())
+
+
+def _bonus_bits(state: GameState) -> int:
+    return sum(1 << BASIC.index(project) for project in state.bonuses_used)

@@ -1,4 +1,10 @@
-"""The likely total of a village whose building order is open, and the question that would narrow it most."""
+"""The likely total of a village whose building order is open, and what to ask to narrow it.
+
+The search gives a graph of all the building orders that fit the sheet. We sample paths through the
+graph by how likely a person is to have played them, and look at the totals of the samples.
+
+NumPy is imported inside the functions, so that scoring a typed game loads it only for an estimate.
+"""
 
 from __future__ import annotations
 
@@ -18,16 +24,20 @@ from village.scoring.search.order_graph import END, START, OrderMove, Orders
 if TYPE_CHECKING:
     from village.array_type import Array
 
-SAMPLES = 3000
-# The likely range holds this much of the model's weight. It promises 80%, to players unlike those fitted too.
-LIKELY = 0.84
-# A question with more cells than this to choose from is asked only when no other is left.
-FEW_CELLS = 3
+# How many building orders we sample. More would give a steadier estimate, and take longer.
+SAMPLED_ORDERS = 3000
+# The likely range holds this share of the samples. We promise only 80%: the margin is for players
+# who play unlike the players that the model was fitted to.
+LIKELY_SHARE = 0.84
+# A question that offers more cells than this is asked only when no shorter question is left.
+EASY_QUESTION_CELLS = 3
+# This stands for "no cell" in an array of cells. It is greater than every real cell.
+_NO_CELL = len(CELLS)
 
 
 @dataclass(frozen=True)
 class Recall:
-    """A question: which of these cells was drawn for this task of this turn?"""
+    """A question for the player: which of these cells did you draw for this task of this turn?"""
 
     turn: int
     task: Task
@@ -36,106 +46,154 @@ class Recall:
 
 @dataclass(frozen=True)
 class Estimate:
-    # The median, which is the least wrong on average.
+    """What a game probably scored."""
+
+    # The median of the sampled totals, because the median is the least wrong on average.
     total: int
+    # The lowest and the highest total of the likely range.
     likely: tuple[int, int]
-    # The chance of each total, the lowest total first.
+    # Pairs of a total and its chance, with the lowest total first.
     chances: tuple[tuple[int, float], ...]
-    # The game with the turn numbers of the likeliest order that gives `total`.
+    # The game, with the turn numbers of the likeliest sampled order that gives `total`.
     order: Game
+    # How `order` scores, turn by turn.
     breakdown: Breakdown
-    # The most useful first.
+    # The questions that would narrow the estimate, with the most useful question first.
     recalls: tuple[Recall, ...]
 
 
 @lru_cache(maxsize=256)
 def estimate(game: Game) -> Estimate:
-    """For a finished game with all its dice."""
+    """Return the estimate for a finished game that has all its dice."""
     import numpy as np
 
     from village.scoring.weighing.order_chances import sampled_orders
 
     orders = search_game(game, GAME_WORK).orders
-    paths, weights = sampled_orders(orders, SAMPLES)
-    totals = np.array([move.points for move in orders.moves])[paths].sum(1) + score_squares(
-        game.village
-    )
-    ranked = np.sort(totals)
-    median = int(ranked[SAMPLES // 2])
-    likeliest = paths[np.argmax(np.where(totals == median, weights, -np.inf))]
-    order = _numbered_by(game, [orders.moves[index] for index in likeliest])
-    values, counts = np.unique(totals, return_counts=True)
+    # Each path is one sampled order, as indices into `orders.moves`.
+    paths, log_weights = sampled_orders(orders, SAMPLED_ORDERS)
+    move_points = np.array([move.points for move in orders.moves])
+    totals = move_points[paths].sum(1) + score_squares(game.village)
+    sorted_totals = np.sort(totals)
+    median = int(sorted_totals[SAMPLED_ORDERS // 2])
+
+    weights_at_median = np.where(totals == median, log_weights, -np.inf)
+    likeliest_path = paths[np.argmax(weights_at_median)]
+    order = _numbered_by(game, [orders.moves[index] for index in likeliest_path])
+
+    distinct_totals, counts = np.unique(totals, return_counts=True)
+    chances = counts / SAMPLED_ORDERS
     return Estimate(
         total=median,
-        likely=_likely_range(ranked),
-        chances=tuple(zip(values.tolist(), (counts / SAMPLES).tolist(), strict=True)),
+        likely=_likely_range(sorted_totals),
+        chances=tuple(zip(distinct_totals.tolist(), chances.tolist(), strict=True)),
         order=order,
         breakdown=score_game(order),
         recalls=_ranked_recalls(game, orders, paths, totals),
     )
 
 
-def _numbered_by(game: Game, path: list[OrderMove]) -> Game:
-    turns = {move.cell: move.step.turn for move in path}
-    return replace(game, turns=tuple(turns.get(cell) for cell in CELLS))
-
-
-def _likely_range(ranked: Array) -> tuple[int, int]:
-    """The narrowest that holds enough of the sorted totals; of several, the most central."""
-    span = round(LIKELY * len(ranked))
-    widths = (ranked[span:] - ranked[:-span]).tolist()
-    start = min(range(len(widths)), key=lambda start: (widths[start], abs(2 * start - len(widths))))
-    return int(ranked[start]), int(ranked[start + span])
-
-
-def _recalls(game: Game, orders: Orders) -> Iterator[tuple[Recall, list[int]]]:
-    """Each task that more than one cell may have served, with the indices of its moves."""
-    moves: dict[tuple[int, Task], list[int]] = defaultdict(list)
-    for index, move in enumerate(orders.moves):
-        if move.step.task and move.cell is not None:
-            moves[move.step.turn, move.step.task].append(index)
-    for (turn, task), indices in moves.items():
-        cells = sorted({orders.moves[index].cell or 0 for index in indices})
-        unnumbered = tuple(cell for cell in cells if game.turns[cell] is None)
-        # A cell already given for this turn may have served this task, or the turn's other one.
-        is_answered = len(unnumbered) < len(cells) and not _draws_one_of(unnumbered, turn, orders)
-        if len(unnumbered) > 1 and not is_answered:
-            yield Recall(turn, task, unnumbered), indices
-
-
-def _draws_one_of(cells: tuple[int, ...], turn: int, orders: Orders) -> bool:
-    """Whether every order draws one of these cells in the turn."""
-    without = {START}
+def highest_order(game: Game) -> Game:
+    """Return the game with the turn numbers of the highest-scoring order that fits its sheet."""
+    orders = search_game(game, GAME_WORK).orders
+    # This finds the longest path. One pass is enough, because each move is listed after all the
+    # moves that lead to it.
+    most_points = {START: 0}
+    best_move_into: dict[int, OrderMove] = {}
     for move in orders.moves:
-        if move.start in without and not (move.step.turn == turn and move.cell in cells):
-            without.add(move.end)
-    return END not in without
+        points = most_points[move.start] + move.points
+        if points > most_points.get(move.end, -1):
+            most_points[move.end] = points
+            best_move_into[move.end] = move
+
+    path = []
+    state = END
+    while state != START:
+        move = best_move_into[state]
+        path.append(move)
+        state = move.start
+    return _numbered_by(game, path)
+
+
+def _numbered_by(game: Game, path: list[OrderMove]) -> Game:
+    """Return the game with each cell numbered by the turn in which the path builds it."""
+    turn_of_cell = {move.cell: move.step.turn for move in path}
+    return replace(game, turns=tuple(turn_of_cell.get(cell) for cell in CELLS))
+
+
+def _likely_range(sorted_totals: Array) -> tuple[int, int]:
+    """Return the narrowest range that holds `LIKELY_SHARE` of the totals.
+
+    If several ranges are equally narrow, the most central range is returned.
+    """
+    span = round(LIKELY_SHARE * len(sorted_totals))
+    widths = (sorted_totals[span:] - sorted_totals[:-span]).tolist()
+
+    def narrow_then_central(start: int) -> tuple[int, int]:
+        off_centre = abs(2 * start - len(widths))
+        return widths[start], off_centre
+
+    start = min(range(len(widths)), key=narrow_then_central)
+    return int(sorted_totals[start]), int(sorted_totals[start + span])
 
 
 def _ranked_recalls(game: Game, orders: Orders, paths: Array, totals: Array) -> tuple[Recall, ...]:
+    """Return the open questions, with the easy questions before the others.
+
+    Within each kind, the best question is the one whose answer leaves the least variance in the
+    sampled totals.
+    """
     import numpy as np
 
-    drawn = np.array([len(CELLS) if move.cell is None else move.cell for move in orders.moves])
-    left_open: dict[Recall, float] = {}
-    for recall, indices in _recalls(game, orders):
-        answers = np.where(np.isin(paths, indices, kind="table"), drawn[paths], len(CELLS)).min(1)
-        means = np.bincount(answers, totals) / np.maximum(np.bincount(answers), 1)
-        left_open[recall] = float(np.square(totals - means[answers]).mean())
-    return tuple(
-        sorted(left_open, key=lambda recall: (len(recall.cells) > FEW_CELLS, left_open[recall]))
-    )
+    move_cells = np.array([_NO_CELL if move.cell is None else move.cell for move in orders.moves])
+    path_cells = move_cells[paths]
+    variance_left: dict[Recall, float] = {}
+    for recall, move_indices in _open_recalls(game, orders):
+        # Each sampled order answers with the cell that it drew for the question's task.
+        serves_task = np.isin(paths, move_indices, kind="table")
+        answers = np.where(serves_task, path_cells, _NO_CELL).min(1)
+        samples_by_answer = np.maximum(np.bincount(answers), 1)
+        mean_by_answer = np.bincount(answers, totals) / samples_by_answer
+        errors = totals - mean_by_answer[answers]
+        variance_left[recall] = float(np.square(errors).mean())
+
+    def easy_then_useful(recall: Recall) -> tuple[bool, float]:
+        is_hard = len(recall.cells) > EASY_QUESTION_CELLS
+        return is_hard, variance_left[recall]
+
+    return tuple(sorted(variance_left, key=easy_then_useful))
 
 
-def highest_order(game: Game) -> Game:
-    """The game, numbered in the order that scores most of those that fit it."""
-    orders = search_game(game, GAME_WORK).orders
-    best: dict[int, tuple[int, OrderMove | None]] = {START: (0, None)}
+def _open_recalls(game: Game, orders: Orders) -> Iterator[tuple[Recall, list[int]]]:
+    """Yield a question for each task that two or more unnumbered cells may have served.
+
+    Each question comes with the indices of the moves that serve its task.
+    """
+    moves_by_task: dict[tuple[int, Task], list[int]] = defaultdict(list)
+    for index, move in enumerate(orders.moves):
+        if move.step.task and move.cell is not None:
+            moves_by_task[move.step.turn, move.step.task].append(index)
+
+    for (turn, task), move_indices in moves_by_task.items():
+        cells = sorted({orders.moves[index].cell or 0 for index in move_indices})
+        unnumbered = tuple(cell for cell in cells if game.turns[cell] is None)
+        if len(unnumbered) < 2:
+            continue
+        # A cell that already has this turn's number may have served this task, or another task of
+        # the turn. We then ask only if one of the unnumbered cells is sure to be a true answer.
+        has_numbered_cell = len(unnumbered) < len(cells)
+        if has_numbered_cell and not _every_order_draws_one_of(unnumbered, turn, orders):
+            continue
+        yield Recall(turn, task, unnumbered), move_indices
+
+
+def _every_order_draws_one_of(cells: tuple[int, ...], turn: int, orders: Orders) -> bool:
+    """Return whether every order draws at least one of these cells in the given turn."""
+    reachable_without = {START}
     for move in orders.moves:
-        points = best[move.start][0] + move.points
-        if points > best.get(move.end, (-1, None))[0]:
-            best[move.end] = points, move
-    path, state = [], END
-    while last := best[state][1]:
-        path.append(last)
-        state = last.start
-    return _numbered_by(game, path)
+        if move.start not in reachable_without:
+            continue
+        draws_one = move.step.turn == turn and move.cell in cells
+        if not draws_one:
+            reachable_without.add(move.end)
+    return END not in reachable_without

@@ -1,227 +1,192 @@
-"""The best village for a game's dice, all known in advance: a beam search forward, with no chance in it."""
+"""The best village that we can find for a game's dice, when all the dice are known in advance.
+
+This is a beam search. It plays the game forward one drawing at a time, and after each drawing it
+keeps only the most promising villages. Nothing is random, so the same dice give the same village.
+
+A village's *promise* is its points so far, plus what it would score in the remaining turns if
+nothing more were drawn, plus what we hope from its squares.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache, reduce
-from itertools import permutations
+from functools import lru_cache
 from math import ceil
 
 import numpy as np
 
-from village.analysis.legal_moves import Games, do_tasks, legal_drawings
+from village.analysis.hindsight.dice_lookahead import KnownDice, still_to_gain
+from village.analysis.legal_moves import Games, LegalDrawings, do_tasks, legal_drawings
 from village.array_type import Array
 from village.game import village_masks
-from village.game.board import BASIC, CELLS, COLUMNS, Project, Row
+from village.game.board import BASIC, CELLS, COLUMNS, PROJECTS, Project, Row
 from village.game.marks import Game, Rolls
-from village.game.rules import (
-    BONUS_TURNS,
-    SETUP,
-    SQUARE_HOPES,
-    Roll,
-    Task,
-    rows_on_offer,
-    turn_tasks,
-)
+from village.game.rules import SETUP, SQUARE_HOPES, Roll, Task
 from village.game.village_masks import SQUARE
 
-# Villages kept after each drawing, and the share of that in each turn: late in a game few can still win.
-WIDTH, SHARE_BY_TURN = 5000, (1, 1, 1, 1.2, 1.3, 1.3, 1.1, 0.8, 0.4, 0.2)
-# So many times the width are judged closely: by what the dice to come would add, and the bonuses, counted this much.
-SHORTLIST, LOOKAHEAD, BONUS_LOOKAHEAD = 12, 0.8, 0.55
-_SCRAMBLE = np.array(
+# How many villages the search keeps after each drawing. A wider beam is better, but slower.
+BEAM_WIDTH_VILLAGES = 5000
+# Each turn multiplies the beam's width by its factor. Late in a game, few villages can still win.
+WIDTH_FACTOR_BY_TURN = (1, 1, 1, 1.2, 1.3, 1.3, 1.1, 0.8, 0.4, 0.2)
+# The lookahead is slow, so it judges only a shortlist that is this many times the beam's width.
+SHORTLIST_WIDTHS = 12
+# The lookahead's gain is only a guess, so it counts this much beside a village's promise.
+LOOKAHEAD_WEIGHT = 0.8
+# One large odd number for each project. They mix the four masks of a board into one 64-bit hash.
+_HASH_MULTIPLIERS = np.array(
     [0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9, 0xD6E8FEB86659FD93], np.uint64
 )
 
 
 @dataclass(frozen=True)
 class _Beam(Games):
-    """Games in progress, one in each row of these arrays."""
+    """The games that the search still follows. Each array has one entry for each game."""
 
-    # What each row of the village would score now.
+    # (games, rows): what each row of the village would score now.
     rows: Array
+    # The sum of the finished turns' scores.
     points: Array
-    # The cells in the order that they were drawn.
+    # (games, drawings): the cells, in the order in which they were drawn.
     history: Array
+
+    @staticmethod
+    def before_setup() -> _Beam:
+        """Return a beam that holds one game, in which nothing is drawn."""
+        return _Beam(
+            boards=np.zeros((1, len(PROJECTS)), np.uint32),
+            bonuses=np.zeros(1, np.int16),
+            origins=np.zeros(1, np.int16),
+            rows=np.zeros((1, len(Row)), np.int16),
+            points=np.zeros(1, np.int16),
+            history=np.zeros((1, 0), np.int8),
+        )
 
 
 @lru_cache(maxsize=64)
-def best_game(rolls: Rolls, width: int = WIDTH) -> Game:
-    """A legal game with every turn number. Without a roll for the setup, the one that suits best is filled in."""
-    return _Search(rolls, width).run()
+def best_game(rolls: Rolls, width: int = BEAM_WIDTH_VILLAGES) -> Game:
+    """Return the best legal game that the search finds for these rolls, with every turn number.
+
+    Only the roll of the setup may be unknown. The result then has the setup roll that suits best.
+    """
+    dice = KnownDice(rolls)
+    beam = _Beam.before_setup()
+    turn_of_each_drawing: list[int] = []
+    for turn in dice.turns_from(SETUP):
+        beam = _TurnSearch(dice, turn, width).play(beam)
+        turn_of_each_drawing.extend(turn for _ in dice.tasks(turn))
+
+    totals = beam.points + _hoped_square_points(beam.boards, game_is_over=True)
+    winner = int(np.argmax(totals))
+    cells_in_order = beam.history[winner].tolist()
+    turn_of_cell = dict(zip(cells_in_order, turn_of_each_drawing, strict=True))
+    setup_dice = [cell % COLUMNS + 1 for cell in cells_in_order[:2]]
+    return Game(
+        village=village_masks.village_of(beam.boards[winner].tolist()),
+        rolls=(rolls[SETUP] or Roll(*setup_dice), *rolls[1:]),
+        turns=tuple(map(turn_of_cell.get, CELLS)),
+    )
 
 
-class _Search:
-    def __init__(self, rolls: Rolls, width: int) -> None:
-        self.rolls, self.width = rolls, width
+class _TurnSearch:
+    """The beam search within one turn."""
 
-    def run(self) -> Game:
-        nothing = np.zeros((1, len(Row)), np.int16)
-        beam = _Beam(
-            np.zeros((1, 4), np.uint32),
-            nothing[:, 0],
-            nothing[:, 0],
-            nothing,
-            nothing[:, 0],
-            np.zeros((1, 0), np.int8),
-        )
-        turn_of_drawing: list[int] = []
-        for turn in range(len(self.rolls)):
-            beam = self._play(beam, turn)
-            turn_of_drawing += [turn] * (beam.history.shape[1] - len(turn_of_drawing))
-        winner = int(np.argmax(beam.points + _square_hopes(beam.boards, finished=True)))
-        return self._game(
-            beam.boards[winner].tolist(), beam.history[winner].tolist(), turn_of_drawing
-        )
+    def __init__(self, dice: KnownDice, turn: int, usual_width: int) -> None:
+        self.dice = dice
+        self.turn = turn
+        self.width = ceil(usual_width * WIDTH_FACTOR_BY_TURN[turn])
 
-    def _game(self, board: list[int], drawn: list[int], turn_of_drawing: list[int]) -> Game:
-        setup = self.rolls[SETUP] or Roll(drawn[0] % COLUMNS + 1, drawn[1] % COLUMNS + 1)
-        turns = dict(zip(drawn, turn_of_drawing, strict=True))
-        return Game(
-            village_masks.village_of(board), (setup, *self.rolls[1:]), tuple(map(turns.get, CELLS))
-        )
+    def play(self, beam: _Beam) -> _Beam:
+        """Return the beam after the turn has been drawn and scored."""
+        after = do_tasks(beam, self.dice.tasks(self.turn), self._draw)
+        turn_points = self.dice.turn_points(after.rows, self.turn)
+        return replace(after, points=after.points + turn_points)
 
-    def _tasks(self, turn: int) -> tuple[Task, ...]:
-        roll = self.rolls[turn]
-        return turn_tasks(turn, roll) if roll else (Task(None, None),) * 2
-
-    def _play(self, beam: _Beam, turn: int) -> _Beam:
-        def draw(before: _Beam, task: Task, waiting: Sequence[Task]) -> _Beam:
-            return self._draw(before, turn, task, waiting)
-
-        after = do_tasks(beam, self._tasks(turn), draw)
-        return replace(after, points=after.points + self._turn_points(after.rows, turn))
-
-    def _turn_points(self, rows: Array, turn: int) -> Array:
-        roll = self.rolls[turn]
-        if turn == SETUP or not roll:
-            return np.zeros(len(rows), np.int16)
-        return reduce(np.maximum, (rows[:, row] for row in rows_on_offer(roll)))
-
-    def _draw(self, beam: _Beam, turn: int, task: Task, waiting: Sequence[Task]) -> _Beam:
-        """Every way to do the task, and of those the most promising."""
-        parents, cells, projects, boards, bonuses = legal_drawings(beam, turn, task)
-        places = np.arange(len(parents))
-        rows = beam.rows[parents]
+    def _draw(self, beam: _Beam, task: Task, waiting: Sequence[Task]) -> _Beam:
+        """Try every legal way to do the task, and return the most promising games."""
+        drawings = legal_drawings(beam, self.turn, task)
+        rows = beam.rows[drawings.parents]
         if task.project is not Project.SQUARE:
-            before = np.stack(
-                [village_masks.row_points(beam.boards[:, index]) for index in range(len(BASIC))], 1
-            )
-            rows += village_masks.row_points(boards[places, projects]) - before[parents, projects]
-        promise = beam.points[parents] + _square_hopes(boards, finished=False)
-        for later in range(turn, len(self.rolls)):
-            promise += self._turn_points(rows, later)
-        width = ceil(self.width * SHARE_BY_TURN[turn])
-        kept = _best_distinct(boards, bonuses, promise, width * SHORTLIST)
-        if len(kept) > width:
-            promise = promise[kept] + LOOKAHEAD * self._still_to_gain(
-                boards[kept], bonuses[kept], turn, waiting
-            )
-            kept = kept[np.argsort(-promise, kind="stable")[:width]]
-        history = np.column_stack([beam.history[parents[kept]], cells[kept].astype(np.int8)])
-        origins, points = beam.origins[parents[kept]], beam.points[parents[kept]]
-        return _Beam(boards[kept], bonuses[kept], origins, rows[kept], points, history)
+            rows += _row_gains(beam, drawings)
 
-    def _still_to_gain(
-        self, boards: Array, bonuses: Array, turn: int, waiting: Sequence[Task]
-    ) -> Array:
-        """What the dice still to come would add, were each drawing put greedily, and each project built alone."""
-        tasks = [(turn, task) for task in waiting]
-        tasks += [
-            (later, task)
-            for later in range(turn + 1, len(self.rolls))
-            for task in self._tasks(later)
-        ]
-        gains, taken = np.zeros(len(boards)), village_masks.occupied(boards)
-        as_bonus = np.zeros((len(boards), len(BASIC), len(BONUS_TURNS)))
-        for index, project in enumerate(BASIC):
-            own = [
-                (when, task.column)
-                for when, task in tasks
-                if task.project is project and task.column is not None
-            ]
-            columns = village_masks.mask_of(
-                cell for cell in CELLS if any(cell % COLUMNS == column for _, column in own)
-            )
-            keys = boards[:, index].astype(np.uint64) << 32 | taken & columns
-            distinct, places = np.unique(keys, return_inverse=True)
-            gain, drawn = self._greedy_gain(
-                (distinct >> 32).astype(np.uint32), distinct.astype(np.uint32), own
-            )
-            gains += gain[places]
-            if (unused := bonuses >> index & 1 == 0).any():
-                as_bonus[unused, index] = self._bonus_gain(drawn[places][unused], taken[unused])
-        left = len(BASIC) - int(bonuses[0]).bit_count()
-        orders = permutations(range(len(BASIC)), left)
-        ways = [
-            sum(as_bonus[:, project, -1 - late] for late, project in enumerate(order))
-            for order in orders
-        ]
-        return np.asarray(gains + BONUS_LOOKAHEAD * np.array(ways).max(0))
+        square_points = _hoped_square_points(drawings.boards, game_is_over=False)
+        promise = beam.points[drawings.parents] + square_points
+        for later_turn in self.dice.turns_from(self.turn):
+            promise += self.dice.turn_points(rows, later_turn)
 
-    def _bonus_gain(self, drawn: Array, taken: Array) -> Array:
-        """(villages, bonus turns): the most that one more of a project would add, in any free cell."""
-        free = taken[:, None] & village_masks.BITS == 0
-        return np.stack(
-            [
-                (gains * free).max(1)
-                for gains in self._gains(drawn, village_masks.BITS, BONUS_TURNS)
-            ],
-            1,
+        kept = self._best_drawings(drawings, promise, waiting)
+        parents = drawings.parents[kept]
+        new_cells = drawings.cells[kept].astype(np.int8)
+        return _Beam(
+            boards=drawings.boards[kept],
+            bonuses=drawings.bonuses[kept],
+            origins=beam.origins[parents],
+            rows=rows[kept],
+            points=beam.points[parents],
+            history=np.column_stack([beam.history[parents], new_cells]),
         )
 
-    def _greedy_gain(
-        self, drawn: Array, taken: Array, drawings: list[tuple[int, int]]
-    ) -> tuple[Array, Array]:
-        """What one project's drawings, each a turn and a column, would add; and its mask after them."""
-        gains, places = np.zeros(len(drawn)), np.arange(len(drawn))
-        for turn, column in drawings:
-            bits = village_masks.BITS[column::COLUMNS]
-            free = np.where(taken[:, None] & bits, 0, bits).astype(np.uint32)
-            gain = np.where(free > 0, self._gains(drawn, bits, [turn])[0], -1)
-            best = gain.argmax(1)
-            gains += np.maximum(gain[places, best], 0)
-            drawn, taken = drawn | free[places, best], taken | free[places, best]
-        return gains, drawn
-
-    def _gains(self, drawn: Array, bits: Array, turns: Iterable[int]) -> list[Array]:
-        """For each turn, (masks, bits): what each bit would add to the game, were it drawn in that turn."""
-        distinct, places = np.unique(drawn, return_inverse=True)
-        rows = village_masks.row_points((distinct[:, None] | np.append(bits, np.uint32(0))).ravel())
-        gains = []
-        for turn in turns:
-            worth = sum(self._turn_points(rows, later) for later in range(turn, len(self.rolls)))
-            by_bit = np.reshape(worth, (len(distinct), -1))
-            gains.append((by_bit[:, :-1] - by_bit[:, -1:])[places])
-        return gains
+    def _best_drawings(
+        self,
+        drawings: LegalDrawings,
+        promise: Array,
+        waiting: Sequence[Task],
+    ) -> Array:
+        """Return the indices of the drawings to keep, with the best drawing first."""
+        shortlist = _most_promising(drawings, promise, self.width * SHORTLIST_WIDTHS)
+        if len(shortlist) <= self.width:
+            return shortlist
+        boards = drawings.boards[shortlist]
+        bonuses = drawings.bonuses[shortlist]
+        later_gain = still_to_gain(self.dice, boards, bonuses, self.turn, waiting)
+        outlook = promise[shortlist] + LOOKAHEAD_WEIGHT * later_gain
+        best_first = np.argsort(-outlook, kind="stable")
+        return np.asarray(shortlist[best_first[: self.width]])
 
 
-def _square_hopes(boards: Array, finished: bool) -> Array:
-    places, cells = village_masks.each_cell(boards[:, SQUARE])
-    kinds = village_masks.kinds_beside(boards[places], cells)
-    room = (
-        0
-        if finished
-        else np.bitwise_count(village_masks.AROUND[cells] & ~village_masks.occupied(boards)[places])
-    )
-    hopes = np.where(kinds + room >= len(BASIC), np.take(SQUARE_HOPES, kinds), 0)
-    return np.bincount(places, hopes, len(boards)).astype(float)
+def _row_gains(beam: _Beam, drawings: LegalDrawings) -> Array:
+    """Return (drawings, rows): what each drawing of a basic project adds to each row's score."""
+    rows_by_project = [
+        village_masks.row_points(beam.boards[:, project]) for project in range(len(BASIC))
+    ]
+    rows_before = np.stack(rows_by_project, axis=1)[drawings.parents, drawings.projects]
+    each_drawing = np.arange(len(drawings.parents))
+    changed_masks = drawings.boards[each_drawing, drawings.projects]
+    return np.asarray(village_masks.row_points(changed_masks) - rows_before)
 
 
-def _best_distinct(boards: Array, bonuses: Array, promise: Array, count: int) -> Array:
-    """The places of the most promising, the best first, each village once. Ties go by a hash, which spreads them."""
-    keys = (boards.astype(np.uint64) @ _SCRAMBLE + bonuses.astype(np.uint64)) * _SCRAMBLE[0]
-    ranks = -promise + (keys >> 40) / 2**32
-    near = (
-        np.flatnonzero(ranks <= np.partition(ranks, 2 * count)[2 * count])
-        if len(ranks) > 2 * count
-        else None
-    )
-    order = (
-        np.argsort(ranks, kind="stable")
-        if near is None
-        else near[np.argsort(ranks[near], kind="stable")]
-    )
-    _, firsts = np.unique(keys[order], return_index=True)
-    return np.asarray(order[np.sort(firsts)[:count]])
+def _hoped_square_points(boards: Array, game_is_over: bool) -> Array:
+    """Return what we expect from each village's squares. When the game is over, this is exact."""
+    villages, cells = village_masks.each_cell(boards[:, SQUARE])
+    kinds_beside = village_masks.kinds_beside(boards[villages], cells)
+    most_kinds_possible = kinds_beside
+    if not game_is_over:
+        empty_neighbours = village_masks.AROUND[cells] & ~village_masks.occupied(boards)[villages]
+        most_kinds_possible = kinds_beside + np.bitwise_count(empty_neighbours)
+    can_score = most_kinds_possible >= len(BASIC)
+    hopes = np.where(can_score, np.take(SQUARE_HOPES, kinds_beside), 0)
+    return np.bincount(villages, weights=hopes, minlength=len(boards)).astype(float)
+
+
+def _most_promising(drawings: LegalDrawings, promise: Array, count: int) -> Array:
+    """Return the indices of up to `count` drawings, with the most promising drawing first.
+
+    If several drawings give the same village with the same bonuses, only the best is kept.
+    """
+    hashes = drawings.boards.astype(np.uint64) @ _HASH_MULTIPLIERS
+    hashes = (hashes + drawings.bonuses.astype(np.uint64)) * _HASH_MULTIPLIERS[0]
+    # Many villages are equally promising. Breaking ties by the hash keeps a varied sample of them.
+    # The tie-break is under 1/256 of a point, so it never outweighs a real difference.
+    tie_break = (hashes >> 40) / 2**32
+    ranks = -promise + tie_break
+
+    # Sorting is slow, so we sort only the best drawings: twice `count`, to allow for duplicates.
+    if len(ranks) > 2 * count:
+        cutoff = np.partition(ranks, 2 * count)[2 * count]
+        contenders = np.flatnonzero(ranks <= cutoff)
+        best_first = contenders[np.argsort(ranks[contenders], kind="stable")]
+    else:
+        best_first = np.argsort(ranks, kind="stable")
+
+    _, first_of_each_village = np.unique(hashes[best_first], return_index=True)
+    return np.asarray(best_first[np.sort(first_of_each_village)[:count]])
