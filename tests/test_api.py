@@ -1,6 +1,9 @@
+import subprocess
+import sys
 import warnings
 from concurrent.futures import ThreadPoolExecutor, wait
 
+import numpy as np
 import pytest
 from conftest import SAMPLES
 from PIL import Image
@@ -36,8 +39,22 @@ def test_scoring_from_threads_changes_nothing_in_the_process(monkeypatch):
         ([PHOTO], {"corrections": [("B4", "lake")]}, "each correction"),
         ([PHOTO], {"separate": "no"}, "separate"),
         ([PHOTO], {"lang": ["fr"]}, "language"),
+        ([np.zeros((4, 4, 3), np.uint8)], {}, "each input .* not numpy.ndarray"),
+        ([PHOTO], {"rolls": np.array([3, 5])}, "rolls"),
+        ([PHOTO], {"scores": np.ones(9)}, "scores"),
+        ([PHOTO], {"corrections": np.array("B4=lake")}, "corrections"),
+        ([PHOTO], {"corrections": np.ones((2, 2))}, "each correction"),
+        ([PHOTO], {"coach": np.array([True, False])}, "coach"),
+        ([PHOTO], {"hindsight": np.True_}, "a bool, not numpy.bool"),
+        ([PHOTO], {"lang": np.array(["fr", "en"])}, "language"),
     ],
 )
 def test_an_argument_of_the_wrong_type_is_named(inputs, options, name):
     with pytest.raises(village.VillageError, match=name):
         village.score(*inputs, **options)
+
+
+def test_importing_the_package_loads_neither_numpy_nor_the_scorer():
+    code = "import sys, village; village.Position().roll(3, 5).play(('A3', 'house')).groups(); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"numpy", "village.scoring", "village.table", "village.analysis"} & set(loaded)

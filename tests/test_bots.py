@@ -56,6 +56,136 @@ def test_what_is_not_due_or_legal_is_refused_and_changes_nothing():
     assert start == village.Position() and start.legal_moves() == []
 
 
+def test_a_bot_sees_the_game():
+    start = village.Position()
+    assert (start.turn, start.rolls, start.groups(), set(start.cells.values())) == (None, (), [], {None})
+    move = village.Move("A3", "house")
+    assert move in start.roll(3, 5).legal_moves()
+    position = start.roll(3, 5).play(move)
+    assert (position.cells["A3"], position.cells["A4"], position.points["A3"]) == ("house", None, 2)
+    assert (position.turn, position.rolls) == (0, ((3, 5),))
+
+    position = position.play(("B5", "lake"))
+    assert position.turn == 0
+    position = position.roll(4, 4).play(("A4", "house")).play(["B4", "square"])
+    groups = [(group.project, group.cells, group.points) for group in position.groups()]
+    assert groups == [("house", ("A3", "A4"), 4), ("lake", ("B5",), 1)]
+    assert (position.turn, [position.row_score(row) for row in "ABCDE"]) == (1, [4, 1, 0, 0, 0])
+
+
+def test_changing_what_a_position_shows_does_not_change_the_position():
+    position = village.Position()
+    position.cells["A3"], position.points["A3"] = "lake", 9
+    assert (position.cells["A3"], position.points["A3"]) == (None, 2)
+
+
+def test_the_order_of_the_drawings_within_a_turn_makes_no_difference():
+    *_, rolled = (position for position in random_game(0) if position.turn == 2)
+    rolled = rolled.roll(1, 2)
+    house, forest = (next(m for m in rolled.legal_moves() if m.project == name) for name in ("house", "forest"))
+    assert len({rolled.play(house).play(forest), rolled.play(forest).play(house)}) == 1
+
+
+@pytest.mark.parametrize(
+    "wrong", [np.array([3, 5]), np.array(["A3", "house"]), np.array([3]), np.True_, None, 2.0, {1}]
+)
+def test_an_argument_of_the_wrong_type_is_refused_everywhere(wrong):
+    start = village.Position()
+    rolled = start.roll(3, 5)
+    for call, words in (
+        (lambda: start.roll(wrong, 2), "not two dice"),
+        (lambda: start.roll(2, wrong), "not two dice"),
+        (lambda: rolled.play(wrong), "Give a village.Move"),
+        (lambda: rolled.play((wrong, "house")), "Give a village.Move"),
+        (lambda: rolled.row_score(wrong), "row must be a str"),
+        (lambda: village.Move(wrong, "house"), "cell must be a str"),
+        (lambda: village.Move("A3", wrong), "project must be a str"),
+        (lambda: village.Position.from_record(wrong), "record must be a dict"),
+        (lambda: village.advise(wrong), "village.advise: position must be a Position"),
+    ):
+        with pytest.raises(village.VillageError, match=words):
+            call()
+
+
+@pytest.mark.parametrize("row", ["F", "a", "", "AB"])
+def test_a_row_that_does_not_exist_is_refused(row):
+    with pytest.raises(village.VillageError, match="no row"):
+        village.Position().row_score(row)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_every_position_of_a_random_game_comes_back_from_its_record(seed):
+    for position in (village.Position(), *random_game(seed)):
+        again = village.Position.from_record(json.loads(json.dumps(position.record())))
+        assert again == position and hash(again) == hash(position)
+        assert (again.legal_moves(), again.total) == (position.legal_moves(), position.total)
+
+
+def finished_sheet():
+    *_, end = random_game(0)
+    return end, end.record()["sheets"][0]
+
+
+def test_a_scored_result_or_one_of_its_sheets_gives_the_position():
+    end, sheet = finished_sheet()
+    result = village.score(sheet)
+    assert village.Position.from_record(result) == village.Position.from_record(result["sheets"][0]) == end
+
+
+def test_what_the_sheet_leaves_no_choice_about_is_filled_in():
+    end, sheet = finished_sheet()
+    rolls, turns = sheet["rolls"], sheet["turns"]
+    for gap in (
+        {"rolls": rolls[1:]},
+        {"rolls": [*rolls[:2], None, *rolls[3:]]},
+        {"turns": " ".join(turns).replace("5", "?")},
+    ):
+        position = village.Position.from_record(sheet | gap)
+        assert (position.record()["sheets"][0]["turns"], position.total) == (turns, end.total)
+
+
+def test_written_scores_can_settle_the_order():
+    # Either forest may be turn 1's. That turn scores row A: 3 with the forest on A1, and 0 with the forest on E1.
+    sheet = {
+        "rolls": [[3, 5], [1, 2], [1, 2], *[None] * 7],
+        "village": ["F.....", "..H.L.", ".H....", ".H....", "F....."],
+        "turns": ["?.....", "..0.0.", ".1....", ".2....", "?....."],
+    }
+    with pytest.raises(village.VillageError, match="order open"):
+        village.Position.from_record(sheet)
+    result = village.score(sheet | {"written_scores": [3, 3, *[None] * 7]})
+    position = village.Position.from_record(result)
+    assert (position.turn, position.total, position.record()["sheets"][0]["turns"][0]) == (2, 6, "1.....")
+
+
+def test_rolls_after_the_unfinished_turn_are_left_out():
+    end, _ = finished_sheet()
+    begun = next(position for position in random_game(0) if position.turn == 4)
+    assert village.Position.from_record(begun.record()["sheets"][0] | {"rolls": end.rolls}) == begun
+
+
+def test_a_record_that_gives_no_position_says_why():
+    end, sheet = finished_sheet()
+    rows, turns = " ".join(sheet["village"]), " ".join(sheet["turns"])
+    house = next(name for name, project in end.cells.items() if project == "house")
+    for record, words in (
+        (sheet | {"turns": None}, "order open"),
+        (sheet | {"rolls": [[1, 1]] * 10}, "Turn 0 .* breaks a rule"),
+        (sheet | {"turns": turns.replace("5", "6", 1)}, "Turn 5 .* breaks a rule"),
+        (sheet | {"village": rows.replace("H", "S"), "turns": turns.replace("5", "?")}, "breaks a rule"),
+        (sheet | {"rolls": None, "turns": None}, "no roll for turn 1"),
+        (sheet | {"unsure": [[f"{house}=house", f"{house}=lake"]]}, "in doubt"),
+        ({"sheets": [sheet, sheet]}, "2 sheets"),
+        ({"format": 99, "sheets": [sheet]}, "99"),
+        ({}, "record"),
+        ({"village": 3}, "village"),
+        ({"village": object()}, "JSON"),
+        ({"village": ["......"] * 5, "rolls": [[0, 7]] * 10}, "rolls"),
+    ):
+        with pytest.raises(village.VillageError, match=words):
+            village.Position.from_record(record)
+
+
 def test_score_takes_bytes_a_dict_and_its_own_rolls():
     (sheet,) = village.score((SAMPLES / "turn-numbers.jpg").read_bytes())["sheets"]
     assert (sheet["source"], sheet["total"]) == ("photo 1", 68)

@@ -1,20 +1,29 @@
 """An unofficial companion for Rolling Village.
 
-The public names are `score`, `Position`, `advise` and `VillageError`.
-Every submodule is private, and may change in any release.
+`score` takes photos of sheets or game records, and returns their scores as a game record.
+`Position`, `Move` and `advise` let a program play the game; read `bots.py` for them. Bad input
+raises `VillageError`. Every submodule is private, and may change in any release.
+
+The scanner and the scorer are imported only when `score` is called, so that the import is quick.
 """
 
 import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from village.bots import Position, advise
+from village.bots import Move, Position, advise
+from village.formats.python_values import as_json as _as_json
+from village.formats.python_values import type_name as _type_name
+from village.game.marks import Rolls as _Rolls
 from village.words import Lang as _Lang
 from village.words import Text as _Text
 from village.words import VillageError
 
-__all__ = ["Position", "VillageError", "advise", "score"]
+if TYPE_CHECKING:
+    from village.terminal.inputs import Input
+
+__all__ = ["Move", "Position", "VillageError", "advise", "score"]
 
 
 def score(
@@ -28,84 +37,115 @@ def score(
     hindsight: bool = False,
     coach: bool = False,
 ) -> dict[str, Any]:
-    """The game record that `village score --json` prints for the same inputs and options.
+    """Return the game record that `village score --json` prints for the same inputs and options.
 
-    An input is a path, a photo's bytes, or a record as a dict. One that cannot be read gets a sheet with the status
-    `error`. A bad option, or an argument of the wrong type, raises VillageError.
+    An input is a path, a photo's bytes, or a record as a dict. An input that cannot be read gets a
+    sheet with the status `error`. A bad option, or an argument of the wrong type, raises
+    VillageError.
     """
-    from village.formats.record_reader import parse_rolls
     from village.formats.record_writer import record
-    from village.game.marks import Rolls
     from village.table.add_coaching import with_coach
     from village.table.add_hindsight import with_hindsight
     from village.table.reading_cache import Reader
     from village.table.table_scoring import score_table
-    from village.terminal.folders import expand
     from village.terminal.gather_entries import TypedOptions, gather
-    from village.terminal.inputs import InMemory, Input
 
     if not isinstance(lang, str) or lang not in list(_Lang):
         raise VillageError(_Text("error.bad_lang", lang=lang))
-    _require(
-        "corrections",
-        corrections,
-        "a list of str",
-        not isinstance(corrections, str) and isinstance(corrections, Iterable),
+    corrections = _checked_corrections(corrections)
+    if not isinstance(scores, str | None):
+        raise _wrong_type("scores", "a str", scores)
+    _check_flags(
+        separate=separate,
+        same_sheet=same_sheet,
+        hindsight=hindsight,
+        coach=coach,
     )
-    corrections = list(corrections)
-    for correction in corrections:
-        _require("each correction", correction, "a str", isinstance(correction, str))
-    _require("scores", scores, "a str", isinstance(scores, str | None))
-    for name, flag in {
-        "separate": separate,
-        "same_sheet": same_sheet,
-        "hindsight": hindsight,
-        "coach": coach,
-    }.items():
-        _require(name, flag, "a bool", isinstance(flag, int | None))
-    sources: list[Input] = []
-    for number, given in enumerate(inputs, 1):
-        if isinstance(given, bytes | bytearray | memoryview):
-            sources.append(InMemory(f"photo {number}", bytes(given)))
-        elif isinstance(given, Mapping):
-            sources.append(
-                InMemory(f"record {number}", _as_json("each record", dict(given)).encode())
-            )
-        else:
-            sources += expand([_path("each input", given, "a path, bytes or a dict")])
-    log: str | Rolls | None = None
-    if isinstance(rolls, list | tuple) or hasattr(rolls, "tolist"):
-        listed = parse_rolls(json.loads(_as_json("rolls", rolls)))
-        # A result's rolls are all unknown if its sheet had none, and must not then wipe out another sheet's.
-        log = listed if any(listed) else None
-    elif rolls is not None:
-        log = _path("rolls", rolls, "a str, a path or a list of pairs")
-    typed = TypedOptions(log, [] if scores is None else [scores], corrections, same_sheet)
+    sources = _checked_inputs(inputs)
+    typed = TypedOptions(
+        rolls=_checked_rolls(rolls),
+        scores=[] if scores is None else [scores],
+        corrections=corrections,
+        same_sheet=same_sheet,
+    )
+
     reader = Reader()
     entries = gather(sources, typed, reader)
     results = score_table(entries, separate, reader)
     if hindsight:
         results = [with_hindsight(result, results) for result in results]
-    return record(list(map(with_coach, results)) if coach else results, _Lang(lang))
+    if coach:
+        results = [with_coach(result) for result in results]
+    return record(results, _Lang(lang))
 
 
-def _require(name: str, value: object, wanted: str, holds: bool) -> None:
-    if not holds:
-        raise VillageError(
-            _Text("error.bad_argument", name=name, wanted=wanted, found=type(value).__name__)
-        )
+def _checked_inputs(inputs: Iterable[object]) -> list["Input"]:
+    """Return the inputs as the command line loads them: paths, and named files in memory."""
+    from village.terminal.folders import expand
+    from village.terminal.inputs import InMemory
+
+    sources: list[Input] = []
+    for number, given in enumerate(inputs, 1):
+        if isinstance(given, bytes | bytearray | memoryview):
+            sources.append(InMemory(f"photo {number}", bytes(given)))
+        elif isinstance(given, Mapping):
+            text = _as_json("each record", dict(given))
+            sources.append(InMemory(f"record {number}", text.encode()))
+        else:
+            path = _checked_path("each input", "a path, bytes or a dict", given)
+            sources += expand([path])
+    return sources
 
 
-def _as_json(name: str, value: object) -> str:
-    """NumPy's numbers and arrays count as plain ones."""
+def _checked_rolls(rolls: object) -> str | _Rolls | None:
+    """Return the rolls as a tuple if they were a list or an array, and otherwise as text."""
+    from village.formats.record_reader import parse_rolls
+
+    if rolls is None:
+        return None
+    # NumPy's own strings also have `tolist`, but they are text.
+    is_array = hasattr(rolls, "tolist") and not isinstance(rolls, str)
+    if not (isinstance(rolls, list | tuple) or is_array):
+        return _checked_path("rolls", "a str, a path or a list of pairs", rolls)
+    parsed = parse_rolls(json.loads(_as_json("rolls", rolls)))
+    # A caller may pass on the rolls of an earlier result. If that sheet had no dice, they are all
+    # unknown, and they must not wipe out the dice of the sheets in this call.
+    return parsed if any(parsed) else None
+
+
+def _checked_corrections(corrections: Any) -> list[str]:
+    """Return the corrections as a list. A lone string is refused: it would be read as letters."""
+    if isinstance(corrections, str):
+        raise _wrong_type("corrections", "a list of str", corrections)
     try:
-        return json.dumps(value, default=lambda array: array.tolist())
-    except (AttributeError, TypeError, ValueError, RecursionError):
-        raise VillageError(_Text("error.not_json", name=name)) from None
+        each_correction = iter(corrections)
+    except TypeError:
+        raise _wrong_type("corrections", "a list of str", corrections) from None
+    checked = []
+    for correction in each_correction:
+        if not isinstance(correction, str):
+            raise _wrong_type("each correction", "a str", correction)
+        checked.append(correction)
+    return checked
 
 
-def _path(name: str, value: Any, wanted: str) -> str:
-    _require(name, value, wanted, isinstance(value, str | os.PathLike))
+def _check_flags(**flags: object) -> None:
+    """Refuse a flag such as "no", which would count as true. An integer or `None` is accepted."""
+    for name, flag in flags.items():
+        if not isinstance(flag, int | None):
+            raise _wrong_type(name, "a bool", flag)
+
+
+def _checked_path(name: str, wanted: str, value: object) -> str:
+    """Return a string or a path as a string. `name` and `wanted` go into the error message."""
+    if not isinstance(value, str | os.PathLike):
+        raise _wrong_type(name, wanted, value)
     path = os.fsdecode(value)
-    _require(name, value, "text without a NUL", "\0" not in path)
+    if "\0" in path:
+        raise _wrong_type(name, "text without a NUL", value)
     return path
+
+
+def _wrong_type(name: str, wanted: str, value: object) -> VillageError:
+    found = _type_name(value)
+    return VillageError(_Text("error.bad_argument", name=name, wanted=wanted, found=found))
