@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 import numpy as np
 from conftest import SAMPLES, truth
-from tables import PHOTO, ROLLS, during_play, game_of, log_of, photo_of, table_of, table_with, tapped_in
+from tables import PHOTO, ROLLS, camera_for, during_play, game_of, log_of, photo_of, table_of, table_with, tapped_in
 
 from training.simulator.misplayed import misplayed
 from village.game.board import CELL_NAMES
@@ -61,7 +61,8 @@ def drawn_on_screen(phone, table, drawings):
     while left:
         # Within a turn, the bonus is accepted only after the dice.
         for cell in cells[:3]:
-            if phone.post(f"{sheet}/draw", set=f"{CELL_NAMES[cell]}={game.village.cells[cell].word}").status == 200:
+            drawing = f"{CELL_NAMES[cell]}={game.village.cells[cell].word}"
+            if phone.post(f"{sheet}/draw?turn={game.turns[cell]}", set=drawing).status == 200:
                 cells.remove(cell)
                 break
         left -= 1
@@ -148,7 +149,7 @@ def last_turn(phone):
 
 @moment
 def result_then_next_sheet(phone):
-    return phone.post(f"{party(phone)}/sheets?player=Anna", PHOTO).location
+    return phone.post(camera_for(phone.server, party(phone), "Anna"), PHOTO).location
 
 
 @moment
@@ -167,8 +168,8 @@ def still_drawing(phone):
 @moment
 def podium(phone):
     table = collect(phone)
-    phone.post(f"{table}/sheets?player=Ben", sample("written-scores"))
-    phone.post(f"{table}/sheets?player=Chlo%C3%A9", sample("miscount-no-dice"))
+    phone.post(camera_for(phone.server, table, "Ben"), sample("written-scores"))
+    phone.post(camera_for(phone.server, table, "Chloé"), sample("miscount-no-dice"))
     return table
 
 
@@ -227,7 +228,7 @@ def was_it_there(phone):
 
 @moment
 def whose_sheet(phone):
-    return phone.post(f"{collect(phone)}/sheets?player=Ben", PHOTO).location
+    return phone.post(camera_for(phone.server, collect(phone), "Ben"), PHOTO).location
 
 
 @moment

@@ -41,6 +41,23 @@ def table_with(server, rolls=ROLLS):
     return table
 
 
+def camera_for(server, table, name):
+    """The address to which the page sends a photo of this player's sheet. A new name is first added to the table."""
+
+    def listed():
+        return re.search(rf'id="guest-(\w+)"><bdi>{name}</bdi>', server.get(f"{table}/players").text)
+
+    if not listed():
+        server.post(f"{table}/players", player=name)
+    return f"{table}/sheets?player_id={listed()[1]}"
+
+
+def tap(server, sheet, drawing):
+    """Draw something like `B4=lake` on the screen, in the turn that the sheet's page shows."""
+    turn = re.search(r"/draw\?turn=(\d)", server.get(sheet).text)
+    return server.post(f"{sheet}/draw?turn={turn[1]}", set=drawing)
+
+
 def type_dice(server, table, rolls):
     return server.post(f"{table}/dice", log=log_of(rolls)).location
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -67,9 +68,12 @@ def save_small(image: Image.Image, name: str) -> None:
     image.quantize(method=Image.Quantize.FASTOCTREE).save(IMAGES / name, optimize=True)
 
 
-def send(page: Page, address: str, player: str, photo: bytes) -> None:
-    """As this phone, which then shows the sheet."""
-    reply = page.request.post(address, params={"player": player}, data=photo, headers={"X-Village": "1"})
+def send(server: Server, page: Page, table: str, player: str, photo: bytes) -> None:
+    """Send a player's photo from this phone, which then shows the sheet."""
+    guest = re.search(rf'id="guest-(\w+)"><bdi>{player}</bdi>', server.get(f"{table}/players").text)
+    assert guest
+    address = f"{server.url}{table}/sheets?player_id={guest[1]}"
+    reply = page.request.post(address, data=photo, headers={"X-Village": "1"})
     page.goto(urljoin(address, reply.json()["location"]))
 
 
@@ -91,7 +95,7 @@ def play(server: Server, page: Page) -> None:
     page.goto(server.url + table)
     last_turn = screenshot(page)
     for name, photo in photos.items():
-        send(page, f"{server.url}{table}/sheets", name, photo)
+        send(server, page, table, name, photo)
         if name == "Anna":
             save_animation(photo, [last_turn, *turn_by_turn(page)])
     page.goto(server.url + table)

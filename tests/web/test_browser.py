@@ -5,7 +5,7 @@ import re
 from conftest import SAMPLES, truth
 from phones import from_menu, look, menu, on_first_screen, send, tap_dice, total
 from playwright.sync_api import expect
-from tables import ROLLS, during_play, exported, game_of, log_of, photo_of, rolls_at, table_with, tapped_in
+from tables import ROLLS, camera_for, during_play, exported, game_of, log_of, photo_of, rolls_at, table_with, tapped_in
 
 from village.game.board import CELL_NAMES, Project
 
@@ -200,7 +200,7 @@ def test_each_turn_is_scored_from_a_photo_and_compared_at_the_same_turn(phone, s
             expect(page.locator(".total")).to_contain_text(f"+{game.scores[turn]} in turn {turn} {points} point")
             expect(page.locator(".story > :not([hidden]) h3")).to_contain_text(f"+{game.scores[turn]}")
         if turn <= 3:
-            server.post(f"{table}/sheets?player=Ben&in_play", theirs[turn])
+            server.post(camera_for(server, table, "Ben") + "&in_play", theirs[turn])
         if turn == 4:
             expect(page.get_by_text("Points after turn 3")).to_be_visible()
             expect(page.get_by_role("row", name="Ben").locator(".common")).to_have_text(str(sum(other.scores[1:4])))

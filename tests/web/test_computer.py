@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from conftest import SAVED
 from rooms import Room, id_of
-from tables import ROLLS, game_of
+from tables import ROLLS, game_of, tap
 
 from village.game.marks import NO_ROLLS
 from village.play.turn_instructions import seeded_roll
@@ -87,7 +87,7 @@ def test_a_hint_is_shown_until_the_next_drawing_and_stays_on_the_sheet(room):
     assert undo(room, table).status == 409
     for _ in range(2):
         project, cell = re.search(r"Try a (\w+) on (\w\d)", room.words(sheet)).groups()
-        assert room.post(f"{sheet}/draw", set=f"{cell}={project}").status == 200
+        assert tap(room, sheet, f"{cell}={project}").status == 200
         assert "Try a " not in room.words(sheet)
         room.post(f"{sheet}/hint")
     assert "Played with 2 hints" in room.words(sheet) and "2 hints" in room.get(f"{table}/export.json").text

@@ -9,7 +9,7 @@ from datetime import timedelta
 
 import pytest
 from rooms import Room, id_of
-from tables import ROLLS, after_turn, game_of, last_change, rolls_at, table_of, table_with, type_dice
+from tables import ROLLS, after_turn, camera_for, game_of, last_change, rolls_at, table_of, table_with, type_dice
 
 from village.game.marks import NO_ROLLS
 from village.web.results import saved_scoring
@@ -98,10 +98,11 @@ def test_play_again_scores_no_earlier_game(room, scorings):
 
 def test_a_late_sheet_changes_the_winner_on_the_phones_that_have_gone_on(room):
     first = table_with(room)
-    room.upload(f"{first}/sheets?player=Low", LOW)
+    room.upload(camera_for(room, first, "Low"), LOW)
     second = room.post(f"{first}/again").location
+    camera = camera_for(room, second, "High")
     before = [room.get(page).text for page in (f"{second}/version", "/version")]
-    assert table_of(room.upload(f"{second}/sheets?player=High", HIGH)) == first
+    assert table_of(room.upload(camera, HIGH)) == first
     assert not {room.get(page).text for page in (f"{second}/version", "/version")} & set(before)
     assert "Winner: High" in room.words(second)
 
@@ -141,8 +142,8 @@ def test_an_undone_upload_leaves_no_game_until_it_is_redone(room):
         assert len(room.store.listings()) == games
 
 
-@pytest.mark.parametrize("key", ["8e03978e-40d5-43e8-bc93", '"8e03978e-40d5-43e8-bc93"', '"a+b/c 12345=="'])
-def test_a_key_works_quoted_or_bare_and_for_one_request_only(room, key):
+def test_a_key_works_for_one_request_only(room):
+    key = "2382141326-1087718371-3163718042-88412"
     first, again = (room.request("POST", "/tables", idempotency_key=key).location for _ in range(2))
     assert (first, len(room.store.listings())) == (again, 1)
     reused = room.request("POST", f"{first}/roll", b"turn=0", idempotency_key=key)

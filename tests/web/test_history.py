@@ -7,7 +7,19 @@ from datetime import date
 
 import pytest
 from conftest import SAMPLES, truth
-from tables import PHOTO, ROLLS, during_play, exported, last_change, log_of, rolls_at, table_of, table_with, tapped_in
+from tables import (
+    PHOTO,
+    ROLLS,
+    camera_for,
+    during_play,
+    exported,
+    last_change,
+    log_of,
+    rolls_at,
+    table_of,
+    table_with,
+    tapped_in,
+)
 
 NO_DICE = (SAMPLES / "miscount-no-dice.jpg").read_bytes()
 
@@ -67,7 +79,7 @@ def test_a_merged_photo_is_parted_again(server):
 def test_a_name_saved_as_it_is_typed_is_one_change(server):
     sheet = server.post("/sheets", PHOTO).location
     for typed in ("A", "An", "Anna"):
-        server.post(f"{sheet}/name", player=typed)
+        server.post(f"{sheet}/name", player=typed, typing="one focus")
     server.post(last_change(server, table_of(sheet)))
     assert exported(server, sheet)[0]["player"] is None
 
@@ -149,7 +161,7 @@ def test_typing_a_longer_name_takes_nobodys_sheet(server):
     as_phone(server, "paul", f"{table}/name", b"player=Paul")
     as_phone(server, "paul", f"{table}/sheets?mine", PHOTO)
     for typed in ("Pau", "Paul", "Pauli", "Pauline"):
-        as_phone(server, "pauline", f"{table}/name", f"player={typed}".encode())
+        as_phone(server, "pauline", f"{table}/name", f"player={typed}&typing=one-focus".encode())
     as_phone(server, "pauline", f"{table}/sheets?mine", NO_DICE)
     assert [(sheet["player"], sheet["total"]) for sheet in exported(server, table)] == [("Paul", 68), ("Pauline", 28)]
 
@@ -208,8 +220,10 @@ def test_another_players_early_photo_does_not_lock_the_owner_out(server, turn):
 
 def test_a_players_second_sheet_at_a_table_is_offered_as_a_later_photo(server):
     table, photos = table_with(server), during_play(1)[1]
-    server.post(f"{table}/sheets?player=Anna&in_play", photos[4])
-    moved = server.post(server.post("/sheets?player=anna", photos[9]).location + "/move", to=table.rpartition("/")[2])
+    server.post(camera_for(server, table, "Anna") + "&in_play", photos[4])
+    elsewhere = server.post("/sheets", photos[9]).location
+    server.post(f"{elsewhere}/name", player="anna")
+    moved = server.post(f"{elsewhere}/move", to=table.rpartition("/")[2])
     assert "looks like another photo of “Anna (Sheet 1)”" in server.get(moved.location).text
 
 

@@ -34,8 +34,8 @@ def test_backups_of_one_game_give_the_latest_in_any_order(room, tmp_path, order)
 def test_sheets_added_on_both_sides_are_all_kept(room):
     table = table_with(room)
     elsewhere = room.copy()
-    room.upload(f"{table}/sheets?player=Anna", ONE)
-    elsewhere.upload(f"{table}/sheets?player=Ben", OTHER)
+    room.post(room.upload(f"{table}/sheets", ONE) + "/name", player="Anna")
+    elsewhere.post(elsewhere.upload(f"{table}/sheets", OTHER) + "/name", player="Ben")
     assert room.restore(elsewhere) == (0, 1, 0, 1)
     assert room.totals(table) == [("Anna", ONE.total), ("Ben", OTHER.total)]
     assert [sheet.number for sheet in room.store.table(id_of(table)).sheets] == [1, 2]

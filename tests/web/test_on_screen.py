@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from conftest import SAVED
 from rooms import Room, id_of
-from tables import ROLLS, game_of, last_change, table_with, type_dice
+from tables import ROLLS, camera_for, game_of, last_change, table_with, tap, type_dice
 
 from village.game.board import CELL_NAMES, CELLS
 
@@ -27,7 +27,7 @@ def lit(room, address):
 def draw_what_is_rolled(room, sheet, rng):
     taps = 0
     while choices := lit(room, sheet):
-        assert room.post(f"{sheet}/draw", set=rng.choice(choices)).status == 200
+        assert tap(room, sheet, rng.choice(choices)).status == 200
         taps += 1
     return taps
 
@@ -52,10 +52,10 @@ def test_any_lit_cells_make_a_legal_game_with_an_exact_total_and_no_question(roo
 
 def test_a_cell_that_is_not_lit_is_refused_and_so_is_a_tap_meant_for_an_earlier_turn(room):
     sheet = on_screen(room, table_with(room, ROLLS[:2]))
-    assert {tap[1] for tap in lit(room, sheet)} == {"1"}
-    for tap in ("A2=house", "A1=square"):
-        assert room.post(f"{sheet}/draw", set=tap).status == 422
-    assert [room.post(f"{sheet}/draw", set=tap).status for tap in ("A1=house", "B1=house", "B1=lake")] == [
+    assert {drawing[1] for drawing in lit(room, sheet)} == {"1"}
+    for drawing in ("A2=house", "A1=square"):
+        assert tap(room, sheet, drawing).status == 422
+    assert [tap(room, sheet, drawing).status for drawing in ("A1=house", "B1=house", "B1=lake")] == [
         200,
         422,
         200,
@@ -69,7 +69,7 @@ def test_a_tap_is_undone_and_a_half_drawn_turn_is_neither_scored_nor_blamed(room
     draw_what_is_rolled(room, sheet, np.random.default_rng(0))
     room.post(f"{table}/roll", turn=1, first=5, second=3)
     before = lit(room, sheet)
-    room.post(f"{sheet}/draw", set=before[0])
+    tap(room, sheet, before[0])
     assert (result_at(room, table).breakdown.last_turn, result_at(room, table).breakdown.slips) == (0, ())
     room.post(last_change(room, table))
     assert lit(room, sheet) == before
@@ -78,7 +78,7 @@ def test_a_tap_is_undone_and_a_half_drawn_turn_is_neither_scored_nor_blamed(room
 def test_a_half_drawn_turn_starts_again_when_its_roll_is_corrected(room):
     table = table_with(room, [(1, 2)])
     sheet = on_screen(room, table)
-    room.post(f"{sheet}/draw", set="A1=house")
+    tap(room, sheet, "A1=house")
     room.post(f"{table}/rolls/0", first=5, second=6)
     assert draw_what_is_rolled(room, sheet, np.random.default_rng(0)) == 2
     assert {CELL_NAMES[cell][1] for cell in CELLS if result_at(room, table).game.village.cells[cell]} == {"5", "6"}
@@ -126,7 +126,7 @@ def test_nobody_wins_while_another_phone_is_still_drawing(room, name):
     room.post(f"{table}/name", "other", player=name)
     room.post(f"{table}/screen", "other")
     for seed, player in enumerate(("Anna", "Ben")):
-        room.upload(f"{table}/sheets?player={player}", game_of(seed, ROLLS))
+        room.upload(camera_for(room, table, player), game_of(seed, ROLLS))
     assert "wins!" not in room.words(table) and "Winner:" not in room.words("/games")
     if name:
         assert "Still drawing: Cleo" in room.words(table)
@@ -136,7 +136,7 @@ def test_nobody_wins_while_another_phone_is_still_drawing(room, name):
 
 def test_a_past_game_opens_on_its_podium_for_a_phone_that_was_not_there(room):
     table = table_with(room)
-    room.upload(f"{table}/sheets?player=Anna", GAME)
+    room.upload(camera_for(room, table, "Anna"), GAME)
     room.post(f"{table}/again")
     (link,) = re.findall(f'href="({table}[^"]*)"', room.get("/games", "other").text)
     assert 'id="podium"' in room.get(link, "other").text
@@ -146,7 +146,7 @@ def test_guests_are_waited_for_until_they_leave_and_that_is_undone(room):
     table = table_with(room)
     for name in ("Anna", "Ben"):
         room.post(f"{table}/players", player=name)
-    room.upload(f"{table}/sheets?player=Anna", GAME)
+    room.upload(camera_for(room, table, "Anna"), GAME)
     assert "Photograph Ben’s sheet" in room.words(table) and 'id="podium"' not in room.get(table).text
     room.post(f"{table}/players?enough")
     assert "Ben isn’t playing" in room.words(table) and 'id="podium"' in room.get(table).text
@@ -159,7 +159,7 @@ def test_guests_and_a_screen_sheet_come_back_from_a_backup(room):
     elsewhere = room.copy()
     elsewhere.post(f"{table}/players", player="Ben")
     sheet = on_screen(elsewhere, type_dice(elsewhere, table, ROLLS))
-    elsewhere.post(f"{sheet}/draw", set="A1=house")
+    tap(elsewhere, sheet, "A1=house")
     room.restore(elsewhere)
     assert (guests(room, table), lit(room, sheet)) == ({"Ben": True}, lit(elsewhere, sheet))
 

@@ -2,7 +2,7 @@
 
 import pytest
 from rooms import id_of
-from tables import ROLLS, game_of, last_change, rolls_at, table_of, table_with, tapped_in, type_dice
+from tables import ROLLS, camera_for, game_of, last_change, rolls_at, table_of, table_with, tapped_in, type_dice
 
 from village.web.results.standings import records
 
@@ -116,8 +116,8 @@ def test_two_players_are_merged_and_parted_again(room):
 
 def test_a_sheet_that_is_set_aside_counts_for_nobody(room):
     table = table_with(room)
-    room.upload(f"{table}/sheets?player=Ben", ONE)
-    stray = room.upload(f"{table}/sheets?player=Anna", game_of(7))
+    room.upload(camera_for(room, table, "Ben"), ONE)
+    stray = room.upload(camera_for(room, table, "Anna"), game_of(7))
     assert standings(room) == {"Ben": 1}
     room.post(f"{stray}/move", to="new")
     assert standings(room) == {"Anna": 1, "Ben": 1}

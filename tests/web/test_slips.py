@@ -6,7 +6,19 @@ import pytest
 from conftest import SAMPLES, truth
 from phones import choose_dice, double_tap, from_menu, look, menu, on_first_screen, send, tap_dice, total
 from playwright.sync_api import expect
-from tables import PHOTO, ROLLS, exported, game_of, log_of, photo_of, rolls_at, table_of, table_with, tapped_in
+from tables import (
+    PHOTO,
+    ROLLS,
+    camera_for,
+    exported,
+    game_of,
+    log_of,
+    photo_of,
+    rolls_at,
+    table_of,
+    table_with,
+    tapped_in,
+)
 
 BOARD = truth("other-board")["village"]
 
@@ -285,7 +297,7 @@ def test_two_names_typed_one_after_the_other_are_undone_one_at_a_time(phone, ser
 def test_another_players_camera_button_that_moves_under_the_thumb_ignores_the_tap(phone, server):
     last = table_with(server, [])
     server.post(f"{last}/dice", log=log_of(ROLLS))
-    server.post(f"{last}/sheets?player=Zed", PHOTO)
+    server.post(camera_for(server, last, "Zed"), PHOTO)
     table = server.post(f"{last}/again").location
     page = phone(table)
     page.evaluate("""() => document.addEventListener("shown", () => queueMicrotask(() => {

@@ -129,8 +129,8 @@ class Visit:
 
 
 def _keyed(request: Request, fields: Mapping[str, str] | None) -> Keyed | None:
-    """The standard puts a key in quotes. A form is known by its fields, and a file by its length."""
-    key = request.headers.get("idempotency-key", "").strip().removeprefix('"').removesuffix('"')
+    """A form is known by its fields, and a file by its length."""
+    key = request.headers.get("idempotency-key", "")
     if len(key) not in KEY_LENGTHS:
         return None
     content = request.headers.get("content-length") if fields is None else sorted(fields.items())

@@ -19,7 +19,6 @@ from village.reading.series.same_sheet import (
 )
 from village.table.entry import Entry
 from village.table.table_scoring import score_table
-from village.web.player_by_name import whose
 from village.web.results.saved_scoring import TableScorer
 from village.web.site import Visit, bad_form
 from village.web.store.changes import Action
@@ -58,7 +57,7 @@ def villages_among(uploads: list[Upload], visit: Visit, table: str | None) -> li
 
 
 def add(visit: Visit, uploads: list[Upload], unread: int, table: str | None = None) -> str:
-    """With `mine`, `player_id` or `player`, the photo of a player who has a sheet here joins that sheet's history.
+    """With `mine` or `player_id`, the photo of a player who has a sheet here joins that sheet's history.
 
     With `pile`, a sheet that is here already is left out. With `automatic`, the viewfinder chose the moment, and the
     last player's sheet may still be lying under it. Such a sheet is refused, and the viewfinder waits for a new one.
@@ -135,11 +134,7 @@ def _landing(visit: Visit, location: str) -> str:
 def _sent_for(visit: Visit, editor: Editor) -> str | None:
     if visit.has("mine"):
         return visit.phone.player.id if visit.phone.player else None
-    return (
-        editor.player(visit.form["player_id"]).id
-        if "player_id" in visit.form
-        else whose(editor, visit.player)
-    )
+    return editor.player(visit.form["player_id"]).id if "player_id" in visit.form else None
 
 
 def _late_sheets_table(visit: Visit, table: str, scan: Scan) -> str:

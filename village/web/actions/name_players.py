@@ -92,12 +92,9 @@ def change_guests(visit: Visit, table: str) -> str:
 
 
 def _go_on_typing(visit: Visit, editor: Editor, field: str) -> None:
-    """The page sends one `typing` for as long as a field has the focus. Without it, a name that grows is one name."""
-    typing = visit.form.get("typing", "")[:80]
-    if typing or visit.player:
-        editor.go_on_typing(
-            f"{visit.phone.id} {field} " + (f"{typing}." if typing else f"={visit.player}")
-        )
+    """The page sends one `typing` for as long as a field has the focus."""
+    if typing := visit.form.get("typing", "")[:80]:
+        editor.go_on_typing(f"{visit.phone.id} {field} {typing}.")
 
 
 def rename(visit: Visit, player: str) -> str:

@@ -82,7 +82,7 @@ def draw(visit: Visit, table: str, sheet: str) -> str:
         saved = editor.table(table)
         drawn_on = saved.sheet(sheet)
         turn = open_turn(game_of(drawn_on.answers, saved.rolls)) if drawn_on.is_on_screen else None
-        is_meant = turn and visit.form.get("turn", str(turn.number)) == str(turn.number)
+        is_meant = turn and visit.form.get("turn") == str(turn.number)
         if not (turn and is_meant and mark.at in turn.legal_cells.get(project, ())):
             raise Refused(422, Text("page.not_there"))
         for cell in turn.outdated:
