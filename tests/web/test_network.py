@@ -59,16 +59,17 @@ def test_the_address_of_the_default_route_comes_before_a_virtual_adapters(monkey
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-def test_the_code_scans_in_any_encoding_and_sets_its_own_colours(encoding):
+def test_the_code_scans_in_any_encoding(encoding):
     rows = []
     for line in network.terminal_code(LINK, encoding).encode(encoding).decode(encoding).splitlines():
-        assert line.startswith((network.BLACK_ON_WHITE, network.WHITE))
         shown = re.sub(r"\x1b\[[\d;]+m", "", line)
         assert len(shown) <= 80
         if encoding == "cp1252":
-            rows.append([colour == "40" for colour in re.findall(r"\[(40|107)m", line)])
+            runs = re.findall(r"\[(7|49)m( +)", line)
+            rows.append([colour == "49" for colour, spaces in runs for _ in spaces[::2]])
         else:
-            rows += [[char in halves for char in shown] for halves in ("▀█", "▄█")]
+            assert line.startswith(network.WHITE_ON_BLACK)
+            rows += [[char not in light_halves for char in shown] for light_halves in ("▀█", "▄█")]
     picture = np.kron(np.where(rows, 0, 255), np.ones((8, 8))).astype(np.uint8)
     assert cv2.QRCodeDetector().detectAndDecode(picture)[0] == LINK
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import io
 import ipaddress
 import re
 import secrets
 import socket
 from contextlib import suppress
-from itertools import zip_longest
 from pathlib import Path
 
 import ifaddr
@@ -18,10 +18,10 @@ from village.disk import write_atomically
 LOOPBACK = "127.0.0.1"
 # Reserved for documentation, so it is on no local network.
 ELSEWHERE = ("192.0.2.1", 9)
-# Black on bright white, whatever the terminal's own colours.
-BLACK_ON_WHITE, BLACK, WHITE, RESET = "\x1b[30;107m", "\x1b[40m", "\x1b[107m", "\x1b[0m"
-# By whether the upper and the lower module are dark.
-HALF_BLOCKS = {(0, 0): " ", (1, 0): "▀", (0, 1): "▄", (1, 1): "█"}
+# segno draws the light modules in the colour of the text, so we ask for white text on black.
+WHITE_ON_BLACK = "\x1b[97;40m"
+# This escape code gives the terminal its own colours back.
+RESET_COLOURS = "\x1b[0m"
 
 
 def _default_route() -> str | None:
@@ -61,16 +61,23 @@ def kept_token(folder: Path, renew: bool) -> str:
 
 
 def terminal_code(link: str, encoding: str) -> str:
-    """A QR code in half blocks or, for an encoding that lacks them, in coloured spaces."""
-    rows = [
-        list(row) for row in segno.make(link, error="L", boost_error=False).matrix_iter(border=2)
-    ]
+    """Return a QR code of the link, as text to print on a terminal that uses this encoding."""
+    # The least error correction gives the smallest code, and the narrow border keeps even the
+    # large form within 80 columns.
+    code = segno.make(link, error="L", boost_error=False)
+    compact = _can_encode("▀▄█", encoding)
+    drawn = io.StringIO()
+    code.terminal(drawn, border=2, compact=compact)
+    lines = drawn.getvalue().splitlines()
+    # The large form is made of spaces in reverse video, and so has the terminal's own colours.
+    if compact:
+        lines = [WHITE_ON_BLACK + line + RESET_COLOURS for line in lines]
+    return "\n".join(lines)
+
+
+def _can_encode(text: str, encoding: str) -> bool:
     try:
-        "".join(HALF_BLOCKS.values()).encode(encoding)
+        text.encode(encoding)
     except (UnicodeError, LookupError):
-        return "\n".join(
-            "".join((BLACK if dark else WHITE) + "  " for dark in row) + RESET for row in rows
-        )
-    pairs = zip_longest(rows[::2], rows[1::2], fillvalue=[0] * len(rows))
-    lines = ("".join(HALF_BLOCKS[modules] for modules in zip(*pair, strict=True)) for pair in pairs)
-    return "\n".join(BLACK_ON_WHITE + line + RESET for line in lines)
+        return False
+    return True
