@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from village.game.game_state import Placement
@@ -14,6 +14,7 @@ from village.play.turn_instructions import next_turn
 from village.reports.photo_crops import shows_a_name
 from village.table.result import Result
 from village.web.change_texts import DescribedChange, described
+from village.web.next_step import Control, NextStep
 from village.web.results.saved_scoring import Scored
 from village.web.results.standings import Record, expected_players, records
 from village.web.results.summary import PastGame, SheetSummary, Summary
@@ -21,6 +22,7 @@ from village.web.site import Visit
 from village.web.store.changes import Action
 from village.web.store.player_rows import Player
 from village.web.store.saved_tables import SavedSheet, SavedTable
+from village.words import Text
 
 # Nobody draws a turn in less, so a tap on Roll this soon after a roll was meant for that one.
 ROLL_PAUSE_S = 2.5
@@ -37,6 +39,7 @@ class AtTable:
     visit: Visit
     found: Scored
     sheet: str | None = None
+    _open_turns: dict[str, OpenTurn | None] = field(default_factory=dict, init=False)
 
     @property
     def table(self) -> SavedTable:
@@ -186,12 +189,46 @@ class AtTable:
         )
         return [result for result in expected if self.saved(result).photos and self.table.is_recent]
 
+    @cached_property
+    def cameras(self) -> list[NextStep]:
+        """One for each sheet on paper that is still to come, the one that this phone should take first."""
+        if not self.table.playing:
+            return []
+        in_play, phone = "" if self.over else "&in_play", self.visit.phone
+        own_text = Text("page.photograph" if self.over else "page.score_this_turn")
+        own = NextStep(Control.CAMERA, f"{self.url}/sheets?mine{in_play}", own_text, "camera")
+        others = {
+            f"{self.found.link(result)}/photo?in_play": result.label
+            for result in self.begun_for_others
+        }
+        for player in sorted(self.awaited, key=lambda player: player in self.table.seated):
+            if player != phone.player and not self.table.sheet_of(player.id):
+                others[f"{self.url}/sheets?player_id={player.id}{in_play}"] = player.label
+        wanted = [
+            NextStep(own.control, url, Text("page.photograph_for", name=name), own.icon)
+            for url, name in others.items()
+        ]
+
+        if self.owes_a_photo:
+            # A phone with no name may only be the camera of the players who have no phone.
+            serves_others = not phone.player and any(
+                player not in self.table.seated for player in self.awaited
+            )
+            wanted.insert(len(wanted) if serves_others else 0, own)
+        if self.over and len(wanted) == 1 and any(not result.in_play for result in self.ranked):
+            return [replace(wanted[0], url=f"{wanted[0].url}&last")]
+        return wanted
+
     def saved(self, result: Result) -> SavedSheet:
         return self.table.sheet(self.found.sheet_id(result))
 
     def open_turn(self, result: Result) -> OpenTurn | None:
         saved = self.saved(result)
-        return open_turn(game_of(saved.answers, self.table.rolls)) if saved.is_on_screen else None
+        if not saved.is_on_screen:
+            return None
+        if saved.id not in self._open_turns:
+            self._open_turns[saved.id] = open_turn(game_of(saved.answers, self.table.rolls))
+        return self._open_turns[saved.id]
 
     @cached_property
     def to_draw(self) -> Result | None:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum, auto
 
 from village.scoring.findings import when
 from village.table.ranking.win_chances import decides_the_winner
 from village.table.result import Result
 from village.web.at_table import AtTable
+from village.web.next_step import Control, NextStep
 from village.web.results.saved_scoring import dice_misfit
 from village.words import Text
 
@@ -28,23 +29,6 @@ class Moment(StrEnum):
     RECALL = auto()
 
 
-class Control(StrEnum):
-    LINK = auto()
-    FORM = auto()
-    CAMERA = auto()
-    # A form that waits after each roll; and one in which to pick two real dice.
-    ROLL = auto()
-    REAL_DICE = auto()
-
-
-@dataclass(frozen=True)
-class NextStep:
-    control: Control
-    url: str
-    text: Text
-    icon: str
-
-
 @dataclass(frozen=True)
 class Now:
     moment: Moment
@@ -58,7 +42,7 @@ def now_at_table(at: AtTable) -> Now:
         return Now(Moment.DRAW)
     if not at.over:
         return _in_play(at)
-    if wanted := cameras(at):
+    if wanted := at.cameras:
         moment = Moment.TURN if at.roll and at.still_playing else Moment.COLLECT
         # While sheets are collected, the scene itself has a camera for each of the others.
         next_camera = wanted[1:2] if moment is Moment.TURN else []
@@ -96,7 +80,7 @@ def now_at_sheet(at: AtTable, result: Result, is_offered: bool) -> Now:
     if at.table.playing and result.in_play and not result.set_aside:
         return _sheet_in_play(at, result)
 
-    wanted = cameras(at)
+    wanted = at.cameras
     step = _pass_the_phone(at) or (wanted[0] if wanted else _to_table(at))
     if at.saved(result).is_on_screen:
         return Now(Moment.RESULT, step, _rub_out(at, result))
@@ -112,40 +96,11 @@ def now_at_sheet(at: AtTable, result: Result, is_offered: bool) -> Now:
     return Now(Moment.RESULT, scores, (recall, step) if result.recall else (step,))
 
 
-def cameras(at: AtTable) -> list[NextStep]:
-    """One for each sheet on paper that is still to come, the one that this phone should take first."""
-    if not at.table.playing:
-        return []
-    in_play, phone = "" if at.over else "&in_play", at.visit.phone
-    own_text = Text("page.photograph" if at.over else "page.score_this_turn")
-    own = NextStep(Control.CAMERA, f"{at.url}/sheets?mine{in_play}", own_text, "camera")
-    others = {
-        f"{at.found.link(result)}/photo?in_play": result.label for result in at.begun_for_others
-    }
-    for player in sorted(at.awaited, key=lambda player: player in at.table.seated):
-        if player != phone.player and not at.table.sheet_of(player.id):
-            others[f"{at.url}/sheets?player_id={player.id}{in_play}"] = player.label
-    wanted = [
-        NextStep(own.control, url, Text("page.photograph_for", name=name), own.icon)
-        for url, name in others.items()
-    ]
-
-    if at.owes_a_photo:
-        # A phone with no name may only be the camera of the players who have no phone.
-        serves_others = not phone.player and any(
-            player not in at.table.seated for player in at.awaited
-        )
-        wanted.insert(len(wanted) if serves_others else 0, own)
-    if at.over and len(wanted) == 1 and any(not result.in_play for result in at.ranked):
-        return [replace(wanted[0], url=f"{wanted[0].url}&last")]
-    return wanted
-
-
 def _in_play(at: AtTable) -> Now:
     moment = Moment.TURN if at.roll else Moment.READY
     if at.table.onward:
         return Now(moment, _play_again(at))
-    others = cameras(at)[:1] if at.next_turn > 1 else []
+    others = at.cameras[:1] if at.next_turn > 1 else []
     if at.table.real_dice or at.visit.has("real"):
         text = Text("page.save_dice_for", when=when(at.next_turn))
         return Now(

@@ -10,7 +10,7 @@ from village.game.rules import TURNS
 from village.web.actions.set_dice import chosen_dice, turn_of
 from village.web.at_table import AtTable
 from village.web.change_texts import described
-from village.web.moments import cameras, now_at_table
+from village.web.moments import now_at_table
 from village.web.site import Visit
 from village.web.store.saved_tables import NotFound
 
@@ -23,7 +23,7 @@ def page_of(at: AtTable, template: str, **values: object) -> Response:
         "table": at.table,
         "link": at.found.link,
         "phone": at.visit.phone,
-        "cameras": cameras(at),
+        "cameras": at.cameras,
     }
     return at.visit.page(template, unread=at.visit.has("unread"), **shared, **values)
 
