@@ -183,7 +183,9 @@ class Position:
         rolls: list[list[int] | None] = [None] * len(TURNS)
         for turn, roll in enumerate(self._state.rolls):
             rolls[turn] = list(roll)
-        turn_letters = "".join("." if turn is None else str(turn) for turn in self._turn_of_cell)
+        turn_letters = ""
+        for drawn_in in self._turn_of_cell:
+            turn_letters += "." if drawn_in is None else str(drawn_in)
         sheet = {
             "rolls": rolls,
             "village": str(self._state.village).split(),

@@ -39,7 +39,8 @@ class Games:
         return Games(boards, bonuses, origins=np.arange(len(boards)))
 
     def __getitem__(self, kept: Array | slice) -> Self:
-        return type(self)(*(array[kept] for array in vars(self).values()))
+        arrays = [array[kept] for array in vars(self).values()]
+        return type(self)(*arrays)
 
     def __add__(self, other: Self) -> Self:
         pairs = zip(vars(self).values(), vars(other).values(), strict=True)
@@ -119,7 +120,8 @@ def legal_drawings(games: Games, turn: int, task: Task) -> LegalDrawings:
         cells = cells[placements]
 
     boards = games.boards[parents]
-    boards[np.arange(len(parents)), projects] |= village_masks.BITS[cells]
+    each_drawing = np.arange(len(parents))
+    boards[each_drawing, projects] |= village_masks.BITS[cells]
     bonuses = games.bonuses[parents]
     # A setup with no known roll also allows any project in any cell, but it uses up no bonus.
     if task == BONUS and turn != SETUP:
@@ -150,7 +152,8 @@ def _open_cells(boards: Array, column: int | None) -> Array:
     # asked only once for each distinct pattern of room, which is packed into one number as a key.
     crowded = np.flatnonzero(cells == 0)
     rooms = village_masks.room(boards[crowded])
-    room_keys = rooms @ (ROWS + 1) ** np.arange(COLUMNS)
+    place_values = (ROWS + 1) ** np.arange(COLUMNS)
+    room_keys = rooms @ place_values
     _, examples, pattern_of = np.unique(room_keys, return_index=True, return_inverse=True)
     allowed_by_pattern = [
         village_masks.in_columns(open_columns(column, tuple(room)))

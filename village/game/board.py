@@ -26,14 +26,22 @@ POINTS = (
 SQUARE_POINTS = 10
 
 
-def _share_a_side(cell: int, other: int) -> bool:
-    rows_apart = abs(cell // COLUMNS - other // COLUMNS)
-    columns_apart = abs(cell % COLUMNS - other % COLUMNS)
-    return rows_apart + columns_apart == 1
+def _neighbours_of(cell: int) -> tuple[int, ...]:
+    row, column = divmod(cell, COLUMNS)
+    neighbours = []
+    if row > 0:
+        neighbours.append(cell - COLUMNS)
+    if column > 0:
+        neighbours.append(cell - 1)
+    if column < COLUMNS - 1:
+        neighbours.append(cell + 1)
+    if row < ROWS - 1:
+        neighbours.append(cell + COLUMNS)
+    return tuple(neighbours)
 
 
 # For each cell, the cells that share a side with it. Cells that touch at a corner do not count.
-NEIGHBOURS = tuple(tuple(other for other in CELLS if _share_a_side(cell, other)) for cell in CELLS)
+NEIGHBOURS = tuple(map(_neighbours_of, CELLS))
 
 
 class Project(Enum):
@@ -135,7 +143,9 @@ class Village:
 
     def with_drawing(self, cell: int, project: Project | None) -> Village:
         """Return a copy with `project` in the cell. `None` empties the cell."""
-        return Village((*self.cells[:cell], project, *self.cells[cell + 1 :]))
+        cells = list(self.cells)
+        cells[cell] = project
+        return Village(tuple(cells))
 
     def room(self) -> tuple[int, ...]:
         """Return the number of empty cells in each column."""

@@ -165,6 +165,8 @@ def ways_to_draw(state: GameState, cells: Sequence[int], village: Village) -> It
         yield state
         return
     for move in state.legal_moves():
-        if move.cell in cells and move.project is village.cells[move.cell]:
+        if move.cell not in cells:
+            continue
+        if move.project is village.cells[move.cell]:
             other_cells = [cell for cell in cells if cell != move.cell]
             yield from ways_to_draw(state.play(move), other_cells, village)

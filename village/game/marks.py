@@ -159,4 +159,6 @@ class Game:
 
 def _with_item(items: tuple[_T, ...], index: int, item: _T) -> tuple[_T, ...]:
     """Return a copy of the tuple in which `item` replaces the item at `index`."""
-    return (*items[:index], item, *items[index + 1 :])
+    changed = list(items)
+    changed[index] = item
+    return tuple(changed)

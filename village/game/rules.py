@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cache
+from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 from village.game.board import (
@@ -57,7 +58,7 @@ class Roll(NamedTuple):
 
 
 # The 21 different rolls, each with its lower die first.
-ALL_ROLLS = tuple(Roll(low, high) for low in FACES for high in FACES if low <= high)
+ALL_ROLLS = tuple(Roll(*dice) for dice in combinations_with_replacement(FACES, 2))
 
 
 class Task(NamedTuple):

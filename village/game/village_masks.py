@@ -14,7 +14,6 @@ import numpy as np
 
 from village.array_type import Array
 from village.game.board import (
-    BASIC,
     CELLS,
     COLUMNS,
     NEIGHBOURS,
@@ -91,7 +90,8 @@ def empty(boards: Array) -> Array:
 
 def room(boards: Array) -> Array:
     """Return (villages, columns): the number of empty cells in each column."""
-    empty_by_column = empty(boards)[:, None] & np.array(IN_COLUMN, np.uint32)
+    column_masks = np.array(IN_COLUMN, np.uint32)
+    empty_by_column = empty(boards)[:, None] & column_masks
     return np.asarray(np.bitwise_count(empty_by_column))
 
 
@@ -178,8 +178,11 @@ def square_points(boards: Array) -> Array:
 def kinds_beside(boards: Array, cells: Array) -> Array:
     """Return how many different basic projects are next to a cell. Each village has one cell."""
     neighbours = AROUND[cells]
-    is_beside = [(boards[:, project] & neighbours) > 0 for project in range(len(BASIC))]
-    return np.asarray(sum(flags.astype(np.int8) for flags in is_beside))
+    kinds = np.zeros(len(boards), np.int8)
+    for project_masks in boards.T[:SQUARE]:
+        is_beside = (project_masks & neighbours) > 0
+        kinds += is_beside
+    return kinds
 
 
 def each_cell(masks: Array) -> tuple[Array, Array]:
@@ -190,5 +193,6 @@ def each_cell(masks: Array) -> tuple[Array, Array]:
     # It is faster to test only the cells that occur in at least one mask.
     in_any_mask = np.bitwise_or.reduce(masks, initial=0)
     candidates = np.flatnonzero(BITS & in_any_mask)
-    mask_indices, candidate_indices = np.nonzero(masks[:, None] & BITS[candidates])
+    has_cell = masks[:, None] & BITS[candidates]
+    mask_indices, candidate_indices = np.nonzero(has_cell)
     return mask_indices, candidates[candidate_indices]

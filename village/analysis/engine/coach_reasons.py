@@ -81,12 +81,13 @@ def _why_group_is_better(group: Group, played_groups: list[Group], played: Villa
     """Say how one of the engine's groups improves on the player's groups of the same project."""
     projects = Text(f"game.the_{group.project.word}s")
     # The parts are the player's groups that share a cell with the engine's group.
-    parts = [other for other in played_groups if set(other.cells) & set(group.cells)]
-    new_rows = [
-        row.name
-        for row in Row
-        if group.touches(row) and not any(other.touches(row) for other in played_groups)
-    ]
+    group_cells = set(group.cells)
+    parts = [other for other in played_groups if group_cells.intersection(other.cells)]
+    new_rows = []
+    for row in Row:
+        player_reached_row = any(other.touches(row) for other in played_groups)
+        if group.touches(row) and not player_reached_row:
+            new_rows.append(row.name)
     joins_parts = len(parts) > 1
     extends_one_part = len(parts) == 1 and len(group.cells) > len(parts[0].cells)
     if joins_parts or (extends_one_part and not new_rows):
@@ -148,7 +149,8 @@ def _hoped_points(square: TownSquare, village: Village, turns_left: int) -> floa
     kinds_beside = len(square.neighbours)
     room = 0
     if turns_left:
-        room = sum(village.cells[cell] is None for cell in NEIGHBOURS[square.cell])
+        around = [village.cells[cell] for cell in NEIGHBOURS[square.cell]]
+        room = around.count(None)
     if kinds_beside + room < len(BASIC):
         return 0
     return SQUARE_HOPES[kinds_beside]

@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -22,6 +23,13 @@ from village.game.game_state import GameState, Placement, ways_to_draw
 from village.game.rules import ALL_ROLLS, Task
 
 
+class _TriedMove(NamedTuple):
+    """A legal move, and the state after its drawing. That state is still in the same turn."""
+
+    move: Placement
+    after: GameState
+
+
 @cache
 def par() -> float:
     """Return the final total that the engine expects before the setup is rolled."""
@@ -29,7 +37,8 @@ def par() -> float:
     for roll in ALL_ROLLS:
         setup = GameState(rolls=(roll,))
         best_values.append(turn_outcomes(setup).values.max())
-    return float(np.average(best_values, weights=[roll.ways for roll in ALL_ROLLS]))
+    throws = [roll.ways for roll in ALL_ROLLS]
+    return float(np.average(best_values, weights=throws))
 
 
 def turn_outcomes(state: GameState) -> Outcomes:
@@ -44,20 +53,19 @@ def move_values(states: Iterable[GameState]) -> dict[Placement, float]:
     because, beside a full column, a drawing that is already made may have served either die.
     """
     # Moves that leave the same tasks to do are judged together, which is much faster.
-    moves_by_tasks_left: dict[tuple[Task, ...], list[Placement]] = defaultdict(list)
-    states_by_tasks_left: dict[tuple[Task, ...], list[GameState]] = defaultdict(list)
+    moves_by_tasks_left = defaultdict(list)
     for state in states:
         for move in state.legal_moves():
             after = state.with_drawing(move)
             tasks_left = tuple(after.tasks_left())
-            moves_by_tasks_left[tasks_left].append(move)
-            states_by_tasks_left[tasks_left].append(after)
+            moves_by_tasks_left[tasks_left].append(_TriedMove(move, after))
 
     values: dict[Placement, float] = {}
-    for tasks_left, moves in moves_by_tasks_left.items():
-        endings = _outcomes(states_by_tasks_left[tasks_left], tasks_left)
+    for tasks_left, tried_moves in moves_by_tasks_left.items():
+        states_after = [tried.after for tried in tried_moves]
+        endings = _outcomes(states_after, tasks_left)
         ending_values = endings.values
-        for index, move in enumerate(moves):
+        for index, (move, _) in enumerate(tried_moves):
             follows_move = endings.games.origins == index
             value = float(ending_values[follows_move].max())
             values[move] = max(value, values.get(move, value))
@@ -74,8 +82,10 @@ def play_turn(state: GameState, carelessness: float = 0, rng: Generator | None =
     endings = turn_outcomes(state)
     values = endings.values
     if rng:
-        values = values + carelessness * rng.gumbel(size=len(values))
-    return state_after(state, endings, int(np.argmax(values)))
+        noise = rng.gumbel(size=len(values))
+        values = values + carelessness * noise
+    chosen = int(np.argmax(values))
+    return state_after(state, endings, chosen)
 
 
 def state_after(state: GameState, endings: Outcomes, index: int) -> GameState:

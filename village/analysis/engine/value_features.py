@@ -124,6 +124,7 @@ class _SquareProspects:
         one_kind_short = kinds[2] & room[1]
         two_kinds_short = kinds[1] & room[2]
         could_score = kinds[3] | one_kind_short | two_kinds_short | room[3]
+        # A cell has spare room if it has more empty neighbours than the projects that it lacks.
         has_spare_room = (kinds[2] & room[2]) | (kinds[1] & room[3]) | room[4]
 
         self.scoring = squares & kinds[3]

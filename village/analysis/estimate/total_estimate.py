@@ -145,8 +145,8 @@ def _ranked_recalls(game: Game, orders: Orders, paths: Array, totals: Array) -> 
     """
     import numpy as np
 
-    move_cells = np.array([_NO_CELL if move.cell is None else move.cell for move in orders.moves])
-    path_cells = move_cells[paths]
+    move_cells = [_NO_CELL if move.cell is None else move.cell for move in orders.moves]
+    path_cells = np.array(move_cells)[paths]
     variance_left: dict[Recall, float] = {}
     for recall, move_indices in _open_recalls(game, orders):
         # Each sampled order answers with the cell that it drew for the question's task.
@@ -169,13 +169,16 @@ def _open_recalls(game: Game, orders: Orders) -> Iterator[tuple[Recall, list[int
 
     Each question comes with the indices of the moves that serve its task.
     """
-    moves_by_task: dict[tuple[int, Task], list[int]] = defaultdict(list)
+    moves_by_task = defaultdict(list)
+    cells_by_task = defaultdict(set)
     for index, move in enumerate(orders.moves):
         if move.step.task and move.cell is not None:
-            moves_by_task[move.step.turn, move.step.task].append(index)
+            turn_and_task = (move.step.turn, move.step.task)
+            moves_by_task[turn_and_task].append(index)
+            cells_by_task[turn_and_task].add(move.cell)
 
     for (turn, task), move_indices in moves_by_task.items():
-        cells = sorted({orders.moves[index].cell or 0 for index in move_indices})
+        cells = sorted(cells_by_task[turn, task])
         unnumbered = tuple(cell for cell in cells if game.turns[cell] is None)
         if len(unnumbered) < 2:
             continue

@@ -127,7 +127,7 @@ def _greedy_gains(
     each_key = np.arange(len(distinct))
     for turn, column in coming:
         column_bits = village_masks.BITS[column::COLUMNS]
-        free_bits = np.where(taken[:, None] & column_bits, 0, column_bits).astype(np.uint32)
+        free_bits = column_bits & ~taken[:, None]
         (gain_by_cell,) = _gains_by_cell(dice, drawn, column_bits, [turn])
         # A taken cell must lose even to a free cell that gains nothing.
         gain_by_cell = np.where(free_bits > 0, gain_by_cell, -1)
