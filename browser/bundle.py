@@ -15,7 +15,7 @@ from village.sheet.typefaces import Typeface
 ROOT = Path(__file__).parent.parent
 Files = dict[str, bytes]
 
-WHEELS = ("numpy", "starlette", "anyio", "typing_extensions", "jinja2", "markupsafe", "charset_normalizer")
+WHEELS = ("numpy", "starlette", "anyio", "typing_extensions", "jinja2", "markupsafe")
 # The parts of village that need a terminal, a network or a library that no browser has. `inside` stands in for `easel`.
 NATIVE_ONLY = re.compile(
     r"village/(cli|__main__|tuning|terminal/.*|web/(server|network)|scanner/(decode/photo_file|decode/pixels|typed_log)|sheet/(pdf|pen|rules_pdf)"

@@ -117,6 +117,29 @@ def test_even_a_short_log_decodes_whole_and_can_be_added_to(title, label, betwee
     assert (found, "3 5\n".encode(found_encoding)) == (text, "3 5\n".encode(encoding))
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_rolling_keeps_the_byte_order_and_writes_no_second_mark(tmp_path, encoding):
+    log = tmp_path / "log"
+    log.write_bytes("\ufeff3 5\n".encode(encoding))
+    for roll in ROLLS[1:3]:
+        add(log, roll)
+    text = log.read_bytes().decode(encoding)
+    assert text.count("\ufeff") == 1
+    assert parse_log(text, "log", unfinished=True)[:3] == ROLLS[:3]
+
+
+@pytest.mark.parametrize("padding", ["\x1a", "\0" * 400])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le"])
+def test_padding_at_the_end_is_not_part_of_the_text(padding, encoding):
+    assert decode((NINE + padding).encode(encoding), "log")[0] == NINE
+
+
+@pytest.mark.parametrize("data", [b"PK\3\4\0\0dice", bytes(range(256)), b"3 5\0" + b"2 2\n" * 200])
+def test_a_file_that_is_no_text_is_told_so(data):
+    with pytest.raises(VillageError, match="log is not a text file"):
+        decode(data, "log")
+
+
 @pytest.mark.parametrize("form", ["{a}{b}", "Round {n}: {a} + {b}", "{n},{a},{b}"])
 def test_nine_rolls_are_turns_1_to_9(form):
     assert parse_log(each(form, start=1, rolls=ROLLS[1:]), "log") == (None, *ROLLS[1:])

@@ -1,32 +1,71 @@
-"""Text as people save it, in any of the usual encodings."""
+"""Turning the bytes of a dice log or a record into text, in whichever encoding it was saved."""
 
 from __future__ import annotations
 
 from village.words import Text, VillageError
 
-# Every text of ours has digits, so it has zero bytes if and only if it is in one of the wide encodings.
-_NARROW = ["utf_8", "cp1252", "latin_1"]
-_WIDE = ["utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
-# A list of dice is no language, and the library's usual limit would reject it as noise.
-_ANY_NOISE = 100
+# The encodings that editors and spreadsheets use for English and French. A list of dice is too
+# short to be told apart among all the encodings that chardet knows.
+_ENCODINGS = (
+    "utf-8",
+    "utf-8-sig",
+    "cp1252",
+    "iso-8859-1",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "utf-32-le",
+    "utf-32-be",
+)
+# Some programs end a text file with zero bytes or with Ctrl-Z. This padding is not part of the
+# text, and chardet would take a short file that holds it for a binary file.
+_PADDING = "\0\x1a"
+_BYTE_ORDER_MARK = "\ufeff"
+# The encodings on the left write a byte order mark before every text that they encode, and they
+# use this computer's byte order. The encodings on the right do neither.
+_ENCODINGS_WITHOUT_MARK = {
+    "utf-8-sig": ("utf-8",),
+    "utf-16": ("utf-16-le", "utf-16-be"),
+    "utf-32": ("utf-32-le", "utf-32-be"),
+}
 
 
 def too_large(name: str, limit: int) -> VillageError:
+    """Return the error which says that the file `name` holds more than `limit` bytes."""
     size = f"{limit // 10**6} MB" if limit >= 10**6 else f"{limit // 10**3} kB"
     return VillageError(Text("error.too_large", name=name, limit=size))
 
 
 def decode(data: bytes, name: str) -> tuple[str, str]:
-    """The text, and the encoding in which to add to it."""
-    from charset_normalizer import from_bytes
+    """Return the text of a file, and the encoding in which more text can be appended to the file.
 
-    encodings = _WIDE if b"\0" in data.rstrip(b"\0") else _NARROW
-    matches = from_bytes(
-        data, cp_isolation=encodings, threshold=_ANY_NOISE, preemptive_behaviour=False
-    )
-    # Bytes that are valid UTF-8 are never anything else, though a short text may score better as Windows-1252.
-    match = next((match for match in matches if match.encoding == "utf_8"), matches.best())
-    text = str(match).replace("\ufeff", "").rstrip("\0\x1a")
-    if match is None or "\0" in text:
-        raise VillageError(Text("error.not_text", name=name))
-    return text, match.encoding
+    Raises VillageError if the file is not text.
+    """
+    # chardet is slow to load, and the static site does not carry it.
+    import chardet
+
+    unpadded_length = len(data.rstrip(_PADDING.encode()))
+    # chardet would take a note that starts with "GIF89a" or "%PDF-" for a picture. In lower case
+    # those words are no signatures, and the case of ASCII letters does not affect the encoding.
+    encoding = chardet.detect(
+        data.lower(), include_encodings=_ENCODINGS, max_bytes=max(unpadded_length, 1)
+    )["encoding"]
+    not_text = VillageError(Text("error.not_text", name=name))
+    if encoding is None:
+        raise not_text
+    try:
+        text = data.decode(encoding).replace(_BYTE_ORDER_MARK, "").rstrip(_PADDING)
+    except UnicodeDecodeError:
+        raise not_text from None
+    if "\0" in text:
+        raise not_text
+    return text, _encoding_for_appending(data, encoding.lower())
+
+
+def _encoding_for_appending(data: bytes, encoding: str) -> str:
+    """Return the form of `encoding` that keeps the file's byte order and writes no second mark."""
+    for without_mark in _ENCODINGS_WITHOUT_MARK.get(encoding, ()):
+        if data.startswith(_BYTE_ORDER_MARK.encode(without_mark)):
+            return without_mark
+    return encoding
