@@ -1,4 +1,4 @@
-"""A bare list of rolls, where only its place in the list gives a roll its turn."""
+"""Reading rolls that have no labels, where only a roll's place in the list gives its turn."""
 
 from __future__ import annotations
 
@@ -6,137 +6,241 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from village.formats.dicelog.log_lines import DOUBLED, YEAR, BadLine, Found, LogLine, is_empty
-from village.formats.dicelog.roll_text import digit_count, numbers, rolls_of
+from village.formats.dicelog.log_lines import DOUBLED, YEAR, BadLine, LogContents, LogLine, is_empty
+from village.formats.dicelog.roll_text import digit_count, numbers_in, rolls_of
 from village.game.rules import LAST_TURN, TURNS
 
-# Words that may stand among dice.
-_FILLER = re.compile(r"\b(?:and|et|then|puis|plus|dice|des|s)\b|(?<=\d)\s?x\s?(?=\d)|(?<=\d)e\+?0+")
-# A number beside one of these counts something else.
-_COUNTING = re.compile(
-    r"\b(?:scores?|scored|points?|pts?|totals?|games?|parties?|jeu|tables?|players?|joueurs?|won|wins?|gagne)\b"
+# Letters that may stand among dice without making the line a remark.
+_FILLER = re.compile(
+    # "3 and 5", "35 then 22", "dice 3 5"
+    r"\b(?:and|et|then|puis|plus|dice|des|s)\b"
+    # The x in "3x5".
+    r"|(?<=\d)\s?x\s?(?=\d)"
+    # The exponent in a spreadsheet's "3e+00".
+    r"|(?<=\d)e\+?0+"
 )
-# A line with this many dice is a list of its own.
-_LIST_DICE = 6
-# A column of turns counts up or down by one in at least this share of its steps.
-_COUNTING_SHARE = 0.7
+# A number beside one of these words is no die, as in "33 points" or "table 12".
+_NAMES_ANOTHER_NUMBER = re.compile(
+    r"\b(?:scores?|scored|points?|pts?|totals?|games?|parties?|jeu|tables?|players?|joueurs?"
+    r"|won|wins?|gagne)\b"
+)
+# A line with this many dice is a list of rolls, and not a single roll.
+_MIN_DICE_IN_A_LIST = 6
+# That many digits close together: "35 22 61", "3-5, 2-2, 6-1", "3 and 5, 2 and 2, 6 and 1".
+_RUN_OF_DICE = re.compile(rf"(?:\d\W{{0,3}}(?:and|et)?\W?){{{_MIN_DICE_IN_A_LIST}}}")
+# The text between two digits, such as the comma in "3,5". The sign for doubles does not count.
+_GAP_BETWEEN_DIGITS = re.compile(rf"(?<=\d)[^\d{DOUBLED}]*(?=\d)")
+# A log has a usual way to write a roll only if this many lines share that way.
+_MIN_LINES_OF_USUAL_SHAPE = 3
+# A column holds turns if at least this share of its steps go up or down by one.
+_MIN_SHARE_OF_STEPS_BY_ONE = 0.7
 
 
-def read(lines: list[LogLine], alone: bool) -> Found:
-    """`alone` is false if the log also has labelled rolls. Then no words beside these are taken on trust."""
-    numbered = [line for line in lines if numbers(line.text) and not YEAR.search(line.text)]
-    usual = Counter(map(_form, numbered)).most_common(1)
-    named = sum(bool(_words_before(line)) for line in numbered) >= LAST_TURN
+def read(lines: list[LogLine], log_has_labels: bool) -> LogContents:
+    """Read the lines of a log that have no label.
 
-    def is_rolls(line: LogLine) -> bool:
+    `log_has_labels` says that other lines of the log have labelled rolls. An unlabelled line that
+    looks like a remark is then never taken for a roll.
+    """
+    roll_lines = _without_final_total(_lines_with_rolls(lines, log_has_labels))
+    dice_lines = []
+    lists_with_a_hole = []
+    for line in roll_lines:
+        if _is_list(line):
+            line = _without_title(line)
+            if _has_a_hole(line):
+                lists_with_a_hole.append(line)
+        dice_lines.append(line)
+    other_lines = [line for line in lines if line not in roll_lines]
+    return LogContents(rolls_of(_only_dice(dice_lines)), skipped=other_lines + lists_with_a_hole)
+
+
+def _lines_with_rolls(lines: list[LogLine], log_has_labels: bool) -> list[LogLine]:
+    """Return the lines whose numbers are dice. Titles, footers and remarks are left out."""
+    candidates = [line for line in lines if numbers_in(line.text) and not YEAR.search(line.text)]
+    usual_shape = _usual_shape(candidates)
+    # In a log like "Max rolled 3 and 5", words before the dice do not make a line a remark.
+    lines_after_words = [line for line in candidates if _starts_with_words(line)]
+    words_are_usual = len(lines_after_words) >= LAST_TURN
+
+    def holds_rolls(line: LogLine) -> bool:
         if not _words(line.text) or _is_list(line):
             return True
-        # Titles and footers stand at the ends, so there a roll must come first on its line, and be two numbers.
-        at_an_end = line is numbered[0] or line is numbered[-1]
-        words_lead = bool(_words(re.sub(r"\d\D*$", "", line.text)))
-        like_a_remark = not named and (words_lead or len(numbers(line.text)) == 1)
-        fits = _form(line) == usual[0][0] and usual[0][1] > 2
-        return (
-            fits
-            and not _COUNTING.search(line.text)
-            and not (like_a_remark and (at_an_end or not alone))
-        )
+        if _shape(line) != usual_shape or _NAMES_ANOTHER_NUMBER.search(line.text):
+            return False
+        if words_are_usual or not _looks_like_a_remark(line):
+            return True
+        # Titles and footers stand at the two ends of a log.
+        is_at_an_end = line is candidates[0] or line is candidates[-1]
+        return not is_at_an_end and not log_has_labels
 
-    kept = _without_last_if_odd([line for line in numbered if is_rolls(line)])
-    lists = [_without_title(line) for line in kept if _is_list(line)]
-    rolls = rolls_of(_as_rows([_without_title(line) if _is_list(line) else line for line in kept]))
-    return Found(
-        rolls,
-        [line for line in lines if line not in kept]
-        + [line for line in lists if _has_a_hole(line)],
-    )
+    return [line for line in candidates if holds_rolls(line)]
 
 
 def _words(text: str) -> list[str]:
+    """Return the words and the question marks of a text, except for fillers like "and"."""
     return re.findall(r"[^\W\d_]+|\?", _FILLER.sub(" ", text))
 
 
-def _words_before(line: LogLine) -> list[str]:
-    return _words(re.split(r"\d", line.text)[0])
+def _starts_with_words(line: LogLine) -> bool:
+    before_first_digit = re.split(r"\d", line.text)[0]
+    return bool(_words(before_first_digit))
 
 
-def _form(line: LogLine) -> tuple[int, ...]:
-    """The lengths of its numbers: (1, 1) for "3 5", and (2,) for "35"."""
-    return tuple(map(len, numbers(line.text)))
+def _looks_like_a_remark(line: LogLine) -> bool:
+    """Whether a line with words differs from "6 6 lucky!", in which two numbers come first."""
+    before_last_digit = re.sub(r"\d\D*$", "", line.text)
+    return bool(_words(before_last_digit)) or len(numbers_in(line.text)) == 1
+
+
+def _shape(line: LogLine) -> tuple[int, ...]:
+    """Return the length of each number in a line: (1, 1) for "3 5", and (2,) for "35"."""
+    return tuple(len(number) for number in numbers_in(line.text))
+
+
+def _usual_shape(lines: list[LogLine]) -> tuple[int, ...] | None:
+    """Return the commonest shape of the lines, or `None` if too few lines share a shape."""
+    if not lines:
+        return None
+    shapes = Counter(_shape(line) for line in lines)
+    shape, count = shapes.most_common(1)[0]
+    return shape if count >= _MIN_LINES_OF_USUAL_SHAPE else None
 
 
 def _is_list(line: LogLine) -> bool:
-    return digit_count(line.text) >= _LIST_DICE and bool(
-        re.search(r"(?:\d\W{0,3}(?:and|et)?\W?){6}", line.text)
-    )
+    if digit_count(line.text) < _MIN_DICE_IN_A_LIST:
+        return False
+    return bool(_RUN_OF_DICE.search(line.text))
 
 
 def _without_title(line: LogLine) -> LogLine:
-    """A list may follow a title and a colon, but no words may come between its dice."""
-    title, colon, rest = line.text.partition(":")
-    text = rest if colon and _words(title) and digit_count(title) < _LIST_DICE else line.text
-    among_dice = re.search(r"\d.*\d", text)
-    if _COUNTING.search(text) or (among_dice and _words(among_dice[0])):
+    """Return a list without the title that may come before it, as in "game 12: 35 22 61".
+
+    Raises BadLine if words stand between the dice, or say that a number is something else.
+    """
+    text = line.text
+    title, colon, after_title = text.partition(":")
+    if colon and _words(title) and digit_count(title) < _MIN_DICE_IN_A_LIST:
+        text = after_title
+    first_to_last_die = re.search(r"\d.*\d", text)
+    has_words_among_dice = first_to_last_die and _words(first_to_last_die[0])
+    if has_words_among_dice or _NAMES_ANOTHER_NUMBER.search(text):
         raise BadLine(line, "not_a_roll")
     return line._replace(text=text)
 
 
 def _has_a_hole(line: LogLine) -> bool:
-    """Whether something in a list may stand for a roll: words or dashes at its end, or one gap unlike the rest."""
-    _, *gaps, end = re.split(r"\d+", re.sub(rf"\s|{DOUBLED}", "", _FILLER.sub("", line.text)))
-    counts = Counter(gaps)
-    usual = max((len(gap) for gap, count in counts.items() if count > 1), default=0)
-    odd_gap = any(
-        count == 1 and len(gap) > usual and gap not in ",;" for gap, count in counts.items()
-    )
-    return odd_gap or not is_empty(re.sub(r"[.!\"']$", "", end))
+    """Whether something in a list may stand for a lost roll.
+
+    A hole is either words or dashes at the end of the list, or a gap that occurs only once and is
+    longer than the usual gaps, as in "35 22 -- 14".
+    """
+    text = _FILLER.sub("", line.text)
+    text = re.sub(rf"\s|{DOUBLED}", "", text)
+    _, *gaps, ending = re.split(r"\d+", text)
+
+    gap_counts = Counter(gaps)
+    repeated_lengths = [len(gap) for gap, count in gap_counts.items() if count > 1]
+    usual_length = max(repeated_lengths, default=0)
+    for gap, count in gap_counts.items():
+        if count == 1 and len(gap) > usual_length and gap not in ",;":
+            return True
+    # A list may end with a full stop, an exclamation mark or a closing quote.
+    ending = re.sub(r"[.!\"']$", "", ending)
+    return not is_empty(ending)
 
 
-def _without_last_if_odd(lines: list[LogLine]) -> list[LogLine]:
-    """After rolls that are all written like "3 5", a "33" or a "1/1" is as likely the score or a page number."""
+def _without_final_total(lines: list[LogLine]) -> list[LogLine]:
+    """Leave out an eleventh line that is written in another style than the ten rolls above it.
+
+    After rolls that all look like "3 5", a "33" or a "1/1" is as likely a score or a page number
+    as a roll. Raises BadLine if such a line is the tenth, because a log may have nine rolls or ten.
+    """
     if len(lines) < len(TURNS) or DOUBLED in lines[-1].text:
         return lines
-    *styles, last = (
-        re.sub(r"\d", "0", re.sub(r"\D*$|[^\W\d]|\s", "", line.text)) + str(_form(line))
-        for line in lines
-    )
-    if len({style for style in styles if DOUBLED not in style}) > 1 or last in styles:
+    *earlier_styles, last_style = [_style(line) for line in lines]
+    styles_of_rolls = {style for style in earlier_styles if DOUBLED not in style}
+    if len(styles_of_rolls) > 1 or last_style in earlier_styles:
         return lines
     if len(lines) == len(TURNS):
         raise BadLine(lines[-1], "roll_or_total")
-    return lines[:-1] if len(lines) == len(TURNS) + 1 else lines
-
-
-def _as_rows(lines: list[LogLine]) -> list[LogLine]:
-    """Each line as its dice alone: a die a line is paired, and a column of turns or of sums is taken off."""
-    rows = [numbers(line.text) for line in lines]
-    sizes = [len("".join(row)) for row in rows]
-    one_gap = lines and len(set(re.findall(rf"(?<=\d)[^\d{DOUBLED}]*(?=\d)", lines[0].text))) == 1
-    if len(rows) == 2 and sizes[0] == sizes[1] >= LAST_TURN and one_gap:
-        raise BadLine(lines[0], "two_rows")
-    if len(rows) > len(TURNS) and set(sizes) == {1} and len(rows) % 2 == 0:
-        return [
-            LogLine(b.number, f"{a.text} {b.text}")
-            for a, b in zip(lines[::2], lines[1::2], strict=True)
-        ]
-    if sum(3 <= size <= 6 for size in sizes) > len(rows) / 2 and _are_turns(
-        [row[0] for row in rows]
-    ):
-        lines = [
-            LogLine(line.number, " ".join(row[1:]), int(row[0]))
-            for line, row in zip(lines, rows, strict=True)
-        ]
-    if lines and all(_adds_up(numbers(line.text)) for line in lines):
-        return [line._replace(text=" ".join(numbers(line.text)[:2])) for line in lines]
+    if len(lines) == len(TURNS) + 1:
+        return lines[:-1]
     return lines
 
 
-def _are_turns(column: list[str]) -> bool:
+def _style(line: LogLine) -> str:
+    """Return a key for how a line is written. "3-5" and "6 - 1 lucky" have the same key."""
+    digits_and_signs = re.sub(r"\D*$|[^\W\d]|\s", "", line.text)
+    return re.sub(r"\d", "0", digits_and_signs) + str(_shape(line))
+
+
+def _only_dice(lines: list[LogLine]) -> list[LogLine]:
+    """Return lines that hold whole rolls and no other numbers.
+
+    If each line holds one die, the lines are joined in pairs. A first column of turns is moved to
+    each line's `turn`, and a last column of sums is dropped.
+    """
+    if not lines:
+        return lines
+    digit_counts = [digit_count(line.text) for line in lines]
+    if _may_be_a_row_for_each_die(lines, digit_counts):
+        raise BadLine(lines[0], "two_rows")
+
+    has_one_die_a_line = len(lines) > len(TURNS) and set(digit_counts) == {1}
+    if has_one_die_a_line and len(lines) % 2 == 0:
+        return [
+            LogLine(second.number, f"{first.text} {second.text}")
+            for first, second in zip(lines[::2], lines[1::2], strict=True)
+        ]
+
+    if _starts_with_a_column_of_turns(lines, digit_counts):
+        lines = [_with_first_number_as_turn(line) for line in lines]
+    if all(_is_dice_and_their_sum(line) for line in lines):
+        lines = [_with_first_two_numbers(line) for line in lines]
+    return lines
+
+
+def _may_be_a_row_for_each_die(lines: list[LogLine], digit_counts: list[int]) -> bool:
+    """Whether the log is two equally long rows in which nothing shows which digits form a pair."""
+    if len(lines) != 2:
+        return False
+    first_count, second_count = digit_counts
+    if first_count != second_count or first_count < LAST_TURN:
+        return False
+    kinds_of_gap = set(_GAP_BETWEEN_DIGITS.findall(lines[0].text))
+    return len(kinds_of_gap) == 1
+
+
+def _starts_with_a_column_of_turns(lines: list[LogLine], digit_counts: list[int]) -> bool:
+    # A turn and its dice have from three digits ("1 3 5") to six ("10 6 6 12", with the sum).
+    lines_that_fit = sum(3 <= count <= 6 for count in digit_counts)
+    if lines_that_fit <= len(lines) / 2:
+        return False
+    column = [numbers_in(line.text)[0] for line in lines]
     if not all(len(number) == 1 or number in ("10", "11", "12") for number in column):
         return False
-    steps = sum(abs(int(after) - int(before)) == 1 for before, after in pairwise(column))
-    return steps >= _COUNTING_SHARE * (len(column) - 1) or len(set(column)) >= LAST_TURN
+    # Turns that are out of order are still known by being all different.
+    if len(set(column)) >= LAST_TURN:
+        return True
+    steps = [int(after) - int(before) for before, after in pairwise(column)]
+    steps_by_one = steps.count(1) + steps.count(-1)
+    return steps_by_one >= _MIN_SHARE_OF_STEPS_BY_ONE * len(steps)
 
 
-def _adds_up(row: list[str]) -> bool:
-    return len(row) == 3 and max(map(len, row)) <= 2 and int(row[0]) + int(row[1]) == int(row[2])
+def _with_first_number_as_turn(line: LogLine) -> LogLine:
+    turn, *other_numbers = numbers_in(line.text)
+    return LogLine(line.number, " ".join(other_numbers), int(turn))
+
+
+def _with_first_two_numbers(line: LogLine) -> LogLine:
+    dice = numbers_in(line.text)[:2]
+    return line._replace(text=" ".join(dice))
+
+
+def _is_dice_and_their_sum(line: LogLine) -> bool:
+    numbers = numbers_in(line.text)
+    if len(numbers) != 3 or any(len(number) > 2 for number in numbers):
+        return False
+    first, second, total = map(int, numbers)
+    return first + second == total

@@ -1,59 +1,71 @@
-"""The dice that a remark mentions, in digits or in words, in English or French.
+"""Finding the dice that a remark mentions, in digits or in words, in English or French.
 
-The text comes from `plain_lines`, so it is in lower case and has no accents.
+The text comes from `clean_lines`, so it is in lower case and has no accents.
 """
 
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from village.formats.dicelog.log_lines import DIE_NAMES, DOUBLED, SETUP_WORDS, TURN_WORDS
 from village.game.rules import SETUP, Roll
 
 # A number after one of these words is not a die, as in "score: 33" or "column 4".
 NAMES_A_NUMBER = (
-    r"scores?|scored|marque|points?|pts?|totals?|totaux|sums?|sommes?|bonus|won|wins?|gagne|games?|parties?|jeu"
-    r"|tables?|players?|joueurs?|pages?|number|numero|columns?|colonnes?|cols?|rows?|lignes?|cells?|cases?|dates?"
+    r"scores?|scored|marque|points?|pts?|totals?|totaux|sums?|sommes?|bonus|won|wins?|gagne"
+    r"|games?|parties?|jeu|tables?|players?|joueurs?|pages?|number|numero"
+    r"|columns?|colonnes?|cols?|rows?|lignes?|cells?|cases?|dates?"
 )
-# What players draw. A number on either side of one is a count or a column, as in "2 lakes" or "lake in 3".
+# What players draw. A number beside one of these words is a count or a column, as in "2 lakes" or
+# "lake in 3".
 _PROJECTS = r"houses?|forests?|trees?|lakes?|squares?|maisons?|forets?|arbres?|lacs?|places?"
-# A number before one of these words is a count, a duration or a date, as in "12 points" or "14 March".
+# A number before one of these words is a count, a duration or a date, as in "12 points" or
+# "14 march".
 _UNITS = (
-    r"points?|pts?|players?|joueurs?|cells?|cases?|times|fois|turns|rounds|tours|rolls|lancers|dice|des|in a row"
-    r"|left|more|ahead|behind|min|minutes?|seconds|secondes|hours?|heures?|jan(?:uary|vier)?|feb(?:ruary)?|fevrier"
-    r"|mar(?:ch|s)?|a[pv]ril|ma[iy]|june|juin|july|juillet|august|aout|(?:sept|oct|nov|dec)(?:[eo]m?b(?:er|re))?"
+    r"points?|pts?|players?|joueurs?|cells?|cases?|times|fois|turns|rounds|tours|rolls|lancers"
+    r"|dice|des|in a row|left|more|ahead|behind|min|minutes?|seconds|secondes|hours?|heures?"
+    r"|jan(?:uary|vier)?|feb(?:ruary)?|fevrier|mar(?:ch|s)?|a[pv]ril|ma[iy]|june|juin|july|juillet"
+    r"|august|aout|(?:sept|oct|nov|dec)(?:[eo]m?b(?:er|re))?"
 )
-# Each of these patterns matches numbers that are plainly something other than dice.
+# Each of these patterns matches numbers that are clearly something other than dice.
 _NOT_DICE = (
     # The time of day, or a day and a month: "20:15", "12/03".
     r"\b(?:\d\d?:\d\d(?::\d\d)?|\d\d/\d\d?|\d/\d\d)(?:/\d+)?\b",
     # A count with its unit: "12 points", "2 lakes". In "3 1 lake", the two numbers stay a pair.
     rf"(?<!\b\d[ +-])\b\d+(?:[.,]\d+)?\s?(?:{_UNITS}|{_PROJECTS})\b",
-    # A number, a match's result or a list after its name: "scored 12", "won 3-2", "scores: 3 5 2 4".
+    # A number, a match's result or a list after its name: "scored 12", "won 3-2",
+    # "scores: 3 5 2 4", "total so far 21".
     rf"\b(?:{NAMES_A_NUMBER}|{_PROJECTS}|turns|rounds|tours|manches|beat \w+)\W{{0,4}}"
     r"(?:(?:is|was|of|in|with|so far|est|de|en|avec)\W{1,3})?"
     r"\d+(?:(?:[\s,;+-]{1,3}\d+){3,}|(?:\s?[-–/+]\s?| (?:and|et|to|of|sur) )\d+)?",
     # The name of a die or of a cell: "die 2", "b4".
     rf"\b(?:{DIE_NAMES}|[a-z]\d)\b",
 )
-# The words for the faces of a die, from 1 to 6. A plural such as "threes" is one of them too.
+# The words for the faces of a die, from 1 to 6. The French "as" is left to `_IDIOMS`.
 _FACE_WORDS = ("one|un|ace", "two|deux", "three|trois", "four|quatre", "five|cinq", "sixe?")
-# These replacements come first, because "one", "un" and "as" are more often ordinary words than dice.
+# Each pattern is replaced with the text beside it before any word is turned into a digit, because
+# "one", "un" and "as" are more often ordinary words than dice.
 _IDIOMS = (
     (r"\bsnake eyes\b", "1 1"),
     (r"\bboxcars\b", "6 6"),
+    # "Nice one" and "the second one" mention no die, but "the one and the three" does.
     (
-        r"\b(no|nice|good|bad|big|this|that|the|last|next|first|second|other|wrong|which) one\b(?! (?:and|et)\b)",
+        r"\b(no|nice|good|bad|big|this|that|the|last|next|first|second|other|wrong|which)"
+        r" one\b(?! (?:and|et)\b)",
         r"\1",
     ),
+    # "one of them", "one was a 3"
     (r"\bone (?=of\b|die\b|is\b|was\b)", ""),
+    # "As" is a die in "un as", "paire d'as" and "as et trois", but not in "tu as vu".
     (r"(?:(?<=\bun )|(?<=\bdeux )|(?<=\bet )|(?<=\bd['’]))as\b|\bas(?= et\b)", "ace"),
+    # "Un" is an article in "un lac" and "un 3", but it is a die in "un et trois".
     (r"\bun (?!et\b)(?=\w)", "a "),
 )
-# "Two threes", "a pair of 3s", "both were 3" and "deux 3" all mean the roll 3 3.
+# "Two 3s", "a pair of 3s", "both were 3" and "deux 3" all mean the roll 3 3.
 _TWO_OF_A_FACE = re.compile(
-    r"\b(?:two|pair of|paire d\W?e?|both(?: dice)?(?: were| are)?|deux(?: fois)?) ?([1-6])'?s?\b(?! ?(?:and|et)\b)"
+    r"\b(?:two|pair of|paire d\W?e?|both(?: dice)?(?: were| are)?|deux(?: fois)?)"
+    r" ?([1-6])'?s?\b(?! ?(?:and|et)\b)"
 )
 # A turn that a remark names: "turn 4", "t4", "the setup".
 _TURN = re.compile(rf"\b(?:(?:{TURN_WORDS}|t|r) ?(?:#|no\.?|n°)? ?(\d)\b|(?:{SETUP_WORDS})\b)")
@@ -63,13 +75,15 @@ _ROLL_BEFORE_DICE = re.compile(
 )
 # What may stand between the two dice of a roll: "3 1", "3-1", "3x1", "3 and a 1".
 _BETWEEN_DICE = rf"(?:[\W{DOUBLED}]{{1,4}}| ?x ?|,? (?:and|et|plus|then|puis|with|avec) (?:an? )?)"
-# Numbers that follow one another, with the article if there is one.
-_RUN = re.compile(rf"\b(?P<article>an? )?(?P<numbers>\d+(?:{_BETWEEN_DICE}\d+)*)(?:'?s)?\b")
+# Numbers that follow one another, with the article if there is one: "3-1", "a 3 and a 1".
+_RUN_OF_NUMBERS = re.compile(
+    rf"\b(?P<article>an? )?(?P<numbers>\d+(?:{_BETWEEN_DICE}\d+)*)(?:'?s)?\b"
+)
 # A run of this many numbers is a list of scores if one of them cannot be dice, as in "3 5 2 7".
 MIN_SCORES_IN_A_LIST = 4
-# A remark that has none of these cannot mention dice.
+# A digit or a word for a die: "3", "threes", "snake eyes". A remark without any mentions no dice.
 _ANY_NUMBER = re.compile(rf"\d|\b(?:{'|'.join(_FACE_WORDS)}|as|snake eyes|boxcar)s?\b")
-# The sum of the dice, where a remark calls it that.
+# The sum of the dice, where a remark calls it that: "sum 8", "somme : 8".
 _SUM = re.compile(r"\b(?:sum|somme)\W{0,3}(\d\d?)\b")
 
 
@@ -78,51 +92,60 @@ class Mentions:
     """Everything in one remark that could be dice, and the turns that the remark names."""
 
     turns: list[int]
-    # Two dice that are written apart, as in "3 1" or "three and one".
-    pairs: list[Roll]
-    # Numbers such as "31", which could as well be a score.
-    two_digit_numbers: list[int]
-    # Every number from 1 to 6 that stands alone.
-    lone_numbers: list[int]
-    # The lone numbers that have an article, as in "a 3", which is how people speak of a die.
-    lone_dice: list[int]
+    # The numbers that the remark calls a sum, as in "sum 8".
     sums: list[int]
+    # Two dice that are written apart, as in "3 1" or "three and one".
+    pairs: list[Roll] = field(default_factory=list)
+    # Numbers such as "31", which could as well be a score.
+    two_digit_numbers: list[int] = field(default_factory=list)
+    # Every number from 1 to 6 that stands alone.
+    lone_numbers: list[int] = field(default_factory=list)
+    # The lone numbers that have an article, as in "a 3", which is how people speak of a die.
+    lone_dice: list[int] = field(default_factory=list)
 
 
 def has_a_number(remark: str) -> bool:
-    """A quick test, which spares most remarks the many patterns of `mentions_in`."""
+    """This quick test spares most remarks the many patterns of `mentions_in`."""
     return bool(_ANY_NUMBER.search(remark))
 
 
 def mentions_in(remark: str) -> Mentions:
     text = _ROLL_BEFORE_DICE.sub("", _in_digits(remark))
-    turns = [int(turn[1] or SETUP) for turn in _TURN.finditer(text)]
-    sums = [int(number) for number in _SUM.findall(text)]
-    found = Mentions(
-        turns, pairs=[], two_digit_numbers=[], lone_numbers=[], lone_dice=[], sums=sums
+    mentions = Mentions(
+        turns=[int(turn[1] or SETUP) for turn in _TURN.finditer(text)],
+        sums=[int(number) for number in _SUM.findall(text)],
     )
-    for run in _RUN.finditer(_without_other_numbers(text)):
-        written = re.findall(r"\d+", run["numbers"])
-        numbers = [number for number in written if re.fullmatch(r"[1-6]{1,2}", number)]
-        if numbers != written and len(written) >= MIN_SCORES_IN_A_LIST:
-            continue
-        dice = [int(number) for number in numbers if len(number) == 1]
-        found.two_digit_numbers.extend(int(number) for number in numbers if len(number) == 2)
-        found.pairs.extend(
-            Roll(first, second) for first, second in zip(dice[::2], dice[1::2], strict=False)
-        )
-        if len(dice) % 2:
-            found.lone_numbers.append(dice[-1])
-            if run["article"]:
-                found.lone_dice.append(dice[-1])
-    return found
+    for run in _RUN_OF_NUMBERS.finditer(_without_other_numbers(text)):
+        _add_run(mentions, run)
+    return mentions
+
+
+def _add_run(mentions: Mentions, run: re.Match[str]) -> None:
+    """Add to `mentions` the dice that one run of numbers may hold."""
+    numbers = re.findall(r"\d+", run["numbers"])
+    possible_dice = [number for number in numbers if re.fullmatch(r"[1-6]{1,2}", number)]
+    if possible_dice != numbers and len(numbers) >= MIN_SCORES_IN_A_LIST:
+        return
+    dice = []
+    for number in possible_dice:
+        if len(number) == 1:
+            dice.append(int(number))
+        else:
+            mentions.two_digit_numbers.append(int(number))
+    for first, second in zip(dice[::2], dice[1::2], strict=False):
+        mentions.pairs.append(Roll(first, second))
+    if len(dice) % 2 == 1:
+        mentions.lone_numbers.append(dice[-1])
+        if run["article"]:
+            mentions.lone_dice.append(dice[-1])
 
 
 def _in_digits(text: str) -> str:
-    """The text with each die in digits. For example, "three and one" becomes "3 and 1"."""
+    """Return the text with each die in digits. For example, "three and one" becomes "3 and 1"."""
     for idiom, meaning in _IDIOMS:
         text = re.sub(idiom, meaning, text)
-    # "Two" and "deux" may count the dice that follow them, so the words that follow them are turned into digits first.
+    # In "two threes" and "deux trois" the first word counts the dice. So the second word becomes a
+    # digit first, and `_TWO_OF_A_FACE` is applied before "two" and "deux" become digits too.
     for face, words in enumerate(_FACE_WORDS, 1):
         text = re.sub(rf"\b(?:{words})s\b", f"{face}s", text)
         text = re.sub(rf"(?<=\bdeux )(?:{words})\b", str(face), text)
@@ -133,7 +156,10 @@ def _in_digits(text: str) -> str:
 
 
 def _without_other_numbers(text: str) -> str:
-    """A word takes the place of each number that is not a die, so that the numbers around it do not become a pair."""
+    """Replace each number that is not a die with a word.
+
+    The word keeps the numbers on either side of it from being taken for a pair.
+    """
     text = _TURN.sub(" something ", text)
     for pattern in _NOT_DICE:
         text = re.sub(pattern, " something ", text)

@@ -1,65 +1,111 @@
-"""From the rolls that a reader found to the turn of each."""
+"""Giving each roll that a reader found its turn, and refusing a log in which that is a guess."""
 
 from __future__ import annotations
 
 import re
 
-from village.formats.dicelog.log_lines import FACE_WORDS, BadLine, Found, Logged, LogLine
-from village.formats.dicelog.roll_text import numbers
+from village.formats.dicelog.log_lines import FACE_WORDS, BadLine, LogContents, LoggedRoll, LogLine
+from village.formats.dicelog.roll_text import numbers_in
 from village.game.marks import Rolls
 from village.game.rules import LAST_TURN, SETUP, TURNS
 
+# A line that is drawn across the page: "-----", "====".
 _RULED_LINE = re.compile(r"[-=_*~—]{4,}")
-_IN_WORDS = re.compile(rf"\b(?:{'|'.join(FACE_WORDS)})\b")
+# A die that is written as a word: "three", "cinq".
+_DIE_IN_WORDS = re.compile(rf"\b(?:{'|'.join(FACE_WORDS)})\b")
 
 
-def check_nothing_moved(found: Found) -> None:
-    """Ten rolls with one passed over would read as nine, each a turn late. With all ten, no skipped text is a roll."""
-    if len(found.rolls) >= len(TURNS) or not found.rolls:
+def check_no_roll_was_skipped(contents: LogContents) -> None:
+    """Raise BadLine if some skipped text might be a roll.
+
+    A log may leave out the setup and hold nine rolls. So if we skipped one of ten rolls, the log
+    would still be read, with some of its rolls in the wrong turns. If all ten rolls were found,
+    none of the skipped text can be a roll.
+    """
+    rolls = contents.rolls
+    if not rolls or len(rolls) >= len(TURNS):
         return
-    placed_by_order = any(logged.turn is None for logged in found.rolls)
-    no_setup = all(logged.turn for logged in found.rolls)
-    for line in sorted(found.skipped, key=lambda line: line.number):
-        if line.number > found.rolls[-1].line and _RULED_LINE.fullmatch(line.text):
+    first_roll_line = rolls[0].line
+    last_roll_line = rolls[-1].line
+    has_unlabelled_roll = any(logged.turn is None for logged in rolls)
+    has_labels_but_no_setup = all(logged.turn not in (None, SETUP) for logged in rolls)
+    setup_may_be_skipped = has_unlabelled_roll or has_labels_but_no_setup
+
+    for line in sorted(contents.skipped, key=lambda line: line.number):
+        if line.number > last_roll_line and _RULED_LINE.fullmatch(line.text):
             continue
-        # A tenth turn means that the log counts the setup as its first.
-        if line.turn == len(TURNS) or (placed_by_order and line.number >= found.rolls[0].line):
+        # A label for turn 10 means that the log counts the setup as turn 1.
+        if line.turn == len(TURNS):
             raise BadLine(line, "not_a_roll")
-        if no_setup and line.turn == SETUP and _IN_WORDS.search(line.text):
+        if has_unlabelled_roll and line.number >= first_roll_line:
             raise BadLine(line, "not_a_roll")
-        if (
-            (placed_by_order or no_setup)
-            and line.number <= found.rolls[0].line
-            and _could_be_a_roll(line)
-        ):
+        # For example, "setup: three and five".
+        if has_labels_but_no_setup and line.turn == SETUP and _DIE_IN_WORDS.search(line.text):
+            raise BadLine(line, "not_a_roll")
+        if setup_may_be_skipped and line.number <= first_roll_line and _could_be_a_roll(line):
             raise BadLine(line, "title_or_roll")
 
 
 def _could_be_a_roll(line: LogLine) -> bool:
-    has_die_cell = any(
-        re.fullmatch(r"[1-6]", cell.strip()) for cell in re.split(r"[,;\t]", line.text)
-    )
-    return has_die_cell or bool(re.fullmatch(r"[1-6]{2}", "".join(numbers(line.text))))
+    """Whether a title has a cell that holds one die, or has just two digits, like "game 35"."""
+    for cell in re.split(r"[,;\t]", line.text):
+        if re.fullmatch(r"[1-6]", cell.strip()):
+            return True
+    digits = "".join(numbers_in(line.text))
+    return bool(re.fullmatch(r"[1-6]{2}", digits))
 
 
-def by_turn(found: list[Logged], unfinished: bool) -> Rolls:
-    turn = SETUP - 1
-    if all(logged.turn is None for logged in found):
-        if len(found) > len(TURNS) or (len(found) < LAST_TURN and not unfinished):
-            raise BadLine(found[: len(TURNS) + 1][-1].line, "roll_count", count=len(found))
-        if len(found) == LAST_TURN and not unfinished:
-            turn = SETUP
-    elif sorted(logged.turn or 0 for logged in found) == [turn + 1 for turn in TURNS]:
-        # Ten rolls counted from 1 start with the setup all the same.
-        found = [logged._replace(turn=(logged.turn or 0) - 1) for logged in found]
-    rolls: dict[int, Logged] = {}
-    for logged in found:
-        turn = turn + 1 if logged.turn is None else logged.turn
-        if turn in rolls or turn > LAST_TURN:
-            raise BadLine(logged.line, "turn_twice" if turn in rolls else "turn_beyond", turn=turn)
-        rolls[turn] = logged
-    for turn in range(1, (max(rolls, default=0) if unfinished else LAST_TURN) + 1):
-        if turn not in rolls:
-            after = rolls[min((later for later in rolls if later > turn), default=max(rolls))]
-            raise BadLine(after.line, "turn_missing", turn=turn)
-    return tuple(rolls[turn].roll if turn in rolls else None for turn in TURNS)
+def rolls_by_turn(logged_rolls: list[LoggedRoll], unfinished: bool) -> Rolls:
+    """Return the roll of each turn. A roll with no label belongs to the turn after the last roll.
+
+    Raises BadLine if a turn comes twice, is missing, or is beyond the end of the game. The setup
+    may always be missing, and the last turns may be missing if `unfinished` is true.
+    """
+    next_turn = SETUP
+    if all(logged.turn is None for logged in logged_rolls):
+        next_turn = _first_turn_of_bare_list(logged_rolls, unfinished)
+    elif _counts_setup_as_turn_1(logged_rolls):
+        logged_rolls = [logged._replace(turn=(logged.turn or 0) - 1) for logged in logged_rolls]
+
+    by_turn: dict[int, LoggedRoll] = {}
+    for logged in logged_rolls:
+        turn = next_turn if logged.turn is None else logged.turn
+        if turn in by_turn:
+            raise BadLine(logged.line, "turn_twice", turn=turn)
+        if turn > LAST_TURN:
+            raise BadLine(logged.line, "turn_beyond", turn=turn)
+        by_turn[turn] = logged
+        next_turn = turn + 1
+
+    _check_no_turn_is_missing(by_turn, unfinished)
+    return tuple(by_turn[turn].roll if turn in by_turn else None for turn in TURNS)
+
+
+def _first_turn_of_bare_list(logged_rolls: list[LoggedRoll], unfinished: bool) -> int:
+    """A finished list of nine rolls starts with turn 1. Any other list starts with the setup."""
+    count = len(logged_rolls)
+    if count > len(TURNS):
+        first_extra_roll = logged_rolls[len(TURNS)]
+        raise BadLine(first_extra_roll.line, "roll_count", count=count)
+    if unfinished or count == len(TURNS):
+        return SETUP
+    if count < LAST_TURN:
+        raise BadLine(logged_rolls[-1].line, "roll_count", count=count)
+    return SETUP + 1
+
+
+def _counts_setup_as_turn_1(logged_rolls: list[LoggedRoll]) -> bool:
+    """Whether the labels run from 1 to 10, where the game's turns run from 0 to 9."""
+    labels = sorted(logged.turn or 0 for logged in logged_rolls)
+    return labels == [turn + 1 for turn in TURNS]
+
+
+def _check_no_turn_is_missing(by_turn: dict[int, LoggedRoll], unfinished: bool) -> None:
+    last_logged_turn = max(by_turn, default=SETUP)
+    last_needed_turn = last_logged_turn if unfinished else LAST_TURN
+    for turn in range(1, last_needed_turn + 1):
+        if turn not in by_turn:
+            # The message points to the roll after the gap or, if there is none, to the last roll.
+            later_turns = [later for later in by_turn if later > turn]
+            turn_to_show = min(later_turns, default=last_logged_turn)
+            raise BadLine(by_turn[turn_to_show].line, "turn_missing", turn=turn)
