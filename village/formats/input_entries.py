@@ -1,4 +1,7 @@
-"""The sheets in a file of any kind, which is known by its bytes and not by its name."""
+"""Turning an input file into an entry for each sheet that it holds.
+
+The file may be a photo, a PDF, a game record, or a zip of those. Its bytes say which kind it is.
+"""
 
 from __future__ import annotations
 
@@ -17,63 +20,88 @@ from village.words import Text, VillageError
 if TYPE_CHECKING:
     from village.scanner.observer import Observer
 
-# In a score card's metadata, so that a card left among the photos is not taken for another player.
-CARD_MARK, CARD_MARK_WITHIN = "village score card", 1024
+# We write these words into the metadata of each score card that we draw. A card that is left among
+# the photos is then not taken for another player's sheet.
+CARD_MARK = "village score card"
+# A picture's metadata is at its start or at its end, so only this much of each end is searched.
+_CARD_MARK_SEARCH_BYTES = 1024
 
 
 def entries_of(
     data: bytes, name: str, keep_pictures: bool = False, observer: Observer | None = None
 ) -> list[Entry]:
-    """Raises VillageError for a bad record or zip. A photo that cannot be read gives an entry that says why."""
+    """Return an entry for each sheet in a file.
+
+    A photo that cannot be read gives an entry that says why, and so does any bad file inside a
+    zip. Raises VillageError if the file itself is a bad record or a bad zip.
+    """
     if not is_zip(data):
-        return _entries_of_one(data, name, keep_pictures, observer)
+        return _entries_of_single_file(data, name, keep_pictures, observer)
     entries = []
-    for inner, content in files_in(data, name):
-        try:
-            if isinstance(content, VillageError):
-                raise content
-            if not is_card(content):
-                entries += _entries_of_one(content, inner, keep_pictures, observer)
-        except VillageError as error:
-            entries.append(Entry(inner, Failure(error.text)))
-    return entries or [Entry(name, Failure(Text("error.empty_zip", name=name)))]
+    for member_name, content in files_in(data, name):
+        if isinstance(content, VillageError):
+            entries.append(Entry(member_name, Failure(content.text)))
+        elif not is_card(content):
+            try:
+                entries += _entries_of_single_file(content, member_name, keep_pictures, observer)
+            except VillageError as error:
+                entries.append(Entry(member_name, Failure(error.text)))
+    if not entries:
+        return [Entry(name, Failure(Text("error.empty_zip", name=name)))]
+    return entries
 
 
 def count_pictures(data: bytes, name: str) -> int:
-    """The pages of a file, or of the files in a zip, without decoding any. What cannot be opened has none."""
+    """Return the number of pictures or pages in a file or a zip, without decoding any pixels.
+
+    A file that cannot be opened counts as having none.
+    """
     from village.scanner.decode.photo_file import open_pictures
 
     count = 0
     with suppress(VillageError):
-        for inner, content in files_in(data, name):
-            with suppress(VillageError):
-                count += len(open_pictures(content, inner)) if isinstance(content, bytes) else 0
+        for member_name, content in files_in(data, name):
+            if isinstance(content, bytes):
+                with suppress(VillageError):
+                    count += len(open_pictures(content, member_name))
     return count
 
 
 def is_card(data: bytes) -> bool:
-    """Its mark is in its metadata, which is at one end of the file or the other."""
-    return CARD_MARK.encode() in data[:CARD_MARK_WITHIN] + data[-CARD_MARK_WITHIN:]
+    """Whether a file is one of the score cards that we draw."""
+    both_ends = data[:_CARD_MARK_SEARCH_BYTES] + data[-_CARD_MARK_SEARCH_BYTES:]
+    return CARD_MARK.encode() in both_ends
 
 
-def _entries_of_one(
+def _entries_of_single_file(
     data: bytes, name: str, keep_pictures: bool, observer: Observer | None
 ) -> list[Entry]:
-    if kind_of(data, name) is FileKind.JSON:
-        if len(data) > MAX_RECORD_BYTES:
-            raise too_large(name, MAX_RECORD_BYTES)
-        text, _ = decode(data, name)
-        return parse_record(text, name)
+    if kind_of(data, name) is not FileKind.JSON:
+        return _scanned_entries(data, name, keep_pictures, observer)
+    if len(data) > MAX_RECORD_BYTES:
+        raise too_large(name, MAX_RECORD_BYTES)
+    text, _ = decode(data, name)
+    return parse_record(text, name)
+
+
+def _scanned_entries(
+    data: bytes, name: str, keep_pictures: bool, observer: Observer | None
+) -> list[Entry]:
+    # The scanner is imported here so that a typed game does not load OpenCV.
     from village.scanner.observer import NO_OBSERVER
     from village.scanner.pipeline import scan_file
 
-    found = scan_file(data, name, keep_pictures, observer or NO_OBSERVER)
-    # A checksum is enough to know a file again, since two sheets must also show the same village to count as one.
-    file_checksum, entries = f"{len(data):x}-{zlib.crc32(data):08x}", []
-    for place, scan in enumerate(found, 1):
-        content = Failure(scan.text) if isinstance(scan, VillageError) else scan
-        place_in_file = place if len(found) > 1 else None
-        entries.append(
-            Entry(name, content, place_in_file=place_in_file, identity=f"{file_checksum}-{place}")
+    scans = scan_file(data, name, keep_pictures, observer or NO_OBSERVER)
+    # A weak checksum is enough to recognise a file again, because two sheets count as one sheet
+    # only if they also show the same village.
+    file_checksum = f"{len(data):x}-{zlib.crc32(data):08x}"
+    entries = []
+    for place, scan in enumerate(scans, 1):
+        entry = Entry(
+            name,
+            Failure(scan.text) if isinstance(scan, VillageError) else scan,
+            place_in_file=place if len(scans) > 1 else None,
+            identity=f"{file_checksum}-{place}",
         )
+        entries.append(entry)
     return entries

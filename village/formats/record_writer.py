@@ -1,17 +1,21 @@
-"""Writing a game record: the JSON edge on the way out."""
+"""Writing results as a game record, which is the JSON that `village score --json` prints.
+
+Other programs read this format, so its keys keep their names and their order. `record_reader`
+reads a record back, and scoring it again must give the same result.
+"""
 
 from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from village.analysis.engine.coach import CoachedTurn, Coaching
 from village.analysis.hindsight.best_change import Hindsight
 from village.formats.corrections import correction, forgetting
 from village.formats.version import RECORD_FORMAT
-from village.game.board import CELL_NAMES, Village, in_rows
+from village.game.board import CELL_NAMES, Group, Village, in_rows
 from village.game.marks import ANY_TIME, Field, Game, Mark
 from village.scoring.breakdown import Basis, Breakdown
 from village.scoring.findings import Finding
@@ -21,79 +25,83 @@ from village.table.claims import Withheld
 from village.table.result import Result
 from village.words import Lang
 
+# A short item of a JSON list: 12, null, "B4", "HF..L." or [3, 5].
+_SHORT_ITEM = r'(?:-?\d+|null|"[\w.?]{1,6}"|\[[\d, ]+\])'
+# A list of short items with each item on a line of its own, as `json.dumps` indents it.
+_LIST_OF_SHORT_ITEMS = re.compile(rf"\[\n\s*({_SHORT_ITEM}(?:,\n\s*{_SHORT_ITEM})*)\n\s*\]")
+
 
 def record(results: list[Result], lang: Lang) -> dict[str, Any]:
+    """Return the record of these results, with its messages in the language `lang`."""
     return {"format": RECORD_FORMAT, "sheets": [_sheet(result, lang) for result in results]}
 
 
 def dumps(value: dict[str, Any]) -> str:
-    """Indented, with each list of numbers or cells on one line, so that it is easy to edit."""
+    """Return indented JSON in which each list of numbers or cells is on one line, for editing."""
+
+    def on_one_line(match: re.Match[str]) -> str:
+        items = " ".join(match[1].split())
+        return f"[{items}]"
+
     text = json.dumps(value, indent=1)
-    item = r'(?:-?\d+|null|"[\w.?]{1,6}"|\[[\d, ]+\])'
-    for _ in range(2):
-        text = re.sub(
-            rf"\[\n\s*({item}(?:,\n\s*{item})*)\n\s*\]",
-            lambda found: f"[{' '.join(found[1].split())}]",
-            text,
-        )
+    text = _LIST_OF_SHORT_ITEMS.sub(on_one_line, text)
+    # Each roll is now on one line, so a second pass can join the list of rolls.
+    text = _LIST_OF_SHORT_ITEMS.sub(on_one_line, text)
     return text + "\n"
 
 
 def turn_letters(game: Game, breakdown: Breakdown) -> str:
-    """A missing turn number is filled in only where the evidence fixes it, so that rescoring changes nothing."""
-    deduced = breakdown.basis is Basis.TURNS and not breakdown.slips and not breakdown.lacks_dice
+    """Return a letter for each cell: its turn, "?" if its turn is unknown, or "." if it is empty.
+
+    A missing turn number is filled in only where the evidence proves it. Scoring the record again
+    then gives the same result.
+    """
+    may_fill_in = (
+        breakdown.basis is Basis.TURNS and not breakdown.slips and not breakdown.lacks_dice
+    )
     letters = ""
-    for cell, (project, turn) in enumerate(zip(game.village.cells, game.turns, strict=True)):
-        options = breakdown.turns_by_cell.get(cell, ())
-        if turn is None and deduced and len(options) == 1:
-            turn = options[0]
-        letters += "." if project is None else "?" if turn is None else str(turn)
+    for cell, project in enumerate(game.village.cells):
+        turn = game.turns[cell]
+        possible_turns = breakdown.turns_by_cell.get(cell, ())
+        if project is None:
+            letters += "."
+        elif turn is not None:
+            letters += str(turn)
+        elif may_fill_in and len(possible_turns) == 1:
+            letters += str(possible_turns[0])
+        else:
+            letters += "?"
     return letters
 
 
+def answers_to(question: Question) -> list[str]:
+    """Return each answer to a question as a correction.
+
+    A question that the player must answer from memory also offers "I don't remember", at the end.
+    """
+    answers = [correction(question.mark, option) for option in question.options]
+    if question.counted_turn is not None:
+        answers.append(forgetting(question.counted_turn))
+    return answers
+
+
 def _sheet(result: Result, lang: Lang) -> dict[str, Any]:
-    entry, game, breakdown = result.entry, result.game, result.breakdown
-    sheet: dict[str, Any] = {"source": entry.source, "player": entry.player}
+    entry = result.entry
+    game = result.game
+    breakdown = result.breakdown
     if game is None or breakdown is None:
-        assert entry.failure
-        sheet |= {"status": result.status.value, "message": entry.failure.say(lang)}
-        unknown = dict.fromkeys(("basis", "turn_scores", "squares", "total", "total_range", "rank"))
-        lists: dict[str, Any] = {"doubts": [], "rule_breaks": [], "miscounts": [], "notes": []}
-        later: dict[str, Any] = {"inferred_rolls": [], "own_total": None, "misunderstandings": []}
-        later |= {"trusted_turns": [], "source_sheet": entry.place_in_file}
-        return sheet | unknown | lists | {"game": None, "estimate": None} | later
+        return _failed_sheet(result, lang)
 
-    def finding(found: Finding) -> dict[str, Any]:
-        about = {
-            "kind": found.kind.value,
-            "cell": found.cell,
-            "turn": found.turn,
-            "message": found.text.say(lang),
-        }
-        return about | {"likely_turns": list(found.suspects)} if found.suspects else about
-
-    doubts = [
-        {
-            "kind": question.mark.field.value,
-            "cell": question.mark.cell,
-            "turn": question.mark.turn if question.counted_turn is None else question.counted_turn,
-            "message": question.text.say(lang),
-            "options": answers_to(question),
-            "alike": [CELL_NAMES[cell] for cell in question.alike],
-        }
-        for question in result.questions
-    ]
-    built_otherwise = [
-        found.example for found in breakdown.misunderstandings if found.breaks_a_rule
-    ]
-    return sheet | {
-        "rolls": [roll and list(roll) for roll in game.rolls],
+    sheet: dict[str, Any] = {
+        "source": entry.source,
+        "player": entry.player,
+        "rolls": _rolls(game),
         "village": str(game.village).split(),
         "turns": in_rows(turn_letters(game, breakdown)),
         "written_scores": list(game.scores[1:]),
         "written_squares": game.squares,
         "written_total": game.total,
-        "unsure": list(_unsure(result.questions)),
+        "unsure": _unsure(result.questions),
         "status": result.status.value,
         "basis": breakdown.basis.value,
         "turn_scores": list(breakdown.turn_scores),
@@ -101,80 +109,200 @@ def _sheet(result: Result, lang: Lang) -> dict[str, Any]:
         "total": breakdown.total,
         "total_range": breakdown.total_range and list(breakdown.total_range),
         "rank": result.rank,
-        "doubts": [*_whose(result, lang), *doubts],
-        "rule_breaks": [finding(found) for found in (*built_otherwise, *breakdown.rule_breaks)],
-        "miscounts": [finding(found) for found in breakdown.miscounts],
+        "doubts": _doubts(result, lang),
+        "rule_breaks": _rule_breaks(breakdown, lang),
+        "miscounts": [_finding(miscount, lang) for miscount in breakdown.miscounts],
         "notes": [note.say(lang) for note in basis_notes.remarks(result)],
         "breakdown": _turns(breakdown) if breakdown.order_is_known else None,
         "game": result.game_number,
         "estimate": _estimate(result),
-        "likeliest_order": result.estimate
-        and _order(result.estimate.order, result.estimate.breakdown),
+        "likeliest_order": _likeliest_order(result),
         "recall": _recall(result, lang),
-        **_windows(game),
-        **({"hindsight": _hindsight(result.hindsight)} if result.hindsight else {}),
-        **({"same_sheet_as": result.copy_of.entry.source} if result.copy_of else {}),
-        "inferred_rolls": list(result.inferred_rolls),
-        "own_total": game.own_total,
-        "misunderstandings": [
-            finding(one.example) | {"kind": one.kind.value} for one in breakdown.misunderstandings
-        ],
-        **({"coach": _coach(result.coaching, lang)} if result.coaching else {}),
-        "trusted_turns": list(result.trusted_turns),
+    }
+    if windows := _windows(game):
+        sheet["turn_windows"] = windows
+    if result.hindsight:
+        sheet["hindsight"] = _hindsight(result.hindsight)
+    if result.copy_of:
+        sheet["same_sheet_as"] = result.copy_of.entry.source
+    sheet["inferred_rolls"] = list(result.inferred_rolls)
+    sheet["own_total"] = game.own_total
+    sheet["misunderstandings"] = _misunderstandings(breakdown, lang)
+    if result.coaching:
+        sheet["coach"] = _coach(result.coaching, lang)
+    sheet["trusted_turns"] = list(result.trusted_turns)
+    sheet["source_sheet"] = entry.place_in_file
+    if entry.identity:
+        sheet["sheet_id"] = entry.identity
+    if entry.forgotten:
+        sheet["forgotten_turns"] = sorted(entry.forgotten)
+    if result.claims and result.claims.withheld is Withheld.HARD_TO_READ:
+        sheet["hard_to_read"] = True
+    return sheet
+
+
+def _failed_sheet(result: Result, lang: Lang) -> dict[str, Any]:
+    """Return the sheet for an input that could not be read.
+
+    The main keys of a result are there with empty values, so that a program can use them on every
+    sheet.
+    """
+    entry = result.entry
+    assert entry.failure
+    return {
+        "source": entry.source,
+        "player": entry.player,
+        "status": result.status.value,
+        "message": entry.failure.say(lang),
+        "basis": None,
+        "turn_scores": None,
+        "squares": None,
+        "total": None,
+        "total_range": None,
+        "rank": None,
+        "doubts": [],
+        "rule_breaks": [],
+        "miscounts": [],
+        "notes": [],
+        "game": None,
+        "estimate": None,
+        "inferred_rolls": [],
+        "own_total": None,
+        "misunderstandings": [],
+        "trusted_turns": [],
         "source_sheet": entry.place_in_file,
-        **({"sheet_id": entry.identity} if entry.identity else {}),
-        **({"forgotten_turns": sorted(entry.forgotten)} if entry.forgotten else {}),
-        **(
-            {"hard_to_read": True}
-            if result.claims and result.claims.withheld is Withheld.HARD_TO_READ
-            else {}
-        ),
     }
 
 
-def answers_to(question: Question) -> list[str]:
-    """Each answer as a correction. A question from memory ends with "I don't remember"."""
-    answers = [correction(question.mark, option) for option in question.options]
-    return (
-        answers if question.counted_turn is None else [*answers, forgetting(question.counted_turn)]
-    )
+def _rolls(game: Game) -> list[list[int] | None]:
+    return [list(roll) if roll else None for roll in game.rolls]
 
 
-def _whose(result: Result, lang: Lang) -> list[dict[str, Any]]:
-    """Giving this copy another claimant's name settles that the sheet is theirs."""
+def _cell_names(cells: Iterable[int]) -> list[str]:
+    return [CELL_NAMES[cell] for cell in cells]
+
+
+def _windows(game: Game) -> dict[str, list[int]]:
+    """Return the first and the last possible turn of each cell that has such a window.
+
+    Windows come from photos that were taken during play, and from answers given from memory.
+    """
+    return {
+        cell_name: list(window)
+        for cell_name, window in zip(CELL_NAMES, game.windows, strict=True)
+        if window != ANY_TIME
+    }
+
+
+def _unsure(questions: Iterable[Question]) -> list[list[str]]:
+    """Return the options of each mark that is in doubt, for the reader to ask about again.
+
+    A record does not say which drawings look alike. So a question about a sign that the player
+    drew in several cells is written once for each of those cells.
+    """
+    unsure = []
+    for question in questions:
+        if question.on_order:
+            continue
+        alike_marks = [Mark(Field.DRAWING, cell) for cell in question.alike]
+        for mark in (question.mark, *alike_marks):
+            unsure.append([correction(mark, option) for option in question.options])
+    return unsure
+
+
+def _doubts(result: Result, lang: Lang) -> list[dict[str, Any]]:
+    doubts = [_doubt_about_a_mark(question, lang) for question in result.questions]
+    if doubt_about_the_player := _doubt_about_the_player(result, lang):
+        doubts.insert(0, doubt_about_the_player)
+    return doubts
+
+
+def _doubt_about_a_mark(question: Question, lang: Lang) -> dict[str, Any]:
+    mark = question.mark
+    return {
+        "kind": mark.field.value,
+        "cell": mark.cell,
+        "turn": mark.turn if question.counted_turn is None else question.counted_turn,
+        "message": question.text.say(lang),
+        "options": answers_to(question),
+        "alike": _cell_names(question.alike),
+    }
+
+
+def _doubt_about_the_player(result: Result, lang: Lang) -> dict[str, Any] | None:
+    """Return the question of whose sheet this is, if its copies came under several names.
+
+    Each option gives this copy another claimant's name, which settles that the sheet is theirs.
+    """
     question = basis_notes.whose_question(result)
     if question is None:
-        return []
+        return None
     options = [
         f"player={claimant.name}"
         for claimant in result.claimants
         if result.file_label in claimant.other_copies
     ]
-    about = {"kind": "player", "cell": None, "turn": None}
-    return [about | {"message": question.say(lang), "options": options, "alike": []}]
+    return {
+        "kind": "player",
+        "cell": None,
+        "turn": None,
+        "message": question.say(lang),
+        "options": options,
+        "alike": [],
+    }
 
 
-def _coach(coaching: Coaching, lang: Lang) -> dict[str, Any]:
-    def drawings(turn: CoachedTurn, village: Village) -> list[dict[str, str]]:
-        projects = {cell: village.cells[cell] for cell in turn.new_cells(village)}
-        return [
-            {"cell": CELL_NAMES[cell], "project": project.word}
-            for cell, project in projects.items()
-            if project
-        ]
+def _finding(finding: Finding, lang: Lang) -> dict[str, Any]:
+    written: dict[str, Any] = {
+        "kind": finding.kind.value,
+        "cell": finding.cell,
+        "turn": finding.turn,
+        "message": finding.text.say(lang),
+    }
+    if finding.suspects:
+        written["likely_turns"] = list(finding.suspects)
+    return written
 
-    turns = [
+
+def _rule_breaks(breakdown: Breakdown, lang: Lang) -> list[dict[str, Any]]:
+    """Return an example of each misunderstanding that breaks a rule, and then the other breaks."""
+    findings = [
+        misunderstanding.example
+        for misunderstanding in breakdown.misunderstandings
+        if misunderstanding.breaks_a_rule
+    ]
+    findings.extend(breakdown.rule_breaks)
+    return [_finding(finding, lang) for finding in findings]
+
+
+def _misunderstandings(breakdown: Breakdown, lang: Lang) -> list[dict[str, Any]]:
+    """Return each misunderstanding as its example, but with the misunderstanding's own kind."""
+    misunderstandings = []
+    for misunderstanding in breakdown.misunderstandings:
+        written = _finding(misunderstanding.example, lang)
+        written["kind"] = misunderstanding.kind.value
+        misunderstandings.append(written)
+    return misunderstandings
+
+
+def _turns(breakdown: Breakdown) -> list[dict[str, Any]]:
+    return [
         {
             "turn": turn.number,
-            "luck": turn.luck,
-            "lost": turn.lost,
-            "played": drawings(turn, turn.played),
-            "better": drawings(turn, turn.best) if turn.lost else [],
-            "reason": turn.reason and turn.reason.say(lang),
+            "row": None if turn.row is None else turn.row.name,
+            "built": _cell_names(turn.built),
+            "groups": [_group(group) for group in turn.groups],
         }
-        for turn in coaching.turns
+        for turn in breakdown.turns
     ]
-    return {"par": coaching.par, "luck": coaching.luck, "lost": coaching.lost, "turns": turns}
+
+
+def _group(group: Group) -> dict[str, Any]:
+    return {
+        "project": group.project.word,
+        "cells": _cell_names(group.cells),
+        "points": group.points,
+    }
 
 
 def _estimate(result: Result) -> dict[str, Any] | None:
@@ -187,7 +315,14 @@ def _estimate(result: Result) -> dict[str, Any] | None:
     }
 
 
+def _likeliest_order(result: Result) -> dict[str, Any] | None:
+    if not result.estimate:
+        return None
+    return _order(result.estimate.order, result.estimate.breakdown)
+
+
 def _order(game: Game, breakdown: Breakdown) -> dict[str, Any]:
+    """Return the order in which a village was built, and what each turn scores in that order."""
     return {
         "turns": in_rows(turn_letters(game, breakdown)),
         "turn_scores": list(breakdown.turn_scores),
@@ -195,69 +330,58 @@ def _order(game: Game, breakdown: Breakdown) -> dict[str, Any]:
 
 
 def _recall(result: Result, lang: Lang) -> dict[str, Any] | None:
-    if not (result.recall and result.game):
+    if not result.recall or not result.game:
         return None
-    options = [correction(*answer) for answer in recall_answers(result.recall)]
     return {
         "turn": result.recall.turn,
         "message": recall_text(result.recall, result.game).say(lang),
-        "options": options,
+        "options": [correction(mark, value) for mark, value in recall_answers(result.recall)],
     }
 
 
-def _windows(game: Game) -> dict[str, Any]:
-    """Only for a sheet that was photographed during play, or whose player answered from memory."""
-    known = {
-        name: list(window)
-        for name, window in zip(CELL_NAMES, game.windows, strict=True)
-        if window != ANY_TIME
-    }
-    return {"turn_windows": known} if known else {}
-
-
-def _hindsight(found: Hindsight) -> dict[str, Any]:
-    change = found.change
-    return {
-        "village": str(found.game.village).split(),
-        **_order(found.game, found.breakdown),
-        "total": found.breakdown.total,
-        "squares": found.breakdown.square_points,
-        "rolls": [roll and list(roll) for roll in found.game.rolls],
-        "best_change": change
-        and {
+def _hindsight(hindsight: Hindsight) -> dict[str, Any]:
+    best_change = None
+    if change := hindsight.change:
+        best_change = {
             "turn": change.turn,
             "from": correction(Mark(Field.DRAWING, change.cell), change.project),
             "to": correction(Mark(Field.DRAWING, change.to_cell), change.to_project),
             "gain": change.gain,
-        },
+        }
+    return {
+        "village": str(hindsight.game.village).split(),
+        **_order(hindsight.game, hindsight.breakdown),
+        "total": hindsight.breakdown.total,
+        "squares": hindsight.breakdown.square_points,
+        "rolls": _rolls(hindsight.game),
+        "best_change": best_change,
     }
 
 
-def _unsure(questions: Iterable[Question]) -> Iterator[list[str]]:
-    """A record does not say which drawings are alike, so a question about a sign stays open in each of its cells."""
-    for question in questions:
-        for mark in (
-            ()
-            if question.on_order
-            else (question.mark, *(Mark(Field.DRAWING, c) for c in question.alike))
-        ):
-            yield [correction(mark, option) for option in question.options]
+def _coach(coaching: Coaching, lang: Lang) -> dict[str, Any]:
+    return {
+        "par": coaching.par,
+        "luck": coaching.luck,
+        "lost": coaching.lost,
+        "turns": [_coached_turn(turn, lang) for turn in coaching.turns],
+    }
 
 
-def _turns(breakdown: Breakdown) -> list[dict[str, Any]]:
-    return [
-        {
-            "turn": turn.number,
-            "row": None if turn.row is None else turn.row.name,
-            "built": [CELL_NAMES[cell] for cell in turn.built],
-            "groups": [
-                {
-                    "project": group.project.word,
-                    "cells": [CELL_NAMES[cell] for cell in group.cells],
-                    "points": group.points,
-                }
-                for group in turn.groups
-            ],
-        }
-        for turn in breakdown.turns
-    ]
+def _coached_turn(turn: CoachedTurn, lang: Lang) -> dict[str, Any]:
+    return {
+        "turn": turn.number,
+        "luck": turn.luck,
+        "lost": turn.lost,
+        "played": _new_drawings(turn, turn.played),
+        "better": _new_drawings(turn, turn.best) if turn.lost else [],
+        "reason": turn.reason and turn.reason.say(lang),
+    }
+
+
+def _new_drawings(turn: CoachedTurn, village: Village) -> list[dict[str, str]]:
+    """Return the drawings that `village` has and that were not there before this turn."""
+    drawings = []
+    for cell in turn.new_cells(village):
+        if project := village.cells[cell]:
+            drawings.append({"cell": CELL_NAMES[cell], "project": project.word})
+    return drawings

@@ -1,9 +1,14 @@
-"""A scan as JSON, as saved tables keep it and `--debug` shows it.
+"""Turning a scan into JSON and back. Saved tables keep this JSON, and `--debug` shows it.
 
-Format 1 has only probabilities: six for a drawing, and twelve for each box, by the box's name in the layout file.
-Format 2 adds classes to the end of both, and `embeddings` and `colours` under the same names.
-Format 3 adds `covers`, by the name of a mark's first box.
-Format 4 adds the signs of a sum to a figure's classes, and `places` and `area` for lists around a board.
+Users have tables that were saved in each of the formats, so every format must stay readable.
+
+- Format 1 has only probabilities. There are six for a drawing, and twelve for each figure. Figures
+  are stored under the name that their box has in the layout file, such as "score.3".
+- Format 2 adds classes to the end of both lists. It also adds `looks`, which holds the embedding
+  of each drawing and figure, and `colours`, which holds the colour of each drawing.
+- Format 3 adds `covers`, in which a mark goes by the name of its first box.
+- Format 4 adds the signs of a sum to a figure's classes. It also adds `places` and `area`, for
+  lists that are written around a board.
 """
 
 from __future__ import annotations
@@ -18,90 +23,135 @@ from village.reading.mark_classes import FIGURE_VALUES, Cover, Shape
 from village.reading.scan import Edges, PhotoAdvice, Prediction, Scan, View
 
 SCAN_FORMAT = 4
-# The names of each mark's boxes. Only a roll has two.
-_NAMES = {
+# The names under which the figures of each mark are stored. A roll has a name for each die, and
+# every other mark has one name for all its figures.
+_BOX_NAMES = {
     **{Mark(Field.TURN, cell): [f"turn.{CELL_NAMES[cell]}"] for cell in CELLS},
     **{Mark(Field.ROLL, turn): [f"die.{turn}.1", f"die.{turn}.2"] for turn in TURNS},
     **{Mark(Field.SCORE, turn): [f"score.{turn}"] for turn in TURNS[1:]},
     Mark(Field.SQUARES): ["squares"],
     Mark(Field.TOTAL): ["total"],
 }
-_MARKS = {
+# Every mark, the drawings included, by the name of its first box.
+_MARK_OF_BOX = {
     **{f"symbol.{CELL_NAMES[cell]}": Mark(Field.DRAWING, cell) for cell in CELLS},
-    **{names[0]: mark for mark, names in _NAMES.items()},
+    **{names[0]: mark for mark, names in _BOX_NAMES.items()},
 }
 
 
 def scan_to_json(scan: Scan) -> dict[str, Any]:
-    """Without its pictures."""
-    views = [_view_to_json(view) for view in scan.views]
+    """Return a scan in the newest format. The pictures of its views are left out."""
     return {
         "format": SCAN_FORMAT,
-        "ways_up": views,
+        "ways_up": [_view_to_json(view) for view in scan.views],
         "own_sheet": scan.is_our_layout,
         "advice": scan.advice,
     }
 
 
 def _view_to_json(view: View) -> dict[str, Any]:
-    boxes: dict[str, Sequence[Prediction]] = {}
-    for mark, figures in view.figures.items():
-        parts = [[die] for die in figures] if mark.field is Field.ROLL else [list(figures)]
-        boxes.update(zip(_NAMES[mark], parts, strict=True))
+    digits = {}
+    looks = {"drawings": [drawing.embedding for drawing in view.drawings]}
+    for name, figures in _figures_by_box(view).items():
+        digits[name] = [figure.probabilities for figure in figures]
+        looks[name] = [figure.embedding for figure in figures]
+
+    covers = {}
+    for name, mark in _MARK_OF_BOX.items():
+        if mark in view.covers:
+            covers[name] = view.covers[mark]
+
     return {
-        "drawings": [seen.probabilities for seen in view.drawings],
-        "digits": {
-            name: [seen.probabilities for seen in figures] for name, figures in boxes.items()
-        },
+        "drawings": [drawing.probabilities for drawing in view.drawings],
+        "digits": digits,
         "cost": view.cost,
-        "looks": {
-            name: [seen.embedding for seen in marks]
-            for name, marks in {"drawings": view.drawings, **boxes}.items()
-        },
-        "colours": [seen.colour for seen in view.drawings],
-        "covers": {name: view.covers[mark] for name, mark in _MARKS.items() if mark in view.covers},
-        "places": {_NAMES[mark][0]: edges for mark, edges in view.places.items()},
+        "looks": looks,
+        "colours": [drawing.colour for drawing in view.drawings],
+        "covers": covers,
+        "places": {_BOX_NAMES[mark][0]: edges for mark, edges in view.places.items()},
         "area": view.area,
     }
 
 
+def _figures_by_box(view: View) -> dict[str, Sequence[Prediction]]:
+    figures_by_box: dict[str, Sequence[Prediction]] = {}
+    for mark, figures in view.figures.items():
+        names = _BOX_NAMES[mark]
+        if mark.field is Field.ROLL:
+            for name, die in zip(names, figures, strict=True):
+                figures_by_box[name] = [die]
+        else:
+            figures_by_box[names[0]] = figures
+    return figures_by_box
+
+
 def scan_from_json(saved: dict[str, Any], pictures: Sequence[bytes | None]) -> Scan:
-    """Of any format. `pictures` has one for each way up."""
+    """Return the scan that was saved in any format. `pictures` has an item for each view."""
     views = tuple(
-        _view_from_json(way, picture)
-        for way, picture in zip(saved["ways_up"], pictures, strict=True)
+        _view_from_json(saved_view, picture)
+        for saved_view, picture in zip(saved["ways_up"], pictures, strict=True)
     )
-    return Scan(views, saved["own_sheet"], saved["advice"] and PhotoAdvice(saved["advice"]))
+    advice = saved["advice"] and PhotoAdvice(saved["advice"])
+    return Scan(views, saved["own_sheet"], advice)
 
 
-def _view_from_json(way: dict[str, Any], picture: bytes | None) -> View:
-    def marks(
-        name: str, probabilities: list[list[float]], classes: int, colours: list[Any] | None = None
-    ) -> list[Prediction]:
-        nothing = [None] * len(probabilities)
-        rows = zip(
-            probabilities, way.get("looks", {}).get(name, nothing), colours or nothing, strict=True
-        )
-        return [
-            Prediction(
-                (*row, *[0.0] * (classes - len(row))),
-                embedding and tuple(embedding),
-                colour and tuple(colour),
-            )
-            for row, embedding, colour in rows
-        ]
-
-    figures = {
-        mark: tuple(
-            seen for name in names for seen in marks(name, way["digits"][name], FIGURE_VALUES)
-        )
-        for mark, names in _NAMES.items()
-        if names[0] in way["digits"]
-    }
-    drawings = marks("drawings", way["drawings"], len(Shape), way.get("colours"))
-    covers = {_MARKS[name]: Cover(cover) for name, cover in way.get("covers", {}).items()}
-    places = {_MARKS[name]: Edges(*edges) for name, edges in way.get("places", {}).items()}
-    area = Edges(*way["area"]) if way.get("area") else None
+def _view_from_json(saved: dict[str, Any], picture: bytes | None) -> View:
+    drawings = _predictions(
+        saved["drawings"],
+        class_count=len(Shape),
+        embeddings=saved.get("looks", {}).get("drawings"),
+        colours=saved.get("colours"),
+    )
+    covers = {}
+    for name, cover in saved.get("covers", {}).items():
+        covers[_MARK_OF_BOX[name]] = Cover(cover)
+    places = {}
+    for name, edges in saved.get("places", {}).items():
+        places[_MARK_OF_BOX[name]] = Edges(*edges)
     return View(
-        tuple(drawings), figures, way["cost"], picture, covers=covers, places=places, area=area
+        tuple(drawings),
+        _figures_from_json(saved),
+        saved["cost"],
+        picture,
+        covers=covers,
+        places=places,
+        area=Edges(*saved["area"]) if saved.get("area") else None,
     )
+
+
+def _figures_from_json(saved_view: dict[str, Any]) -> dict[Mark, tuple[Prediction, ...]]:
+    digits = saved_view["digits"]
+    looks = saved_view.get("looks", {})
+    figures_by_mark = {}
+    for mark, names in _BOX_NAMES.items():
+        if names[0] not in digits:
+            continue
+        figures = []
+        for name in names:
+            figures += _predictions(digits[name], FIGURE_VALUES, looks.get(name))
+        figures_by_mark[mark] = tuple(figures)
+    return figures_by_mark
+
+
+def _predictions(
+    probabilities: list[list[float]],
+    class_count: int,
+    embeddings: list[Any] | None,
+    colours: list[Any] | None = None,
+) -> list[Prediction]:
+    """Return a prediction for each list of probabilities.
+
+    An older format has fewer classes, and each class that it lacks gets the probability 0.
+    """
+    missing = [None] * len(probabilities)
+    rows = zip(probabilities, embeddings or missing, colours or missing, strict=True)
+    predictions = []
+    for saved_classes, embedding, colour in rows:
+        newer_classes = [0.0] * (class_count - len(saved_classes))
+        prediction = Prediction(
+            (*saved_classes, *newer_classes),
+            embedding and tuple(embedding),
+            colour and tuple(colour),
+        )
+        predictions.append(prediction)
+    return predictions

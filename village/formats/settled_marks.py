@@ -1,4 +1,7 @@
-"""The marks that a photographed sheet was settled with, as saved tables keep them."""
+"""Turning the final reading of a photographed sheet into JSON and back.
+
+A saved table keeps this JSON, so that a later release does not read a finished game differently.
+"""
 
 from __future__ import annotations
 
@@ -13,16 +16,21 @@ from village.table.entry import SettledMarks
 
 def marks_to_json(settled: SettledMarks) -> dict[str, Any]:
     """Each mark is stored as the correction that sets it, such as `B4=lake`."""
-    game = settled.game
-    marks = [correction(mark, value) for mark, value in game.marks().items() if value is not None]
-    for cell, window in enumerate(game.windows):
+    corrections = []
+    for mark, value in settled.game.marks().items():
+        if value is not None:
+            corrections.append(correction(mark, value))
+    for cell, window in enumerate(settled.game.windows):
         if window != ANY_TIME:
-            marks.append(correction(Mark(Field.TURN, cell), window))
+            corrections.append(correction(Mark(Field.TURN, cell), window))
     return {
-        "marks": marks,
+        "marks": corrections,
         "borrowed_rolls": settled.borrowed_rolls,
         "way_up": settled.view_index,
-        "overruled": [[correction(one.mark, one.ink), one.only_fit] for one in settled.overruled],
+        "overruled": [
+            [correction(overruled.mark, overruled.ink), overruled.only_fit]
+            for overruled in settled.overruled
+        ],
         "habits": sorted(settled.habits),
         "summed_rolls": settled.summed_rolls,
     }
@@ -30,19 +38,25 @@ def marks_to_json(settled: SettledMarks) -> dict[str, Any]:
 
 def marks_from_json(saved: dict[str, Any]) -> SettledMarks:
     game = Game(Village())
-    for mark in saved["marks"]:
-        game = game.with_mark(*_parsed(mark))
+    for text in saved["marks"]:
+        mark, value = _parse_saved_correction(text)
+        game = game.with_mark(mark, value)
+    overruled = []
+    for text, only_fit in saved["overruled"]:
+        mark, ink = _parse_saved_correction(text)
+        overruled.append(Overruled(mark, ink, only_fit))
     return SettledMarks(
         game=game,
         borrowed_rolls=tuple(saved["borrowed_rolls"]),
         view_index=saved["way_up"],
-        overruled=tuple(Overruled(*_parsed(ink), only_fit) for ink, only_fit in saved["overruled"]),
-        habits=frozenset(map(Habit, saved["habits"])),
+        overruled=tuple(overruled),
+        habits=frozenset(Habit(habit) for habit in saved["habits"]),
         summed_rolls=tuple(saved["summed_rolls"]),
     )
 
 
-def _parsed(text: str) -> tuple[Mark, Value]:
-    parsed = parse_correction(text)
-    assert parsed, text
-    return parsed
+def _parse_saved_correction(text: str) -> tuple[Mark, Value]:
+    """Parse a correction that `marks_to_json` wrote, and that therefore must be valid."""
+    answer = parse_correction(text)
+    assert answer, text
+    return answer

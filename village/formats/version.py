@@ -1,3 +1,7 @@
-"""The record's format number, apart from the parser so that the command line can state it without a slow import."""
+"""The version of the game record's format.
+
+The number has a file of its own so that the command line can show it without importing the
+record's reader, which is slow to import.
+"""
 
 RECORD_FORMAT = 1
