@@ -1,4 +1,7 @@
-"""Writing files so that nothing is ever lost. Only `terminal` and `web` may import this."""
+"""Writing files so that a crash or a power cut loses nothing.
+
+Only `terminal` and `web` may import this module, because only they touch a user's files.
+"""
 
 from __future__ import annotations
 
@@ -12,10 +15,12 @@ from village.words import Text, VillageError
 
 
 def _sync(descriptor: int) -> None:
+    """Wait until an open file or folder has been written to the drive."""
     if sys.platform == "darwin":
         import fcntl
 
-        # There, fsync only hands the data to the drive's cache. Some network drives have nothing stronger.
+        # On macOS, fsync only hands the data to the drive's cache, and F_FULLFSYNC empties that
+        # cache too. Some network drives do not have F_FULLFSYNC, so fsync must do for them.
         with suppress(OSError):
             fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
             return
@@ -23,7 +28,10 @@ def _sync(descriptor: int) -> None:
 
 
 def sync_folder(folder: Path) -> None:
-    """Make new and changed names last. Windows and some network drives can neither do this nor need it."""
+    """Write a folder's list of names to the drive, so that new and renamed files survive a crash.
+
+    Errors are ignored, because Windows and some network drives neither allow this nor need it.
+    """
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:
@@ -33,18 +41,30 @@ def sync_folder(folder: Path) -> None:
 
 
 def write_new(path: Path, data: bytes, mode: int = 0o666) -> None:
-    """A file that did not exist, on disk but for its name. Raises OSError."""
-    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+    """Create a file that does not exist yet, and wait until its bytes are on the drive.
+
+    The file's name is safe only after `sync_folder` has been called too. Raises OSError.
+    """
+
+    def open_with_mode(name: str, flags: int) -> int:
+        return os.open(name, flags, mode)
+
+    with open(path, "xb", opener=open_with_mode) as file:
         file.write(data)
         file.flush()
         _sync(file.fileno())
 
 
 def write_atomically(path: Path, data: bytes, mode: int = 0o666) -> None:
-    """The file holds either all of its old bytes or all of the new ones, even after a power cut."""
+    """Write a file so that, even after a power cut, it holds all its old bytes or all the new ones.
+
+    A new file gets the permissions `mode`, and an existing file keeps its own. Raises VillageError.
+    """
+    # If the path is a symbolic link, we replace the file that it points to and keep the link.
     target = Path(os.path.realpath(path))
     partial = target.with_name(f".village-{os.urandom(6).hex()}.partial")
     try:
+        # A device or a pipe, such as /dev/stdout, must be written to and not replaced.
         if path.exists() and not path.is_file():
             path.write_bytes(data)
             return

@@ -1,7 +1,8 @@
-"""What kind of file some bytes are. Every reader of a user's files asks here.
+"""Telling from a file's bytes what kind of file it is. Every reader of a user's files asks here.
 
-A picture is recognised by the library that will decode it. Each of those libraries takes a twentieth of a second to
-load, and the static site has none of them, so a library is imported only when a file could be one of its own.
+A picture is recognised by the library that will decode it. Each of those libraries takes a
+twentieth of a second to load, and the static site has none of them. So a library is imported only
+when a file could be in one of that library's formats.
 """
 
 from __future__ import annotations
@@ -19,17 +20,19 @@ from typing import IO, TYPE_CHECKING
 if TYPE_CHECKING:
     from PIL.ImageFile import ImageFile
 
-# This much of a file's start is enough to tell whether it is a picture. PDFium looks this far for a PDF's header.
+# This much of a file's start is enough to tell whether it is a picture. PDFium also looks this far
+# for a PDF's header.
 HEAD_BYTES = 1024
 # Pillow gives each of its plugins this much of a file to recognise.
 PILLOW_PREFIX_BYTES = 16
-# The plugins of Pillow that we use. The others are of no use here, and some of them run outside programs.
+# The plugins of Pillow that we use. The other plugins read formats that nobody saves a photo in,
+# and some of them run outside programs.
 PILLOW_PLUGINS = ("Jpeg", "Png", "Bmp", "Gif", "WebP", "Tiff", "Avif")
-# An editor may start a text with one of these marks, and no picture starts with one.
+# An editor may start a text with one of these marks, but no picture starts with any of them.
 BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 # A zip starts with the header of its first file or, if it holds no file, with its closing record.
 ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")
-# A file that starts with this line was meant as a PDF, even if it is too damaged to open.
+# A file that starts like "%PDF-1.7" was meant as a PDF, even if it is too damaged to open.
 PDF_FIRST_LINE = re.compile(rb"\s*%PDF-\d\.\d")
 # PDFium may not be entered by two threads at once, so every call to it holds this lock.
 PDFIUM_LOCK = threading.Lock()
@@ -50,10 +53,13 @@ class FileKind(Enum):
 
 
 def kind_of(data: bytes, name: str = "") -> FileKind:
-    """The bytes decide, and no pixels are decoded. The name matters only for JSON whose start is broken."""
+    """Return the kind of a file, without decoding any pixels.
+
+    The bytes decide. The name matters only for a ".json" file whose start is broken.
+    """
     if is_zip(data):
         return FileKind.ZIP
-    if not _is_plainly_text(data) and (picture_kind := _picture_kind(data)):
+    if not _is_clearly_text(data) and (picture_kind := _picture_kind(data)):
         return picture_kind
     if _is_pdf(data):
         return FileKind.PDF
@@ -61,21 +67,24 @@ def kind_of(data: bytes, name: str = "") -> FileKind:
 
 
 def is_picture(data: bytes) -> bool:
-    """Whether the scanner can take pictures from this file. The file's first HEAD_BYTES may stand for all of it."""
+    """Whether the scanner can take pictures from this file.
+
+    `data` may be the whole file, or only its first HEAD_BYTES.
+    """
     return kind_of(data) in (FileKind.PILLOW_PICTURE, FileKind.HEIF_PICTURE, FileKind.PDF)
 
 
 def is_zip(data: bytes) -> bool:
     """Whether to hand a file to `zipfile`.
 
-    `zipfile.is_zipfile` cannot answer this, because it looks only at the end of a file. It says no to a zip that was
-    cut short, and yes to a photo that has a zip attached to its end.
+    `zipfile.is_zipfile` cannot answer this, because it looks only at the end of a file. It says no
+    to a zip that was cut short, and yes to a photo that has a zip attached to its end.
     """
     return data.startswith(ZIP_STARTS)
 
 
 def pillow_decoder(data: bytes) -> Callable[[IO[bytes], str], ImageFile] | None:
-    """The decoder of the Pillow plugin that accepts this file, if there is one."""
+    """Return the decoder of the Pillow plugin that accepts this file, if there is one."""
     from PIL import Image
 
     for plugin in PILLOW_PLUGINS:
@@ -87,23 +96,26 @@ def pillow_decoder(data: bytes) -> Callable[[IO[bytes], str], ImageFile] | None:
     return None
 
 
-def _is_plainly_text(data: bytes) -> bool:
-    """Whether the picture libraries need not be asked. Pillow would take a note that starts with "BM" for a bitmap.
+def _is_clearly_text(data: bytes) -> bool:
+    """Whether a file is so clearly text that the picture libraries need not be asked.
 
-    Every picture format that starts with an ASCII character has zero bytes in its header. A text without a byte order
-    mark usually has none, except as padding at its end.
+    Pillow would take a note that starts with "BM" for a bitmap. But every picture format that
+    starts with an ASCII character has zero bytes in its header. A text without a byte order mark
+    usually has no zero bytes, except as padding at its end.
     """
     head = data[:HEAD_BYTES]
-    return head.startswith(BYTE_ORDER_MARKS) or (
-        head[:1].isascii() and b"\0" not in head.rstrip(b"\0")
-    )
+    if head.startswith(BYTE_ORDER_MARKS):
+        return True
+    has_zero_bytes = b"\0" in head.rstrip(b"\0")
+    return head[:1].isascii() and not has_zero_bytes
 
 
 def _picture_kind(data: bytes) -> FileKind | None:
     decoder = pillow_decoder(data)
     if decoder and getattr(decoder, "format", None) != "AVIF":
         return FileKind.PILLOW_PICTURE
-    # AVIF and HEIC share a container and may give it the same brand, so only opening the file tells them apart.
+    # AVIF and HEIC use the same container, and their first bytes may be the same. Only opening the
+    # file tells them apart.
     if decoder and _header_opens(decoder, data):
         return FileKind.PILLOW_PICTURE
     import pillow_heif
@@ -120,7 +132,11 @@ def _header_opens(decoder: Callable[[IO[bytes], str], ImageFile], data: bytes) -
 
 
 def _is_pdf(data: bytes) -> bool:
-    """A PDF may be all text, and its header may follow other text. PDFium tells such a PDF from a note about PDFs."""
+    """Whether a file is a PDF.
+
+    A PDF may be all text, and its header may follow other text. Only opening it with PDFium tells
+    such a PDF from a note that mentions "%PDF-".
+    """
     head = data[:HEAD_BYTES]
     if PDF_FIRST_LINE.match(head):
         return True
@@ -137,9 +153,14 @@ def _is_pdf(data: bytes) -> bool:
 
 
 def _is_meant_as_json(data: bytes, name: str) -> bool:
-    """Broken JSON counts too, so that the parser can name the line and the column of the mistake."""
+    """Whether a file is JSON, or was meant to be.
+
+    Broken JSON counts too, so that the parser can name the line and the column of the mistake.
+    """
     head = data[:HEAD_BYTES].decode(json.detect_encoding(data), errors="replace")
-    visible = "".join(head.replace("\ufeff", "").rstrip("\0\x1a").split())
+    # A byte order mark, padding at the end and white space are not visible in an editor.
+    head = head.replace("\ufeff", "").rstrip("\0\x1a")
+    visible = "".join(head.split())
     if visible.startswith(("{", "[")):
         return True
     return name.lower().endswith(".json") and "{" in visible and visible.isprintable()

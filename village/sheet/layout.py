@@ -1,7 +1,10 @@
-"""Where everything is on sheet layout 1.
+"""Where everything is on our printed sheet, in layout 1.
 
-Lengths are sheet millimetres from the sheet's top left: true size at two sheets to a page, scaled up at one.
-Printed sheets must stay readable for ever, so these numbers never change. A new layout takes new markers.
+All lengths are sheet millimetres, measured from the sheet's top left corner. They are true
+millimetres when two sheets share a page. A sheet that has a page to itself is printed larger.
+
+Sheets that people have printed must stay readable for ever, so these numbers never change. A new
+layout must have new markers.
 """
 
 from __future__ import annotations
@@ -10,10 +13,12 @@ from typing import NamedTuple
 
 from village.game.board import BASIC, CELL_NAMES, CELLS, COLUMNS, ROWS
 from village.game.marks import Field, Mark
-from village.game.rules import TURNS
+from village.game.rules import SETUP, TURNS
 
 
 class Box(NamedTuple):
+    """A rectangle whose top left corner is at `x`, `y`."""
+
     x: float
     y: float
     width: float
@@ -25,85 +30,126 @@ class Box(NamedTuple):
 
     @property
     def corners(self) -> list[tuple[float, float]]:
-        """Clockwise from the top left."""
-        right, bottom = self.x + self.width, self.y + self.height
+        """The four corners, clockwise from the top left."""
+        right = self.x + self.width
+        bottom = self.y + self.height
         return [(self.x, self.y), (right, self.y), (right, bottom), (self.x, bottom)]
 
     def inset(self, rim: float) -> Box:
+        """Return this box with `rim` taken off each of its sides."""
         return Box(self.x + rim, self.y + rim, self.width - 2 * rim, self.height - 2 * rim)
 
 
 class Marker(NamedTuple):
-    """An ArUco marker: `rows` are its 4 × 4 inner modules, `#` for black, inside a black border."""
+    """An ArUco marker, which is one of the black squares by which the scanner finds the sheet."""
 
     box: Box
+    # The 4 × 4 small squares inside the marker's black border, with "#" for a black square.
     rows: tuple[str, ...]
 
 
-SHEET = Box(0, 0, 130, 196)
-CELL_WIDTH, CELL_HEIGHT = 20.0, 19.0
-GRID = Box(7, 21, COLUMNS * CELL_WIDTH, ROWS * CELL_HEIGHT)
-CELL_BOXES = tuple(
-    Box(
-        GRID.x + cell % COLUMNS * CELL_WIDTH,
-        GRID.y + cell // COLUMNS * CELL_HEIGHT,
-        CELL_WIDTH,
-        CELL_HEIGHT,
-    )
-    for cell in CELLS
-)
+SHEET = Box(x=0, y=0, width=130, height=196)
+# The width of one cell of the village.
+CELL_WIDTH = 20.0
+# The height of one cell of the village.
+CELL_HEIGHT = 19.0
+# The village, without the dice above it and the sums beside it.
+GRID = Box(x=7, y=21, width=COLUMNS * CELL_WIDTH, height=ROWS * CELL_HEIGHT)
 
-# Ids 0, 1, 2, 4, 6 and 7 of ArUco's 4X4_50. However turned or mirrored, any two differ in four modules or more.
-MARKERS = tuple(
-    Marker(Box(x, y, 9, 9), tuple(rows.split()))
-    for x, y, rows in (
-        (0, 0, ".#.. #.#. ##.. ##.#"),
-        (121, 0, "#### .... .##. .#.#"),
-        (0, 119.5, "##.. ##.. ##.# ..#."),
-        (121, 119.5, "#.#. #.## .##. ...#"),
-        (0, 187, ".##. ...# ##.# ...#"),
-        (121, 187, "..## #.## .... ##.#"),
-    )
+
+def _cell_box(cell: int) -> Box:
+    row, column = divmod(cell, COLUMNS)
+    x = GRID.x + column * CELL_WIDTH
+    y = GRID.y + row * CELL_HEIGHT
+    return Box(x, y, CELL_WIDTH, CELL_HEIGHT)
+
+
+CELL_BOXES = tuple(_cell_box(cell) for cell in CELLS)
+
+
+def _marker(x: float, y: float, rows: str) -> Marker:
+    return Marker(Box(x, y, width=9, height=9), tuple(rows.split()))
+
+
+# These are the markers 0, 1, 2, 4, 6 and 7 of ArUco's dictionary 4X4_50. However they are turned or
+# mirrored, any two of them differ in at least four small squares.
+MARKERS = (
+    _marker(0, 0, ".#.. #.#. ##.. ##.#"),
+    _marker(121, 0, "#### .... .##. .#.#"),
+    _marker(0, 119.5, "##.. ##.. ##.# ..#."),
+    _marker(121, 119.5, "#.#. #.## .##. ...#"),
+    _marker(0, 187, ".##. ...# ##.# ...#"),
+    _marker(121, 187, "..## #.## .... ##.#"),
 )
 
 
 def turn_origin(turn: int) -> tuple[float, float]:
-    """The top left of a turn's line: the setup on top, then three blocks that each end in a bonus turn."""
-    if turn == 0:
+    """Return the top left corner of a turn's line in the table below the village.
+
+    The setup's line is on top. Below it, three blocks of three turns stand side by side, so that
+    each block ends with a bonus turn.
+    """
+    if turn == SETUP:
         return 0.0, 132.0
     block, line = divmod(turn - 1, 3)
     return 44.5 * block, 143.4 + 9.4 * line
 
 
-def _digits(x: float, y: float, count: int) -> tuple[Box, ...]:
-    return tuple(Box(round(x + 8 * place, 2), round(y, 2), 7.6, 8.4) for place in range(count))
+def _digit_boxes(x: float, y: float, count: int) -> tuple[Box, ...]:
+    """Return a row of boxes, each for one digit, whose top left corner is at `x`, `y`."""
+    return tuple(
+        Box(round(x + 8 * place, 2), round(y, 2), width=7.6, height=8.4) for place in range(count)
+    )
 
 
 def _fields() -> dict[str, tuple[Box, ...]]:
-    fields: dict[str, tuple[Box, ...]] = {"name": (Box(75, 0.5, 42, 8.5),)}
-    for name, cell in zip(CELL_NAMES, CELL_BOXES, strict=True):
-        fields[f"symbol.{name}"] = (Box(cell.x + 0.5, cell.y + 2.25, 13.2, 14.5),)
-        fields[f"turn.{name}"] = (Box(cell.x + 13.8, cell.y + 11, 6.2, 8),)
+    fields: dict[str, tuple[Box, ...]] = {}
+    fields["name"] = (Box(x=75, y=0.5, width=42, height=8.5),)
+
+    # A cell has room for its drawing on the left, and for its turn number at the bottom right.
+    for cell_name, cell in zip(CELL_NAMES, CELL_BOXES, strict=True):
+        drawing_box = Box(cell.x + 0.5, cell.y + 2.25, width=13.2, height=14.5)
+        turn_box = Box(cell.x + 13.8, cell.y + 11, width=6.2, height=8)
+        fields[f"symbol.{cell_name}"] = (drawing_box,)
+        fields[f"turn.{cell_name}"] = (turn_box,)
+
     for turn in TURNS:
         x, y = turn_origin(turn)
-        for die, box in enumerate(_digits(x + 6.5, y, 2), 1):
-            fields[f"die.{turn}.{die}"] = (box,)
-        if turn:
-            fields[f"score.{turn}"] = _digits(x + 25.2, y, 2)
+        first_die, second_die = _digit_boxes(x + 6.5, y, count=2)
+        fields[f"die.{turn}.1"] = (first_die,)
+        fields[f"die.{turn}.2"] = (second_die,)
+        if turn != SETUP:
+            fields[f"score.{turn}"] = _digit_boxes(x + 25.2, y, count=2)
+
     for place, project in enumerate(BASIC):
-        fields[f"bonus.{project.word}"] = (Box(87.3 + 18.5 * place, 133, 5.5, 5.5),)
-    fields["squares"] = _digits(69.7, 172.6, 2)
-    fields["total"] = _digits(106.2, 172.6, 3)
+        tick_box = Box(x=87.3 + 18.5 * place, y=133, width=5.5, height=5.5)
+        fields[f"bonus.{project.word}"] = (tick_box,)
+
+    fields["squares"] = _digit_boxes(69.7, 172.6, count=2)
+    fields["total"] = _digit_boxes(106.2, 172.6, count=3)
     return fields
 
 
+# The boxes of everything that a player fills in, by the names that the layout file publishes, such
+# as "symbol.B4", "turn.B4", "die.3.1" and "score.3".
 FIELDS = _fields()
+# The box for each cell's turn number.
 TURN_BOXES = tuple(FIELDS[f"turn.{name}"][0] for name in CELL_NAMES)
-# The boxes of each number below the village, left to right. A roll is a number of two figures.
-NUMBER_BOXES = {
-    **{Mark(Field.ROLL, turn): FIELDS[f"die.{turn}.1"] + FIELDS[f"die.{turn}.2"] for turn in TURNS},
-    **{Mark(Field.SCORE, turn): FIELDS[f"score.{turn}"] for turn in TURNS[1:]},
-    Mark(Field.SQUARES): FIELDS["squares"],
-    Mark(Field.TOTAL): FIELDS["total"],
-}
+
+
+def _number_boxes() -> dict[Mark, tuple[Box, ...]]:
+    boxes = {}
+    for turn in TURNS:
+        boxes[Mark(Field.ROLL, turn)] = FIELDS[f"die.{turn}.1"] + FIELDS[f"die.{turn}.2"]
+    for turn in TURNS[1:]:
+        boxes[Mark(Field.SCORE, turn)] = FIELDS[f"score.{turn}"]
+    boxes[Mark(Field.SQUARES)] = FIELDS["squares"]
+    boxes[Mark(Field.TOTAL)] = FIELDS["total"]
+    return boxes
+
+
+# The boxes of each number in the table below the village, from left to right. A roll counts as a
+# number of two figures.
+NUMBER_BOXES = _number_boxes()
+# The same boxes in one flat list.
 TABLE_BOXES = tuple(box for boxes in NUMBER_BOXES.values() for box in boxes)

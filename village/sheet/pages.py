@@ -1,4 +1,4 @@
-"""How sheets sit on a page, and the layout file that tells other programs."""
+"""Placing sheets on a page, and writing the layout file that gives other programs their boxes."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from enum import StrEnum
 
 from village.sheet.layout import FIELDS, SHEET, Box
 
+# The version of the layout file's format.
 LAYOUT_FORMAT = 1
 # Home printers leave up to 6.4 mm of each edge blank.
 MARGIN_MM = 7.0
@@ -18,20 +19,27 @@ class Paper(StrEnum):
     LETTER = "letter"
 
 
+# The short side and the long side of each paper.
 PAPER_MM = {Paper.A4: (210.0, 297.0), Paper.LETTER: (215.9, 279.4)}
 
 
 @dataclass(frozen=True)
 class SheetPosition:
-    """A sheet's top left on the page, and page millimetres per sheet millimetre."""
+    """Where the top left corner of a sheet is on the page, and how large the sheet is printed."""
 
     x_mm: float
     y_mm: float
+    # The number of millimetres on the page for each sheet millimetre.
     scale: float
 
     def on_page(self, box: Box) -> Box:
-        x, y, width, height = (length * self.scale for length in box)
-        return Box(self.x_mm + x, self.y_mm + y, width, height)
+        """Return where a box of the sheet is on the page."""
+        return Box(
+            x=self.x_mm + box.x * self.scale,
+            y=self.y_mm + box.y * self.scale,
+            width=box.width * self.scale,
+            height=box.height * self.scale,
+        )
 
 
 @dataclass(frozen=True)
@@ -42,38 +50,39 @@ class Page:
 
 
 def plan_page(paper: Paper, per_page: int) -> Page:
-    """One sheet fills an upright page; two lie side by side on a page turned on its side."""
-    short, long = PAPER_MM[paper]
+    """Return a page with one sheet or two.
+
+    One sheet is enlarged to fill an upright page. Two sheets lie side by side, at their true size,
+    on a page that is turned on its side.
+    """
+    short_mm, long_mm = PAPER_MM[paper]
     if per_page == 1:
-        scale = (long - 3 * MARGIN_MM) / SHEET.height
-        return Page(
-            short, long, (SheetPosition((short - SHEET.width * scale) / 2, 1.5 * MARGIN_MM, scale),)
-        )
-    x = max(MARGIN_MM, (long / 2 - SHEET.width) / 2)
-    y = (short - SHEET.height) / 2
-    return Page(long, short, (SheetPosition(x, y, 1), SheetPosition(long - x - SHEET.width, y, 1)))
+        # The sheet stands one and a half margins from the top and from the bottom.
+        scale = (long_mm - 3 * MARGIN_MM) / SHEET.height
+        left_mm = (short_mm - SHEET.width * scale) / 2
+        sheet = SheetPosition(left_mm, 1.5 * MARGIN_MM, scale)
+        return Page(width_mm=short_mm, height_mm=long_mm, sheets=(sheet,))
+
+    # Each sheet is centred in its half of the page, unless that would put it in the margin.
+    side_mm = max(MARGIN_MM, (long_mm / 2 - SHEET.width) / 2)
+    top_mm = (short_mm - SHEET.height) / 2
+    left_sheet = SheetPosition(side_mm, top_mm, scale=1)
+    right_sheet = SheetPosition(long_mm - side_mm - SHEET.width, top_mm, scale=1)
+    return Page(width_mm=long_mm, height_mm=short_mm, sheets=(left_sheet, right_sheet))
 
 
 def layout_json(page: Page) -> str:
-    def listed(box: Box) -> list[float]:
-        # Rounded inwards, so that boxes that touch never overlap.
-        return [
-            round(value, 2)
-            for value in (box.x + 0.01, box.y + 0.01, box.width - 0.02, box.height - 0.02)
-        ]
+    """Return the layout file, which gives the boxes of every field in millimetres on the page."""
+    sheets = []
+    for sheet in page.sheets:
+        fields = {}
+        for name, boxes in FIELDS.items():
+            fields[name] = [_rounded_inwards(sheet.on_page(box)) for box in boxes]
+        sheets.append({"fields": fields})
+    layout = {"format": LAYOUT_FORMAT, "page_mm": [page.width_mm, page.height_mm], "sheets": sheets}
+    return json.dumps(layout) + "\n"
 
-    sheets = [
-        {
-            "fields": {
-                name: [listed(sheet.on_page(box)) for box in boxes]
-                for name, boxes in FIELDS.items()
-            }
-        }
-        for sheet in page.sheets
-    ]
-    return (
-        json.dumps(
-            {"format": LAYOUT_FORMAT, "page_mm": [page.width_mm, page.height_mm], "sheets": sheets}
-        )
-        + "\n"
-    )
+
+def _rounded_inwards(box: Box) -> list[float]:
+    """Shrink a box a little before rounding it, so that boxes that touch never overlap."""
+    return [round(length, 2) for length in box.inset(0.01)]

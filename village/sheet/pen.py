@@ -1,4 +1,4 @@
-"""Drawing on a PDF in sheet millimetres, y downward."""
+"""Drawing on a PDF in sheet millimetres, with y running downward as it does in `layout.py`."""
 
 from __future__ import annotations
 
@@ -19,19 +19,47 @@ from village.sheet.symbols import PIPS
 from village.sheet.typefaces import Typeface
 from village.words import unbroken
 
-INK, SOFT, GOLD, GREEN = "#1d3540", "#66808a", "#a8641a", "#1f8049"
-BOLD, DISPLAY = "Helvetica-Bold", "Display"
+# The dark blue of lines and text.
+INK = "#1d3540"
+# The grey of guides and small print, which should not compete with a player's writing.
+SOFT = "#66808a"
+# The colour of points and bonuses.
+GOLD = "#a8641a"
+# The colour of titles and headings.
+GREEN = "#1f8049"
+
+# The font of sentences. Every PDF reader has it, so it is not embedded.
+REGULAR = "Helvetica"
+# The font of most numbers.
+BOLD = "Helvetica-Bold"
+# The name under which ReportLab knows our own typeface for headings.
+DISPLAY = "Display"
+
+# An anchor is the share of a text's width that lies to the left of the text's `x`.
+LEFT = 0.0
+CENTRE = 0.5
+RIGHT = 1.0
+
+# ReportLab's code for round ends and round corners on a line.
+_ROUND = 1
+# ReportLab asks how much height a paragraph may take. No paragraph of ours comes near this.
+_UNLIMITED_HEIGHT_MM = 1000
+
 registerFont(TTFont(DISPLAY, io.BytesIO(Typeface.DISPLAY.read())))
 
 
 class Pen:
-    """Expects the canvas's origin at the sheet's top left, and one unit to the millimetre."""
+    """Draws on a canvas whose origin is the sheet's top left corner and whose unit is a millimetre.
+
+    In a PDF, y runs upward, so every method negates the y that it is given. Except in `paragraph`,
+    `width` is the thickness of a line.
+    """
 
     def __init__(self, canvas: Canvas) -> None:
         self.canvas = canvas
 
     def outline(self, box: Box, width: float, colour: str = INK, radius: float = 0) -> None:
-        self._stroke(width, colour)
+        self._set_line_style(width, colour)
         self.canvas.roundRect(box.x, -box.y - box.height, box.width, box.height, radius)
 
     def path(
@@ -41,19 +69,19 @@ class Pen:
         colour: str = INK,
         close: bool = False,
     ) -> None:
-        self._stroke(width, colour)
-        self.canvas.drawPath(self._through(points, close))
+        self._set_line_style(width, colour)
+        self.canvas.drawPath(self._path_through(points, close))
 
     def patch(self, patch: Patch, width: float) -> None:
-        self._stroke(width, INK)
+        self._set_line_style(width, INK)
         self.canvas.setFillColor(HexColor(patch.fill))
-        self.canvas.drawPath(
-            self._through(patch.points, close=True), stroke=int(patch.outlined), fill=1
-        )
+        polygon = self._path_through(patch.points, close=True)
+        self.canvas.drawPath(polygon, stroke=int(patch.outlined), fill=1)
 
-    def _through(self, points: Sequence[tuple[float, float]], close: bool) -> PDFPathObject:
+    def _path_through(self, points: Sequence[tuple[float, float]], close: bool) -> PDFPathObject:
         path = self.canvas.beginPath()
-        path.moveTo(points[0][0], -points[0][1])
+        start_x, start_y = points[0]
+        path.moveTo(start_x, -start_y)
         for x, y in points[1:]:
             path.lineTo(x, -y)
         if close:
@@ -61,7 +89,7 @@ class Pen:
         return path
 
     def blocks(self, boxes: Sequence[Box]) -> None:
-        """Black boxes as one shape, so that no hairline shows between them."""
+        """Fill boxes with black as one shape, so that no hairline shows between them."""
         self.canvas.setFillGray(0)
         path = self.canvas.beginPath()
         for box in boxes:
@@ -69,10 +97,12 @@ class Pen:
         self.canvas.drawPath(path, stroke=0, fill=1)
 
     def die(self, face: int, x: float, y: float, side: float) -> None:
-        self.outline(Box(x, y, side, side), side * 0.045, radius=side * 0.2)
+        """Draw a die whose top left corner is at `x`, `y`."""
+        self.outline(Box(x, y, side, side), width=side * 0.045, radius=side * 0.2)
         self.canvas.setFillColor(HexColor(INK))
-        for u, v in PIPS[face]:
-            self.canvas.circle(x + u * side, -y - v * side, side * 0.085, stroke=0, fill=1)
+        pip_radius = side * 0.085
+        for across, down in PIPS[face]:
+            self.canvas.circle(x + across * side, -y - down * side, pip_radius, stroke=0, fill=1)
 
     def text(
         self,
@@ -80,25 +110,29 @@ class Pen:
         y: float,
         text: str,
         size: float,
-        font: str = "Helvetica",
+        font: str = REGULAR,
         colour: str = INK,
-        anchor: float = 0,
+        anchor: float = LEFT,
     ) -> None:
-        """`y` is the baseline. `anchor` is 0 for the text's left end at `x`, 0.5 for its middle, 1 for its right."""
+        """Write one line of text, whose baseline is at `y`."""
         self.canvas.setFont(font, size)
         self.canvas.setFillColor(HexColor(colour))
-        self.canvas.drawString(x - anchor * self.canvas.stringWidth(text, font, size), -y, text)
+        text_width = self.canvas.stringWidth(text, font, size)
+        self.canvas.drawString(x - anchor * text_width, -y, text)
 
-    def paragraph(self, x: float, y: float, width: float, markup: str, size: float) -> float:
-        """Returns its height."""
+    def paragraph(self, x: float, y: float, markup: str, width: float, size: float) -> float:
+        """Write text in lines of at most `width`, from the top left corner `x`, `y`.
+
+        `markup` may hold ReportLab's tags, such as <b>. Returns the height of the paragraph.
+        """
         style = ParagraphStyle("sheet", fontSize=size, leading=size * 1.15, textColor=HexColor(INK))
         paragraph = Paragraph(unbroken(markup), style)
-        _, height = paragraph.wrap(width, 1000)
+        _, height = paragraph.wrap(width, _UNLIMITED_HEIGHT_MM)
         paragraph.drawOn(self.canvas, x, -y - height)
         return height
 
-    def _stroke(self, width: float, colour: str) -> None:
+    def _set_line_style(self, width: float, colour: str) -> None:
         self.canvas.setLineWidth(width)
-        self.canvas.setLineJoin(1)
-        self.canvas.setLineCap(1)
+        self.canvas.setLineJoin(_ROUND)
+        self.canvas.setLineCap(_ROUND)
         self.canvas.setStrokeColor(HexColor(colour))

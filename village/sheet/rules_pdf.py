@@ -1,6 +1,11 @@
-"""The rules and a worked example on one page, the size of a sheet."""
+"""Drawing the rules and a worked example as a PDF, in the space of one sheet.
+
+Lengths and type sizes are in sheet millimetres.
+"""
 
 from __future__ import annotations
+
+from collections.abc import Sequence
 
 from village.game.board import COLUMNS, POINTS, PROJECTS, ROW_SUMS, ROWS
 from village.game.rules import FACES, project_of
@@ -8,83 +13,131 @@ from village.sheet import art, taught_rules
 from village.sheet.layout import SHEET, Box
 from village.sheet.pages import Page
 from village.sheet.pdf import pdf_of
-from village.sheet.pen import BOLD, DISPLAY, GOLD, GREEN, INK, SOFT, Pen
+from village.sheet.pen import BOLD, CENTRE, DISPLAY, GOLD, GREEN, INK, RIGHT, SOFT, Pen
 from village.sheet.taught_rules import Rule
 from village.words import Lang, Text
 
-TEXT_MM, COLUMN_MM, GUTTER_MM = 2.9, 62, 6
-BUILDING = (Rule.SETUP, Rule.BUILD, Rule.DOUBLES, Rule.FULL_COLUMN, Rule.BONUS)
+# The type size of the sentences.
+TEXT_MM = 2.9
+# The type size of the headings, and of the projects' names.
+HEADING_MM = 3.8
+# The width of each of the two columns of rules.
+COLUMN_MM = 62
+# The gap between those columns. With it, the columns are exactly as wide as a sheet.
+GUTTER_MM = 6
+# These rules are in the left column. All the other rules are in the right column.
+BUILDING_RULES = (Rule.SETUP, Rule.BUILD, Rule.DOUBLES, Rule.FULL_COLUMN, Rule.BONUS)
+# The side of the picture of each project.
+PICTURE_MM = 11.5
+# The side of one cell in the example's village.
 EXAMPLE_CELL_MM = 10
-EXAMPLE = Box(8, 142, COLUMNS * EXAMPLE_CELL_MM, ROWS * EXAMPLE_CELL_MM)
+# Where the example's village is on the page.
+EXAMPLE_GRID = Box(x=8, y=142, width=COLUMNS * EXAMPLE_CELL_MM, height=ROWS * EXAMPLE_CELL_MM)
 
 
 def rules_pdf(page: Page, pages: int = 1, lang: Lang = Lang.EN) -> bytes:
-    return pdf_of(_rules, "Rules", page, pages, lang)
+    return pdf_of(_draw_page, "Rules", page, pages, lang)
 
 
-def _rules(pen: Pen, lang: Lang) -> None:
-    pen.text(0, 7, "Rolling Village", 9, DISPLAY, GREEN)
-    pen.text(SHEET.width, 7, Text("rules.title").say(lang), 5, DISPLAY, anchor=1)
-    pen.paragraph(0, 10.5, SHEET.width, Text("rules.goal").say(lang), TEXT_MM + 0.2)
-    _projects(pen, lang)
-    scoring = [rule for rule in Rule if rule not in BUILDING]
-    for left, rules in ((0, BUILDING), (COLUMN_MM + GUTTER_MM, scoring)):
-        top = 40.0
-        for rule in rules:
-            pen.text(left, top, rule.heading.say(lang), 3.8, DISPLAY, GREEN)
-            top += pen.paragraph(left, top + 1, COLUMN_MM, rule.text.say(lang), TEXT_MM) + 6.2
-    _example_village(pen)
-    _example_story(pen, lang)
+def _draw_page(pen: Pen, lang: Lang) -> None:
+    _draw_heading(pen, lang)
+    _draw_projects(pen, lang)
+    other_rules = [rule for rule in Rule if rule not in BUILDING_RULES]
+    _draw_column(pen, BUILDING_RULES, lang, left=0)
+    _draw_column(pen, other_rules, lang, left=COLUMN_MM + GUTTER_MM)
+    _draw_example_village(pen)
+    _draw_example_labels(pen)
+    _outline_active_row(pen)
+    _draw_example_story(pen, lang)
+    credit = Text("rules.credit").say(lang)
+    pen.text(SHEET.width, SHEET.height, credit, size=2.2, colour=SOFT, anchor=RIGHT)
 
 
-def _projects(pen: Pen, lang: Lang) -> None:
+def _draw_heading(pen: Pen, lang: Lang) -> None:
+    title = Text("rules.title").say(lang)
+    goal = Text("rules.goal").say(lang)
+    pen.text(0, 7, "Rolling Village", size=9, font=DISPLAY, colour=GREEN)
+    pen.text(SHEET.width, 7, title, size=5, font=DISPLAY, anchor=RIGHT)
+    pen.paragraph(0, 10.5, goal, width=SHEET.width, size=TEXT_MM + 0.2)
+
+
+def _draw_projects(pen: Pen, lang: Lang) -> None:
+    """Draw each project's picture and name, with the dice that build the project."""
     for place, project in enumerate(PROJECTS):
-        left = 33 * place
+        picture_left = 33 * place
         for patch in art.PICTURES[project]:
-            pen.patch(patch.placed(left, 20.5, 11.5), 11.5 * art.OUTLINE)
-        pen.text(left + 13, 25, Text(f"sheet.{project.word}").say(lang), 3.8, DISPLAY)
+            pen.patch(patch.placed(picture_left, 20.5, PICTURE_MM), width=PICTURE_MM * art.OUTLINE)
+        text_left = picture_left + 13
+        name = Text(f"sheet.{project.word}").say(lang)
+        pen.text(text_left, 25, name, size=HEADING_MM, font=DISPLAY)
         faces = [face for face in FACES if project_of(face) is project]
-        for count, face in enumerate(faces):
-            pen.die(face, left + 13 + 6 * count, 26.8, 5)
+        for index, face in enumerate(faces):
+            pen.die(face, text_left + 6 * index, 26.8, side=5)
         if not faces:
-            pen.text(left + 13, 30.4, Text("sheet.doubles").say(lang), TEXT_MM)
+            pen.text(text_left, 30.4, Text("sheet.doubles").say(lang), size=TEXT_MM)
 
 
-def _example_village(pen: Pen) -> None:
-    side = EXAMPLE_CELL_MM
+def _draw_column(pen: Pen, rules: Sequence[Rule], lang: Lang, left: float) -> None:
+    top = 40.0
+    for rule in rules:
+        heading = rule.heading.say(lang)
+        pen.text(left, top, heading, size=HEADING_MM, font=DISPLAY, colour=GREEN)
+        height = pen.paragraph(left, top + 1, rule.text.say(lang), width=COLUMN_MM, size=TEXT_MM)
+        top += height + 6.2
 
-    def box_of(cell: int) -> Box:
-        row, column = divmod(cell, COLUMNS)
-        return Box(EXAMPLE.x + column * side, EXAMPLE.y + row * side, side, side)
 
+def _example_cell_box(cell: int) -> Box:
+    row, column = divmod(cell, COLUMNS)
+    x = EXAMPLE_GRID.x + column * EXAMPLE_CELL_MM
+    y = EXAMPLE_GRID.y + row * EXAMPLE_CELL_MM
+    return Box(x, y, EXAMPLE_CELL_MM, EXAMPLE_CELL_MM)
+
+
+def _draw_example_village(pen: Pen) -> None:
+    """Draw the village with its points, and outline the cells that the example builds on."""
     for patch in art.scenery(taught_rules.EXAMPLE_END):
-        pen.patch(patch.placed(EXAMPLE.x, EXAMPLE.y, side), 0.3)
+        pen.patch(patch.placed(EXAMPLE_GRID.x, EXAMPLE_GRID.y, EXAMPLE_CELL_MM), width=0.3)
     for cell, points in enumerate(POINTS):
         if points:
-            pen.text(
-                box_of(cell).x + 8.1, box_of(cell).y + 3.4, str(points), 3, DISPLAY, anchor=0.5
-            )
+            box = _example_cell_box(cell)
+            pen.text(box.x + 8.1, box.y + 3.4, str(points), size=3, font=DISPLAY, anchor=CENTRE)
     for cell in taught_rules.EXAMPLE_BUILT:
-        pen.outline(box_of(cell).inset(0.6), 0.5, GOLD, 1.5)
+        box = _example_cell_box(cell)
+        pen.outline(box.inset(0.6), width=0.5, colour=GOLD, radius=1.5)
+
+
+def _draw_example_labels(pen: Pen) -> None:
+    """Draw a die above each column, and each row's sums and letter beside the row."""
     for face in FACES:
-        pen.die(face, EXAMPLE.x + (face - 0.5) * side - 2.3, EXAMPLE.y - 6.4, 4.6)
+        column_middle = EXAMPLE_GRID.x + (face - 0.5) * EXAMPLE_CELL_MM
+        pen.die(face, column_middle - 2.3, EXAMPLE_GRID.y - 6.4, side=4.6)
+    letter_x = EXAMPLE_GRID.x + EXAMPLE_GRID.width + 2.6
     for row, sums in ROW_SUMS.items():
-        baseline = EXAMPLE.y + (row + 0.5) * side + 1
-        pen.text(3.6, baseline, "·".join(map(str, sums)), 2.9, DISPLAY, anchor=0.5)
-        pen.text(EXAMPLE.x + EXAMPLE.width + 2.6, baseline, row.name, 2.6, BOLD, SOFT, 0.5)
-    pen.outline(
-        Box(0, EXAMPLE.y + taught_rules.EXAMPLE_ROW * side, EXAMPLE.x + EXAMPLE.width + 5, side),
-        0.5,
-        INK,
-        2,
+        baseline = EXAMPLE_GRID.y + (row + 0.5) * EXAMPLE_CELL_MM + 1
+        sums_text = "·".join(map(str, sums))
+        pen.text(3.6, baseline, sums_text, size=2.9, font=DISPLAY, anchor=CENTRE)
+        pen.text(letter_x, baseline, row.name, size=2.6, font=BOLD, colour=SOFT, anchor=CENTRE)
+
+
+def _outline_active_row(pen: Pen) -> None:
+    row_with_labels = Box(
+        x=0,
+        y=EXAMPLE_GRID.y + taught_rules.EXAMPLE_ROW * EXAMPLE_CELL_MM,
+        width=EXAMPLE_GRID.x + EXAMPLE_GRID.width + 5,
+        height=EXAMPLE_CELL_MM,
     )
+    pen.outline(row_with_labels, width=0.5, colour=INK, radius=2)
 
 
-def _example_story(pen: Pen, lang: Lang) -> None:
-    left, top = 77, EXAMPLE.y - 2.4
-    pen.text(left, top, Text("rules.example_heading").say(lang), 3.8, DISPLAY, GREEN)
+def _draw_example_story(pen: Pen, lang: Lang) -> None:
+    """Draw the example's roll and its explanation, to the right of the village."""
+    left = 77
+    top = EXAMPLE_GRID.y - 2.4
+    heading = Text("rules.example_heading").say(lang)
+    pen.text(left, top, heading, size=HEADING_MM, font=DISPLAY, colour=GREEN)
     for place, face in enumerate(taught_rules.EXAMPLE_ROLL):
-        pen.die(face, SHEET.width - 12 + 6.5 * place, top - 4.2, 5.4)
+        pen.die(face, SHEET.width - 12 + 6.5 * place, top - 4.2, side=5.4)
+    width = SHEET.width - left
     for text in taught_rules.worked_example():
-        top += pen.paragraph(left, top + 2.6, SHEET.width - left, text.say(lang), TEXT_MM) + 2
-    pen.text(SHEET.width, SHEET.height, Text("rules.credit").say(lang), 2.2, colour=SOFT, anchor=1)
+        height = pen.paragraph(left, top + 2.6, text.say(lang), width=width, size=TEXT_MM)
+        top += height + 2

@@ -1,4 +1,7 @@
-"""The rules as they are taught: their order, a worked example, and the rule that each slip is about."""
+"""The rules as we teach them: their order, a worked example, and the rule that explains each slip.
+
+The lesson, the printed rules and the link beside each slip all take the rules from here.
+"""
 
 from __future__ import annotations
 
@@ -12,7 +15,7 @@ from village.words import Text, listing
 
 
 class Rule(StrEnum):
-    """The values are anchors on the page of rules."""
+    """The rules in their teaching order. Each value is an anchor on their web page."""
 
     SETUP = auto()
     BUILD = auto()
@@ -34,16 +37,21 @@ class Rule(StrEnum):
         return Text(f"rules.{self}")
 
 
-# The example is one turn: the village before it, its roll, the best cells to build on, and the row that scores.
+# The worked example is a single turn, which has this number.
 EXAMPLE_TURN = 4
+# The village before that turn.
 EXAMPLE_START = Village.parse("H..F.. H...L. ..FF.L .H.... ..L...")
 EXAMPLE_ROLL = Roll(2, 4)
+# The best cells to build on with that roll, and what is built on each.
 EXAMPLE_BUILT = {CELL_NAMES.index("B4"): Project.FOREST, CELL_NAMES.index("B2"): Project.HOUSE}
+# The village after that turn.
 EXAMPLE_END = Village(
-    tuple(EXAMPLE_BUILT.get(cell, drawn) for cell, drawn in enumerate(EXAMPLE_START.cells))
+    tuple(EXAMPLE_BUILT.get(cell, project) for cell, project in enumerate(EXAMPLE_START.cells))
 )
+# The row that scores with that roll.
 EXAMPLE_ROW = Row.B
 
+# The rule that each kind of slip is about. For any other kind, the rule depends on the turn.
 _RULE_OF_SLIP = {
     Slip.FULL_COLUMN: Rule.FULL_COLUMN,
     Slip.BONUS_TWICE: Rule.BONUS,
@@ -55,7 +63,7 @@ _RULE_OF_SLIP = {
     Slip.SQUARES: Rule.SQUARES,
     Slip.TOTAL: Rule.WINNER,
 }
-# These messages are about another rule than the rest of their kind.
+# A slip with one of these messages is about another rule than the other slips of its kind.
 _RULE_OF_MESSAGE = {
     "game.square_as_bonus": Rule.BONUS,
     "game.misunderstood_diagonals": Rule.GROUPS,
@@ -63,17 +71,24 @@ _RULE_OF_MESSAGE = {
 }
 
 
-def rule_of(found: Finding, rolls: Rolls) -> Rule:
-    if rule := _RULE_OF_MESSAGE.get(found.text.key) or _RULE_OF_SLIP.get(found.kind):
-        return rule
-    if found.turn == SETUP:
+def rule_of(finding: Finding, rolls: Rolls) -> Rule:
+    """Return the rule that a player should read to understand a slip."""
+    if finding.text.key in _RULE_OF_MESSAGE:
+        return _RULE_OF_MESSAGE[finding.text.key]
+    if finding.kind in _RULE_OF_SLIP:
+        return _RULE_OF_SLIP[finding.kind]
+    if finding.turn is None:
+        return Rule.BUILD
+    if finding.turn == SETUP:
         return Rule.SETUP
-    roll = rolls[found.turn] if found.turn else None
-    return Rule.DOUBLES if roll and roll.doubles else Rule.BUILD
+    roll = rolls[finding.turn]
+    if roll and roll.doubles:
+        return Rule.DOUBLES
+    return Rule.BUILD
 
 
 def points_of(groups: list[Group]) -> Text:
-    """'4 for the forests and 1 for the lake'."""
+    """Return a phrase like "4 for the forests and 1 for the lake"."""
     parts = []
     for group in groups:
         name = the(group.project, len(group.cells))
@@ -86,15 +101,15 @@ def scoring_groups(village: Village, row: Row) -> list[Group]:
 
 
 def worked_example() -> list[Text]:
-    """What is built in the example, and what it scores."""
-    (first_cell, first), (second_cell, second) = EXAMPLE_BUILT.items()
+    """Return the paragraphs that say what is built in the example, and what that scores."""
+    first_cell, second_cell = EXAMPLE_BUILT
     groups = scoring_groups(EXAMPLE_END, EXAMPLE_ROW)
     built = Text(
         "rules.example_built",
         a=EXAMPLE_ROLL.first,
         b=EXAMPLE_ROLL.second,
-        first=one(first),
-        second=one(second),
+        first=one(EXAMPLE_BUILT[first_cell]),
+        second=one(EXAMPLE_BUILT[second_cell]),
         first_cell=CELL_NAMES[first_cell],
         second_cell=CELL_NAMES[second_cell],
     )

@@ -1,4 +1,7 @@
-"""The typefaces of the sheet, the page and the pictures. Each is a package, under the SIL Open Font License."""
+"""The typefaces of the sheet, the web page and the pictures.
+
+Each typeface is installed as a Python package, and is under the SIL Open Font License.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +10,11 @@ from importlib.resources import files
 
 
 class Face(Enum):
-    """The letters of a picture. Its sentences and names are in Roboto, which has more alphabets."""
+    """The style of a text in a picture, such as a score card.
+
+    PLAIN and BOLD are set in Roboto, which has more alphabets for players' names than the display
+    typeface has.
+    """
 
     PLAIN = auto()
     BOLD = auto()
@@ -15,20 +22,31 @@ class Face(Enum):
 
 
 class Typeface(StrEnum):
-    """The values name the files that the page loads, like `display.ttf`."""
+    """A typeface of the web page. Its value names the file that the page loads: `display.ttf`."""
 
-    # Headings and big numbers: Lilita One.
+    # Headings and big numbers are set in Lilita One.
     DISPLAY = auto()
-    # The page's sentences: Nunito.
+    # Sentences are set in Nunito.
     TEXT = auto()
 
     @property
     def package(self) -> str:
-        return {Typeface.DISPLAY: "fontpkg_lilita_one", Typeface.TEXT: "fontpkg_nunito"}[self]
+        return _PACKAGES[self]
 
     def read(self) -> bytes:
-        name = {Typeface.DISPLAY: "LilitaOne-Regular.ttf", Typeface.TEXT: "Nunito[wght].ttf"}[self]
-        return (files(self.package) / "files" / name).read_bytes()
+        """Return the bytes of the TrueType file."""
+        path = files(self.package) / "files" / _FILE_NAMES[self]
+        return path.read_bytes()
 
     def licence(self) -> bytes:
         return (files(self.package) / "LICENSE").read_bytes()
+
+
+_PACKAGES = {
+    Typeface.DISPLAY: "fontpkg_lilita_one",
+    Typeface.TEXT: "fontpkg_nunito",
+}
+_FILE_NAMES = {
+    Typeface.DISPLAY: "LilitaOne-Regular.ttf",
+    Typeface.TEXT: "Nunito[wght].ttf",
+}
