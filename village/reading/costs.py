@@ -1,7 +1,9 @@
-"""The numbers with which a sheet is read. `python -m training.reader.judge --cost NAME=VALUE` shows what one does.
+"""The numbers that control how a sheet is read.
 
-A *cost* is a negative log-likelihood, in nats: one more makes a reading e times less likely. A rule break costs
-`scoring.evidence.BREAK`, 7.
+A *cost* is a negative log-likelihood, in nats. Adding 1 to a reading's cost makes the reading e
+times less likely. For scale, a rule break costs 7 (`scoring.evidence.BREAK`).
+
+To see what one of the numbers does, run `python -m training.reader.judge --cost NAME=VALUE`.
 """
 
 import tomllib
@@ -10,89 +12,115 @@ from pathlib import Path
 
 from village.scoring.evidence import BREAK
 
-# What `python -m training.reader.fit` writes.
+# The folder into which `python -m training.reader.fit` writes its results.
 FITTED = Path(__file__).with_name("fitted")
-# A reading that costs more than this is dropped: two rule breaks would explain the mark as well.
+# A reading of a mark is dropped if it costs more than this, because two rule breaks would explain
+# the mark just as well.
 MAX_COST = 2 * BREAK
 
 
 @dataclass(frozen=True, kw_only=True)
 class Costs:
-    # === Set by hand. They say how much risk is taken, and how real players slip, which no simulator knows. ===
+    """The reader's settings. Each is a cost in nats, unless its comment says otherwise."""
 
-    # A rival reading is plausible down to 1 chance in 55.
+    # === Set by hand ===
+    # These values say how much risk we take and how real players slip. No simulator knows either.
+
+    # A rival reading is plausible if it costs at most this much more than the likeliest reading.
+    # That is 1 chance in 55.
     margin: float = 4.0
-    # Down to 1 in 650 before a player is blamed or overruled, and for the setup, which the dice cannot check.
+    # This wider margin, of about 1 chance in 650, applies before we blame or overrule a player.
+    # It also applies to the setup drawings, because the dice cannot check their projects.
     wide_margin: float = 6.5
-    # A misreading is assumed, without a word, unless a slip by the player is this much likelier.
+    # We assume that we misread a mark, and say nothing, unless a slip by the player is cheaper
+    # than the misreading by this much.
     blame: float = 2.5
-    # A miscount by more points than this is likelier a number that we misread, or that means something else.
+    # If a number is wrong by more points than this, it is likelier that we misread the number, or
+    # that the number means something else, than that the player miscounted.
     largest_miscount: int = 5
-    # A turn number that fits no turn. Reading it as the one that fits changes no total, and a note says so; so only
-    # ink that is clearer than the networks ever claim, or a person's answer, makes it a rule break.
+    # The cost of supposing that the player wrote a wrong turn number. Reading the number as the
+    # turn that fits changes no total, and a note tells the player. So the cost is very high: a
+    # wrong number becomes a rule break only if a person confirms it, or if its ink is clearer than
+    # the networks ever claim.
     turn_slip: float = 17.5
-    # However clear a die is, it has this probability of having been miscopied from each other face.
+    # However clearly a die is written, each other face keeps this probability, because the player
+    # may have miscopied the die.
     miscopied_die: float = 8e-6
-    # One rule that a player had wrong all game: likelier than two separate slips, and less likely than one.
+    # The cost of supposing that the player had one rule wrong for the whole game. That is less
+    # likely than one slip, and likelier than two separate slips.
     misunderstanding: float = 12.0
-    # A miscount is asked about if the right number could be read for this much more than the miscount costs.
+    # We ask about a miscount if reading the ink as the right number costs less than the miscount
+    # plus this much.
     innocent_number: float = 6.0
-    # Below these log-odds, two marks may be two signs that resemble each other.
+    # Two marks are clearly the same sign above these log-odds. Below them, the marks may be two
+    # signs that resemble each other.
     plainly_alike: float = 3.0
-    # Whatever shows of a cell that is partly hidden, it has this probability of being anything else.
+    # Whatever a partly hidden cell seems to show, every other meaning keeps this probability.
     under_cover: float = 0.01
-    # Paper that looks bare nearly always is, so a drawing there costs this many times what the network says.
+    # Paper that looks bare nearly always is bare. So the network's cost for a drawing in such a
+    # cell is multiplied by this factor.
     bare_paper: float = 1.5
-    # One misread mark makes at most this many rule breaks.
+    # One misread mark can cause at most this many rule breaks.
     max_breaks_of_a_mark: int = 2
-    # The drawings can vouch for this many illegible rolls. With more, those count as missing.
+    # The drawings can settle this many illegible rolls. If more rolls are illegible, all of the
+    # illegible rolls count as missing.
     max_illegible_rolls: int = 3
-    # With fewer clear turn numbers than this, the player does not number their drawings.
+    # If a sheet has fewer clear turn numbers than this, its player does not number their drawings.
     min_turn_numbers: int = 6
-    # So many of the best ways to name a sheet's groups of drawings are tried.
+    # How many of the best ways to name a sheet's groups of drawings are tried.
     namings_tried: int = 8
-    # The budget for all of a sheet's searches, in the units of `scoring.budget`.
+    # The budget for all the searches of one sheet, in the units of `scoring.search.budget`.
     work: int = 400_000
-    # The search drops a partial game that is this far behind the best.
+    # The search drops a partial game that costs this much more than the best partial game.
     beam_width: float = 10.5
 
-    # === Fitted. Their values are in fitted/costs.toml. ===
+    # === Fitted ===
+    # The values are in fitted/costs.toml.
 
     # --- Drawings ---
-    # The probability of a drawing with no turn number, where the others have one.
+    # The probability that a drawing has no turn number, on a sheet whose other drawings have one.
     drawing_without_number: float
-    # Two inks this far apart in their shares of blue, green and red are different colours.
+    # Two inks are different colours if their shares of blue, green and red are this far apart.
     colour_spread: float
-    # How often a player who has a colour for each project takes the wrong pen.
+    # The probability that a player who uses a colour for each project picks up the wrong pen.
     wrong_pen: float
-    # A player has one if most pairs of drawings of a project agree in colour by these log-odds.
+    # A player uses a colour for each project if most pairs of drawings of the same project agree
+    # in colour by more than these log-odds.
     colour_coded: float
 
     # --- Legends ---
-    # For each drawing, times the logarithm of its distance from its group.
+    # A legend pays for each drawing that is far from every group of drawings. The cost is this
+    # factor times the logarithm of the distance to the nearest group.
     looseness: float
-    # For each drawing more or fewer than the dice ask for.
+    # The cost of each drawing that a legend has more or fewer than the dice ask for.
     wrong_count: float
-    # When legends are shortlisted, the probability of a drawing that the dice did not ask for.
+    # The probability of a drawing that the dice did not ask for. Only the shortlisting of legends
+    # uses this value.
     unasked_drawing: float
 
     # --- Numbers ---
-    # What the learnt function's log-likelihoods are multiplied by.
+    # The factor by which the learnt function's log-likelihoods for a figure are multiplied.
     figure_weight: float
-    # A scribble may hide any value. The networks saw far more of them than players leave, so each counts this much.
+    # A scribble may hide any value. The networks saw far more scribbles in training than players
+    # really leave, so the probability of a scribble is multiplied by this factor.
     scribble: float
-    # On a sheet with too few turn numbers, a blank box counts this much more than the network says.
+    # On a sheet with too few turn numbers, the probability that a cell's turn number is blank is
+    # multiplied by this factor.
     blank_if_unnumbered: float
 
     # --- Habits ---
+    # The cost of supposing that the score boxes hold running totals.
     running_totals: float
+    # The cost of supposing that the squares box holds a number of squares, and not their points.
     squares_counted: float
-    # Scores that are something else; and turn numbers that are, for each legible one.
+    # The cost of supposing that the score boxes hold something other than scores.
     other_scores: float
+    # The cost, for each legible turn number, of supposing that the numbers are something else.
     other_turns: float
 
     # --- Doubts ---
-    # A rival that leaves the total as it is, and only blames the player more, is plausible down to this.
+    # This narrower margin applies to a rival reading that leaves the total as it is, and that only
+    # blames the player for more slips.
     blame_only_margin: float
 
 

@@ -1,4 +1,10 @@
-"""Habits that change what a sheet's numbers mean. Each is one hypothesis about the whole sheet, with one cost."""
+"""The arithmetic for habits that change what a sheet's numbers mean, such as running totals.
+
+A habit holds for the whole sheet, so the reader pays its cost once and not for each number.
+
+In this file, `written` has the readings of each turn's score box. Its first place belongs to the
+setup, which has no score.
+"""
 
 from __future__ import annotations
 
@@ -11,106 +17,150 @@ from village.game.board import POINTS, SQUARE_POINTS, Row, score_row, score_squa
 from village.game.marks import Game
 from village.game.rules import TURNS
 from village.reading.costs import MAX_COST, Costs
-from village.reading.sheet_reading import Habit, NumberCosts
+from village.reading.sheet_reading import Habit, NumberCosts, cheapest
+
+# No turn can score more points than all the cells of the board show.
+MAX_TURN_POINTS = sum(POINTS)
 
 
 def could_be_running(written: Sequence[NumberCosts]) -> bool:
-    """Whether the scores, but for a misread digit, never fall."""
-    return any(written) and min(_cheapest_chains(written)[-1].values(), default=inf) < MAX_COST
+    """Returns whether the scores could be running totals, allowing for a misread digit."""
+    return any(written) and _cost_of_never_falling(written) < MAX_COST
 
 
-def _cheapest_chains(written: Sequence[NumberCosts]) -> list[dict[int, float]]:
-    """For each turn, the least that it costs to reach each running total, by totals that never fall."""
-    chains = [{0: 0.0}]
+def _cost_of_never_falling(written: Sequence[NumberCosts]) -> float:
+    """Returns the least cost of reading the scores so that none is lower than an earlier score."""
+    # For each number that the latest box may hold, the cheapest way to read the boxes so far.
+    cost_by_total = {0: 0.0}
     for readings in written[1:]:
-        before = chains[-1]
-        reached = {
-            total: cost
-            + min((so_far for earlier, so_far in before.items() if earlier <= total), default=inf)
-            for total, cost in readings.items()
-            if total is not None
-        }
-        chains.append(reached or before)
-    return chains
+        reached = {}
+        for total, cost in _without_blank(readings).items():
+            costs_before = [
+                cost_before
+                for total_before, cost_before in cost_by_total.items()
+                if total_before <= total
+            ]
+            reached[total] = cost + min(costs_before, default=inf)
+        if reached:
+            cost_by_total = reached
+    return min(cost_by_total.values())
+
+
+def _without_blank(readings: NumberCosts) -> dict[int, float]:
+    return {number: cost for number, cost in readings.items() if number is not None}
 
 
 def turn_scores_from_running(written: Sequence[NumberCosts]) -> tuple[NumberCosts, ...]:
-    """What each turn may have scored. A turn next to a blank is unknown."""
-    totals = [
-        {0: 0.0},
-        *({n: cost for n, cost in readings.items() if n is not None} for readings in written[1:]),
-    ]
+    """Returns what each turn may have scored, if the boxes hold running totals.
+
+    A turn's score is unknown if its own box or the box before it is blank.
+    """
     scores: list[NumberCosts] = [{}]
+    totals_before = {0: 0.0}
     for turn in TURNS[1:]:
-        gains: dict[int | None, float] = {}
-        for before, first in totals[turn - 1].items():
-            for after, second in totals[turn].items():
-                if 0 <= after - before <= sum(POINTS):
-                    # A total is part of two gains, and each pays half. `running_cost` gives the exact figure.
-                    gains[after - before] = min(
-                        gains.get(after - before, inf), (first + second) / 2
-                    )
-        least = min(gains.values(), default=0.0)
-        scores.append({gain: gains[gain] - least for gain in sorted(gains, key=gains.__getitem__)})
+        totals_after = _without_blank(written[turn])
+        scores.append(_gains_between(totals_before, totals_after))
+        totals_before = totals_after
     return tuple(scores)
 
 
+def _gains_between(totals_before: dict[int, float], totals_after: dict[int, float]) -> NumberCosts:
+    """Returns the possible differences between two running totals, the cheapest first, at 0."""
+    gains: dict[int | None, float] = {}
+    for before, cost_before in totals_before.items():
+        for after, cost_after in totals_after.items():
+            gain = after - before
+            if 0 <= gain <= MAX_TURN_POINTS:
+                # Each total is part of two gains, so each gain pays half of the total's cost. This
+                # is an estimate. `running_cost` gives the exact cost once the scores are chosen.
+                cost = (cost_before + cost_after) / 2
+                gains[gain] = min(gains.get(gain, inf), cost)
+    least = min(gains.values(), default=0.0)
+    cheapest_first = sorted(gains, key=gains.__getitem__)
+    return {gain: gains[gain] - least for gain in cheapest_first}
+
+
 def running_cost(scores: Sequence[int | None], written: Sequence[NumberCosts]) -> float:
-    """What it costs for the boxes to hold the running totals of these turn scores."""
-    chain = {0: 0.0}
+    """Returns the cost of reading the boxes as the running totals of these turn scores."""
+    cost_by_total = {0: 0.0}
     for score, readings in zip(scores[1:], written[1:], strict=True):
         if score is None:
-            least = min(chain.values())
-            chain = {
-                total: least + cost for total, cost in readings.items() if total is not None
-            } or {0: least}
+            # The turn's score is unknown, so the count starts again from whatever its box holds.
+            least = min(cost_by_total.values())
+            totals = _without_blank(readings)
+            cost_by_total = {total: least + cost for total, cost in totals.items()}
+            if not cost_by_total:
+                cost_by_total = {0: least}
         else:
-            chain = {
+            cost_by_total = {
                 total + score: cost + readings.get(total + score, MAX_COST)
-                for total, cost in chain.items()
+                for total, cost in cost_by_total.items()
             }
-    return min(chain.values())
+    return min(cost_by_total.values())
 
 
 def impossible_scores(game: Game) -> int:
-    """How many scores are more than any row of the finished village makes. Groups only grow, so no turn made more."""
-    most = max(score_row(game.village, row) for row in Row) if any(game.scores) else 0
-    return sum(score > most for score in game.scores if score)
+    """Returns how many written scores are higher than the best row of the finished village.
+
+    Groups only grow during a game, so no turn can have scored more than that row does.
+    """
+    if not any(game.scores):
+        return 0
+    best_row_points = max(score_row(game.village, row) for row in Row)
+    return sum(score > best_row_points for score in game.scores if score)
 
 
 def as_turn_scores(game: Game) -> Game | None:
-    """A typed game with its scores taken as running totals, if they could be."""
+    """Returns a typed game with its scores converted from running totals to turn scores.
+
+    Returns `None` if the scores cannot be running totals.
+    """
     written: list[NumberCosts] = [{} if score is None else {score: 0.0} for score in game.scores]
     if not could_be_running(written):
         return None
-    return replace(
-        game, scores=tuple(next(iter(gains), None) for gains in turn_scores_from_running(written))
-    )
+    scores = tuple(cheapest(gains) for gains in turn_scores_from_running(written))
+    return replace(game, scores=scores)
 
 
-class Meant(NamedTuple):
-    """A number that a player who made no slip might have written in a field, and what that habit costs."""
+class RightNumber(NamedTuple):
+    """A number that a player who made no slip might have written in a field.
+
+    If writing this number takes a habit, `habit` names the habit and `cost` is the habit's cost.
+    """
 
     number: int
     cost: float = 0.0
     habit: Habit | None = None
 
 
-def ways_to_write_squares(game: Game, running_total: int | None, costs: Costs) -> list[Meant]:
+def ways_to_write_squares(game: Game, running_total: int | None, costs: Costs) -> list[RightNumber]:
+    """Returns every number that a player who made no slip might have put in the squares box.
+
+    `running_total` is the total of the nine turns if the player writes running totals.
+    """
     points = score_squares(game.village)
-    counts = (points // SQUARE_POINTS, len(game.village.squares()))
-    ways = [
-        Meant(points),
-        *(Meant(count, costs.squares_counted, Habit.SQUARES_COUNTED) for count in counts),
+    scoring_squares = points // SQUARE_POINTS
+    all_squares = len(game.village.squares())
+    numbers = [
+        RightNumber(points),
+        RightNumber(scoring_squares, costs.squares_counted, Habit.SQUARES_COUNTED),
+        RightNumber(all_squares, costs.squares_counted, Habit.SQUARES_COUNTED),
     ]
-    return ways if running_total is None else [*ways, Meant(running_total + points)]
+    if running_total is not None:
+        numbers.append(RightNumber(running_total + points))
+    return numbers
 
 
 def with_blank_zeros(game: Game) -> Game | None:
-    """The game with 0 for each blank score, if the written total leaves no point for them."""
+    """Returns the game with 0 in place of each blank score, or `None` if that is not justified.
+
+    It is justified if the other scores and the squares already add up to the written total.
+    """
     written = [score for score in game.scores if score is not None]
-    if not 0 < len(written) < len(TURNS) - 1 or game.total != sum(written) + score_squares(
-        game.village
-    ):
+    is_partly_blank = 0 < len(written) < len(TURNS) - 1
+    if not is_partly_blank:
         return None
-    return replace(game, scores=(None, *(score or 0 for score in game.scores[1:])))
+    if game.total != sum(written) + score_squares(game.village):
+        return None
+    turn_scores = [score or 0 for score in game.scores[1:]]
+    return replace(game, scores=(None, *turn_scores))

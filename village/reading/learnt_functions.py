@@ -1,4 +1,7 @@
-"""What `python -m training.reader.fit` has learnt from saved scans: two small functions, and a table."""
+"""Loads and applies what `python -m training.reader.fit` has learnt from saved scans.
+
+The folder fitted/ holds two small functions, "drawings" and "figures", and one table, "shapes".
+"""
 
 from __future__ import annotations
 
@@ -13,22 +16,30 @@ from village.reading.costs import FITTED, MAX_COST
 
 @cache
 def arrays(name: str) -> dict[str, Array]:
+    """Returns the arrays in the file fitted/NAME.json, by their keys."""
     saved = json.loads((FITTED / f"{name}.json").read_text(encoding="utf-8"))
     return {key: np.array(values) for key, values in saved.items()}
 
 
 def predict(name: str, features: Array) -> Array:
-    """From (..., features) to (...): a linear model, corrected by a perceptron with one hidden layer.
+    """Applies a learnt function to an array of shape (..., features), and returns shape (...).
 
-    The correction is bounded, so on a sheet unlike any that was learnt from, the linear part decides.
+    The function is a linear model, corrected by a perceptron with one hidden layer. The correction
+    is bounded, so the linear model decides on a sheet that is unlike all the training sheets.
     """
     weights = arrays(name)
     hidden = np.tanh(features @ weights["hidden"] + weights["bias"])
-    return np.asarray(features @ weights["linear"] + hidden @ weights["output"])
+    linear_part = features @ weights["linear"]
+    correction = hidden @ weights["output"]
+    return np.asarray(linear_part + correction)
 
 
 def stacked(features: dict[str, Array]) -> Array:
-    """Along a new last axis, each spread to the shape of the first. The names are only for whoever reads the code."""
+    """Returns the features as one array, with a new last axis that has a place for each feature.
+
+    Every feature is broadcast to the shape of the first feature. The order must match the learnt
+    weights. The names are there only to explain the features to whoever reads the calling code.
+    """
     columns = list(features.values())
     table = np.empty((*columns[0].shape, len(columns)))
     for index, column in enumerate(columns):
@@ -37,5 +48,5 @@ def stacked(features: dict[str, Array]) -> Array:
 
 
 def log_feature(probabilities: Array) -> Array:
-    """A logarithm that runs from −1, for what is ruled out, to 0."""
+    """Returns a scaled logarithm, which is −1 for an impossible value and 0 for a certain value."""
     return np.asarray(np.log(probabilities + np.exp(-MAX_COST)) / MAX_COST)

@@ -1,4 +1,7 @@
-"""What the networks can say of a mark. Saved tables keep these orders, so a new class goes at the end."""
+"""The classes into which the networks sort marks.
+
+Saved tables store probabilities in the order of these classes, so add a new class only at the end.
+"""
 
 from enum import IntEnum, StrEnum, auto
 
@@ -6,7 +9,7 @@ from village.words import Text
 
 
 class Shape(IntEnum):
-    """What a cell looks like. What it means is for the sheet's legend to say."""
+    """What a cell looks like. The sheet's legend decides what each shape means."""
 
     HOUSE = 0
     FOREST = 1
@@ -15,7 +18,7 @@ class Shape(IntEnum):
     BLANK = 4
     # A scribble, words, or a cell that the photo hides.
     UNKNOWN = 5
-    # A bare X: a square to some players, an unused cell to others.
+    # A bare X. Some players mean a square by an X, and others cross out unused cells.
     CROSS = 6
     # One straight stroke.
     LINE = 7
@@ -24,13 +27,14 @@ class Shape(IntEnum):
 
 
 class Figure(IntEnum):
-    """What one place of a number holds, beyond the digits 0 to 9."""
+    """What one place of a number may hold, other than the digits 0 to 9."""
 
     BLANK = 10
     UNKNOWN = 11
-    # A slash, a dash or a cross: nothing scored, unless it is how this player writes 1.
+    # A slash, a dash or a cross. A stroke means that nothing was scored, unless it is how this
+    # player writes the digit 1.
     STROKE = 12
-    # In a score that is written as a sum.
+    # These two signs appear in a score that is written as a sum, such as "4+1=5".
     PLUS = 13
     EQUALS = 14
 
@@ -42,7 +46,7 @@ class Cover(StrEnum):
     DIE = auto()
     FINGER = auto()
     OBJECT = auto()
-    # Where the print itself is gone, with nothing seen to lie on it.
+    # With these two covers, the printed lines are missing too, but no object was seen there.
     GLARE = auto()
     EDGE = auto()
 
@@ -52,11 +56,15 @@ class Cover(StrEnum):
 
 
 DIGITS = range(10)
-# The length of a figure's probabilities.
+# How many probabilities the prediction for one figure has.
 FIGURE_VALUES = len(DIGITS) + len(Figure)
-# A mark is plain if one class has this probability.
+# A mark is clear if one of its classes has more than this probability.
 PLAIN = 0.9
-# The networks are trained so that two marks are one sign with log-odds of SHARPNESS × (their cosine − NEUTRAL_COSINE).
-SHARPNESS, NEUTRAL_COSINE = 14.0, 0.55
+# The networks are trained so that the log-odds of two marks being the same sign are
+# SHARPNESS × (the cosine of their embeddings − NEUTRAL_COSINE). So SHARPNESS is in nats for each
+# unit of cosine.
+SHARPNESS = 14.0
+# At this cosine, two marks are as likely to be the same sign as to be different signs.
+NEUTRAL_COSINE = 0.55
 # The covers that the `objects` network knows, in the order of its classes.
 OBJECTS = (Cover.PENCIL, Cover.DIE, Cover.FINGER, Cover.OBJECT)

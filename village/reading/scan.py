@@ -1,4 +1,7 @@
-"""What the networks saw on one sheet, as plain numbers that can be stored and weighed without OpenCV."""
+"""What the networks saw on one sheet.
+
+A scan holds only ordinary numbers, so it can be stored and read again without OpenCV.
+"""
 
 from __future__ import annotations
 
@@ -15,17 +18,24 @@ from village.words import Text
 
 @dataclass(frozen=True)
 class Prediction:
-    """One drawing, with a probability for each `Shape`; or one figure, with one for each digit and `Figure`."""
+    """What a network says about one drawing or one figure. A figure is one place of a number."""
 
+    # A drawing has a probability for each `Shape`. A figure has a probability for each of the ten
+    # digits, and then for each class of `Figure`.
     probabilities: tuple[float, ...]
-    # A unit vector: the nearer two point the same way, the likelier they are the same sign in one hand.
+    # The embedding is a unit vector. The more closely two embeddings point the same way, the
+    # likelier it is that one player drew the same sign twice.
     embedding: tuple[float, ...] | None = None
     # How the ink's darkness is shared among blue, green and red.
     colour: tuple[float, ...] | None = None
 
 
 class RubbedOut(NamedTuple):
-    """A drawing that photos show from one turn to another, and not after. `project` is `None` for an unusual sign."""
+    """A drawing that earlier photos show, and that the player later erased or changed.
+
+    The photos show the drawing from `first_turn` to `last_turn`. `project` is `None` if the drawing
+    had none of the rulebook's shapes.
+    """
 
     cell: int
     project: Project | None
@@ -37,13 +47,13 @@ class RubbedOut(NamedTuple):
 class History:
     """What earlier photos of a sheet say about when each cell was drawn."""
 
-    # For each cell, the cost of its being from each turn.
+    # `costs[cell][turn]` is the cost of supposing that the cell was drawn in that turn.
     costs: tuple[tuple[float, ...], ...]
     rubbed_out: tuple[RubbedOut, ...]
 
 
 class Edges(NamedTuple):
-    """In sheet millimetres."""
+    """The edges of a rectangle, in millimetres on the sheet."""
 
     left: float
     top: float
@@ -53,20 +63,26 @@ class Edges(NamedTuple):
 
 @dataclass(frozen=True)
 class View:
-    """A sheet, taken to be one particular way up, and any lists around it taken in one particular way."""
+    """One way to look at a photographed sheet.
+
+    A view fixes which way is up. If there are handwritten lists around the board, the view also
+    fixes which numbers in the lists are the dice and which are the scores.
+    """
 
     drawings: tuple[Prediction, ...]
     # The figures of each turn number, roll and score, left to right.
     figures: Mapping[Mark, tuple[Prediction, ...]] = field(default_factory=dict)
-    # In nats: how much less likely it is than the likeliest view.
+    # How much less likely this view is than the scan's likeliest view, in nats.
     cost: float = 0.0
-    # The flattened sheet as a JPEG, if it was asked for.
+    # The flattened sheet as a JPEG, if the caller asked for a picture.
     picture: bytes | None = None
+    # A view has a history only if it was merged from several photos.
     history: History | None = None
     # The marks that are hidden, wholly or in part.
     covers: Mapping[Mark, Cover] = field(default_factory=dict)
-    # Where there are lists: the place of each of their numbers, and the area that the picture then shows.
+    # Where each number of a handwritten list is. This is empty if the sheet has no lists.
     places: Mapping[Mark, Edges] = field(default_factory=dict)
+    # The area that `picture` shows, if the sheet has lists.
     area: Edges | None = None
 
 
@@ -85,7 +101,7 @@ class PhotoAdvice(StrEnum):
 
 
 class Objection(StrEnum):
-    """Why a grid may be no village."""
+    """A reason to suspect that a photographed grid is not a village."""
 
     OTHER_SIZE = auto()
     WRITING = auto()
@@ -97,14 +113,18 @@ class Objection(StrEnum):
         return Text(f"error.grid_{self}")
 
 
-# Scans are compared by identity: each is a photo of its own, and hashing its numbers would be slow.
+# Scans are compared by identity, because each scan comes from a photo of its own, and because
+# hashing all of a scan's numbers would be slow.
 @dataclass(frozen=True, eq=False)
 class Scan:
-    """One sheet, read each way up that may be right, the likeliest first."""
+    """Everything that the networks saw on one sheet in one photo."""
 
+    # Every view that may be the right one, with the likeliest view first.
     views: tuple[View, ...]
+    # True for the sheet that this program prints, and False for any other board.
     is_our_layout: bool
-    # Only if the photo is poor.
+    # There is advice only if the photo is poor.
     advice: PhotoAdvice | None = None
-    # It stands unless the dice explain the grid. A saved table keeps only the sheets that have none left.
+    # An objection stands unless the dice explain the grid. A saved table keeps only the sheets
+    # that have no objection left.
     objection: Objection | None = None

@@ -1,14 +1,14 @@
-"""From one view of a sheet, and a person's answers, to a cost for each reading of each mark."""
+"""Gives a cost to each reading of each mark, from one view of a sheet and a person's answers."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from copy import copy
-from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
+from village.array_type import Array
 from village.game.board import CELLS, Project
 from village.game.marks import Field, Mark
 from village.game.rule_variants import RULEBOOK, Building, Rules
@@ -21,6 +21,7 @@ from village.reading.marks.field_costs import (
     BLANK,
     TurnNumber,
     as_costs,
+    cost_in_either_order,
     has_dice_sums,
     number_costs,
     roll_costs,
@@ -28,159 +29,217 @@ from village.reading.marks.field_costs import (
 from village.reading.marks.figure_costs import Figures
 from village.reading.marks.legend import Legend, legends
 from village.reading.scan import Scan
-from village.reading.sheet_reading import Answers, NumberCosts, RollCosts
+from village.reading.sheet_reading import Answers, NumberCosts, RollCosts, cheapest
 from village.scoring.evidence import TIE_BREAK
 
+# For each cell, the cost of each project that the cell may hold. `None` means an empty cell.
 DrawingCosts = tuple[dict[Project | None, float], ...]
-# How often a turn number 10 is taken for each figure, by a network that knows only one figure at a time.
-AS_TEN = np.array(
-    [
-        {0: 1, 1: 0.2, Figure.UNKNOWN: 1, Figure.BLANK: 0}.get(value, 0.02)
-        for value in range(FIGURE_VALUES)
-    ]
-)
+
+
+def _likelihoods_of_ten() -> Array:
+    """Returns how readily the network takes the turn number "10" for each class of figure.
+
+    The network reads only one figure in a cell, so it mostly sees the 0 or a scribble.
+    """
+    likelihoods = np.full(FIGURE_VALUES, 0.02)
+    likelihoods[0] = 1
+    likelihoods[1] = 0.2
+    likelihoods[Figure.UNKNOWN] = 1
+    likelihoods[Figure.BLANK] = 0
+    return likelihoods
+
+
+LIKELIHOODS_OF_TEN = _likelihoods_of_ten()
+# A sheet is fully numbered if it has this many clear turn numbers. The drawings of one turn may
+# then still lack their numbers, but the rules can place those drawings.
+MIN_NUMBERS_IF_FULLY_NUMBERED = DRAWINGS_AFTER[-1] - DRAWINGS_AFTER[0]
 
 
 class Context(NamedTuple):
-    """What is known besides the ink. An answer replaces whatever was read, and `rolls` the sheet's own dice."""
+    """What we know about a sheet besides its ink."""
 
+    # An answer replaces whatever was read for its mark.
     answers: Answers
+    # The table's dice, if they are to replace the dice that are written on the sheet.
     rolls: RollCosts | None
     costs: Costs
 
 
 class SheetEvidence:
-    """For a sheet that is one particular way up."""
+    """The costs of the readings of every mark in one view of a sheet."""
 
     def __init__(self, scan: Scan, view_index: int, context: Context) -> None:
-        self.view_index, self.view, self.is_our_layout = (
-            view_index,
-            scan.views[view_index],
-            scan.is_our_layout,
-        )
-        self.answers, self.costs = context.answers, context.costs
+        self.view_index = view_index
+        self.view = scan.views[view_index]
+        self.is_our_layout = scan.is_our_layout
+        self.answers = context.answers
+        self.costs = context.costs
         self.drawings = Drawings(self.view.drawings, self.costs)
         self._numbers = Figures(self.view).numbers(self.costs.figure_weight)
-
-        self._turn_figures = np.array(
-            [self._numbers.get(Mark(Field.TURN, cell), [BLANK])[0] for cell in CELLS]
-        )
-        self.clear_numbers = round(
-            (self._turn_figures[:, : len(DIGITS)].sum(1) > PLAIN) @ self.drawings.marked
-        )
-        # Lines inside a drawing may plainly be some figure, but seldom plainly one digit.
-        self.legible_numbers = float(
-            self._turn_figures[:, : len(DIGITS)].max(1) ** 2 @ self.drawings.marked
-        )
-        self.is_numbered = self.clear_numbers >= self.costs.min_turn_numbers
-        # The rules place the drawings of one turn that may then lack a number.
-        self.is_fully_numbered = self.clear_numbers >= DRAWINGS_AFTER[-1] - DRAWINGS_AFTER[0]
-        if not (self.is_numbered or scan.is_our_layout):
-            # With no box to be in, a few figures are likelier the board's own than turn numbers.
-            self._turn_figures[:] = BLANK
-        self.turn_numbers = self._turn_numbers()
         self._legends: dict[Rules, list[Legend]] = {}
         self._drawing_costs: dict[Legend, DrawingCosts] = {}
-
-        self.own_rolls = roll_costs(self._numbers, self.costs, self.is_fully_numbered)
-        rolls, self.summed_rolls = context.rolls or self.own_rolls, tuple[int, ...]()
-        if has_dice_sums(self._numbers):
-            given = context.rolls or ({},) * len(TURNS)
-            rolls = tuple(theirs or own for theirs, own in zip(given, self.own_rolls, strict=True))
-            unanswered = (turn for turn in TURNS if Mark(Field.ROLL, turn) not in self.answers)
-            self.summed_rolls = tuple(
-                turn for turn in unanswered if rolls[turn] and not given[turn]
-            )
-        self.rolls = tuple(self._roll(turn, rolls[turn]) for turn in TURNS)
+        self._read_turn_numbers()
+        self._read_rolls(context.rolls)
         self._read_counts()
 
+    def _read_turn_numbers(self) -> None:
+        """Decides whether the player numbers their drawings, and reads each cell's number."""
+        figures = []
+        for cell in CELLS:
+            # A turn number is a field with a single figure.
+            field = self._numbers.get(Mark(Field.TURN, cell))
+            figures.append(field[0] if field else BLANK)
+        # The probabilities of each cell's turn number, with shape (cells, figure values).
+        self._turn_figures = np.array(figures)
+        digits = self._turn_figures[:, : len(DIGITS)]
+        marked = self.drawings.marked
+
+        # How many drawings clearly have some digit beside them.
+        self._clear_numbers = round((digits.sum(1) > PLAIN) @ marked)
+        # How many drawings have one particular digit. This count is stricter: the lines inside a
+        # drawing may look clearly like a figure, but they seldom look clearly like one digit.
+        self.legible_numbers = float(digits.max(1) ** 2 @ marked)
+        self.is_numbered = self._clear_numbers >= self.costs.min_turn_numbers
+        self.is_fully_numbered = self._clear_numbers >= MIN_NUMBERS_IF_FULLY_NUMBERED
+        if not self.is_numbered and not self.is_our_layout:
+            # Another board has no boxes for turn numbers. A few figures in its cells are likelier
+            # to be part of the board than to be turn numbers.
+            self._turn_figures[:] = BLANK
+        self.turn_numbers = self._turn_numbers()
+
+    def _read_rolls(self, table_rolls: RollCosts | None) -> None:
+        """Reads each turn's roll from an answer, or else the table's dice, or else the sheet."""
+        self.written_rolls = roll_costs(self._numbers, self.costs, self.is_fully_numbered)
+        rolls = list(table_rolls or self.written_rolls)
+        summed_rolls = []
+        if has_dice_sums(self._numbers):
+            # The sheet's sums stand in for any roll that the table does not know.
+            for turn in TURNS:
+                if table_rolls and table_rolls[turn]:
+                    continue
+                rolls[turn] = self.written_rolls[turn]
+                if rolls[turn] and Mark(Field.ROLL, turn) not in self.answers:
+                    summed_rolls.append(turn)
+        # The turns whose roll is known only by its sum.
+        self.summed_rolls = tuple(summed_rolls)
+        self.rolls = tuple(self._roll(turn, rolls[turn]) for turn in TURNS)
+
+    def _read_counts(self) -> None:
+        """Reads the player's own count: the turn scores, the squares and the total."""
+        self.scores = tuple(self._number(Mark(Field.SCORE, turn)) for turn in TURNS)
+        self.squares = self._number(Mark(Field.SQUARES))
+        self.total = self._number(Mark(Field.TOTAL))
+
+        # When a person gives a score, they mean the points of that turn, even on a sheet of running
+        # totals. But when a person gives all nine scores, the scores may be running totals too.
+        answered_turns = {mark.at for mark in self.answers if mark.field is Field.SCORE}
+        is_every_score_answered = len(answered_turns) >= len(TURNS) - 1
+        self.answered_gains = set() if is_every_score_answered else answered_turns
+
+        # The readings of the score boxes that apply if the boxes hold running totals.
+        running_totals = list(self.scores)
+        for turn in TURNS:
+            if turn in self.answered_gains:
+                running_totals[turn] = self._written_number(Mark(Field.SCORE, turn))
+        self.running_totals = tuple(running_totals)
+
     def with_scores_of(self, scan: Scan, view_index: int) -> SheetEvidence:
-        """For another view with the same drawings and dice. It shares this one's legends, and so its plans."""
+        """Returns the evidence for another view that has the same drawings and dice as this view.
+
+        The copy shares this object's legends, which lets the search share its plans as well.
+        """
         other = copy(self)
-        other.view_index, other.view = view_index, scan.views[view_index]
+        other.view_index = view_index
+        other.view = scan.views[view_index]
         other._numbers = Figures(other.view).numbers(self.costs.figure_weight)
         other._read_counts()
         return other
 
-    def _read_counts(self) -> None:
-        self.scores = tuple(self._number(Mark(Field.SCORE, turn)) for turn in TURNS)
-        self.squares, self.total = (
-            self._number(Mark(Field.SQUARES)),
-            self._number(Mark(Field.TOTAL)),
-        )
-
-        # One score that a person gives is that turn's points. All nine may be running totals, like the sheet's own.
-        answered = {mark.at for mark in self.answers if mark.field is Field.SCORE}
-        self.answered_gains = answered if len(answered) < len(TURNS) - 1 else set()
-        self.running_totals = tuple(
-            self._as_written(Mark(Field.SCORE, turn))
-            if turn in self.answered_gains
-            else self.scores[turn]
-            for turn in TURNS
-        )
-
     @property
     def cost(self) -> float:
-        """Its view's. Where dice are given, a list that does not show them is unlikely to be the dice."""
+        """The cost of supposing that this view is the right view of the sheet.
+
+        A view may take a handwritten list for the dice. If we know the dice, and the list does not
+        show them, then the list is probably something else. So each difference adds to the cost.
+        """
         if not self.view.places:
             return self.view.cost
-        listed = roll_costs(self._numbers, self.costs)
-        pairs = (
-            (own, next(iter(given)))
-            for own, given in zip(listed, self.rolls, strict=True)
-            if own and given
-        )
-        differences = (
-            min(own.get(roll, inf), own.get(Roll(*roll[::-1]), inf)) for own, roll in pairs
-        )
-        return self.view.cost + sum(
-            min(difference, self.costs.margin) for difference in differences
-        )
+        listed_rolls = roll_costs(self._numbers, self.costs)
+        differences = []
+        for listed, known in zip(listed_rolls, self.rolls, strict=True):
+            known_roll = cheapest(known)
+            if listed and known_roll:
+                difference = cost_in_either_order(listed, known_roll)
+                differences.append(min(difference, self.costs.margin))
+        return self.view.cost + sum(differences)
 
-    def _roll(self, turn: int, read: Mapping[Roll, float]) -> Mapping[Roll, float]:
-        if Mark(Field.ROLL, turn) not in self.answers:
-            return read
-        answer = self.answers[Mark(Field.ROLL, turn)]
+    def _roll(self, turn: int, readings: Mapping[Roll, float]) -> Mapping[Roll, float]:
+        """Returns a person's answer about the turn's roll if there is one, or else `readings`."""
+        mark = Mark(Field.ROLL, turn)
+        if mark not in self.answers:
+            return readings
+        answer = self.answers[mark]
         return {answer: 0.0} if isinstance(answer, Roll) else {}
 
-    def _as_written(self, mark: Mark) -> NumberCosts:
+    def _written_number(self, mark: Mark) -> NumberCosts:
         return number_costs(self._numbers.get(mark, ()), self.costs)
 
     def _number(self, mark: Mark) -> NumberCosts:
+        """Returns a person's answer about the number if there is one, or else what the ink says."""
         if mark not in self.answers:
-            return self._as_written(mark)
+            return self._written_number(mark)
         answer = self.answers[mark]
         return {answer: 0.0} if isinstance(answer, int) else {}
 
     def _turn_numbers(self) -> tuple[TurnNumber, ...]:
         blank_weight = self.costs.blank_if_unnumbered
         if self.is_numbered:
-            # How readily this player leaves a drawing without its number, by the rest of the sheet, and at least once.
-            blanks = max(1.0, self._turn_figures[:, Figure.BLANK] @ self.drawings.marked)
-            blank_weight = float(blanks) / self.clear_numbers
-        return tuple(
-            TurnNumber.answered(self.answers[mark])
-            if (mark := Mark(Field.TURN, cell)) in self.answers
-            else TurnNumber.read(figure, blank_weight, self.costs)
-            for cell, figure in enumerate(self._turn_figures.tolist())
-        )
+            # The rest of the sheet shows how readily this player leaves a drawing without its
+            # number. We suppose that every player does so at least once.
+            blanks = self._turn_figures[:, Figure.BLANK] @ self.drawings.marked
+            blank_weight = float(max(1.0, blanks)) / self._clear_numbers
+        numbers = []
+        for cell, figure in enumerate(self._turn_figures.tolist()):
+            mark = Mark(Field.TURN, cell)
+            if mark in self.answers:
+                numbers.append(TurnNumber.answered(self.answers[mark]))
+            else:
+                numbers.append(TurnNumber.read(figure, blank_weight, self.costs))
+        return tuple(numbers)
 
     def numbered_from_one(self) -> SheetEvidence | None:
-        """The same sheet with 1 for the setup and 10 for the last turn, if its numbers are more like those."""
-        figures, shifted = self._turn_figures, self._turn_figures.copy()
-        shifted[:, :LAST_TURN] = figures[:, 1 : len(DIGITS)]
-        shifted[:, LAST_TURN] = figures @ AS_TEN
-        counts, usual = (self.drawings.marked @ figures)[2 : len(DIGITS)], np.diff(DRAWINGS_AFTER)
-        # A 10 may pass for a 0 or a 1, so only the counts of 2 to 9 can tell.
-        if not self.is_numbered or abs(counts - usual[:-1]).sum() > abs(counts - usual[1:]).sum():
+        """Returns the evidence for a player who numbers the setup 1 and the last turn 10.
+
+        Returns `None` if the sheet is not numbered, or if the usual numbering suits it better.
+        """
+        if not self.is_numbered or self._suits_numbering_from_zero():
             return None
+        figures = self._turn_figures
+        shifted = figures.copy()
+        shifted[:, :LAST_TURN] = figures[:, 1 : len(DIGITS)]
+        shifted[:, LAST_TURN] = figures @ LIKELIHOODS_OF_TEN
         other = copy(self)
-        other._turn_figures, other._legends = shifted / shifted.sum(1, keepdims=True), {}
+        other._turn_figures = shifted / shifted.sum(1, keepdims=True)
+        other._legends = {}
         other.turn_numbers = other._turn_numbers()
         return other
 
+    def _suits_numbering_from_zero(self) -> bool:
+        """Returns whether the digits occur about as often as they do when the setup is turn 0.
+
+        A bonus turn has three drawings, so the digits that occur three times show the numbering.
+        A 10 may pass for a 0 or a 1, so only the digits 2 to 9 are counted.
+        """
+        digit_counts = (self.drawings.marked @ self._turn_figures)[2 : len(DIGITS)]
+        drawings_by_turn = np.diff(DRAWINGS_AFTER)
+        error_from_one = abs(digit_counts - drawings_by_turn[:-1]).sum()
+        error_from_zero = abs(digit_counts - drawings_by_turn[1:]).sum()
+        return bool(error_from_one > error_from_zero)
+
     def legends(self, rules: Rules = RULEBOOK) -> list[Legend]:
-        # No other misunderstanding changes much which projects a column holds.
+        """Returns the legends that are worth a search, for a player who played by these rules."""
+        # Only one misunderstanding has much effect on which projects a column holds. All the other
+        # misunderstandings can share the rulebook's legends.
         rules = Rules(rules.building) if rules.building is Building.OWN_COLUMN else RULEBOOK
         if rules not in self._legends:
             expected = expect(self.drawings, self.turn_numbers, self.rolls, self.answers, rules)
@@ -188,28 +247,35 @@ class SheetEvidence:
         return self._legends[rules]
 
     def drawing_costs(self, legend: Legend) -> DrawingCosts:
-        """By the ink alone, which includes whether the cell has a turn number."""
+        """Returns the cost of each meaning of each cell, by the ink alone and not by any answer.
+
+        The ink includes the cell's turn number, since a cell with no number is likelier empty.
+        """
         if legend not in self._drawing_costs:
-            self._drawing_costs[legend] = self._by_ink(legend)
+            self._drawing_costs[legend] = self._costs_by_ink(legend)
         return self._drawing_costs[legend]
 
-    def _by_ink(self, legend: Legend) -> DrawingCosts:
-        costs, likelihoods = self.costs, np.exp(legend.fit)
-        # No project is ever ruled out: one that would clear a player of two slips must still be found, and asked about.
-        least = likelihoods[:, :EMPTY].max(1, keepdims=True) * np.exp(TIE_BREAK - MAX_COST)
-        likelihoods[:, :EMPTY] = np.maximum(likelihoods[:, :EMPTY], least)
+    def _costs_by_ink(self, legend: Legend) -> DrawingCosts:
+        likelihoods = np.exp(legend.fit)
+        # This slice shares its memory with `likelihoods`, so a change to it changes both.
+        of_projects = likelihoods[:, :EMPTY]
+
+        # A drawing's ink never rules a project out. If another project would clear the player of
+        # two slips, the search must still find that project, so that we can ask about it.
+        floor = of_projects.max(1, keepdims=True) * np.exp(TIE_BREAK - MAX_COST)
+        np.maximum(of_projects, floor, out=of_projects)
+
         if self.is_numbered:
-            # A number that cannot be made out is as likely there as not.
-            numbered = (
-                self._turn_figures[:, : len(DIGITS)].sum(1)
-                + self._turn_figures[:, Figure.UNKNOWN] / 2
-            )
-            likelihoods[:, :EMPTY] *= (numbered + (1 - numbered) * costs.drawing_without_number)[
-                :, None
-            ]
+            has_digit = self._turn_figures[:, : len(DIGITS)].sum(1)
+            # A figure that cannot be made out is as likely to be a turn number as not.
+            has_number = has_digit + self._turn_figures[:, Figure.UNKNOWN] / 2
+            support = has_number + (1 - has_number) * self.costs.drawing_without_number
+            of_projects *= support[:, None]
+
         for mark in self.view.covers:
             if mark.field is Field.DRAWING:
-                likelihoods[mark.at] += likelihoods[mark.at].max() * costs.under_cover
-        return tuple(
-            as_costs(dict(zip(MEANINGS, row, strict=True))) for row in likelihoods.tolist()
-        )
+                best = likelihoods[mark.at].max()
+                likelihoods[mark.at] += best * self.costs.under_cover
+
+        by_meaning = [dict(zip(MEANINGS, row, strict=True)) for row in likelihoods.tolist()]
+        return tuple(map(as_costs, by_meaning))

@@ -1,70 +1,96 @@
-"""What reading a sheet concludes. Typed games use these too, so nothing here may load NumPy."""
+"""The result of reading a sheet.
+
+Typed games use these classes too, and they must start quickly, so this file may not load NumPy.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum, auto
+from typing import TypeVar
 
 from village.game.marks import Game, Mark, Value
 from village.game.rules import Roll
 from village.scoring.breakdown import Breakdown
 
-# What a person has said that some marks are.
+# The values that a person has given for some of the marks.
 Answers = Mapping[Mark, Value]
-# For each turn, the rolls that it may have had and their costs, the cheapest first.
+# For each turn, the cost of each roll that the turn may have had, with the cheapest roll first.
 RollCosts = tuple[Mapping[Roll, float], ...]
-# Likewise for a written number. `None` is an empty field, and no reading at all is a field that says nothing.
+# The cost of each value that a written number may have, with the cheapest value first. The value
+# `None` means that the field is empty. An empty mapping means that the field tells us nothing.
 NumberCosts = Mapping[int | None, float]
+
+_Reading = TypeVar("_Reading")
+
+
+def cheapest(readings: Mapping[_Reading, float]) -> _Reading | None:
+    """Returns the cheapest reading of a mark, or `None` if the mark has no readings.
+
+    This relies on the readings being in order of cost, as they are everywhere in this package.
+    """
+    return next(iter(readings), None)
 
 
 class Habit(StrEnum):
-    """One way in which a whole sheet departs from its instructions, and changes what its numbers mean."""
+    """A way of filling in a whole sheet that changes what the sheet's numbers mean."""
 
+    # Each score box holds the total so far, and not the points of its own turn.
     RUNNING_TOTALS = auto()
+    # The squares box holds a number of squares, and not their points.
     SQUARES_COUNTED = auto()
+    # The score box is left empty when a turn scores nothing.
     ZEROS_LEFT_BLANK = auto()
-    # The setup is numbered 1, and the last turn 10.
+    # The setup is numbered 1, and the last turn is numbered 10.
     TURNS_FROM_ONE = auto()
-    # The catch-alls, for habits that nobody foresaw: those boxes hold something, but not what they are for.
+    # The last two habits stand for any habit that nobody foresaw. The score boxes, or the places
+    # for turn numbers, hold something other than what they are meant for.
     OTHER_SCORES = auto()
     OTHER_TURNS = auto()
 
 
 @dataclass(frozen=True)
 class Doubt:
-    """A mark whose reading matters, and its plausible values, the likeliest first."""
+    """A mark that a person should confirm, because its reading matters."""
 
     mark: Mark
+    # The mark's plausible values, with the likeliest value first.
     options: tuple[Value, ...]
-    # Other cells drawn with the same sign, which the same answer settles.
+    # The other cells that are drawn with the same sign. One answer settles these cells too.
     alike: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
 class Overruled:
-    """A mark that the rules settled against its ink."""
+    """A mark that we read as the rules require, although its ink looks like another value."""
 
     mark: Mark
+    # The value that the ink looks like.
     ink: Value
-    # True if every other value was tried, and breaks more rules.
+    # True if we tried every other value of the mark, and each of them breaks more rules.
     only_fit: bool
 
 
 @dataclass(frozen=True)
 class Reading:
-    """A sheet's likeliest game. Its breakdown is that of the game as if typed, so a record scores again the same."""
+    """A sheet's likeliest game, with its score and its doubts.
+
+    The breakdown comes from scoring the game as if a person had typed it. So a saved record of the
+    game gets the same score when it is scored again.
+    """
 
     game: Game
     breakdown: Breakdown
     doubts: tuple[Doubt, ...] = ()
-    # Which of the scan's views it is.
+    # The index of the view of the scan in which the game was found.
     view_index: int = 0
     overruled: tuple[Overruled, ...] = ()
     habits: frozenset[Habit] = frozenset()
     # True if the search ran out of its budget, so that a likelier game may have been missed.
     hard_to_read: bool = False
-    # What reading a photo took, in a budget's units.
+    # How much work the reading of the photo took, in the units of a `Budget`.
     work: int = 0
-    # The turns whose dice are written only as their sum, and were worked out from that and the drawings.
+    # The turns for which the player wrote only the sum of the dice. We worked each of these rolls
+    # out from the sum and the drawings.
     summed_rolls: tuple[int, ...] = ()

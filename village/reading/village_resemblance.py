@@ -1,9 +1,15 @@
-"""Whether the marks in a grid of 6 × 5 cells resemble a village's. The dice have the last word, if there are any."""
+"""Judges whether the marks in a grid of 6 × 5 cells resemble a village.
+
+The result is only an objection. A grid is still accepted if the game's dice explain its marks.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from village.array_type import Array
 from village.game.board import BASIC, PROJECTS
 from village.game.marks import Field, Mark
 from village.game.rules import DRAWINGS_AFTER
@@ -11,68 +17,97 @@ from village.reading.costs import COSTS
 from village.reading.mark_classes import Shape
 from village.reading.marks.drawing_costs import Drawings
 from village.reading.marks.legend import average_linkage
-from village.reading.scan import Objection, View
+from village.reading.scan import Objection, Prediction, View
 
-# A village has seven unused cells to scribble out, and a mistake or two.
+# A village has seven unused cells that a player may scribble out, and perhaps a mistake or two.
 MAX_WRITTEN_CELLS = 9
-# A village of this many drawings has all three basic projects, and a smaller one two.
-ALL_THREE_FROM = 12
-# No project has much more than this share of a village.
-MAX_ONE_PROJECT = 0.7
-# The four projects, and any mark for unused cells, make up this share of a village's marks, or more.
-MIN_SORTED = 0.8
-# A table of turns has all ten digits.
+# A village with this many drawings has all three basic projects. A smaller one has at least two.
+DRAWINGS_WITH_ALL_BASIC_PROJECTS = 12
+# No project makes up much more than this share of a village's drawings.
+MAX_SHARE_OF_ONE_PROJECT = 0.7
+# The four projects, and any mark for unused cells, make up at least this share of the marks.
+MIN_SHARE_OF_USUAL_KINDS = 0.8
+# A count of drawings may pass a limit by this many before the count is held against a grid.
+SPARE_DRAWINGS = 2
+# A ruled table of dice and scores has this many kinds of mark, because it has all ten digits.
 KINDS_IN_A_TABLE = 10
 
 
 def objection_to(view: View) -> Objection | None:
-    """`None` if the marks sort into a village's few kinds, by the rulebook's shapes or else by their likeness."""
-    in_view = [
-        seen
-        for cell, seen in enumerate(view.drawings)
+    """Returns the reason why the grid may not be a village, or `None` if there is no reason.
+
+    A village has only a few kinds of mark. We sort the marks by the rulebook's shapes first. If
+    that fails, the player may have signs of their own, so we sort the marks by their likeness.
+    """
+    visible = [
+        drawing
+        for cell, drawing in enumerate(view.drawings)
         if Mark(Field.DRAWING, cell) not in view.covers
     ]
-    if not in_view:
+    if not visible:
         return None
-    drawings = Drawings(in_view, COSTS)
-    counts = np.bincount(
-        np.array([seen.probabilities for seen in in_view]).argmax(1), minlength=len(Shape)
-    )
-    if counts[Shape.UNKNOWN] > MAX_WRITTEN_CELLS:
+    shape_counts = np.bincount(_likeliest_shapes(visible), minlength=len(Shape))
+    if shape_counts[Shape.UNKNOWN] > MAX_WRITTEN_CELLS:
         return Objection.WRITING
-    shapes = sorted(counts[: len(PROJECTS)].tolist(), reverse=True)
-    if not (_too_many_kinds(shapes, counts[Shape.SIGN]) or _too_few_kinds(shapes)):
+
+    project_counts = sorted(shape_counts[: len(PROJECTS)].tolist(), reverse=True)
+    has_too_many = _too_many_kinds(project_counts, unsorted=shape_counts[Shape.SIGN])
+    if not has_too_many and not _too_few_kinds(project_counts):
         return None
+
+    drawings = Drawings(visible, COSTS)
     if _too_many_kinds(_cluster_sizes(drawings, min_log_odds=0)):
         return Objection.MANY_KINDS
-    return (
-        Objection.FEW_KINDS
-        if _too_few_kinds(_cluster_sizes(drawings, COSTS.plainly_alike))
-        else None
-    )
+    if _too_few_kinds(_cluster_sizes(drawings, min_log_odds=COSTS.plainly_alike)):
+        return Objection.FEW_KINDS
+    return None
 
 
 def may_be_figures(view: View) -> bool:
-    """Whether it is as like a ruled table of dice and scores: few of the rulebook's shapes, and many kinds of mark."""
-    shapes = np.array([seen.probabilities for seen in view.drawings]).argmax(1)
-    if sum(shapes == Shape.SIGN) <= sum(shapes < len(PROJECTS)):
+    """Returns whether the grid may be a ruled table of dice and scores.
+
+    Such a table has more unusual signs than rulebook shapes, and it has many kinds of mark.
+    """
+    shapes = _likeliest_shapes(view.drawings)
+    unusual_signs = sum(shapes == Shape.SIGN)
+    rulebook_shapes = sum(shapes < len(PROJECTS))
+    if unusual_signs <= rulebook_shapes:
         return False
-    return (
-        len(_cluster_sizes(Drawings(view.drawings, COSTS), COSTS.plainly_alike)) >= KINDS_IN_A_TABLE
-    )
+    drawings = Drawings(view.drawings, COSTS)
+    kinds = len(_cluster_sizes(drawings, min_log_odds=COSTS.plainly_alike))
+    return kinds >= KINDS_IN_A_TABLE
+
+
+def _likeliest_shapes(drawings: Sequence[Prediction]) -> Array:
+    probabilities = np.array([drawing.probabilities for drawing in drawings])
+    return np.asarray(probabilities.argmax(1))
 
 
 def _cluster_sizes(drawings: Drawings, min_log_odds: float) -> list[int]:
-    return [len(cluster) for cluster in average_linkage(drawings, 1, min_log_odds)]
+    """Sorts the drawings by likeness, and returns the size of each kind, the largest first."""
+    clusters = average_linkage(drawings, min_groups=1, min_log_odds=min_log_odds)
+    return [len(cluster) for cluster in clusters]
 
 
 def _too_many_kinds(sizes: list[int], unsorted: int = 0) -> bool:
-    """`sizes` is how many of the marks are of each kind, the commonest first."""
+    """Returns whether the commonest few kinds leave out too many of the marks.
+
+    `sizes` has the number of marks of each kind, the largest first. `unsorted` is the number of
+    marks that belong to none of those kinds.
+    """
     marks = sum(sizes) + unsorted
-    kinds = len(PROJECTS) + (marks > DRAWINGS_AFTER[-1] + 2)
-    return sum(sizes[:kinds]) < MIN_SORTED * marks
+    usual_kinds = len(PROJECTS)
+    if marks > DRAWINGS_AFTER[-1] + SPARE_DRAWINGS:
+        # There are more marks than a village has drawings, so the unused cells are marked too.
+        usual_kinds += 1
+    return sum(sizes[:usual_kinds]) < MIN_SHARE_OF_USUAL_KINDS * marks
 
 
 def _too_few_kinds(sizes: list[int]) -> bool:
-    fewest = len(BASIC) if sum(sizes) >= ALL_THREE_FROM else 2
-    return sum(map(bool, sizes)) < fewest or sizes[0] > 2 + MAX_ONE_PROJECT * sum(sizes)
+    """Returns whether a project is missing, or one kind makes up too much of the grid."""
+    marks = sum(sizes)
+    kinds = sum(size > 0 for size in sizes)
+    min_kinds = len(BASIC) if marks >= DRAWINGS_WITH_ALL_BASIC_PROJECTS else 2
+    if kinds < min_kinds:
+        return True
+    return sizes[0] > SPARE_DRAWINGS + MAX_SHARE_OF_ONE_PROJECT * marks

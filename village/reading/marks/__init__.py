@@ -1,0 +1,6 @@
+"""Works out what each mark may be, by comparing the mark with the same player's other marks.
+
+The networks' predictions for one view of a sheet come in. A cost for each reading of each mark goes
+out. For drawings, read drawing_costs.py first and then legend.py. For numbers, read figure_costs.py
+first and then field_costs.py.
+"""

@@ -1,10 +1,14 @@
-"""What the dice lead one to expect in each cell: a rough, quick stand-in for the search, to shortlist legends."""
+"""Estimates from the dice which project each cell should hold.
+
+This is a rough and quick stand-in for the search. legend.py uses it to choose the few legends that
+are worth a real search.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import inf
+from itertools import islice
 
 import numpy as np
 
@@ -15,40 +19,57 @@ from village.game.rule_variants import RULEBOOK, Rules
 from village.game.rules import BONUS, BONUS_TURNS, DRAWINGS_AFTER, SETUP, TURNS, Roll
 from village.reading.marks.drawing_costs import EMPTY, MEANINGS, Drawings
 from village.reading.marks.field_costs import TurnNumber
-from village.reading.sheet_reading import Answers, RollCosts
+from village.reading.sheet_reading import Answers, RollCosts, cheapest
 from village.scoring.evidence import BREAK
 
-# For each project, 1 if the setup may have it. Each of those is also the bonus once.
-IN_SETUP = np.array([project in BASIC for project in PROJECTS], int)
-# How many of each project a roll asks for on average: one roll in six has a square.
-ANY_ROLL = np.where(IN_SETUP, 11 / 18, 1 / 6)
+# For each project, 1 if it is a basic project and 0 if it is the square. The setup draws two of the
+# basic projects, and each basic project is the bonus once.
+IS_BASIC = np.array([project in BASIC for project in PROJECTS], int)
+# How many drawings of each project an unknown roll asks for on average. One roll in six is a double
+# and asks for a square. The three basic projects share the rest of the roll's two drawings.
+DRAWINGS_PER_UNKNOWN_ROLL = np.where(IS_BASIC, 11 / 18, 1 / 6)
+# The column of each cell.
+COLUMN_OF_CELL = np.array(CELLS) % COLUMNS
 
 
 @dataclass(frozen=True)
 class Expected:
-    # (cells, meanings), in nats.
+    """What the dice, the turn numbers and a person's answers lead us to expect in the village."""
+
+    # (cells, meanings): the cost of each meaning in each cell, in nats.
     costs: Array
-    # (columns, projects): the drawings that must be there, which leaves out the columns that may have overflowed.
+    # (columns, projects): how many drawings the dice demand in each column. A full column has no
+    # demands here, because some of its drawings may have gone to a neighbouring column.
     demanded: Array
-    # For each project, how many the dice and the bonuses put in a finished village. `None` if it is not one.
+    # How many drawings of each project the dice and the bonuses ask for after the setup. This is
+    # `None` if the village is unfinished or a roll is unknown.
     totals: Array | None
 
     def miscounted(self, counts: Array) -> Array:
-        """For (..., columns, meanings) numbers of cells: about how many drawings are wrong, missing or extra."""
+        """Returns roughly how many drawings are wrong, missing or extra.
+
+        `counts` has the number of cells with each meaning in each column, with the shape
+        (..., columns, meanings). The result has the shape (...).
+        """
         if self.totals is None:
             return np.zeros(counts.shape[:-2])
-        spare = counts[..., :EMPTY].sum(-2) - self.totals
-        # The setup adds one each of two basic projects.
-        in_all = np.maximum(-spare, 0).sum(-1) + np.maximum(spare - IN_SETUP, 0).sum(-1)
-        in_columns = np.maximum(self.demanded - counts[..., :EMPTY], 0).sum((-2, -1))
-        return np.asarray(
-            np.maximum(in_all / 2, in_columns) + abs(spare.sum(-1) - DRAWINGS_AFTER[SETUP])
-        )
+        project_counts = counts[..., :EMPTY]
+        spare = project_counts.sum(-2) - self.totals
+        missing = np.maximum(-spare, 0).sum(-1)
+        # The setup explains one spare drawing of a basic project.
+        extra = np.maximum(spare - IS_BASIC, 0).sum(-1)
+        # A drawing of the wrong project shows twice, as one missing and one extra drawing.
+        wrong_in_village = (missing + extra) / 2
+        unmet_demands = np.maximum(self.demanded - project_counts, 0)
+        wrong_in_columns = unmet_demands.sum(axis=(-2, -1))
+        error_in_number = abs(spare.sum(-1) - DRAWINGS_AFTER[SETUP])
+        return np.asarray(np.maximum(wrong_in_village, wrong_in_columns) + error_in_number)
 
 
-def by_column(members: Array) -> Array:
-    """From (cells, ...) to (columns, ...), summed."""
-    return np.asarray(members.reshape(ROWS, COLUMNS, *members.shape[1:]).sum(0))
+def by_column(values: Array) -> Array:
+    """Adds up the cells of each column, which turns the shape (cells, ...) into (columns, ...)."""
+    grid = values.reshape(ROWS, COLUMNS, *values.shape[1:])
+    return np.asarray(grid.sum(0))
 
 
 def expect(
@@ -58,53 +79,90 @@ def expect(
     answers: Answers,
     rules: Rules = RULEBOOK,
 ) -> Expected:
+    """Returns what to expect in a village that was built from these rolls by these rules."""
     costs = _cell_costs(numbers, rolls, rules, drawings.costs.unasked_drawing)
     for mark, answer in answers.items():
         if mark.field is Field.DRAWING:
-            # Enough to name a sign, and too little to rename a clear one.
-            costs[mark.at] = [BREAK * (meaning is not answer) for meaning in MEANINGS]
+            # This cost is enough for one answer to give an unusual sign its meaning. It is too
+            # little for one answer to change the meaning of a sign that is already clear.
+            costs[mark.at] = [0.0 if meaning is answer else BREAK for meaning in MEANINGS]
 
-    demanded, totals = np.zeros((COLUMNS, EMPTY)), IN_SETUP * 1.0
-    if not all(map(_likeliest, rolls[1:])) or round(drawings.marked.sum()) < DRAWINGS_AFTER[-1] - 1:
-        return Expected(costs, demanded, None)
+    demanded = np.zeros((COLUMNS, EMPTY))
+    is_every_roll_known = all(map(_likeliest_roll, rolls[1:]))
+    # A finished village may lack one drawing.
+    is_finished = round(drawings.marked.sum()) >= DRAWINGS_AFTER[-1] - 1
+    if not is_every_roll_known or not is_finished:
+        return Expected(costs, demanded, totals=None)
+
+    # The totals start with the three bonuses.
+    totals = IS_BASIC.astype(float)
     is_full = by_column(drawings.marked).round() == ROWS
     for turn in TURNS[1:]:
-        for project, column in rules.dice_tasks(turn, next(iter(rolls[turn]))):
-            totals[MEANINGS.index(project)] += 1
+        roll = next(iter(rolls[turn]))
+        for project, column in rules.dice_tasks(turn, roll):
+            label = MEANINGS.index(project)
+            totals[label] += 1
             if column is not None and not is_full[column]:
-                demanded[column, MEANINGS.index(project)] += 1
+                demanded[column, label] += 1
     return Expected(costs, demanded, totals)
 
 
 def _cell_costs(
-    numbers: Sequence[TurnNumber], rolls: RollCosts, rules: Rules, unasked: float
+    numbers: Sequence[TurnNumber], rolls: RollCosts, rules: Rules, unasked_probability: float
 ) -> Array:
-    """(cells, meanings): by what its column was asked for, in the turns that its number allows."""
-    asked = np.array([_asked(turn, _likeliest(rolls[turn]), rules) for turn in TURNS])
-    turn_likelihoods = np.exp(-np.array([number.costs for number in numbers]))
+    """Returns the cost of each meaning in each cell, as (cells, meanings).
+
+    A project is cheap if the dice asked for it in the cell's column, in a turn that the cell's
+    turn number allows.
+    """
+    asked_by_turn = np.array(
+        [_asked_drawings(turn, _likeliest_roll(rolls[turn]), rules) for turn in TURNS]
+    )
+    turn_costs = np.array([number.costs for number in numbers])
+    turn_likelihoods = np.exp(-turn_costs)
     turn_probabilities = turn_likelihoods / turn_likelihoods.sum(1, keepdims=True)
-    projects = np.einsum("it,tip->ip", turn_probabilities, asked[:, np.array(CELLS) % COLUMNS])
+    # In the subscripts, i is the cell, t is the turn and p is the project.
+    asked = np.einsum("it,tip->ip", turn_probabilities, asked_by_turn[:, COLUMN_OF_CELL])
+    shares = asked / (asked.sum(1, keepdims=True) + unasked_probability)
+
     probabilities = np.empty((len(CELLS), len(MEANINGS)))
-    probabilities[:, :EMPTY] = projects / (projects.sum(1, keepdims=True) + unasked) + unasked
-    probabilities[:, EMPTY] = [1 if number.plainest is None else unasked for number in numbers]
+    probabilities[:, :EMPTY] = shares + unasked_probability
+    # A cell that has a turn number is unlikely to be empty.
+    probabilities[:, EMPTY] = [
+        1 if number.face_value is None else unasked_probability for number in numbers
+    ]
     return np.asarray(-np.log(probabilities))
 
 
-def _likeliest(readings: Mapping[Roll, float]) -> Roll | None:
-    """`None` also where two are just as likely, as for dice that are written as their sum."""
-    first, second, *_ = *readings.items(), (None, inf), (None, inf)
-    return first[0] if second[1] > first[1] else None
+def _likeliest_roll(readings: Mapping[Roll, float]) -> Roll | None:
+    """Returns the cheapest roll, or `None` if there is no roll or the two cheapest rolls tie.
+
+    Rolls tie, for example, when the player wrote only the sum of the dice.
+    """
+    if len(readings) > 1:
+        least_cost, next_cost = islice(readings.values(), 2)
+        if next_cost <= least_cost:
+            return None
+    return cheapest(readings)
 
 
-def _asked(turn: int, roll: Roll | None, rules: Rules) -> Array:
-    """(columns, projects): how many drawings this turn is expected to put there."""
+def _asked_drawings(turn: int, roll: Roll | None, rules: Rules) -> Array:
+    """Returns how many drawings the turn is expected to add, as (columns, projects).
+
+    Where the player may choose the column or the project, the choices share the drawing equally.
+    """
     asked = np.zeros((COLUMNS, EMPTY))
     if not roll:
-        return asked + ANY_ROLL / COLUMNS
-    for task in (*rules.dice_tasks(turn, roll), *[BONUS] * (turn in BONUS_TURNS)):
-        columns = (
-            np.full(COLUMNS, 1 / COLUMNS) if task.column is None else np.eye(COLUMNS)[task.column]
-        )
-        for project in [task.project] if task.project else BASIC:
-            asked[:, MEANINGS.index(project)] += columns / (1 if task.project else len(BASIC))
+        return asked + DRAWINGS_PER_UNKNOWN_ROLL / COLUMNS
+    tasks = list(rules.dice_tasks(turn, roll))
+    if turn in BONUS_TURNS:
+        tasks.append(BONUS)
+    for task in tasks:
+        if task.column is None:
+            column_shares = np.full(COLUMNS, 1 / COLUMNS)
+        else:
+            column_shares = np.eye(COLUMNS)[task.column]
+        projects = [task.project] if task.project else BASIC
+        for project in projects:
+            asked[:, MEANINGS.index(project)] += column_shares / len(projects)
     return asked

@@ -1,4 +1,8 @@
-"""A sheet has one hand: each figure is weighed by its likeness to the others that the player wrote."""
+"""Corrects the reading of each figure by comparing it with the player's other figures.
+
+One person fills in a whole sheet, so the figures are evidence about each other. For example, a
+slash that looks unlike this player's 1s probably means that nothing was scored.
+"""
 
 from __future__ import annotations
 
@@ -12,10 +16,12 @@ from village.reading.marks.field_costs import TINY, Numbers
 from village.reading.marks.likeness import distances_between, nearness
 from village.reading.scan import View
 
-# What a written figure can be: the digits, and then a stroke for nothing scored.
+# The classes that the comparison chooses between: the digits, and a stroke for nothing scored.
 WRITTEN = [*DIGITS, Figure.STROKE]
+# The index of the stroke in `WRITTEN`.
 STROKE = WRITTEN.index(Figure.STROKE)
-_COUNTS = (Field.SCORE, Field.SQUARES, Field.TOTAL)
+# The fields in which the player counts points. A stroke can mean 0 only in these fields.
+_POINTS_FIELDS = (Field.SCORE, Field.SQUARES, Field.TOTAL)
 
 
 class Figures:
@@ -23,86 +29,110 @@ class Figures:
 
     def __init__(self, view: View) -> None:
         self._view = view
-        # Each as its mark, and its place in that number from the left.
-        self.places = [
-            (mark, place)
-            for mark, figures in view.figures.items()
-            for place, figure in enumerate(figures)
-            if figure.embedding
-        ]
-        figures = [view.figures[mark][place] for mark, place in self.places]
+        # Each figure's mark, and its place in that mark's number, counted from the left. The
+        # arrays below have one row for each of these figures.
+        self.places: list[tuple[Mark, int]] = []
+        figures = []
+        for mark, figures_of_mark in view.figures.items():
+            for place, figure in enumerate(figures_of_mark):
+                if figure.embedding:
+                    self.places.append((mark, place))
+                    figures.append(figure)
         self._distances = distances_between(figures) if figures else np.zeros((0, 0))
-        self._is_turn = np.array([mark.field is Field.TURN for mark, _ in self.places], bool)
+        is_turn = [mark.field is Field.TURN for mark, _ in self.places]
+        self._is_turn = np.array(is_turn, dtype=bool)
+        # Whether each figure is the only figure in a field of points.
         self.alone = np.array(
-            [_stands_alone(mark, place, view) for mark, place in self.places], bool
+            [_stands_alone(view, mark, place) for mark, place in self.places], bool
         )
-        by_network = np.array([_with_strokes(view, *place) for place in self.places])
-        by_network = by_network.reshape(len(figures), FIGURE_VALUES)[:, WRITTEN]
-        # The probability that each is written at all, and (figures, WRITTEN) what it is if so.
-        self._written = by_network.sum(1, keepdims=True)
-        self._by_network = by_network / (self._written + TINY)
+        rows = [_network_probabilities(view, mark, place) for mark, place in self.places]
+        probabilities = np.array(rows).reshape(len(figures), FIGURE_VALUES)[:, WRITTEN]
+        # (figures, 1): the probability that each figure is a digit or a stroke at all.
+        self._written = probabilities.sum(1, keepdims=True)
+        # (figures, WRITTEN): the network's probability for each class, supposing that it is.
+        self._by_network = probabilities / (self._written + TINY)
 
     def numbers(self, weight: float) -> Numbers:
-        """All of the sheet's figures. Blanks and scribbles stay as likely as the network has them."""
+        """Returns the corrected probabilities of all the figures on the sheet.
+
+        Only the digits and the stroke are corrected. A blank or a scribble stays as likely as the
+        network says. `weight` multiplies the learnt function's log-likelihoods.
+        """
+        view = self._view
         numbers = {
-            mark: [_with_strokes(self._view, mark, place) for place in range(len(figures))]
-            for mark, figures in self._view.figures.items()
+            mark: [_network_probabilities(view, mark, place) for place in range(len(figures))]
+            for mark, figures in view.figures.items()
         }
-        if self.places:
-            logits = weight * learnt_functions.predict("figures", self.features())
-            likelihoods = np.exp(logits - logits.max(1, keepdims=True))
-            likelihoods[~self.alone, STROKE] = 0
-            probabilities = self._written * likelihoods / likelihoods.sum(1, keepdims=True)
-            for (mark, place), row in zip(self.places, probabilities.tolist(), strict=True):
-                numbers[mark][place][: len(DIGITS)], numbers[mark][place][Figure.STROKE] = (
-                    row[:STROKE],
-                    row[STROKE],
-                )
+        if not self.places:
+            return numbers
+        logits = weight * learnt_functions.predict("figures", self.features())
+        likelihoods = np.exp(logits - logits.max(1, keepdims=True))
+        likelihoods[~self.alone, STROKE] = 0
+        probabilities = self._written * likelihoods / likelihoods.sum(1, keepdims=True)
+        for (mark, place), corrected in zip(self.places, probabilities.tolist(), strict=True):
+            figure = numbers[mark][place]
+            figure[: len(DIGITS)] = corrected[:STROKE]
+            figure[Figure.STROKE] = corrected[STROKE]
         return numbers
 
     def features(self) -> Array:
-        """(figures, WRITTEN, features), for the learnt function."""
-        by_network, examples = self._by_network, self._by_network * self._written
-        # A lone stroke must not vouch that the next one is a 1.
+        """Returns the input of the learnt function, as (figures, WRITTEN, features)."""
+        log_feature = learnt_functions.log_feature
+        by_network = self._by_network
+        # How much each figure counts as an example of each class.
+        examples = by_network * self._written
+        # A lone 1 may really be a stroke, so it must not be evidence that other strokes are 1s.
         examples[self.alone, 1] = 0
-        others = 1 - np.eye(len(examples))
+        other_figures = 1 - np.eye(len(examples))
         near = nearness(self._distances, examples)
-        # If the network often hesitates between this player's 5s and 6s, then a 5 may well be a 6.
-        taken_alike = (others * (by_network @ by_network.T)) @ examples / np.maximum(near.size, 1)
-        doubt = 1 - by_network.max(1)
+
+        # If the network often hesitates between this player's 5s and 6s, a 5 may well be a 6.
+        same_class = other_figures * (by_network @ by_network.T)
+        taken_alike = same_class @ examples / np.maximum(near.size, 1)
+
+        # There are two kinds of figure: the turn numbers, and all the other figures.
+        doubt = (1 - by_network.max(1)).clip(0)
         same_kind = self._is_turn[:, None] == self._is_turn
-        one_or_stroke = self.alone[:, None] & np.isin(WRITTEN, (1, Figure.STROKE))
+        doubt_about_kind = np.sqrt(same_kind @ doubt / same_kind.sum(1))
+
+        # The last two features help only to tell a lone 1 from a stroke. A player who writes the
+        # digit 0 in another box probably does not use a stroke for 0.
+        applies = self.alone[:, None] & np.isin(WRITTEN, (1, Figure.STROKE))
+        is_one_or_stroke = by_network[:, [1, STROKE]].sum(1, keepdims=True)
+        has_zero_elsewhere = (other_figures * self.alone * by_network[:, 0]).max(1)
+
         by_name = {
-            "by the network": learnt_functions.log_feature(by_network),
-            "taken for the same as this class's others": learnt_functions.log_feature(taken_alike),
+            "by the network": log_feature(by_network),
+            "taken for the same as this class's others": log_feature(taken_alike),
             "mean distance": near.mean,
             "nearest": near.nearest,
             "nearest of any class": nearness(self._distances, self._written).nearest,
             "class has few others": 1 / (1 + near.size),
-            "doubt about this figure": learnt_functions.log_feature(doubt.clip(0))[:, None],
-            "doubt about its kind": np.sqrt(same_kind @ doubt.clip(0) / same_kind.sum(1))[:, None],
+            "doubt about this figure": log_feature(doubt)[:, None],
+            "doubt about its kind": doubt_about_kind[:, None],
             "is a turn number": self._is_turn[:, None],
             "class is the stroke": np.arange(len(WRITTEN)) == STROKE,
-            "is a lone 1 or a stroke": one_or_stroke
-            * by_network[:, [1, STROKE]].sum(1, keepdims=True),
-            "player writes 0 as a digit": one_or_stroke
-            * (others * self.alone * by_network[:, 0]).max(1)[:, None],
+            "is a lone 1 or a stroke": applies * is_one_or_stroke,
+            "player writes 0 as a digit": applies * has_zero_elsewhere[:, None],
         }
         return learnt_functions.stacked(by_name)
 
 
-def _stands_alone(mark: Mark, place: int, view: View) -> bool:
-    """Whether it is all that a field of the player's count holds, so that it could be a stroke for nothing."""
-    if mark.field not in _COUNTS:
+def _stands_alone(view: View, mark: Mark, place: int) -> bool:
+    """Returns whether the figure is alone in a field of points, where a stroke can mean 0."""
+    if mark.field not in _POINTS_FIELDS:
         return False
-    others = [figure for index, figure in enumerate(view.figures[mark]) if index != place]
-    return all(figure.probabilities[Figure.BLANK] > 0.5 for figure in others)
+    return all(
+        figure.probabilities[Figure.BLANK] > 0.5
+        for other_place, figure in enumerate(view.figures[mark])
+        if other_place != place
+    )
 
 
-def _with_strokes(view: View, mark: Mark, place: int) -> list[float]:
-    """The network's probabilities for a figure. Where it does not stand alone, a stroke is a 1."""
+def _network_probabilities(view: View, mark: Mark, place: int) -> list[float]:
+    """Returns the network's probabilities for a figure. A stroke that is not alone counts as 1."""
     probabilities = list(view.figures[mark][place].probabilities)
-    if not _stands_alone(mark, place, view):
+    if not _stands_alone(view, mark, place):
         probabilities[1] += probabilities[Figure.STROKE]
         probabilities[Figure.STROKE] = 0.0
     return probabilities

@@ -1,4 +1,7 @@
-"""How alike the marks of one sheet are, by their embeddings."""
+"""Measures how alike the marks of one sheet are.
+
+The *distance* between two marks is 1 minus the cosine of their embeddings.
+"""
 
 from __future__ import annotations
 
@@ -11,45 +14,61 @@ from village.array_type import Array
 from village.reading.mark_classes import NEUTRAL_COSINE, SHARPNESS
 from village.reading.scan import Prediction
 
-# A *distance* is 1 − cosine. At this one, two marks are as likely to be one sign as two.
+# At this distance, two marks are as likely to be the same sign as to be different signs.
 NEUTRAL_DISTANCE = 1 - NEUTRAL_COSINE
 
 
 def distances_between(marks: Sequence[Prediction]) -> Array:
-    """(marks, marks). Neutral where either has no embedding."""
-    length = max((len(mark.embedding) for mark in marks if mark.embedding), default=1)
-    embeddings = np.array([mark.embedding or (0.0,) * length for mark in marks])
-    known = embeddings.any(1)
-    return np.where(
-        np.outer(known, known), np.maximum(1 - embeddings @ embeddings.T, 0), NEUTRAL_DISTANCE
-    )
+    """Returns the distance between every two marks, as (marks, marks).
+
+    The distance is neutral if either mark has no embedding.
+    """
+    lengths = [len(mark.embedding) for mark in marks if mark.embedding]
+    no_embedding = (0.0,) * max(lengths, default=1)
+    embeddings = np.array([mark.embedding or no_embedding for mark in marks])
+    has_embedding = embeddings.any(1)
+    both_have_embeddings = np.outer(has_embedding, has_embedding)
+    distances = np.maximum(1 - embeddings @ embeddings.T, 0)
+    return np.where(both_have_embeddings, distances, NEUTRAL_DISTANCE)
 
 
 def log_odds_alike(distances: Array) -> Array:
-    """That two marks at these distances are the same sign."""
+    """Returns the log-odds that two marks at each of these distances are the same sign."""
     return np.asarray(SHARPNESS * (NEUTRAL_DISTANCE - distances))
 
 
 class Nearness(NamedTuple):
-    """How near each mark is to the *other* marks of each class. Each is (marks, classes)."""
+    """How near each mark is to the *other* marks of each class.
 
-    # How many others there are,
+    Each array has the shape (marks, classes). If a class has no other mark, both of the distances
+    are neutral.
+    """
+
+    # How many other marks the class has.
     size: Array
-    # their mean distance,
+    # The mean distance to the other marks.
     mean: Array
-    # and a soft minimum of their distances. Both distances are neutral where there is none.
+    # A soft minimum of the distances to the other marks.
     nearest: Array
 
 
 def nearness(distances: Array, members: Array) -> Nearness:
-    """`members` is (marks, classes): how much each mark is an example of each class, from 0 to 1.
+    """Returns how near each mark is to each class.
 
-    **Invariant: a mark's own row of `members` has no effect on its row of the result.**
+    `members` says how much each mark is an example of each class, from 0 to 1, as (marks, classes).
+
+    **Invariant: a mark's own row of `members` has no effect on the mark's row of the result.**
     """
-    others = 1 - np.eye(len(members))
-    count = others @ members
-    # Less than one example is made up to one with an imaginary mark at the neutral distance.
-    imaginary = np.maximum(1 - count, 0)
-    mean = ((others * distances) @ members + imaginary * NEUTRAL_DISTANCE) / (count + imaginary)
-    odds = (others * np.exp(log_odds_alike(distances))) @ members + imaginary
-    return Nearness(count, mean, NEUTRAL_DISTANCE - np.log(odds) / SHARPNESS)
+    other_marks = 1 - np.eye(len(members))
+    size = other_marks @ members
+    # If a class has less than one example, an imaginary mark at the neutral distance makes up the
+    # difference.
+    imaginary = np.maximum(1 - size, 0)
+    distance_sums = (other_marks * distances) @ members + imaginary * NEUTRAL_DISTANCE
+    odds = np.exp(log_odds_alike(distances))
+    odds_sums = (other_marks * odds) @ members + imaginary
+    return Nearness(
+        size=size,
+        mean=distance_sums / (size + imaginary),
+        nearest=NEUTRAL_DISTANCE - np.log(odds_sums) / SHARPNESS,
+    )

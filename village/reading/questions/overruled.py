@@ -1,4 +1,7 @@
-"""Marks that the rules settled against their own ink. The player may know better, so each gets a note."""
+"""Finds the marks that we read as the rules require, although their ink looks like something else.
+
+The player may know better, so the report has a note about each of these marks.
+"""
 
 from __future__ import annotations
 
@@ -9,55 +12,74 @@ from math import inf
 from village.game.marks import Field, Game, Mark, Value
 from village.game.rules import ALL_ROLLS, TURNS, Roll
 from village.reading.candidates import Candidate
+from village.reading.marks.field_costs import cost_in_either_order
 from village.reading.questions.rivals import RivalScorer
+from village.reading.sheet_reading import cheapest
 from village.scoring.evidence import ABOUT_AS_LIKELY, Evidence
 from village.scoring.search.game_search import surely_breaks_more
 
 
-def overruled_drawings(reading: Candidate) -> dict[Mark, Value]:
-    """Those whose ink is rather like another project or bare paper, each with that."""
-    sheet, cells = reading.hypothesis.sheet, reading.game.village.cells
-    found: dict[Mark, Value] = {}
-    for cell in reading.game.village.drawn():
-        mark, ink = Mark(Field.DRAWING, cell), reading.hypothesis.ink[cell]
-        is_explained = mark in sheet.answers or mark in sheet.view.covers
-        if not is_explained and ink.get(cells[cell], inf) > ABOUT_AS_LIKELY:
-            found[mark] = next(iter(ink))
-    return found
+def overruled_drawings(candidate: Candidate) -> dict[Mark, Value]:
+    """Returns the drawings that look more like another project or bare paper, with that value.
+
+    A drawing is left out if a person has answered for it, or if something covers it.
+    """
+    hypothesis = candidate.hypothesis
+    sheet = hypothesis.sheet
+    village = candidate.game.village
+    ink_by_mark: dict[Mark, Value] = {}
+    for cell in village.drawn():
+        mark = Mark(Field.DRAWING, cell)
+        if mark in sheet.answers or mark in sheet.view.covers:
+            continue
+        ink = hypothesis.ink[cell]
+        if ink.get(village.cells[cell], inf) > ABOUT_AS_LIKELY:
+            ink_by_mark[mark] = cheapest(ink)
+    return ink_by_mark
 
 
-def overruled_numbers(reading: Candidate) -> dict[Mark, Value]:
-    """Turn numbers and rolls whose ink does not plausibly say what was read, each with what it does say."""
-    sheet, game = reading.hypothesis.sheet, reading.game
-    found: dict[Mark, Value] = {}
-    for cell, (number, turn) in enumerate(
-        zip(reading.hypothesis.turn_numbers, game.turns, strict=True)
-    ):
-        if (
-            turn is not None
-            and number.plainest is not None
-            and number.costs[turn] > sheet.costs.margin
-        ):
-            found[Mark(Field.TURN, cell)] = number.plainest
-    for turn, (readings, roll) in enumerate(zip(sheet.own_rolls, game.rolls, strict=True)):
-        if readings and roll and Mark(Field.ROLL, turn) not in sheet.answers:
-            either_way = (readings.get(roll, inf), readings.get(Roll(roll.second, roll.first), inf))
-            if min(either_way) > sheet.costs.margin:
-                found[Mark(Field.ROLL, turn)] = next(iter(readings))
-    return found
+def overruled_numbers(candidate: Candidate) -> dict[Mark, Value]:
+    """Returns the turn numbers and rolls whose ink cannot plausibly be what the game says.
+
+    The value for each mark is what its ink looks like.
+    """
+    hypothesis = candidate.hypothesis
+    sheet = hypothesis.sheet
+    margin = sheet.costs.margin
+    ink_by_mark: dict[Mark, Value] = {}
+    for cell, turn in enumerate(candidate.game.turns):
+        number = hypothesis.turn_numbers[cell]
+        if turn is None or number.face_value is None:
+            continue
+        if number.costs[turn] > margin:
+            ink_by_mark[Mark(Field.TURN, cell)] = number.face_value
+    for turn, roll in enumerate(candidate.game.rolls):
+        mark = Mark(Field.ROLL, turn)
+        readings = sheet.written_rolls[turn]
+        if not readings or not roll or mark in sheet.answers:
+            continue
+        if cost_in_either_order(readings, roll) > margin:
+            ink_by_mark[mark] = cheapest(readings)
+    return ink_by_mark
 
 
 def is_only_fit(game: Game, mark: Mark, score: RivalScorer) -> bool:
-    """Whether every other value of a turn number or a roll breaks more rules. False where that was not checked."""
+    """Returns whether every other value of a turn number or a roll surely breaks more rules.
+
+    Returns False without checking if the mark is a drawing, or if the building order is unknown.
+    """
     if mark.field is Field.DRAWING or not score(game).order_is_known:
         return False
-    read, rule_breaks = game.marks()[mark], len(score(game).rule_breaks)
+    chosen = game.marks()[mark]
+    if isinstance(chosen, Roll):
+        chosen = chosen.ordered()
+    rule_breaks = len(score(game).rule_breaks)
+    without_scores = replace(game, scores=(None,) * len(TURNS))
     values: Iterable[Value] = TURNS if mark.field is Field.TURN else ALL_ROLLS
-    others = (
-        value for value in values if value != (read.ordered() if isinstance(read, Roll) else read)
-    )
-    bare = replace(game, scores=(None,) * len(TURNS))
-    return all(
-        surely_breaks_more(Evidence.of(bare.with_mark(mark, other)), rule_breaks, score.budget)
-        for other in others
-    )
+    for value in values:
+        if value == chosen:
+            continue
+        evidence = Evidence.of(without_scores.with_mark(mark, value))
+        if not surely_breaks_more(evidence, rule_breaks, score.budget):
+            return False
+    return True

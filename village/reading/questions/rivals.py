@@ -1,8 +1,13 @@
-"""What rival readings would change: each is scored as if it had been typed."""
+"""Finds out what each rival reading would change, and raises a doubt if the change matters.
+
+A *rival* is a game that costs only a little more than the likeliest game. Each rival is scored as
+if a person had typed it.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from village.game.board import CELLS
 from village.game.marks import Field, Game, Mark
@@ -12,131 +17,178 @@ from village.scoring.breakdown import Breakdown, score_game
 from village.scoring.search.budget import Budget
 from village.scoring.search.game_search import GAME_WORK
 
+# If this many drawings all suit another roll, we believe the drawings and not the written dice.
+# A single such drawing may be a slip by the player.
+MIN_DRAWINGS_TO_OVERRULE_A_ROLL = 2
+
 
 class RivalScorer:
-    """Scores each reading of a sheet once, out of that sheet's budget."""
+    """Scores the games that one sheet may show, and takes the work out of that sheet's budget.
+
+    Call the scorer with a game to get the game's `Breakdown`. Each game is scored only once.
+    """
 
     def __init__(self, budget: Budget, max_work: int = GAME_WORK) -> None:
-        self.budget, self._max_work = budget, max_work
-        # One reading of a sheet takes about as much work to score as another.
-        self._last_work = 0
-        self._known: dict[Game, Breakdown] = {}
+        self.budget = budget
+        self._max_work = max_work
+        # The games of one sheet all take about the same work to score. So the work that the latest
+        # game took is our estimate for the next game.
+        self._latest_work = 0
+        self._breakdowns: dict[Game, Breakdown] = {}
 
     def __call__(self, game: Game) -> Breakdown:
-        breakdown = self._known.get(game)
+        breakdown = self._breakdowns.get(game)
         if breakdown is None:
             spent_before = self.budget.spent
-            breakdown = self._known[game] = score_game(game, self.budget, self._max_work)
-            self._last_work = self.budget.spent - spent_before
+            breakdown = score_game(game, self.budget, self._max_work)
+            self._breakdowns[game] = breakdown
+            self._latest_work = self.budget.spent - spent_before
         return breakdown
 
     def can_afford(self, game: Game) -> bool:
-        return self.budget.left > self._last_work or game in self._known
+        """Returns whether the game is already scored, or enough budget is left to score it."""
+        return self.budget.left > self._latest_work or game in self._breakdowns
 
     def slips(self, game: Game) -> int:
         return len(self(game).slips)
 
-    def same_total(self, game: Game, other: Game) -> bool:
-        ours, theirs = self(game), self(other)
-        if ours.missing_rolls and game.own_total != other.own_total:
+    def same_total(self, game: Game, rival: Game) -> bool:
+        """Returns whether two games end in the same turn with the same total or range of totals.
+
+        If rolls are missing, the players' own counts must agree as well.
+        """
+        breakdown = self(game)
+        rival_breakdown = self(rival)
+        if breakdown.missing_rolls and game.own_total != rival.own_total:
             return False
-        return (ours.total, ours.total_range, ours.last_turn) == (
-            theirs.total,
-            theirs.total_range,
-            theirs.last_turn,
+        return (
+            breakdown.total == rival_breakdown.total
+            and breakdown.total_range == rival_breakdown.total_range
+            and breakdown.last_turn == rival_breakdown.last_turn
         )
 
-    def only_blame_differs(self, game: Game, other: Game) -> bool:
-        """Whether two readings have one village and one score, so that they differ at most in slips over some digit.
+    def only_blame_differs(self, game: Game, rival: Game) -> bool:
+        """Returns whether two games differ at most in the slips that some digit would imply.
 
-        Not over a turn's dice: reading those differently could explain a wrong project away.
+        The games must have the same village and the same total. They must also have the same dice
+        after the setup, because reading a die differently could explain a wrong project away.
         """
         return (
-            game.village == other.village
-            and game.rolls[1:] == other.rolls[1:]
-            and self.same_total(game, other)
+            game.village == rival.village
+            and game.rolls[1:] == rival.rolls[1:]
+            and self.same_total(game, rival)
         )
 
 
 def most_charitable(candidates: list[Candidate], score: RivalScorer) -> Candidate:
-    """Of the readings that are about as likely as the first and differ only in blame, the one with the fewest slips."""
-    first, *others = candidates
+    """Returns the first candidate, or a close rival that differs only in having fewer slips."""
+    first, *rivals = candidates
     if not score.slips(first.game):
         return first
-    near = (
-        other for other in others if other.cost < first.cost + first.hypothesis.sheet.costs.blame
-    )
-    same = [
-        other
-        for other in near
-        if score.can_afford(other.game) and score.only_blame_differs(first.game, other.game)
-    ]
-    return min([first, *same], key=lambda candidate: score.slips(candidate.game))
+    max_cost = first.cost + first.hypothesis.sheet.costs.blame
+    choices = [first]
+    for rival in rivals:
+        if rival.cost >= max_cost or not score.can_afford(rival.game):
+            continue
+        if score.only_blame_differs(first.game, rival.game):
+            choices.append(rival)
+    return min(choices, key=lambda candidate: score.slips(candidate.game))
 
 
 def doubts_from_rivals(
     likeliest: Candidate, rivals: Iterable[Candidate], score: RivalScorer
 ) -> list[Doubt]:
-    """One mark for each rival that changes the total or the blame, unless a mark already in doubt tells them apart.
+    """Returns enough doubts to tell the likeliest game from every rival that matters.
 
-    A rival that the budget cannot score is taken to change something.
+    A rival matters if it changes the total or the blame, or if the budget is too low to score it.
+    We ask about the first mark in which such a rival differs. But if a rival differs in a mark that
+    is already in doubt, the rival's value only becomes one more option of that doubt.
     """
-    answers, ours = likeliest.hypothesis.sheet.answers, likeliest.game.marks()
+    answers = likeliest.hypothesis.sheet.answers
+    values = likeliest.game.marks()
     doubts: dict[Mark, Doubt] = {}
     for rival in rivals:
-        theirs = rival.game.marks()
-        differing = [mark for mark in ours if ours[mark] != theirs[mark] and mark not in answers]
-        asked = next((mark for mark in differing if mark in doubts), None)
-        if (
-            differing
-            and not asked
-            and (not score.can_afford(rival.game) or _matters(likeliest, rival, score))
-        ):
-            asked = differing[0]
-            doubts[asked] = Doubt(asked, (ours[asked],), _renamed_with(asked, likeliest, rival))
-        if asked and theirs[asked] not in (doubt := doubts[asked]).options:
-            doubts[asked] = Doubt(asked, (*doubt.options, theirs[asked]), doubt.alike)
+        rival_values = rival.game.marks()
+        differing = [
+            mark for mark in values if values[mark] != rival_values[mark] and mark not in answers
+        ]
+        if not differing:
+            continue
+        already_in_doubt = [mark for mark in differing if mark in doubts]
+        if already_in_doubt:
+            mark = already_in_doubt[0]
+            doubt = doubts[mark]
+            rival_value = rival_values[mark]
+            if rival_value not in doubt.options:
+                doubts[mark] = replace(doubt, options=(*doubt.options, rival_value))
+        elif not score.can_afford(rival.game) or _matters(likeliest, rival, score):
+            mark = differing[0]
+            doubts[mark] = Doubt(
+                mark=mark,
+                options=(values[mark], rival_values[mark]),
+                alike=_cells_renamed_with(mark, likeliest, rival),
+            )
     return list(doubts.values())
 
 
 def _outcome(game: Game, score: RivalScorer) -> object:
-    """What a rival must change to be worth a question. Without dice, that is any drawing, or the own total."""
-    result = score(game)
-    if result.missing_rolls:
+    """Returns a value that a rival must change in order to be worth a question.
+
+    Usually the value is the total and the blame. If rolls are missing, the value is the village
+    and the player's own total.
+    """
+    breakdown = score(game)
+    if breakdown.missing_rolls:
         return game.village, game.own_total
     blame = (
-        len(result.rule_breaks),
-        result.audit_failed,
-        [found.kind for found in result.misunderstandings],
+        len(breakdown.rule_breaks),
+        breakdown.audit_failed,
+        [finding.kind for finding in breakdown.misunderstandings],
     )
-    return result.total, result.total_range, result.last_turn, blame
+    return breakdown.total, breakdown.total_range, breakdown.last_turn, blame
 
 
-def _matters(likeliest: Candidate, other: Candidate, score: RivalScorer) -> bool:
-    game, rival = likeliest.game, other.game
-    if _outcome(rival, score) == _outcome(game, score):
+def _matters(likeliest: Candidate, rival: Candidate, score: RivalScorer) -> bool:
+    """Returns whether it is worth the player's time to rule this rival out."""
+    game = likeliest.game
+    rival_game = rival.game
+    if _outcome(rival_game, score) == _outcome(game, score):
         return False
-    # Two drawings that both suit another roll vouch for it. One alone may be the player's slip.
-    more_breaks = len(score(rival).rule_breaks) - len(score(game).rule_breaks)
-    if rival.village == game.village and rival.rolls != game.rolls and more_breaks >= 2:
+
+    reads_other_dice = rival_game.village == game.village and rival_game.rolls != game.rolls
+    extra_breaks = len(score(rival_game).rule_breaks) - len(score(game).rule_breaks)
+    if reads_other_dice and extra_breaks >= MIN_DRAWINGS_TO_OVERRULE_A_ROLL:
         return False
-    # A rival that would only blame the player for more is not worth their time, unless it is about a likely slip.
-    unlikely = other.cost - likeliest.cost > likeliest.hypothesis.sheet.costs.blame_only_margin
-    blame_only = score.only_blame_differs(game, rival) or (
-        unlikely and score.same_total(game, rival)
-    )
-    return not (blame_only and score.slips(rival) > score.slips(game))
+
+    if score.slips(rival_game) <= score.slips(game):
+        return True
+    # The rival blames the player for more. That alone is not worth a question, unless the extra
+    # slip is a likely one, and is about a drawing or a turn's dice.
+    if score.only_blame_differs(game, rival_game):
+        return False
+    is_unlikely = rival.cost - likeliest.cost > likeliest.hypothesis.sheet.costs.blame_only_margin
+    return not (is_unlikely and score.same_total(game, rival_game))
 
 
-def _renamed_with(mark: Mark, ours: Candidate, theirs: Candidate) -> tuple[int, ...]:
-    """Where the rival has another legend: the other cells whose sign changes its meaning in the same way."""
-    sheet = ours.hypothesis.sheet
-    another_legend = (
-        sheet is theirs.hypothesis.sheet and ours.hypothesis.legend is not theirs.hypothesis.legend
+def _cells_renamed_with(mark: Mark, likeliest: Candidate, rival: Candidate) -> tuple[int, ...]:
+    """Returns the other cells whose meaning the rival's legend changes as it changes this mark's.
+
+    The result is empty unless the mark is a drawing and the rival has another legend.
+    """
+    has_another_legend = (
+        rival.hypothesis.sheet is likeliest.hypothesis.sheet
+        and rival.hypothesis.legend is not likeliest.hypothesis.legend
     )
-    if mark.field is not Field.DRAWING or not another_legend:
+    if mark.field is not Field.DRAWING or not has_another_legend:
         return ()
-    changes = list(zip(ours.game.village.cells, theirs.game.village.cells, strict=True))
-    alike = tuple(cell for cell in CELLS if cell != mark.at and changes[cell] == changes[mark.at])
-    # Two cells may change alike by chance.
-    return alike if len(alike) > 1 else ()
+    cells = likeliest.game.village.cells
+    rival_cells = rival.game.village.cells
+    meaning = cells[mark.at]
+    rival_meaning = rival_cells[mark.at]
+    alike = []
+    for cell in CELLS:
+        changes_alike = cells[cell] is meaning and rival_cells[cell] is rival_meaning
+        if changes_alike and cell != mark.at:
+            alike.append(cell)
+    # A single other cell may change in the same way by chance.
+    return tuple(alike) if len(alike) > 1 else ()

@@ -1,4 +1,4 @@
-"""What plainly differs between two photos of a village."""
+"""Tells whether a mark has clearly changed between two photos of a sheet."""
 
 from __future__ import annotations
 
@@ -6,31 +6,36 @@ from village.reading.mark_classes import NEUTRAL_COSINE, PLAIN, Shape
 from village.reading.scan import Prediction
 
 
-def plain(seen: Prediction) -> int | None:
-    return (
-        seen.probabilities.index(max(seen.probabilities))
-        if max(seen.probabilities) > PLAIN
-        else None
-    )
+def clear_class(mark: Prediction) -> int | None:
+    """Returns the class of a drawing or a figure, or `None` if the network is not sure of it."""
+    highest = max(mark.probabilities)
+    return mark.probabilities.index(highest) if highest > PLAIN else None
 
 
-def is_drawn(seen: Prediction) -> bool:
-    return seen.probabilities[Shape.BLANK] < 0.5
+def is_drawn(cell: Prediction) -> bool:
+    """Returns whether the cell is probably not blank."""
+    return cell.probabilities[Shape.BLANK] < 0.5
 
 
-def is_plain_drawing(seen: Prediction) -> bool:
-    return plain(seen) not in (None, Shape.UNKNOWN, Shape.BLANK, Shape.LINE)
+def is_clear_drawing(cell: Prediction) -> bool:
+    """Returns whether the cell clearly holds a drawing, and not just a scribble or a line."""
+    return clear_class(cell) not in (None, Shape.UNKNOWN, Shape.BLANK, Shape.LINE)
 
 
-def cosine(one: Prediction, other: Prediction) -> float:
-    """Of their embeddings; 0 if either has none."""
-    return sum(a * b for a, b in zip(one.embedding or (), other.embedding or (), strict=False))
+def cosine(first: Prediction, second: Prediction) -> float:
+    """Returns the cosine of two marks' embeddings, or 0 if either mark has no embedding."""
+    if not first.embedding or not second.embedding:
+        return 0
+    return sum(a * b for a, b in zip(first.embedding, second.embedding, strict=False))
 
 
 def is_redrawn(new: Prediction, old: Prediction) -> bool:
-    """Whether a plain drawing is now plainly gone, or another."""
-    if not is_plain_drawing(old) or plain(new) in (None, Shape.UNKNOWN):
+    """Returns whether a cell held a clear drawing, and is now clearly blank or something else."""
+    new_shape = clear_class(new)
+    if not is_clear_drawing(old) or new_shape in (None, Shape.UNKNOWN):
         return False
-    if Shape.SIGN in (plain(new), plain(old)) and new.embedding and old.embedding:
+    old_shape = clear_class(old)
+    if Shape.SIGN in (new_shape, old_shape) and new.embedding and old.embedding:
+        # All of a player's own signs share one class, so only the embeddings can tell them apart.
         return cosine(new, old) < NEUTRAL_COSINE
-    return plain(new) != plain(old)
+    return new_shape != old_shape

@@ -1,4 +1,7 @@
-"""Whether two photos are of one sheet, which only `same_sheet` answers; and one sheet's photos as one scan."""
+"""Decides whether two photos show the same sheet, and merges one sheet's photos into one scan.
+
+`same_sheet` is the only function in the program that answers the first question.
+"""
 
 from __future__ import annotations
 
@@ -10,120 +13,211 @@ from village.game.rules import DRAWINGS_AFTER, LAST_TURN, TURNS
 from village.reading.costs import COSTS, Costs
 from village.reading.mark_classes import Shape
 from village.reading.scan import Scan, View
-from village.reading.series.photo_changes import cosine, is_drawn, is_plain_drawing, is_redrawn
+from village.reading.series.photo_changes import cosine, is_clear_drawing, is_drawn, is_redrawn
 
-# From one photo to the next a player may redo a turn's two drawings, and one in this many may be misread besides.
-REDONE, MISREAD_ONE_IN = 2, 8
-# In nats, against a way up, for each drawing that it loses.
-LOST_DRAWING = 6.0
-# Most drawings' embeddings have a higher cosine than this between two photos of the very same strokes: about 0.99,
-# against 0.8 in a village that somebody else has copied. Fewer drawings than these prove nothing.
-SAME_STROKES, FEWEST_COMPARED = 0.95, 6
+# Between two photos of one sheet, the player may have redone the two drawings of a turn.
+MAX_REDONE_DRAWINGS = 2
+# Besides the redone drawings, the network may misread one drawing in this many.
+DRAWINGS_PER_MISREADING = 8
+# When we choose which way up an earlier photo is, each drawing that would be lost costs this much.
+LOST_DRAWING_NATS = 6.0
+# Two photos of the very same strokes give embeddings with a cosine of about 0.99. A drawing that
+# somebody else has copied gives about 0.8. This threshold lies between the two.
+SAME_STROKES_COSINE = 0.95
+# With fewer drawings than this to compare, matching strokes prove nothing.
+MIN_DRAWINGS_COMPARED = 6
 
 
 class Sameness(NamedTuple):
-    # The earlier photo's plain drawings that the later one plainly lacks.
+    """How sure we are that two photos show the same sheet."""
+
+    # How many clear drawings of the earlier photo are clearly gone or changed in the later photo.
     lost: int
-    # Enough to take a player's word that they are one sheet; and enough to say so unasked.
+    # True if we should believe a player who says that the photos show one sheet.
     possibly: bool
+    # True if we may say so ourselves, without being told.
     surely: bool
 
 
 def same_sheet(one: Scan, other: Scan) -> Sameness:
-    """The photo with fewer drawings is the earlier, or else the first."""
-    earlier, later = sorted((one, other), key=_drawings)
+    """Returns how sure we are that two scans show the same sheet, perhaps at different turns.
+
+    The scan with fewer drawings is taken to be the earlier one. In a tie, `one` is the earlier.
+    """
+    earlier, later = sorted((one, other), key=_count_drawings)
     new = later.views[0]
-    old = min(_ways_up(earlier), key=lambda view: _lost(view, new))
-    lost, drawn = _lost(old, new), sum(map(is_plain_drawing, old.drawings))
-    possibly = lost <= max(1, min(REDONE + drawn // MISREAD_ONE_IN, (drawn - 1) // 2))
-    pairs = zip(old.drawings, new.drawings, strict=True)
-    cosines = [cosine(before, now) for before, now in pairs if is_drawn(before) and is_drawn(now)]
-    is_same_hand = (
-        2 * sum(value > SAME_STROKES for value in cosines) > len(cosines) >= FEWEST_COMPARED
-    )
-    return Sameness(lost, possibly, possibly and is_same_hand)
+    old = min(_views_to_try(earlier), key=lambda view: _count_lost(view, new))
+    lost = _count_lost(old, new)
+    possibly = lost <= _max_lost(old)
+    return Sameness(lost, possibly, surely=possibly and _has_same_strokes(old, new))
+
+
+def _max_lost(old: View) -> int:
+    """Returns how many of this view's drawings a later photo of the same sheet may lack.
+
+    One lost drawing is always allowed. Beyond that, fewer than half of the drawings may be lost.
+    """
+    drawings = sum(map(is_clear_drawing, old.drawings))
+    explainable = MAX_REDONE_DRAWINGS + drawings // DRAWINGS_PER_MISREADING
+    fewer_than_half = (drawings - 1) // 2
+    return max(1, min(explainable, fewer_than_half))
+
+
+def _has_same_strokes(old: View, new: View) -> bool:
+    """Returns whether most of the cells that are drawn in both views have the very same strokes."""
+    cosines = [
+        cosine(before, after)
+        for before, after in zip(old.drawings, new.drawings, strict=True)
+        if is_drawn(before) and is_drawn(after)
+    ]
+    if len(cosines) < MIN_DRAWINGS_COMPARED:
+        return False
+    matches = sum(value > SAME_STROKES_COSINE for value in cosines)
+    return 2 * matches > len(cosines)
 
 
 class MergedPhotos(NamedTuple):
-    """The photos of the sheet as one scan, and the places of those that are not of it."""
+    """The result of merging several photos that were given as photos of one sheet."""
 
     scan: Scan
+    # The index of the sheet's latest photo.
     last: int
+    # The indices of the photos that show some other sheet, and that were left out.
     strangers: list[int]
 
 
+class _Run(NamedTuple):
+    """A series of photos in which each photo may be a later photo of the one before it."""
+
+    indices: list[int]
+    # How many drawings are lost from one photo to the next, over the whole run.
+    lost: int
+
+    @property
+    def merit(self) -> tuple[int, int]:
+        """A longer run is better. Of two equally long runs, the one that loses less is better."""
+        return len(self.indices), -self.lost
+
+
 def as_one_scan(scans: Sequence[Scan], costs: Costs = COSTS) -> MergedPhotos:
-    """The sheet is the longest run of photos in which each builds on the one before."""
-    counts = list(map(_drawings, scans))
-    fullest = scans[max(range(len(scans)), key=lambda place: (counts[place], place))]
-    # Of two photos of one turn, the one that has more drawings rubbed out since is the earlier.
-    order = sorted(
-        range(len(scans)),
-        key=lambda place: (counts[place], -same_sheet(scans[place], fullest).lost),
-    )
-    runs: list[tuple[int, list[int]]] = []
-    for place in order:
-        ways = [(0, [place])]
-        for lost_before, run in runs:
-            sameness = same_sheet(scans[run[-1]], scans[place])
+    """Merges the photos of one sheet, which may be given in any order.
+
+    We take the sheet to be the longest run of photos in which each builds on the photo before.
+    """
+    indices = _longest_run(scans).indices
+    *earlier, last = (scans[index] for index in indices)
+    merged = replace(last, views=_views_with_history(last, earlier, costs)) if earlier else last
+    strangers = [index for index in range(len(scans)) if index not in indices]
+    return MergedPhotos(merged, last=indices[-1], strangers=strangers)
+
+
+def _longest_run(scans: Sequence[Scan]) -> _Run:
+    """Returns the best run, by dynamic programming over the photos in order of time."""
+    counts = list(map(_count_drawings, scans))
+    # This list gets the best run that ends at each photo.
+    runs: list[_Run] = []
+    for index in _in_order_of_time(scans, counts):
+        choices = [_Run([index], lost=0)]
+        for run in runs:
+            sameness = same_sheet(scans[run.indices[-1]], scans[index])
             if sameness.possibly:
-                ways.append((lost_before + sameness.lost, [*run, place]))
-        runs.append(max(ways, key=lambda way: (len(way[1]), -way[0])))
-    _, run = max(runs, key=lambda way: (len(way[1]), -way[0], counts[way[1][-1]], -way[1][-1]))
-    *earlier, last = (scans[place] for place in run)
-    scan = replace(last, views=_with_history(last, earlier, costs)) if earlier else last
-    return MergedPhotos(scan, run[-1], [place for place in range(len(scans)) if place not in run])
+                choices.append(_Run([*run.indices, index], run.lost + sameness.lost))
+        runs.append(max(choices, key=lambda run: run.merit))
+
+    def final_merit(run: _Run) -> tuple[int, ...]:
+        # In a tie, we prefer the run whose last photo is fuller, and then was given earlier.
+        last = run.indices[-1]
+        return *run.merit, counts[last], -last
+
+    return max(runs, key=final_merit)
 
 
-def _drawings(scan: Scan) -> int:
-    return round(sum(1 - seen.probabilities[Shape.BLANK] for seen in scan.views[0].drawings))
+def _in_order_of_time(scans: Sequence[Scan], counts: list[int]) -> list[int]:
+    """Returns the indices of the scans, earliest first. `counts` has their numbers of drawings."""
+    indices = range(len(scans))
+    fullest = scans[max(reversed(indices), key=counts.__getitem__)]
+
+    def time_key(index: int) -> tuple[int, int]:
+        # If two photos have equally many drawings, the earlier photo is the one with more drawings
+        # that have been rubbed out since.
+        return counts[index], -same_sheet(scans[index], fullest).lost
+
+    return sorted(indices, key=time_key)
+
+
+def _count_drawings(scan: Scan) -> int:
+    """Returns the expected number of drawings in the scan's likeliest view, rounded."""
+    cells = scan.views[0].drawings
+    return round(sum(1 - cell.probabilities[Shape.BLANK] for cell in cells))
 
 
 def turn_shown(scan: Scan) -> int:
-    """The turn after which the photo was taken, by its number of drawings. Midway counts as that turn."""
-    return min(reversed(TURNS), key=lambda turn: abs(DRAWINGS_AFTER[turn] - _drawings(scan)))
+    """Returns the turn at whose end a village has about as many drawings as the photo shows.
+
+    If two turns are equally near, the result is the later turn.
+    """
+    drawings = _count_drawings(scan)
+    return min(reversed(TURNS), key=lambda turn: abs(DRAWINGS_AFTER[turn] - drawings))
 
 
 def turn_begun(scan: Scan) -> int:
-    """The turn of its latest drawing, by their number."""
-    return next((turn for turn in TURNS if DRAWINGS_AFTER[turn] >= _drawings(scan)), LAST_TURN)
+    """Returns the turn of the photo's latest drawing, judging by the number of drawings."""
+    drawings = _count_drawings(scan)
+    return next((turn for turn in TURNS if DRAWINGS_AFTER[turn] >= drawings), LAST_TURN)
 
 
 def is_midway(scan: Scan) -> bool:
-    """Whether its number of drawings is that of no turn's end. A village with too many is finished."""
-    return _drawings(scan) not in DRAWINGS_AFTER and _drawings(scan) < DRAWINGS_AFTER[-1]
+    """Returns whether the number of drawings shows that the photo was taken in mid-turn.
+
+    A village with too many drawings counts as finished.
+    """
+    drawings = _count_drawings(scan)
+    return drawings not in DRAWINGS_AFTER and drawings < DRAWINGS_AFTER[-1]
 
 
-def _lost(old: View, new: View) -> int:
+def _count_lost(old: View, new: View) -> int:
     return sum(map(is_redrawn, new.drawings, old.drawings))
 
 
-def _ways_up(scan: Scan) -> list[View]:
-    """A board with a few drawings may have been taken upside down, so it is also tried turned round."""
-    turned = [
-        replace(view, drawings=view.drawings[::-1], cost=view.cost + LOST_DRAWING)
-        for view in scan.views
-    ]
-    return [*scan.views, *(turned if not scan.is_our_layout else ())]
+def _views_to_try(scan: Scan) -> list[View]:
+    """Returns the views of an earlier photo that may match a later photo.
+
+    If another board has only a few drawings, the scanner may have taken it upside down. So we also
+    try each of its views turned round, at the cost of one lost drawing.
+    """
+    views = list(scan.views)
+    if not scan.is_our_layout:
+        for view in scan.views:
+            cost = view.cost + LOST_DRAWING_NATS
+            views.append(replace(view, drawings=view.drawings[::-1], cost=cost))
+    return views
 
 
-def _with_history(last: Scan, earlier: list[Scan], costs: Costs) -> tuple[View, ...]:
-    """For each way up of the last photo, the others are turned to match it. They all have a say on which is right."""
+def _view_that_matches(scan: Scan, later: View) -> View:
+    """Returns the view of an earlier photo that best matches a view of the next photo."""
+    return min(
+        _views_to_try(scan),
+        key=lambda view: view.cost + LOST_DRAWING_NATS * _count_lost(view, later),
+    )
+
+
+def _views_with_history(last: Scan, earlier: list[Scan], costs: Costs) -> tuple[View, ...]:
+    """Returns each view of the last photo merged with the earlier photos, the likeliest first.
+
+    For each view, the earlier photos are turned to match it. All the photos have a say in which
+    view is right, and the last photo counts as much as the earlier photos together.
+    """
+    # This import loads NumPy, which a typed game must not wait for.
     from village.reading.series.photo_history import as_one_view
 
-    merged = []
-    for view in last.views:
-        views = [view]
+    merged_views = []
+    for last_view in last.views:
+        views = [last_view]
         for scan in reversed(earlier):
-            views.insert(
-                0,
-                min(_ways_up(scan), key=lambda way: way.cost + LOST_DRAWING * _lost(way, views[0])),
-            )
-        cost = (view.cost + sum(way.cost for way in views[:-1]) / len(earlier)) / 2
-        merged.append(replace(as_one_view(views, costs), cost=cost))
-    least = min(view.cost for view in merged)
-    return tuple(
-        sorted(
-            (replace(view, cost=view.cost - least) for view in merged), key=lambda view: view.cost
-        )
-    )
+            views.insert(0, _view_that_matches(scan, later=views[0]))
+        mean_earlier_cost = sum(view.cost for view in views[:-1]) / len(earlier)
+        cost = (last_view.cost + mean_earlier_cost) / 2
+        merged_views.append(replace(as_one_view(views, costs), cost=cost))
+    least = min(view.cost for view in merged_views)
+    merged_views = [replace(view, cost=view.cost - least) for view in merged_views]
+    return tuple(sorted(merged_views, key=lambda view: view.cost))
