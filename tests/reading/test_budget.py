@@ -61,6 +61,14 @@ def test_clear_drawings_still_show_that_dice_are_another_games():
 def test_however_small_the_budget_a_total_is_right_or_in_doubt_and_it_repeats(work):
     marks = scribbled(GAME)
     marks.drawings[:15] = seen(GAME).drawings[:15]
-    first, again = (reconstruct(scan_of(marks), {}, costs=replace(COSTS, work=work)) for _ in range(2))
-    assert first.doubts or first.breakdown.total == GAME.total
+    scan, costs, truth = scan_of(marks), replace(COSTS, work=work), GAME.marks()
+    first, again = (reconstruct(scan_of(marks), {}, costs=costs) for _ in range(2))
     assert (first.game, first.doubts, first.work) == (again.game, again.doubts, again.work)
+
+    # A wrong total must come with a question about a mark that is really misread.
+    misread = {mark for mark, value in first.game.marks().items() if value != truth[mark]}
+    answers = {doubt.mark: truth[doubt.mark] for doubt in first.doubts}
+    assert first.breakdown.total == GAME.total or misread & answers.keys()
+    # True answers to those questions must then be enough to get the right total.
+    answered = reconstruct(scan, answers, costs=costs)
+    assert (answered.breakdown.total, answered.doubts) == (GAME.total, ())

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from made_up import in_one_hand, probabilities, scan_of, seen
+from made_up import embedding, in_one_hand, probabilities, scan_of, seen
 from tables import after_turn
 
 from training.simulator.games import play
@@ -12,15 +12,26 @@ from village.reading.series.same_sheet import same_sheet
 GAME = play(np.random.default_rng(5))
 
 
+def in_another_hand(game, shapes):
+    """`in_one_hand` gives a sign the very same strokes in the same cell of every sheet, as no two people would."""
+    marks = in_one_hand(game, shapes)
+    for cell in game.village.drawn():
+        sign = "HFLS".index(game.village.cells[cell].value)
+        marks.looks["drawings"][cell] = embedding(sign, version=100 + cell)
+    return marks
+
+
 @pytest.mark.parametrize("last", [0, 1, 2, 5, 9])
 @pytest.mark.parametrize("shapes", ["HFLS", "****"])
 def test_a_retake_is_of_the_same_sheet_however_early_the_first_photo(last, shapes):
     early = scan_of(in_one_hand(after_turn(GAME, last), shapes))
     others = [play(np.random.default_rng(seed), GAME.rolls) for seed in range(20, 30)]
-    assert same_sheet(early, scan_of(in_one_hand(GAME, shapes)))[:2] == (0, True)
-    passing = [found for other in others if (found := same_sheet(early, scan_of(in_one_hand(other, shapes)))).possibly]
-    # Early on, another village can look like this one with a turn redone.
-    assert all(last <= 2 and 0 < found.lost <= 2 for found in passing)
+    # Before turn 2 there are too few drawings to be sure by their strokes.
+    assert same_sheet(early, scan_of(in_one_hand(GAME, shapes))) == (0, True, last >= 2)
+    compared = [same_sheet(early, scan_of(in_another_hand(other, shapes))) for other in others]
+    passing = [found for found in compared if found.possibly]
+    # Early on, another village can look like this one with a turn redone. But we never say so unasked.
+    assert all(last <= 2 and 0 < found.lost <= 2 and not found.surely for found in passing)
 
 
 def test_answers_about_what_was_written_since_are_outdated_and_the_rest_hold():
