@@ -97,3 +97,11 @@ def test_a_csv_of_ours_that_somebody_has_worked_on_is_kept(cli, tmp_path, edit, 
     path.write_bytes(edited := edit(path.read_bytes()))
     result = cli(*arguments)
     assert (result.exit_code, "ours.csv" in result.stderr, path.read_bytes()) == (2, True, edited)
+
+
+def test_a_csv_without_our_checksum_is_kept(cli, tmp_path):
+    path = tmp_path / "old.csv"
+    old = '"Rank","Player","Source","Total"\r\n1,"Anna","anna.jpg",68\r\n'.encode("utf-8-sig")
+    path.write_bytes(old)
+    result = cli("score", SAVED / "record-1.json", "--csv", "old.csv")
+    assert (result.exit_code, "old.csv" in result.stderr, path.read_bytes()) == (2, True, old)

@@ -135,17 +135,4 @@ def is_as_written(data: bytes) -> bool:
     if found := list(re.finditer(r'"(#[0-9a-f]{8})"', text)):
         check = found[-1]
         return check[1] == _check_of(text[: check.start(1)] + BLANK_CHECK + text[check.end(1) :])
-    # Earlier releases wrote no check, so only the form of each row can tell.
-    return any(_has_our_form(text, lang) for lang in Lang)
-
-
-def _has_our_form(text: str, lang: Lang) -> bool:
-    delimiter = DELIMITERS[lang]
-    headings = text.partition("\r\n")[0].split(delimiter)
-    *first, check = (
-        '"' + Text(f"report.{key}").say(lang) + '"' for key in ("rank", "player", "source", "check")
-    )
-    if headings[:3] != first or check in headings:
-        return False
-    cell = r'(?:"(?:[^"]|"")*+"|\d+)'
-    return bool(re.fullmatch(f"(?:{cell}(?:{delimiter}{cell}){{{len(headings) - 1}}}\r\n)+", text))
+    return False
