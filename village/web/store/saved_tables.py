@@ -64,11 +64,21 @@ class SavedSheet:
 
 
 @dataclass(frozen=True)
-class SavedTable:
+class TableHeader:
+    """What a fully loaded table and a table in a list of games have in common."""
+
     id: str
     created: str
     # False for a table made only to hold finished sheets.
     playing: bool
+
+    @property
+    def is_recent(self) -> bool:
+        return self.created > timestamp(AN_EVENING)
+
+
+@dataclass(frozen=True)
+class SavedTable(TableHeader):
     # The first changes with anything that its pages show, and the second with anything that its scores rest on.
     version: int
     revision: str
@@ -132,10 +142,6 @@ class SavedTable:
         return datetime.fromisoformat(self.created).astimezone().date().isoformat()
 
     @property
-    def is_recent(self) -> bool:
-        return self.created > timestamp(AN_EVENING)
-
-    @property
     def earlier(self) -> tuple[str, ...]:
         return self.evening[: self.evening.index(self.id)]
 
@@ -147,20 +153,13 @@ class ListedSheet(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Listing:
+class Listing(TableHeader):
     """A table in a list of games."""
 
-    id: str
-    created: str
-    playing: bool
     sheets: list[ListedSheet]
     # As it was last kept; and whether the table is unchanged since.
     summary: str | None
     is_fresh: bool
-
-    @property
-    def is_recent(self) -> bool:
-        return self.created > timestamp(AN_EVENING)
 
 
 def timestamp(ago: timedelta = timedelta()) -> str:
