@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import unicodedata
-
 from village.formats.input_entries import CARD_MARK
 from village.game.board import COLUMNS
 from village.reports import phrases
 from village.reports.easel import Canvas, can_draw, encoded, width_of
+from village.reports.picture_names import picture_name
 from village.sheet import art
 from village.sheet.typefaces import Face
 from village.table.claims import Assurance
@@ -25,7 +24,10 @@ LIST_LEFT, LIST_RIGHT = 110, 970
 def postcard(results: list[Result], lang: Lang, date: str) -> bytes:
     """A PNG. `results` are those of one game, in the order that they came."""
     players = [result for result in phrases.by_rank(results) if result.game and not result.copy_of]
-    names = {id(result): _name(result, number, lang) for number, result in enumerate(results, 1)}
+    names = {
+        id(result): picture_name(result, number, lang).text
+        for number, result in enumerate(results, 1)
+    }
     shown, canvas = players[:MAX_PLAYERS], Canvas(WIDTH, HEIGHT, SKY)
     list_top = HEIGHT - 96 - LINE * len(shown)
     _landscape(canvas, list_top)
@@ -39,11 +41,6 @@ def postcard(results: list[Result], lang: Lang, date: str) -> bytes:
     footer = [date, Text("report.more_sheets", count=more).say(lang) if more else ""]
     canvas.text(WIDTH / 2, HEIGHT - 50, " ".join(footer), 34, art.INK, Face.DISPLAY, "center")
     return encoded(canvas.rgb(HEIGHT), ".png", CARD_MARK)
-
-
-def _name(result: Result, number: int, lang: Lang) -> str:
-    name = unicodedata.normalize("NFC", result.label)
-    return name if can_draw(name) else Text("page.sheet_number", number=number).say(lang)
 
 
 def _fitted(

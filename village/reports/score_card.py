@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import unicodedata
-
 import numpy as np
 
 from village.array_type import Array
@@ -13,7 +11,8 @@ from village.game.board import CELLS, COLUMNS, POINTS, ROW_SUMS, Project
 from village.game.marks import Field, Mark, Value
 from village.game.rules import TURNS
 from village.reports import coach_phrases, photo_crops, phrases
-from village.reports.easel import Canvas, can_draw, encoded, width_of
+from village.reports.easel import Canvas, encoded, width_of
+from village.reports.picture_names import picture_name
 from village.sheet import art
 from village.sheet.layout import Box
 from village.sheet.symbols import COLOURS, OUTLINES
@@ -74,14 +73,12 @@ def _symbol(canvas: Canvas, project: Project, x: float, y: float, side: float) -
 def _title(canvas: Canvas, result: Result, number: int, lang: Lang, ranked: bool) -> None:
     """A name that the font cannot draw is shown as the player wrote it, or else as the sheet's number."""
     name, room = (
-        unicodedata.normalize("NFC", result.label),
+        picture_name(result, number, lang),
         470 - 38 * len(phrases.figure_of(result)),
     )
     title = f"{result.rank}. " if ranked and result.rank else ""
-    if can_draw(name):
-        title += name
-    else:
-        title += Text("page.sheet_number", number=number).say(lang)
+    title += name.text
+    if name.is_fallback:
         left = PAD + width_of(title, 26, face=Face.BOLD) + 12
         if (written := photo_crops.snippet(result, photo_crops.NAME_BOX, 0)) is not None:
             scale = min((PAD + room - left) / written.shape[1], 44 / len(written))
