@@ -1,4 +1,8 @@
-"""A scored table for a spreadsheet: one row a sheet."""
+"""A scored table as a CSV file for a spreadsheet, with one row for each sheet.
+
+The file carries a checksum of itself. The command line uses the checksum to avoid overwriting a
+file that somebody has edited since we wrote it.
+"""
 
 from __future__ import annotations
 
@@ -14,125 +18,171 @@ from village.table.entry import printable
 from village.table.result import Result
 from village.words import Lang, Text
 
-# The first row has a checksum of the file, worked out with this in its place.
-BLANK_CHECK = "#00000000"
+# The first sheet's row holds the checksum. This placeholder stands there while we calculate it.
+BLANK_CHECKSUM = "#00000000"
+# French Excel expects semicolons between the cells.
 DELIMITERS = {Lang.EN: ",", Lang.FR: ";"}
-
-
-def _inert(cell: object) -> object:
-    """A spreadsheet runs text that starts like a formula. An apostrophe in front keeps it text."""
-    if not isinstance(cell, str):
-        return cell
-    text = printable(cell)
-    return f"'{text}" if text.lstrip()[:1] in tuple("=+-@＝＋－＠") else text
+# A spreadsheet may run text that starts with one of these signs, or with its full-width form.
+FORMULA_SIGNS = tuple("=+-@＝＋－＠")
+# The setup is turn 0. It scores nothing, so it has no column.
+SCORING_TURNS = TURNS[1:]
 
 
 def table_csv(results: list[Result], lang: Lang, date: str | None = None) -> bytes:
-    """UTF-8 with a BOM, which Excel needs for accents; semicolons in French, which French Excel expects."""
+    """Return the file in UTF-8 with a byte order mark, which Excel needs to show accents."""
     out = io.StringIO()
     writer = csv.writer(out, delimiter=DELIMITERS[lang], quoting=csv.QUOTE_NONNUMERIC)
-    headings = [
-        *_headings("rank", "player", "source", "status", "total", "lowest", "highest"),
-        *(Text("game.turn", turn=turn) for turn in TURNS[1:]),
-        *_headings(
-            "squares", "remarks", "game", "estimated", "likely_low", "likely_high", "chance"
-        ),
-        *_headings("date") * bool(date),
-        *(Text("report.written_in", turn=turn) for turn in TURNS[1:]),
-        *_headings(
-            "written_squares", "written_total", "own_total", "miscounts", "misunderstood", "check"
-        ),
-        *_headings("assurance", "proved_turns", "trusted_turns"),
-    ]
-    writer.writerow(heading.say(lang) for heading in headings)
+    writer.writerow(heading.say(lang) for heading in _all_headings(has_date=bool(date)))
     for result in results:
-        check = BLANK_CHECK if result is results[0] else None
-        row = [
-            *_score(result, lang),
-            *[date] * bool(date),
-            *_own_count(result, lang),
-            check,
-            *_trust(result, lang),
-        ]
-        writer.writerow(map(_inert, row))
-    text = out.getvalue()
-    # A player's name could look like the blank checksum, so we fill in the last one, which is ours.
-    before, blank, after = text.rpartition(f'"{BLANK_CHECK}"')
-    return ((before + f'"{_check_of(text)}"' + after) if blank else text).encode("utf-8-sig")
+        row = _score_cells(result, lang)
+        if date:
+            row.append(date)
+        row += _written_cells(result, lang)
+        row.append(BLANK_CHECKSUM if result is results[0] else None)
+        row += _trust_cells(result, lang)
+        writer.writerow(map(_without_formula, row))
+    return _with_checksum(out.getvalue()).encode("utf-8-sig")
+
+
+def is_as_written(data: bytes) -> bool:
+    """Return whether `data` is a CSV file that we wrote, and that nobody has changed since."""
+    text = data.decode("utf-8-sig", errors="replace")
+    matches = list(re.finditer(r'"(#[0-9a-f]{8})"', text))
+    if not matches:
+        return False
+    checksum = matches[-1]
+    with_placeholder = text[: checksum.start(1)] + BLANK_CHECKSUM + text[checksum.end(1) :]
+    return checksum[1] == _checksum(with_placeholder)
+
+
+def _all_headings(has_date: bool) -> list[Text]:
+    """Return the headings in the same order as the cells of each row."""
+    headings = _headings("rank", "player", "source", "status", "total", "lowest", "highest")
+    headings += [Text("game.turn", turn=turn) for turn in SCORING_TURNS]
+    headings += _headings("squares", "remarks", "game")
+    headings += _headings("estimated", "likely_low", "likely_high", "chance")
+    if has_date:
+        headings += _headings("date")
+    headings += [Text("report.written_in", turn=turn) for turn in SCORING_TURNS]
+    headings += _headings("written_squares", "written_total", "own_total")
+    headings += _headings("miscounts", "misunderstood", "check")
+    headings += _headings("assurance", "proved_turns", "trusted_turns")
+    return headings
 
 
 def _headings(*keys: str) -> list[Text]:
     return [Text(f"report.{key}") for key in keys]
 
 
-def _score(result: Result, lang: Lang) -> list[object]:
-    breakdown, failure = result.breakdown, result.entry.failure
-    remarks = (
-        [failure] if failure else [*basis_notes.remarks(result), *phrases.question_texts(result)]
-    )
-    numbers: list[int | None] = [None] * (len(TURNS) + 3)
-    if breakdown:
-        remarks += [finding.text for finding in breakdown.slips]
-        numbers = [
-            breakdown.total,
-            *(breakdown.total_range or (None, None)),
-            *breakdown.turn_scores,
-            breakdown.square_points,
-        ]
+def _score_cells(result: Result, lang: Lang) -> list[object]:
+    """Return the cells that say whose sheet this is, and how we scored it."""
     return [
         result.rank,
         result.label,
         result.entry.source,
         Text(f"report.status_{result.status}").say(lang),
-        *numbers,
-        " ".join(text.say(lang) for text in remarks),
+        *_points_cells(result),
+        " ".join(remark.say(lang) for remark in _remarks(result)),
         result.game_number,
-        *((result.estimate.total, *result.estimate.likely) if result.estimate else (None,) * 3),
-        None if result.chance_to_win is None else round(100 * result.chance_to_win),
+        *_estimate_cells(result),
     ]
 
 
-def _own_count(result: Result, lang: Lang) -> list[object]:
-    """What the player wrote, and how much of it is wrong. That is left blank where nothing was checked."""
-    game, breakdown = result.game, result.breakdown
+def _points_cells(result: Result) -> list[int | None]:
+    """Return the total, the lowest and highest total, each turn's points, and the squares."""
+    breakdown = result.breakdown
+    if not breakdown:
+        return [None] * (len(SCORING_TURNS) + 4)
+    lowest, highest = breakdown.total_range or (None, None)
+    return [
+        breakdown.total,
+        lowest,
+        highest,
+        *breakdown.turn_scores,
+        breakdown.square_points,
+    ]
+
+
+def _remarks(result: Result) -> list[Text]:
+    if result.entry.failure:
+        remarks = [result.entry.failure]
+    else:
+        remarks = [*basis_notes.remarks(result), *phrases.question_texts(result)]
+    if result.breakdown:
+        remarks += [slip.text for slip in result.breakdown.slips]
+    return remarks
+
+
+def _estimate_cells(result: Result) -> list[int | None]:
+    """Return the estimated total, its likely low and high, and the chance to win in percent."""
+    percent = None
+    if result.chance_to_win is not None:
+        percent = round(100 * result.chance_to_win)
+    if not result.estimate:
+        return [None, None, None, percent]
+    return [result.estimate.total, *result.estimate.likely, percent]
+
+
+def _written_cells(result: Result, lang: Lang) -> list[object]:
+    """Return the numbers that the player wrote, and then the mistakes that we found in them.
+
+    The count of miscounts is blank, rather than 0, if there was nothing that we could check.
+    """
+    game = result.game
+    breakdown = result.breakdown
     if not (game and breakdown):
-        return [None] * (len(TURNS) + 4)
-    wrong = len(phrases.miscounted_turns(result)) + sum(
-        found.count for found in breakdown.miscounts if not found.turn
-    )
-    is_checked = breakdown.turns and any(
-        number is not None for number in (*game.scores, game.squares, game.total)
-    )
+        return [None] * (len(SCORING_TURNS) + 5)
+
+    miscounts = None
+    written_numbers = (*game.scores, game.squares, game.total)
+    if breakdown.turns and any(number is not None for number in written_numbers):
+        # A miscount without a turn is a wrong sum, or a wrong score in a turn that we cannot name.
+        without_a_turn = sum(slip.count for slip in breakdown.miscounts if not slip.turn)
+        miscounts = len(phrases.miscounted_turns(result)) + without_a_turn
     misunderstood = ", ".join(
-        Text(f"report.slip_{found.kind}").say(lang) for found in breakdown.misunderstandings
+        Text(f"report.slip_{misunderstanding.kind}").say(lang)
+        for misunderstanding in breakdown.misunderstandings
     )
     return [
         *game.scores[1:],
         game.squares,
         game.total,
         game.own_total,
-        wrong if is_checked else None,
+        miscounts,
         misunderstood,
     ]
 
 
-def _trust(result: Result, lang: Lang) -> list[object]:
-    """The turns are parted by spaces, since a spreadsheet would take "3-5" for a date and "3,5" for a number."""
-    assurance = phrases.status_text(result).say(lang) if result.assurance else None
+def _trust_cells(result: Result, lang: Lang) -> list[object]:
+    """Return what the total rests on, the proved turns, and the turns that are taken on trust.
+
+    Spaces separate the turns, because a spreadsheet reads "3-5" as a date and "3,5" as a number.
+    """
     return [
-        assurance,
-        *(" ".join(map(str, turns)) for turns in (result.proved_turns, result.trusted_turns)),
+        phrases.status_text(result).say(lang) if result.assurance else None,
+        " ".join(map(str, result.proved_turns)),
+        " ".join(map(str, result.trusted_turns)),
     ]
 
 
-def _check_of(text: str) -> str:
+def _without_formula(cell: object) -> object:
+    """Return the cell, with an apostrophe in front if a spreadsheet would run it as a formula."""
+    if not isinstance(cell, str):
+        return cell
+    text = printable(cell)
+    if text.lstrip().startswith(FORMULA_SIGNS):
+        return f"'{text}"
+    return text
+
+
+def _with_checksum(text: str) -> str:
+    """Return the file with its checksum in place of the placeholder."""
+    # A player's name could look like the placeholder, so we replace only the last occurrence.
+    before, placeholder, after = text.rpartition(f'"{BLANK_CHECKSUM}"')
+    if not placeholder:
+        return text
+    return f'{before}"{_checksum(text)}"{after}'
+
+
+def _checksum(text: str) -> str:
     return f"#{zlib.crc32(text.encode()):08x}"
-
-
-def is_as_written(data: bytes) -> bool:
-    """Whether this is a CSV of ours, with nothing added or changed since."""
-    text = data.decode("utf-8-sig", errors="replace")
-    if found := list(re.finditer(r'"(#[0-9a-f]{8})"', text)):
-        check = found[-1]
-        return check[1] == _check_of(text[: check.start(1)] + BLANK_CHECK + text[check.end(1) :])
-    return False

@@ -1,14 +1,14 @@
-"""A scored table as text that fits 80 columns. Nothing is parsed as markup, so a player's name stays a name.
+"""A scored table as text for a terminal of 80 columns.
 
-It has ANSI colours, which `typer.echo` drops unless the output is a terminal.
+Nothing here is parsed as markup, so a player's name is always shown as a name. The text has ANSI
+colours, which `typer.echo` drops unless the output is a terminal. Each private function that is
+named after a part of the report yields the lines of that part.
 """
 
 from __future__ import annotations
 
-import re
 import shlex
-from collections.abc import Collection, Iterator
-from itertools import zip_longest
+from collections.abc import Collection, Iterable, Iterator
 from textwrap import wrap
 
 from typer import style
@@ -16,312 +16,244 @@ from typer import style
 from village.analysis.engine.coach import CoachedTurn
 from village.formats.corrections import correction
 from village.formats.record_writer import answers_to, turn_letters
-from village.game.board import CELLS, COLUMNS, PROJECTS, Project, Row, Village
-from village.game.marks import Game
-from village.game.rules import active_row
+from village.game.board import CELLS, Village
 from village.reports import coach_phrases, phrases
-from village.scoring.breakdown import Breakdown, Turn
+from village.reports.text_layout import grid_lines, side_by_side
+from village.reports.text_tables import best_turns_table, played_turns_table, ranking_table
 from village.table import basis_notes
-from village.table.asking.questions import recall_answers, recall_text
+from village.table.asking.questions import Question, recall_answers, recall_text
 from village.table.claims import Status
 from village.table.entry import printable
 from village.table.ranking.win_chances import decides_the_winner
 from village.table.result import Result
 from village.words import Lang, Text
 
-COLOURS = {
-    Project.HOUSE: "red",
-    Project.FOREST: "green",
-    Project.LAKE: "blue",
-    Project.SQUARE: "yellow",
-}
-TEXT_WIDTH, GROUPS_WIDTH, SIDE_BY_SIDE = 80, 28, 32
-# The column of groups gives up some of its width to a table that has one more column.
-NARROW_GROUPS_WIDTH = 22
-COLOUR_CODE = re.compile(r"\x1b\[\d+m")
-NUMERIC = ("turn", "points", "written", "game", "rank", "total", "own_total", "possible", "chance")
+# The coach's paragraphs wrap at the width of a standard terminal.
+TEXT_WIDTH_CHARS = 80
+# Where two villages stand side by side, the left one gets this much room: its grid and a gap.
+LEFT_VILLAGE_WIDTH_CHARS = 32
 
 
 def said(text: Text, lang: Lang, bold: bool = False) -> str:
+    """Return the text in the language, without any characters that could steer a terminal."""
     return style(printable(text.say(lang)), bold=bold)
 
 
 def table_text(results: list[Result], lang: Lang) -> str:
-    shown = [result for result in results if result.status is not Status.ERROR]
-    lines = [line for result in shown for line in _sheet(result, lang, named=len(shown) > 1)]
-    if len(results) > 1 and shown:
+    """Return the full report: each sheet in detail, and a ranking if there are several sheets."""
+    scored = _without_errors(results)
+    lines: list[str] = []
+    for result in scored:
+        lines += _sheet(result, lang, is_one_of_several=len(scored) > 1)
+    if len(results) > 1 and scored:
         lines += _ranking(results, lang)
-    return "".join(f"{line}\n" for line in lines)
+    return _joined(lines)
 
 
 def brief_text(results: list[Result], lang: Lang) -> str:
-    """The ranking, each sheet's slips, and what a person must still settle."""
-    shown = [result for result in phrases.by_rank(results) if result.status is not Status.ERROR]
-    lines = list(_ranking(results, lang)) if shown else []
-    for result in shown:
-        assert result.breakdown
-        has_no_total = (
-            result.status is Status.INCOMPLETE
-            or result.unchecked_total is not None
-            or not result.bounds
-        )
-        reasons = result.notes if has_no_total or result.entry.strangers or result.copy_of else ()
-        texts = [
-            *reasons,
-            *(finding.text for finding in result.breakdown.slips),
-            *phrases.hindsight_texts(result)[:1],
-        ]
-        texts += coach_phrases.headline(result.coaching) if result.coaching else ()
-        own = ["  " + said(text, lang) for text in texts] + list(
-            _questions(result, lang, len(shown) > 1)
-        )
-        own += _recall(result, lang, len(shown) > 1) if decides_the_winner(result) else ()
-        lines += ["", style(result.label, bold=True), *own] if own else []
-    return "".join(f"{line}\n" for line in lines)
-
-
-def _ranking(results: list[Result], lang: Lang) -> Iterator[str]:
-    estimated = any(result.estimate for result in results)
-    keys = ["game"] * phrases.in_games(results) + ["rank", "total"]
-    keys += ["estimated"] * estimated + ["chance"] * (estimated and len(results) > 1)
-    keys += ["own_total"] * any(result.unchecked_total is not None for result in results)
-    keys += ["status", *["trusted_turns"] * any(result.trusted_turns for result in results)]
-    keys += [*["slips"] * any(map(phrases.slips_in_short, results)), "player"]
-    rows = []
-    for result in phrases.by_rank(results):
-        chance = phrases.chance_of(result)
-        cells = {
-            "game": str(result.game_number or "-"),
-            "rank": str(result.rank or "-"),
-            "total": phrases.total_of(result),
-            "estimated": f"{result.estimate.total} ({basis_notes.span(result.estimate.likely)})"
-            if result.estimate
-            else "",
-            "chance": chance.say(lang) if chance else "",
-            "status": phrases.status_text(result).say(lang),
-            "trusted_turns": phrases.in_short(result.trusted_turns),
-            "own_total": "" if result.unchecked_total is None else str(result.unchecked_total),
-            "player": result.label,
-        }
-        slips = [text.say(lang) for text in phrases.slips_in_short(result)]
-        rows.append([slips if key == "slips" else [cells[key]] for key in keys])
-    yield from _columns(keys, rows, lang)
-    yield from (said(verdict, lang, bold=True) for verdict in phrases.verdicts(results))
+    """Return the short report: the ranking, each sheet's slips, and what a person must settle."""
+    scored = _without_errors(phrases.by_rank(results))
+    if not scored:
+        return ""
+    lines = list(_ranking(results, lang))
+    for result in scored:
+        sheet_lines = list(_sheet_in_brief(result, lang, is_one_of_several=len(scored) > 1))
+        if sheet_lines:
+            lines += ["", style(result.label, bold=True), *sheet_lines]
+    return _joined(lines)
 
 
 def village_text(result: Result, lang: Lang, marked: Collection[int] = ()) -> str:
-    """The sheet's name and its grid, with a question mark on each marked cell."""
+    """Return the sheet's name and its grid, with a question mark on each of the `marked` cells."""
     assert result.game and result.breakdown
-    turns = turn_letters(result.game, result.breakdown).replace("?", " ")
-    turns = "".join("?" if cell in marked else turn for cell, turn in enumerate(turns))
-    return "\n".join(
-        [
-            style(result.label, bold=True, underline=True),
-            "",
-            *_grid(result.game.village, turns, lang),
-            "",
-        ]
+    known_turns = turn_letters(result.game, result.breakdown).replace("?", " ")
+    signs = "".join("?" if cell in marked else turn for cell, turn in enumerate(known_turns))
+    title = style(result.label, bold=True, underline=True)
+    grid = grid_lines(result.game.village, signs, lang)
+    return "\n".join([title, "", *grid, ""])
+
+
+def _without_errors(results: list[Result]) -> list[Result]:
+    return [result for result in results if result.status is not Status.ERROR]
+
+
+def _joined(lines: Iterable[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _heading(text: Text, lang: Lang) -> str:
+    """Return the text in bold, with an empty line above it."""
+    return "\n" + said(text, lang, bold=True)
+
+
+def _ranking(results: list[Result], lang: Lang) -> Iterator[str]:
+    yield from ranking_table(results, lang)
+    for verdict in phrases.verdicts(results):
+        yield said(verdict, lang, bold=True)
+
+
+def _sheet_in_brief(result: Result, lang: Lang, is_one_of_several: bool) -> Iterator[str]:
+    assert result.breakdown
+    has_no_total = (
+        result.status is Status.INCOMPLETE
+        or result.unchecked_total is not None
+        or not result.bounds
     )
+    texts: list[Text] = []
+    # The short report keeps the notes only where the ranking would be puzzling without them.
+    if has_no_total or result.entry.strangers or result.copy_of:
+        texts += result.notes
+    texts += [slip.text for slip in result.breakdown.slips]
+    texts += phrases.hindsight_texts(result)[:1]
+    if result.coaching:
+        texts += coach_phrases.headline(result.coaching)
+    for text in texts:
+        yield "  " + said(text, lang)
+
+    answer_prefix = _answer_prefix(result, is_one_of_several)
+    yield from _questions(result, lang, answer_prefix)
+    if decides_the_winner(result):
+        yield from _recall(result, lang, answer_prefix)
 
 
-def _grid(village: Village, turns: str, lang: Lang, has_legend: bool = True) -> Iterator[str]:
-    names = {project: Text(f"sheet.{project.word}").say(lang) for project in PROJECTS}
-    letters = {
-        project: style(name[0].upper(), COLOURS[project], bold=True)
-        for project, name in names.items()
-    }
-    yield "    " + "   ".join(str(column + 1) for column in range(COLUMNS))
-    for row in Row:
-        cells = (
-            (village.cells[cell], turns[cell]) for cell in range(row * COLUMNS, (row + 1) * COLUMNS)
-        )
-        drawn = "  ".join(letters[project] + turn if project else ". " for project, turn in cells)
-        legend = (
-            f"    {letters[PROJECTS[row]]} {names[PROJECTS[row]]}"
-            if has_legend and row < len(PROJECTS)
-            else ""
-        )
-        yield f" {row.name}  {drawn}{legend}"
-
-
-def _sheet(result: Result, lang: Lang, named: bool) -> Iterator[str]:
-    game, breakdown = result.game, result.breakdown
-    assert game and breakdown and result.shown
+def _sheet(result: Result, lang: Lang, is_one_of_several: bool) -> Iterator[str]:
+    breakdown = result.breakdown
+    assert breakdown
     yield village_text(result, lang)
     if breakdown.turns:
-        yield from _own_turns(result, lang)
+        yield from played_turns_table(result, lang)
         yield ""
-    yield from (said(phrases.square_text(square), lang) for square in breakdown.squares)
-    status = phrases.status_text(result)
-    yield said(
-        Text("report.total_line", total=phrases.total_of(result), status=status), lang, bold=True
-    )
-    if result.unchecked_total is not None:
-        yield said(Text("report.own_total_line", total=result.unchecked_total), lang, bold=True)
-    if estimate := phrases.estimate_text(result):
-        yield said(estimate, lang, bold=True)
-    yield from (said(text, lang) for text in (*basis_notes.basis_texts(result), *result.notes))
-    for heading, findings in phrases.slips_by_heading(breakdown):
-        yield "\n" + said(heading, lang, bold=True)
-        yield from ("  " + said(finding.text, lang) for finding in findings)
+    for square in breakdown.squares:
+        yield said(phrases.square_text(square), lang)
+    yield from _totals(result, lang)
+    for note in (*basis_notes.basis_texts(result), *result.notes):
+        yield said(note, lang)
+    for heading, slips in phrases.slips_by_heading(breakdown):
+        yield _heading(heading, lang)
+        for slip in slips:
+            yield "  " + said(slip.text, lang)
+
+    answer_prefix = _answer_prefix(result, is_one_of_several)
     if result.doubts or result.claimants:
-        yield "\n" + said(Text("report.questions"), lang, bold=True)
-        yield from _questions(result, lang, named)
+        yield _heading(Text("report.questions"), lang)
+        yield from _questions(result, lang, answer_prefix)
     elif result.recall:
-        yield "\n" + said(
-            Text("report.questions" if decides_the_winner(result) else "report.if_you_remember"),
-            lang,
-            True,
-        )
-        yield from _recall(result, lang, named)
+        key = "report.questions" if decides_the_winner(result) else "report.if_you_remember"
+        yield _heading(Text(key), lang)
+        yield from _recall(result, lang, answer_prefix)
+
     yield from _coaching(result, lang)
     yield from _hindsight(result, lang)
     yield ""
 
 
-def _questions(result: Result, lang: Lang, named: bool) -> Iterator[str]:
+def _totals(result: Result, lang: Lang) -> Iterator[str]:
+    total_line = Text(
+        "report.total_line",
+        total=phrases.total_of(result),
+        status=phrases.status_text(result),
+    )
+    yield said(total_line, lang, bold=True)
+    if result.unchecked_total is not None:
+        own_total_line = Text("report.own_total_line", total=result.unchecked_total)
+        yield said(own_total_line, lang, bold=True)
+    if estimate := phrases.estimate_text(result):
+        yield said(estimate, lang, bold=True)
+
+
+def _answer_prefix(result: Result, is_one_of_several: bool) -> str:
+    """Return what an answer starts with to name its sheet, like "Anna:". One sheet needs none."""
+    return f"{result.label}:" if is_one_of_several else ""
+
+
+def _set_option(answer: str) -> str:
+    """Return the `--set` option that gives this answer, quoted so that a user can paste it."""
+    return style("--set " + shlex.quote(printable(answer)), "cyan")
+
+
+def _questions(result: Result, lang: Lang, answer_prefix: str) -> Iterator[str]:
+    """Yield each open question, followed by the command-line options that would answer it."""
     whose = basis_notes.whose_question(result)
     if whose and not result.copy_of:
         yield "  " + said(whose, lang)
         for claimant in result.claimants:
             renamings = [f"{copy}:player={claimant.name}" for copy in claimant.other_copies]
-            yield "    " + " ".join(map(_flag, renamings))
-    sheet = f"{result.label}:" if named else ""
+            yield "    " + " ".join(map(_set_option, renamings))
     for question in result.doubts:
-        reason = f" {Text('report.could_decide').say(lang)}" if question.decides_the_winner else ""
-        yield "  " + said(question.text, lang) + reason
-        answers = answers_to(question)
-        if question.counted_turn is None:
-            yield from ("    " + _flag(sheet + answer) for answer in answers)
-        else:
-            meanings = [Text(f"report.{key}").say(lang) for key in ("yes", "no", "dont_remember")]
-            for meaning, answer in zip(meanings, answers, strict=True):
-                yield f"    {meaning.ljust(max(map(len, meanings)))}  {_flag(sheet + answer)}"
+        line = "  " + said(question.text, lang)
+        if question.decides_the_winner:
+            line += " " + Text("report.could_decide").say(lang)
+        yield line
+        yield from _answers(question, lang, answer_prefix)
 
 
-def _recall(result: Result, lang: Lang, named: bool) -> Iterator[str]:
-    if result.recall and result.game:
-        yield "  " + said(recall_text(result.recall, result.game), lang)
-        sheet = f"{result.label}:" if named else ""
-        yield from (
-            "    " + _flag(sheet + correction(*answer)) for answer in recall_answers(result.recall)
-        )
+def _answers(question: Question, lang: Lang, answer_prefix: str) -> Iterator[str]:
+    options = [_set_option(answer_prefix + answer) for answer in answers_to(question)]
+    if question.counted_turn is None:
+        for option in options:
+            yield "    " + option
+        return
+
+    # A question about a turn's count is a yes-or-no question, so we say what each option means.
+    meanings = [Text(f"report.{key}").say(lang) for key in ("yes", "no", "dont_remember")]
+    width = max(map(len, meanings))
+    for meaning, option in zip(meanings, options, strict=True):
+        yield f"    {meaning.ljust(width)}  {option}"
 
 
-def _flag(answer: str) -> str:
-    return style("--set " + shlex.quote(printable(answer)), "cyan")
+def _recall(result: Result, lang: Lang, answer_prefix: str) -> Iterator[str]:
+    """Yield the question about the building order that would narrow an estimate, if any."""
+    if not (result.recall and result.game):
+        return
+    yield "  " + said(recall_text(result.recall, result.game), lang)
+    for answer in recall_answers(result.recall):
+        yield "    " + _set_option(answer_prefix + correction(*answer))
 
 
 def _coaching(result: Result, lang: Lang) -> Iterator[str]:
     if not result.coaching:
         return
     yield ""
-    yield from (said(text, lang, bold=True) for text in coach_phrases.headline(result.coaching))
+    for text in coach_phrases.headline(result.coaching):
+        yield said(text, lang, bold=True)
     for turn in result.coaching.lessons:
-        yield f"\n{said(coach_phrases.cost(turn), lang, bold=True)} ({turn.roll})"
-        yield from wrap(coach_phrases.lesson(turn).say(lang), TEXT_WIDTH)
-        yield (
-            " " * 4
-            + Text("coach.yours").say(lang).ljust(SIDE_BY_SIDE)
-            + Text("coach.better").say(lang)
-        )
-        yield from _side_by_side(turn, lang)
-    for text in coach_phrases.remarks(result):
-        yield from ("", *wrap(text.say(lang), TEXT_WIDTH))
+        yield from _lesson(turn, lang)
+    for remark in coach_phrases.remarks(result):
+        yield ""
+        yield from wrap(remark.say(lang), TEXT_WIDTH_CHARS)
 
 
-def _side_by_side(turn: CoachedTurn, lang: Lang) -> Iterator[str]:
-    """The player's village and the better one, with a star on each of the turn's drawings."""
-    grids: list[Iterator[str]] = []
-    for village in (turn.played, turn.best):
-        stars = "".join("*" if cell in turn.new_cells(village) else " " for cell in CELLS)
-        grids.append(_grid(village, stars, lang, has_legend=bool(grids)))
-    for left, right in zip(*grids, strict=True):
-        yield (left + " " * (SIDE_BY_SIDE - len(COLOUR_CODE.sub("", left))) + right).rstrip()
+def _lesson(turn: CoachedTurn, lang: Lang) -> Iterator[str]:
+    """Yield what one turn cost and why, and then the player's village beside the better one."""
+    yield f"{_heading(coach_phrases.cost(turn), lang)} ({turn.roll})"
+    yield from wrap(coach_phrases.lesson(turn).say(lang), TEXT_WIDTH_CHARS)
+
+    played_caption = Text("coach.yours").say(lang)
+    best_caption = Text("coach.better").say(lang)
+    yield "    " + played_caption.ljust(LEFT_VILLAGE_WIDTH_CHARS) + best_caption
+    played_grid = grid_lines(turn.played, _stars(turn, turn.played), lang, has_legend=False)
+    best_grid = grid_lines(turn.best, _stars(turn, turn.best), lang)
+    yield from side_by_side(played_grid, best_grid, LEFT_VILLAGE_WIDTH_CHARS)
+
+
+def _stars(turn: CoachedTurn, village: Village) -> str:
+    """Return a character for each cell: a star if this turn drew in it, and otherwise a space."""
+    new_cells = turn.new_cells(village)
+    return "".join("*" if cell in new_cells else " " for cell in CELLS)
 
 
 def _hindsight(result: Result, lang: Lang) -> Iterator[str]:
-    if best := result.hindsight:
-        headline, *remarks = phrases.hindsight_texts(result)
-        yield "\n" + said(headline, lang, bold=True)
-        yield from (said(text, lang) for text in remarks)
-        yield from (
-            "",
-            *_grid(best.game.village, turn_letters(best.game, best.breakdown), lang),
-            "",
-        )
-        yield from _best_turns(best.game, best.breakdown, lang)
-        yield from (said(phrases.square_text(square), lang) for square in best.breakdown.squares)
-
-
-def _own_turns(result: Result, lang: Lang) -> Iterator[str]:
-    """The player's game turn by turn. Whatever the sheet does not prove has a question mark, where it stands."""
-    game, shown = result.game, result.shown
-    assert game and shown and result.breakdown
-    ordered = phrases.shows_an_order(shown)
-    keys = ["turn", "roll", "row", *["built", "groups"] * ordered, "points"]
-    keys += ["possible"] * bool(result.estimate) + ["written"] * any(
-        score is not None for score in game.scores
-    )
-    keys += ["assurance"] * bool(result.breakdown.trusted_turns)
-    groups_width = (
-        NARROW_GROUPS_WIDTH if "assurance" in keys or "possible" in keys else GROUPS_WIDTH
-    )
-    rows, has_guesses = [], False
-    for turn, in_any_order in zip(shown.turns, result.breakdown.turns, strict=False):
-        guesses = phrases.guesses_in(result, turn)
-        has_guesses |= guesses.roll or (ordered and any(guesses))
-        cells = _turn_cells(game, turn, guesses, groups_width, lang)
-        if turn.roll and active_row(turn.roll) is None and not ordered and cells["row"]:
-            cells["row"] = ["*"]
-        if result.estimate and turn.number and in_any_order.points is None:
-            cells["points"] = [f"≈{turn.points}"]
-        check, written = phrases.check_of(result, turn.number), game.scores[turn.number]
-        cells["possible"] = [basis_notes.span(in_any_order.points_range)] if turn.number else []
-        cells["written"] = [] if written is None else [str(written)]
-        cells["assurance"] = [check.say(lang)] if check else []
-        rows.append([cells[key] for key in keys])
-    if has_guesses:
-        yield Text("report.guess_sign").say(lang)
-    yield from _columns(keys, rows, lang)
-
-
-def _best_turns(game: Game, breakdown: Breakdown, lang: Lang) -> Iterator[str]:
-    turns = [
-        _turn_cells(game, turn, phrases.NO_GUESSES, GROUPS_WIDTH, lang) for turn in breakdown.turns
-    ]
-    return _columns(list(turns[0]), [list(cells.values()) for cells in turns], lang)
-
-
-def _turn_cells(
-    game: Game, turn: Turn, guesses: phrases.Guesses, groups_width: int, lang: Lang
-) -> dict[str, list[str]]:
-    """The lines of each column that every table of turns has, by the column's key."""
-    group_lines = []
-    for group in (group for group in turn.groups if group.points):
-        text = phrases.group_text(group, guesses).say(lang)
-        group_lines += wrap(text, groups_width, subsequent_indent="  ")
-    return {
-        "turn": [str(turn.number)],
-        "roll": [str(turn.roll or "?") + "?" * guesses.roll],
-        "row": [] if turn.row is None else [turn.row.name],
-        "built": [
-            phrases.built_text(game.village, [cell], lang) + "?" * (cell in guesses.cells)
-            for cell in turn.built
-        ],
-        "groups": group_lines,
-        "points": [basis_notes.span(turn.points_range)] if turn.number else [],
-    }
-
-
-def _columns(keys: list[str], rows: list[list[list[str]]], lang: Lang) -> Iterator[str]:
-    """Each cell of a row is a list of lines."""
-    headings = tuple(Text(f"report.{key}").say(lang) for key in keys)
-    lines = [headings, *(line for row in rows for line in zip_longest(*row, fillvalue=""))]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    lines.insert(1, tuple("-" * width for width in widths))
-    for line in lines:
-        cells = zip(line, widths, keys, strict=True)
-        yield "  ".join(
-            c.rjust(width) if key in NUMERIC else c.ljust(width) for c, width, key in cells
-        ).rstrip()
+    best = result.hindsight
+    if not best:
+        return
+    headline, *remarks = phrases.hindsight_texts(result)
+    yield _heading(headline, lang)
+    for remark in remarks:
+        yield said(remark, lang)
+    yield ""
+    turns = turn_letters(best.game, best.breakdown)
+    yield from grid_lines(best.game.village, turns, lang)
+    yield ""
+    yield from best_turns_table(best.game, best.breakdown, lang)
+    for square in best.breakdown.squares:
+        yield said(phrases.square_text(square), lang)

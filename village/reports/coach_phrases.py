@@ -1,44 +1,61 @@
-"""What the coach says, for every report."""
+"""The coach's advice in words, which every kind of report shares."""
 
 from __future__ import annotations
 
 from village.analysis.engine.coach import CoachedTurn, Coaching
-from village.game.board import CELL_NAMES, Village
-from village.scoring.findings import one, when
+from village.game.board import Village
+from village.reports.phrases import drawn_on
+from village.scoring.findings import when
 from village.table.result import Result
 from village.words import Text, listing
 
 
 def whole_points(coaching: Coaching) -> tuple[int, int, int]:
-    """Par, luck and points lost. Luck takes up the rounding, so that they still give the total."""
-    par, lost = round(coaching.par), round(coaching.lost)
-    return par, coaching.total - par + lost, lost
+    """Return the par, the luck and the points lost, as whole numbers.
+
+    The luck absorbs the rounding errors, so that par + luck - lost is still exactly the total.
+    """
+    par = round(coaching.par)
+    lost = round(coaching.lost)
+    luck = coaching.total - par + lost
+    return par, luck, lost
 
 
 def headline(coaching: Coaching) -> list[Text]:
+    """Return three sentences: the par, how lucky the dice were, and the points that were lost."""
     par, luck, lost = whole_points(coaching)
-    dice = "coach.lucky" if luck > 0 else "coach.unlucky" if luck < 0 else "coach.no_luck"
+    if luck > 0:
+        luck_key = "coach.lucky"
+    elif luck < 0:
+        luck_key = "coach.unlucky"
+    else:
+        luck_key = "coach.no_luck"
     return [
         Text("coach.par", par=par),
-        Text(dice, points=abs(luck)),
+        Text(luck_key, points=abs(luck)),
         Text("coach.lost" if lost else "coach.nothing_lost", points=lost),
     ]
 
 
 def cost(turn: CoachedTurn) -> Text:
-    return Text("coach.cost", when=when(turn.number), count=max(1, round(turn.lost)))
+    """Return the heading of a lesson, which says how many points the turn lost: at least one."""
+    points = max(1, round(turn.lost))
+    return Text("coach.cost", when=when(turn.number), count=points)
 
 
 def drawings(turn: CoachedTurn, village: Village) -> Text:
-    """Those of the player's village, or of the best, that the other lacks."""
+    """Return a list of this turn's drawings in `village`, which is `turn.played` or `turn.best`.
+
+    The list has only the drawings in which the two villages differ. If they do not differ, it has
+    all the drawings of the turn.
+    """
     cells = turn.cells_only_in(village) or turn.new_cells(village)
-    return listing(
-        Text("report.drawn_on", project=one(village.cells[cell]), cell=CELL_NAMES[cell])
-        for cell in cells
-    )
+    return listing(drawn_on(village.cells[cell], cell) for cell in cells)
 
 
 def lesson(turn: CoachedTurn) -> Text:
+    """Return what would have been better in this turn, and why."""
+    # If the drawings were the best ones, the player lost points by choosing the wrong row.
     if turn.played == turn.best:
         return Text("coach.other_row", reason=turn.reason)
     return Text(
@@ -50,13 +67,12 @@ def lesson(turn: CoachedTurn) -> Text:
 
 
 def remarks(result: Result) -> list[Text]:
-    """After the lessons: any praise, and what it all rests on."""
+    """Return what follows the lessons: any praise, and a warning if the order is only likely."""
     assert result.coaching and result.breakdown
-    finest, texts = result.coaching.finest, []
-    if finest:
-        texts.append(
-            Text("coach.praise", when=when(finest.number), drawn=drawings(finest, finest.played))
-        )
+    texts = []
+    if finest := result.coaching.finest:
+        drawn = drawings(finest, finest.played)
+        texts.append(Text("coach.praise", when=when(finest.number), drawn=drawn))
     if not result.breakdown.order_is_known:
         texts.append(Text("coach.likeliest_order"))
     return texts

@@ -1,4 +1,7 @@
-"""The part of a flattened photo that shows one mark, or the player's name."""
+"""Cutting out the part of a flattened photo that shows one mark, a name or the whole sheet.
+
+Every box here is in sheet millimetres.
+"""
 
 from __future__ import annotations
 
@@ -15,89 +18,121 @@ from village.scanner.recognise.crops import BORDER_MM, FLAT_SIZE
 from village.sheet.layout import CELL_BOXES, FIELDS, GRID, NUMBER_BOXES, SHEET, Box
 from village.table.result import Result
 
+# The player writes their name in this box of our printed sheet.
 NAME_BOX = FIELDS["name"][0]
-# This far inside a box, its printed border is out of sight.
+# A crop that stays this far inside a box does not show the box's printed border.
 RIM_MM = 1.2
-# What a snippet shows beyond its box.
+# A snippet shows this much around its box, because handwriting strays over the lines.
 MARGIN_MM = 2
-# Ink is darker than this share of the paper's light, and one initial covers more than this share of the name's box.
-INK_BELOW, LEAST_INK = 0.87, 0.006
+# A pixel counts as ink if it is darker than this share of the paper's brightness.
+MAX_INK_BRIGHTNESS_SHARE = 0.87
+# Even a single initial covers more than this share of the name's box with ink.
+MIN_NAME_INK_SHARE = 0.006
 
 
 def is_on_our_layout(result: Result) -> bool:
-    return isinstance(result.entry.content, Scan) and result.entry.content.is_our_layout
-
-
-def _as_box(edges: Edges) -> Box:
-    return Box(edges.left, edges.top, edges.right - edges.left, edges.bottom - edges.top)
-
-
-def box_of(result: Result, mark: Mark) -> Box | None:
-    """`None` for a mark that is nowhere on its photo."""
-    if not result.view:
-        return None
-    if mark.cell:
-        return CELL_BOXES[mark.at]
-    if result.view.area:
-        return _as_box(result.view.places[mark]) if mark in result.view.places else None
-    if not (is_on_our_layout(result) and mark in NUMBER_BOXES):
-        return None
-    first, *_, last = NUMBER_BOXES[mark]
-    return first._replace(width=last.x + last.width - first.x)
-
-
-def whole_box(result: Result) -> Box:
-    """All that was read: our sheet, or the grid of another and any lists around it."""
-    if result.view and result.view.area:
-        return _as_box(result.view.area).inset(MARGIN_MM)
-    return SHEET if is_on_our_layout(result) else GRID
-
-
-def snippet(result: Result, box_mm: Box | None, margin_mm: float = MARGIN_MM) -> Array | None:
-    """BGR. `None` for a typed game, for boxes that the photographed sheet lacks, and if its picture is damaged."""
-    if not (result.view and box_mm) or (box_mm is NAME_BOX and not is_on_our_layout(result)):
-        return None
-    return _cut(result.view.picture, result.view.area, box_mm, margin_mm)
-
-
-def _cut(picture: bytes | None, area: Edges | None, box_mm: Box, margin_mm: float) -> Array | None:
-    flat, shown = _flat(picture), _as_box(area) if area else SHEET.inset(-BORDER_MM)
-    if flat is None or not (area or flat.shape[1::-1] == FLAT_SIZE):
-        return None
-    corners_px = (
-        (np.array(box_mm.inset(-margin_mm).corners) - shown[:2]) * flat.shape[1] / shown.width
-    )
-    (left, top), _, (right, bottom), _ = np.maximum(0, corners_px.round()).astype(int)
-    return flat[top:bottom, left:right]
-
-
-# A page asks for several parts of one picture in a row.
-@lru_cache(maxsize=2)
-def _flat(picture: bytes | None) -> Array | None:
-    return decoded(picture, 1) if picture else None
+    """Return whether the result is of a photo of the sheet that we print."""
+    content = result.entry.content
+    return isinstance(content, Scan) and content.is_our_layout
 
 
 def has_picture(result: Result) -> bool:
     return bool(result.view and result.view.picture)
 
 
+def box_of(result: Result, mark: Mark) -> Box | None:
+    """Return where a mark is on the sheet, or `None` if the mark is not on the photo."""
+    view = result.view
+    if not view:
+        return None
+    if mark.cell:
+        return CELL_BOXES[mark.at]
+    # A view has an area only if its numbers were read from lists in free writing.
+    if view.area:
+        return _as_box(view.places[mark]) if mark in view.places else None
+    if not (is_on_our_layout(result) and mark in NUMBER_BOXES):
+        return None
+    # On our sheet, a number or a roll takes up several boxes in a row.
+    first, *_, last = NUMBER_BOXES[mark]
+    return first._replace(width=last.x + last.width - first.x)
+
+
+def whole_box(result: Result) -> Box:
+    """Return a box around all that was read: our sheet, or another grid and any lists near it."""
+    if result.view and result.view.area:
+        return _as_box(result.view.area).inset(MARGIN_MM)
+    return SHEET if is_on_our_layout(result) else GRID
+
+
+def snippet(result: Result, box_mm: Box | None, margin_mm: float = MARGIN_MM) -> Array | None:
+    """Return the BGR pixels of a box and its margin.
+
+    Returns `None` for a typed game, for a box that the photographed sheet does not have, and for
+    a picture that is missing or damaged.
+    """
+    if not (result.view and box_mm):
+        return None
+    if box_mm is NAME_BOX and not is_on_our_layout(result):
+        return None
+    return _crop(result.view.picture, result.view.area, box_mm, margin_mm)
+
+
 def shows_a_name(result: Result) -> bool:
-    """Whether anything is written in the name's box."""
-    return is_on_our_layout(result) and bool(
-        result.view and _has_a_name(result.view.picture, result.view.area)
-    )
-
-
-@lru_cache(maxsize=128)
-def _has_a_name(picture: bytes | None, area: Edges | None) -> bool:
-    inside = _cut(picture, area, NAME_BOX, -RIM_MM)
-    if inside is None:
+    """Return whether anything is written in the name's box."""
+    if not (is_on_our_layout(result) and result.view):
         return False
-    # Smoothed, or the grain of a dim photo would pass for ink.
-    grey = cv2.blur(cv2.cvtColor(inside, cv2.COLOR_BGR2GRAY), (3, 3))
-    paper = np.sort(grey, axis=0)[len(grey) * 4 // 5]
-    return bool((grey < INK_BELOW * paper).mean() > LEAST_INK)
+    return _has_ink_in_name_box(result.view.picture, result.view.area)
 
 
 def jpeg(pixels: Array) -> bytes:
-    return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
+    _, data = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 85])
+    return data.tobytes()
+
+
+def _as_box(edges: Edges) -> Box:
+    width = edges.right - edges.left
+    height = edges.bottom - edges.top
+    return Box(edges.left, edges.top, width, height)
+
+
+def _crop(picture: bytes | None, area: Edges | None, box_mm: Box, margin_mm: float) -> Array | None:
+    """Cut a box out of a picture that shows `area`, or else the whole sheet and its border."""
+    pixels = _decoded_picture(picture)
+    if pixels is None:
+        return None
+    height_px, width_px = pixels.shape[:2]
+    if area:
+        pictured_mm = _as_box(area)
+    elif (width_px, height_px) == FLAT_SIZE:
+        pictured_mm = SHEET.inset(-BORDER_MM)
+    else:
+        return None
+
+    corners_mm = np.array(box_mm.inset(-margin_mm).corners)
+    origin_mm = (pictured_mm.x, pictured_mm.y)
+    corners_px = (corners_mm - origin_mm) * width_px / pictured_mm.width
+    corners_px = np.maximum(0, corners_px.round()).astype(int)
+    # The corners run clockwise from the top left.
+    left, top = corners_px[0]
+    right, bottom = corners_px[2]
+    return pixels[top:bottom, left:right]
+
+
+# A page asks for several parts of one picture in a row, so we keep the latest pictures decoded.
+@lru_cache(maxsize=2)
+def _decoded_picture(picture: bytes | None) -> Array | None:
+    return decoded(picture, 1) if picture else None
+
+
+@lru_cache(maxsize=128)
+def _has_ink_in_name_box(picture: bytes | None, area: Edges | None) -> bool:
+    inside = _crop(picture, area, NAME_BOX, -RIM_MM)
+    if inside is None:
+        return False
+    grey = cv2.cvtColor(inside, cv2.COLOR_BGR2GRAY)
+    # Without smoothing, the grain of a dim photo would pass for ink.
+    grey = cv2.blur(grey, (3, 3))
+    # In each column of pixels, the 80th percentile of the brightness stands for the bare paper.
+    paper = np.sort(grey, axis=0)[len(grey) * 4 // 5]
+    is_ink = grey < MAX_INK_BRIGHTNESS_SHARE * paper
+    return bool(is_ink.mean() > MIN_NAME_INK_SHARE)

@@ -1,4 +1,7 @@
-"""The parts of a breakdown that every kind of report words the same way."""
+"""The wording and the order of results that all the reports share, so that they never disagree.
+
+The templates call most of these functions too, as `phrases.name(...)`.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import inf
 from typing import NamedTuple
 
-from village.game.board import BASIC, CELL_NAMES, Group, TownSquare, Village
+from village.game.board import BASIC, CELL_NAMES, Group, Project, TownSquare, Village
 from village.scoring.breakdown import Breakdown, Turn
 from village.scoring.findings import Finding, Slip, one, when
 from village.table.basis_notes import span, whose_question
@@ -15,150 +18,202 @@ from village.table.result import Result
 from village.words import Lang, Text, listing
 
 
-def in_short(turns: Sequence[int]) -> str:
-    """Turns 1, 3, 4 and 5 as "1 3–5"."""
+def turns_in_short(turns: Sequence[int]) -> str:
+    """Return the turns with each run shortened. Turns 1, 3, 4 and 5 become "1 3–5"."""
     runs: list[tuple[int, int]] = []
     for turn in turns:
-        first = runs.pop()[0] if runs and runs[-1][1] == turn - 1 else turn
+        if runs and runs[-1][1] == turn - 1:
+            first, _ = runs.pop()
+        else:
+            first = turn
         runs.append((first, turn))
     return " ".join(map(span, runs))
 
 
 def total_of(result: Result) -> str:
+    """Return the total as "68", as a range like "52–74", or as "?" if there is neither."""
     return span(result.bounds)
 
 
 def figure_of(result: Result) -> str:
-    """The one number to show for a sheet. An estimate is marked as one, and so is a total that was not checked."""
+    """Return what to show where there is room for only one figure for a sheet.
+
+    An estimate looks like "≈68", and a player's total that we could not check looks like "(68)".
+    """
     if result.unchecked_total is not None:
         return f"({result.unchecked_total})"
-    return f"≈{result.estimate.total}" if result.estimate else total_of(result)
+    if result.estimate:
+        return f"≈{result.estimate.total}"
+    return total_of(result)
 
 
 def status_text(result: Result) -> Text:
-    """For people. A settled total says what it rests on, such as "counted" or "adds up"."""
-    return Text(
-        f"report.assurance_{result.assurance}"
-        if result.assurance
-        else f"report.status_{result.status}"
-    )
+    """Return the status in words. A settled total says what it rests on, such as "adds up"."""
+    if result.assurance:
+        return Text(f"report.assurance_{result.assurance}")
+    return Text(f"report.status_{result.status}")
 
 
 def page_status(result: Result) -> str:
-    """The same for the page and its pictures: the end of the key of a word in page.toml, and a class of its style."""
-    if result.in_play and result.breakdown and not result.breakdown.missing_rolls:
-        return "review" if result.doubts or result.breakdown.breaks_a_rule else "in_play"
+    """Return the name of the status that a web page shows, such as "counted" or "in_play".
+
+    The name is a CSS class, and "status_" followed by the name is a key in page.toml.
+    """
+    breakdown = result.breakdown
+    if result.in_play and breakdown and not breakdown.missing_rolls:
+        return "review" if result.doubts or breakdown.breaks_a_rule else "in_play"
     return result.assurance or result.status
 
 
 def estimate_text(result: Result) -> Text | None:
-    if not result.estimate:
+    estimate = result.estimate
+    if not estimate:
         return None
-    return Text("report.estimate", total=result.estimate.total, likely=span(result.estimate.likely))
+    return Text("report.estimate", total=estimate.total, likely=span(estimate.likely))
 
 
 def chance_of(result: Result) -> Text | None:
-    return (
-        None
-        if result.chance_to_win is None
-        else Text("report.percent", share=round(100 * result.chance_to_win))
-    )
+    """Return the chance to win in percent, or `None` if no total in the game is estimated."""
+    if result.chance_to_win is None:
+        return None
+    return Text("report.percent", share=round(100 * result.chance_to_win))
 
 
 def verdicts(results: list[Result]) -> Iterator[Text]:
-    """For each game with several players and an estimated total: who has won, or that the order decides."""
-    if len(results) > 1 and any(result.unchecked_total is not None for result in results):
-        yield Text("report.by_own_totals")
-    if len(results) > 1 and any(
-        result.claimants or _asks_for_first_place(result) for result in results
-    ):
-        yield Text("report.no_winner_yet")
-    games: dict[int | None, list[Result]] = {}
+    """Yield the sentences that go under a ranking.
+
+    The first sentences warn of unchecked totals, and of questions that keep first place open.
+    Then each game that has several players and an estimated total gets its likely winner.
+    """
+    if len(results) > 1:
+        if any(result.unchecked_total is not None for result in results):
+            yield Text("report.by_own_totals")
+        if any(map(_keeps_first_place_open, results)):
+            yield Text("report.no_winner_yet")
+
+    players_by_game: dict[int | None, list[Result]] = {}
     for result in by_rank(results):
         if not result.copy_of:
-            games.setdefault(result.game_number, []).append(result)
-    for players in games.values():
-        estimated = [player for player in players if player.chance_to_win is not None]
-        if len(estimated) > 1 and not is_undecided(players):
-            leader = max(estimated, key=lambda player: player.chance_to_win or 0)
-            key = "report.certain_winner" if leader.chance_to_win == 1 else "report.likely_winner"
-            yield Text(key, name=leader.label, chance=chance_of(leader))
+            players_by_game.setdefault(result.game_number, []).append(result)
+    for players in players_by_game.values():
+        if verdict := _likely_winner_text(players):
+            yield verdict
 
 
-def _asks_for_first_place(result: Result) -> bool:
+def _keeps_first_place_open(result: Result) -> bool:
+    if result.claimants:
+        return True
     return any(question.decides_the_winner for question in result.questions)
+
+
+def _likely_winner_text(players: list[Result]) -> Text | None:
+    contenders = [player for player in players if player.chance_to_win is not None]
+    if len(contenders) < 2 or is_undecided(players):
+        return None
+    leader = max(contenders, key=lambda player: player.chance_to_win or 0)
+    key = "report.certain_winner" if leader.chance_to_win == 1 else "report.likely_winner"
+    return Text(key, name=leader.label, chance=chance_of(leader))
 
 
 def headline(
     results: list[Result], name: Callable[[Result], str] = lambda result: result.label
 ) -> Text:
-    """Over a podium."""
+    """Return the heading for a podium. It names the winners if there is one game, and it is won."""
     players = [result for result in results if not result.copy_of]
     if len(players) == 1:
         return Text("report.what_a_village")
-    if len({result.game_number for result in players}) == 1 and (won := winners(players)):
-        return Text("report.wins", names=listing(map(name, won)), count=len(won))
+    game_numbers = {player.game_number for player in players}
+    if len(game_numbers) == 1 and (winning_players := winners(players)):
+        names = listing(map(name, winning_players))
+        return Text("report.wins", names=names, count=len(winning_players))
     return Text("report.how_it_stands")
 
 
 def hindsight_texts(result: Result) -> list[Text]:
-    """The headline, what it rests on, and the best single change."""
+    """Return hindsight's headline, its caveat, and then any sentences on the best single change.
+
+    Callers rely on that order. The list is empty if the result has no hindsight.
+    """
     if not result.hindsight:
         return []
-    change, best = result.hindsight.change, result.hindsight.breakdown.total
+    best_total = result.hindsight.breakdown.total
     texts = [
-        Text("report.hindsight", made=figure_of(result), best=best),
+        Text("report.hindsight", made=figure_of(result), best=best_total),
         Text("report.hindsight_caveat"),
     ]
-    if change:
-        drawn = Text("report.drawn_on", project=one(change.project), cell=CELL_NAMES[change.cell])
-        instead = Text(
-            "report.drawn_on", project=one(change.to_project), cell=CELL_NAMES[change.to_cell]
+    if change := result.hindsight.change:
+        best_change = Text(
+            "report.best_change",
+            when=when(change.turn),
+            drawn=drawn_on(change.project, change.cell),
+            instead=drawn_on(change.to_project, change.to_cell),
+            gain=change.gain,
         )
-        texts.append(
-            Text(
-                "report.best_change",
-                when=when(change.turn),
-                drawn=drawn,
-                instead=instead,
-                gain=change.gain,
-            )
-        )
+        texts.append(best_change)
         if result.breakdown and not result.breakdown.order_is_known:
             texts.append(Text("report.change_in_this_order"))
     return texts
 
 
+def drawn_on(project: Project | None, cell: int) -> Text:
+    """Return a phrase like "a lake on B4"."""
+    return Text("report.drawn_on", project=one(project), cell=CELL_NAMES[cell])
+
+
 def by_rank(results: list[Result]) -> list[Result]:
-    """Game by game, the best first, a range by its estimate or its middle; then those without a total, and copies."""
-    games = in_games(results)
+    """Return the results in the order of a ranking: game by game, and the best sheet first.
 
-    def place(result: Result) -> tuple[float, bool, bool, float]:
-        return (
-            games and (result.game_number or inf),
-            result.set_aside,
-            result.copy_of is not None,
-            -_standing(result),
-        )
+    In each game, the sheets without a total follow the sheets with one. Second photos of a sheet
+    come after them, and the sheets that were set aside come last.
+    """
+    has_several_games = in_games(results)
 
-    return sorted(results, key=place)
+    def sort_key(result: Result) -> tuple[float, bool, bool, float]:
+        game = (result.game_number or inf) if has_several_games else 0
+        is_copy = result.copy_of is not None
+        return game, result.set_aside, is_copy, -_ranking_points(result)
+
+    return sorted(results, key=sort_key)
 
 
-def _standing(result: Result) -> float:
+def _ranking_points(result: Result) -> float:
+    """Return the points to sort by. A range counts as its estimate, or else as its middle."""
     if result.unchecked_total is not None:
         return result.unchecked_total
-    return result.estimate.total if result.estimate else sum(result.bounds or (-1,)) / 2
+    if result.estimate:
+        return result.estimate.total
+    if result.bounds:
+        return sum(result.bounds) / 2
+    # A sheet without a total comes after a sheet with 0 points.
+    return -0.5
+
+
+def in_games(results: list[Result]) -> bool:
+    """Return whether to list the results game by game.
+
+    That helps only if there are several games, and at least one of them has several sheets.
+    """
+    game_numbers = [result.game_number for result in results if result.game_number]
+    return 1 < len(set(game_numbers)) < len(game_numbers)
 
 
 def slips_in_short(result: Result) -> list[Text]:
-    """For a ranking: a few words for each misunderstanding, and a count of each other kind of slip."""
-    if not result.breakdown:
+    """Return a sheet's slips in a few words each, for a ranking.
+
+    Each misunderstanding is named. Rule breaks and miscounts are only counted.
+    """
+    breakdown = result.breakdown
+    if not breakdown:
         return []
-    texts = [Text(f"report.slip_{found.kind}") for found in result.breakdown.misunderstandings]
-    rule_breaks = [found for found in result.breakdown.rule_breaks if found.kind is not Slip.DICE]
+    texts = [
+        Text(f"report.slip_{misunderstanding.kind}")
+        for misunderstanding in breakdown.misunderstandings
+    ]
+    # Dice that do not fit the village are not the player's slip, so they are not counted.
+    rule_breaks = [slip for slip in breakdown.rule_breaks if slip.kind is not Slip.DICE]
     if rule_breaks:
         texts.append(Text("report.slip_rule_breaks", count=len(rule_breaks)))
-    if miscounts := sum(found.count for found in result.breakdown.miscounts):
+    if miscounts := sum(slip.count for slip in breakdown.miscounts):
         # A turn that is taken on trust may hide a further miscount.
         key = "report.slip_least_miscounts" if result.trusted_turns else "report.slip_miscounts"
         texts.append(Text(key, count=miscounts))
@@ -166,62 +221,81 @@ def slips_in_short(result: Result) -> list[Text]:
 
 
 def slips_by_heading(breakdown: Breakdown) -> list[tuple[Text, Sequence[Finding]]]:
-    found = {
-        "misunderstandings": [
-            misunderstanding.example for misunderstanding in breakdown.misunderstandings
-        ],
-        "rule_breaks": breakdown.rule_breaks,
-        "miscounts": breakdown.miscounts,
+    """Return a heading and its slips, for each kind of slip that the sheet has."""
+    examples = [misunderstanding.example for misunderstanding in breakdown.misunderstandings]
+    slips_by_key = {
+        "report.misunderstandings": examples,
+        "report.rule_breaks": breakdown.rule_breaks,
+        "report.miscounts": breakdown.miscounts,
     }
-    return [
-        (Text(f"report.{heading}"), findings) for heading, findings in found.items() if findings
-    ]
+    return [(Text(key), slips) for key, slips in slips_by_key.items() if slips]
 
 
 def miscounted_turns(result: Result) -> set[int]:
-    """Those whose written score is wrong, by a slip or by a misunderstanding."""
-    if not (result.game and result.breakdown):
+    """Return the turns whose written score is wrong, through a slip or a misunderstanding."""
+    breakdown = result.breakdown
+    if not (result.game and breakdown):
         return set()
-    turns = {found.turn for found in result.breakdown.miscounts if found.turn}
-    if any(not found.breaks_a_rule for found in result.breakdown.misunderstandings):
-        for turn in result.breakdown.turns:
-            written, possible = result.game.scores[turn.number], turn.points_range
-            if written is not None and possible and not possible[0] <= written <= possible[1]:
+    turns = {slip.turn for slip in breakdown.miscounts if slip.turn}
+    # The scores that a misunderstanding explains are not among the miscounts, so we look for them.
+    misunderstood_counting = any(
+        not misunderstanding.breaks_a_rule for misunderstanding in breakdown.misunderstandings
+    )
+    if misunderstood_counting:
+        for turn in breakdown.turns:
+            if _is_impossible_score(result.game.scores[turn.number], turn):
                 turns.add(turn.number)
     return turns
 
 
-def in_games(results: list[Result]) -> bool:
-    """Whether there are several games, and one of them has several sheets."""
-    numbers = [result.game_number for result in results if result.game_number]
-    return 1 < len(set(numbers)) < len(numbers)
+def _is_impossible_score(written: int | None, turn: Turn) -> bool:
+    if written is None or not turn.points_range:
+        return False
+    lowest, highest = turn.points_range
+    return not lowest <= written <= highest
 
 
 def check_of(result: Result, turn: int) -> Text | None:
-    """A word beside one turn's score, on a sheet where some turns are taken on trust."""
+    """Return a word for beside a turn's score, which says if it is proved or taken on trust.
+
+    A sheet on which no turn is taken on trust needs no such words, and gets `None` for each turn.
+    """
     if turn in result.trusted_turns:
         return Text("report.on_trust")
-    return Text("report.proved") if result.trusted_turns and turn in result.proved_turns else None
+    if result.trusted_turns and turn in result.proved_turns:
+        return Text("report.proved")
+    return None
 
 
 def question_texts(result: Result) -> list[Text]:
-    """Every question that a person should answer about the sheet."""
-    return [*filter(None, [whose_question(result)]), *(question.text for question in result.doubts)]
+    """Return every question that a person should answer about the sheet."""
+    texts = [question.text for question in result.doubts]
+    if whose := whose_question(result):
+        texts.insert(0, whose)
+    return texts
 
 
 def shows_an_order(breakdown: Breakdown) -> bool:
-    """An order that fits is shown only where every order that fits gives the same total."""
-    return bool(breakdown.turns) and (breakdown.total is not None or breakdown.order_is_known)
+    """Return whether a report may show what was built in each turn.
+
+    A breakdown follows one building order among those that fit. We show that order only if the
+    total is known, or if no other order fits.
+    """
+    if not breakdown.turns:
+        return False
+    return breakdown.total is not None or breakdown.order_is_known
 
 
 class Guesses(NamedTuple):
     """The parts of one turn of a breakdown that the sheet does not prove."""
 
-    # The drawings that may be from another turn.
+    # These drawings are shown in this turn, but may be from another turn.
     cells: Sequence[int] = ()
-    # The cells of its scoring groups that may not have been built yet, and the groups that may have had other points.
+    # These cells are counted in a scoring group, but may not have been built yet.
     counted_cells: Sequence[int] = ()
+    # These scoring groups may have been worth other points at the time.
     groups: Sequence[Group] = ()
+    # This is true if we worked the roll out from the drawings.
     roll: bool = False
 
 
@@ -229,59 +303,64 @@ NO_GUESSES = Guesses()
 
 
 def guesses_in(result: Result, turn: Turn) -> Guesses:
-    assert result.game and result.claims
-    cells = [cell for cell in turn.built if cell in result.claims.guessed_cells]
-    groups = [
-        group for group in result.claims.guessed_groups(result.game.village, turn) if group.points
-    ]
-    counted = [cell for group in turn.groups if group.points for cell in group.cells]
-    counted_cells = [cell for cell in counted if result.claims.is_a_guess_in(turn, cell)]
+    claims = result.claims
+    assert result.game and claims
+    counted_cells: list[int] = []
+    for group in turn.groups:
+        if group.points:
+            counted_cells += group.cells
+    guessed_groups = claims.guessed_groups(result.game.village, turn)
     return Guesses(
-        cells, counted_cells, groups, turn.roll is not None and turn.number in result.inferred_rolls
+        cells=[cell for cell in turn.built if cell in claims.guessed_cells],
+        counted_cells=[cell for cell in counted_cells if claims.is_a_guess_in(turn, cell)],
+        groups=[group for group in guessed_groups if group.points],
+        roll=turn.roll is not None and turn.number in result.inferred_rolls,
     )
 
 
+def mark_guess(text: str, is_guess: bool) -> str:
+    """Return the text, followed by a question mark if it is a guess."""
+    return f"{text}?" if is_guess else text
+
+
 def guess_text(result: Result, turn: Turn) -> Text | None:
-    """A sentence for a turn that is shown as a picture."""
+    """Return a sentence about a turn's guesses, for a turn that is shown as a picture."""
     guesses = guesses_in(result, turn)
     if guesses.cells:
         names = [CELL_NAMES[cell] for cell in guesses.cells]
         return Text("report.guessed_cells", cells=listing(names), count=len(names))
-    return Text("report.guessed_groups") if guesses.groups or guesses.counted_cells else None
+    if guesses.groups or guesses.counted_cells:
+        return Text("report.guessed_groups")
+    return None
 
 
 def built_text(village: Village, cells: Iterable[int], lang: Lang) -> str:
-    drawn = ((village.cells[cell], CELL_NAMES[cell]) for cell in cells)
-    return ", ".join(
-        f"{Text(f'sheet.{project.word}').say(lang)} {name}" for project, name in drawn if project
-    )
+    """Return the drawings in these cells, like "house A1, lake B4"."""
+    drawings = []
+    for cell in cells:
+        if project := village.cells[cell]:
+            project_name = Text(f"sheet.{project.word}").say(lang)
+            drawings.append(f"{project_name} {CELL_NAMES[cell]}")
+    return ", ".join(drawings)
 
 
 def group_text(group: Group, guesses: Guesses = NO_GUESSES) -> Text:
-    name = Text(
-        f"report.{group.project.word}s" if len(group.cells) > 1 else f"sheet.{group.project.word}"
-    )
-    cells = " ".join(
-        CELL_NAMES[cell] + "?" * (cell in guesses.counted_cells) for cell in group.cells
-    )
-    return Text(
-        "report.group",
-        name=name,
-        cells=cells,
-        points=f"{group.points}" + "?" * (group in guesses.groups),
-    )
+    """Return a group's project, cells and points, with a question mark after each guess."""
+    if len(group.cells) > 1:
+        name = Text(f"report.{group.project.word}s")
+    else:
+        name = Text(f"sheet.{group.project.word}")
+    cells = [mark_guess(CELL_NAMES[cell], cell in guesses.counted_cells) for cell in group.cells]
+    points = mark_guess(str(group.points), group in guesses.groups)
+    return Text("report.group", name=name, cells=" ".join(cells), points=points)
 
 
 def square_text(square: TownSquare) -> Text:
+    """Return what is next to a town square, and either its points or the projects that it lacks."""
+    cell = CELL_NAMES[square.cell]
+    neighbours = [one(project) for project in square.neighbours]
+    beside = listing(neighbours or [Text("game.nothing")])
     lacking = [one(project) for project in BASIC if project not in square.neighbours]
-    beside = listing([one(project) for project in square.neighbours] or [Text("game.nothing")])
-    if not lacking:
-        return Text(
-            "report.square_scores",
-            cell=CELL_NAMES[square.cell],
-            beside=beside,
-            points=square.points,
-        )
-    return Text(
-        "report.square_lacks", cell=CELL_NAMES[square.cell], beside=beside, lacking=listing(lacking)
-    )
+    if lacking:
+        return Text("report.square_lacks", cell=cell, beside=beside, lacking=listing(lacking))
+    return Text("report.square_scores", cell=cell, beside=beside, points=square.points)

@@ -1,4 +1,8 @@
-"""What the templates need to draw a breakdown, for the HTML report and the web page alike."""
+"""The Jinja environment that the HTML report and the web page share, and its helper functions.
+
+Templates use the names in `environment` and the attributes of the modules that it lists. No type
+checker sees those uses, so search the templates before you rename anything that they can reach.
+"""
 
 from __future__ import annotations
 
@@ -28,30 +32,39 @@ from village.words import Lang, Text, unbroken
 
 TEMPLATES = Path(__file__).with_name("templates")
 STATIC = Path(__file__).with_name("static")
-# One for each pairing of dash and marker that the style sheet has.
+# The templates can draw this many different lines: four kinds of dash with five kinds of marker.
 MAX_CHART_LINES = 20
+# The top of the chart is a multiple of this, so that its quarters are round numbers of points.
+CHART_STEP_POINTS = 20
 
 
 @dataclass(frozen=True)
 class Chart:
-    """Each line is a sheet and its running total: 0, after each turn, then with the squares."""
+    """A line chart of each sheet's points as the game went on."""
 
+    # Each line is a sheet and its totals: 0, the total after each turn, and then with the squares.
     lines: list[tuple[Result, list[int]]]
+    # The vertical axis ends at this many points.
     top: int
 
 
 def chart(results: list[Result]) -> Chart | None:
+    """Return a chart of the sheets whose every turn is known, or `None` if there are none."""
     lines = []
     for result in phrases.by_rank(results):
-        is_counted = result.total is not None and not result.copy_of
-        if is_counted and result.breakdown and None not in result.breakdown.turn_scores:
-            points = [score or 0 for score in result.breakdown.turn_scores]
-            lines.append((result, list(accumulate([0, *points, result.breakdown.square_points]))))
-    return (
-        Chart(lines[:MAX_CHART_LINES], (max(totals[-1] for _, totals in lines) // 20 + 1) * 20)
-        if lines
-        else None
-    )
+        breakdown = result.breakdown
+        if not breakdown or breakdown.total is None or result.copy_of:
+            continue
+        if None in breakdown.turn_scores:
+            continue
+        turn_scores = [score or 0 for score in breakdown.turn_scores]
+        totals = accumulate([0, *turn_scores, breakdown.square_points])
+        lines.append((result, list(totals)))
+    if not lines:
+        return None
+    highest_total = max(totals[-1] for _, totals in lines)
+    top = (highest_total // CHART_STEP_POINTS + 1) * CHART_STEP_POINTS
+    return Chart(lines[:MAX_CHART_LINES], top)
 
 
 def running_total(breakdown: Breakdown, turn: int) -> int | None:
@@ -60,29 +73,43 @@ def running_total(breakdown: Breakdown, turn: int) -> int | None:
 
 
 def turns_built(game: Game, turns: Sequence[Turn]) -> dict[int, int]:
-    """For each drawing. One that no turn has is there from the start."""
-    built = {cell: turn.number for turn in turns for cell in turn.built}
-    return {cell: built.get(cell, rules.SETUP) for cell in game.village.drawn()}
+    """Return the turn of each drawing, by cell. A drawing that is in no turn counts as setup."""
+    turn_by_cell = dict.fromkeys(game.village.drawn(), rules.SETUP)
+    for turn in turns:
+        for cell in turn.built:
+            if cell in turn_by_cell:
+                turn_by_cell[cell] = turn.number
+    return turn_by_cell
 
 
 def slips_by_turn(result: Result) -> dict[int | None, list[Finding]]:
+    """Return the sheet's slips by turn. The slips that name no turn are under `None`."""
+    if not result.breakdown:
+        return {}
     slips: dict[int | None, list[Finding]] = {}
-    for found in result.breakdown.slips if result.breakdown else ():
-        slips.setdefault(found.turn, []).append(found)
+    for slip in result.breakdown.slips:
+        slips.setdefault(slip.turn, []).append(slip)
     return slips
 
 
 @cache
 def environment(lang: Lang, *more_templates: Path) -> Environment:
-    """The web page adds its own templates to those of the report."""
+    """Return the environment for one language.
+
+    The web page passes its own folders as `more_templates`, which are searched before ours.
+    """
 
     def say(text: Text | str, /, **values: object) -> str:
-        """A key alone is one of the page's own words."""
+        """Return a message in this language. Templates call this function as `t`.
+
+        A string is the key of a message. A key without a dot, like "why", is short for "page.why".
+        """
         if isinstance(text, str):
-            text = Text(text if "." in text else f"page.{text}", **values)
+            key = text if "." in text else f"page.{text}"
+            text = Text(key, **values)
         return unbroken(text.say(lang, on_page=True))
 
-    made = Environment(
+    jinja = Environment(
         loader=FileSystemLoader([*more_templates, TEMPLATES]),
         autoescape=True,
         undefined=StrictUndefined,
@@ -90,11 +117,28 @@ def environment(lang: Lang, *more_templates: Path) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    made.globals.update(
-        t=say, lang=lang, phrases=phrases, board=board, rules=rules, findings=findings, symbols=symbols,
-        chart=chart, running_total=running_total, turn_letters=turn_letters, correction=correction,
-        slips_by_turn=slips_by_turn, running_totals=running_totals,
-        rulebook=taught_rules, art=art, turns_of_play=turn_instructions,
-        turns_built=turns_built, basis_notes=basis_notes, winners=winners, advice=coach_phrases,
-    )  # fmt: skip
-    return made
+    jinja.globals.update(
+        t=say,
+        lang=lang,
+        # These are whole modules.
+        advice=coach_phrases,
+        art=art,
+        basis_notes=basis_notes,
+        board=board,
+        findings=findings,
+        phrases=phrases,
+        rulebook=taught_rules,
+        rules=rules,
+        symbols=symbols,
+        turns_of_play=turn_instructions,
+        # These are single functions.
+        chart=chart,
+        correction=correction,
+        running_total=running_total,
+        running_totals=running_totals,
+        slips_by_turn=slips_by_turn,
+        turn_letters=turn_letters,
+        turns_built=turns_built,
+        winners=winners,
+    )
+    return jinja
