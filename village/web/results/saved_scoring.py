@@ -1,4 +1,7 @@
-"""A saved table, scored by the same functions as the command line, redoing only what has changed."""
+"""Scoring a saved table, with the same functions that the command line uses.
+
+Scans, readings and results are cached, so that we redo only the work that a change affects.
+"""
 
 from __future__ import annotations
 
@@ -30,14 +33,21 @@ from village.web.store import Store
 from village.web.store.saved_tables import NotFound, SavedSheet, SavedTable
 from village.words import Lang, Text
 
-# A class's photos of one game, each sheet read by its own dice and by its table's, before and after an answer.
-SCANS_KEPT, READINGS_KEPT, TABLES_KEPT = 300, 768, 8
+# The cache of scans has room for all the photos that a school class takes of one game.
+SCANS_KEPT = 300
+# A sheet needs several readings: with its own dice and with its table's dice, and both before and
+# after an answer. This cache has room for those readings for a whole class.
+READINGS_KEPT = 768
+# Only the tables that people are looking at need their results. Other pages use the summaries.
+TABLES_KEPT = 8
 
 
 @dataclass(frozen=True)
 class Scored:
+    """A saved table together with its results. Every `sheet` here is the id of a sheet."""
+
     table: SavedTable
-    # By sheet id, in the order that the sheets came.
+    # The results are by sheet id, in the order in which the sheets arrived.
     results: dict[str, Result]
 
     def result(self, sheet: str) -> Result:
@@ -46,162 +56,211 @@ class Scored:
         return self.results[sheet]
 
     @cached_property
-    def _ids(self) -> dict[int, str]:
+    def _sheets_by_entry(self) -> dict[int, str]:
+        # Copies of a result, such as a copy with hindsight added, still share its entry object.
         return {id(result.entry): sheet for sheet, result in self.results.items()}
 
     def sheet_id(self, result: Result) -> str:
-        return self._ids[id(result.entry)]
+        return self._sheets_by_entry[id(result.entry)]
 
     def link(self, result: Result) -> str:
+        """Return the path of the page that shows this result."""
         return f"/tables/{self.table.id}/sheets/{self.sheet_id(result)}"
 
     @property
     def set_aside(self) -> list[str]:
+        """The sheets that do not belong to the game that the table's dice describe."""
         return [sheet for sheet, result in self.results.items() if result.set_aside]
 
     @property
     def player_sheets(self) -> list[str]:
-        """Those of the table's main game."""
-        summary = self.summary
-        return [
-            sheet
-            for sheet in self.results
-            if summary.main_game and summary.sheets[sheet].game == summary.main_game
-        ]
+        """The sheets that count in the table's main game."""
+        main_game = self.summary.main_game
+        if not main_game:
+            return []
+        return [sheet for sheet in self.results if self.summary.sheets[sheet].game == main_game]
 
     @property
     def players(self) -> list[Result]:
+        """The results of the sheets that count in the table's main game."""
         return [self.results[sheet] for sheet in self.player_sheets]
 
     def game_mates(self, sheet: str) -> list[str]:
-        """The other sheets of its game."""
-        game = self.result(sheet).game_number
+        """Return the other sheets that are in the same game as this sheet."""
+        game_number = self.result(sheet).game_number
+        if not game_number:
+            return []
         return [
             other
             for other, result in self.results.items()
-            if game and result.game_number == game and other != sheet
+            if result.game_number == game_number and other != sheet
         ]
 
     def twins(self, sheet: str) -> list[Result]:
-        """This sheet and another that is a photo of the same, in the order that they came. Empty if there is none."""
-        for other, result in self.results.items():
-            if result.copy_of and sheet in (pair := (other, self.sheet_id(result.copy_of))):
-                return [twin for known, twin in self.results.items() if known in pair]
+        """Return this sheet's result and the result of another photo of the same paper sheet.
+
+        The two are in the order of arrival. The list is empty if there is no such other photo.
+        """
+        for copy, result in self.results.items():
+            if not result.copy_of:
+                continue
+            pair = (copy, self.sheet_id(result.copy_of))
+            if sheet in pair:
+                return [self.results[twin] for twin in self.results if twin in pair]
         return []
 
     @cached_property
     def summary(self) -> Summary:
-        """Where no dice were rolled, it has those of the main game's sheets."""
-        results = by_rank(list(self.results.values()))
-        finished_by_game: dict[int | None, list[Result]] = {}
-        for result in results:
-            if not (result.set_aside or result.in_play):
-                finished_by_game.setdefault(result.game_number, []).append(result)
-        won = {
-            self.sheet_id(result)
-            for finished in finished_by_game.values()
-            for result in winners(finished)
-        }
-        by_id = {self.sheet_id(result): result for result in results}
-        sheets = {
-            sheet: SheetSummary.of(result, has_won=sheet in won) for sheet, result in by_id.items()
-        }
-        if any(self.table.rolls):
-            return Summary(self.table.rolls, sheets)
-        main_game = Summary(sheets=sheets).main_game
-        games = (result.game for result in self.results.values() if result.game_number == main_game)
-        return Summary(next((game.rolls for game in games if game), NO_ROLLS), sheets)
+        """The table's summary. A table without rolls takes the rolls of its main game's sheets."""
+        ranked = by_rank(list(self.results.values()))
+        winning_sheets = {self.sheet_id(winner) for winner in _winners_of_each_game(ranked)}
+        scores = {}
+        for result in ranked:
+            sheet = self.sheet_id(result)
+            scores[sheet] = SheetSummary.of(result, has_won=sheet in winning_sheets)
+
+        rolls = self.table.rolls
+        if not any(rolls):
+            rolls = self._rolls_of_game(Summary(sheets=scores).main_game)
+        return Summary(rolls, scores)
+
+    def _rolls_of_game(self, game_number: int | None) -> Rolls:
+        for result in self.results.values():
+            if result.game and result.game_number == game_number:
+                return result.game.rolls
+        return NO_ROLLS
+
+
+def _winners_of_each_game(results: list[Result]) -> list[Result]:
+    """Return the winners among the finished sheets. Sheets that are still in play are ignored."""
+    finished_by_game: dict[int | None, list[Result]] = {}
+    for result in results:
+        if not (result.set_aside or result.in_play):
+            finished_by_game.setdefault(result.game_number, []).append(result)
+    all_winners = []
+    for finished in finished_by_game.values():
+        all_winners += winners(finished)
+    return all_winners
 
 
 @dataclass(frozen=True)
-class _Revision:
-    """A table, which equals any other that has the same scores and names."""
+class _CacheKey:
+    """A table as a key in the cache of results.
+
+    Two keys are equal if the table's revision and its sheets' players are the same. The players
+    count because results show their names, and renaming a player does not change the revision.
+    """
 
     table: SavedTable = field(compare=False)
-    key: tuple[object, ...]
+    identity: tuple[object, ...]
 
     @classmethod
-    def of(cls, table: SavedTable) -> _Revision:
-        return cls(table, (table.id, table.revision, *(sheet.player for sheet in table.sheets)))
+    def of(cls, table: SavedTable) -> _CacheKey:
+        players = [sheet.player for sheet in table.sheets]
+        return cls(table, (table.id, table.revision, *players))
 
 
 class TableScorer:
-    """Each table has its own locks, so that none waits for another's work."""
+    """Scores the tables of one store, for any number of threads.
+
+    Each table has its own locks, so that no table waits for the work on another table.
+    """
 
     def __init__(self, store: Store) -> None:
-        self.store, self._reader = store, Reader(READINGS_KEPT)
-        # A photo's name is never reused, so it is a safe key. The reader knows a scan by its identity.
+        self.store = store
+        self._reader = Reader(READINGS_KEPT)
+        # A photo's id is never reused, so it is a safe key. The reader recognises a scan only as
+        # the very same object, so these two caches are also what lets it reuse its readings.
         self.scan = lru_cache(maxsize=SCANS_KEPT)(store.scan)
-        self.as_one = lru_cache(maxsize=SCANS_KEPT)(self._as_one)
-        self._results = lru_cache(maxsize=TABLES_KEPT)(self._score)
-        self._scoring: dict[str, threading.Lock] = {}
-        self._searching: dict[str, threading.Lock] = {}
-        self._tried: set[tuple[str, str]] = set()
+        self.as_one = lru_cache(maxsize=SCANS_KEPT)(self._as_one_scan)
+        self._cached_results = lru_cache(maxsize=TABLES_KEPT)(self._score_and_save)
+        self._scoring_locks: dict[str, threading.Lock] = {}
+        self._hindsight_locks: dict[str, threading.Lock] = {}
+        # This holds the id and the revision of each table that `catch_up` has tried to score.
+        self._tried_revisions: set[tuple[str, str]] = set()
 
     def score(self, table: str, lang: Lang) -> Scored:
+        """Return the table with this id and its results, or raise `NotFound`."""
+        # This raises `NotFound` for an unknown id, before we make a lock that would stay for ever.
         self.store.version(table)
-        # Phones that ask at once wait for one scoring, rather than each repeating it.
-        with self._scoring.setdefault(table, threading.Lock()):
+        # Phones that ask at the same time wait for one scoring, rather than each repeating it.
+        with self._scoring_locks.setdefault(table, threading.Lock()):
             saved = self.store.table(table)
-            return Scored(saved, self._results(_Revision.of(saved), lang))
+            results = self._cached_results(_CacheKey.of(saved), lang)
+            return Scored(saved, results)
 
     def catch_up(self) -> bool:
-        """Score the newest table whose summary is stale; False if there is none. One that fails is not tried again."""
+        """Score the newest table whose summary is stale. Returns `False` if there is none.
+
+        We try each revision of a table only once, so a table that fails cannot block the others.
+        """
         for table, revision in self.store.stale_tables():
-            if (table, revision) not in self._tried:
-                self._tried.add((table, revision))
-                self._keep(self.score(table, Lang.EN))
+            if (table, revision) not in self._tried_revisions:
+                self._tried_revisions.add((table, revision))
+                self._save(self.score(table, Lang.EN))
                 return True
         return False
 
-    def hindsight(self, found: Scored, sheet: str) -> Hindsight | None:
-        """One search at a time at a table, since the sheets of a game share its answer."""
-        with self._searching.setdefault(found.table.id, threading.Lock()):
-            return with_hindsight(found.result(sheet), list(found.results.values())).hindsight
+    def hindsight(self, scored: Scored, sheet: str) -> Hindsight | None:
+        """Return the best game that the sheet's dice allowed, as far as our search can find.
+
+        A table runs one search at a time, because the sheets of a game share the cached answer.
+        """
+        with self._hindsight_locks.setdefault(scored.table.id, threading.Lock()):
+            all_results = list(scored.results.values())
+            return with_hindsight(scored.result(sheet), all_results).hindsight
 
     def past_games(self, only: Collection[str] | None = None) -> list[PastGame]:
-        """The newest first. Nothing is scored for this."""
-        return [PastGame(table) for table in self.store.listings(only)]
+        """Return all the games, or only these games, with the newest first. Nothing is scored."""
+        return [PastGame(listing) for listing in self.store.listings(only)]
 
     def game_among(self, entry: Entry, games: Iterable[PastGame]) -> PastGame | None:
-        """The one that a sheet is plainly of."""
-        by_dice = {DicePool(game.summary.rolls): game for game in games if any(game.summary.rolls)}
-        found = game_of(entry, list(by_dice), self._reader)
-        return by_dice[found] if found else None
+        """Return the game that a sheet clearly belongs to, judging by the games' dice."""
+        games_by_dice = {
+            DicePool(game.summary.rolls): game for game in games if any(game.summary.rolls)
+        }
+        dice = game_of(entry, list(games_by_dice), self._reader)
+        return games_by_dice[dice] if dice else None
 
     def settled_rolls(self, lists: list[RollCosts], results: Iterable[Result]) -> Rolls:
-        return settled_rolls(lists, [result.entry for result in results], self._reader)
+        """Return the rolls of a photographed list of dice, checked against these sheets."""
+        entries = [result.entry for result in results]
+        return settled_rolls(lists, entries, self._reader)
 
-    def _score(self, revision: _Revision, lang: Lang) -> dict[str, Result]:
-        table = revision.table
+    def _score_and_save(self, key: _CacheKey, lang: Lang) -> dict[str, Result]:
+        table = key.table
         settled = self.store.settled(table)
-        entries = {
-            sheet.id: self._entry(sheet, table.rolls, settled.get(sheet.id), lang)
-            for sheet in table.sheets
+        entries = [
+            self._entry(sheet, table.rolls, settled.get(sheet.id), lang) for sheet in table.sheets
+        ]
+        results = score_table(entries, reader=self._reader, rolls=table.rolls, only_finished=True)
+        results_by_sheet = {
+            sheet.id: _with_note_on_hints(result, sheet)
+            for sheet, result in zip(table.sheets, results, strict=True)
         }
-        scored = score_table(
-            list(entries.values()), reader=self._reader, rolls=table.rolls, only_finished=True
-        )
-        results = {
-            sheet.id: _with_hints(result, sheet)
-            for sheet, result in zip(table.sheets, scored, strict=True)
-        }
-        self._keep(Scored(table, results))
-        return results
+        self._save(Scored(table, results_by_sheet))
+        return results_by_sheet
 
-    def _keep(self, found: Scored) -> None:
-        self.store.keep_scores(found.table, found.results, found.summary.dumps())
+    def _save(self, scored: Scored) -> None:
+        self.store.keep_scores(scored.table, scored.results, scored.summary.dumps())
 
-    def _as_one(self, photos: tuple[str, ...]) -> Scan:
+    def _as_one_scan(self, photos: tuple[str, ...]) -> Scan:
+        """Return one scan that combines all the photos of a sheet."""
         scans = [self.scan(photo) for photo in photos]
-        return as_one_scan(scans).scan if len(scans) > 1 else scans[0]
+        if len(scans) > 1:
+            return as_one_scan(scans).scan
+        return scans[0]
 
     def _entry(self, sheet: SavedSheet, rolls: Rolls, settled: Settled | None, lang: Lang) -> Entry:
+        """Return a saved sheet in the form that `score_table` takes."""
+        content: Scan | Typed
+        if sheet.photos:
+            content = self.as_one(sheet.photos)
+        else:
+            content = Typed(Game(sheet.village or Village()))
         return Entry(
             source=Text("page.sheet_number", number=sheet.number).say(lang),
-            content=self.as_one(sheet.photos)
-            if sheet.photos
-            else Typed(Game(sheet.village or Village())),
+            content=content,
             player=sheet.player.label if sheet.player else None,
             answers=whole_turns(sheet.answers, rolls) if sheet.is_on_screen else sheet.answers,
             forgotten=sheet.forgotten,
@@ -211,15 +270,15 @@ class TableScorer:
         )
 
 
-def _with_hints(result: Result, sheet: SavedSheet) -> Result:
-    return (
-        replace(result, notes=(*result.notes, Text("coach.hints", count=sheet.hints)))
-        if sheet.hints
-        else result
-    )
+def _with_note_on_hints(result: Result, sheet: SavedSheet) -> Result:
+    if not sheet.hints:
+        return result
+    note = Text("coach.hints", count=sheet.hints)
+    return replace(result, notes=(*result.notes, note))
 
 
 def dice_misfit(result: Result) -> bool:
-    return bool(
-        result.breakdown and any(found.kind is Slip.DICE for found in result.breakdown.rule_breaks)
-    )
+    """Return whether the sheet's drawings do not fit the dice that it was scored with."""
+    if not result.breakdown:
+        return False
+    return any(slip.kind is Slip.DICE for slip in result.breakdown.rule_breaks)

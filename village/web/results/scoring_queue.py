@@ -1,4 +1,8 @@
-"""When tables are scored: each as soon as it changes, and in the background any whose summary is still stale."""
+"""When tables are scored.
+
+A table is scored as soon as it changes. In the background, a thread scores any table whose stored
+summary is still stale, as happens after an upgrade or after a backup is restored.
+"""
 
 from __future__ import annotations
 
@@ -15,18 +19,27 @@ from village.words import Lang
 
 class ScoringQueue:
     def __init__(self) -> None:
-        self._queues = WeakValueDictionary[tuple[asyncio.AbstractEventLoop, str], asyncio.Lock]()
+        # Each table has a lock for as long as a request is waiting for that table. A lock belongs
+        # to one event loop, so the loop is part of the key.
+        self._locks = WeakValueDictionary[tuple[asyncio.AbstractEventLoop, str], asyncio.Lock]()
         self._has_work = threading.Event()
 
     async def score(self, scorer: TableScorer, table: str, lang: Lang) -> None:
-        """The phones of a slow table wait here without a thread each, which other tables need."""
-        async with self._queues.setdefault((asyncio.get_running_loop(), table), asyncio.Lock()):
+        """Score a table in a worker thread, for one request at a time.
+
+        The other requests for a slow table wait here without taking a thread each. Otherwise they
+        could use up the threads that other tables need.
+        """
+        key = (asyncio.get_running_loop(), table)
+        async with self._locks.setdefault(key, asyncio.Lock()):
             await in_thread(scorer.score, table, lang)
 
     def wake(self) -> None:
+        """Tell the background thread to look for stale summaries."""
         self._has_work.set()
 
     def start(self, scorer: TableScorer) -> None:
+        """Start the background thread, which runs until the process ends."""
         self.wake()
         threading.Thread(target=self._catch_up_forever, args=(scorer,), daemon=True).start()
 
@@ -37,6 +50,7 @@ class ScoringQueue:
                 if scorer.catch_up():
                     self.wake()
             except NotFound:
+                # Somebody deleted the table in the meantime, so we go on to the next table.
                 self.wake()
             except Exception:
                 logging.getLogger(__name__).exception("A table could not be scored")

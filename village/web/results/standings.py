@@ -1,23 +1,28 @@
-"""Players over several games: an evening's standings, and each one's best and average."""
+"""Players over several games: the standings, and who is expected at a table."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from village.web.results.summary import PastGame, SheetSummary
+from village.web.results.summary import PastGame, SheetLine, SheetSummary
 from village.web.store.player_rows import Player
 from village.web.store.saved_tables import SavedTable
 
 
 @dataclass(frozen=True)
 class Record:
+    """How one player has done over several games."""
+
     player: Player
     games: int
     wins: int
+    # This is the sum of the player's totals.
     points: int
+    # This is the player's highest total.
     best: int
-    # False if any of its games is estimated, or still to be checked.
+    # This is false if any of the totals is an estimate, or still has to be checked.
     exact: bool
     best_is_exact: bool
 
@@ -26,32 +31,57 @@ class Record:
         return round(self.points / self.games)
 
 
+class _Outcome(NamedTuple):
+    """How one game ended for one player."""
+
+    score: SheetSummary
+    is_win: bool
+
+
 def records(games: Iterable[PastGame]) -> list[Record]:
-    """For each player, by points. Only a player's best sheet of a game counts, and a game played alone is no win."""
-    played: dict[Player, list[tuple[SheetSummary, bool]]] = {}
-    for past in games:
-        for finishers in past.finishers_by_game.values():
-            best_lines = {line.sheet.player: line for line in reversed(finishers)}
-            for player, line in best_lines.items():
-                if player:
-                    played.setdefault(player, []).append(
-                        (line.score, line.score.won and len(finishers) > 1)
-                    )
-    found = (_record(player, scores) for player, scores in played.items())
-    return sorted(found, key=lambda record: (-record.points, -record.wins, record.player.label))
+    """Return each player's record, with the most points first.
+
+    Only a player's best sheet in each game counts, and a game that was played alone is not a win.
+    """
+    outcomes: dict[Player, list[_Outcome]] = {}
+    for past_game in games:
+        for finishers in past_game.finishers_by_game.values():
+            had_opponents = len(finishers) > 1
+            for player, score in _best_scores(finishers).items():
+                outcome = _Outcome(score, is_win=score.won and had_opponents)
+                outcomes.setdefault(player, []).append(outcome)
+    unsorted = [_record(player, outcomes[player]) for player in outcomes]
+    return sorted(unsorted, key=_standing)
 
 
 def record_of(player: Player | None, games: Iterable[PastGame]) -> Record | None:
-    return next((record for record in records(games) if record.player == player), None)
+    for record in records(games):
+        if record.player == player:
+            return record
+    return None
 
 
-def _record(player: Player, played: list[tuple[SheetSummary, bool]]) -> Record:
-    scores = [score for score, _ in played]
+def _best_scores(finishers: list[SheetLine]) -> dict[Player, SheetSummary]:
+    """Return each player's best score in one game. `finishers` has the best sheet first."""
+    best_scores = {}
+    # We go from the worst sheet to the best, so that a better sheet overwrites a worse sheet.
+    for sheet, score in reversed(finishers):
+        if sheet.player:
+            best_scores[sheet.player] = score
+    return best_scores
+
+
+def _standing(record: Record) -> tuple[int, int, str]:
+    return -record.points, -record.wins, record.player.label
+
+
+def _record(player: Player, outcomes: list[_Outcome]) -> Record:
+    scores = [outcome.score for outcome in outcomes]
     best = max(scores, key=lambda score: (score.points, score.exact))
     return Record(
         player=player,
         games=len(scores),
-        wins=sum(won for _, won in played),
+        wins=sum(outcome.is_win for outcome in outcomes),
         points=sum(score.points or 0 for score in scores),
         best=best.points or 0,
         exact=all(score.exact for score in scores),
@@ -60,15 +90,24 @@ def _record(player: Player, played: list[tuple[SheetSummary, bool]]) -> Record:
 
 
 def expected_players(table: SavedTable, evening: Sequence[PastGame]) -> list[Player]:
-    """By name: those who were added, have a phone or a sheet here, or were in the last game that had any players."""
-    earlier = (past.table.sheets for past in evening if past.table.id in table.earlier)
-    last_players = next(
-        filter(None, ({sheet.player for sheet in sheets if sheet.player} for sheets in earlier)), ()
-    )
-    invited = {
-        player
-        for player in (*table.guests, *table.seated, *last_players)
-        if table.is_playing(player)
-    }
-    players = invited | {sheet.player for sheet in table.sheets if sheet.player}
+    """Return the players whose sheets we expect at a table, sorted by name.
+
+    We expect everyone who has a sheet here. We also expect everyone who was added to the game, has
+    a phone here, or was in the previous game, unless they sit this game out. `evening` has the
+    newest game first.
+    """
+    candidates = (*table.guests, *table.seated, *_previous_players(table, evening))
+    players = {player for player in candidates if table.is_playing(player)}
+    players |= {sheet.player for sheet in table.sheets if sheet.player}
     return sorted(players, key=lambda player: player.label.casefold())
+
+
+def _previous_players(table: SavedTable, evening: Sequence[PastGame]) -> set[Player]:
+    """Return the players of the latest earlier game that had any named players."""
+    for past_game in evening:
+        if past_game.table.id not in table.earlier:
+            continue
+        players = {sheet.player for sheet in past_game.table.sheets if sheet.player}
+        if players:
+            return players
+    return set()

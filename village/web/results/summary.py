@@ -1,4 +1,7 @@
-"""A scored table in a few numbers, which are kept so that no other page has to score it."""
+"""A scored table in a few numbers.
+
+We store this summary, so that the pages that only mention a table do not have to score it.
+"""
 
 from __future__ import annotations
 
@@ -14,37 +17,47 @@ from village.table.claims import Status
 from village.table.result import Result
 from village.web.store.saved_tables import ListedSheet, Listing
 
-# A release that changes this must also add a migration that marks every stored summary as stale.
+# A summary in any other format is ignored. A release that changes this number must therefore also
+# add a migration that marks every stored summary as stale.
 SUMMARY_FORMAT = 2
 
 
 @dataclass(frozen=True)
 class SheetSummary:
-    """The defaults are those of a sheet that has not been scored yet."""
+    """One sheet's score. The defaults describe a sheet that has not been scored yet.
 
-    # `None` until it is finished.
+    The names of the fields are keys in the stored JSON, so they must not be renamed.
+    """
+
+    # This is the total or its estimate. It is `None` until the sheet is finished.
     points: int | None = None
-    # False for an estimate, and for a total that is still to be checked.
+    # This is false for an estimate, and for a total that still has to be checked.
     exact: bool = False
-    # Which of the table's games it counts in. `None` if it is set aside, or is a second photo.
+    # This says which of the table's games the sheet counts in. A sheet that is set aside, or that
+    # is a second photo of another sheet, counts in no game.
     game: int | None = None
     won: bool = False
     in_play: bool = False
 
     @classmethod
-    def loaded(cls, stored: dict[str, Any]) -> SheetSummary:
-        """A summary from an earlier release may have further keys. It is shown until its table is scored again."""
-        return cls(
-            **{known.name: stored[known.name] for known in fields(cls) if known.name in stored}
-        )
+    def from_json(cls, stored: dict[str, Any]) -> SheetSummary:
+        """Return a stored summary, without any further keys that an earlier release wrote.
+
+        Such an old summary is shown until its table is scored again.
+        """
+        names = [known_field.name for known_field in fields(cls)]
+        return cls(**{name: stored[name] for name in names if name in stored})
 
     @classmethod
     def of(cls, result: Result, has_won: bool) -> SheetSummary:
-        finished = result.status is not Status.INCOMPLETE
+        if result.status is Status.INCOMPLETE:
+            points = None
+        elif result.estimate:
+            points = result.estimate.total
+        else:
+            points = result.total
         return cls(
-            points=(result.estimate.total if result.estimate else result.total)
-            if finished
-            else None,
+            points=points,
             exact=result.assurance is not None,
             game=None if result.set_aside or result.copy_of else result.game_number,
             won=has_won,
@@ -54,40 +67,46 @@ class SheetSummary:
 
 @dataclass(frozen=True)
 class Summary:
+    """One table's rolls and scores. It holds no names, so renaming a player leaves it valid."""
+
     rolls: Rolls = NO_ROLLS
-    # By id, the best first. Names are not kept here, so a renamed player needs no scoring.
+    # The scores are by sheet id, with the best sheet first.
     sheets: dict[str, SheetSummary] = field(default_factory=dict)
 
     @cached_property
     def main_game(self) -> int | None:
-        """The one with the most sheets. A pile of photos may hold several."""
-        sizes = Counter(sheet.game for sheet in self.sheets.values() if sheet.game)
-        return max(sorted(sizes), key=sizes.__getitem__, default=None)
+        """The number of the game with the most sheets. On a tie, the lowest number wins.
+
+        A table usually holds one game, but a pile of photos may hold several.
+        """
+        sheet_counts = Counter(sheet.game for sheet in self.sheets.values() if sheet.game)
+        return max(sorted(sheet_counts), key=lambda game: sheet_counts[game], default=None)
 
     def dumps(self) -> str:
+        """Return the summary as JSON, for the store."""
         return json.dumps({"format": SUMMARY_FORMAT, **asdict(self)})
 
     @classmethod
     def loads(cls, text: str | None) -> Summary:
-        """Empty if none is kept in this format."""
+        """Return the summary in this JSON. It is empty if the JSON is missing or is too old."""
         stored = json.loads(text or "{}")
         if stored.get("format") != SUMMARY_FORMAT:
             return cls()
-        rolls = tuple(roll and Roll(*roll) for roll in stored["rolls"])
-        return cls(
-            rolls,
-            {sheet: SheetSummary.loaded(values) for sheet, values in stored["sheets"].items()},
-        )
+        rolls = tuple(Roll(*dice) if dice else None for dice in stored["rolls"])
+        sheets = {sheet: SheetSummary.from_json(score) for sheet, score in stored["sheets"].items()}
+        return cls(rolls, sheets)
 
 
 class SheetLine(NamedTuple):
+    """A sheet and its score, as one line of a past game's ranking."""
+
     sheet: ListedSheet
     score: SheetSummary
 
 
 @dataclass(frozen=True)
 class PastGame:
-    """A table's sheets and players as they are now, with its scores as they were last kept."""
+    """A table's sheets and players as they are now, with the scores from its stored summary."""
 
     table: Listing
 
@@ -97,30 +116,35 @@ class PastGame:
 
     @property
     def is_being_counted(self) -> bool:
+        """Whether the table has sheets, and is waiting to be scored again."""
         return bool(self.table.sheets) and not self.table.is_fresh
 
     @cached_property
     def lines(self) -> list[SheetLine]:
-        """The best first."""
+        """A line for each sheet, with the best first. Sheets that the summary lacks come last."""
         scores = self.summary.sheets
-        places = {sheet: place for place, sheet in enumerate(scores)}
-        sheets = sorted(self.table.sheets, key=lambda sheet: places.get(sheet.id, len(places)))
+        positions = {sheet: position for position, sheet in enumerate(scores)}
+        last_position = len(positions)
+        sheets = sorted(self.table.sheets, key=lambda sheet: positions.get(sheet.id, last_position))
         return [SheetLine(sheet, scores.get(sheet.id, SheetSummary())) for sheet in sheets]
 
     @cached_property
     def finishers_by_game(self) -> dict[int, list[SheetLine]]:
-        games: dict[int, list[SheetLine]] = {}
+        """The lines that have points, by the number of their game."""
+        finishers: dict[int, list[SheetLine]] = {}
         for line in self.lines:
             if line.score.game and line.score.points is not None:
-                games.setdefault(line.score.game, []).append(line)
-        return games
+                finishers.setdefault(line.score.game, []).append(line)
+        return finishers
 
     @property
     def finishers(self) -> list[SheetLine]:
+        """The lines of the table's main game that have points."""
         return self.finishers_by_game.get(self.summary.main_game or 0, [])
 
     @property
     def winners(self) -> list[SheetLine]:
-        """Nobody, while someone may still be drawing."""
-        is_open = self.table.is_recent and any(line.score.in_play for line in self.lines)
-        return [] if is_open else [line for line in self.finishers if line.score.won]
+        """The winners of the main game. There are none while somebody may still be drawing."""
+        if self.table.is_recent and any(line.score.in_play for line in self.lines):
+            return []
+        return [line for line in self.finishers if line.score.won]

@@ -1,6 +1,14 @@
-"""Saved tables: SQLite for what is known, and the photos in a folder beside it.
+"""The saved games of the web page: an SQLite database, and a folder of photos beside it.
 
-Each change is one transaction, on disk before it returns. Photos are written before the rows that name them.
+Photos, rolls, names and answers come in through an `Editor`. Frozen values such as `SavedTable`
+go out. This file holds `Store`, which opens the database and runs each transaction. Read
+`saved_tables.py` first for what is saved, and then `slots.py` and `editor.py` for how it changes.
+
+Here a "table" is a group of sheets that are scored together, unless a comment says "SQL table".
+Arguments named `table`, `sheet`, `photo`, `player` or `phone` are ids if their type is `str`.
+
+Each change is one transaction, and is on disk before the call returns. A photo's files are written
+before the rows that refer to them, so that a crash never leaves a sheet without its photo.
 """
 
 from __future__ import annotations
@@ -17,26 +25,33 @@ from village.disk import sync_folder
 from village.reading.scan import Scan
 from village.table.entry import Settled
 from village.table.result import Result
-from village.web.store import photo_files, saved_tables, settled_rows
+from village.web.store import photo_files, settled_rows, table_queries
 from village.web.store.changes import AT_TABLE, Action, Change, load_changes
 from village.web.store.editor import Editor
 from village.web.store.merge import Merged, merge
 from village.web.store.photo_files import Kept, Upload
 from village.web.store.player_rows import Player, load_players
 from village.web.store.requests import Keyed, check_is_new
-from village.web.store.saved_tables import AN_EVENING, Listing, Phone, SavedTable, one, timestamp
+from village.web.store.saved_tables import AN_EVENING, Listing, Phone, SavedTable, timestamp
 from village.web.store.schema import migrate
+from village.web.store.table_queries import column, required_row
 from village.words import Text, VillageError
 
-# A photo that is still being written after this long is left from a crash, not the work of another server.
+# If no sheet has claimed a new photo after this long, a crash left the photo behind. A younger
+# photo may still be in the hands of another server that uses the same folder.
 UNFINISHED_AFTER_S = 3600
-# Deleting needs room for SQLite's journal. This much is kept aside, to be given up when the disk is full.
+# Even deleting needs room for SQLite's journal. We keep a file of this size in reserve, and give
+# it up when the disk is full, so that a user can still delete games to make room.
 RESERVE_BYTES = 4 * 10**6
 
 
 class Store:
+    """One folder of saved games. Each call opens its own connection, so threads can share it."""
+
     def __init__(self, folder: Path) -> None:
-        self.path, self.photos = folder / "village.sqlite3", folder / "photos"
+        """Create the folder and the database if they are missing, and upgrade an old database."""
+        self.path = folder / "village.sqlite3"
+        self.photos = folder / "photos"
         self._reserve = folder / "village.reserve"
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -44,18 +59,21 @@ class Store:
             with self._transaction("IMMEDIATE", foreign_keys=False) as db:
                 migrate(db, self.path)
             sync_folder(folder)
-            self._tidy()
+            self._delete_due_photos()
             if shutil.disk_usage(folder).free > 2 * RESERVE_BYTES:
                 self._fill_reserve()
         except (OSError, sqlite3.Error) as error:
-            raise VillageError(
-                Text("error.bad_store", name=self.path, cause=getattr(error, "strerror", error))
-            ) from None
+            cause = getattr(error, "strerror", error)
+            raise VillageError(Text("error.bad_store", name=self.path, cause=cause)) from None
 
     @contextmanager
     def _transaction(
         self, mode: str = "DEFERRED", foreign_keys: bool = True
     ) -> Iterator[sqlite3.Connection]:
+        """Open a transaction, which is committed unless the block raises an exception.
+
+        A block that writes passes "IMMEDIATE", which takes SQLite's write lock at the start.
+        """
         with closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as db:
             db.executescript(
                 f"PRAGMA foreign_keys = {int(foreign_keys)}; PRAGMA secure_delete = ON"
@@ -65,44 +83,49 @@ class Store:
             yield db
             db.execute("COMMIT")
 
-    def _tidy(self) -> None:
-        """Delete the loose photos that are due. A full disk puts this off."""
+    def _delete_due_photos(self) -> None:
+        """Delete the loose photos whose time is up. If the disk is full, a later call does it."""
         with suppress(OSError, sqlite3.OperationalError):
             with self._transaction() as db:
-                due = db.execute(
-                    "SELECT photo FROM loose_photos WHERE delete_after <= ?", (time.time(),)
-                ).fetchall()
-            for (photo,) in due:
+                query = "SELECT photo FROM loose_photos WHERE delete_after <= ?"
+                due_rows = db.execute(query, (time.time(),)).fetchall()
+            for (photo,) in due_rows:
                 photo_files.unlink(self.photos, photo)
-            if due:
+            if due_rows:
                 with self._transaction("IMMEDIATE") as db:
-                    db.executemany("DELETE FROM loose_photos WHERE photo = ?", due)
+                    db.executemany("DELETE FROM loose_photos WHERE photo = ?", due_rows)
 
     def _fill_reserve(self) -> None:
-        """With as much as there is room for."""
+        """Bring the reserve file up to its full size, or as near as the disk has room for."""
         with suppress(OSError), self._reserve.open("ab") as reserve:
-            reserve.write(secrets.token_bytes(max(0, RESERVE_BYTES - reserve.tell())))
+            missing_bytes = max(0, RESERVE_BYTES - reserve.tell())
+            reserve.write(secrets.token_bytes(missing_bytes))
 
     @contextmanager
     def editing(self, request: Keyed | None = None) -> Iterator[Editor]:
-        """Raises `Repeated` if this request was carried out before."""
+        """Give an editor for one transaction. Raises `Repeated` if the request was done before."""
         with self._transaction("IMMEDIATE") as db:
             yield Editor(db, request)
 
     def check_is_new(self, request: Keyed | None) -> None:
+        """Raise `Repeated` or `KeyReused` if a request with this key was carried out before."""
         with self._transaction() as db:
             check_is_new(db, request)
 
     def delete(
         self, deletion: Callable[[Editor], None], location: str, request: Keyed | None = None
     ) -> str:
-        """It works on a full disk too, time after time: the reserve is taken back before anything else can fill it."""
+        """Run `deletion` in a transaction, and return `location`, the page to go to next.
+
+        This works on a full disk too, by giving up the reserve file. We refill the reserve at
+        once, before anything else takes its room, so that the next deletion also works.
+        """
 
         def attempt() -> None:
             with self.editing(request) as editor:
                 deletion(editor)
                 editor.redirect_to(location)
-            self._tidy()
+            self._delete_due_photos()
 
         try:
             attempt()
@@ -115,81 +138,90 @@ class Store:
         return location
 
     def restore(self, backup: Store) -> Merged:
-        """Merge another folder's games into these, or change nothing. That folder is used up."""
+        """Merge a backup's games into this store. If that fails, the database does not change.
+
+        The backup is of no use afterwards: its database is altered, and its photos are moved here.
+        """
         with (
-            self._transaction("IMMEDIATE") as here,
-            backup._transaction(foreign_keys=False) as there,
+            self._transaction("IMMEDIATE") as db,
+            backup._transaction(foreign_keys=False) as backup_db,
         ):
-            if there.execute("PRAGMA quick_check").fetchone() != ("ok",):
+            if backup_db.execute("PRAGMA quick_check").fetchone() != ("ok",):
                 raise sqlite3.DatabaseError("damaged")
-            merged, new_photos = merge(here, there)
+            merged, new_photo_ids = merge(db, backup_db)
             for path in backup.photos.iterdir():
-                photo = path.stem.partition("-")[0]
-                if photo in new_photos:
-                    shutil.move(path, self.photos / path.name.replace(photo, new_photos[photo]))
+                old_id = photo_files.id_of(path)
+                if old_id in new_photo_ids:
+                    new_name = path.name.replace(old_id, new_photo_ids[old_id])
+                    shutil.move(path, self.photos / new_name)
         return merged
 
     @contextmanager
     def keeping(self, uploads: list[Upload]) -> Iterator[list[Kept]]:
-        """The uploads on disk. Those that no change within this gives to a sheet are deleted again."""
-        names = [photo_files.new_name() for _ in uploads]
+        """Write the uploads to disk, so that the block can give them to sheets.
+
+        When the block ends, we delete each photo that `Editor.add_photo` has not given to a sheet.
+        """
+        photos = [photo_files.new_id() for _ in uploads]
         with self._transaction("IMMEDIATE") as db:
-            photo_files.loosen(db, names, time.time() + UNFINISHED_AFTER_S)
+            photo_files.mark_as_loose(db, photos, time.time() + UNFINISHED_AFTER_S)
         try:
             kept = [
-                photo_files.write(self.photos, name, upload)
-                for name, upload in zip(names, uploads, strict=True)
+                photo_files.write(self.photos, photo, upload)
+                for photo, upload in zip(photos, uploads, strict=True)
             ]
             sync_folder(self.photos)
             yield kept
         except Exception:
-            self._drop_loose(names)
+            self._delete_if_still_loose(photos)
             raise
-        self._drop_loose(names)
+        self._delete_if_still_loose(photos)
 
-    def _drop_loose(self, names: list[str]) -> None:
+    def _delete_if_still_loose(self, photos: list[str]) -> None:
         with self._transaction() as db:
-            loose = {photo for (photo,) in db.execute("SELECT photo FROM loose_photos")}
-        for photo in loose.intersection(names):
+            loose_photos = set(column(db, "SELECT photo FROM loose_photos"))
+        for photo in loose_photos.intersection(photos):
             photo_files.unlink(self.photos, photo)
 
     def listings(self, only: Collection[str] | None = None) -> list[Listing]:
+        """Return all the games, or only the games with these ids. The newest comes first."""
         with self._transaction() as db:
-            return saved_tables.load_listings(db, only)
+            return table_queries.load_listings(db, only)
 
     def stale_tables(self) -> list[tuple[str, str]]:
+        """Return the id and the revision of each table whose summary is missing or out of date."""
         with self._transaction() as db:
-            return saved_tables.stale_tables(db)
+            return table_queries.stale_tables(db)
 
     def settled(self, table: SavedTable) -> dict[str, Settled]:
+        """Return what the table's finished sheets were settled as, by sheet id."""
         with self._transaction() as db:
             return settled_rows.load_settled(db, table)
 
     def keep_scores(self, table: SavedTable, results: Mapping[str, Result], summary: str) -> None:
-        """Keep a table's summary, and what its sheets are settled as. `results` are by sheet id.
+        """Save a table's summary, and what its sheets are settled as. `results` are by sheet id.
 
-        Both are made again at the next scoring, so a full disk or a table deleted meanwhile is no failure.
+        The next scoring makes both again. So it is no failure if we cannot save them, because the
+        disk is full or because the table has been deleted in the meantime.
         """
-        row, new_rows = (
-            (table.id, table.revision, summary),
-            settled_rows.rows_to_keep(table, results),
-        )
+        summary_row = (table.id, table.revision, summary)
+        new_settled_rows = settled_rows.rows_to_keep(table, results)
         with suppress(sqlite3.Error):
             with self._transaction() as db:
-                stored = db.execute(
-                    "SELECT * FROM summaries WHERE table_id = ?", row[:1]
-                ).fetchone()
-                stored_rows = settled_rows.stored_rows(db, table)
-            if stored != row or stored_rows != new_rows:
-                with self._transaction("IMMEDIATE") as db:
-                    db.execute("REPLACE INTO summaries VALUES (?, ?, ?)", row)
-                    settled_rows.replace_rows(db, stored_rows, new_rows)
-                    # The other games of the evening show it in their standings.
-                    others = [(other,) for other in table.evening if other != table.id]
-                    db.executemany("UPDATE tables SET version = version + 1 WHERE id = ?", others)
+                query = "SELECT * FROM summaries WHERE table_id = ?"
+                old_summary_row = db.execute(query, (table.id,)).fetchone()
+                old_settled_rows = settled_rows.stored_rows(db, table)
+            if old_summary_row == summary_row and old_settled_rows == new_settled_rows:
+                return
+            with self._transaction("IMMEDIATE") as db:
+                db.execute("REPLACE INTO summaries VALUES (?, ?, ?)", summary_row)
+                settled_rows.replace_rows(db, old_settled_rows, new_settled_rows)
+                # The evening's other games show this game in their standings, so they change too.
+                others = [(other,) for other in table.evening if other != table.id]
+                db.executemany("UPDATE tables SET version = version + 1 WHERE id = ?", others)
 
     def seat(self, phone: str, table: str) -> None:
-        """Note that a phone is at this table, if it is in play. A full disk is no failure."""
+        """Note that a phone is at this table, if the table is in play. A full disk is ignored."""
         query = """SELECT 1 FROM tables WHERE id = ? AND playing AND created > ?
                    AND id NOT IN (SELECT table_id FROM seats WHERE phone = ?)"""
         with suppress(sqlite3.Error):
@@ -201,54 +233,61 @@ class Store:
 
     def table_in_play(self, phone: str | None) -> SavedTable | None:
         with self._transaction() as db:
-            return saved_tables.table_in_play(db, phone)
+            return table_queries.table_in_play(db, phone)
 
     def version(self, table: str) -> int:
+        """Return a number that rises whenever the table's pages change. May raise `NotFound`."""
         with self._transaction() as db:
-            return int(one(db.execute("SELECT version FROM tables WHERE id = ?", (table,)))[0])
+            (version,) = required_row(db, "SELECT version FROM tables WHERE id = ?", table)
+        return int(version)
 
     def version_of_all(self) -> str:
-        """It changes with anything that a list of games shows."""
+        """Return a string that changes whenever anything in the list of games changes."""
+        query = "SELECT count(*), coalesce(sum(version), 0) FROM tables"
         with self._transaction() as db:
-            count, changes = one(
-                db.execute("SELECT count(*), coalesce(sum(version), 0) FROM tables")
-            )
-            return f"{count}.{changes}.{len(saved_tables.stale_tables(db))}"
+            table_count, version_sum = required_row(db, query)
+            stale_count = len(table_queries.stale_tables(db))
+        return f"{table_count}.{version_sum}.{stale_count}"
 
     def table(self, table: str) -> SavedTable:
         with self._transaction() as db:
-            return saved_tables.load_table(db, table)
+            return table_queries.load_table(db, table)
 
     def table_of(self, sheet: str) -> str:
         with self._transaction() as db:
-            return str(one(db.execute("SELECT table_id FROM sheets WHERE id = ?", (sheet,)))[0])
+            (table,) = required_row(db, "SELECT table_id FROM sheets WHERE id = ?", sheet)
+        return str(table)
 
     def scan(self, photo: str) -> Scan:
         with self._transaction() as db:
-            (reading,) = one(db.execute("SELECT reading FROM photos WHERE id = ?", (photo,)))
+            (reading,) = required_row(db, "SELECT reading FROM photos WHERE id = ?", photo)
         return photo_files.read(self.photos, photo, reading)
 
     def phone(self, phone: str | None) -> Phone:
         with self._transaction() as db:
-            return saved_tables.load_phone(db, phone)
+            return table_queries.load_phone(db, phone)
 
     def players(self) -> dict[str, Player]:
         with self._transaction() as db:
             return load_players(db)
 
     def changes(self, table: str, most: int, sheet: str | None = None) -> list[Change]:
-        """The latest first. With a `sheet`, none that is about another."""
+        """Return up to `most` changes at a table, with the latest first.
+
+        If `sheet` is given, the changes that are about another sheet are left out.
+        """
+        condition = f"{AT_TABLE} AND coalesce(sheet_id = ?, 1)"
         with self._transaction() as db:
-            return load_changes(
-                db, f"{AT_TABLE} AND coalesce(sheet_id = ?, 1)", table, table, sheet, most=most
-            )
+            return load_changes(db, condition, table, table, sheet, most=most)
 
     def changes_to(self, player: str, most: int) -> list[Change]:
+        """Return up to `most` changes to a player, such as a new name, with the latest first."""
         with self._transaction() as db:
             return load_changes(db, "player_id = ?", player, most=most)
 
     def last_rolled(self, table: str) -> float:
-        """In seconds since 1970; 0 if the history has no roll."""
+        """Return the time of the latest roll in seconds since 1970, or 0 if there was no roll."""
         query = "SELECT max(time) FROM changes WHERE table_id = ? AND kind IN (?, ?) AND NOT undone"
         with self._transaction() as db:
-            return float(one(db.execute(query, (table, Action.ROLLED, Action.STARTED)))[0] or 0)
+            (latest,) = required_row(db, query, table, Action.ROLLED, Action.STARTED)
+        return float(latest or 0)

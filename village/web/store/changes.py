@@ -1,20 +1,28 @@
-"""The history: what each change did, as values, and the query that loads them."""
+"""The history of changes, from which a player can undo and redo.
+
+A change is one thing that a player did. It consists of edits, each of which holds one slot's value
+before and after the change.
+"""
 
 from __future__ import annotations
 
+import secrets
 import sqlite3
+import time
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import NamedTuple
 
 from village.web.store.slots import Held, Place, Slot
 
-# For `load_changes`, with the table's id twice. A move is a change at both its tables.
-AT_TABLE = "(table_id = ? OR id IN (SELECT change_id FROM edits WHERE slot = 'sheet_table' AND before = ?))"
+# This condition for `load_changes` selects the changes at a table, and takes the table's id twice.
+# Moving a sheet counts as a change at both tables, so it also selects the moves away from a table.
+AT_TABLE = """(table_id = ?
+               OR id IN (SELECT change_id FROM edits WHERE slot = 'sheet_table' AND before = ?))"""
 
 
 class Action(StrEnum):
-    """What a change did. The history stores these values."""
+    """What a change did. The database stores these values, so they must not be renamed."""
 
     STARTED = auto()
     ROLLED = auto()
@@ -30,7 +38,7 @@ class Action(StrEnum):
     GUESTS = auto()
     DREW = auto()
     HINTED = auto()
-    # To a player, in all their games.
+    # The last two actions change a player in all their games, rather than changing one table.
     RENAMED = auto()
     MERGED = auto()
 
@@ -48,28 +56,96 @@ class Change:
     id: int
     kind: Action
     sheet: str | None
-    # In seconds since 1970: when it was last made, undone or redone.
+    # This is when the change was last made, undone or redone, in seconds since 1970.
     time: float
     undone: bool
     edits: tuple[Edit, ...]
 
     @property
     def can_be_undone(self) -> bool:
-        """A hint cannot be unseen."""
+        """A deletion has no edits to undo, and a player who has seen a hint cannot unsee it."""
         return bool(self.edits) and self.kind is not Action.HINTED
 
 
 def load_changes(
     db: sqlite3.Connection, condition: str, *values: Held | float, most: int = 1
 ) -> list[Change]:
-    """The latest made, undone or redone first. `condition` is SQL, and never holds a user's text."""
-    query = f"SELECT id, kind, sheet_id, time, undone FROM changes WHERE {condition} ORDER BY sequence DESC LIMIT ?"
-    changes = []
-    for change, kind, sheet, time, undone in db.execute(query, (*values, most)).fetchall():
-        rows = db.execute("SELECT * FROM edits WHERE change_id = ? ORDER BY rowid", (change,))
-        edits = tuple(
-            Edit(Place(Slot(slot), owner, at), before, after)
-            for _, slot, owner, at, before, after in rows
+    """Return up to `most` changes, starting with the last change to be made, undone or redone.
+
+    `condition` is SQL, so it must never hold a user's text. Such text belongs in `values`.
+    """
+    query = f"""SELECT id, kind, sheet_id, time, undone FROM changes WHERE {condition}
+                ORDER BY sequence DESC LIMIT ?"""
+    rows = db.execute(query, (*values, most)).fetchall()
+    return [
+        Change(
+            id=change_id,
+            kind=Action(kind),
+            sheet=sheet,
+            time=changed_at,
+            undone=bool(undone),
+            edits=_load_edits(db, change_id),
         )
-        changes.append(Change(change, Action(kind), sheet, time, bool(undone), edits))
-    return changes
+        for change_id, kind, sheet, changed_at, undone in rows
+    ]
+
+
+def _load_edits(db: sqlite3.Connection, change_id: int) -> tuple[Edit, ...]:
+    query = "SELECT * FROM edits WHERE change_id = ? ORDER BY rowid"
+    edits = []
+    for _, slot, owner, at, before, after in db.execute(query, (change_id,)):
+        place = Place(Slot(slot), owner, at)
+        edits.append(Edit(place, before, after))
+    return tuple(edits)
+
+
+def add_change(
+    db: sqlite3.Connection,
+    kind: Action,
+    edits: list[Edit],
+    *,
+    table: str | None,
+    sheet: str | None,
+    player: str | None,
+    typing: str | None,
+) -> None:
+    """Add a change to the end of the history. `Editor.go_on_typing` explains `typing`."""
+    query = """INSERT INTO changes
+                   (uid, table_id, sheet_id, player_id, kind, time, undone, sequence, typing)
+               VALUES (?, ?, ?, ?, ?, ?, 0, ?, ?)"""
+    # A merge recognises a change in a backup by this random id.
+    uid = secrets.token_hex(8)
+    row = (uid, table, sheet, player, kind, time.time(), _next_in_sequence(db), typing)
+    change_id = db.execute(query, row).lastrowid
+    edit_rows = [(change_id, *place, before, after) for place, before, after in edits]
+    db.executemany("INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?)", edit_rows)
+
+
+def set_undone(db: sqlite3.Connection, change_id: int, undone: bool) -> None:
+    """Note that a change has just been undone or redone, which makes it the latest change."""
+    query = "UPDATE changes SET undone = ?, time = ?, sequence = ?, typing = NULL WHERE id = ?"
+    db.execute(query, (undone, time.time(), _next_in_sequence(db), change_id))
+
+
+def _next_in_sequence(db: sqlite3.Connection) -> int:
+    (sequence,) = db.execute("SELECT coalesce(max(sequence), 0) + 1 FROM changes").fetchone()
+    return int(sequence)
+
+
+def value_before_latest_correction(db: sqlite3.Connection, place: Place) -> Held:
+    """Return what a place held before the latest correction that has not been taken back.
+
+    We replay the place's history on a stack. A correction pushes the value that it replaced,
+    taking a correction back pops a value, and emptying the place clears the stack.
+    """
+    query = """SELECT kind, before, after FROM edits JOIN changes ON change_id = changes.id
+               WHERE slot = ? AND owner = ? AND at IS ? AND NOT undone ORDER BY changes.id"""
+    replaced_values: list[Held] = []
+    for kind, before, after in db.execute(query, place):
+        if after is None:
+            replaced_values = []
+        elif kind == Action.TAKEN_BACK:
+            replaced_values = replaced_values[:-1]
+        else:
+            replaced_values.append(before)
+    return replaced_values[-1] if replaced_values else None

@@ -1,249 +1,368 @@
-"""Merging a backup's games into those that are here, value by value.
+"""Merging a backup's games into the store, value by value.
 
-Each side's history says which values it has had. A value that one side has moved on from gives way to the other's.
-Where neither has ever had the other's, the two truly differ, and the backup's game is kept as a game of its own.
+In this file, `here` is the store's database and `backup` is the backup's database. Each side's
+history says which values each slot has had. If one side once had the value that the other side
+has now, then the first side has moved on, and its value wins. If neither side ever had the other's
+value, the two truly differ. We then keep the backup's game as a separate game, and lose nothing.
 """
 
 from __future__ import annotations
 
 import hashlib
-import secrets
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from village.game.rules import TURNS
 from village.web.store import settled_rows, slots
-from village.web.store.saved_tables import load_table
 from village.web.store.slots import Held, Place, Slot
+from village.web.store.table_queries import column, load_table
+from village.web.store.table_versions import renew_revision
+
+# The two sides may disagree on which phone owns a sheet, or on who is expected at a table. Such a
+# disagreement is too small a reason to keep a game twice.
+_SLOTS_THAT_MAY_DIFFER = (Slot.OWNER, Slot.GUEST)
 
 
 class Merged(NamedTuple):
-    """Counts of games: new, brought up to date, and kept twice. Then of new sheets."""
+    """What a merge did, in numbers."""
 
+    # This many games were new to the store.
     games: int
+    # This many games were in the store, and were brought up to date.
     updated: int
+    # This many games differed between the two sides, and are now in the store twice.
     doubled: int
+    # This many sheets were new to the store.
     sheets: int
 
 
 class _Later(Enum):
+    """Which side has the later value of a slot. Equal values count as `HERE`."""
+
     HERE = auto()
     BACKUP = auto()
     NEITHER = auto()
 
 
+class _Past(NamedTuple):
+    """What one side's history says about a place."""
+
+    values: set[Held]
+    # This time is in seconds since 1970. It is 0 if the place has never been edited.
+    last_changed: float
+
+
 def merge(here: sqlite3.Connection, backup: sqlite3.Connection) -> tuple[Merged, dict[str, str]]:
-    """With each new photo's id here, by its id in the backup. `backup` is changed, and needs its foreign keys off."""
-    photo_names = {photo: photo for photo in _ids(backup, "photos")}
-    copies = set()
-    for table in _ids(backup, "tables"):
-        while difference := _first_difference(here, backup, table):
-            table = _as_another_game(backup, table, difference, photo_names)
-            copies.add(table)
+    """Merge `backup` into `here`. This alters `backup` too, whose foreign keys must be off.
 
-    new = {
-        kind: _add_missing(here, backup, kind) for kind in ("players", "tables", "sheets", "photos")
-    }
-    changed = set()
-    for table in _ids(backup, "tables"):
-        taken = [
-            place
-            for place in _places(here, backup, table)
-            if _later(here, backup, place) is _Later.BACKUP
-        ]
-        left = {slots.read(here, place) for place in taken if place.slot is Slot.SHEET_TABLE}
-        for place in taken:
-            slots.write(here, place, slots.read(backup, place))
-        if taken or any(
-            owner in new["sheets"] or owner in new["photos"] for owner in _contents(backup, table)
-        ):
-            changed |= {table, *map(str, left)}
-    names = [Place(Slot.PLAYER_NAME, player) for player in _ids(backup, "players")]
-    phones = [
-        Place(Slot.PHONE_PLAYER, phone)
-        for phone in {*_ids(here, "phones"), *_ids(backup, "phones")}
-    ]
-    for place in names + phones:
-        if _later(here, backup, place) is _Later.BACKUP:
-            slots.write(here, place, slots.read(backup, place))
+    Returns the counts, and a dictionary of the photos whose files the caller must move. The
+    dictionary maps each photo's original id in the backup to the photo's id here.
+    """
+    original_photo_ids = {photo: photo for photo in _ids(backup, "photos")}
+    doubled_tables = _separate_differing_games(here, backup, original_photo_ids)
+
+    _add_missing_rows(here, backup, "players")
+    new_tables = _add_missing_rows(here, backup, "tables")
+    new_sheets = _add_missing_rows(here, backup, "sheets")
+    new_photos = _add_missing_rows(here, backup, "photos")
+
+    changed_tables = _update_games(here, backup, new_sheets | new_photos)
+    _update_players_and_phones(here, backup)
     _add_history(here, backup)
+    _add_summaries(here, backup, new_tables)
+    _add_settled_rows(here, backup)
 
-    for row in backup.execute("SELECT * FROM summaries"):
-        if row[0] in new["tables"] and _sheets(here, row[0]) == _sheets(backup, row[0]):
-            here.execute("INSERT INTO summaries VALUES (?, ?, ?)", row)
-    sheets = set(_ids(here, "sheets"))
-    settled_rows = [row for row in backup.execute("SELECT * FROM settled") if row[0] in sheets]
-    here.executemany("INSERT OR IGNORE INTO settled VALUES (?, ?, ?, ?, ?)", settled_rows)
-    updated = changed - new["tables"]
-    for table in updated:
-        _renumber(here, table)
-        here.execute("UPDATE tables SET revision = ? WHERE id = ?", (secrets.token_hex(6), table))
+    updated_tables = changed_tables - new_tables
+    for table in updated_tables:
+        _make_sheet_numbers_unique(here, table)
+        renew_revision(here, table)
     here.execute("UPDATE tables SET version = version + 1")
+
     counts = Merged(
-        len(new["tables"] - copies), len(updated), len(new["tables"] & copies), len(new["sheets"])
+        games=len(new_tables - doubled_tables),
+        updated=len(updated_tables),
+        doubled=len(new_tables & doubled_tables),
+        sheets=len(new_sheets),
     )
-    return counts, {old: name for name, old in photo_names.items() if name in new["photos"]}
+    photos_to_move = {original_photo_ids[photo]: photo for photo in new_photos}
+    return counts, photos_to_move
 
 
-def _column(db: sqlite3.Connection, query: str, *values: Held) -> list[Any]:
-    return [value for (value,) in db.execute(query, values)]
-
-
-def _ids(db: sqlite3.Connection, kind: str) -> list[str]:
-    return _column(db, f"SELECT id FROM {kind} ORDER BY rowid")
-
-
-def _add_missing(here: sqlite3.Connection, backup: sqlite3.Connection, kind: str) -> set[str]:
-    known, added = set(_ids(here, kind)), set()
-    for row in backup.execute(f"SELECT * FROM {kind} ORDER BY rowid"):
-        if row[0] not in known:
-            here.execute(f"INSERT INTO {kind} VALUES ({', '.join('?' * len(row))})", row)
-            added.add(row[0])
-    return added
+def _ids(db: sqlite3.Connection, sql_table: str) -> list[str]:
+    return column(db, f"SELECT id FROM {sql_table} ORDER BY rowid")
 
 
 def _sheets(db: sqlite3.Connection, table: str) -> list[str]:
-    return _column(db, "SELECT id FROM sheets WHERE table_id = ? ORDER BY rowid", table)
+    return column(db, "SELECT id FROM sheets WHERE table_id = ? ORDER BY rowid", table)
 
 
 def _photos(db: sqlite3.Connection, table: str) -> list[str]:
-    return _column(
-        db,
-        "SELECT photos.id FROM photos JOIN sheets ON sheet_id = sheets.id WHERE table_id = ?",
-        table,
-    )
+    query = "SELECT photos.id FROM photos JOIN sheets ON sheet_id = sheets.id WHERE table_id = ?"
+    return column(db, query, table)
 
 
-def _contents(db: sqlite3.Connection, table: str) -> list[str]:
-    return _sheets(db, table) + _photos(db, table)
+def _on_either_side(
+    here: sqlite3.Connection, backup: sqlite3.Connection, query: str, owner: str
+) -> list[str]:
+    """Return the values that the query finds in either database, sorted and without repeats."""
+    values = column(here, query, owner) + column(backup, query, owner)
+    return sorted(set(values))
 
 
 def _places(here: sqlite3.Connection, backup: sqlite3.Connection, table: str) -> Iterator[Place]:
-    """All that a player can have changed in one of the backup's games."""
-    yield from (
-        Place(slot, table, turn) for turn in TURNS for slot in (Slot.ROLL, Slot.CORRECTED_ROLL)
-    )
+    """Yield the places that a player can have changed in one of the backup's games.
+
+    The order matters, because a doubled game gets its ids from the first place that differs.
+    """
+    for turn in TURNS:
+        yield Place(Slot.ROLL, table, turn)
+        yield Place(Slot.CORRECTED_ROLL, table, turn)
     yield Place(Slot.WITHDRAWN, table)
     query = "SELECT player FROM guests WHERE table_id = ?"
-    guests = {*_column(here, query, table), *_column(backup, query, table)}
-    yield from (Place(Slot.GUEST, table, player) for player in sorted(guests))
+    for player in _on_either_side(here, backup, query, table):
+        yield Place(Slot.GUEST, table, player)
+
     for sheet in _sheets(backup, table):
-        yield from (
-            Place(slot, sheet)
-            for slot in (Slot.PLAYER, Slot.OWNER, Slot.SHEET_HIDDEN, Slot.SHEET_TABLE)
-        )
-        yield Place(Slot.HINTS, sheet)
-        yield from (Place(Slot.FORGOTTEN, sheet, turn) for turn in TURNS)
+        for slot in (Slot.PLAYER, Slot.OWNER, Slot.SHEET_HIDDEN, Slot.SHEET_TABLE, Slot.HINTS):
+            yield Place(slot, sheet)
+        for turn in TURNS:
+            yield Place(Slot.FORGOTTEN, sheet, turn)
         query = "SELECT mark FROM answers WHERE sheet_id = ?"
-        marks = {*_column(here, query, sheet), *_column(backup, query, sheet)}
-        yield from (Place(Slot.ANSWER, sheet, mark) for mark in sorted(marks))
+        for mark in _on_either_side(here, backup, query, sheet):
+            yield Place(Slot.ANSWER, sheet, mark)
+
     for photo in _photos(backup, table):
-        yield from (Place(slot, photo) for slot in (Slot.PHOTO_HIDDEN, Slot.PHOTO_SHEET))
+        yield Place(Slot.PHOTO_HIDDEN, photo)
+        yield Place(Slot.PHOTO_SHEET, photo)
 
 
-def _later(here: sqlite3.Connection, backup: sqlite3.Connection, place: Place) -> _Later:
-    ours, theirs = slots.read(here, place), slots.read(backup, place)
-    if ours == theirs:
+def _later_side(here: sqlite3.Connection, backup: sqlite3.Connection, place: Place) -> _Later:
+    value_here = slots.read(here, place)
+    value_in_backup = slots.read(backup, place)
+    if value_here == value_in_backup:
         return _Later.HERE
-    (our_past, our_time), (their_past, their_time) = _past(here, place), _past(backup, place)
-    if theirs in our_past and ours in their_past:
-        return _Later.BACKUP if their_time > our_time else _Later.HERE
-    if theirs in our_past:
+
+    past_here = _past(here, place)
+    past_in_backup = _past(backup, place)
+    here_has_moved_on = value_in_backup in past_here.values
+    backup_has_moved_on = value_here in past_in_backup.values
+    if here_has_moved_on and backup_has_moved_on:
+        # Each side has had the other's value, as happens after an undo. The clock then decides.
+        if past_in_backup.last_changed > past_here.last_changed:
+            return _Later.BACKUP
         return _Later.HERE
-    return _Later.BACKUP if ours in their_past else _Later.NEITHER
+    if here_has_moved_on:
+        return _Later.HERE
+    if backup_has_moved_on:
+        return _Later.BACKUP
+    return _Later.NEITHER
 
 
-def _past(db: sqlite3.Connection, place: Place) -> tuple[set[Held], float]:
-    """The values that a slot has had, and when it last changed. Every slot began empty."""
+def _past(db: sqlite3.Connection, place: Place) -> _Past:
     query = """SELECT before, after, time FROM edits JOIN changes ON change_id = changes.id
                WHERE slot = ? AND owner = ? AND at IS ?"""
-    edits = db.execute(query, place).fetchall()
-    values = {None, *(value for before, after, _ in edits for value in (before, after))}
-    return values, max((time for *_, time in edits), default=0)
+    # Every slot began empty.
+    values: set[Held] = {None}
+    times = []
+    for before, after, time in db.execute(query, place):
+        values.update((before, after))
+        times.append(time)
+    return _Past(values, last_changed=max(times, default=0))
+
+
+def _separate_differing_games(
+    here: sqlite3.Connection, backup: sqlite3.Connection, original_photo_ids: dict[str, str]
+) -> set[str]:
+    """Give new ids to each of the backup's games that truly differs from the same game here.
+
+    Returns the new ids of those games. `original_photo_ids` maps each photo's present id in the
+    backup to its original id, and is kept up to date.
+    """
+    doubled_tables = set()
+    for table in _ids(backup, "tables"):
+        # An earlier restore may have added a game with the new ids, which may differ in its turn.
+        while difference := _first_difference(here, backup, table):
+            table = _give_new_ids(backup, table, difference, original_photo_ids)
+            doubled_tables.add(table)
+    return doubled_tables
 
 
 def _first_difference(
     here: sqlite3.Connection, backup: sqlite3.Connection, table: str
 ) -> str | None:
-    """The backup's side of the first value in which a game truly differs.
-
-    Which phone had a sheet is not one, and nor is who was expected.
-    """
+    """Return the first place in which a game truly differs, with the backup's value, as text."""
     for place in _places(here, backup, table):
-        if (
-            place.slot not in (Slot.OWNER, Slot.GUEST)
-            and _later(here, backup, place) is _Later.NEITHER
-        ):
+        if place.slot in _SLOTS_THAT_MAY_DIFFER:
+            continue
+        if _later_side(here, backup, place) is _Later.NEITHER:
             return f"{place.slot} {place.owner} {place.at} {slots.read(backup, place)}"
     return None
 
 
-def _as_another_game(
-    backup: sqlite3.Connection, table: str, difference: str, photo_names: dict[str, str]
+def _give_new_ids(
+    backup: sqlite3.Connection, table: str, difference: str, original_photo_ids: dict[str, str]
 ) -> str:
-    """Give a game new ids. They follow from the difference, so restoring it again makes no third game."""
+    """Give new ids to a game in the backup, and to its sheets and photos. Returns the game's id.
 
-    def renamed(old: str, *columns: str) -> str:
-        new = hashlib.sha256(f"{difference} {old}".encode()).hexdigest()[: len(old)]
-        for kind, _, column in (column.partition(".") for column in columns):
-            backup.execute(f"UPDATE {kind} SET {column} = ? WHERE {column} = ?", (new, old))
-        return new
+    The ids are calculated from `difference`. Restoring the same backup again therefore gives the
+    same ids, and does not make a third game.
+    """
+
+    def change_id(old_id: str, **columns_by_sql_table: str) -> str:
+        digest = hashlib.sha256(f"{difference} {old_id}".encode()).hexdigest()
+        new_id = digest[: len(old_id)]
+        for sql_table, id_column in columns_by_sql_table.items():
+            query = f"UPDATE {sql_table} SET {id_column} = ? WHERE {id_column} = ?"
+            backup.execute(query, (new_id, old_id))
+        return new_id
 
     before = load_table(backup, table)
+    # The summary and the history refer to the old ids, so the separate game goes without them.
     backup.execute("DELETE FROM summaries WHERE table_id = ?", (table,))
     backup.execute("DELETE FROM changes WHERE table_id = ?", (table,))
     for photo in _photos(backup, table):
-        photo_names[renamed(photo, "photos.id")] = photo_names.pop(photo)
+        new_photo = change_id(photo, photos="id")
+        original_photo_ids[new_photo] = original_photo_ids.pop(photo)
     for sheet in _sheets(backup, table):
-        renamed(
-            sheet, "sheets.id", "photos.sheet_id", "answers.sheet_id", "forgotten_turns.sheet_id"
+        change_id(
+            sheet,
+            sheets="id",
+            photos="sheet_id",
+            answers="sheet_id",
+            forgotten_turns="sheet_id",
         )
-    copy = renamed(table, "tables.id", "rolls.table_id", "guests.table_id", "sheets.table_id")
-    # In the same evening, it would count twice in the standings.
-    backup.execute("UPDATE tables SET evening = id, follows = NULL WHERE id = ?", (copy,))
-    settled_rows.carry_over(backup, before, load_table(backup, copy))
-    return copy
+    new_table = change_id(
+        table,
+        tables="id",
+        rolls="table_id",
+        guests="table_id",
+        sheets="table_id",
+    )
+    # The game gets an evening of its own. Otherwise it would count twice in the standings.
+    backup.execute("UPDATE tables SET evening = id, follows = NULL WHERE id = ?", (new_table,))
+    settled_rows.carry_over(backup, before, load_table(backup, new_table))
+    return new_table
+
+
+def _add_missing_rows(
+    here: sqlite3.Connection, backup: sqlite3.Connection, sql_table: str
+) -> set[str]:
+    """Copy the rows whose ids only the backup has, and return those ids."""
+    known_ids = set(_ids(here, sql_table))
+    added_ids = set()
+    for row in backup.execute(f"SELECT * FROM {sql_table} ORDER BY rowid"):
+        row_id = row[0]
+        if row_id not in known_ids:
+            placeholders = ", ".join("?" * len(row))
+            here.execute(f"INSERT INTO {sql_table} VALUES ({placeholders})", row)
+            added_ids.add(row_id)
+    return added_ids
+
+
+def _update_games(
+    here: sqlite3.Connection, backup: sqlite3.Connection, new_sheets_and_photos: set[str]
+) -> set[str]:
+    """Copy the later values of the backup's games, and return the tables that have changed."""
+    changed_tables = set()
+    for table in _ids(backup, "tables"):
+        places = _later_in_backup(here, backup, _places(here, backup, table))
+        # A sheet that moves to this table also changes the table that it leaves.
+        for place in places:
+            if place.slot is Slot.SHEET_TABLE:
+                changed_tables.add(str(slots.read(here, place)))
+        _copy_values(here, backup, places)
+        contents = _sheets(backup, table) + _photos(backup, table)
+        if places or new_sheets_and_photos.intersection(contents):
+            changed_tables.add(table)
+    return changed_tables
+
+
+def _update_players_and_phones(here: sqlite3.Connection, backup: sqlite3.Connection) -> None:
+    places = [Place(Slot.PLAYER_NAME, player) for player in _ids(backup, "players")]
+    phones = {*_ids(here, "phones"), *_ids(backup, "phones")}
+    places += [Place(Slot.PHONE_PLAYER, phone) for phone in phones]
+    _copy_values(here, backup, _later_in_backup(here, backup, places))
+
+
+def _later_in_backup(
+    here: sqlite3.Connection, backup: sqlite3.Connection, places: Iterable[Place]
+) -> list[Place]:
+    return [place for place in places if _later_side(here, backup, place) is _Later.BACKUP]
+
+
+def _copy_values(here: sqlite3.Connection, backup: sqlite3.Connection, places: list[Place]) -> None:
+    for place in places:
+        slots.write(here, place, slots.read(backup, place))
 
 
 def _add_history(here: sqlite3.Connection, backup: sqlite3.Connection) -> None:
-    """So that the backup's changes can be undone here, and a later backup be told from an earlier one."""
-    tables, sheets, players = (
-        {None, *_ids(here, kind)} for kind in ("tables", "sheets", "players")
-    )
-    (sequence,) = _column(here, "SELECT coalesce(max(sequence), 0) FROM changes")
-    query = "SELECT id, uid, table_id, sheet_id, player_id, kind, time, undone FROM changes ORDER BY sequence"
-    for change, uid, table, sheet, player, kind, time, undone in backup.execute(query).fetchall():
+    """Add the backup's changes to the history here.
+
+    A player can then undo those changes here, and the next merge can tell whether its backup is
+    older or newer than this backup.
+    """
+    # A change need not be about a table, a sheet or a player, so `None` is always acceptable.
+    tables = {None, *_ids(here, "tables")}
+    sheets = {None, *_ids(here, "sheets")}
+    players = {None, *_ids(here, "players")}
+    (sequence,) = column(here, "SELECT coalesce(max(sequence), 0) FROM changes")
+    query = """SELECT id, uid, table_id, sheet_id, player_id, kind, time, undone
+               FROM changes ORDER BY sequence"""
+    for row in backup.execute(query).fetchall():
+        id_in_backup, uid, table, sheet, player, kind, time, undone = row
         sequence += 1
-        if _column(here, "SELECT id FROM changes WHERE uid = ?", uid):
-            query = (
-                "UPDATE changes SET time = ?, undone = ?, sequence = ? WHERE uid = ? AND time < ?"
-            )
+        # A change has the same `uid` in every database, but not the same `id`.
+        if column(here, "SELECT id FROM changes WHERE uid = ?", uid):
+            query = """UPDATE changes SET time = ?, undone = ?, sequence = ?
+                       WHERE uid = ? AND time < ?"""
             here.execute(query, (time, undone, sequence, uid, time))
         elif table in tables and sheet in sheets and player in players:
-            query = """INSERT INTO changes (uid, table_id, sheet_id, player_id, kind, time, undone, sequence)
+            query = """INSERT INTO changes
+                           (uid, table_id, sheet_id, player_id, kind, time, undone, sequence)
                        VALUES (?, ?, ?, ?, ?, ?, ?, ?)"""
-            added = here.execute(
-                query, (uid, table, sheet, player, kind, time, undone, sequence)
-            ).lastrowid
-            edits = backup.execute(
-                "SELECT * FROM edits WHERE change_id = ? ORDER BY rowid", (change,)
-            )
-            here.executemany(
-                "INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?)",
-                [(added, *edit[1:]) for edit in edits],
-            )
+            new_row = (uid, table, sheet, player, kind, time, undone, sequence)
+            id_here = here.execute(query, new_row).lastrowid
+            _copy_edits(here, backup, id_in_backup, id_here)
 
 
-def _renumber(db: sqlite3.Connection, table: str) -> None:
-    """Both sides may have given a new sheet the same number."""
-    rows = db.execute(
-        "SELECT id, number FROM sheets WHERE table_id = ? ORDER BY rowid", (table,)
-    ).fetchall()
-    used, highest = set(), max((number for _, number in rows), default=0)
-    for sheet, number in rows:
-        if number in used:
-            highest += 1
-            slots.write(db, Place(Slot.SHEET_NUMBER, sheet), highest)
-        used.add(number)
+def _copy_edits(
+    here: sqlite3.Connection,
+    backup: sqlite3.Connection,
+    change_in_backup: int,
+    change_here: int | None,
+) -> None:
+    query = "SELECT * FROM edits WHERE change_id = ? ORDER BY rowid"
+    rows = [(change_here, *edit) for _, *edit in backup.execute(query, (change_in_backup,))]
+    here.executemany("INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?)", rows)
+
+
+def _add_summaries(
+    here: sqlite3.Connection, backup: sqlite3.Connection, new_tables: set[str]
+) -> None:
+    """Copy the summary of each new game that has the same sheets here as in the backup."""
+    for row in backup.execute("SELECT * FROM summaries"):
+        table = row[0]
+        if table in new_tables and _sheets(here, table) == _sheets(backup, table):
+            here.execute("INSERT INTO summaries VALUES (?, ?, ?)", row)
+
+
+def _add_settled_rows(here: sqlite3.Connection, backup: sqlite3.Connection) -> None:
+    """Copy what the sheets were settled as. Where both sides have a row, the row here stays."""
+    sheets = set(_ids(here, "sheets"))
+    rows = [row for row in backup.execute("SELECT * FROM settled") if row[0] in sheets]
+    here.executemany("INSERT OR IGNORE INTO settled VALUES (?, ?, ?, ?, ?)", rows)
+
+
+def _make_sheet_numbers_unique(db: sqlite3.Connection, table: str) -> None:
+    """Renumber where the two sides each gave the same number to a different new sheet."""
+    query = "SELECT id, number FROM sheets WHERE table_id = ? ORDER BY rowid"
+    numbers_by_sheet = dict(db.execute(query, (table,)))
+    highest_number = max(numbers_by_sheet.values(), default=0)
+    used_numbers = set()
+    for sheet, number in numbers_by_sheet.items():
+        if number in used_numbers:
+            highest_number += 1
+            slots.write(db, Place(Slot.SHEET_NUMBER, sheet), highest_number)
+        used_numbers.add(number)

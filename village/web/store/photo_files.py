@@ -1,4 +1,12 @@
-"""The photos' folder. A photo is only ever deleted if the database lists it as loose: being written, or deleted."""
+"""The files in the folder of photos.
+
+A photo with the id `abc` is saved as `abc.jpg`. The flattened picture of each of its views is
+saved beside it, as `abc-0.jpg`, `abc-1.jpg` and so on.
+
+We delete a photo's files only if the database lists the photo as loose. A photo is loose while it
+is being written, and after its sheet has been deleted. Files that the database does not know
+are never deleted, so losing the database does not lose the photos too.
+"""
 
 from __future__ import annotations
 
@@ -15,7 +23,7 @@ from village.reading.scan import Scan
 
 @dataclass(frozen=True)
 class Upload:
-    """A sheet that was read, and the photo of it as a JPEG without metadata."""
+    """A sheet that has been scanned, and its photo as a JPEG without metadata."""
 
     scan: Scan
     photo: bytes
@@ -27,28 +35,41 @@ class Kept:
 
     id: str
     scan: Scan
+    # This is the scan as JSON, without its pictures, for the database to store.
     reading: str
 
 
-def new_name() -> str:
+def new_id() -> str:
     return secrets.token_hex(12)
+
+
+def id_of(path: Path) -> str:
+    """Return the id of the photo that a file belongs to."""
+    return path.stem.partition("-")[0]
 
 
 def write(folder: Path, photo: str, upload: Upload) -> Kept:
     write_new(folder / f"{photo}.jpg", upload.photo)
     for index, view in enumerate(upload.scan.views):
-        write_new(folder / f"{photo}-{index}.jpg", view.picture or b"")
-    return Kept(photo, upload.scan, json.dumps(scan_to_json(upload.scan)))
+        write_new(_view_path(folder, photo, index), view.picture or b"")
+    reading = json.dumps(scan_to_json(upload.scan))
+    return Kept(photo, upload.scan, reading)
 
 
 def read(folder: Path, photo: str, reading: str) -> Scan:
-    saved = json.loads(reading)
-    flats = [folder / f"{photo}-{index}.jpg" for index in range(len(saved["ways_up"]))]
-    return scan_from_json(saved, list(map(_bytes_or_none, flats)))
+    """Return the scan that `reading` describes, with its views' pictures from the folder."""
+    saved_scan = json.loads(reading)
+    view_count = len(saved_scan["ways_up"])
+    pictures = [_bytes_or_none(_view_path(folder, photo, index)) for index in range(view_count)]
+    return scan_from_json(saved_scan, pictures)
+
+
+def _view_path(folder: Path, photo: str, index: int) -> Path:
+    return folder / f"{photo}-{index}.jpg"
 
 
 def _bytes_or_none(path: Path) -> bytes | None:
-    """A lost picture costs a sheet its crops, but not its score."""
+    """A lost picture is no error. The sheet can no longer show its crops, but it still scores."""
     try:
         return path.read_bytes()
     except OSError:
@@ -56,11 +77,12 @@ def _bytes_or_none(path: Path) -> bytes | None:
 
 
 def unlink(folder: Path, photo: str) -> None:
+    """Delete all the files of a photo."""
     for path in folder.glob(f"{photo}*.jpg"):
         path.unlink(missing_ok=True)
 
 
-def loosen(db: sqlite3.Connection, photos: list[str], delete_after: float = 0) -> None:
-    db.executemany(
-        "REPLACE INTO loose_photos VALUES (?, ?)", [(photo, delete_after) for photo in photos]
-    )
+def mark_as_loose(db: sqlite3.Connection, photos: list[str], delete_after: float = 0) -> None:
+    """Allow the photos to be deleted from the time `delete_after`, in seconds since 1970."""
+    rows = [(photo, delete_after) for photo in photos]
+    db.executemany("REPLACE INTO loose_photos VALUES (?, ?)", rows)

@@ -1,4 +1,7 @@
-"""Players. Each is a record, so two may share a name, and one may change theirs."""
+"""The players in the database.
+
+Each player has an id, so two players may share a name, and a player may change their name.
+"""
 
 from __future__ import annotations
 
@@ -9,53 +12,79 @@ from dataclasses import dataclass
 from itertools import count
 
 from village.table.entry import name_key
+from village.web.store.slots import Slot
 
 
 @dataclass(frozen=True)
 class Player:
     id: str
     name: str
-    # The name, with a number if an earlier player has it too.
+    # This is the name to show. If an older active player has the same name, it is like "Anna (2)".
     label: str
-    # Whether a sheet, a phone or a table has this player now. The others are kept only for Undo.
+    # This is true if the player has a sheet or a phone, or was added to a game. We keep the
+    # inactive players only because an undo may bring them back.
     is_active: bool
 
 
 def load_players(db: sqlite3.Connection) -> dict[str, Player]:
-    """By id, the oldest first."""
-    rows = db.execute(
-        """SELECT id, name, EXISTS (SELECT 1 FROM sheets WHERE player = players.id AND hidden IS NULL)
-                            OR id IN (SELECT player FROM phones)
-                            OR EXISTS (SELECT 1 FROM guests WHERE player = players.id AND is_playing)
-           FROM players ORDER BY rowid"""
-    )
-    players, namesakes = {}, Counter[str]()
-    for player, name, is_active in rows:
-        namesakes[name_key(name)] += is_active
-        number = namesakes[name_key(name)]
-        players[player] = Player(
-            player, name, f"{name} ({number})" if number > 1 else name, bool(is_active)
-        )
+    """Return all the players by id, with the oldest first."""
+    query = """SELECT id, name,
+                   EXISTS (SELECT 1 FROM sheets WHERE player = players.id AND hidden IS NULL)
+                   OR id IN (SELECT player FROM phones)
+                   OR EXISTS (SELECT 1 FROM guests WHERE player = players.id AND is_playing)
+               FROM players ORDER BY rowid"""
+    players = {}
+    active_by_name: Counter[str] = Counter()
+    for player, name, is_active in db.execute(query):
+        key = name_key(name)
+        if is_active:
+            active_by_name[key] += 1
+        number = active_by_name[key]
+        label = f"{name} ({number})" if number > 1 else name
+        players[player] = Player(player, name, label, bool(is_active))
     return players
 
 
 def add_player(db: sqlite3.Connection, name: str) -> str:
-    """The id comes from the name, so that the first Anna of a backup is the first Anna here."""
+    """Add a new player, even if another player has that name, and return the new id.
+
+    The id is calculated from the name and from the first number that is still free for that name.
+    So when we merge a backup, the backup's first Anna is the same player as our first Anna.
+    """
     for number in count():
-        player = hashlib.sha256(f"{number} {name_key(name)}".encode()).hexdigest()[:12]
-        if db.execute("INSERT OR IGNORE INTO players VALUES (?, ?)", (player, name)).rowcount:
+        digest = hashlib.sha256(f"{number} {name_key(name)}".encode()).hexdigest()
+        player = digest[:12]
+        cursor = db.execute("INSERT OR IGNORE INTO players VALUES (?, ?)", (player, name))
+        if cursor.rowcount:
             break
     return player
 
 
+def holders_of(db: sqlite3.Connection, slot: Slot, player: str) -> list[str]:
+    """Return the ids of a player's sheets (for `PLAYER`) or phones (for `PHONE_PLAYER`)."""
+    sql_table = {Slot.PLAYER: "sheets", Slot.PHONE_PLAYER: "phones"}[slot]
+    rows = db.execute(f"SELECT id FROM {sql_table} WHERE player = ?", (player,))
+    return [holder for (holder,) in rows]
+
+
+def tables_with_guest(db: sqlite3.Connection, player: str) -> list[str]:
+    """Return the ids of the tables that the player was added to, or sits out of."""
+    rows = db.execute("SELECT table_id FROM guests WHERE player = ?", (player,))
+    return [table for (table,) in rows]
+
+
 def forget_unused_players(db: sqlite3.Connection) -> None:
-    """Those that no sheet, no phone, no table and no Undo can need."""
+    """Delete the players whom no sheet, phone, table or undo needs, and their former names."""
     db.execute(
         """DELETE FROM players WHERE id NOT IN (
-               SELECT player FROM sheets WHERE player NOT NULL UNION SELECT player FROM phones
-               UNION SELECT player FROM guests UNION SELECT at FROM edits WHERE slot = 'guest'
-               UNION SELECT before FROM edits WHERE slot IN ('player', 'phone_player') AND before NOT NULL
-               UNION SELECT after FROM edits WHERE slot IN ('player', 'phone_player') AND after NOT NULL)"""
+               SELECT player FROM sheets WHERE player NOT NULL
+               UNION SELECT player FROM phones
+               UNION SELECT player FROM guests
+               UNION SELECT at FROM edits WHERE slot = 'guest'
+               UNION SELECT before FROM edits
+                   WHERE slot IN ('player', 'phone_player') AND before NOT NULL
+               UNION SELECT after FROM edits
+                   WHERE slot IN ('player', 'phone_player') AND after NOT NULL)"""
     )
     db.execute(
         "DELETE FROM edits WHERE slot = 'player_name' AND owner NOT IN (SELECT id FROM players)"

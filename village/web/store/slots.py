@@ -1,4 +1,8 @@
-"""Each value that a player can change, and so take back: how it is read and written."""
+"""Slots: the values that a player can change, with the SQL that reads and writes each of them.
+
+Every such value is read and written in the same way, by its `Place`. That is why one piece of code
+can record, undo and merge any change, whether it is to a roll, an answer or a name.
+"""
 
 from __future__ import annotations
 
@@ -10,20 +14,20 @@ from village.formats.corrections import target
 from village.game.marks import Mark
 from village.game.rules import Roll
 
-# `None` is an empty slot.
+# A slot holds a value of this type. An empty slot holds `None`.
 Held = str | int | None
 
 
 class Slot(StrEnum):
-    """The history stores these values."""
+    """The kinds of slot. The history stores these values, so they must not be renamed."""
 
-    # Of a table.
+    # These slots belong to a table.
     ROLL = auto()
     CORRECTED_ROLL = auto()
     WITHDRAWN = auto()
-    # For each player: 1 if they were added to the game, and 0 if they sit it out.
+    # This slot holds 1 for a player who was added to the game, and 0 for a player who sits it out.
     GUEST = auto()
-    # Of a sheet.
+    # These slots belong to a sheet.
     ANSWER = auto()
     FORGOTTEN = auto()
     HINTS = auto()
@@ -32,96 +36,132 @@ class Slot(StrEnum):
     SHEET_HIDDEN = auto()
     SHEET_TABLE = auto()
     SHEET_NUMBER = auto()
-    # Of a photo.
+    # These slots belong to a photo.
     PHOTO_HIDDEN = auto()
     PHOTO_SHEET = auto()
-    # Of a phone.
+    # This slot belongs to a phone.
     PHONE_PLAYER = auto()
-    # Of a player.
+    # This slot belongs to a player.
     PLAYER_NAME = auto()
 
 
 class Place(NamedTuple):
-    """`owner` is the id of whatever has the slot. `at` is a turn, a mark or a player, where it has many."""
+    """The address of one value. The roll of turn 3 is at `Place(Slot.ROLL, table_id, 3)`."""
 
     slot: Slot
+    # This is the id of the table, sheet, photo, phone or player that the slot belongs to.
     owner: str
+    # If an owner has many slots of this kind, this says which: it is a turn, a mark or a player.
     at: Held = None
 
 
 def answer_place(sheet: str, mark: Mark) -> Place:
+    """Return the place that holds a person's answer about one mark on a sheet."""
     return Place(Slot.ANSWER, sheet, target(mark))
 
 
 class _Statements(NamedTuple):
+    """The SQL for one kind of slot. It may use the parameters `:owner`, `:at` and `:value`."""
+
     read: str
     write: str
     clear: str
 
 
-def _column(table: str, column: str) -> _Statements:
-    write = f"UPDATE {table} SET {column} = :value WHERE id = :owner"
-    return _Statements(f"SELECT {column} FROM {table} WHERE id = :owner", write, write)
-
-
-def _row(table: str, where: str, value: str, row: str) -> _Statements:
+def _stored_in_column(sql_table: str, column: str) -> _Statements:
+    """Return the SQL for a slot that is a column in its owner's row. An empty slot is NULL."""
+    write = f"UPDATE {sql_table} SET {column} = :value WHERE id = :owner"
     return _Statements(
-        f"SELECT {value} FROM {table} WHERE {where}",
-        f"REPLACE INTO {table} VALUES ({row})",
-        f"DELETE FROM {table} WHERE {where}",
+        read=f"SELECT {column} FROM {sql_table} WHERE id = :owner",
+        write=write,
+        clear=write,
     )
 
 
-def _roll(column: str) -> _Statements:
+def _stored_as_row(sql_table: str, where: str, value: str, row: str) -> _Statements:
+    """Return the SQL for a slot that has a row of its own. An empty slot has no row."""
+    return _Statements(
+        read=f"SELECT {value} FROM {sql_table} WHERE {where}",
+        write=f"REPLACE INTO {sql_table} VALUES ({row})",
+        clear=f"DELETE FROM {sql_table} WHERE {where}",
+    )
+
+
+def _stored_in_rolls(column: str) -> _Statements:
+    """Return the SQL for a played roll or a corrected roll. The two share a row for each turn."""
     where = "table_id = :owner AND turn = :at"
     return _Statements(
-        f"SELECT {column} FROM rolls WHERE {where}",
-        f"""INSERT INTO rolls (table_id, turn, {column}) VALUES (:owner, :at, :value)
-            ON CONFLICT (table_id, turn) DO UPDATE SET {column} = :value""",
-        f"UPDATE rolls SET {column} = NULL WHERE {where}",
+        read=f"SELECT {column} FROM rolls WHERE {where}",
+        write=f"""INSERT INTO rolls (table_id, turn, {column}) VALUES (:owner, :at, :value)
+                  ON CONFLICT (table_id, turn) DO UPDATE SET {column} = :value""",
+        clear=f"UPDATE rolls SET {column} = NULL WHERE {where}",
     )
 
 
 _STATEMENTS = {
-    Slot.ROLL: _roll("played"),
-    Slot.CORRECTED_ROLL: _roll("corrected"),
-    Slot.WITHDRAWN: _column("tables", "withdrawn"),
-    Slot.GUEST: _row(
-        "guests", "table_id = :owner AND player = :at", "is_playing", ":owner, :at, :value"
+    Slot.ROLL: _stored_in_rolls("played"),
+    Slot.CORRECTED_ROLL: _stored_in_rolls("corrected"),
+    Slot.WITHDRAWN: _stored_in_column("tables", "withdrawn"),
+    Slot.GUEST: _stored_as_row(
+        "guests",
+        where="table_id = :owner AND player = :at",
+        value="is_playing",
+        row=":owner, :at, :value",
     ),
-    Slot.ANSWER: _row(
-        "answers", "sheet_id = :owner AND mark = :at", "correction", ":owner, :at, :value"
+    Slot.ANSWER: _stored_as_row(
+        "answers",
+        where="sheet_id = :owner AND mark = :at",
+        value="correction",
+        row=":owner, :at, :value",
     ),
-    Slot.FORGOTTEN: _row("forgotten_turns", "sheet_id = :owner AND turn = :at", "1", ":owner, :at"),
-    Slot.HINTS: _column("sheets", "hints"),
-    Slot.PLAYER: _column("sheets", "player"),
-    Slot.OWNER: _column("sheets", "owner"),
-    Slot.SHEET_HIDDEN: _column("sheets", "hidden"),
-    Slot.SHEET_TABLE: _column("sheets", "table_id"),
-    Slot.SHEET_NUMBER: _column("sheets", "number"),
-    Slot.PHOTO_HIDDEN: _column("photos", "hidden"),
-    Slot.PHOTO_SHEET: _column("photos", "sheet_id"),
-    Slot.PHONE_PLAYER: _row("phones", "id = :owner", "player", ":owner, :value"),
-    Slot.PLAYER_NAME: _column("players", "name"),
+    Slot.FORGOTTEN: _stored_as_row(
+        "forgotten_turns",
+        where="sheet_id = :owner AND turn = :at",
+        value="1",
+        row=":owner, :at",
+    ),
+    Slot.HINTS: _stored_in_column("sheets", "hints"),
+    Slot.PLAYER: _stored_in_column("sheets", "player"),
+    Slot.OWNER: _stored_in_column("sheets", "owner"),
+    Slot.SHEET_HIDDEN: _stored_in_column("sheets", "hidden"),
+    Slot.SHEET_TABLE: _stored_in_column("sheets", "table_id"),
+    Slot.SHEET_NUMBER: _stored_in_column("sheets", "number"),
+    Slot.PHOTO_HIDDEN: _stored_in_column("photos", "hidden"),
+    Slot.PHOTO_SHEET: _stored_in_column("photos", "sheet_id"),
+    Slot.PHONE_PLAYER: _stored_as_row(
+        "phones",
+        where="id = :owner",
+        value="player",
+        row=":owner, :value",
+    ),
+    Slot.PLAYER_NAME: _stored_in_column("players", "name"),
 }
 
 
 def read(db: sqlite3.Connection, place: Place) -> Held:
-    row: tuple[Held] | None = db.execute(_STATEMENTS[place.slot].read, place._asdict()).fetchone()
+    """Return the value at a place. A place whose owner does not exist counts as empty."""
+    query = _STATEMENTS[place.slot].read
+    row: tuple[Held] | None = db.execute(query, place._asdict()).fetchone()
     return row[0] if row else None
 
 
 def write(db: sqlite3.Connection, place: Place, value: Held) -> None:
+    """Write a value without recording it in the history. `Editor.set` also records it."""
     statements = _STATEMENTS[place.slot]
-    db.execute(
-        statements.clear if value is None else statements.write, {**place._asdict(), "value": value}
-    )
+    query = statements.clear if value is None else statements.write
+    db.execute(query, {**place._asdict(), "value": value})
 
 
 def packed(roll: Roll | None) -> int | None:
-    """3 + 5 is 35."""
-    return roll.first * 10 + roll.second if roll else None
+    """Return a roll as the number that a slot holds. A roll of 3 and 5 is stored as 35."""
+    if not roll:
+        return None
+    return roll.first * 10 + roll.second
 
 
 def unpacked(value: Held) -> Roll | None:
-    return Roll(*divmod(int(value), 10)) if value else None
+    """Return the roll that `packed` turned into this value."""
+    if not value:
+        return None
+    first, second = divmod(int(value), 10)
+    return Roll(first, second)

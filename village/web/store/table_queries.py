@@ -1,0 +1,232 @@
+"""The queries that load the values of `saved_tables.py` from the database."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from village.formats.corrections import parse_correction
+from village.game.board import Village
+from village.game.marks import Rolls
+from village.game.rules import TURNS
+from village.play.computer_player import Strength
+from village.web.store.player_rows import Player, load_players
+from village.web.store.saved_tables import (
+    AN_EVENING,
+    ListedSheet,
+    Listing,
+    NotFound,
+    Phone,
+    SavedSheet,
+    SavedTable,
+    timestamp,
+)
+from village.web.store.slots import Held, unpacked
+
+# This is a condition on a row of `tables`. Undo only hides things, so a table stays in the database
+# after its "Play again" or its only upload is undone. Such a table no longer counts as a game.
+_IS_A_GAME = """((playing AND withdrawn IS NULL)
+                 OR EXISTS (SELECT 1 FROM sheets WHERE table_id = tables.id AND hidden IS NULL))"""
+
+
+def required_row(db: sqlite3.Connection, query: str, *values: Held) -> tuple[Any, ...]:
+    """Return the first row that the query finds, or raise `NotFound`."""
+    row: tuple[Any, ...] | None = db.execute(query, values).fetchone()
+    if row is None:
+        raise NotFound
+    return row
+
+
+def column(db: sqlite3.Connection, query: str, *values: Held) -> list[Any]:
+    """Return the results of a query that selects a single column, as a flat list."""
+    return [value for (value,) in db.execute(query, values)]
+
+
+def load_phone(db: sqlite3.Connection, phone: str | None) -> Phone:
+    row = db.execute("SELECT player FROM phones WHERE id = ?", (phone,)).fetchone()
+    if not row:
+        return Phone(phone)
+    (player,) = row
+    return Phone(phone, load_players(db).get(player))
+
+
+def load_table(db: sqlite3.Connection, table: str) -> SavedTable:
+    """Return a table with its visible sheets, or raise `NotFound`."""
+    query = """SELECT created, playing, version, revision, real_dice, roller, withdrawn, evening,
+                   follows, seed
+               FROM tables WHERE id = ?"""
+    row = required_row(db, query, table)
+    created, playing, version, revision, real_dice, roller, withdrawn, evening, follows, seed = row
+
+    evening_tables = _tables_of_evening(db, evening, table)
+    onward = _latest_table_in_play(db, table, evening)
+    if withdrawn and not onward:
+        # The players of a withdrawn table go back to the evening's latest other table. If the
+        # evening has no other table, they go back to the table where they chose "Play again".
+        other_tables = [other for other in evening_tables if other != table]
+        onward = other_tables[-1] if other_tables else follows
+
+    played, corrected = _load_rolls(db, table)
+    players = load_players(db)
+    return SavedTable(
+        id=table,
+        created=created,
+        playing=bool(playing),
+        version=version,
+        revision=revision,
+        real_dice=bool(real_dice),
+        seed=seed,
+        roller=roller,
+        withdrawn=bool(withdrawn),
+        evening=evening_tables,
+        onward=None if onward == table else onward,
+        played=played,
+        corrected=corrected,
+        sheets=_load_sheets(db, table, players),
+        guests=_load_guests(db, table, players),
+        seated=_load_seated(db, table, players),
+    )
+
+
+def _tables_of_evening(db: sqlite3.Connection, evening: str, table: str) -> tuple[str, ...]:
+    """Return the evening's games from the oldest. `table` is among them even if it is no game."""
+    query = f"""SELECT id FROM tables WHERE evening = ? AND ({_IS_A_GAME} OR id = ?)
+                ORDER BY created, rowid"""
+    return tuple(column(db, query, evening, table))
+
+
+def _latest_table_in_play(db: sqlite3.Connection, table: str, evening: str) -> str | None:
+    """Return the latest table that is still in play in this evening.
+
+    If "Play again" at this table began a new evening, that evening is searched too.
+    """
+    query = """SELECT id FROM tables
+               WHERE evening IN (SELECT ? UNION SELECT evening FROM tables WHERE follows = ?)
+               AND playing AND withdrawn IS NULL AND created > ?
+               ORDER BY created DESC, rowid DESC"""
+    row = db.execute(query, (evening, table, timestamp(AN_EVENING))).fetchone()
+    return row[0] if row else None
+
+
+def _load_rolls(db: sqlite3.Connection, table: str) -> tuple[Rolls, Rolls]:
+    """Return the rolls as they were played, and the corrections to those rolls."""
+    query = "SELECT turn, played, corrected FROM rolls WHERE table_id = ?"
+    played = {}
+    corrected = {}
+    for turn, played_roll, corrected_roll in db.execute(query, (table,)):
+        played[turn] = unpacked(played_roll)
+        corrected[turn] = unpacked(corrected_roll)
+    return tuple(map(played.get, TURNS)), tuple(map(corrected.get, TURNS))
+
+
+def _load_guests(
+    db: sqlite3.Connection, table: str, players: Mapping[str, Player]
+) -> dict[Player, bool]:
+    rows = db.execute("SELECT player, is_playing FROM guests WHERE table_id = ?", (table,))
+    return {players[player]: bool(is_playing) for player, is_playing in rows}
+
+
+def _load_seated(
+    db: sqlite3.Connection, table: str, players: Mapping[str, Player]
+) -> frozenset[Player]:
+    query = "SELECT player FROM seats JOIN phones ON phone = id WHERE table_id = ?"
+    return frozenset(players[player] for player in column(db, query, table))
+
+
+def _load_sheets(
+    db: sqlite3.Connection, table: str, players: Mapping[str, Player]
+) -> list[SavedSheet]:
+    query = "SELECT id FROM sheets WHERE table_id = ? AND hidden IS NULL ORDER BY number"
+    return [_load_sheet(db, sheet, players) for sheet in column(db, query, table)]
+
+
+def _load_sheet(db: sqlite3.Connection, sheet: str, players: Mapping[str, Player]) -> SavedSheet:
+    query = """SELECT number, player, village, sender, owner, computer, hints
+               FROM sheets WHERE id = ?"""
+    number, player, village, sender, owner, computer, hints = required_row(db, query, sheet)
+
+    query = "SELECT correction FROM answers WHERE sheet_id = ? ORDER BY mark"
+    corrections = map(parse_correction, column(db, query, sheet))
+    query = "SELECT id FROM photos WHERE sheet_id = ? AND hidden IS NULL ORDER BY rowid"
+    photos = column(db, query, sheet)
+    query = "SELECT turn FROM forgotten_turns WHERE sheet_id = ?"
+    forgotten_turns = column(db, query, sheet)
+    return SavedSheet(
+        id=sheet,
+        number=number,
+        player=players.get(player),
+        photos=tuple(photos),
+        village=Village.parse(village) if village else None,
+        answers=dict(filter(None, corrections)),
+        forgotten=frozenset(forgotten_turns),
+        sender=sender,
+        owner=owner,
+        computer=Strength(computer) if computer else None,
+        hints=hints or 0,
+    )
+
+
+def load_listings(db: sqlite3.Connection, only: Collection[str] | None) -> list[Listing]:
+    """Return all the games, or only the games with these ids. The newest comes first."""
+    id_condition = ""
+    if only is not None:
+        placeholders = ", ".join("?" * len(only))
+        id_condition = f"AND id IN ({placeholders})"
+    query = f"""SELECT id, created, playing, summary, summaries.revision = tables.revision
+                FROM tables LEFT JOIN summaries ON table_id = id
+                WHERE {_IS_A_GAME} {id_condition} ORDER BY created DESC, tables.rowid DESC"""
+    rows = db.execute(query, tuple(only or ())).fetchall()
+    players = load_players(db)
+    return [
+        Listing(
+            id=table,
+            created=created,
+            playing=bool(playing),
+            sheets=_listed_sheets(db, table, players),
+            summary=summary,
+            is_fresh=bool(is_fresh),
+        )
+        for table, created, playing, summary, is_fresh in rows
+    ]
+
+
+def _listed_sheets(
+    db: sqlite3.Connection, table: str, players: Mapping[str, Player]
+) -> list[ListedSheet]:
+    query = """SELECT id, number, player FROM sheets
+               WHERE table_id = ? AND hidden IS NULL ORDER BY number"""
+    return [
+        ListedSheet(sheet, number, players.get(player))
+        for sheet, number, player in db.execute(query, (table,))
+    ]
+
+
+def stale_tables(db: sqlite3.Connection) -> list[tuple[str, str]]:
+    """Return the id and revision of each table that has no summary of its present revision.
+
+    The newest table comes first.
+    """
+    query = """SELECT id, tables.revision FROM tables LEFT JOIN summaries ON table_id = id
+               WHERE summaries.revision IS NOT tables.revision
+               ORDER BY created DESC, tables.rowid DESC"""
+    return db.execute(query).fetchall()
+
+
+def table_in_play(db: sqlite3.Connection, phone: str | None) -> SavedTable | None:
+    """Return the table at which this phone's user is most likely playing.
+
+    Of the tables in play, we prefer the table that the phone was last at. Next comes the latest
+    table that has a roll or a sheet, and then the latest of the rest. If the players have gone on
+    from the chosen table to another, we follow them.
+    """
+    query = """SELECT id FROM tables WHERE playing AND withdrawn IS NULL AND created > ?
+               ORDER BY id IN (SELECT table_id FROM seats WHERE phone = ?) DESC,
+                   id IN (SELECT table_id FROM rolls WHERE played
+                          UNION SELECT table_id FROM sheets) DESC,
+                   created DESC, rowid DESC"""
+    row = db.execute(query, (timestamp(AN_EVENING), phone)).fetchone()
+    if not row:
+        return None
+    table = load_table(db, row[0])
+    return load_table(db, table.onward) if table.onward else table
