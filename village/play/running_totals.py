@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from village.game.rules import SETUP
+from village.scoring.breakdown import Breakdown
 from village.scoring.findings import Slip
 from village.table.result import Result
 
@@ -38,14 +39,8 @@ class Progress:
     rows: tuple[ProgressRow, ...]
 
 
-def running_totals(result: Result) -> dict[int, Bounds]:
-    """Return the sheet's points after each turn that has been scored, without the squares.
-
-    The totals start with 0 points after the setup. They are empty if we have no turns to show.
-    """
-    breakdown = result.breakdown
-    if not breakdown or not breakdown.turns:
-        return {}
+def summed_turns(breakdown: Breakdown) -> dict[int, Bounds]:
+    """Return the turns' ranges of points added up after each turn, until a turn has no score."""
     totals = {SETUP: (0, 0)}
     low = high = 0
     for turn in breakdown.turns[1:]:
@@ -55,7 +50,18 @@ def running_totals(result: Result) -> dict[int, Bounds]:
         low += turn_low
         high += turn_high
         totals[turn.number] = (low, high)
+    return totals
 
+
+def running_totals(result: Result) -> dict[int, Bounds]:
+    """Return the sheet's points after each turn that has been scored, without the squares.
+
+    The totals start with 0 points after the setup. They are empty if we have no turns to show.
+    """
+    breakdown = result.breakdown
+    if not breakdown or not breakdown.turns:
+        return {}
+    totals = summed_turns(breakdown)
     latest_turn = max(totals)
     if latest_turn != SETUP and result.bounds and not breakdown.missing_rolls:
         # One building order cannot always put every turn at its best, or every turn at its worst.

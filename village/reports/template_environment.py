@@ -19,10 +19,10 @@ from village.formats.record_writer import turn_letters
 from village.game import board, rules
 from village.game.marks import Game
 from village.play import turn_instructions
-from village.play.running_totals import running_totals
+from village.play.running_totals import running_totals, summed_turns
 from village.reports import coach_phrases, phrases
 from village.scoring import findings
-from village.scoring.breakdown import Breakdown, Turn
+from village.scoring.breakdown import Turn
 from village.scoring.findings import Finding
 from village.sheet import art, symbols, taught_rules
 from village.table import basis_notes
@@ -65,11 +65,6 @@ def chart(results: list[Result]) -> Chart | None:
     highest_total = max(totals[-1] for _, totals in lines)
     top = (highest_total // CHART_STEP_POINTS + 1) * CHART_STEP_POINTS
     return Chart(lines[:MAX_CHART_LINES], top)
-
-
-def running_total(breakdown: Breakdown, turn: int) -> int | None:
-    scores = breakdown.turn_scores[:turn]
-    return None if None in scores else sum(score or 0 for score in scores)
 
 
 def turns_built(game: Game, turns: Sequence[Turn]) -> dict[int, int]:
@@ -134,9 +129,9 @@ def environment(lang: Lang, *more_templates: Path) -> Environment:
         # These are single functions.
         chart=chart,
         correction=correction,
-        running_total=running_total,
         running_totals=running_totals,
         slips_by_turn=slips_by_turn,
+        summed_turns=summed_turns,
         turn_letters=turn_letters,
         turns_built=turns_built,
         winners=winners,
