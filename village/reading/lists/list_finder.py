@@ -1,316 +1,374 @@
-"""The lists of dice and of scores in some free writing. Several are offered, and the rules choose among them."""
+"""The lists of dice and of scores in some free writing.
+
+Turn labels are sought first, then dice, and then scores. Each search leaves out the figures that
+the earlier lists have taken. Several readings are offered, and the rules later choose among them.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from functools import partial
 from heapq import nsmallest
-from itertools import pairwise
-from math import exp, inf, log, log1p
-from operator import itemgetter
+from math import exp, log
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from village.game.board import SQUARE_POINTS
 from village.game.marks import Field, Mark
 from village.game.rules import LAST_TURN, SETUP, TURNS
 from village.reading.costs import COSTS
-from village.reading.lists.turn_runs import BLANK_COST, UNEXPLAINED_COST, Run, Runs
+from village.reading.lists import listed_scores
+from village.reading.lists.runs_in_step import runs_in_step
+from village.reading.lists.turn_runs import Run, find_runs
 from village.reading.lists.word_grouping import FoundFigure, Lines, Word
+from village.reading.lists.word_layout import BLANK_NATS, WordLayout
 from village.reading.mark_classes import Figure
 from village.reading.marks.field_costs import roll_costs
 from village.reading.scan import Prediction
 from village.reading.sheet_reading import RollCosts
 
-# In nats: how much likelier a flawless run is to be a list of that kind than to be chance. One that costs more is not.
-LABELS_WORTH, DICE_WORTH, SCORES_WORTH = 22.0, 28.0, 24.0
-# A run that keeps step with another list costs this much less, and dice that lie one above the other that much more.
-IN_STEP_WORTH, STACKED_COST = 5.0, 6.0
-# The probability that a label is misread; and by how much a run of ten of them may cost more than one of nine.
-MISREAD_LABEL, LABEL_WORTH = 0.01, 4.0
-# For each digit in a line that labels or dice pass over. Scores are sought last, and should have none left to pass.
-PASSING_OVER, SCORES_PASSING_OVER = 0.2, 1.5
-# Nine rolls with no setup, and nine with the last turn's not found.
-NO_SETUP_COST, NO_LAST_ROLL_COST = 3.0, 8.0
-# A list is offered if it costs at most this much more than the best of its kind; and at most so many are.
-WITHIN, DICE_OFFERED, SCORES_OFFERED, PAIRINGS_OFFERED = 14.0, 4, 4, 8
-# So many differences make another list, and not a variation of one. Each further one waits behind other dice.
-PLAINLY_DIFFERENT, WAITING_COST = 3, 3.0
-# The fewest figures that a list can have, and the fewest rolls.
-FEWEST_FIGURES, FEWEST_ROLLS = 7, 8
-RUNS_WEIGHED = 120
-# The probabilities that a lone 1 is a slash for nothing, and that a stray digit beside a score replaces it.
-SLASH_FOR_ONE, REWRITTEN = 0.005, 0.2
-# A total is within this of the scores' sum, but for the squares, which make at most so much.
-TOTAL_OFF_BY, MOST_FOR_SQUARES = 12, 4 * SQUARE_POINTS
+# A flawless run of labels is this much likelier to be a list than to be chance. A run that costs
+# more than this is therefore no list of labels.
+MAX_LABELS_NATS = 22.0
+# A run that costs more than this is no list of dice. This is also the cost of finding no dice.
+MAX_DICE_NATS = 28.0
+# A run that costs more than this is no list of scores. This is also the cost of finding no scores.
+MAX_SCORES_NATS = 24.0
+# A run that keeps step with another list is much likelier to be a list, and costs this much less.
+IN_STEP_BONUS_NATS = 5.0
+# A list costs this much more if the dice of each roll are written one above the other.
+STACKED_DICE_NATS = 6.0
+# A list of nine rolls most often lacks the setup's roll, which costs this much.
+NO_SETUP_ROLL_NATS = 3.0
+# A list of nine rolls may instead lack the last roll, because we did not find that roll.
+NO_LAST_ROLL_NATS = 8.0
+
+# The probability that a label is misread.
+MISREAD_LABEL_PROBABILITY = 0.01
+# A run of ten labels is preferred to a run of nine, unless the tenth label costs more than this.
+TENTH_LABEL_BONUS_NATS = 4.0
+# A label has at most two digits, and one letter or bracket that was taken for a figure.
+MAX_FIGURES_IN_A_LABEL = 3
+# Labels and dice pay this much for each digit that they pass over in a line.
+PASSING_OVER_NATS = 0.2
+# Scores pay more for each digit, because they are sought last, when no digits should be left over.
+SCORES_PASSING_OVER_NATS = 1.5
+# The probability that a score that looks like a lone 1 is a slash, which stands for no points.
+SLASH_FOR_ONE_PROBABILITY = 0.005
+
+# A page with fewer figures than this cannot hold a list.
+FEWEST_FIGURES = 7
+# A list of dice must have at least this many rolls.
+FEWEST_ROLLS = 8
+# Only this many of the cheapest runs are weighed as lists, which limits the time that is taken.
+MAX_RUNS_WEIGHED = 120
+# A list is offered only if it costs at most this much more than the best list of its kind.
+OFFER_MARGIN_NATS = 14.0
+# At most this many lists of dice are offered.
+MAX_DICE_LISTS = 4
+# At most this many lists of scores are offered with each list of dice.
+MAX_SCORE_LISTS = 4
+# At most this many pairings of dice and scores are offered, since each takes a search of the rules.
+MAX_PAIRINGS = 8
+# A list with this many differences from another list is a different list, and no mere variation.
+DIFFERENT_LIST_WORDS = 3
+# When pairings are chosen, each further list of scores for the same dice is set back by this much.
+# Other lists of dice then get their chance before many variations of the scores fill the offer.
+SAME_DICE_SETBACK_NATS = 3.0
+
+_BY_COST = attrgetter("cost")
 
 
 class Listed(NamedTuple):
-    """Which words are which marks."""
+    """One reading of some free writing, which says which word is which mark."""
 
     cost: float
     words: dict[Mark, Word]
 
     @property
     def taken(self) -> set[FoundFigure]:
+        """All the figures that these words use up."""
         return {figure for word in self.words.values() for figure in word.taken}
 
     @property
     def figures(self) -> dict[Mark, tuple[Prediction, ...]]:
-        """Most games have a turn that scores nothing. Where none seems to, a lone 1 may be a slash for it."""
-        figures = {mark: _in_its_place(mark, word) for mark, word in self.words.items()}
+        """The figures of each mark, with their probabilities in the light of this list."""
+        figures = {mark: _predictions_in_list(mark, word) for mark, word in self.words.items()}
         scores = {mark: word for mark, word in self.words.items() if mark.field is Field.SCORE}
-        if all(word.figures[-1].probabilities[0] < 0.5 or _value(word) for word in scores.values()):
-            figures |= {
-                mark: (_or_a_slash(figures[mark][0]),)
-                for mark, word in scores.items()
-                if word.text == "1"
-            }
+        # Most games have a turn that scores nothing. If no score looks like a 0, then a lone 1 may
+        # be the slash that the player wrote for that turn.
+        if not any(map(_looks_like_zero, scores.values())):
+            for mark, word in scores.items():
+                if word.text == "1":
+                    figures[mark] = (_perhaps_a_slash(figures[mark][0]),)
         return figures
 
     @property
     def rolls(self) -> RollCosts:
-        numbers = {
-            mark: [figure.probabilities for figure in figures]
-            for mark, figures in self.figures.items()
-        }
-        return roll_costs(numbers, COSTS)
+        """The cost of each roll in each turn, by the ink of this list."""
+        probabilities = {}
+        for mark, figures in self.figures.items():
+            probabilities[mark] = [figure.probabilities for figure in figures]
+        return roll_costs(probabilities, COSTS)
 
 
-def _in_its_place(mark: Mark, word: Word) -> tuple[Prediction, ...]:
-    """A faint figure is much likelier to be there if a list would have a gap without it."""
+def _predictions_in_list(mark: Mark, word: Word) -> tuple[Prediction, ...]:
+    """Return the predictions for a word's figures, given that the word is this mark of a list.
+
+    A faint figure is much likelier to be there if the list would have a gap without it. That holds
+    for each die and for a number of one figure, but not for one figure of a longer number.
+    """
     if mark.field is not Field.ROLL and len(word.figures) > 1:
         return tuple(figure.prediction for figure in word.figures)
-    weighed = []
+    predictions = []
     for figure in word.figures:
-        classes = np.array(figure.probabilities)
-        classes[Figure.BLANK] *= exp(-BLANK_COST)
-        weighed.append(Prediction(tuple((classes / classes.sum()).tolist()), figure.embedding))
-    return tuple(weighed)
+        weights = np.array(figure.probabilities)
+        weights[Figure.BLANK] *= exp(-BLANK_NATS)
+        probabilities = weights / weights.sum()
+        predictions.append(Prediction(tuple(probabilities.tolist()), figure.embedding))
+    return tuple(predictions)
 
 
-def _or_a_slash(one: Prediction) -> Prediction:
-    classes = list(one.probabilities)
-    classes[Figure.STROKE] += SLASH_FOR_ONE * classes[1]
-    classes[1] *= 1 - SLASH_FOR_ONE
-    return Prediction(tuple(classes))
+def _looks_like_zero(score: Word) -> bool:
+    ends_in_zero = score.figures[-1].probabilities[0] >= 0.5
+    return ends_in_zero and score.value == 0
+
+
+def _perhaps_a_slash(prediction: Prediction) -> Prediction:
+    """Return the prediction with a small share of its probability of a 1 moved to a stroke."""
+    probabilities = list(prediction.probabilities)
+    probabilities[Figure.STROKE] += SLASH_FOR_ONE_PROBABILITY * probabilities[1]
+    probabilities[1] *= 1 - SLASH_FOR_ONE_PROBABILITY
+    return Prediction(tuple(probabilities))
 
 
 def dice_lists(figures: Sequence[FoundFigure]) -> list[Listed]:
-    """The likeliest first."""
+    """Return the ways to take some of the figures for a list of dice, the likeliest first."""
     lines = Lines(figures)
-    return _dice(lines, _labels(lines.numbers(), lines))
+    labels = _find_labels(lines.numbers(), lines)
+    return _find_dice(lines, labels)
 
 
 def dice_and_scores(figures: Sequence[FoundFigure]) -> list[Listed]:
-    """Ways to take some of the figures for dice, scores and a total, the likeliest first. One may take none."""
+    """Return the ways to take some of the figures for dice, scores and a total, likeliest first.
+
+    A way may have no dice, no scores, or no words at all.
+    """
     lines = Lines(figures)
     numbers = lines.numbers()
-    labels = _labels(numbers, lines)
-    # Each with its place in the queue to be offered, where the next way to take the dice comes early.
-    pairings: list[tuple[float, Listed]] = []
-    free_runs: dict[frozenset[FoundFigure], list[Run]] = {}
-    for dice in (*_dice(lines, labels), Listed(DICE_WORTH, {})):
-        taken = _taken_by([dice, *labels])
-        runs = Runs(numbers, lines, taken, SCORES_PASSING_OVER)
-        found = [
-            run
-            for table in (dice, *labels)
-            if table.words
-            for run in _in_step(runs, table, TURNS[1:])
-        ]
-        if min((run.cost for run in found), default=inf) > 0:
-            if taken not in free_runs:
-                free_runs[taken] = runs.find([LAST_TURN], SCORES_WORTH)
-            found += free_runs[taken]
-        lists = (
-            _listed(run, Field.SCORE, 1, _as_scores(run) + _left_out(run, lines, taken))
-            for run in _cheapest(found)
-        )
-        spare = [word for word in numbers if word.taken.isdisjoint(taken)]
-        best = _best(lists, SCORES_OFFERED, SCORES_WORTH)
-        offered = [_or_rewritten(_with_total(scores, spare), lines, taken) for scores in best]
-        for rank, scores in enumerate([*offered, Listed(SCORES_WORTH, {})]):
-            both = Listed(dice.cost + scores.cost, dice.words | scores.words)
-            pairings.append((both.cost + rank * WAITING_COST, both))
-    queue = [both for _, both in sorted(pairings, key=itemgetter(0))]
-    # What looks like dice may be running totals, so one way with no dice is always among them.
-    no_dice = next(
-        both for both in queue if all(mark.field is not Field.ROLL for mark in both.words)
-    )
-    chosen = [no_dice, *[both for both in queue if both is not no_dice][: PAIRINGS_OFFERED - 1]]
-    return sorted(chosen, key=lambda both: both.cost)
+    labels = _find_labels(numbers, lines)
+    score_finder = _ScoreFinder(numbers, lines, labels)
+    no_dice = Listed(MAX_DICE_NATS, {})
+    no_scores = Listed(MAX_SCORES_NATS, {})
+
+    queue = []
+    for dice in (*_find_dice(lines, labels), no_dice):
+        score_lists = [*score_finder.lists_beside(dice), no_scores]
+        for rank, scores in enumerate(score_lists):
+            pairing = Listed(dice.cost + scores.cost, dice.words | scores.words)
+            queue.append(_Queued(pairing.cost + rank * SAME_DICE_SETBACK_NATS, pairing))
+    queue.sort(key=_BY_COST)
+    return _pairings_to_offer([queued.pairing for queued in queue])
+
+
+class _Queued(NamedTuple):
+    """A pairing of dice and scores that waits to be offered."""
+
+    # The pairing's own cost plus its setback. This only decides its place in the queue.
+    cost: float
+    pairing: Listed
+
+
+def _pairings_to_offer(queue: list[Listed]) -> list[Listed]:
+    """Return the first few pairings of the queue, the cheapest first.
+
+    What looks like dice may be running totals, so one pairing with no dice is always among them.
+    """
+    without_dice = next(pairing for pairing in queue if not _has_dice(pairing))
+    others = [pairing for pairing in queue if pairing is not without_dice]
+    return sorted([without_dice, *others[: MAX_PAIRINGS - 1]], key=_BY_COST)
+
+
+def _has_dice(listed: Listed) -> bool:
+    return any(mark.field is Field.ROLL for mark in listed.words)
+
+
+def _find_labels(numbers: list[Word], lines: Lines) -> list[Listed]:
+    """Return up to two lists that only number the turns, from 0 or 1 to 9 or 10.
+
+    A label is no mark, so each label is filed under the mark of its turn's roll.
+    """
+    short_numbers = [word for word in numbers if len(word.figures) <= MAX_FIGURES_IN_A_LABEL]
+    labels: list[Listed] = []
+    # The dice and the scores may each have labels of their own. The second list of labels must be
+    # clearer than the first, because running totals go up too.
+    for max_cost in (MAX_LABELS_NATS, MAX_LABELS_NATS / 2):
+        layout = WordLayout(short_numbers, lines, _taken_by(labels), PASSING_OVER_NATS)
+        from_zero = find_runs(layout, [len(TURNS)], max_cost, partial(_cost_as_label, 0))
+        from_one = find_runs(layout, [LAST_TURN, len(TURNS)], max_cost, partial(_cost_as_label, 1))
+        runs = from_zero + from_one
+        if not runs:
+            break
+        best = min(runs, key=lambda run: run.cost - TENTH_LABEL_BONUS_NATS * len(run.words))
+        # Ten labels start at the setup, and nine labels start at turn 1.
+        first_turn = len(TURNS) - len(best.words)
+        labels.append(_as_list(best, Field.ROLL, first_turn))
+    return labels
+
+
+def _cost_as_label(first_label: int, word: Word, slot: int) -> float:
+    return -log(word.probability_as_label(first_label + slot) + MISREAD_LABEL_PROBABILITY)
+
+
+def _find_dice(lines: Lines, labels: list[Listed]) -> list[Listed]:
+    """Return the lists of dice that are worth offering, the likeliest first."""
+    lists = _dice_among(lines.rolls(), lines, labels, extra_cost=0)
+    # Stacked dice are not sought if some list is already cheaper than stacking alone would be.
+    if not any(listed.cost < STACKED_DICE_NATS for listed in lists):
+        lists += _dice_among(lines.stacked_rolls(), lines, labels, STACKED_DICE_NATS)
+    long_enough = [listed for listed in lists if len(listed.words) >= FEWEST_ROLLS]
+    return _lists_to_offer(long_enough, MAX_DICE_LISTS, MAX_DICE_NATS)
+
+
+def _dice_among(
+    rolls: list[Word], lines: Lines, labels: list[Listed], extra_cost: float
+) -> list[Listed]:
+    """Return the lists that these rolls may form, on their own or in step with some labels."""
+    layout = WordLayout(rolls, lines, _taken_by(labels), PASSING_OVER_NATS)
+    runs = find_runs(layout, [LAST_TURN, len(TURNS)], MAX_DICE_NATS, ends_alone=True)
+    for label_list in labels:
+        has_setup = Mark(Field.ROLL, SETUP) in label_list.words
+        runs += _runs_beside(layout, label_list, TURNS if has_setup else TURNS[1:])
+
+    lists = []
+    for run in _without_parts_of_longer_runs(_cheapest_runs(runs)):
+        if len(run.words) == len(TURNS):
+            lists.append(_as_list(run, Field.ROLL, SETUP, extra_cost))
+        else:
+            lists.append(_as_list(run, Field.ROLL, 1, extra_cost + NO_SETUP_ROLL_NATS))
+            lists.append(_as_list(run, Field.ROLL, SETUP, extra_cost + NO_LAST_ROLL_NATS))
+    return lists
+
+
+def _without_parts_of_longer_runs(runs: list[Run]) -> list[Run]:
+    """Drop each run that is only a part of a likelier run of ten words.
+
+    The first nine words of a run of ten are kept as a run, because the tenth may be a total.
+    """
+    runs_of_ten = [(run, set(run.words)) for run in runs if len(run.words) == len(TURNS)]
+
+    def is_a_part(run: Run) -> bool:
+        words = set(run.words)
+        for longer, longer_words in runs_of_ten:
+            if longer.cost < run.cost and words < longer_words and run.words != longer.words[:-1]:
+                return True
+        return False
+
+    return [run for run in runs if not is_a_part(run)]
+
+
+class _ScoreFinder:
+    """Finds the lists of scores among the numbers that the labels and a list of dice leave free."""
+
+    def __init__(self, numbers: list[Word], lines: Lines, labels: list[Listed]) -> None:
+        self._numbers = numbers
+        self._lines = lines
+        self._labels = labels
+        # Several lists of dice often take the same figures, and can then share one beam search.
+        self._runs_by_taken: dict[frozenset[FoundFigure], list[Run]] = {}
+
+    def lists_beside(self, dice: Listed) -> list[Listed]:
+        """Return the lists of scores that are worth offering with these dice, likeliest first."""
+        taken = _taken_by([dice, *self._labels])
+        lists = []
+        for run in _cheapest_runs(self._runs(dice, taken)):
+            values_cost = listed_scores.cost_of_values(run)
+            strays_cost = listed_scores.cost_of_stray_digits(run, self._lines, taken)
+            lists.append(_as_list(run, Field.SCORE, 1, values_cost + strays_cost))
+        best_lists = _lists_to_offer(lists, MAX_SCORE_LISTS, MAX_SCORES_NATS)
+        return [self._completed(scores, taken) for scores in best_lists]
+
+    def _runs(self, dice: Listed, taken: frozenset[FoundFigure]) -> list[Run]:
+        layout = WordLayout(self._numbers, self._lines, taken, SCORES_PASSING_OVER_NATS)
+        runs = []
+        for known_list in (dice, *self._labels):
+            if known_list.words:
+                runs += _runs_beside(layout, known_list, TURNS[1:])
+        # Only a run that keeps step can cost less than nothing, so no other run could beat it.
+        if any(run.cost <= 0 for run in runs):
+            return runs
+        if taken not in self._runs_by_taken:
+            self._runs_by_taken[taken] = find_runs(layout, [LAST_TURN], MAX_SCORES_NATS)
+        return runs + self._runs_by_taken[taken]
+
+    def _completed(self, scores: Listed, taken: frozenset[FoundFigure]) -> Listed:
+        """Add the total to a list of scores, and allow for scores that were written again."""
+        words = dict(scores.words)
+        explained = taken | scores.taken
+        total = listed_scores.find_total(list(words.values()), self._numbers, explained)
+        if total:
+            words[Mark(Field.TOTAL)] = total
+            explained |= total.taken
+        for mark, word in words.items():
+            words[mark] = listed_scores.perhaps_rewritten(word, self._lines, explained)
+        return Listed(scores.cost, words)
+
+
+def _runs_beside(layout: WordLayout, known_list: Listed, turns: range) -> list[Run]:
+    """Return the runs that keep step with a list of dice or of labels, with their bonus."""
+    anchors = [known_list.words.get(Mark(Field.ROLL, turn)) for turn in turns]
+    runs = runs_in_step(layout, anchors)
+    return [Run(run.cost - IN_STEP_BONUS_NATS, run.words) for run in runs]
 
 
 def _taken_by(lists: Iterable[Listed]) -> frozenset[FoundFigure]:
     return frozenset(figure for listed in lists for figure in listed.taken)
 
 
-def _labels(numbers: list[Word], lines: Lines) -> list[Listed]:
-    """The runs that only number the turns, from 0 or 1 to 9 or 10. Each label is given as its turn's roll."""
-    labels: list[Listed] = []
-    # The dice and the scores may each have their own. The second must be plainer, since running totals go up too.
-    for worth in (LABELS_WORTH, LABELS_WORTH / 2):
-        runs = Runs(
-            [word for word in numbers if len(word.figures) <= 3],
-            lines,
-            _taken_by(labels),
-            PASSING_OVER,
-        )
-        from_zero = runs.find([len(TURNS)], worth, partial(_as_label, 0))
-        from_one = runs.find([LAST_TURN, len(TURNS)], worth, partial(_as_label, 1))
-        if not (from_zero or from_one):
-            break
-        best = min(from_zero + from_one, key=lambda run: run.cost - LABEL_WORTH * len(run.words))
-        labels.append(_listed(best, Field.ROLL, len(TURNS) - len(best.words)))
-    return labels
+def _cheapest_runs(runs: list[Run]) -> list[Run]:
+    return nsmallest(MAX_RUNS_WEIGHED, runs, key=_BY_COST)
 
 
-def _as_label(first: int, word: Word, slot: int) -> float:
-    return -log(word.probability_of(first + slot) + MISREAD_LABEL)
+def _as_list(run: Run, field: Field, first_turn: int, extra_cost: float = 0.0) -> Listed:
+    """Return the list in which the run's slots are the turns from `first_turn` on."""
+    words = {}
+    for turn, word in enumerate(run.words, first_turn):
+        if word:
+            words[Mark(field, turn)] = word
+    return Listed(run.cost + extra_cost, words)
 
 
-def _in_step(runs: Runs, table: Listed, turns: range) -> list[Run]:
-    """A run beside the words of a list, turn for turn, is much likelier to be a list too."""
-    found = runs.beside([table.words.get(Mark(Field.ROLL, turn)) for turn in turns])
-    return [run._replace(cost=run.cost - IN_STEP_WORTH) for run in found]
+def _lists_to_offer(lists: list[Listed], max_count: int, max_cost: float) -> list[Listed]:
+    """Return the best few lists, the cheapest first.
 
-
-def _dice(lines: Lines, labels: list[Listed]) -> list[Listed]:
-    found: list[Listed] = []
-    for words, cost in ((lines.rolls, 0), (lines.stacked_rolls, STACKED_COST)):
-        if any(listed.cost < cost for listed in found):
-            break
-        runs = Runs(words(), lines, _taken_by(labels), PASSING_OVER)
-        either = runs.find([LAST_TURN, len(TURNS)], DICE_WORTH, ends_alone=True)
-        for table in labels:
-            either += _in_step(
-                runs, table, TURNS if Mark(Field.ROLL, SETUP) in table.words else TURNS[1:]
-            )
-        for run in _without_parts(_cheapest(either)):
-            if len(run.words) == len(TURNS):
-                found.append(_listed(run, Field.ROLL, 0, cost))
-            else:
-                found.append(_listed(run, Field.ROLL, 1, cost + NO_SETUP_COST))
-                found.append(_listed(run, Field.ROLL, 0, cost + NO_LAST_ROLL_COST))
-    return _best(
-        (listed for listed in found if len(listed.words) >= FEWEST_ROLLS), DICE_OFFERED, DICE_WORTH
-    )
-
-
-def _without_parts(runs: list[Run]) -> list[Run]:
-    """Nine words out of a likelier run of ten are no other list, unless the tenth may be a total."""
-    whole = [(run, set(run.words)) for run in runs if len(run.words) == len(TURNS)]
-    return [
-        run
-        for run in runs
-        if not any(
-            other.cost < run.cost and words > set(run.words) and run.words != other.words[:-1]
-            for other, words in whole
-        )
-    ]
-
-
-def _cheapest(runs: list[Run]) -> list[Run]:
-    return nsmallest(RUNS_WEIGHED, runs, key=itemgetter(0))
-
-
-def _left_out(run: Run, lines: Lines, taken: Collection[FoundFigure]) -> float:
-    """For each digit close by one of its words that no list explains."""
-    words = [word for word in run.words if word]
-    explained = {*taken, *(figure for word in words for figure in word.taken)}
-    close_by = {figure for word in words for figure in lines.close_by(word)}
-    return UNEXPLAINED_COST * sum(figure.digit for figure in close_by - explained)
-
-
-def _or_rewritten(scores: Listed, lines: Lines, taken: Collection[FoundFigure]) -> Listed:
-    """A score may be struck out so lightly that it still reads. A stray digit close by may then be the one meant."""
-    words, explained = dict(scores.words), {*taken, *scores.taken}
-    for mark, word in scores.words.items():
-        strays = [
-            figure
-            for figure in lines.close_by(word)
-            if figure not in explained and figure.digit > 0.9
-        ]
-        if strays and len(word.figures) == 1:
-            (figure,) = word.figures
-            weights = (1 - REWRITTEN, REWRITTEN)
-            either = np.average(
-                [figure.probabilities, strays[-1].probabilities], axis=0, weights=weights
-            )
-            words[mark] = replace(
-                word,
-                figures=(figure._replace(probabilities=tuple(either.tolist()), embedding=None),),
-            )
-    return Listed(scores.cost, words)
-
-
-def _as_scores(run: Run) -> float:
-    """The cost of its values, as each turn's points or as running totals. Early turns score little."""
-    values = [(slot, _value(word)) for slot, word in enumerate(run.words) if word]
-    as_points = sum(log1p(max(0, value - 8 - 2 * slot)) for slot, value in values)
-    gains = [after - before for (_, before), (_, after) in pairwise([(0, 0), *values])]
-    as_totals = 1 + sum(
-        UNEXPLAINED_COST if gain < 0 else log1p(max(0, gain - 20)) for gain in gains
-    )
-    # Labels that were not found as such go up by one.
-    return min(as_points, as_totals) + sum(
-        first == second == 1 for first, second in pairwise(gains)
-    )
-
-
-def _with_total(scores: Listed, numbers: list[Word]) -> Listed:
-    """The largest other number that is about what the scores and some squares would make."""
-    values, taken = [_value(word) for word in scores.words.values()], scores.taken
-    sums = [sum(values), values[-1]] if values == sorted(values) else [sum(values)]
-    totals = [
-        word
-        for word in numbers
-        if word.cost < 2
-        and len(word.figures) > 1
-        and word.text.isdigit()
-        and word.taken.isdisjoint(taken)
-        if any(
-            -TOTAL_OFF_BY <= _value(word) - added <= MOST_FOR_SQUARES + TOTAL_OFF_BY
-            for added in sums
-        )
-    ]
-    total = max(totals, key=_value, default=None)
-    return Listed(scores.cost, scores.words | {Mark(Field.TOTAL): total}) if total else scores
-
-
-def _value(word: Word) -> int:
-    terms = word.text.replace(" ", "").rpartition("=")[2].split("+")
-    return sum(int(term) for term in terms if term.isdigit())
-
-
-def _listed(run: Run, field: Field, first_turn: int, cost: float = 0.0) -> Listed:
-    return Listed(
-        run.cost + cost,
-        {Mark(field, turn): word for turn, word in enumerate(run.words, first_turn) if word},
-    )
-
-
-def _best(lists: Iterable[Listed], count: int, worth: float) -> list[Listed]:
-    """The cheapest first. Those that say much the same as a cheaper one are kept only if there is room."""
-    ranked = sorted(lists, key=lambda listed: listed.cost)
-    kept: list[Listed] = []
-    for fewest_differences in (PLAINLY_DIFFERENT, 1):
+    Lists that really differ are chosen first. A list that says much the same as a chosen list is
+    added only if there is still room.
+    """
+    if not lists:
+        return []
+    ranked = sorted(lists, key=_BY_COST)
+    cost_limit = min(max_cost, ranked[0].cost + OFFER_MARGIN_NATS)
+    chosen: list[Listed] = []
+    for min_differences in (DIFFERENT_LIST_WORDS, 1):
         for listed in ranked:
-            if len(kept) == count or listed.cost > min(worth, ranked[0].cost + WITHIN):
+            if len(chosen) == max_count or listed.cost > cost_limit:
                 break
-            if all(_differences(listed, other) >= fewest_differences for other in kept):
-                kept.append(listed)
-    return sorted(kept, key=lambda listed: listed.cost)
+            if all(_differences(listed, other) >= min_differences for other in chosen):
+                chosen.append(listed)
+    return sorted(chosen, key=_BY_COST)
 
 
-def _differences(one: Listed, other: Listed) -> int:
-    """What the first says that the other does not. To fill one of its blanks is to say much more."""
-    theirs = {mark: word.text.strip() for mark, word in other.words.items()}
-    differing = [mark for mark, word in one.words.items() if word.text.strip() != theirs.get(mark)]
-    return sum(
-        1 if mark in theirs or mark.field is Field.TOTAL else PLAINLY_DIFFERENT
-        for mark in differing
-    )
+def _differences(listed: Listed, other: Listed) -> int:
+    """Count what `listed` says and `other` does not.
+
+    A word for a turn that `other` leaves blank is enough on its own to make a different list.
+    """
+    differences = 0
+    for mark, word in listed.words.items():
+        other_word = other.words.get(mark)
+        if other_word is None and mark.field is not Field.TOTAL:
+            differences += DIFFERENT_LIST_WORDS
+        elif other_word is None or word.text.strip() != other_word.text.strip():
+            differences += 1
+    return differences

@@ -1,342 +1,272 @@
-"""A beam search for runs of words, a turn each: down a column or along a line, in one block or in several."""
+"""A beam search for *runs*: sequences of words, with one word for each turn.
+
+A run goes down a column or along a line, in one block or in several. Each turn has a *slot* in the
+run, which is blank if the player wrote nothing for that turn.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cache, cached_property
+from collections.abc import Callable, Collection, Iterator
+from functools import cache
 from heapq import nsmallest
-from itertools import product
 from math import log
 from operator import itemgetter
 from typing import NamedTuple
 
-import numpy as np
+from village.reading.lists.word_grouping import FoundFigure, Word
+from village.reading.lists.word_layout import (
+    BLANK_NATS,
+    BLOCK_NATS,
+    UNEXPLAINED_NATS,
+    BlockStart,
+    WordLayout,
+)
 
-from village.array_type import Array
-from village.reading.lists.word_grouping import HEIGHT_RATIO, FoundFigure, Lines, Word
-
-BEAM = 70
-# In nats: a turn with nothing written; going on in a new block; and starting or leaving a block in its middle.
-BLANK_COST, BLOCK_COST, UNEXPLAINED_COST = 6.0, 1.0, 3.0
-# The spread of a word's edge from the one above, in heights; and of the logarithm of a step, down and along a line.
-ALIGNMENT, DOWN_STEPS, ALONG_STEPS = 0.5, 0.22, 0.4
-# In heights: the longest step down a column, and to the next block.
-LONGEST_STEP, FURTHEST_BLOCK = 8, 24
+# The search goes on from this many partial runs of each length.
+BEAM_RUNS = 70
+# At first every start is about as good as any other, so the beam is wider for one or two slots.
+EARLY_BEAM_RUNS = 3 * BEAM_RUNS
+# The standard deviation of the logarithm of a step down a column, relative to the usual step.
+LOG_STEP_DOWN_SD = 0.22
+# The standard deviation of the logarithm of a step along a line, where the steps are less even.
+LOG_STEP_ALONG_SD = 0.4
+# The usual step is a running mean. A longer step than this many usual steps counts as this many.
+MAX_STEP_RATIO_IN_MEAN = 1.5
+# A step that differs from the usual step costs at most this much.
+MAX_UNEVEN_STEP_NATS = BLANK_NATS + 1
+# A step of about two usual steps may pass over a blank. This is the shortest such step.
+MIN_STEP_RATIO_OVER_A_BLANK = 1.6
+# This is the longest step, in usual steps, that may pass over a single blank.
+MAX_STEP_RATIO_OVER_A_BLANK = 2.5
+# A word lies where a run's next word is expected if it is at least this many usual steps away.
+MIN_EXPECTED_STEP_RATIO = 0.7
+# A word that is this many usual steps away, or more, is beyond where the next word is expected.
+MAX_EXPECTED_STEP_RATIO = 1.3
+# A first block with fewer slots than this is unlikely, and costs more for each slot that it lacks.
+SHORT_BLOCK_SLOTS = 3
+# Where a block ends, the search tries only this many of the likeliest starts for the next block.
 NEXT_BLOCKS_TRIED = 5
-# In heights, across and down: the spread of a word's offset from its anchor.
-IN_STEP = (0.6, 0.35)
-# In heights: how far across and down a table's next column or row may be; and the spread of a roll's width.
-FURTHEST_BESIDE, SPREADS = (10, 5.5), 0.4
-# A word that costs more than this may well be no part of a run, so leaving it out needs no explaining.
-PLAIN_WORD = 1.5
 
 
 class Run(NamedTuple):
     cost: float
-    # `None` for a turn with nothing written.
+    # The word in each slot, or `None` for a turn with nothing written.
     words: tuple[Word | None, ...]
 
 
-class _Link(NamedTuple):
-    word: int
-    step: float
-    cost: float
+class _PartialRun(NamedTuple):
+    """The first few slots of a run."""
 
-
-class _Partial(NamedTuple):
+    # The index of the word in each slot, or `None` for a blank.
     slots: tuple[int | None, ...]
     taken: frozenset[FoundFigure]
     is_down: bool
-    # The first word of its current block; and the number of words in that block, and in the one before.
-    block: int
-    in_block: int
+    # The index of the first word of the current block.
+    block_start: int
+    # The number of slots in the current block so far.
     block_length: int
-    # The usual step, once there has been one.
-    pitch: float | None
+    # The number of slots in the block before, or 0 while the run is in its first block.
+    previous_block_length: int
+    # The usual distance from one word to the next, once the run has made a step.
+    usual_step: float | None
 
 
-class Runs:
-    """Among some words, which may overlap, but for those that have a figure that is `taken`.
+# A partial run, as (cost, run). The search makes these by the thousand, so they are plain tuples.
+_Costed = tuple[float, _PartialRun]
 
-    `passing_over` is the cost of each other digit between two of them in a line, as a score may lie between two rolls.
+
+def find_runs(
+    layout: WordLayout,
+    lengths: Collection[int],
+    max_cost: float,
+    cost_in_slot: Callable[[Word, int], float] | None = None,
+    ends_alone: bool = False,
+) -> list[Run]:
+    """Return the runs that have one of these lengths. Runs that cost too much are dropped.
+
+    `cost_in_slot` gives a further cost for a word in a slot, such as a 7 as the third label.
+    With `ends_alone`, a run costs more if a word like its own words follows straight after it.
     """
+    search = _RunSearch(layout, max(lengths), max_cost, cost_in_slot)
+    search.start_at_every_word()
+    runs = []
+    for length in range(1, search.longest + 1):
+        for cost, partial in search.beam(length):
+            if length in lengths:
+                runs.append(search.finish(cost, partial, ends_alone))
+            if length < search.longest:
+                search.extend(cost, partial, may_end=length + 1 in lengths)
+    return runs
+
+
+class _RunSearch:
+    """The partial runs that one search has found so far, by their length."""
 
     def __init__(
         self,
-        words: Sequence[Word],
-        lines: Lines,
-        taken: Collection[FoundFigure],
-        passing_over: float,
-    ) -> None:
-        self._words = [word for word in words if word.taken.isdisjoint(taken)]
-        self._lines, self._taken, self._passing_over = lines, taken, passing_over
-        self._left, top, self._right, bottom = (
-            np.array([word.edges for word in self._words]).reshape(-1, 4).T
-        )
-        self._x, self._y = (self._left + self._right) / 2, (top + bottom) / 2
-        self._height = np.array([word.height for word in self._words])
-        self._costs = np.array([word.cost for word in self._words])
-        # For each pair: what it costs for them to be in one list, by their heights and how they are written.
-        ratios, spreads = (
-            np.log(self._height / self._height[:, None]),
-            np.array([word.spread for word in self._words]),
-        )
-        unlike = 4 * ratios**2 + np.minimum(
-            ((spreads - spreads[:, None]) / SPREADS) ** 2 / 2, UNEXPLAINED_COST
-        )
-        self._unlike = np.where(abs(ratios) < log(HEIGHT_RATIO), unlike, np.inf)
-        self._next_blocks = cache(self._find_next_blocks)
-
-    def beside(self, anchors: Sequence[Word | None]) -> list[Run]:
-        """Runs that keep step with another, as the columns of a table do: each word at one offset from its anchor."""
-        if not self._words:
-            return []
-        slots = [slot for slot, anchor in enumerate(anchors) if anchor]
-        left, top, right, bottom = np.array([anchor.edges for anchor in anchors if anchor]).T[
-            ..., None
-        ]
-        height, down = (
-            float(np.sort(self._height)[len(self._height) // 2]),
-            self._y - (top + bottom) / 2,
-        )
-        found: dict[tuple[Word | None, ...], Run] = {}
-        for across in (
-            self._left - left,
-            self._x - (left + right) / 2,
-            self._right - right,
-            self._left - right,
-        ):
-            # (anchors, words), as complex numbers.
-            offsets = (across + 1j * down) / height
-            is_near = (abs(offsets.real) < FURTHEST_BESIDE[0]) & (
-                abs(offsets.imag) < FURTHEST_BESIDE[1]
-            )
-            for guess in offsets[2::3][is_near[2::3] & (self._costs < PLAIN_WORD)]:
-                costs = self._costs_at(offsets, guess)
-                usual = offsets[np.arange(len(slots)), costs.argmin(1)][
-                    costs.min(1) < BLANK_COST
-                ].mean()
-                for run in self._in_slots(self._costs_at(offsets, usual), slots, len(anchors)):
-                    found[run.words] = min(run, found.get(run.words, run), key=itemgetter(0))
-        return list(found.values())
-
-    def _costs_at(self, offsets: Array, offset: complex) -> Array:
-        """(anchors, words): the cost of each word's being the one that lies at an offset from each anchor."""
-        off = offsets - offset
-        return np.asarray(
-            self._costs + (off.real / IN_STEP[0]) ** 2 / 2 + (off.imag / IN_STEP[1]) ** 2 / 2
-        )
-
-    def _in_slots(self, costs: Array, slots: list[int], length: int) -> Iterator[Run]:
-        """The run of each slot's cheapest word; then, if that is nearly whole, the same with one word otherwise."""
-        least = np.minimum(costs.min(1), BLANK_COST)
-        words: list[Word | None] = [None] * length
-        for slot, word, cost in zip(slots, costs.argmin(1).tolist(), least.tolist(), strict=True):
-            words[slot] = self._words[word] if cost < BLANK_COST else None
-        in_all = float(least.sum()) + BLANK_COST / 2 * (length - len(slots))
-        yield Run(in_all, tuple(words))
-        for row, word in (
-            np.argwhere(costs < BLANK_COST + 2).tolist() if in_all < 3 * BLANK_COST else ()
-        ):
-            other = (*words[: slots[row]], self._words[word], *words[slots[row] + 1 :])
-            yield Run(in_all + float(costs[row, word] - least[row]), other)
-
-    @cached_property
-    def _links(self) -> dict[bool, list[list[_Link]]]:
-        """By whether they go down."""
-        starting_at: dict[FoundFigure, list[int]] = {}
-        for index, word in enumerate(self._words):
-            starting_at.setdefault(word.figures[0], []).append(index)
-        return {
-            True: self._links_down(),
-            False: [self._links_along(n, starting_at) for n in range(len(self._words))],
-        }
-
-    def _links_down(self) -> list[list[_Link]]:
-        """From each word to those of the nearest line below that has any under it."""
-        height, steps = self._height[:, None], self._y - self._y[:, None]
-        offsets = (
-            np.min(
-                [abs(edge - edge[:, None]) for edge in (self._left, self._x, self._right)], axis=0
-            )
-            / height
-        )
-        costs = (offsets / ALIGNMENT) ** 2 / 2 + self._unlike
-        is_under = (steps > 0.8 * height) & (steps < LONGEST_STEP * height) & (costs < BLANK_COST)
-        nearest = np.where(is_under & (self._costs < PLAIN_WORD), steps, np.inf).min(
-            1, keepdims=True, initial=np.inf
-        )
-        links: list[list[_Link]] = [[] for _ in self._words]
-        for word, other in np.argwhere(is_under & (steps < 1.4 * nearest)).tolist():
-            links[word].append(_Link(other, float(steps[word, other]), float(costs[word, other])))
-        return links
-
-    def _links_along(self, index: int, starting_at: dict[FoundFigure, list[int]]) -> list[_Link]:
-        word, links, passed = self._words[index], [], 0.0
-        for figure in self._lines.onward(word.figures[0]):
-            if figure in word.taken:
-                continue
-            for other in starting_at.get(figure, ()):
-                step = float(self._x[other] - self._x[index])
-                # Words that are far apart in a line are likelier the tops of columns.
-                cost = (
-                    self._passing_over * passed
-                    + 0.03 * step / word.height
-                    + float(self._unlike[index, other])
-                )
-                if step > 0 and cost < BLANK_COST:
-                    links.append(_Link(other, step, cost))
-            passed += figure.digit * (figure not in self._taken)
-        return links
-
-    def _is_plain(self, link: _Link) -> bool:
-        return bool(link.cost + self._costs[link.word] < PLAIN_WORD)
-
-    @cached_property
-    def _continued(self) -> dict[bool, list[int]]:
-        """The words that plainly follow another, unless that is a 0, as the setup's score may be."""
-        leading = [
-            index
-            for index, word in enumerate(self._words)
-            if word.cost < PLAIN_WORD / 2 and word.text != "0"
-        ]
-        return {
-            is_down: sorted(
-                {link.word for index in leading for link in links[index] if self._is_plain(link)}
-            )
-            for is_down, links in self._links.items()
-        }
-
-    def _goes_on(self, partial: _Partial) -> bool:
-        """Whether a plain word lies just where its next would."""
-        last = partial.slots[-1]
-        links = [] if last is None else self._links[partial.is_down][last]
-        return any(
-            self._is_plain(link) and 0.7 < link.step / (partial.pitch or link.step) < 1.3
-            for link in links
-        )
-
-    def _find_next_blocks(self, first: int, is_down: bool) -> list[tuple[int, float]]:
-        """Words that may start the block after this one's: to the right of a column, or under a line."""
-        along, across = (self._y, self._x) if is_down else (self._left, self._y)
-        height = self._height[first]
-        shift, distance = abs(along - along[first]) / height, (across - across[first]) / height
-        is_beside = (
-            (distance > 0.8) & (distance < FURTHEST_BLOCK) & (shift < (3.5 if is_down else 7))
-        )
-        costs = (
-            BLOCK_COST / 2
-            + 0.06 * distance
-            + (0.4 if is_down else 0.2) * shift
-            + self._unlike[first]
-        )
-        costs[self._continued[is_down]] += UNEXPLAINED_COST
-        return [
-            (other, float(costs[other]))
-            for other in np.flatnonzero(is_beside & (costs < np.inf)).tolist()
-        ]
-
-    def find(
-        self,
-        lengths: Collection[int],
+        layout: WordLayout,
+        longest: int,
         max_cost: float,
-        in_slot: Callable[[Word, int], float] = lambda word, slot: 0.0,
-        ends_alone: bool = False,
-    ) -> list[Run]:
-        """`in_slot` is a further cost for a word at a place in the run.
-
-        With `ends_alone`, nothing like its words is expected straight after a run.
-        """
-        longest = max(lengths)
-        by_length: list[list[tuple[float, _Partial]]] = [[] for _ in range(longest + 2)]
-        slot_cost = cache(
-            lambda word, slot: (
-                0 if word is None else self._words[word].cost + in_slot(self._words[word], slot)
-            )
-        )
+        cost_in_slot: Callable[[Word, int], float] | None,
+    ) -> None:
+        self.longest = longest
+        self._layout = layout
+        self._max_cost = max_cost
+        # A step over a blank adds two slots, so a partial run can be one slot too long.
+        self._by_length: list[list[_Costed]] = [[] for _ in range(longest + 2)]
 
         @cache
-        def next_blocks(first: int, is_down: bool, slot: int) -> list[tuple[int, float]]:
-            starts = self._next_blocks(first, is_down)
+        def word_cost(index: int | None, slot: int) -> float:
+            if index is None:
+                return 0
+            word = layout.words[index]
+            if cost_in_slot is None:
+                return word.cost
+            return word.cost + cost_in_slot(word, slot)
+
+        @cache
+        def likeliest_next_blocks(block_start: int, is_down: bool, slot: int) -> list[BlockStart]:
             return nsmallest(
-                NEXT_BLOCKS_TRIED, starts, key=lambda start: start[1] + slot_cost(start[0], slot)
+                NEXT_BLOCKS_TRIED,
+                layout.next_blocks(block_start, is_down),
+                key=lambda start: start.cost + word_cost(start.word, slot),
             )
 
-        def offer(cost: float, partial: _Partial) -> None:
-            length = len(partial.slots)
-            cost += slot_cost(partial.slots[-1], length - 1)
-            # A run's cost is spread along it, so one that has spent most of it early is dropped.
-            if cost < max_cost * (length + longest) / (2 * longest):
-                by_length[length].append((cost, partial))
+        self._word_cost = word_cost
+        self._likeliest_next_blocks = likeliest_next_blocks
 
-        for is_down, index in product((True, False), range(len(self._words))):
-            cost, taken = (
-                UNEXPLAINED_COST * (index in self._continued[is_down]),
-                self._words[index].taken,
-            )
-            offer(cost, _Partial((index,), taken, is_down, index, 1, 0, None))
-            offer(cost + BLANK_COST, _Partial((None, index), taken, is_down, index, 2, 0, None))
-        found = []
-        for length in range(1, longest + 1):
-            # At first every start is as good as another.
-            for cost, partial in nsmallest(
-                BEAM * (3 if length < 3 else 1), by_length[length], key=itemgetter(0)
-            ):
-                if length in lengths:
-                    words = tuple(
-                        None if slot is None else self._words[slot] for slot in partial.slots
+    def start_at_every_word(self) -> None:
+        """Start runs in both directions, with each word in the first slot and in the second."""
+        for is_down in (True, False):
+            for index, word in enumerate(self._layout.words):
+                starts_midway = index in self._layout.followers[is_down]
+                cost = UNEXPLAINED_NATS if starts_midway else 0.0
+                for blanks, slots in enumerate([(index,), (None, index)]):
+                    start = _PartialRun(
+                        slots=slots,
+                        taken=word.taken,
+                        is_down=is_down,
+                        block_start=index,
+                        block_length=len(slots),
+                        previous_block_length=0,
+                        usual_step=None,
                     )
-                    found.append(
-                        Run(
-                            cost + UNEXPLAINED_COST * (ends_alone and self._goes_on(partial)), words
-                        )
-                    )
-                if length < longest:
-                    for more, longer in self._extensions(
-                        partial,
-                        next_blocks(partial.block, partial.is_down, length),
-                        may_end=length + 1 in lengths,
-                    ):
-                        offer(cost + more, longer)
-        return found
+                    self._offer(cost + blanks * BLANK_NATS, start)
 
-    def _extensions(
-        self, partial: _Partial, next_blocks: list[tuple[int, float]], may_end: bool
-    ) -> Iterator[tuple[float, _Partial]]:
-        """Each with what it adds to the cost, but for its last word's own."""
-        slots, taken, is_down, block, in_block, block_length, pitch = partial
-        if (last := slots[-1]) is None:
+    def beam(self, length: int) -> list[_Costed]:
+        """Return the cheapest partial runs of this length."""
+        width = EARLY_BEAM_RUNS if length < 3 else BEAM_RUNS
+        return nsmallest(width, self._by_length[length], key=itemgetter(0))
+
+    def finish(self, cost: float, partial: _PartialRun, ends_alone: bool) -> Run:
+        if ends_alone and self._column_or_line_goes_on(partial):
+            cost += UNEXPLAINED_NATS
+        words = self._layout.words
+        return Run(cost, tuple(None if index is None else words[index] for index in partial.slots))
+
+    def extend(self, cost: float, partial: _PartialRun, may_end: bool) -> None:
+        """Offer every way to go on from a partial run. With `may_end`, one more slot may end it."""
+        last_word = partial.slots[-1]
+        if last_word is None:
             return
-        # Blocks are about equally long, but the last may be shorter.
-        overlong = UNEXPLAINED_COST * (0 < block_length < in_block)
-        for word, step, cost in self._links[is_down][last]:
-            if not taken.isdisjoint(self._words[word].taken):
+        for added_cost, longer in self._within_block(partial, last_word):
+            self._offer(cost + added_cost, longer)
+        for added_cost, longer in self._beyond_block(partial, may_end):
+            self._offer(cost + added_cost, longer)
+
+    def _offer(self, cost: float, partial: _PartialRun) -> None:
+        """Add the cost of a partial run's last word, and keep the run if it is cheap enough."""
+        length = len(partial.slots)
+        cost += self._word_cost(partial.slots[-1], length - 1)
+        # A true run's cost is spread along the run, so a run that spends most of it early is
+        # dropped. The limit grows from about half of the maximum to all of it.
+        limit = self._max_cost * (length + self.longest) / (2 * self.longest)
+        if cost < limit:
+            self._by_length[length].append((cost, partial))
+
+    def _within_block(self, partial: _PartialRun, last_word: int) -> Iterator[_Costed]:
+        """Yield each way to go on in the same block, with its cost apart from the new word's."""
+        slots, taken, is_down, block_start, block_length, previous_length, usual_step = partial
+        # Blocks are about equally long, although the last block may be shorter.
+        is_overlong = 0 < previous_length < block_length
+        overlong_cost = UNEXPLAINED_NATS if is_overlong else 0.0
+        log_step_sd = LOG_STEP_DOWN_SD if is_down else LOG_STEP_ALONG_SD
+
+        for word, step, link_cost in self._layout.links[is_down][last_word]:
+            word_figures = self._layout.words[word].taken
+            if not taken.isdisjoint(word_figures):
                 continue
-            now, spread = taken | self._words[word].taken, DOWN_STEPS if is_down else ALONG_STEPS
-            uneven = min((log(step / pitch) / spread) ** 2 / 2, BLANK_COST + 1) if pitch else 0
-            usual = (2 * pitch + min(step, 1.5 * pitch)) / 3 if pitch else step
-            yield (
-                cost + uneven + overlong,
-                _Partial((*slots, word), now, is_down, block, in_block + 1, block_length, usual),
+            now_taken = taken | word_figures
+
+            uneven_cost = 0.0
+            new_usual_step = step
+            step_ratio = 1.0
+            if usual_step:
+                step_ratio = step / usual_step
+                deviation = log(step_ratio) / log_step_sd
+                uneven_cost = min(deviation**2 / 2, MAX_UNEVEN_STEP_NATS)
+                limited_step = min(step, MAX_STEP_RATIO_IN_MEAN * usual_step)
+                new_usual_step = (2 * usual_step + limited_step) / 3
+            longer = _PartialRun(
+                (*slots, word),
+                now_taken,
+                is_down,
+                block_start,
+                block_length + 1,
+                previous_length,
+                new_usual_step,
             )
-            if pitch and 1.6 < step / pitch < 2.5:
-                yield (
-                    cost + BLANK_COST,
-                    _Partial(
-                        (*slots, None, word), now, is_down, block, in_block + 2, block_length, pitch
-                    ),
+            yield link_cost + uneven_cost + overlong_cost, longer
+
+            if MIN_STEP_RATIO_OVER_A_BLANK < step_ratio < MAX_STEP_RATIO_OVER_A_BLANK:
+                over_a_blank = _PartialRun(
+                    (*slots, None, word),
+                    now_taken,
+                    is_down,
+                    block_start,
+                    block_length + 2,
+                    previous_length,
+                    usual_step,
                 )
-        leaving = UNEXPLAINED_COST * self._goes_on(partial)
+                yield link_cost + BLANK_NATS, over_a_blank
+
+    def _beyond_block(self, partial: _PartialRun, may_end: bool) -> Iterator[_Costed]:
+        """Yield each way to leave the block, with its cost apart from the new word's."""
+        slots, taken, is_down, block_start, block_length, previous_length, usual_step = partial
+        leaving_cost = UNEXPLAINED_NATS if self._column_or_line_goes_on(partial) else 0.0
         if may_end:
-            yield leaving + BLANK_COST, partial._replace(slots=(*slots, None))
-        if not block_length:
-            leaving += BLOCK_COST * (1 + max(0, 3 - in_block))
-        elif in_block != block_length or in_block == 1:
-            leaving += BLOCK_COST + UNEXPLAINED_COST * (in_block <= block_length)
-        for word, cost in next_blocks:
-            if taken.isdisjoint(self._words[word].taken):
-                now = taken | self._words[word].taken
-                yield (
-                    leaving + cost,
-                    _Partial((*slots, word), now, is_down, word, 1, in_block, pitch),
+            yield leaving_cost + BLANK_NATS, partial._replace(slots=(*slots, None))
+
+        leaving_cost += _cost_of_block_length(block_length, previous_length)
+        for word, start_cost in self._likeliest_next_blocks(block_start, is_down, len(slots)):
+            word_figures = self._layout.words[word].taken
+            if taken.isdisjoint(word_figures):
+                in_next_block = _PartialRun(
+                    (*slots, word), taken | word_figures, is_down, word, 1, block_length, usual_step
                 )
+                yield leaving_cost + start_cost, in_next_block
+
+    def _column_or_line_goes_on(self, partial: _PartialRun) -> bool:
+        """Return whether a clear word lies just where the run's next word would lie."""
+        last_word = partial.slots[-1]
+        if last_word is None:
+            return False
+        for link in self._layout.links[partial.is_down][last_word]:
+            usual_step = partial.usual_step or link.step
+            step_ratio = link.step / usual_step
+            is_expected = MIN_EXPECTED_STEP_RATIO < step_ratio < MAX_EXPECTED_STEP_RATIO
+            if is_expected and self._layout.is_clear(link):
+                return True
+        return False
+
+
+def _cost_of_block_length(length: int, previous_length: int) -> float:
+    """Return the cost of ending a block after this many slots, to go on in another block."""
+    if not previous_length:
+        slots_short = max(0, SHORT_BLOCK_SLOTS - length)
+        return BLOCK_NATS * (1 + slots_short)
+    if length > previous_length:
+        return BLOCK_NATS
+    if length < previous_length or length == 1:
+        return BLOCK_NATS + UNEXPLAINED_NATS
+    return 0.0

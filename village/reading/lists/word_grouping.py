@@ -1,4 +1,8 @@
-"""Figures found in free writing, and the ways in which neighbours may form one number or one roll."""
+"""Figures found in free writing, and the ways in which neighbours may form a number or a roll.
+
+Nothing is decided here. The figures "1 2" give the words "1", "2" and "12", each with a cost for
+its ink and its spacing, and the search for lists chooses among them.
+"""
 
 from __future__ import annotations
 
@@ -16,33 +20,79 @@ from village.reading.mark_classes import DIGITS, Figure
 from village.reading.marks.field_costs import TINY
 from village.reading.scan import Prediction
 
-# Lengths are in the height of the figures concerned.
-# A gap of the first is as likely within a number as not, and the second is as likely between two numbers as not.
-WIDEST_WITHIN, NARROWEST_BETWEEN = 0.6, 0.32
-# A dash, a slash or a plus lies within the first of both its digits. They then belong together as if by the second.
-WIDEST_BY_A_SIGN, ACROSS_A_SIGN = 1.0, 0.2
-# In nats for each height by which a gap is on the wrong side of those.
-GAP_SLOPE = 10
-# The two dice of a roll are at most this far apart, and neighbours in a line at most that.
-WIDEST_IN_A_ROLL, WIDEST_IN_A_LINE = 2.6, 9
-# Figures in one line differ in height by less than this factor. The small labels in printed boxes differ more.
-HEIGHT_RATIO = 1.75
-# A narrow figure, such as a 1, takes up this much of its line.
-LEAST_WIDTH = 0.45
+# Two digits of one number are seldom further apart than this.
+MAX_GAP_IN_A_NUMBER_HEIGHTS = 0.6
+# Two different numbers are seldom closer together than this.
+MIN_GAP_BETWEEN_NUMBERS_HEIGHTS = 0.32
+# A sign such as "-", "/" or "+" joins two digits only if it is this close to each of them.
+MAX_SIGN_GAP_HEIGHTS = 1.0
+# Two digits that are joined by a sign are scored as if they stood this far apart.
+JOINED_BY_SIGN_GAP_HEIGHTS = 0.2
+# A gap that is too wide or too narrow costs this much for each height by which it is off.
+GAP_NATS_PER_HEIGHT = 10
+# The two dice of a roll are at most this far apart, and one height more for each figure between.
+MAX_GAP_IN_A_ROLL_HEIGHTS = 2.6
+# No more figures than this may stand between the two dice of a roll.
+MAX_FIGURES_BETWEEN_DICE = 2
+# The middles of two neighbours in a line are at most this far apart.
+MAX_STEP_IN_A_LINE_HEIGHTS = 9
+# The next figure in a line may be this far up or down, even if the line does not slope.
+LINE_DRIFT_HEIGHTS = 0.55
+# A line may slope by this much, so a figure that is further along may be further up or down.
+MAX_LINE_SLOPE = 0.1
+# However far along the next figure in a line is, it is less than this far up or down.
+MAX_LINE_DRIFT_HEIGHTS = 1
+# The middle of a die that is written under another die is more than this far down.
+MIN_STACKED_STEP_HEIGHTS = 0.8
+# The middle of a die that is written under another die is less than this far down.
+MAX_STACKED_STEP_HEIGHTS = 3
+# A die that is written under another die is less than this far to one side.
+MAX_STACKED_OFFSET_HEIGHTS = 0.6
+# The gap between two dice costs this much for each height, so that closer pairs are preferred.
+ROLL_GAP_NATS_PER_HEIGHT = 0.2
+# A die should be closer to its partner than to any other digit, by at least this much.
+CROWDING_MARGIN_HEIGHTS = 0.1
+# A die costs this much for each height by which another digit is too close.
+CROWDING_NATS_PER_HEIGHT = 4
+# If the other digit is not close either, it says little which gap is wider, and this is the limit.
+MAX_WIDE_CROWDING_NATS = 0.4
+# The figures of one line differ in height by less than this factor. The small labels in printed
+# boxes differ more from the handwriting beside them.
+MAX_HEIGHT_RATIO = 1.75
+# A narrow figure, such as a 1, still takes up this much of its line.
+MIN_WIDTH_HEIGHTS = 0.45
+# A score may be written as a sum, such as "3+2+4=9". Longer rows of figures are not tried.
 MAX_FIGURES_IN_A_SUM = 8
-# In nats, for each sign. Dice are written with a plus more often than scores are.
-SUM_COST = 1.0
+# Each sign in a sum costs this much, because dice are written with a plus more often than scores.
+SUM_SIGN_NATS = 1.0
+# Leaving out a digit that stands right beside a word costs at most this much.
+MAX_CUT_NATS = 3
 # A word that costs more than this is not worth trying.
-MAX_WORD_COST = 6
+MAX_WORD_NATS = 6
+
+# The network may take one figure for another. Each share below says how much of the probability of
+# what was seen counts towards what the word needs. A 1 between two dice may be a slash.
+ONE_AS_SLASH_SHARE = 0.3
+# A stroke in a roll, or in a number of several figures, may be a 1.
+STROKE_AS_DIGIT_SHARE = 0.05
+# Any digit in a roll, even a 7, may be a die that was misread.
+DIGIT_AS_DIE_SHARE = 0.02
+# A stroke that stands alone may be a score of nothing.
+STROKE_AS_SCORE_SHARE = 0.5
+
+# The character that stands for each digit and then for each `Figure`. A stroke counts as a 0.
+_CHARACTERS = "0123456789 ?0+="
 
 
 class FoundFigure(NamedTuple):
-    """One figure: its middle, its size, and the probability of each digit and `Figure`. `BLANK` is no figure."""
+    """One figure that was found on a page: a digit, a sign, or perhaps nothing at all."""
 
+    # The middle of the figure.
     x: float
     y: float
     width: float
     height: float
+    # The probability of each digit and of each `Figure`. `Figure.BLANK` means that there is none.
     probabilities: tuple[float, ...]
     embedding: tuple[float, ...] | None = None
 
@@ -52,16 +102,18 @@ class FoundFigure(NamedTuple):
 
     @property
     def digit(self) -> float:
+        """The probability that this figure is a digit."""
         return sum(self.probabilities[: len(DIGITS)])
 
     @property
-    def joins(self) -> float:
-        """The probability that it is a sign that joins two digits."""
-        return self.probabilities[Figure.STROKE] + self.probabilities[Figure.PLUS]
+    def is_joining_sign(self) -> bool:
+        """Whether this figure is probably a stroke or a plus, which may join two digits."""
+        return self.probabilities[Figure.STROKE] + self.probabilities[Figure.PLUS] > 0.5
 
     @property
     def left(self) -> float:
-        return self.x - max(self.width, LEAST_WIDTH * self.height) / 2
+        width = max(self.width, MIN_WIDTH_HEIGHTS * self.height)
+        return self.x - width / 2
 
     @property
     def right(self) -> float:
@@ -70,24 +122,24 @@ class FoundFigure(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Word:
-    """Figures that may be one turn's score, roll or label. `cost` is for their ink and their spacing."""
+    """Figures that may together be one turn's score, roll or label."""
 
     figures: tuple[FoundFigure, ...]
+    # The cost of the figures' ink and of their spacing.
     cost: float
-    # Those, and any separator between them.
+    # All the figures that the word uses up: `figures`, and any sign between the dice of a roll.
     taken: frozenset[FoundFigure]
-    # How far apart a roll's dice are. One player writes them all alike.
-    spread: float = 0.0
+    # How far apart the middles of a roll's dice are, in heights. A player spaces all rolls alike.
+    dice_spacing: float = 0.0
 
     @cached_property
     def edges(self) -> tuple[float, float, float, float]:
-        """Left, top, right and bottom."""
-        left, right = (
-            min(figure.left for figure in self.figures),
-            max(figure.right for figure in self.figures),
-        )
+        """The left, top, right and bottom of the word."""
+        left = min(figure.left for figure in self.figures)
         top = min(figure.y - figure.height / 2 for figure in self.figures)
-        return left, top, right, max(figure.y + figure.height / 2 for figure in self.figures)
+        right = max(figure.right for figure in self.figures)
+        bottom = max(figure.y + figure.height / 2 for figure in self.figures)
+        return left, top, right, bottom
 
     @property
     def height(self) -> float:
@@ -95,198 +147,275 @@ class Word:
 
     @cached_property
     def text(self) -> str:
-        """Each figure as it is likeliest, with a space for one that is likelier not there."""
-        return "".join(
-            "0123456789 ?0+="[int(np.argmax(figure.probabilities))] for figure in self.figures
-        )
+        """The likeliest character for each figure. A figure that is likely not there is a space."""
+        classes = [int(np.argmax(figure.probabilities)) for figure in self.figures]
+        return "".join(_CHARACTERS[likeliest] for likeliest in classes)
 
-    def probability_of(self, number: int) -> float:
-        """As a label. A letter before it, or a bracket after it, may have been taken for one figure more."""
+    @cached_property
+    def value(self) -> int:
+        """The number that the text gives. Both "3+4" and "3+4=7" give 7."""
+        text = self.text.replace(" ", "")
+        _, _, after_equals = text.rpartition("=")
+        return sum(int(term) for term in after_equals.split("+") if term.isdigit())
+
+    def probability_as_label(self, number: int) -> float:
+        """Return the probability that this word is a label for the turn with this number.
+
+        The word may have one figure too many, at half the probability, because a letter before the
+        number or a bracket after the number may have been taken for a figure.
+        """
         digits = [int(digit) for digit in str(number)]
-        spare = len(self.figures) - len(digits)
-        starts = range(spare + 1) if spare <= 1 else ()
-        places = (zip(self.figures[start:], digits, strict=False) for start in starts)
-        return 0.5**spare * max(
-            (prod(one.probabilities[digit] for one, digit in pairs) for pairs in places), default=0
-        )
+        spare_figures = len(self.figures) - len(digits)
+        if spare_figures not in (0, 1):
+            return 0.0
+        probabilities = []
+        for start in range(spare_figures + 1):
+            pairs = zip(self.figures[start:], digits, strict=False)
+            probabilities.append(prod(figure.probabilities[digit] for figure, digit in pairs))
+        return 0.5**spare_figures * max(probabilities)
 
 
-def _gap(first: FoundFigure, second: FoundFigure) -> float:
-    """Whichever is on the left."""
-    return (
-        2
-        * max(second.left - first.right, first.left - second.right)
-        / (first.height + second.height)
-    )
+class _Outsider(NamedTuple):
+    """The figure that stands next to a word, and is not part of the word."""
 
-
-def _softly_above(excess: float) -> float:
-    return log1p(exp(min(GAP_SLOPE * excess, 50)))
+    gap_heights: float
+    digit_probability: float
 
 
 class Lines:
-    """Each figure's neighbour to the right and below."""
+    """The figures of a page, linked into lines, and the words that those figures may form."""
 
     def __init__(self, figures: Sequence[FoundFigure]) -> None:
         self.figures = figures
-        x, y, _, heights = np.array([figure[:4] for figure in figures]).reshape(-1, 4).T
-        height = (heights + heights[:, None]) / 2
-        across, down = (x - x[:, None]) / height, (y - y[:, None]) / height
-        alike = np.maximum(heights, heights[:, None]) < HEIGHT_RATIO * np.minimum(
-            heights, heights[:, None]
-        )
-        in_line = (
-            (across > 0)
-            & (across < WIDEST_IN_A_LINE)
-            & (abs(down) < np.minimum(0.55 + 0.1 * across, 1))
-        )
-        self.after = self._nearest(across + 4 * abs(down), alike & in_line)
-        self.below = self._nearest(
-            down + 2 * abs(across), alike & (down > 0.8) & (down < 3) & (abs(across) < 0.6)
-        )
-        self.before = {
-            second: first
-            for first, second in sorted(self.after.items(), key=lambda pair: pair[0].x)
-        }
+        boxes = np.array([figure[:4] for figure in figures]).reshape(-1, 4)
+        x, y, _, heights = boxes.T
 
-    def _nearest(self, distances: Array, allowed: Array) -> dict[FoundFigure, FoundFigure]:
-        rows = np.flatnonzero(allowed.any(1)).tolist()
-        nearest = np.where(allowed, distances, np.inf)[rows].argmin(1) if len(rows) else []
+        # Each of these arrays has one entry for each pair, from the row's figure to the column's.
+        mean_height = (heights + heights[:, None]) / 2
+        across = (x - x[:, None]) / mean_height
+        down = (y - y[:, None]) / mean_height
+        taller = np.maximum(heights, heights[:, None])
+        shorter = np.minimum(heights, heights[:, None])
+        is_alike = taller < MAX_HEIGHT_RATIO * shorter
+
+        drift = LINE_DRIFT_HEIGHTS + MAX_LINE_SLOPE * across
+        max_drift = np.minimum(drift, MAX_LINE_DRIFT_HEIGHTS)
+        is_to_the_right = (across > 0) & (across < MAX_STEP_IN_A_LINE_HEIGHTS)
+        is_in_line = is_to_the_right & (abs(down) < max_drift)
+        is_lower = (down > MIN_STACKED_STEP_HEIGHTS) & (down < MAX_STACKED_STEP_HEIGHTS)
+        is_under = is_lower & (abs(across) < MAX_STACKED_OFFSET_HEIGHTS)
+
+        # In choosing the nearest neighbour, a distance to the side of the line counts extra.
+        self.after = self._nearest(across + 4 * abs(down), is_alike & is_in_line)
+        self.below = self._nearest(down + 2 * abs(across), is_alike & is_under)
+        # If several figures lead to the same neighbour, the rightmost of them comes before it.
+        left_to_right = sorted(self.after, key=lambda figure: figure.x)
+        self.before = {self.after[figure]: figure for figure in left_to_right}
+
+    def _nearest(self, distances: Array, is_allowed: Array) -> dict[FoundFigure, FoundFigure]:
+        """Return the nearest allowed neighbour of each figure that has one."""
+        rows = np.flatnonzero(is_allowed.any(1)).tolist()
+        if not rows:
+            return {}
+        allowed_distances = np.where(is_allowed, distances, np.inf)
+        nearest = allowed_distances[rows].argmin(1)
         return {
-            self.figures[row]: self.figures[other] for row, other in zip(rows, nearest, strict=True)
+            self.figures[row]: self.figures[column]
+            for row, column in zip(rows, nearest, strict=True)
         }
 
     def onward(self, figure: FoundFigure) -> Iterator[FoundFigure]:
-        """The rest of its line."""
+        """Yield the figures that follow this figure in its line, from left to right."""
         while following := self.after.get(figure):
             yield following
             figure = following
 
     def close_by(self, word: Word) -> list[FoundFigure]:
-        """The figures before and after it that could be part of it."""
-        ends = ((word.figures[0], self.before), (word.figures[-1], self.after))
-        return [
-            next_to[end]
-            for end, next_to in ends
-            if end in next_to and _gap(end, next_to[end]) < WIDEST_BY_A_SIGN
-        ]
+        """Return the figures before and after a word that are close enough to be part of it."""
+        close_figures = []
+        for end, neighbours in ((word.figures[0], self.before), (word.figures[-1], self.after)):
+            neighbour = neighbours.get(end)
+            if neighbour and _gap(end, neighbour) < MAX_SIGN_GAP_HEIGHTS:
+                close_figures.append(neighbour)
+        return close_figures
 
-    def _gaps_outside(self, first: FoundFigure, last: FoundFigure) -> list[tuple[float, float]]:
-        """On each side of some figures: the gap to the next digit, and the probability that it is one."""
-        gaps = []
-        for end, next_to in ((first, self.before), (last, self.after)):
-            if not (neighbour := next_to.get(end)):
+    def _outsiders(self, first: FoundFigure, last: FoundFigure) -> list[_Outsider]:
+        """Return what stands to the left of `first` and to the right of `last`, if anything does.
+
+        If a sign joins the word to a further figure, that further figure is the outsider.
+        """
+        outsiders = []
+        for end, neighbours in ((first, self.before), (last, self.after)):
+            neighbour = neighbours.get(end)
+            if not neighbour:
                 continue
-            gap, beyond = _gap(end, neighbour), next_to.get(neighbour)
-            if (
-                neighbour.joins > 0.5
-                and beyond
-                and max(gap, _gap(neighbour, beyond)) < WIDEST_BY_A_SIGN
-            ):
-                gaps.append((ACROSS_A_SIGN, beyond.digit))
+            gap = _gap(end, neighbour)
+            beyond = neighbours.get(neighbour)
+            if beyond and _joins(neighbour, end, beyond):
+                outsiders.append(_Outsider(JOINED_BY_SIGN_GAP_HEIGHTS, beyond.digit))
             else:
-                gaps.append((gap, neighbour.digit))
-        return gaps
+                outsiders.append(_Outsider(gap, neighbour.digit))
+        return outsiders
 
     def _cut_cost(self, first: FoundFigure, last: FoundFigure) -> float:
-        """For there being a digit close by, which is left out."""
+        """Return the cost of ending a word at these figures although a digit stands close by."""
         return sum(
-            digit * min(_softly_above(NARROWEST_BETWEEN - gap), 3)
-            for gap, digit in self._gaps_outside(first, last)
+            digit_probability * min(_gap_cost(MIN_GAP_BETWEEN_NUMBERS_HEIGHTS - gap), MAX_CUT_NATS)
+            for gap, digit_probability in self._outsiders(first, last)
         )
 
     def numbers(self) -> list[Word]:
-        """Up to three digits, a stroke for nothing, or a sum."""
+        """Return every word that may be a number: a few digits, a stroke for nothing, or a sum."""
         words = []
         for first in self.figures:
-            figures, spacing = [first], 0.0
-            for following in (*self.onward(first), None):
-                cost = _as_a_number(figures) + spacing + self._cut_cost(first, figures[-1])
-                words.append(Word(tuple(figures), cost, frozenset(figures)))
-                if (
-                    following is None
-                    or len(figures) == MAX_FIGURES_IN_A_SUM
-                    or spacing > MAX_WORD_COST
-                ):
-                    break
-                widest = (
-                    WIDEST_BY_A_SIGN
-                    if max(following.joins, figures[-1].joins) > 0.5
-                    else WIDEST_WITHIN
-                )
-                spacing += _softly_above(_gap(figures[-1], following) - widest)
-                figures.append(following)
-        return [word for word in words if word.cost < MAX_WORD_COST]
+            for word in self._numbers_from(first):
+                if word.cost < MAX_WORD_NATS:
+                    words.append(word)
+        return words
+
+    def _numbers_from(self, first: FoundFigure) -> Iterator[Word]:
+        """Yield the words that start with this figure, each one figure longer than the last."""
+        figures = [first]
+        spacing_cost = 0.0
+        while True:
+            last = figures[-1]
+            cost = _cost_as_a_number(figures) + spacing_cost + self._cut_cost(first, last)
+            yield Word(tuple(figures), cost, frozenset(figures))
+
+            following = self.after.get(last)
+            if following is None or len(figures) == MAX_FIGURES_IN_A_SUM:
+                return
+            if spacing_cost > MAX_WORD_NATS:
+                return
+            if last.is_joining_sign or following.is_joining_sign:
+                max_gap = MAX_SIGN_GAP_HEIGHTS
+            else:
+                max_gap = MAX_GAP_IN_A_NUMBER_HEIGHTS
+            spacing_cost += _gap_cost(_gap(last, following) - max_gap)
+            figures.append(following)
 
     def rolls(self) -> list[Word]:
-        """Two dice side by side, with or without a sign between them."""
+        """Return every word that may be two dice side by side, with or without a sign between."""
         words = []
         for first in self.figures:
             between: list[FoundFigure] = []
             for second in self.onward(first):
-                if _gap(first, second) > WIDEST_IN_A_ROLL + len(between) or len(between) > 2:
+                is_too_far = _gap(first, second) > MAX_GAP_IN_A_ROLL_HEIGHTS + len(between)
+                if is_too_far or len(between) > MAX_FIGURES_BETWEEN_DICE:
                     break
-                # A slash may be taken for a 1.
-                skipped = sum(
-                    -log(min(1, 1.01 - sign.digit + 0.3 * sign.probabilities[1]))
-                    for sign in between
-                )
-                is_joined = any(sign.probabilities[Figure.BLANK] < 0.5 for sign in between)
-                inside = ACROSS_A_SIGN if is_joined else _gap(first, second)
-                crowding = (
-                    digit * _crowding(inside, gap)
-                    for gap, digit in self._gaps_outside(first, second)
-                )
-                cost = (
-                    _as_a_die(first)
-                    + _as_a_die(second)
-                    + skipped
-                    + sum(crowding)
-                    + 0.2 * max(0, inside)
-                )
-                spread = 2 * (second.x - first.x) / (first.height + second.height)
-                words.append(
-                    Word((first, second), cost, frozenset([first, second, *between]), spread)
-                )
+                words.append(self._roll(first, between, second))
                 between.append(second)
-        return [word for word in words if word.cost < MAX_WORD_COST]
+        return [word for word in words if word.cost < MAX_WORD_NATS]
+
+    def _roll(self, first: FoundFigure, between: list[FoundFigure], second: FoundFigure) -> Word:
+        is_joined = any(sign.probabilities[Figure.BLANK] < 0.5 for sign in between)
+        inner_gap = JOINED_BY_SIGN_GAP_HEIGHTS if is_joined else _gap(first, second)
+
+        dice_cost = _cost_as_a_die(first) + _cost_as_a_die(second)
+        signs_cost = sum(_cost_as_a_separator(sign) for sign in between)
+        crowding_cost = sum(
+            digit_probability * _crowding_cost(inner_gap, outer_gap)
+            for outer_gap, digit_probability in self._outsiders(first, second)
+        )
+        width_cost = ROLL_GAP_NATS_PER_HEIGHT * max(0, inner_gap)
+        return Word(
+            figures=(first, second),
+            cost=dice_cost + signs_cost + crowding_cost + width_cost,
+            taken=frozenset([first, second, *between]),
+            dice_spacing=2 * (second.x - first.x) / (first.height + second.height),
+        )
 
     def stacked_rolls(self) -> list[Word]:
-        """One die above the other."""
+        """Return every word that may be one die written above the other die."""
         words = []
         for upper, lower in self.below.items():
-            cost = sum(_as_a_die(die) + self._cut_cost(die, die) for die in (upper, lower))
-            words.append(Word((upper, lower), cost, frozenset([upper, lower])))
-        return [word for word in words if word.cost < MAX_WORD_COST]
+            dice = (upper, lower)
+            cost = sum(_cost_as_a_die(die) + self._cut_cost(die, die) for die in dice)
+            if cost < MAX_WORD_NATS:
+                words.append(Word(dice, cost, frozenset(dice)))
+        return words
 
 
-def _crowding(inside: float, outside: float) -> float:
-    """The cost of a die being closer to another digit than to its own partner. Wide gaps say little."""
-    return min(4 * max(0, inside - outside + 0.1), 3 if outside < WIDEST_WITHIN else 0.4)
+def _gap(first: FoundFigure, second: FoundFigure) -> float:
+    """Return the space between two figures, in heights. Either figure may be on the left."""
+    space = max(second.left - first.right, first.left - second.right)
+    return 2 * space / (first.height + second.height)
 
 
-def _as_a_die(figure: FoundFigure) -> float:
-    """The drawings can settle one that is misread, so a figure that is plainly there never costs much."""
-    face = (
-        sum(figure.probabilities[face] for face in FACES)
-        + 0.05 * figure.probabilities[Figure.STROKE]
-    )
-    return -log(face + 0.02 * figure.digit + TINY)
+def _joins(sign: FoundFigure, first: FoundFigure, second: FoundFigure) -> bool:
+    """Return whether `sign` is a sign that joins the figures on either side of it."""
+    if not sign.is_joining_sign:
+        return False
+    return max(_gap(first, sign), _gap(sign, second)) < MAX_SIGN_GAP_HEIGHTS
 
 
-def _as_a_number(figures: Sequence[FoundFigure]) -> float:
-    """Digits in a row, or with signs of a sum between them. Few scores have three digits."""
+def _gap_cost(excess_heights: float) -> float:
+    """Return the cost of a gap that is this far on the wrong side of its limit.
+
+    This is the softplus function: the cost is nearly 0 well within the limit, and rises steadily
+    beyond the limit. The exponent is capped so that it cannot overflow.
+    """
+    exponent = min(GAP_NATS_PER_HEIGHT * excess_heights, 50)
+    return log1p(exp(exponent))
+
+
+def _crowding_cost(inner_gap: float, outer_gap: float) -> float:
+    """Return the cost of a die's being closer to some other digit than to its own partner."""
+    too_close_by = max(0, inner_gap - outer_gap + CROWDING_MARGIN_HEIGHTS)
+    cost = CROWDING_NATS_PER_HEIGHT * too_close_by
+    if outer_gap < MAX_GAP_IN_A_NUMBER_HEIGHTS:
+        return min(cost, MAX_CUT_NATS)
+    return min(cost, MAX_WIDE_CROWDING_NATS)
+
+
+def _cost_as_a_separator(figure: FoundFigure) -> float:
+    """Return the cost of taking a figure between two dice for a sign, or for nothing."""
+    # The extra 0.01 keeps the cost finite for a figure that is surely a digit.
+    not_a_digit = 1.01 - figure.digit
+    slash_that_looks_like_1 = ONE_AS_SLASH_SHARE * figure.probabilities[1]
+    return -log(min(1, not_a_digit + slash_that_looks_like_1))
+
+
+def _cost_as_a_die(figure: FoundFigure) -> float:
+    """Return the cost of taking a figure for a die.
+
+    The drawings can settle a die that is misread, so no digit that is plainly there costs much.
+    """
+    is_a_face = sum(figure.probabilities[face] for face in FACES)
+    stroke_that_is_a_1 = STROKE_AS_DIGIT_SHARE * figure.probabilities[Figure.STROKE]
+    misread_digit = DIGIT_AS_DIE_SHARE * figure.digit
+    return -log(is_a_face + stroke_that_is_a_1 + misread_digit + TINY)
+
+
+def _cost_as_a_number(figures: Sequence[FoundFigure]) -> float:
+    """Return the cost of taking figures for digits in a row, or for a sum such as "3+4=7"."""
     if len(figures) == 1:
-        return -log(figures[0].digit + 0.5 * figures[0].probabilities[Figure.STROKE] + TINY)
-    cost, digits = 0.0, 0
+        figure = figures[0]
+        stroke_for_nothing = STROKE_AS_SCORE_SHARE * figure.probabilities[Figure.STROKE]
+        return -log(figure.digit + stroke_for_nothing + TINY)
+
+    cost = 0.0
+    digits_in_term = 0
+    last_place = len(figures) - 1
     for place, figure in enumerate(figures):
-        sign = figure.probabilities[Figure.PLUS] + figure.probabilities[Figure.EQUALS] * (place > 2)
-        if sign > 0.5 and digits and place < len(figures) - 1:
-            cost, digits = cost - log(sign) + SUM_COST, 0
+        probabilities = figure.probabilities
+        sign_probability = probabilities[Figure.PLUS]
+        # An equals sign can only come after a sum, which takes at least three figures.
+        if place > 2:
+            sign_probability += probabilities[Figure.EQUALS]
+
+        if sign_probability > 0.5 and digits_in_term and place < last_place:
+            cost = cost - log(sign_probability) + SUM_SIGN_NATS
+            digits_in_term = 0
         else:
-            digits += 1
-            doubtful = (
-                figure.probabilities[Figure.BLANK] + 0.05 * figure.probabilities[Figure.STROKE]
-            )
-            cost += -log(figure.digit + doubtful + TINY) + 2 * max(0, digits - 2) ** 2
-    return cost - log(1 - prod(figure.probabilities[Figure.BLANK] for figure in figures) + TINY)
+            digits_in_term += 1
+            stroke = STROKE_AS_DIGIT_SHARE * probabilities[Figure.STROKE]
+            blank_or_stroke = probabilities[Figure.BLANK] + stroke
+            ink_cost = -log(figure.digit + blank_or_stroke + TINY)
+            # Few scores have three digits.
+            length_cost = 2 * max(0, digits_in_term - 2) ** 2
+            cost += ink_cost + length_cost
+
+    # Any one of the figures may be blank, but not all of them.
+    all_blank = prod(figure.probabilities[Figure.BLANK] for figure in figures)
+    return cost - log(1 - all_blank + TINY)
