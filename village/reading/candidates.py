@@ -20,7 +20,7 @@ from village.reading.hypotheses import Hypothesis
 from village.reading.sheet_reading import Habit
 from village.scoring.evidence import BREAK
 from village.scoring.search.order_graph import OrderMove, Orders
-from village.scoring.search.plans import Fault
+from village.scoring.search.plan_steps import Fault
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """What the search weighs: a cost for each way of reading each mark, and for each rule break.
 
-Costs are in nats: one more makes an explanation e times less likely. A typed game is the special case where
-every mark has one reading, so the cheapest explanation is the one with the fewest rule breaks.
+Costs are in nats: one more nat makes an explanation e times less likely. A typed game is the
+special case in which every mark has one reading, so its cheapest explanation is the one with the
+fewest rule breaks.
 """
 
 from __future__ import annotations
@@ -14,64 +15,81 @@ from village.game.marks import Game, Window
 from village.game.rule_variants import RULEBOOK, Counting, Rules
 from village.game.rules import TURNS, Roll
 
-# About one drawing in 1,000 breaks a rule in any one given way. Ink clearer than that wins over the rules.
+# The cost of a rule break. About one drawing in 1,000 breaks a rule in any one given way, so ink
+# that is clearer than 1,000 to 1 wins over the rules.
 BREAK = 7.0
-# Costs below this only choose between explanations with equally many rule breaks.
+# A cost below this only chooses between explanations that have equally many rule breaks.
 TIE_BREAK = 0.2
-# Readings this close to the likeliest are not told apart by their ink.
+# The ink does not tell a reading from the likeliest reading if their costs are this close.
 ABOUT_AS_LIKELY = 1.0
-# More than any slip, so that the search never takes it.
+# This cost is more than that of any slip, so the search never takes a reading that has it.
 RULED_OUT = 100.0
+# A wrong turn number is likelier to be off by one turn than by several. This cost breaks that tie.
+MISNUMBERED_NATS_PER_TURN = 0.001
+# The turn costs of a cell that may equally well have been built in any turn.
 ANY_TURN = (0.0,) * len(TURNS)
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """The cheapest reading of each mark costs 0. An empty mapping is a roll or a score that nobody wrote."""
+    """The cost of each reading of each mark on one sheet.
 
+    The likeliest reading of a mark costs 0. An empty mapping stands for a roll or a score that
+    nobody wrote down.
+    """
+
+    # For each cell, the cost of each drawing that the cell may hold. `None` is an empty cell.
     drawings: tuple[Mapping[Project | None, float], ...]
     # For each cell, the cost of its having been built in each turn.
     turns: tuple[tuple[float, ...], ...]
+    # For each turn, the cost of each roll that the turn may have had.
     rolls: tuple[Mapping[Roll, float], ...]
-    # A reading of `None` is an empty box.
+    # For each turn, the cost of each score that may be written. `None` is an empty box.
     scores: tuple[Mapping[int | None, float], ...]
+    # The cost of one miscounted turn.
     miscount: float = 1.0
+    # The rules as this player understood them.
     rules: Rules = RULEBOOK
 
     @classmethod
     def of(cls, game: Game) -> Evidence:
+        """Return the evidence of a typed game, in which each mark has just one reading."""
         return cls(
-            tuple({project: 0.0} for project in game.village.cells),
-            tuple(map(_turn_costs, game.turns, game.windows)),
-            tuple({roll: 0.0} if roll else {} for roll in game.rolls),
-            tuple({} if score is None else {score: 0.0} for score in game.scores),
+            drawings=tuple({project: 0.0} for project in game.village.cells),
+            turns=tuple(map(_turn_costs, game.turns, game.windows)),
+            rolls=tuple({roll: 0.0} if roll else {} for roll in game.rolls),
+            scores=tuple({} if score is None else {score: 0.0} for score in game.scores),
         )
 
     def counted_by(self, counting: Counting | None) -> Evidence:
-        """The same marks, by a player who counts in this way. `None` is by the rulebook."""
+        """Return the same marks for a player who counts in this way. `None` is the rulebook."""
         return replace(self, rules=self.rules._replace(counting=counting))
 
     def likeliest(self, cell: int) -> Project | None:
-        return min(self.drawings[cell], key=self.drawings[cell].__getitem__)
-
-
-def _turn_costs(turn: int | None, window: Window) -> tuple[float, ...]:
-    return (
-        tuple(RULED_OUT * (not window[0] <= t <= window[1]) for t in TURNS)
-        if turn is None
-        else numbered(turn)
-    )
+        """Return the likeliest drawing in a cell, or `None` if the cell is most likely empty."""
+        costs = self.drawings[cell]
+        return min(costs, key=costs.__getitem__)
 
 
 def plausible_turns(costs: tuple[float, ...]) -> tuple[int, ...]:
-    """The turns that are about as likely as the likeliest."""
+    """Return the turns that are about as likely as a cell's likeliest turn."""
     return tuple([turn for turn, cost in enumerate(costs) if cost < ABOUT_AS_LIKELY])
 
 
-def numbered(turn: int | None) -> tuple[float, ...]:
-    """The costs for a turn number known for certain. A wrong one is a rule break, and likelier to be off by one."""
-    return (
-        ANY_TURN
-        if turn is None
-        else tuple((BREAK + 0.001 * abs(t - turn)) * (t != turn) for t in TURNS)
-    )
+def _turn_costs(turn_number: int | None, window: Window) -> tuple[float, ...]:
+    """Return the cost of each turn for one cell of a typed game.
+
+    A turn number overrides the window. The player may have written a wrong turn number, which
+    counts as a rule break, but no turn outside a window is possible.
+    """
+    costs = []
+    for turn in TURNS:
+        if turn_number is None:
+            is_in_window = window.first <= turn <= window.last
+            costs.append(0.0 if is_in_window else RULED_OUT)
+        elif turn == turn_number:
+            costs.append(0.0)
+        else:
+            turns_off = abs(turn - turn_number)
+            costs.append(BREAK + MISNUMBERED_NATS_PER_TURN * turns_off)
+    return tuple(costs)

@@ -1,27 +1,28 @@
-"""Rule breaks and miscounts, in a player's words."""
+"""Rule breaks and miscounts, put into words for the player."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
-from village.game.board import CELL_NAMES, Group, Project
+from village.game.board import CELL_NAMES, COLUMNS, Group, Project
 from village.game.marks import Game
 from village.game.rules import BONUS, SETUP
 from village.scoring.search.order_graph import OrderMove, Orders
-from village.scoring.search.plans import Fault
+from village.scoring.search.plan_steps import Fault, PlanStep
 from village.scoring.turn_proof import TurnProof
 from village.words import Text, listing
 
-# A slip that could be on more cells than this is not worth listing them for.
-MAX_OTHERS_NAMED = 6
+# A message lists the other cells on which a slip could be. A longer list than this would not help.
+MAX_OTHER_CELLS_NAMED = 6
 
 
 class Slip(StrEnum):
     """The kinds of finding. Their values are published, as `kind` in a record."""
 
-    # Rule breaks: one for each `Fault` of the search, and a wrong turn number.
+    # Each of these rule breaks is the `Fault` of the search that has the same name.
     PROJECT = auto()
     FULL_COLUMN = auto()
     BONUS_TWICE = auto()
@@ -30,27 +31,33 @@ class Slip(StrEnum):
     NO_BONUS = auto()
     MISSING = auto()
     EXTRA = auto()
+    # A drawing has a wrong turn number. This counts as a rule break too.
     TURN_NUMBER = auto()
-    # In place of very many: the dice are not this village's.
+    # The dice are not this village's. This one finding replaces very many rule breaks.
     DICE = auto()
-    # Miscounts.
+
+    # The remaining kinds are miscounts. This one is a wrong score for one turn.
     TURN = auto()
+    # No building order gives the written scores.
     AUDIT = auto()
+    # The points that are written for the squares are wrong.
     SQUARES = auto()
+    # The written total is wrong.
     TOTAL = auto()
 
 
 @dataclass(frozen=True)
 class Finding:
-    """A rule break or a miscount, and the cell (like `B4`) or turn that it is about."""
+    """A rule break or a miscount, and the cell (such as `B4`) or the turn that it is about."""
 
     kind: Slip
     text: Text
     cell: str | None = None
     turn: int | None = None
-    # If the sheet does not show which turn was miscounted, `turn` is `None` and these are the likely turns.
+    # If the sheet does not show which turn was miscounted, then `turn` is `None`, and these are
+    # the likely turns.
     suspects: tuple[int, ...] = ()
-    # How many slips this finding stands for, at least.
+    # This finding stands for at least this many slips.
     count: int = 1
 
     @property
@@ -64,143 +71,195 @@ class Finding:
 
 
 def when(turn: int) -> Text:
-    return Text("game.setup") if turn == SETUP else Text("game.turn", turn=turn)
+    """Return the words that name a turn, or the setup."""
+    if turn == SETUP:
+        return Text("game.setup")
+    return Text("game.turn", turn=turn)
 
 
 def one(project: Project | None) -> Text:
-    """'a house', or 'nothing'."""
-    return Text(f"game.a_{project.word}" if project else "game.nothing")
+    """Return words such as "a house", or "nothing" if there is no project."""
+    if project is None:
+        return Text("game.nothing")
+    return Text(f"game.a_{project.word}")
 
 
 def the(project: Project, count: int) -> Text:
-    """'the house', or 'the houses'."""
-    return Text(f"game.the_{project.word}s" if count > 1 else f"game.the_{project.word}")
+    """Return words such as "the house", or "the houses" if there are several."""
+    if count > 1:
+        return Text(f"game.the_{project.word}s")
+    return Text(f"game.the_{project.word}")
+
+
+def cell_name_of(move: OrderMove) -> str | None:
+    """Return the name of the cell that a move builds, or `None` if the move builds no cell."""
+    return None if move.cell is None else CELL_NAMES[move.cell]
 
 
 def rule_breaks(game: Game, path: list[OrderMove], orders: Orders) -> Iterator[Finding]:
-    """The faults of one order. Where equally good orders blame other cells, the message names those too."""
-    own = {move.cell for move in path if _slips(move, game)}
-    blamed: dict[Slip, set[int]] = {}
-    for move in orders.moves if own else ():
-        for slip in _slips(move, game) if move.cell is not None else ():
-            blamed.setdefault(slip, set()).add(move.cell or 0)
+    """Yield the rule breaks of `path`, which is one of `orders`.
+
+    Where other orders, which are just as good, blame other cells, the message names those too.
+    """
+    other_cells = _cells_blamed_by_other_orders(game, path, orders)
     for move in path:
-        turn, name = move.step.turn, None if move.cell is None else CELL_NAMES[move.cell]
-        for slip in _slips(move, game):
-            if slip is Slip.TURN_NUMBER:
-                text = Text(
-                    "game.turn_number", cell=name, written=game.turns[move.cell or 0], turn=turn
-                )
-            else:
-                text = _describe(move)
-            others = [CELL_NAMES[cell] for cell in sorted(blamed.get(slip, set()) - own)]
-            if 0 < len(others) <= MAX_OTHERS_NAMED:
-                text = Text("game.or_elsewhere", text=text, cells=listing(others, "game.or"))
-            yield Finding(slip, text, name, turn)
+        for slip in _slips_of(move, game):
+            text = _describe_slip(slip, move, game)
+            names = [CELL_NAMES[cell] for cell in sorted(other_cells.get(slip, ()))]
+            if 0 < len(names) <= MAX_OTHER_CELLS_NAMED:
+                text = Text("game.or_elsewhere", text=text, cells=listing(names, "game.or"))
+            yield Finding(slip, text, cell_name_of(move), move.step.turn)
         for cell, project in move.left_over:
-            yield Finding(
-                Slip.EXTRA,
-                Text("game.left_over", cell=CELL_NAMES[cell], drawn=one(project)),
-                CELL_NAMES[cell],
-            )
+            name = CELL_NAMES[cell]
+            text = Text("game.left_over", cell=name, drawn=one(project))
+            yield Finding(Slip.EXTRA, text, name)
 
 
-def _slips(move: OrderMove, game: Game) -> list[Slip]:
-    misnumbered = move.cell is not None and game.turns[move.cell] not in (None, move.step.turn)
-    return ([Slip[move.step.fault.name]] if move.step.fault else []) + [
-        Slip.TURN_NUMBER
-    ] * misnumbered
+def _cells_blamed_by_other_orders(
+    game: Game, path: list[OrderMove], orders: Orders
+) -> dict[Slip, set[int]]:
+    """Return, for each kind of slip, the cells that some order blames and `path` does not blame."""
+    blamed_by_path = {move.cell for move in path if _slips_of(move, game)}
+    if not blamed_by_path:
+        return {}
+    other_cells: dict[Slip, set[int]] = {}
+    for move in orders.moves:
+        if move.cell is None or move.cell in blamed_by_path:
+            continue
+        for slip in _slips_of(move, game):
+            other_cells.setdefault(slip, set()).add(move.cell)
+    return other_cells
 
 
-def _describe(move: OrderMove) -> Text:
-    step, task = move.step, move.step.task
-    assert step.fault
-    key = step.fault.name.lower()
-    column = None if task is None or task.column is None else task.column + 1
-    if step.fault is Fault.PROJECT and task and not task.project:
-        key = "square_as_bonus" if task is BONUS else "square_in_setup"
-    elif step.fault is Fault.MISSING and column is None:
-        key = "missing_anywhere"
-    elif (
-        step.fault is Fault.FULL_COLUMN
-        and step.cell_class
-        and {column, step.cell_class.column + 1} == {1, 6}
-    ):
-        key = "wrapped"
+def _slips_of(move: OrderMove, game: Game) -> list[Slip]:
+    slips = []
+    if move.step.fault:
+        slips.append(Slip[move.step.fault.name])
+    if move.cell is not None:
+        turn_number = game.turns[move.cell]
+        if turn_number is not None and turn_number != move.step.turn:
+            slips.append(Slip.TURN_NUMBER)
+    return slips
+
+
+def _describe_slip(slip: Slip, move: OrderMove, game: Game) -> Text:
+    step = move.step
+    cell = cell_name_of(move)
+    if slip is Slip.TURN_NUMBER:
+        assert move.cell is not None
+        return Text("game.turn_number", cell=cell, written=game.turns[move.cell], turn=step.turn)
+
+    task = step.task
+    asked = one(task.project) if task and task.project else Text("game.a_project")
+    asked_column = _asked_column_number(step)
+    allowed_columns = [column + 1 for column in step.allowed]
     return Text(
-        f"game.{key}",
+        f"game.{_message_key(step)}",
         when=when(step.turn),
-        cell=None if move.cell is None else CELL_NAMES[move.cell],
+        cell=cell,
         drawn=one(step.project),
-        asked=one(task.project) if task and task.project else Text("game.a_project"),
+        asked=asked,
         roll=step.roll,
-        column=column,
-        allowed=listing([allowed + 1 for allowed in step.allowed] or [column], "game.or"),
+        column=asked_column,
+        allowed=listing(allowed_columns or [asked_column], "game.or"),
     )
+
+
+def _asked_column_number(step: PlanStep) -> int | None:
+    """Return the column that the step's task names, counted from 1 as it is on the sheet."""
+    if step.task is None or step.task.column is None:
+        return None
+    return step.task.column + 1
+
+
+def _message_key(step: PlanStep) -> str:
+    """Return the key of the message for a step's fault. A few cases have a message of their own."""
+    assert step.fault
+    asked_column = _asked_column_number(step)
+    if step.fault is Fault.PROJECT and step.task and not step.task.project:
+        return "square_as_bonus" if step.task is BONUS else "square_in_setup"
+    if step.fault is Fault.MISSING and asked_column is None:
+        return "missing_anywhere"
+    if step.fault is Fault.FULL_COLUMN and step.cell_class:
+        drawn_column = step.cell_class.column + 1
+        if {asked_column, drawn_column} == {1, COLUMNS}:
+            return "wrapped"
+    return step.fault.name.lower()
 
 
 def miscount(turn: int, written: int, points: int, groups: Sequence[Group]) -> Finding:
-    scoring = [group for group in groups if group.points]
-    if not scoring:
-        return Finding(
-            Slip.TURN, Text("game.miscount_nothing", turn=turn, written=written), turn=turn
+    """Return the finding for a turn in which `groups` scored `points`, and not what is written."""
+    cell_counts = Counter[Project]()
+    for group in groups:
+        if group.points:
+            cell_counts[group.project] += len(group.cells)
+
+    if cell_counts:
+        text = Text(
+            "game.miscount",
+            turn=turn,
+            written=written,
+            groups=listing(the(project, count) for project, count in cell_counts.items()),
+            points=points,
+            count=cell_counts.total(),
         )
-    cells: dict[Project, int] = {}
-    for group in scoring:
-        cells[group.project] = cells.get(group.project, 0) + len(group.cells)
-    names = listing(the(project, count) for project, count in cells.items())
-    text = Text(
-        "game.miscount",
-        turn=turn,
-        written=written,
-        groups=names,
-        points=points,
-        count=sum(cells.values()),
-    )
+    else:
+        text = Text("game.miscount_nothing", turn=turn, written=written)
     return Finding(Slip.TURN, text, turn=turn)
 
 
 def failed_audit(orders: Orders, proofs: Mapping[int, TurnProof]) -> Iterator[Finding]:
     """Say which written scores are wrong, where no building order gives all of them.
 
-    `orders` are the orders with the fewest miscounts. A turn is named only if no order at all gives its written score.
-    Other scores may each be possible, but not together. Those are reported as one finding, such as "turn 3 or 4".
+    `orders` are the orders with the fewest miscounts. A turn is named only if no order at all gives
+    its written score. Other scores may each be possible, but not together. Those scores are
+    reported in one finding, such as "turn 3 or 4".
     """
     surely_wrong = [turn for turn, proof in proofs.items() if proof.is_miscounted]
     for turn in surely_wrong:
-        possible = listing(sorted(proofs[turn].possible), "game.or")
-        text = Text("game.audit_failed", turn=turn, written=proofs[turn].written, possible=possible)
+        proof = proofs[turn]
+        possible = listing(sorted(proof.possible), "game.or")
+        text = Text("game.audit_failed", turn=turn, written=proof.written, possible=possible)
         yield Finding(Slip.AUDIT, text, turn=turn)
 
-    further = sum(move.is_miscounted for move in orders.cheapest()) - len(surely_wrong)
-    if further > 0:
-        suspects = sorted(
-            {move.step.turn for move in orders.moves if move.is_miscounted} - set(surely_wrong)
-        )
-        turns = listing(suspects, "game.or" if further == 1 else "game.and")
-        key = "game.further_audit_failed" if surely_wrong else "game.some_audit_failed"
-        yield Finding(
-            Slip.AUDIT,
-            Text(key, count=further, turns=turns),
-            suspects=tuple(suspects),
-            count=further,
-        )
+    all_miscounts = sum(move.is_miscounted for move in orders.cheapest())
+    further_miscounts = all_miscounts - len(surely_wrong)
+    if further_miscounts <= 0:
+        return
+    miscounted_in_some_order = {move.step.turn for move in orders.moves if move.is_miscounted}
+    suspects = sorted(miscounted_in_some_order.difference(surely_wrong))
+    text = Text(
+        "game.further_audit_failed" if surely_wrong else "game.some_audit_failed",
+        count=further_miscounts,
+        turns=listing(suspects, "game.or" if further_miscounts == 1 else "game.and"),
+    )
+    yield Finding(Slip.AUDIT, text, suspects=tuple(suspects), count=further_miscounts)
 
 
-def wrong_sums(game: Game, squares: int, total_range: tuple[int, int] | None) -> Iterator[Finding]:
-    """A miscount that was carried faithfully into the total is reported once, where it was made."""
-    if game.squares not in (None, squares):
-        yield Finding(
-            Slip.SQUARES, Text("game.miscount_squares", written=game.squares, points=squares)
-        )
-    scores = [score for score in game.scores[1:] if score is not None]
+def wrong_sums(
+    game: Game, square_points: int, total_range: tuple[int, int] | None
+) -> Iterator[Finding]:
+    """Yield a finding if the written squares are wrong, and another if the written total is.
+
+    If all nine scores are written, the total is checked against the player's own numbers. So a
+    miscount that was carried faithfully into the total is reported only where it was made.
+    """
+    if game.squares not in (None, square_points):
+        text = Text("game.miscount_squares", written=game.squares, points=square_points)
+        yield Finding(Slip.SQUARES, text)
     if game.total is None:
         return
-    if len(scores) == len(game.scores) - 1:
-        added = sum(scores) + (squares if game.squares is None else game.squares)
-        if game.total != added:
-            yield Finding(Slip.TOTAL, Text("game.wrong_sum", written=game.total, points=added))
-    elif total_range and not total_range[0] <= game.total <= total_range[1]:
+
+    turn_scores = game.scores[1:]
+    if None not in turn_scores:
+        written_squares = square_points if game.squares is None else game.squares
+        written_sum = sum(filter(None, turn_scores)) + written_squares
+        if game.total != written_sum:
+            text = Text("game.wrong_sum", written=game.total, points=written_sum)
+            yield Finding(Slip.TOTAL, text)
+    elif total_range:
         low, high = total_range
-        key = "game.wrong_total" if low == high else "game.total_out_of_range"
-        yield Finding(Slip.TOTAL, Text(key, written=game.total, low=low, high=high))
+        if not low <= game.total <= high:
+            key = "game.wrong_total" if low == high else "game.total_out_of_range"
+            text = Text(key, written=game.total, low=low, high=high)
+            yield Finding(Slip.TOTAL, text)

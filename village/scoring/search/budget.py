@@ -1,13 +1,23 @@
-"""A limit on searching. It is counted in work and not in seconds, so that a result is the same on every machine."""
+"""A limit on how much a search may do.
+
+The limit is counted in units of work and not in seconds, so that a search gives the same result on
+a fast machine and on a slow machine.
+"""
 
 from __future__ import annotations
 
 
 class Budget:
-    """The work that is left. One unit is one way to draw a cell, tried in one village: two or three microseconds."""
+    """The work that a search may still do.
 
-    def __init__(self, work: float, whole: Budget | None = None) -> None:
-        self.left, self.spent, self._whole = work, 0, whole
+    One unit of work is one way to draw a cell, tried in one village. A unit takes two or three
+    microseconds. Work that is spent from this budget is also spent from `parent`, if there is one.
+    """
+
+    def __init__(self, work: float, parent: Budget | None = None) -> None:
+        self.left = work
+        self.spent = 0
+        self._parent = parent
 
     @property
     def is_spent(self) -> bool:
@@ -16,13 +26,20 @@ class Budget:
     def spend(self, work: int) -> None:
         self.left -= work
         self.spent += work
-        if self._whole:
-            self._whole.spend(work)
+        if self._parent:
+            self._parent.spend(work)
 
     def part(self, share: float) -> Budget:
-        """A smaller budget for one job, so that it leaves some for those after it. What it spends comes off both."""
+        """Return a smaller budget for one job, so that the job leaves some work for later jobs.
+
+        Whatever the job spends comes off both the smaller budget and this budget.
+        """
         return Budget(share * self.left, self)
 
     def for_layer(self, layers_left: int, even_shares: int) -> float:
-        """What one layer of a beam search may spend: several even shares, since most layers need far less."""
+        """Return the work that the next layer of a beam search may spend.
+
+        Most layers need far less than an even share of what is left, so a layer may take as much
+        as `even_shares` of the later layers together. The last layer may take all that is left.
+        """
         return even_shares * self.left / (layers_left + even_shares - 1)

@@ -1,10 +1,13 @@
-"""The least that it can cost to finish a plan: the admissible heuristic with which the search prunes.
+"""The least that it can cost to finish a plan: the admissible heuristic that prunes the search.
 
-**Invariant: the bound is never above the cost of the cheapest way to finish.** If it were, the search would drop the
-true game without a word. tests/scoring/test_lower_bound.py checks it against a search that has no bound.
+**Invariant: the bound is never above the cost of the cheapest way to finish.** If the bound were
+too high, the search would drop the true game without a word. tests/scoring/test_lower_bound.py
+checks the bound against a search that has no bound.
 
-The *stock* is the unbuilt cells, each taken for its likeliest project. The *demand* is what the likeliest rolls still
-ask for. Where the two differ, a *repair* is needed: a rule break, or a drawing or a die that is read otherwise.
+The *stock* is the unbuilt cells, each taken to hold its likeliest project. The *demand* is what the
+likeliest rolls still ask for. Where stock and demand differ, a *repair* is needed: a rule break, or
+another reading of a drawing or of a die. For example, if the dice still ask for two lakes and only
+one lake is unbuilt, then finishing costs at least one repair.
 """
 
 from __future__ import annotations
@@ -21,15 +24,17 @@ from village.game.rules import SETUP, Task
 from village.scoring.evidence import BREAK, Evidence
 from village.scoring.search.cell_classes import CellClass
 
-# For each project, the number of cells in each column.
+# For each project, the number of unbuilt cells in each column.
 Stock = tuple[tuple[int, ...], ...]
 
 
 class PointInGame(NamedTuple):
-    """A point in the game. The dice of `turn` have been rolled, and those of later turns have not."""
+    """How far a game has got. The dice of `turn` are rolled, and those of later turns are not."""
 
     turn: int
+    # The number of drawings that this turn still asks for.
     drawings_left: int
+    # A turn is closed once it has been scored. Nothing more can be drawn in a closed turn.
     is_closed: bool
 
 
@@ -37,170 +42,242 @@ BEFORE_SETUP = PointInGame(SETUP - 1, 0, is_closed=True)
 
 
 def stock_of(classes: Sequence[CellClass]) -> Stock:
+    """Return the stock at the start of the game, when no cell is built."""
     counts = [[0] * COLUMNS for _ in PROJECTS]
-    for cells in classes:
-        if cells.likeliest:
-            counts[PROJECTS.index(cells.likeliest)][cells.column] += len(cells.cells)
+    for cell_class in classes:
+        if cell_class.likeliest:
+            by_column = counts[PROJECTS.index(cell_class.likeliest)]
+            by_column[cell_class.column] += len(cell_class.cells)
     return tuple(map(tuple, counts))
 
 
-def one_less(counts: tuple[int, ...], place: int) -> tuple[int, ...]:
+def one_less(counts: tuple[int, ...], index: int) -> tuple[int, ...]:
+    """Return a copy of `counts` in which the count at `index` is one lower."""
     fewer = list(counts)
-    fewer[place] -= 1
+    fewer[index] -= 1
     return tuple(fewer)
 
 
-def without(stock: Stock, project: Project | None, column: int) -> Stock:
+def stock_without(stock: Stock, project: Project | None, column: int) -> Stock:
+    """Return the stock that is left once a cell is built. A blank cell was never in stock."""
     if project is None:
         return stock
-    fewer, place = list(stock), PROJECTS.index(project)
-    fewer[place] = one_less(stock[place], column)
+    index = PROJECTS.index(project)
+    fewer = list(stock)
+    fewer[index] = one_less(stock[index], column)
     return tuple(fewer)
 
 
 class LowerBound:
-    """The larger of two bounds, by counts and by turn numbers. Both may count a cell that is left over."""
+    """Two bounds on the cost of finishing a plan: by counts and by turn numbers.
+
+    The search takes the larger of the two. It must not add them up, because both bounds may charge
+    for the same left-over cell.
+    """
 
     def __init__(self, evidence: Evidence, classes: Sequence[CellClass], last_turn: int) -> None:
-        self._last_turn, self._drawings_after = last_turn, evidence.rules.drawings_after
-        self._bonus_turns = tuple(turn for turn in evidence.rules.bonus_turns if turn <= last_turn)
-        self._projects = [
+        rules = evidence.rules
+        self._last_turn = last_turn
+        self._drawings_after = rules.drawings_after
+        self._bonus_turns = tuple(turn for turn in rules.bonus_turns if turn <= last_turn)
+        self._project_bounds = [
             _ProjectBound(project, evidence, classes, last_turn) for project in PROJECTS
         ]
-        drawn = [cells for cells in classes if cells.likeliest]
-        blank = [cells for cells in classes if not cells.likeliest]
-        self._costs_to_drop = _repairs(cells.left_over_cost for cells in drawn for _ in cells.cells)
-        self._costs_to_add = _repairs(
-            min(cells.project_costs.values()) for cells in blank for _ in cells.cells
-        )
         self._cell_costs_from = _cell_costs_from_each_turn(classes, last_turn)
-        self._known: dict[tuple[PointInGame, Stock, frozenset[Project]], float] = {}
+        self._cache: dict[tuple[PointInGame, Stock, frozenset[Project]], float] = {}
+
+        # A surplus is repaired by leaving a drawn cell unbuilt, and a shortage is repaired by
+        # reading a blank cell as a drawing.
+        costs_to_drop = []
+        costs_to_add = []
+        for cell_class in classes:
+            for _ in cell_class.cells:
+                if cell_class.likeliest:
+                    costs_to_drop.append(cell_class.left_over_cost)
+                else:
+                    costs_to_add.append(min(cell_class.project_costs.values()))
+        self._costs_to_drop = _cheap_repairs(costs_to_drop)
+        self._costs_to_add = _cheap_repairs(costs_to_add)
 
     def by_turn_numbers(self, at: PointInGame, unbuilt: Sequence[int]) -> float:
-        """Each cell that is left is built in one of the turns to come, or never. `unbuilt` counts them by class."""
-        cost: float = sum(map(mul, unbuilt, self._cell_costs_from[at.turn + at.is_closed]))
+        """Return the cost if each unbuilt cell takes its cheapest open turn, or is never built.
+
+        `unbuilt` has the number of unbuilt cells of each class.
+        """
+        first_open_turn = at.turn + 1 if at.is_closed else at.turn
+        cost: float = sum(map(mul, unbuilt, self._cell_costs_from[first_open_turn]))
         return cost
 
     def by_counts(self, at: PointInGame, stock: Stock, bonuses: frozenset[Project]) -> float:
-        """`bonuses` are the projects that have been one."""
-        cost = self._known.get((at, stock, bonuses))
+        """Return the least cost of the repairs that make the stock meet the demand.
+
+        `bonuses` are the projects that have already been drawn as a bonus.
+        """
+        key = (at, stock, bonuses)
+        cost = self._cache.get(key)
         if cost is None:
-            cost = self._known[at, stock, bonuses] = self._by_counts(at, stock, bonuses)
+            cost = self._by_counts(at, stock, bonuses)
+            self._cache[key] = cost
         return cost
 
     def _by_counts(self, at: PointInGame, stock: Stock, bonuses: frozenset[Project]) -> float:
+        turn = at.turn
+        bonuses_due = _bonuses_due(at, self._bonus_turns, bonuses)
         # One repair supplies at most one drawing, of one project, so the projects' costs add up.
-        bonuses_due, to_supply = _bonuses_due(at, self._bonus_turns, bonuses), 0.0
-        for bound, by_column in zip(self._projects, stock, strict=True):
-            to_supply += bound.cost_to_supply(at.turn, by_column, bound.project in bonuses_due)
+        cost_to_supply = 0.0
+        for bound, by_column in zip(self._project_bounds, stock, strict=True):
+            is_bonus_due = bound.project in bonuses_due
+            cost_to_supply += bound.cost_to_supply(turn, by_column, is_bonus_due)
 
-        drawn_by_end_of_turn = self._drawings_after[at.turn] if at.turn >= SETUP else 0
-        still_to_draw = (
-            at.drawings_left + self._drawings_after[self._last_turn] - drawn_by_end_of_turn
-        )
-        surplus = sum(map(sum, stock)) - still_to_draw
+        drawn_by_end_of_turn = self._drawings_after[turn] if turn >= SETUP else 0
+        drawn_in_later_turns = self._drawings_after[self._last_turn] - drawn_by_end_of_turn
+        in_stock = sum(map(sum, stock))
+        surplus = in_stock - at.drawings_left - drawn_in_later_turns
         if surplus >= 0:
-            # Getting rid of a cell supplies nothing, so each one too many is a repair of its own.
-            return to_supply + _cheapest(surplus, self._costs_to_drop)
-        # A drawing that was forgotten, or taken for blank, may be the very one that is lacking: one repair does both.
-        return max(to_supply, _cheapest(-surplus, self._costs_to_add))
+            # Getting rid of a cell supplies nothing, so each surplus cell is a repair of its own.
+            return cost_to_supply + _cost_of_repairs(surplus, self._costs_to_drop)
+        # A drawing that was forgotten, or taken for blank, may be the very drawing that some
+        # project lacks. One repair then mends both shortages, so the two costs must not be added.
+        return max(cost_to_supply, _cost_of_repairs(-surplus, self._costs_to_add))
+
+
+class _Demand(NamedTuple):
+    """One drawing that the likeliest roll of some turn asks for."""
+
+    # This is `None` if the drawing might legally go in more than one column.
+    column: int | None
+    # The least that it costs to be rid of this demand, by reading the dice as another roll.
+    cost_to_cancel: float
 
 
 class _ProjectBound:
-    """What it costs at least to make up for the drawings of one project that are in demand and not in stock."""
+    """The least cost of the repairs for one project whose demand is greater than its stock."""
 
     def __init__(
         self, project: Project, evidence: Evidence, classes: Sequence[CellClass], last_turn: int
     ) -> None:
-        self.project, self._evidence, self._last_turn = project, evidence, last_turn
-        self._heights = Counter(cells.column for cells in classes for _ in cells.cells)
+        self.project = project
+        self._evidence = evidence
+        self._cache: dict[tuple[int, tuple[int, ...], bool], float] = {}
+
+        # For each column, the number of cells that may hold a drawing of any project.
+        self._cells_in_column = Counter(
+            cell_class.column for cell_class in classes for _ in cell_class.cells
+        )
         # For each column, what it costs to read each of its other cells as this project.
         self._rereadings: list[list[float]] = [[] for _ in range(COLUMNS)]
-        for cells in classes:
-            if cells.likeliest is not project and cells.project_costs.get(project, inf) < BREAK:
-                self._rereadings[cells.column] += [cells.project_costs[project]] * len(cells.cells)
-        # For each turn, the columns in which the later ones demand it, and what it costs to be rid of each demand.
-        self._demand_after: dict[int, list[tuple[int | None, float]]] = {last_turn: []}
-        for turn in range(last_turn, SETUP - 1, -1):
-            self._demand_after[turn - 1] = self._demand_after[turn] + self._demand_of(turn)
-        self._known: dict[tuple[int, tuple[int, ...], bool], float] = {}
+        for cell_class in classes:
+            cost = cell_class.project_costs.get(project, inf)
+            if cell_class.likeliest is not project and cost < BREAK:
+                self._rereadings[cell_class.column] += [cost] * len(cell_class.cells)
 
-    def _demand_of(self, turn: int) -> list[tuple[int | None, float]]:
-        """The setup and an unknown roll demand nothing for sure."""
-        rolls = self._evidence.rolls[turn]
-        if not rolls:
+        # For each turn, the drawings of this project that the later turns demand.
+        self._demands_after: dict[int, list[_Demand]] = {last_turn: []}
+        for turn in range(last_turn, SETUP - 1, -1):
+            self._demands_after[turn - 1] = self._demands_after[turn] + self._demands_of(turn)
+
+    def _demands_of(self, turn: int) -> list[_Demand]:
+        """Return the turn's demands for this project. The setup and an unknown roll have none."""
+        roll_costs = self._evidence.rolls[turn]
+        if not roll_costs:
             return []
-        likeliest, *others = sorted(rolls, key=rolls.__getitem__)
-        # Another roll may be rid of two demands, so each is charged half its cost.
-        to_cancel = rolls[others[0]] / 2 if others else inf
-        tasks = self._evidence.rules.dice_tasks(turn, likeliest)
+        likeliest, *other_rolls = sorted(roll_costs, key=roll_costs.__getitem__)
+        # Another roll may cancel both of a turn's demands, so each is charged half of its cost.
+        cost_to_cancel = roll_costs[other_rolls[0]] / 2 if other_rolls else inf
         return [
-            (self._sure_column(task), to_cancel) for task in tasks if task.project is self.project
+            _Demand(self._sure_column(task), cost_to_cancel)
+            for task in self._evidence.rules.dice_tasks(turn, likeliest)
+            if task.project is self.project
         ]
 
     def _sure_column(self, task: Task) -> int | None:
-        """A column that may fill up passes its drawings on, so it promises nothing."""
-        return (
-            task.column if task.column is not None and self._heights[task.column] < ROWS else None
-        )
+        """Return the column in which the task must be drawn, or `None` if that is not sure.
+
+        A column that may fill up passes its drawings on to other columns, so it is never sure.
+        """
+        if task.column is None or self._cells_in_column[task.column] >= ROWS:
+            return None
+        return task.column
 
     def cost_to_supply(
         self, turn: int, stock_by_column: tuple[int, ...], is_bonus_due: bool
     ) -> float:
-        key = turn, stock_by_column, is_bonus_due
-        cost = self._known.get(key)
+        """Return the least cost of meeting all the demands for this project after `turn`."""
+        key = (turn, stock_by_column, is_bonus_due)
+        cost = self._cache.get(key)
         if cost is None:
-            cost = self._known[key] = self._cost_to_supply(*key)
+            cost = self._cost_to_supply(*key)
+            self._cache[key] = cost
         return cost
 
     def _cost_to_supply(
         self, turn: int, stock_by_column: tuple[int, ...], is_bonus_due: bool
     ) -> float:
-        """Counted over the whole village, and column by column. Both may count one drawing, so the larger is taken."""
-        demand, in_all, in_columns = self._demand_after[turn], 0.0, 0.0
-        lacking = len(demand) + is_bonus_due - sum(stock_by_column)
+        demands = self._demands_after[turn]
+
+        # First count what is lacking in the village as a whole.
+        cost_in_village = 0.0
+        lacking = len(demands) - sum(stock_by_column)
+        if is_bonus_due:
+            lacking += 1
         if lacking > 0:
-            rereadings = [cost for column in self._rereadings for cost in column]
-            in_all = _cheapest(
-                lacking, _repairs(rereadings + [to_cancel for _, to_cancel in demand])
-            )
-        columns = [column for column, _ in demand if column is not None]
+            repairs = [demand.cost_to_cancel for demand in demands]
+            for rereadings in self._rereadings:
+                repairs += rereadings
+            cost_in_village = _cost_of_repairs(lacking, _cheap_repairs(repairs))
+
+        # Then count what is lacking in each column.
+        cost_in_columns = 0.0
+        columns = [demand.column for demand in demands if demand.column is not None]
         for column in set(columns):
             lacking = columns.count(column) - stock_by_column[column]
             if lacking > 0:
-                cancellings = [to_cancel for demanded, to_cancel in demand if demanded == column]
-                in_columns += _cheapest(lacking, _repairs(self._rereadings[column] + cancellings))
-        return max(in_all, in_columns)
+                repairs = [demand.cost_to_cancel for demand in demands if demand.column == column]
+                repairs += self._rereadings[column]
+                cost_in_columns += _cost_of_repairs(lacking, _cheap_repairs(repairs))
+
+        # Both counts may charge for the same missing drawing, so only the larger cost is safe.
+        return max(cost_in_village, cost_in_columns)
 
 
-def _repairs(costs: Iterable[float]) -> list[float]:
-    """Those that are cheaper than a rule break, the cheapest first."""
+def _cheap_repairs(costs: Iterable[float]) -> list[float]:
+    """Return the costs that are below that of a rule break, the cheapest first."""
     return sorted([cost for cost in costs if cost < BREAK])
 
 
-def _cheapest(count: int, repairs: list[float]) -> float:
-    """The cost of so many of the repairs, and of a rule break for each that is missing."""
-    return sum(repairs[:count]) + BREAK * max(0, count - len(repairs)) if count else 0.0
+def _cost_of_repairs(count: int, cheap_repairs: list[float]) -> float:
+    """Return the cost of `count` repairs. Once the cheap repairs run out, each is a rule break."""
+    if not count:
+        return 0.0
+    rule_breaks = max(0, count - len(cheap_repairs))
+    return sum(cheap_repairs[:count]) + BREAK * rule_breaks
 
 
 @cache
 def _bonuses_due(
     at: PointInGame, bonus_turns: tuple[int, ...], used: frozenset[Project]
 ) -> frozenset[Project]:
-    """The projects that must still be a bonus. None is sure unless there are as many bonuses left as projects."""
-    # The bonus is the last drawing of its turn.
-    first_open = at.turn if at.drawings_left else at.turn + 1
-    to_come = [turn for turn in bonus_turns if first_open <= turn]
+    """Return the projects that must still be drawn as a bonus.
+
+    No project is sure to be needed unless as many bonuses are left as there are unused projects.
+    """
+    # The bonus is the last drawing of its turn, so it is still to come while any drawing is left.
+    first_open_turn = at.turn if at.drawings_left else at.turn + 1
+    turns_to_come = [turn for turn in bonus_turns if first_open_turn <= turn]
     unused = frozenset(BASIC) - used
-    return unused if len(unused) == len(to_come) else frozenset()
+    if len(unused) == len(turns_to_come):
+        return unused
+    return frozenset()
 
 
 def _cell_costs_from_each_turn(
     classes: Sequence[CellClass], last_turn: int
 ) -> dict[int, list[float]]:
-    """For each class, the least that one of its cells costs if it is not built before that turn."""
-    costs_from = {last_turn + 1: [cells.left_over_cost for cells in classes]}
+    """Return, by turn and by class, the least that a cell costs if no earlier turn has built it."""
+    never_built = [cell_class.left_over_cost for cell_class in classes]
+    costs_from = {last_turn + 1: never_built}
     for turn in range(last_turn, SETUP - 1, -1):
-        built_now = [cells.turn_costs[turn] for cells in classes]
-        costs_from[turn] = list(map(min, built_now, costs_from[turn + 1]))
+        built_now = [cell_class.turn_costs[turn] for cell_class in classes]
+        built_later = costs_from[turn + 1]
+        costs_from[turn] = list(map(min, built_now, built_later))
     return costs_from

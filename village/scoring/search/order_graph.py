@@ -1,11 +1,13 @@
 """The second half of the search: every building order that follows the plans, as a graph.
 
-It is a beam search too, with the plans' own costs as its heuristic.
+A plan says from which class each drawing came. An *order* also says which cell of the class was
+built, so an order has a score for each turn, which can be compared with the written score.
+
+This half is a beam search too. Its heuristic is each plan's own cost to go.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from math import inf
@@ -15,37 +17,50 @@ from typing import NamedTuple
 from village.game.board import CELLS, Project
 from village.game.rules import SETUP, rows_on_offer
 from village.scoring.evidence import Evidence
-from village.scoring.search.bitboard import ANY_PROJECT, SHIFTS, row_scores
+from village.scoring.search.bitboard import ANY_PROJECT, SHIFTS
 from village.scoring.search.budget import Budget
 from village.scoring.search.cell_classes import left_over
-from village.scoring.search.plans import Limits, Plans, PlanStep, State
+from village.scoring.search.plan_steps import PlanStep
+from village.scoring.search.plans import Limits, Plans, State
+from village.scoring.search.score_readings import NOT_SCORED, ScoreReader
 
-# Of two miscounts, the one nearer to what was written is the likelier. In miscounts for each point of difference.
-MISCOUNT_SLOPE = 0.02
-# The costliest miscount, in miscounts.
-MAX_MISCOUNT = 1.2
-# In a budget's units: scoring a turn, and accounting for the cells that are left at the end of the game.
-SCORING_WORK, ENDING_WORK = 2, 5
-# States are numbered. These two are the empty village, and the end of the game by any way.
-START, END = 0, 1
+# The budget is charged this much work for scoring one village at the close of a turn.
+SCORING_WORK = 2
+# Closing the last turn takes more work, because the unbuilt cells must be explained as well.
+ENDING_WORK = 5
+# One layer may spend this many even shares of the budget. Most of the work is in the few layers in
+# the middle of a game, when half of the cells are built.
+LAYER_SHARES = 6
+
+# The nodes of the graph are numbered. This node is the empty village.
+START = 0
+# This node is the end of the game, which all orders share.
+END = 1
 
 
 class OrderMove(NamedTuple):
-    """An edge between two numbered states. A move that closes a turn has its points, and the score as read."""
+    """An edge of the graph, from the node `start` to the node `end`.
+
+    Only a move that closes a turn has points and a written score.
+    """
 
     start: int
     end: int
     cost: float
     step: PlanStep
+    # The cell that the move builds, if any.
     cell: int | None
+    # What the turn truly scores.
     points: int = 0
+    # The player's score for the turn, as this move reads it.
     written: int | None = None
-    # What the player's own way of counting gives: the points, unless they have that wrong.
+    # What the player's own way of counting gives. Without a misunderstanding, this is `points`.
     counted: int = 0
-    # True if the roll let the player choose the row, and the written score is that of a row that is not the best.
+    # True if the roll let the player choose the row, and the written score is not the best row's.
     is_of_a_worse_row: bool = False
-    # On the last move: the cells that no turn has built, and those of them that hold a drawing all the same.
+    # On the last move of the game: the cells that no turn has built.
     unbuilt: tuple[int, ...] = ()
+    # On the last move of the game: the unbuilt cells that hold a drawing all the same.
     left_over: tuple[tuple[int, Project], ...] = ()
 
     @property
@@ -55,276 +70,276 @@ class OrderMove(NamedTuple):
 
 @dataclass(frozen=True)
 class Orders:
-    """Paths from `START` to `END`. Each move comes after all those that lead to it."""
+    """The graph of building orders. Each path from `START` to `END` is one order."""
 
+    # Each move is listed after all the moves that lead to it.
     moves: list[OrderMove]
     last_turn: int
-    # For each state, the cheapest way there and the cheapest way on.
+    # For each node, the cost of the cheapest way from `START` to the node.
     cost_to: list[float]
+    # For each node, the cost of the cheapest way from the node to `END`.
     cost_from: list[float]
-    # As in `Plans`, over both halves of the search.
+    # This means the same as `Plans.width`, but covers both halves of the search.
     width: float
     # It is proved that no order has fewer miscounts than this.
     fewest_miscounts: int = 0
 
     @property
     def cost(self) -> float:
+        """The cost of the cheapest order, or `inf` if there is no order."""
         return self.cost_from[START]
 
     def excess(self, move: OrderMove) -> float:
-        """How much more than the cheapest order the cheapest one through this move costs."""
-        return (
-            self.cost_to[move.start] + move.cost + self.cost_from[move.end] - self.cost_from[START]
-        )
+        """Return how much more the cheapest order through `move` costs than the cheapest of all."""
+        cost_through = self.cost_to[move.start] + move.cost + self.cost_from[move.end]
+        return cost_through - self.cost_from[START]
 
     def within(self, margin: float) -> Orders:
-        before, after, limit = self.cost_to, self.cost_from, self.cost + margin
+        """Return the graph of the moves whose excess is at most `margin`."""
+        cost_to = self.cost_to
+        cost_from = self.cost_from
+        limit = self.cost + margin
         moves = [
-            move for move in self.moves if before[move.start] + move.cost + after[move.end] <= limit
+            move
+            for move in self.moves
+            if cost_to[move.start] + move.cost + cost_from[move.end] <= limit
         ]
         return replace(self, moves=moves)
 
     def cheapest_through(self, wanted: list[OrderMove]) -> list[list[OrderMove]]:
-        """For each move, the cheapest whole order that makes it."""
-        into: dict[int, OrderMove] = {}
-        out_of: dict[int, OrderMove] = {}
+        """Return, for each wanted move, the cheapest whole order that makes that move."""
+        best_move_into: dict[int, OrderMove] = {}
+        best_move_out_of: dict[int, OrderMove] = {}
         for move in self.moves:
-            if self.cost_to[move.start] + move.cost <= self.cost_to[move.end]:
-                into.setdefault(move.end, move)
-            if move.cost + self.cost_from[move.end] <= self.cost_from[move.start]:
-                out_of.setdefault(move.start, move)
+            start = move.start
+            end = move.end
+            if self.cost_to[start] + move.cost <= self.cost_to[end]:
+                best_move_into.setdefault(end, move)
+            if move.cost + self.cost_from[end] <= self.cost_from[start]:
+                best_move_out_of.setdefault(start, move)
+
         paths = [[move] for move in wanted]
         for path in paths:
             while path[0].start != START:
-                path.insert(0, into[path[0].start])
+                path.insert(0, best_move_into[path[0].start])
             while path[-1].end != END:
-                path.append(out_of[path[-1].end])
+                path.append(best_move_out_of[path[-1].end])
         return paths
 
     def cheapest(self) -> list[OrderMove]:
-        return self.cheapest_through(
-            [min((move for move in self.moves if move.start == START), key=self.excess)]
-        )[0]
+        """Return the moves of the cheapest order."""
+        first_moves = [move for move in self.moves if move.start == START]
+        best_first_move = min(first_moves, key=self.excess)
+        return self.cheapest_through([best_first_move])[0]
 
 
 def find_orders(evidence: Evidence, plans: Plans, limits: Limits, budget: Budget) -> Orders:
-    graph = _Graph(evidence, plans, limits)
-    layer: _Layer = {plans.layers[0][0]: {0: START}}
+    """Return the orders that follow `plans` and are within `limits`, written scores included."""
+    graph = _GraphBuilder(evidence, plans, limits)
+    empty_board = 0
+    layer: _Layer = {plans.start: {empty_board: START}}
     for layers_left in range(len(plans.layers) - 1, 0, -1):
-        layer = graph.next_layer(graph.affordable(layer, budget, layers_left))
+        layer = graph.pay_for(layer, budget, layers_left)
+        layer = graph.next_layer(layer)
     return Orders(graph.moves, plans.last_turn, graph.cost_to, graph.cost_from(), graph.width)
 
 
-# The villages reached on one state of the plans: each one's number, by its bitboard.
-_States = dict[int, int]
-_Layer = dict[State, _States]
+# Many villages share one state of the plans. This maps each village's bitboard to its node.
+_Villages = dict[int, int]
+_Layer = dict[State, _Villages]
 
-
-class _Score(NamedTuple):
-    """One way to read a turn's score. These are the fields of a `OrderMove` that follow its cell."""
-
-    points: int
-    written: int | None
-    counted: int
-    is_of_a_worse_row: bool = False
-
-
-# A score, after what it costs to read the turn that way.
-_Scoring = tuple[float, _Score]
-_NOT_SCORED = [(0.0, _Score(0, None, 0))]
 # The last two fields of every `OrderMove` but the one that ends the game.
 _NOTHING_LEFT = ((), ())
-# This makes a `OrderMove` from a tuple of all its fields, in half the time that calling the class takes.
+# This makes an `OrderMove` from a tuple of all its fields, in half the time that the class takes.
 _new_move = partial(tuple.__new__, OrderMove)
 
 
-class _Choice(NamedTuple):
-    """A cell in which a step may draw, or none for a step that draws nothing."""
+class _Placement(NamedTuple):
+    """A cell in which a step may draw. A step that draws nothing has one placement with no cell."""
 
     cell: int | None
-    # In a bitboard: the bits that must be clear, and the one to set.
-    occupied: int
-    bit: int
+    # The bits of a bitboard that must all be clear for the cell to be empty.
+    occupied_bits: int
+    # The bit that the drawing sets.
+    drawing_bit: int
     cost: float
 
 
-class _Graph:
-    """The moves found so far, and the cheapest way to each state."""
+class _GraphBuilder:
+    """The moves that have been found so far, and the cost of the cheapest way to each node."""
 
     def __init__(self, evidence: Evidence, plans: Plans, limits: Limits) -> None:
-        self.evidence, self.last_turn, self.width = evidence, plans.last_turn, plans.width
-        self.max_cost, self.max_width = limits.max_cost, limits.max_width
+        self.evidence = evidence
+        self.last_turn = plans.last_turn
+        self.width = plans.width
+        self.max_cost = limits.max_cost
+        self.max_width = limits.max_width
         self.moves: list[OrderMove] = []
+        # At first there are two nodes, `START` and `END`.
         self.cost_to = [0.0, inf]
-        self.known_scorings: dict[tuple[int, ...], list[_Scoring]] = {}
+        self.score_reader = ScoreReader(evidence)
         self.if_left_over = [left_over(evidence, cell, self.last_turn) for cell in CELLS]
 
-    def next_layer(self, layer: _Layer) -> _Layer:
-        reached: _Layer = {}
-        for plan, states in layer.items():
-            for step, after in self._ways_on(plan):
-                if step.task or step.turn < self.last_turn:
-                    self._take(
-                        step, states, reached.setdefault(after, {}), self.max_cost - after.to_go
-                    )
-                else:
-                    self._end_game(step, states)
-        return {plan: states for plan, states in reached.items() if states}
+    def pay_for(self, layer: _Layer, budget: Budget, layers_left: int) -> _Layer:
+        """Charge the budget for going on from a layer, and return the villages that were paid for.
 
-    def _ways_on(self, plan: State) -> list[tuple[PlanStep, State]]:
-        """The plans may have been found under a higher limit than this search has."""
-        return [
-            (step, after)
-            for step, cost, after in plan.onward
-            if plan.cost + cost + after.to_go <= self.max_cost
-        ]
+        If the whole layer is too much work or too wide, only the most promising villages are kept.
+        """
+        work_per_village = {}
+        total_work = 0
+        for state, villages in layer.items():
+            work = sum([self._work_of(step) for step, _ in self._steps_from(state)])
+            work_per_village[state] = work
+            total_work += work * len(villages)
 
-    def affordable(self, layer: _Layer, budget: Budget, layers_left: int) -> _Layer:
-        """Pays for going on from the layer: from all of it, or else from its most promising villages."""
-        work = {
-            plan: sum([self._work_of(step) for step, _ in self._ways_on(plan)]) for plan in layer
-        }
-        in_all = sum(work[plan] * len(layer[plan]) for plan in layer)
-        # Most of the work is in the middle of a game, when half of the cells are built.
-        allowance = budget.for_layer(layers_left, even_shares=6)
-        if in_all <= allowance and self.max_cost <= self.max_width:
-            budget.spend(in_all)
+        allowance = budget.for_layer(layers_left, LAYER_SHARES)
+        if total_work <= allowance and self.max_cost <= self.max_width:
+            budget.spend(total_work)
             return layer
+
         ranked = [
-            (self.cost_to[state] + plan.to_go, plan, board, state)
-            for plan, states in layer.items()
-            for board, state in states.items()
+            (self.cost_to[node] + state.to_go, state, board, node)
+            for state, villages in layer.items()
+            for board, node in villages.items()
         ]
+        ranked.sort(key=itemgetter(0))
         kept: _Layer = {}
         spent = 0
-        ranked.sort(key=itemgetter(0))
-        for min_total, plan, board, state in ranked:
-            behind = min_total - ranked[0][0]
-            if behind > self.max_width:
+        for min_total, state, board, node in ranked:
+            behind_the_best = min_total - ranked[0][0]
+            if behind_the_best > self.max_width:
                 break
             if kept and spent > allowance:
-                self.width = min(self.width, behind)
+                self.width = min(self.width, behind_the_best)
                 break
-            kept.setdefault(plan, {})[board] = state
-            spent += work[plan]
+            kept.setdefault(state, {})[board] = node
+            spent += work_per_village[state]
         budget.spend(spent)
         return kept
 
-    def _work_of(self, step: PlanStep) -> int:
-        choices = len(step.cell_class.cells) if step.cell_class else 1
-        if step.task:
-            return choices
-        return choices * (SCORING_WORK if step.turn < self.last_turn else ENDING_WORK)
+    def next_layer(self, layer: _Layer) -> _Layer:
+        """Add every move that leaves a layer, and return the villages that the moves reach."""
+        reached: _Layer = {}
+        for state, villages in layer.items():
+            for step, next_state in self._steps_from(state):
+                if step.task or step.turn < self.last_turn:
+                    next_villages = reached.setdefault(next_state, {})
+                    limit = self.max_cost - next_state.to_go
+                    self._take_step(step, villages, next_villages, limit)
+                else:
+                    self._end_game(step, villages)
+        return {state: villages for state, villages in reached.items() if villages}
 
     def cost_from(self) -> list[float]:
+        """Return, for each node, the cost of the cheapest way from the node to `END`."""
         cost_from = [inf] * len(self.cost_to)
         cost_from[END] = 0.0
         for move in reversed(self.moves):
-            through = move.cost + cost_from[move.end]
-            if through < cost_from[move.start]:
-                cost_from[move.start] = through
+            cost_by_move = move.cost + cost_from[move.end]
+            if cost_by_move < cost_from[move.start]:
+                cost_from[move.start] = cost_by_move
         return cost_from
 
-    def _choices(self, step: PlanStep) -> list[_Choice]:
-        if not (step.cell_class and step.project):
-            return [_Choice(None, 0, 0, step.fixed_cost)]
-        drawings, turns, shift = self.evidence.drawings, self.evidence.turns, SHIFTS[step.project]
+    def _steps_from(self, state: State) -> list[tuple[PlanStep, State]]:
+        """Return each step that leaves a state and is within our limit, with its next state.
+
+        The plans may have been found under a higher limit than this search has.
+        """
         return [
-            _Choice(
-                cell,
-                ANY_PROJECT[cell],
-                1 << cell + shift,
-                step.fixed_cost + cost + turns[cell][step.turn],
-            )
-            for cell in step.cell_class.cells
-            if (cost := drawings[cell].get(step.project)) is not None
+            (step, next_state)
+            for step, step_cost, next_state in state.onward
+            if state.cost + step_cost + next_state.to_go <= self.max_cost
         ]
 
-    def _take(self, step: PlanStep, states: _States, reached: _States, limit: float) -> None:
-        """Take a step from each of these villages, in each way that costs at most `limit` in all.
+    def _work_of(self, step: PlanStep) -> int:
+        """Return the work of taking a step from one village."""
+        placements = len(step.cell_class.cells) if step.cell_class else 1
+        if step.task:
+            return placements
+        if step.turn < self.last_turn:
+            return placements * SCORING_WORK
+        return placements * ENDING_WORK
 
-        Most of a search's time is spent in this loop, which is why it calls as few functions as it can.
+    def _placements(self, step: PlanStep) -> list[_Placement]:
+        project = step.project
+        if not (step.cell_class and project):
+            return [_Placement(None, 0, 0, step.fixed_cost)]
+        placements = []
+        for cell in step.cell_class.cells:
+            drawing_cost = self.evidence.drawings[cell].get(project)
+            if drawing_cost is None:
+                continue
+            turn_cost = self.evidence.turns[cell][step.turn]
+            cost = step.fixed_cost + drawing_cost + turn_cost
+            drawing_bit = 1 << (cell + SHIFTS[project])
+            placements.append(_Placement(cell, ANY_PROJECT[cell], drawing_bit, cost))
+        return placements
+
+    def _take_step(
+        self, step: PlanStep, villages: _Villages, reached: _Villages, limit: float
+    ) -> None:
+        """Take a step from each village, in every way that keeps the cost so far within `limit`.
+
+        The new villages are added to `reached`. Most of a search's time is spent in this loop,
+        which is why the loop calls as few functions as it can.
         """
-        cost_to, add_move = self.cost_to, self.moves.append
-        rows = () if step.task else _rows_on_offer(step)
-        for cell, occupied, bit, cell_cost in self._choices(step):
-            for board, start in states.items():
-                if board & occupied:
+        cost_to = self.cost_to
+        add_move = self.moves.append
+        read_score = self.score_reader.readings
+        turn = step.turn
+        rows = () if step.task else _scoring_rows(step)
+        for cell, occupied_bits, drawing_bit, placement_cost in self._placements(step):
+            for board, start in villages.items():
+                if board & occupied_bits:
                     continue
-                after = board | bit
-                for score_cost, scoring in (
-                    self._scorings(after, step, rows) if rows else _NOT_SCORED
-                ):
-                    cost = cell_cost + score_cost
-                    total = cost_to[start] + cost
-                    if total > limit:
+                next_board = board | drawing_bit
+                readings = read_score(next_board, turn, rows) if rows else NOT_SCORED
+                for score_cost, score in readings:
+                    cost = placement_cost + score_cost
+                    cost_so_far = cost_to[start] + cost
+                    if cost_so_far > limit:
                         continue
-                    end = reached.get(after)
+                    end = reached.get(next_board)
                     if end is None:
-                        end = reached[after] = len(cost_to)
-                        cost_to.append(total)
-                    elif total < cost_to[end]:
-                        cost_to[end] = total
-                    add_move(_new_move((start, end, cost, step, cell) + scoring + _NOTHING_LEFT))
+                        end = len(cost_to)
+                        reached[next_board] = end
+                        cost_to.append(cost_so_far)
+                    elif cost_so_far < cost_to[end]:
+                        cost_to[end] = cost_so_far
+                    add_move(_new_move((start, end, cost, step, cell) + score + _NOTHING_LEFT))
 
-    def _end_game(self, step: PlanStep, states: _States) -> None:
-        """Close the last turn, and account for each cell that no turn has built."""
-        rows = _rows_on_offer(step)
-        for cell, occupied, bit, cell_cost in self._choices(step):
-            for board, start in states.items():
-                if board & occupied:
+    def _end_game(self, step: PlanStep, villages: _Villages) -> None:
+        """Close the last turn from each village, and explain each cell that no turn has built."""
+        read_score = self.score_reader.readings
+        rows = _scoring_rows(step)
+        for cell, occupied_bits, drawing_bit, placement_cost in self._placements(step):
+            for board, start in villages.items():
+                if board & occupied_bits:
                     continue
-                spare = tuple([other for other in CELLS if not (board | bit) & ANY_PROJECT[other]])
-                extras = tuple(
-                    (other, project) for other in spare if (project := self.if_left_over[other][1])
-                )
-                final = board | bit | sum(1 << other + SHIFTS[project] for other, project in extras)
-                for score_cost, scoring in (
-                    self._scorings(final, step, rows) if rows else _NOT_SCORED
-                ):
-                    cost = (
-                        cell_cost + sum(self.if_left_over[other][0] for other in spare) + score_cost
-                    )
-                    if (total := self.cost_to[start] + cost) <= self.max_cost:
-                        self.cost_to[END] = min(self.cost_to[END], total)
-                        self.moves.append(
-                            OrderMove(start, END, cost, step, cell, *scoring, spare, extras)
-                        )
+                final_board = board | drawing_bit
+                unbuilt = tuple([other for other in CELLS if not final_board & ANY_PROJECT[other]])
+                unbuilt_cost = sum([self.if_left_over[other].cost for other in unbuilt])
 
-    def _scorings(self, board: int, step: PlanStep, rows: tuple[int, ...]) -> list[_Scoring]:
-        counting = self.evidence.rules.counting
-        key = step.turn, *row_scores(board, rows, counting)
-        if key not in self.known_scorings:
-            self.known_scorings[key] = _scorings(
-                key[1:], self.evidence.scores[step.turn], self.evidence.miscount
-            )
-        if not counting:
-            return self.known_scorings[key]
-        # A row that was chosen by a wrong count is not held against the player.
-        points = max(row_scores(board, rows))
-        return [(cost, _Score(points, *score[1:])) for cost, score in self.known_scorings[key]]
+                # A drawing that no turn asked for is on the sheet, so the last turn scores it.
+                extras: tuple[tuple[int, Project], ...] = ()
+                for other in unbuilt:
+                    project = self.if_left_over[other].project
+                    if project:
+                        extras += ((other, project),)
+                        final_board |= 1 << (other + SHIFTS[project])
+
+                readings = read_score(final_board, step.turn, rows) if rows else NOT_SCORED
+                for score_cost, score in readings:
+                    cost = placement_cost + unbuilt_cost + score_cost
+                    total_cost = self.cost_to[start] + cost
+                    if total_cost <= self.max_cost:
+                        self.cost_to[END] = min(self.cost_to[END], total_cost)
+                        move = OrderMove(start, END, cost, step, cell, *score, unbuilt, extras)
+                        self.moves.append(move)
 
 
-def _rows_on_offer(step: PlanStep) -> tuple[int, ...]:
-    return rows_on_offer(step.roll) if step.roll and step.turn != SETUP else ()
-
-
-def _scorings(
-    scores: tuple[int, ...], written: Mapping[int | None, float], miscount: float
-) -> list[_Scoring]:
-    """For a turn whose rows on offer give `scores`."""
-    best = max(scores)
-    if not written:
-        return [(0.0, _Score(best, None, best))]
-    ways = [
-        (written[score], _Score(score, score, score, score < best))
-        for score in set(scores)
-        if score in written
-    ]
-    if None in written:
-        ways.append((written[None], _Score(best, None, best)))
-    plainest = min(written, key=written.__getitem__)
-    if plainest is not None and plainest not in scores:
-        cost = miscount * min(MAX_MISCOUNT, 1 + MISCOUNT_SLOPE * abs(plainest - best))
-        ways.append((cost, _Score(best, plainest, best)))
-    return ways
+def _scoring_rows(step: PlanStep) -> tuple[int, ...]:
+    """Return the rows that may score in the step's turn. The setup scores no row."""
+    if step.roll and step.turn != SETUP:
+        return rows_on_offer(step.roll)
+    return ()

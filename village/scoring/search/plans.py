@@ -1,12 +1,14 @@
 """The first half of the search: in which turn each class of cell was built.
 
-Whether a game is legal depends on columns and projects, never on rows. So the search first finds the *plans*, a few
-hundred states, and `orders` then spreads only those over the rows, without a dead end.
+Whether a game is legal depends on columns and projects, never on rows. So the search first finds
+the *plans*, which say only from which class each drawing came, and which take a few hundred states.
+`order_graph.py` then spreads just these plans over the rows, and meets no dead end in the rules.
 
-It is a beam search with one layer for each drawing, and one for the close of each turn. Ways that lead to the same
-state are merged, so the result is a graph.
+This half is a beam search, with one layer for each drawing and one for the close of each turn.
+Steps that lead to the same state are merged, so the result is a graph.
 
-**Invariant: a plan within the limits is in the graph, unless it was at some point `width` or more behind the best.**
+**Invariant: a plan within the limits is in the graph, unless at some point the plan was `width` or
+more behind the best state of its layer.**
 """
 
 from __future__ import annotations
@@ -14,9 +16,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from enum import Enum
 from math import inf
-from operator import itemgetter
 from typing import NamedTuple
 
 from village.game.board import BASIC, COLUMNS, ROWS, Project
@@ -31,303 +31,305 @@ from village.scoring.search.lower_bound import (
     Stock,
     one_less,
     stock_of,
-    without,
+    stock_without,
+)
+from village.scoring.search.plan_steps import (
+    DrawingDue,
+    PlanStep,
+    StepOption,
+    options_to_close,
+    options_to_draw,
 )
 
-# In a budget's units: trying one step, and setting up a search.
-STEP_WORK, SETUP_WORK = 4, 400
+# The budget is charged this much work for trying one step from one state.
+STEP_WORK = 4
+# The budget is charged this much work for preparing a search's classes and lower bound.
+PREPARATION_WORK = 400
+# One layer may spend this many even shares of the budget, because most layers need far less.
+LAYER_SHARES = 3
 
-
-class Fault(Enum):
-    """The values order equally short explanations, the likeliest first."""
-
-    PROJECT = 0.000
-    FULL_COLUMN = 0.002
-    BONUS_TWICE = 0.003
-    COLUMN = 0.004
-    SETUP_ALIKE = 0.005
-    NO_BONUS = 0.012
-    MISSING = 0.013
-    EXTRA = 0.014
-
-    __hash__ = object.__hash__
-
-
-_FAULT_COSTS = {None: 0.0} | {fault: BREAK + fault.value for fault in Fault}
-
-
-class PlanStep(NamedTuple):
-    """One drawing made or missed. The step with no `task` closes the turn, with an extra drawing or none."""
-
-    turn: int
-    roll: Roll | None
-    task: Task | None
-    cell_class: CellClass | None = None
-    project: Project | None = None
-    fault: Fault | None = None
-    allowed: tuple[int, ...] = ()
-    # The part of the cost that is the same whichever of the class's cells is built.
-    fixed_cost: float = 0.0
-
-
-class _Option(NamedTuple):
-    """A step, what it costs at least, and the index of the class in which it draws."""
-
-    cost: float
-    step: PlanStep
-    class_index: int | None
+_NO_PROJECTS = frozenset[Project]()
+_ANY_COLUMN = tuple(range(COLUMNS))
+# A roll that nobody wrote down may have been any roll, at no cost.
+_ANY_ROLL = dict.fromkeys(ALL_ROLLS, 0.0)
+# Without the setup's roll, each of its two drawings may be any basic project in any column.
+_SETUP_WITHOUT_A_ROLL = (Task(None, None), Task(None, None))
 
 
 @dataclass(slots=True, eq=False)
 class State:
-    """All that the rules need to know of the steps so far."""
+    """A node of the graph of plans: all that the rules need to know about the steps so far."""
 
-    # For each class, its cells that are not built yet.
+    # For each class, the number of its cells that are not built yet.
     unbuilt: tuple[int, ...]
+    # The projects that have been drawn as a bonus.
     bonuses: frozenset[Project]
-    # Of the turn in progress: its roll, its tasks still to do and, in the setup, the project already drawn.
+    # The roll of the turn in progress, and the tasks that this turn has still to do.
     roll: Roll | None
     to_do: tuple[Task, ...]
+    # Between the two drawings of the setup, this holds the project that was drawn first.
     setup_drawn: frozenset[Project]
+    # The number of rule breaks so far.
     faults: int
-    # These three follow from the rest.
+
+    # The fields above identify a state within its layer. The next three follow from them.
     stock: Stock
+    # The number of empty cells in each column.
     room: tuple[int, ...]
+    # The lower bound on the cost of finishing the game from this state.
     min_to_go: float
 
-    # The cheapest way here, and the cheapest way on, which is known once the graph is whole.
+    # The cost of the cheapest way from the start to this state.
     cost: float = inf
+    # The cost of the cheapest way from this state to the end. It is known once the graph is whole.
     to_go: float = inf
-    # Each as (step, its cost, the next state).
+    # The edges that leave this state, each as (step, cost of the step, next state). They are plain
+    # tuples because those are the quickest to make.
     onward: list[tuple[PlanStep, float, State]] = field(default_factory=list)
 
     @property
     def min_total(self) -> float:
+        """No whole plan through this state costs less than this."""
         return self.cost + self.min_to_go
 
 
 class Limits(NamedTuple):
-    """What a search need not find."""
+    """A search need not find any plan or order that is beyond one of these limits."""
 
     max_cost: float = inf
     max_faults: float = inf
-    # How far behind the best of its layer a state may be.
+    # A state may cost at most this much more than the best state of its layer.
     max_width: float = inf
 
 
 @dataclass(frozen=True)
 class Plans:
+    """The graph of plans. Each path from the first layer to the last layer is one plan."""
+
     layers: list[list[State]]
     last_turn: int
     classes: list[CellClass]
-    # How far behind the best of its layer a state had to be for the budget to leave it out; `inf` if none was.
+    # If the budget made the search leave states out, each of them was at least this far behind the
+    # best state of its layer. If no state was left out, the width is `inf`.
     width: float
-    # It is proved that no plan has fewer rule breaks than this. A search that ran out may have found one with more.
+    # It is proved that no plan has fewer rule breaks than this. If the search ran out of its
+    # budget, the plans that it found may have more.
     fewest_breaks: int = 0
 
     @property
+    def start(self) -> State:
+        """The state before the setup, when the village is empty."""
+        return self.layers[0][0]
+
+    @property
     def cost(self) -> float:
-        return self.layers[0][0].to_go
+        """The cost of the cheapest plan, or `inf` if there is no plan."""
+        return self.start.to_go
 
     def pruned(self, max_cost: float) -> Plans:
-        """Drop, in place, each step that is on no whole plan within `max_cost`."""
+        """Drop each step that is on no whole plan within `max_cost`, and return these same plans.
+
+        The graph is changed in place, and each state's `to_go` is brought up to date.
+        """
+        # The limit must be finite, so that a dead end, which costs `inf`, is always dropped.
         limit = min(max_cost, sys.float_info.max)
         for layer in reversed(self.layers[:-1]):
             for state in layer:
                 slack = limit - state.cost
-                state.onward = [
-                    (step, cost, after)
-                    for step, cost, after in state.onward
-                    if cost + after.to_go <= slack
-                ]
-                state.to_go = min(
-                    [cost + after.to_go for _, cost, after in state.onward], default=inf
-                )
+                kept_edges = []
+                cheapest = inf
+                for edge in state.onward:
+                    _, step_cost, next_state = edge
+                    to_go = step_cost + next_state.to_go
+                    if to_go <= slack:
+                        kept_edges.append(edge)
+                        if to_go < cheapest:
+                            cheapest = to_go
+                state.onward = kept_edges
+                state.to_go = cheapest
         return self
 
 
 def least_cost(evidence: Evidence, last_turn: int) -> float:
-    """No plan costs less than this. It takes no search."""
+    """Return a cost that no plan can beat. This takes only the lower bound, and no search."""
     return _Planner(evidence, last_turn, Limits()).start.min_to_go
 
 
 def find_plans(evidence: Evidence, last_turn: int, limits: Limits, budget: Budget) -> Plans:
-    budget.spend(SETUP_WORK)
+    """Return the plans within `limits` for a game that was played up to `last_turn`."""
+    budget.spend(PREPARATION_WORK)
     return _Planner(evidence, last_turn, limits).run(budget)
 
 
-def _moments(last_turn: int, bonus_turns: tuple[int, ...]) -> Iterator[PointInGame]:
-    """The moment that each layer's steps lead to."""
+def _points_in_game(last_turn: int, bonus_turns: tuple[int, ...]) -> Iterator[PointInGame]:
+    """Yield, for each layer of the search, the point in the game to which its steps lead."""
     for turn in range(last_turn + 1):
-        for drawings_left in reversed(range(2 + (turn in bonus_turns))):
+        drawings = 3 if turn in bonus_turns else 2
+        for drawings_left in reversed(range(drawings)):
             yield PointInGame(turn, drawings_left, is_closed=False)
         yield PointInGame(turn, 0, is_closed=True)
 
 
 class _Planner:
+    """One beam search for plans.
+
+    The methods from `_expand` down run for every state or every step, so they avoid extra calls.
+    """
+
     def __init__(self, evidence: Evidence, last_turn: int, limits: Limits) -> None:
-        self.evidence, self.rules, self.last_turn, self.limits = (
-            evidence,
-            evidence.rules,
-            last_turn,
-            limits,
-        )
+        self.evidence = evidence
+        self.rules = evidence.rules
+        self.last_turn = last_turn
+        self.limits = limits
         self.classes = cell_classes(evidence, last_turn, limits.max_cost)
         self.bound = LowerBound(evidence, self.classes, last_turn)
-        unbuilt, stock = tuple(len(cells.cells) for cells in self.classes), stock_of(self.classes)
-        nothing = frozenset[Project]()
-        min_to_go = self.bound.by_counts(BEFORE_SETUP, stock, nothing)
-        self.start = State(
-            unbuilt, nothing, None, (), nothing, 0, stock, (ROWS,) * COLUMNS, min_to_go, cost=0.0
+        self.start = self._empty_village()
+        self._begin_layer(BEFORE_SETUP)
+
+    def _empty_village(self) -> State:
+        stock = stock_of(self.classes)
+        return State(
+            unbuilt=tuple(len(cell_class.cells) for cell_class in self.classes),
+            bonuses=_NO_PROJECTS,
+            roll=None,
+            to_do=(),
+            setup_drawn=_NO_PROJECTS,
+            faults=0,
+            stock=stock,
+            room=(ROWS,) * COLUMNS,
+            min_to_go=self.bound.by_counts(BEFORE_SETUP, stock, _NO_PROJECTS),
+            cost=0.0,
         )
 
-        # Of the layer that is being made.
-        self.moment = BEFORE_SETUP
+    def _begin_layer(self, point: PointInGame) -> None:
+        """Reset all that belongs to the layer that is being made."""
+        self.point = point
         self.reached: dict[object, State] = {}
-        self.known_options: dict[object, list[_Option]] = {}
+        # Most states of a layer have the same options, so each list of options is made only once.
+        self.cached_options: dict[object, list[StepOption]] = {}
         self.work = 0
-        # It falls as better states are found.
-        self.max_cost = limits.max_cost
+        # This limit falls as better states are found, to stay within `max_width` of the best.
+        self.max_cost = self.limits.max_cost
 
     def run(self, budget: Budget) -> Plans:
-        layers, width = [[self.start]], inf
-        moments = list(_moments(self.last_turn, self.rules.bonus_turns))
-        for done, self.moment in enumerate(moments):
-            self.reached, self.known_options, self.work, self.max_cost = (
-                {},
-                {},
-                0,
-                self.limits.max_cost,
-            )
-            allowance = budget.for_layer(len(moments) - done, even_shares=3)
-            for state in layers[-1]:
-                if state.min_total > self.max_cost:
-                    break
-                if self.work > allowance and self.reached:
-                    width = min(width, state.min_total - layers[-1][0].min_total)
-                    break
-                self._expand(state)
+        layers = [[self.start]]
+        width = inf
+        points = list(_points_in_game(self.last_turn, self.rules.bonus_turns))
+        for layers_done, point in enumerate(points):
+            self._begin_layer(point)
+            allowance = budget.for_layer(len(points) - layers_done, LAYER_SHARES)
+            layer_width = self._expand_layer(layers[-1], allowance)
+            width = min(width, layer_width)
             budget.spend(self.work)
-            layers.append(
-                sorted(self.reached.values(), key=lambda state: (state.min_total, state.cost))
-            )
+            layers.append(sorted(self.reached.values(), key=_most_promising_first))
+
+        # At the end of the game, all that remains to be paid for is the cells that are not built.
         for state in layers[-1]:
-            left = zip(self.classes, state.unbuilt, strict=True)
-            state.to_go = sum(cells.left_over_cost * count for cells, count in left)
-        return Plans(layers, self.last_turn, self.classes, width).pruned(self.limits.max_cost)
+            state.to_go = sum(
+                cell_class.left_over_cost * count
+                for cell_class, count in zip(self.classes, state.unbuilt, strict=True)
+            )
+        plans = Plans(layers, self.last_turn, self.classes, width)
+        return plans.pruned(self.limits.max_cost)
+
+    def _expand_layer(self, layer: list[State], allowance: float) -> float:
+        """Expand the states of a layer, the best first, until the allowance of work is spent.
+
+        Returns how far behind the best state the first unaffordable state is, or `inf` if the
+        allowance was enough. The search goes beyond its allowance rather than reach no state.
+        """
+        for state in layer:
+            if state.min_total > self.max_cost:
+                break
+            if self.work > allowance and self.reached:
+                return state.min_total - layer[0].min_total
+            self._expand(state)
+        return inf
 
     def _expand(self, state: State) -> None:
-        if self.moment.is_closed:
-            self._take_each(state, self._ways_to_close(state.roll), ())
+        """Take every step that can follow this state."""
+        if self.point.is_closed:
+            self._close_turn(state)
         elif state.to_do:
-            self._draw(state, state.roll, 0.0, state.to_do)
+            self._do_next_task(state, state.roll, 0.0, state.to_do)
         else:
-            for roll, roll_cost, tasks in self._openings(state):
-                self._draw(state, roll, roll_cost, tasks)
+            self._open_turn(state)
 
-    def _openings(self, state: State) -> Iterator[tuple[Roll | None, float, tuple[Task, ...]]]:
-        """Each roll that the turn may have had and its cost, with its tasks in each order that could matter."""
-        turn = self.moment.turn
-        if turn == SETUP and not self.evidence.rolls[turn]:
-            yield None, 0.0, (Task(None, None),) * 2
+    def _open_turn(self, state: State) -> None:
+        """Make a turn's first drawing, for each roll and each order of tasks that could matter."""
+        turn = self.point.turn
+        roll_costs = self.evidence.rolls[turn]
+        if turn == SETUP and not roll_costs:
+            self._do_next_task(state, None, 0.0, _SETUP_WITHOUT_A_ROLL)
             return
-        bonus = (BONUS,) if turn in self.rules.bonus_turns else ()
-        # The order matters only if a column is full, or if a drawing in the wrong column may fill it.
-        crowded_from = 1 if self.max_cost >= BREAK and self.limits.max_faults else 0
-        for roll, cost in (self.evidence.rolls[turn] or dict.fromkeys(ALL_ROLLS, 0.0)).items():
-            if state.cost + cost <= self.max_cost:
-                first, second = self.rules.dice_tasks(turn, roll)
-                yield roll, cost, (first, second, *bonus)
-                if not roll.doubles and min(state.room[die - 1] for die in roll) <= crowded_from:
-                    yield roll, cost, (second, first, *bonus)
 
-    def _draw(
+        bonus = (BONUS,) if turn in self.rules.bonus_turns else ()
+        # The order of the two tasks matters only if one of their columns is full, or if a drawing
+        # in the wrong column may fill it.
+        may_misplace = self.max_cost >= BREAK and self.limits.max_faults
+        crowded_room = 1 if may_misplace else 0
+        room = state.room
+        for roll, roll_cost in (roll_costs or _ANY_ROLL).items():
+            if state.cost + roll_cost > self.max_cost:
+                continue
+            first, second = self.rules.dice_tasks(turn, roll)
+            self._do_next_task(state, roll, roll_cost, (first, second, *bonus))
+            least_room = min(room[roll.first - 1], room[roll.second - 1])
+            if least_room <= crowded_room and not roll.doubles:
+                self._do_next_task(state, roll, roll_cost, (second, first, *bonus))
+
+    def _do_next_task(
         self, state: State, roll: Roll | None, roll_cost: float, tasks: tuple[Task, ...]
     ) -> None:
-        """Do the first of the tasks, in each way. Most states of a layer have the same ways, so those are kept."""
+        """Do the first of `tasks` in every possible way, and leave the other tasks to do."""
         task = tasks[0]
-        allowed = (
-            tuple(range(COLUMNS))
-            if task.column is None
-            else self.rules.open_columns(task.column, state.room)
-        )
-        taken = state.bonuses if task is BONUS else state.setup_drawn
-        key = roll, task, allowed, taken
-        if key not in self.known_options:
-            self.known_options[key] = self._ways_to_draw(roll, roll_cost, task, allowed, taken)
-            self.work += len(self.classes) + len(self.known_options[key])
-        self._take_each(state, self.known_options[key], tasks[1:])
+        if task.column is None:
+            allowed_columns = _ANY_COLUMN
+        else:
+            allowed_columns = self.rules.open_columns(task.column, state.room)
+        used_projects = state.bonuses if task is BONUS else state.setup_drawn
 
-    def _ways_to_draw(
-        self,
-        roll: Roll | None,
-        roll_cost: float,
-        task: Task,
-        allowed: tuple[int, ...],
-        taken: frozenset[Project],
-    ) -> list[_Option]:
-        """The cheapest first. A drawing that breaks two rules at once is taken for one missed and one extra."""
-        turn, slack = self.moment.turn, self.max_cost - roll_cost
-        missed = Fault.NO_BONUS if task is BONUS else Fault.MISSING
-        skip = PlanStep(
-            turn, roll, task, None, None, missed, allowed, roll_cost + _FAULT_COSTS[missed]
-        )
-        options = [_Option(skip.fixed_cost, skip, None)]
-        for index, cells in enumerate(self.classes):
-            misplaced = _column_fault(task, allowed, cells.column)
-            if cells.turn_costs[turn] + _FAULT_COSTS[misplaced] > slack or (
-                misplaced and not self.limits.max_faults
-            ):
-                continue
-            for project, project_cost in cells.project_costs.items():
-                wrong_project = _project_fault(turn, task, taken, project)
-                fault = misplaced or wrong_project
-                cost = _FAULT_COSTS[fault] + project_cost + cells.turn_costs[turn]
-                if cost <= slack and not (misplaced and wrong_project):
-                    step = PlanStep(
-                        turn,
-                        roll,
-                        task,
-                        cells,
-                        project,
-                        fault,
-                        allowed,
-                        roll_cost + _FAULT_COSTS[fault],
-                    )
-                    options.append(_Option(roll_cost + cost, step, index))
-        return sorted(options, key=itemgetter(0))
+        key = (roll, task, allowed_columns, used_projects)
+        options = self.cached_options.get(key)
+        if options is None:
+            due = DrawingDue(self.point.turn, roll, roll_cost, task, allowed_columns, used_projects)
+            may_misplace = self.limits.max_faults != 0
+            options = options_to_draw(due, self.classes, self.max_cost, may_misplace)
+            self.cached_options[key] = options
+            self.work += len(self.classes) + len(options)
+        self._take_each(state, options, tasks[1:])
 
-    def _ways_to_close(self, roll: Roll | None) -> list[_Option]:
-        """With nothing more drawn, or with one drawing that the dice did not ask for."""
-        if roll not in self.known_options:
-            turn, extra = self.moment.turn, _FAULT_COSTS[Fault.EXTRA]
-            options = [_Option(0.0, PlanStep(turn, roll, None), None)]
-            for index, cells in enumerate(self.classes):
-                if cells.likeliest and extra + cells.turn_costs[turn] <= self.max_cost:
-                    step = PlanStep(
-                        turn, roll, None, cells, cells.likeliest, Fault.EXTRA, (), extra
-                    )
-                    options.append(_Option(extra + cells.turn_costs[turn], step, index))
-            self.known_options[roll] = sorted(options, key=itemgetter(0))
-        return self.known_options[roll]
+    def _close_turn(self, state: State) -> None:
+        options = self.cached_options.get(state.roll)
+        if options is None:
+            options = options_to_close(self.point.turn, state.roll, self.classes, self.max_cost)
+            self.cached_options[state.roll] = options
+        self._take_each(state, options, ())
 
-    def _take_each(self, state: State, options: list[_Option], to_do: tuple[Task, ...]) -> None:
-        for cost, step, class_index in options:
-            so_far = state.cost + cost
-            if so_far > self.max_cost:
+    def _take_each(self, state: State, options: list[StepOption], to_do: tuple[Task, ...]) -> None:
+        """Add an edge from `state` for each option within the limits. The cheapest comes first."""
+        for step_cost, step, class_index in options:
+            cost_so_far = state.cost + step_cost
+            if cost_so_far > self.max_cost:
                 break
             if class_index is not None and not state.unbuilt[class_index]:
                 continue
             if step.fault and state.faults == self.limits.max_faults:
                 continue
-            self.work += STEP_WORK
-            after = self._after(state, step, class_index, to_do, self.max_cost - so_far)
-            if after and so_far + after.min_to_go <= self.max_cost:
-                after.cost = min(after.cost, so_far)
-                state.onward.append((step, cost, after))
-                self.max_cost = min(self.max_cost, so_far + after.min_to_go + self.limits.max_width)
 
-    def _after(
+            self.work += STEP_WORK
+            slack = self.max_cost - cost_so_far
+            next_state = self._state_after(state, step, class_index, to_do, slack)
+            if next_state is None:
+                continue
+            min_total = cost_so_far + next_state.min_to_go
+            if min_total <= self.max_cost:
+                if cost_so_far < next_state.cost:
+                    next_state.cost = cost_so_far
+                state.onward.append((step, step_cost, next_state))
+                self.max_cost = min(self.max_cost, min_total + self.limits.max_width)
+
+    def _state_after(
         self,
         state: State,
         step: PlanStep,
@@ -335,51 +337,47 @@ class _Planner:
         to_do: tuple[Task, ...],
         slack: float,
     ) -> State | None:
-        """The state that a step leads to. `None` if it is new, and the game cannot be finished within `slack`."""
-        unbuilt = state.unbuilt if class_index is None else one_less(state.unbuilt, class_index)
-        bonuses, setup_drawn = state.bonuses, self.start.setup_drawn
+        """Return the state to which a step leads, and add that state to the layer if it is new.
+
+        Returns `None` instead of a new state from which finishing must cost more than `slack`.
+        """
+        unbuilt = state.unbuilt
+        if class_index is not None:
+            unbuilt = one_less(unbuilt, class_index)
+        bonuses = state.bonuses
+        setup_drawn = _NO_PROJECTS
         if step.task is BONUS and step.project in BASIC:
             bonuses |= {step.project}
         elif step.turn == SETUP and to_do and step.project:
             setup_drawn = frozenset([step.project])
-        key = (
-            unbuilt,
-            bonuses,
-            step.roll if step.task else None,
-            to_do,
-            setup_drawn,
-            state.faults + bool(step.fault),
-        )
-        if key in self.reached:
-            return self.reached[key]
+        # A closed turn forgets its roll, so that states which differ only in that roll are merged.
+        roll = step.roll if step.task else None
+        faults = state.faults + 1 if step.fault else state.faults
 
-        by_turn_numbers = self.bound.by_turn_numbers(self.moment, unbuilt)
+        key = (unbuilt, bonuses, roll, to_do, setup_drawn, faults)
+        next_state = self.reached.get(key)
+        if next_state is not None:
+            return next_state
+
+        by_turn_numbers = self.bound.by_turn_numbers(self.point, unbuilt)
         if by_turn_numbers > slack:
             return None
-        cells = step.cell_class
-        stock = without(state.stock, cells.likeliest, cells.column) if cells else state.stock
-        by_counts = self.bound.by_counts(self.moment, stock, bonuses)
+        cell_class = step.cell_class
+        stock = state.stock
+        if cell_class:
+            stock = stock_without(stock, cell_class.likeliest, cell_class.column)
+        by_counts = self.bound.by_counts(self.point, stock, bonuses)
         if by_counts > slack:
             return None
-        room = one_less(state.room, cells.column) if cells else state.room
-        after = self.reached[key] = State(*key, stock, room, max(by_turn_numbers, by_counts))
-        return after
+
+        room = state.room
+        if cell_class:
+            room = one_less(room, cell_class.column)
+        min_to_go = max(by_turn_numbers, by_counts)
+        next_state = State(*key, stock, room, min_to_go)
+        self.reached[key] = next_state
+        return next_state
 
 
-def _column_fault(task: Task, allowed: tuple[int, ...], column: int) -> Fault | None:
-    if column in allowed:
-        return None
-    return Fault.COLUMN if task.column in allowed else Fault.FULL_COLUMN
-
-
-def _project_fault(
-    turn: int, task: Task, taken: frozenset[Project], project: Project
-) -> Fault | None:
-    """Where the player picks the project, `taken` are those that they have had already."""
-    if task.project:
-        return None if project is task.project else Fault.PROJECT
-    if project is Project.SQUARE:
-        return Fault.PROJECT
-    if project in taken:
-        return Fault.SETUP_ALIKE if turn == SETUP else Fault.BONUS_TWICE
-    return None
+def _most_promising_first(state: State) -> tuple[float, float]:
+    return state.min_total, state.cost

@@ -1,9 +1,10 @@
-"""How likely a player's own count is to be wrong, on a sheet whose turn scores cannot all be recounted.
+"""How likely a player's own count is to be wrong, on a sheet whose turns cannot all be recounted.
 
-Without turn numbers, a miscounted score can pass the audit because some other building order really gives it. That
-other order is often one that few players would choose. So we list the other explanations of the written scores: one
-more miscount, or a way of counting that is wrong all game. The estimate's model of where players draw then weighs each
-explanation against the one that we would report.
+Without turn numbers, a miscounted score can pass the audit, because some other building order
+really gives that score. That other order is often one that few players would choose. So we list
+the other explanations of the written scores: one more miscount, or a way of counting that is wrong
+all game. The model of where players draw then weighs each explanation against the explanation that
+we would report.
 """
 
 from __future__ import annotations
@@ -26,15 +27,18 @@ from village.scoring.search.game_search import (
     other_ways_of_counting,
     search_game,
 )
-from village.scoring.search.order_graph import END, MAX_MISCOUNT, START, OrderMove
+from village.scoring.search.order_graph import END, START, OrderMove, Orders
+from village.scoring.search.score_readings import MAX_MISCOUNT_FACTOR
 from village.scoring.weighing.count_odds import Explanation, WeighedExplanation, weigh
 
-# A sheet with more miscounts than this is not searched for a further one, since the graph of orders gets too large.
-MOST_MISCOUNTS_TO_WIDEN = 2
-# A misunderstanding that gives all the written scores is grave if it moves the total by at least this much.
+# A sheet with more miscounts than this is not searched for a further miscount, because the graph of
+# orders would get too large.
+MAX_MISCOUNTS_TO_WIDEN = 2
+# A misunderstanding that gives all the written scores is grave if it moves the total this much.
 LARGE_ERROR_POINTS = 5
-# Such an error must also have at least this chance. Less likely ones befall about one misunderstood game in 10,000.
-GRAVE_FROM_CHANCE = 0.002
+# A large error is grave only if it has at least this chance. Large errors that are less likely
+# befall about one misunderstood game in 10,000.
+MIN_GRAVE_CHANCE = 0.002
 
 
 @dataclass(frozen=True)
@@ -43,139 +47,171 @@ class RivalScore:
 
     turn: int
     points: int
-    # The number of points by which the whole total would then be higher; negative if it would be lower.
+    # The whole total would then be this many points higher. The gain is negative for a lower total.
     gain: int
-    # The chance of this rival times the points by which the turn is off: the error that it adds on average.
+    # The error that this rival adds on average: its chance times the points by which it differs.
     risk: float
-    # True if it belongs to a misunderstanding that could put the total far off, even if that is unlikely.
+    # True if the rival belongs to a misunderstanding that could put the total far off, even if that
+    # misunderstanding is unlikely.
     is_grave: bool
 
 
 class _TurnEnd(NamedTuple):
     """One village that may have been counted at the end of a turn."""
 
-    # A bit for each cell that was built by then.
+    # A mask with a bit for each cell that was built by then.
     built: int
     points: int
     chance: float
 
+    def has_built(self, cell: int) -> bool:
+        return bool((self.built >> cell) & 1)
+
 
 @dataclass(frozen=True)
 class CountCheck:
-    # Only those that would change the total, the riskiest first.
+    # The rivals that would change the total, the riskiest first.
     rivals: tuple[RivalScore, ...]
     # False if the search ran out of its budget, so that there may be other rivals.
     is_complete: bool
     turn_ends: dict[int, list[_TurnEnd]]
 
     def cell_to_ask_about(self, rival: RivalScore, among: list[int]) -> int | None:
-        """Pick the cell whose presence in the rival's turn best tells the rival's score from the others.
+        """Return the cell whose presence in that turn best tells the rival from other scores.
 
-        Returns `None` if every one of these cells was surely there, or surely not there.
+        Returns `None` if each of the cells in `among` was surely built by then, or surely not.
         """
         ends = self.turn_ends[rival.turn]
-        open_cells = [cell for cell in among if len({end.built >> cell & 1 for end in ends}) > 1]
         with_rival = [end for end in ends if end.points == rival.points]
         without_rival = [end for end in ends if end.points != rival.points]
 
-        def contrast(cell: int) -> float:
-            return abs(
-                _chance_of_being_built(cell, with_rival)
-                - _chance_of_being_built(cell, without_rival)
-            )
+        def is_open(cell: int) -> bool:
+            possible_answers = {end.has_built(cell) for end in ends}
+            return len(possible_answers) > 1
 
-        return max(open_cells, key=contrast, default=None)
+        def contrast(cell: int) -> float:
+            chance_with_rival = _chance_of_being_built(cell, with_rival)
+            chance_without_rival = _chance_of_being_built(cell, without_rival)
+            return abs(chance_with_rival - chance_without_rival)
+
+        return max(filter(is_open, among), key=contrast, default=None)
 
 
 def _chance_of_being_built(cell: int, ends: list[_TurnEnd]) -> float:
-    in_all = sum(end.chance for end in ends)
-    return sum(end.chance for end in ends if end.built >> cell & 1) / in_all if in_all else 0.0
+    """Return the chance that the cell was built, given that the turn ended in one of these ways."""
+    total_chance = sum(end.chance for end in ends)
+    if not total_chance:
+        return 0.0
+    return sum(end.chance for end in ends if end.has_built(cell)) / total_chance
 
 
 @lru_cache(maxsize=256)
 def check_count(game: Game) -> CountCheck:
     """Weigh the written scores of a finished game to which `score_game` gives a total."""
     search = search_game(game, GAME_WORK)
-    reported = {
-        move.step.turn: move.points for move in search.orders.cheapest() if move.step.task is None
-    }
+    reported_points = _points_by_turn(search.orders.cheapest())
     explanations = list(_explanations(search))
-    is_complete = all(orders.width == inf for _, orders in explanations)
+    is_complete = all(explanation.orders.width == inf for explanation in explanations)
+    fitting = [explanation for explanation in explanations if explanation.orders.cost < inf]
+    weighed = weigh(fitting)
 
     rivals: list[RivalScore] = []
-    turn_ends: dict[int, list[_TurnEnd]] = defaultdict(list)
-    for explanation in weigh(
-        [explanation for explanation in explanations if explanation.orders.cost < inf]
-    ):
-        is_reported = explanation.counting is search.evidence.rules.counting
-        is_a_rival_misunderstanding = explanation.counting is not None and not is_reported
-        is_grave = (
-            is_a_rival_misunderstanding
-            and _chance_of_being_far_off(explanation, reported) >= GRAVE_FROM_CHANCE
-        )
-        rivals += _rivals(explanation, reported, is_grave)
-        moves = zip(
-            explanation.orders.moves, explanation.built_after, explanation.move_chances, strict=True
-        )
-        for move, built, chance in moves:
-            if move.step.task is None:
-                turn_ends[move.step.turn].append(_TurnEnd(built, move.points, chance))
+    for explanation in weighed:
+        is_grave = False
+        if explanation.counting not in (None, search.evidence.rules.counting):
+            is_grave = _chance_of_being_far_off(explanation, reported_points) >= MIN_GRAVE_CHANCE
+        rivals += _rivals(explanation, reported_points, is_grave)
     rivals.sort(key=lambda rival: -rival.risk)
-    return CountCheck(tuple(rivals), is_complete, dict(turn_ends))
+    return CountCheck(tuple(rivals), is_complete, _turn_ends(weighed))
+
+
+def _points_by_turn(path: list[OrderMove]) -> dict[int, int]:
+    return {move.step.turn: move.points for move in path if move.step.task is None}
 
 
 def _explanations(search: GameSearch) -> Iterator[Explanation]:
-    """The explanation that we report, widened by one more miscount; then each other way of counting."""
-    budget, evidence, plans = Budget(GAME_WORK), search.evidence, search.plans
-    reported_counting, miscounts = evidence.rules.counting, search.orders.fewest_miscounts
-    orders = search.orders
-    if miscounts <= MOST_MISCOUNTS_TO_WIDEN:
-        wider = orders_with_miscounts(miscounts + 1, evidence, plans, budget)
-        orders = (
-            wider.within(MAX_MISCOUNT + TIE_BREAK)
-            if wider.cost < inf
-            else replace(orders, width=wider.width)
-        )
-    yield Explanation(reported_counting, orders)
+    """Yield the explanation that we report, widened, and then each other way of counting."""
+    budget = Budget(GAME_WORK)
+    reported_counting = search.evidence.rules.counting
+    yield Explanation(reported_counting, _with_one_more_miscount(search, budget))
     if reported_counting:
-        yield Explanation(None, cheapest_orders(evidence.counted_by(None), plans, budget))
-    yield from other_ways_of_counting(evidence, plans, budget)
+        by_rulebook = search.evidence.counted_by(None)
+        yield Explanation(None, cheapest_orders(by_rulebook, search.plans, budget))
+    yield from other_ways_of_counting(search.evidence, search.plans, budget)
 
 
-def _chance_of_being_far_off(explanation: WeighedExplanation, reported: dict[int, int]) -> float:
-    """The chance that this explanation is the true one, and gives a total that is far from the reported total."""
-    # For each state of the graph: the chance of reaching it with each sum of points.
-    sums: dict[int, dict[int, float]] = defaultdict(lambda: defaultdict(float))
-    sums[START][0] = explanation.chance
-    for move, chance in zip(explanation.orders.moves, explanation.move_chances, strict=True):
-        reached = sum(sums[move.start].values())
-        for points, share in sums[move.start].items() if reached else ():
-            sums[move.end][points + move.points] += chance * share / reached
-    reported_sum = sum(reported.values())
+def _with_one_more_miscount(search: GameSearch, budget: Budget) -> Orders:
+    """Return the orders of the search, together with the orders that need one more miscount."""
+    miscounts = search.orders.fewest_miscounts
+    if miscounts > MAX_MISCOUNTS_TO_WIDEN:
+        return search.orders
+    wider = orders_with_miscounts(miscounts + 1, search.evidence, search.plans, budget)
+    if wider.cost < inf:
+        return wider.within(MAX_MISCOUNT_FACTOR + TIE_BREAK)
+    # The wider search ran out before it found any order. Its width records that failure.
+    return replace(search.orders, width=wider.width)
+
+
+def _turn_ends(explanations: list[WeighedExplanation]) -> dict[int, list[_TurnEnd]]:
+    turn_ends: dict[int, list[_TurnEnd]] = defaultdict(list)
+    for explanation in explanations:
+        moves = explanation.orders.moves
+        for move, built, chance in zip(
+            moves, explanation.built_after, explanation.move_chances, strict=True
+        ):
+            if move.step.task is None:
+                turn_ends[move.step.turn].append(_TurnEnd(built, move.points, chance))
+    return dict(turn_ends)
+
+
+def _chance_of_being_far_off(
+    explanation: WeighedExplanation, reported_points: dict[int, int]
+) -> float:
+    """Return the chance that this explanation is true and puts the total far from the reported."""
+    # For each node of the graph, the chance of reaching the node with each sum of points.
+    sums_at: dict[int, dict[int, float]] = defaultdict(lambda: defaultdict(float))
+    sums_at[START][0] = explanation.chance
+    for move, move_chance in zip(explanation.orders.moves, explanation.move_chances, strict=True):
+        sums_before = sums_at[move.start]
+        chance_of_start = sum(sums_before.values())
+        if not chance_of_start:
+            continue
+        sums_after = sums_at[move.end]
+        for points, chance in sums_before.items():
+            sums_after[points + move.points] += move_chance * chance / chance_of_start
+
+    reported_sum = sum(reported_points.values())
     return sum(
         chance
-        for points, chance in sums[END].items()
+        for points, chance in sums_at[END].items()
         if abs(points - reported_sum) >= LARGE_ERROR_POINTS
     )
 
 
 def _rivals(
-    explanation: WeighedExplanation, reported: dict[int, int], is_grave: bool
+    explanation: WeighedExplanation, reported_points: dict[int, int], is_grave: bool
 ) -> Iterator[RivalScore]:
-    """One rival for each turn and score of this explanation that differs from the reported score of that turn."""
+    """Yield each score that this explanation gives to a turn in place of the reported score.
+
+    A score that would leave the total as it is does not count as a rival.
+    """
     orders = explanation.orders
-    moves: dict[tuple[int, int], list[OrderMove]] = defaultdict(list)
+    # Both of these are keyed by (turn, points).
+    rival_moves: dict[tuple[int, int], list[OrderMove]] = defaultdict(list)
     chances: dict[tuple[int, int], float] = defaultdict(float)
     for move, chance in zip(orders.moves, explanation.move_chances, strict=True):
-        if move.step.task is None and move.points != reported[move.step.turn]:
-            moves[move.step.turn, move.points].append(move)
-            chances[move.step.turn, move.points] += chance
+        turn = move.step.turn
+        if move.step.task is None and move.points != reported_points[turn]:
+            rival_moves[turn, move.points].append(move)
+            chances[turn, move.points] += chance
 
     # The rest of the game is taken to have gone in the way that needs the fewest miscounts.
-    paths = orders.cheapest_through([min(alike, key=orders.excess) for alike in moves.values()])
-    for (turn, points), path in zip(moves, paths, strict=True):
-        gain = sum(move.points for move in path) - sum(reported.values())
+    cheapest_moves = [min(moves, key=orders.excess) for moves in rival_moves.values()]
+    paths = orders.cheapest_through(cheapest_moves)
+    reported_sum = sum(reported_points.values())
+    for (turn, points), path in zip(rival_moves, paths, strict=True):
+        gain = sum(move.points for move in path) - reported_sum
         if gain:
-            yield RivalScore(
-                turn, points, gain, chances[turn, points] * abs(points - reported[turn]), is_grave
-            )
+            points_off = abs(points - reported_points[turn])
+            risk = chances[turn, points] * points_off
+            yield RivalScore(turn, points, gain, risk, is_grave)
