@@ -1,7 +1,8 @@
 """An unofficial companion for Rolling Village.
 
-`score` takes photos of sheets or game records, and returns their scores as a game record.
-`Position`, `Move` and `advise` let a program play the game; read `bots.py` for them. Bad input
+`score` takes photos of players' sheets, or game records, and returns a game record with the scores.
+A *game record* is our JSON format for sheets and their results; `docs/formats.md` describes it.
+`Position`, `Move` and `advise` let a program play the game, and are defined in `bots.py`. Bad input
 raises `VillageError`. Every submodule is private, and may change in any release.
 
 The scanner and the scorer are imported only when `score` is called, so that the import is quick.
@@ -80,7 +81,11 @@ def score(
 
 
 def _checked_inputs(inputs: Iterable[object]) -> list["Input"]:
-    """Return the inputs as the command line loads them: paths, and named files in memory."""
+    """Convert the inputs of `score` into the inputs that the command line's loader takes.
+
+    A path stays a path, and a folder becomes the paths of its sheets. A photo's bytes or a record
+    become a file in memory, named by its place among the inputs, such as "photo 2".
+    """
     from village.terminal.folders import expand
     from village.terminal.inputs import InMemory
 
@@ -98,7 +103,11 @@ def _checked_inputs(inputs: Iterable[object]) -> list["Input"]:
 
 
 def _checked_rolls(rolls: object) -> str | _Rolls | None:
-    """Return the rolls as a tuple if they were a list or an array, and otherwise as text."""
+    """Check the `rolls` argument of `score`, and return `None` if it gives no rolls.
+
+    A list, a tuple or an array of dice is parsed here. A string or a path is returned as a string,
+    which is read later just like the value of `--rolls`.
+    """
     from village.formats.record_reader import parse_rolls
 
     if rolls is None:
@@ -108,13 +117,13 @@ def _checked_rolls(rolls: object) -> str | _Rolls | None:
     if not (isinstance(rolls, list | tuple) or is_array):
         return _checked_path("rolls", "a str, a path or a list of pairs", rolls)
     parsed = parse_rolls(json.loads(_as_json("rolls", rolls)))
-    # A caller may pass on the rolls of an earlier result. If that sheet had no dice, they are all
-    # unknown, and they must not wipe out the dice of the sheets in this call.
+    # A caller may pass on the rolls of an earlier result. If that result had no dice, every roll is
+    # `None`. Such a list counts as no rolls, or it would wipe out the dice of this call's sheets.
     return parsed if any(parsed) else None
 
 
 def _checked_corrections(corrections: Any) -> list[str]:
-    """Return the corrections as a list. A lone string is refused: it would be read as letters."""
+    """Return the corrections as a list. A lone string is refused: each letter would be an item."""
     if isinstance(corrections, str):
         raise _wrong_type("corrections", "a list of str", corrections)
     try:
@@ -130,7 +139,7 @@ def _checked_corrections(corrections: Any) -> list[str]:
 
 
 def _check_flags(**flags: object) -> None:
-    """Refuse a flag such as "no", which would count as true. An integer or `None` is accepted."""
+    """Refuse a flag that is not a bool, an integer or `None`. The string "no" would be true."""
     for name, flag in flags.items():
         if not isinstance(flag, int | None):
             raise _wrong_type(name, "a bool", flag)

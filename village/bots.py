@@ -1,7 +1,8 @@
 """The game as a program plays it. `village` exports `Position`, `Move` and `advise` from here.
 
-This file puts the players' own names, such as "A3" and "house", on `GameState`. Every
-`import village` loads this file, so the engine and the record parser are imported only when needed.
+`Position` wraps `GameState`, so that a program can use the names that players use, such as "A3" and
+"house". Every `import village` loads this file. To keep that quick, the engine (our computer
+player) and the record parser are imported only when they are needed.
 """
 
 from __future__ import annotations
@@ -66,8 +67,10 @@ class Position:
     __slots__ = ("_states", "_turn_of_cell")
 
     def __init__(self) -> None:
-        # A drawing beside a full column may have served either die, and a `Move` does not say
-        # which. So we keep one state for each possibility. They all have the same village.
+        # A `Move` does not say which die it is for, and beside a full column it may fit both. For
+        # example, 1 and 4 ask for houses in columns 4 and 1. If columns 1 to 3 are full, a house in
+        # column 4 may be either of the two. We keep one state for each possibility, and all the
+        # states have the same village.
         self._states: tuple[GameState, ...] = (GameState(rolls=()),)
         self._turn_of_cell: tuple[int | None, ...] = (None,) * len(CELLS)
 
@@ -75,9 +78,12 @@ class Position:
     def from_record(cls, record: Mapping[str, Any]) -> Position:
         """Return the position that a game record reaches. The game may stop in mid-turn.
 
-        The record may come from `record()` or from `village.score`. It must have only one sheet, or
-        be one of the sheets. Any rolls after the first unfinished turn are left out. This raises
-        VillageError if the record is malformed, leaves the building order open, or breaks a rule.
+        The record may come from `record()` or from `village.score`. It must have only one sheet. If
+        it has several, pass one of them, such as `record["sheets"][0]`. Any rolls after the first
+        unfinished turn are left out.
+
+        This raises VillageError if the record is malformed, if it does not settle in which turn
+        each drawing was made, or if the game breaks a rule.
         """
         from village.formats.ordered_record import ordered_game
 
@@ -214,11 +220,11 @@ class Position:
 
     @property
     def _identity(self) -> object:
-        """What a record holds. The order of the drawings within a turn makes no difference."""
+        """What `==` compares. Like a record, it ignores the order of the drawings within a turn."""
         return self._state.rolls, self._state.village, self._turn_of_cell
 
     def _after(self, states: Iterable[GameState], new_cells: Iterable[int]) -> Position:
-        """Return the position that has these states, in which this turn has drawn `new_cells`."""
+        """Return a new position with these states. `new_cells` get the current turn's number."""
         turn_of_cell = list(self._turn_of_cell)
         for cell in new_cells:
             turn_of_cell[cell] = self.turn
@@ -229,7 +235,7 @@ class Position:
 
 
 def advise(position: Position) -> list[Advice]:
-    """Return advice on every legal move, with the best move first. It knows no later roll."""
+    """Return advice on every legal move, best first. The engine does not know the later rolls."""
     if not isinstance(position, Position):
         raise _wrong_type("village.advise", "position", "a Position", position)
 
@@ -237,7 +243,8 @@ def advise(position: Position) -> list[Advice]:
 
     points_so_far = sum(position._state.turn_scores)
     advice_by_move: dict[Move, Advice] = {}
-    # A drawing that could serve either die is listed twice. Its better value comes first.
+    # `move_values` lists a drawing twice if it fits either die. The list is sorted best first, so
+    # keeping the first entry keeps the better value.
     for placement, value in move_values(position._states).items():
         move = _as_move(placement)
         if move not in advice_by_move:

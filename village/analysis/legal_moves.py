@@ -26,11 +26,11 @@ class Games:
     also carry along any arrays that a subclass adds.
     """
 
-    # (games, projects): the villages, as `village_masks.py` describes them.
+    # The villages, as an array (games, projects) of masks. `village_masks.py` describes them.
     boards: Array
-    # A bit for each basic project that has already been the bonus.
+    # The bonuses that each game has used. Bit n is set if `BASIC[n]` has been drawn as a bonus.
     bonuses: Array
-    # For each game, the index of the starting game that it grew from.
+    # For each game, which of the games given to `starting_from` it continues, as an index.
     origins: Array
 
     @staticmethod
@@ -80,8 +80,9 @@ def do_tasks(
 ) -> _GamesT:
     """Do a turn's tasks in every order that matters, and return the games that result.
 
-    `draw(games, task, waiting)` does one task, and may keep only some of the results. `waiting`
-    holds the other die's task if that task names a column and is still to do.
+    `draw(games, task, waiting)` does one task in every game and returns the games that result. It
+    may drop unpromising games. To help it judge them, `waiting` holds the turn's tasks that name a
+    column and come after `task`. That is the other die's task, or nothing.
     """
 
     def draw_in_order(before: _GamesT, ordered_tasks: Sequence[Task]) -> _GamesT:
@@ -123,14 +124,15 @@ def legal_drawings(games: Games, turn: int, task: Task) -> LegalDrawings:
     each_drawing = np.arange(len(parents))
     boards[each_drawing, projects] |= village_masks.BITS[cells]
     bonuses = games.bonuses[parents]
-    # A setup with no known roll also allows any project in any cell, but it uses up no bonus.
+    # If the roll of the setup is unknown, its tasks allow any basic project in any cell. Those
+    # tasks are equal to `BONUS`, but they must not use up a bonus.
     if task == BONUS and turn != SETUP:
         bonuses |= 1 << projects
     return LegalDrawings(parents, cells, projects, boards, bonuses)
 
 
 def _projects_to_choose_from(games: Games, turn: int) -> Array:
-    """Return (games, basic projects): whether the player may pick each project.
+    """Return an array (games, basic projects) that says which projects the player may pick.
 
     The two projects of the setup must differ, and so must the three bonuses.
     """
@@ -148,8 +150,9 @@ def _open_cells(boards: Array, column: int | None) -> Array:
         return empty
     cells = empty & village_masks.IN_COLUMN[column]
 
-    # Where the column is full, the plain rule chooses other columns. That rule is slow, so it is
-    # asked only once for each distinct pattern of room, which is packed into one number as a key.
+    # In the villages where the column is full, `open_columns` chooses other columns. It is slow, so
+    # we call it only once for each distinct pattern of room, that is, of empty cells per column. To
+    # find the distinct patterns, each one is packed into a number with one digit for each column.
     crowded = np.flatnonzero(cells == 0)
     rooms = village_masks.room(boards[crowded])
     place_values = (ROWS + 1) ** np.arange(COLUMNS)

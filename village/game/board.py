@@ -52,19 +52,20 @@ class Project(Enum):
     LAKE = "L"
     SQUARE = "S"
 
-    # Enum's own hash is written in Python and is slow. The search hashes projects hundreds of
-    # thousands of times, so we use the built-in hash.
+    # Enum's own hash is written in Python and is slow. The search in `scoring/` hashes projects
+    # hundreds of thousands of times, so we use the built-in hash.
     __hash__ = object.__hash__
 
     @property
     def word(self) -> str:
-        """The project's name as records and message keys spell it, such as "house"."""
+        """The project's name in lower case, such as "house". Records and message keys use it."""
         return self.name.lower()
 
 
 # Arrays that have an axis of projects use this order.
 PROJECTS = tuple(Project)
-# The projects that form groups. The die faces 1, 2 and 3 name them in this order, as do 4, 5 and 6.
+# The basic projects, which are the projects that form groups. The die faces 1, 2 and 3 name them in
+# this order, and so do the faces 4, 5 and 6.
 BASIC = (Project.HOUSE, Project.FOREST, Project.LAKE)
 
 

@@ -1,7 +1,7 @@
 """The game played forward, one drawing at a time, as the rulebook tells it.
 
 The search in `scoring/` works backward from a finished sheet, and the tests check its answers by
-replaying them here. Both get the drawings that a roll asks for from `rules.py`.
+replaying them here. The search and this file both learn from `rules.py` what a roll asks for.
 """
 
 from __future__ import annotations
@@ -30,7 +30,8 @@ class Placement(NamedTuple):
 class GameState:
     """One player's game in progress. A state never changes: each move returns a new state."""
 
-    # The rolls by turn, starting with the setup. The game is over when the rolls run out.
+    # The rolls by turn, starting with the setup. There may be fewer than ten. `is_over` is true as
+    # soon as all of these rolls have been played.
     rolls: tuple[Roll, ...]
     village: Village = EMPTY_VILLAGE
     # The turn that is being played. It goes up as soon as the turn's last drawing is played.
@@ -38,8 +39,8 @@ class GameState:
     # What has been drawn so far in this turn.
     drawn: tuple[Placement, ...] = ()
     bonuses_used: frozenset[Project] = frozenset()
-    # The scores that the player could take in each finished turn after the setup. That is one
-    # row's score, or every row's score on a sum of 2 or 12.
+    # For each finished turn from turn 1, the set of scores that the player could write. The set
+    # holds the active row's score, or every row's score on a sum of 2 or 12.
     offers: tuple[frozenset[int], ...] = ()
 
     @property
@@ -65,8 +66,8 @@ class GameState:
     def legal_moves(self) -> list[Placement]:
         """Return every drawing that may come next.
 
-        The two dice may be built in either order. The square of doubles comes after the project of
-        the doubles, and the bonus comes last.
+        The two drawings of the dice may be made in either order. On doubles, however, the basic
+        project comes before the square. The bonus always comes last.
         """
         if self.is_over:
             return []
@@ -130,7 +131,7 @@ class GameState:
 
 @dataclass(frozen=True)
 class Illegal:
-    """The first turn whose drawings break the rules, in whichever order they are made."""
+    """The first turn of a game whose drawings cannot be made legally in any order."""
 
     turn: int
     # The cells that carry this turn's number.

@@ -13,7 +13,7 @@ from village.game.rules import TURNS, Roll
 Rolls = tuple[Roll | None, ...]
 # The rolls of a sheet that shows no dice.
 NO_ROLLS: Rolls = (None,) * len(TURNS)
-# The most points that a written number may give. The sheet's widest field has three digits.
+# The largest score or total that we accept as written. The sheet's widest field has three digits.
 MAX_WRITTEN = 999
 
 
@@ -26,7 +26,7 @@ class Window(NamedTuple):
 
 # The window of a cell that may have been drawn in any turn.
 ANY_TIME = Window(TURNS[0], TURNS[-1])
-# The windows of a game in which that is true of every cell.
+# The windows of a game in which every cell may have been drawn in any turn.
 NO_WINDOWS = (ANY_TIME,) * len(CELLS)
 
 
@@ -45,7 +45,8 @@ class Mark(NamedTuple):
     """One thing that a player writes, such as the drawing in B4 or the score of turn 7."""
 
     field: Field
-    # A cell for a drawing or a turn number, and a turn for a roll or a score. Otherwise it is 0.
+    # Which mark of its kind this is. For a drawing or a turn number, `at` is the cell. For a roll
+    # or a score, `at` is the turn. For the squares' points and for the total, `at` is 0.
     at: int = 0
 
     @property
@@ -63,8 +64,8 @@ class Mark(NamedTuple):
         return None
 
 
-# What a mark can say. A player's answer about a cell's turn may be a window instead of a number,
-# such as "some time up to turn 5".
+# The value of a mark. When we ask a player in which turn a cell was drawn, the answer may be a
+# window instead of a number, such as "some time up to turn 5".
 Value = Project | Roll | Window | int | None
 _T = TypeVar("_T")
 

@@ -1,7 +1,8 @@
 """The rules as a player may have misunderstood them.
 
-The search takes a `Rules` value as an argument. It can therefore explain a sheet by one
-misunderstanding, such as "this player never drew a bonus", instead of by many separate slips.
+The search in `scoring/` works out in which order a finished village was built. It takes a `Rules`
+value as an argument, so it can explain a sheet by one misunderstanding, such as "this player never
+drew a bonus", instead of by many separate mistakes.
 """
 
 from __future__ import annotations
@@ -26,14 +27,14 @@ from village.game.rules import (
 class Building(StrEnum):
     """Wrong ways to build.
 
-    Do not change the values: a record publishes them as `kind` in its `misunderstandings`.
+    Do not change the values. Game records show them, as the `kind` of each misunderstanding.
     """
 
     # The player draws each die's project in that die's own column.
     OWN_COLUMN = auto()
     # The player never draws a bonus.
     NO_BONUS = auto()
-    # When a column is full, the player takes columns 1 and 6 for neighbours.
+    # When a column is full, the player treats columns 1 and 6 as neighbours.
     WRAPS = auto()
     # On doubles, the player draws the project twice and draws no square.
     NO_SQUARE = auto()
@@ -42,7 +43,7 @@ class Building(StrEnum):
 class Counting(StrEnum):
     """Wrong ways to count a turn. `scoring/search/bitboard.py` counts in each of these ways.
 
-    Do not change the values: a record publishes them as `kind` in its `misunderstandings`.
+    Do not change the values. Game records show them, as the `kind` of each misunderstanding.
     """
 
     # The player counts only the cells in the active row, and not the rest of their groups.
@@ -106,8 +107,9 @@ def _drawings_after(bonus_turns: tuple[int, ...]) -> tuple[int, ...]:
 def _open_columns(column: int, room: tuple[int, ...], wraps: bool) -> tuple[int, ...]:
     """Return the legal columns, and the columns that a player who wraps may also use.
 
-    Such a player may go round the edge of the village to any column that has room, if that way is
-    no longer than the way to a legal column.
+    A player who wraps treats columns 1 and 6 as neighbours. Such a player may also use a column
+    with room that is, counting round the edge, at least as near as the legal column. For example,
+    if only column 1 is full, its drawing may go in column 6 as well as in column 2.
     """
     legal = open_columns(column, room)
     if not (wraps and legal):

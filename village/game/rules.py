@@ -29,8 +29,8 @@ BONUS_TURNS = (3, 6, 9)
 FACES = range(1, 7)
 # How many drawings a legal village has after each turn: two for every turn, and the bonuses.
 DRAWINGS_AFTER = tuple(2 * (turn + 1) + turn // 3 for turn in TURNS)
-# This is an estimate for the analysis, not a rule. It gives the points that we expect from a square
-# that has 0, 1, 2 or 3 different basic projects beside it, and still has room for the missing ones.
+# This is an estimate for the analysis, not a rule. Item n is the points that we expect from a
+# square that has n different basic projects beside it, and enough empty neighbours for the rest.
 SQUARE_HOPES = (5.0, 6.5, 8.0, SQUARE_POINTS)
 
 
@@ -129,7 +129,11 @@ def rows_on_offer(roll: Roll) -> tuple[Row, ...]:
 
 
 def points_on_offer(village: Village, roll: Roll) -> frozenset[int]:
-    """Return the scores that a turn with this roll may take, once its drawings are made."""
+    """Return the scores that the player may write for a turn with this roll.
+
+    The village must already hold the turn's drawings. There is more than one score only on a sum of
+    2 or 12, where the player chooses the row.
+    """
     return frozenset(score_row(village, row) for row in rows_on_offer(roll))
 
 
@@ -144,5 +148,6 @@ def _chance_of(row: Row) -> float:
     return throws / len(FACES) ** 2
 
 
-# For each row, the chance that a roll names it. The chances of 2 and 12 belong to no row.
+# For each row, the chance that a roll makes it the active row. The sums 2 and 12 are not counted
+# for any row, so the chances add up to 34/36.
 ROW_CHANCES = tuple(_chance_of(row) for row in Row)

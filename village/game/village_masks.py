@@ -2,7 +2,7 @@
 
 A *mask* is a set of cells in one integer: bit 0 is A1, and bit 29 is E6. A *board* is one village
 as four masks, one for each project in the order of `PROJECTS`. An array named `boards` has the
-shape (villages, 4).
+shape (villages, 4). Words in brackets, such as (villages, columns), always give an array's shape.
 """
 
 from __future__ import annotations
@@ -34,7 +34,8 @@ def mask_of(cells: Iterable[int]) -> int:
     return sum(1 << cell for cell in cells)
 
 
-# The mask of the whole village. It clears the two spare bits after a shift or an inversion.
+# The mask of all 30 cells. Arrays hold masks in 32 bits, so a shift or an inversion can set the two
+# bits that belong to no cell. `& EVERY_CELL` clears those bits again.
 EVERY_CELL = mask_of(CELLS)
 # For each cell, the mask of that cell alone.
 BITS = np.array([1 << cell for cell in CELLS], np.uint32)
@@ -44,9 +45,10 @@ AROUND = np.array([mask_of(cells) for cells in NEIGHBOURS], np.uint32)
 IN_COLUMN = tuple(mask_of(CELLS[column::COLUMNS]) for column in range(COLUMNS))
 # For each row, the mask of its cells.
 IN_ROW = np.array([mask_of(range(COLUMNS)) << (row * COLUMNS) for row in Row], np.uint32)
-# A cell has 0 to 3 points, which is two binary digits. These cells have the digit worth 1 point.
+# A cell has 0 to 3 points, which is two binary digits, so two masks can hold all the points.
+# These cells have the digit worth 1: they are the cells with 1 or 3 points.
 _ONE_POINT_DIGIT = mask_of(cell for cell in CELLS if POINTS[cell] & 1)
-# These cells have the digit worth 2 points. A cell with 3 points is in both masks.
+# These cells have the digit worth 2: they are the cells with 2 or 3 points.
 _TWO_POINT_DIGIT = mask_of(cell for cell in CELLS if POINTS[cell] & 2)
 # These cells can move one column to the left without landing in the row above.
 _NOT_FIRST_COLUMN = EVERY_CELL ^ IN_COLUMN[0]
@@ -89,7 +91,7 @@ def empty(boards: Array) -> Array:
 
 
 def room(boards: Array) -> Array:
-    """Return (villages, columns): the number of empty cells in each column."""
+    """Return an array (villages, columns) of the number of empty cells in each column."""
     column_masks = np.array(IN_COLUMN, np.uint32)
     empty_by_column = empty(boards)[:, None] & column_masks
     return np.asarray(np.bitwise_count(empty_by_column))
@@ -103,9 +105,10 @@ def as_bits(masks: Array) -> Array:
 
 
 def from_each_side(masks: Array) -> tuple[Array, ...]:
-    """Return four masks for each mask.
+    """Return the masks moved by one cell: to the right, to the left, down and up.
 
-    They hold the cells whose left, right, upper and lower neighbour is in the given mask.
+    The first result therefore holds the cells whose left neighbour is in the given mask. The other
+    three hold the cells whose right, upper and lower neighbour is in it.
     """
     return (
         (masks & _NOT_LAST_COLUMN) << 1,
@@ -160,7 +163,10 @@ def points_of(masks: Array) -> Array:
 
 
 def row_points(masks: Array) -> Array:
-    """Return (masks, rows): what each row scores, if a mask is all the drawings of one project."""
+    """Return an array (masks, rows) of the points that each mask gives to each row.
+
+    Each mask must hold all the drawings of one basic project in one village, such as its forests.
+    """
     # Many villages share a mask, so each distinct mask is scored only once.
     distinct, index_in_distinct = np.unique(masks, return_inverse=True)
     scoring_cells = grown(IN_ROW[:, None], distinct)
@@ -176,7 +182,7 @@ def square_points(boards: Array) -> Array:
 
 
 def kinds_beside(boards: Array, cells: Array) -> Array:
-    """Return how many different basic projects are next to a cell. Each village has one cell."""
+    """Return, for each village i, how many different basic projects are next to `cells[i]`."""
     neighbours = AROUND[cells]
     kinds = np.zeros(len(boards), np.int8)
     for project_masks in boards.T[:SQUARE]:
