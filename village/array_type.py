@@ -1,4 +1,7 @@
-"""The type of a NumPy array. Each function's docstring says what shape and what kind of numbers it takes."""
+"""The type of a NumPy array.
+
+Each function's docstring says what shape and what kind of numbers it takes.
+"""
 
 from typing import Any
 

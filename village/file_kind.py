@@ -1,8 +1,8 @@
 """Telling from a file's bytes what kind of file it is. Every reader of a user's files asks here.
 
 A picture is recognised by the library that will decode it. Each of those libraries takes a
-twentieth of a second to load, and the static site has none of them. So a library is imported only
-when a file could be in one of that library's formats.
+twentieth of a second to load, and the static site, which runs this package inside a browser, has
+none of them. So a library is imported only when a file could be in one of that library's formats.
 """
 
 from __future__ import annotations
@@ -39,7 +39,7 @@ PDFIUM_LOCK = threading.Lock()
 
 
 class FileKind(Enum):
-    """A damaged file keeps its kind, so that its own reader can say what is wrong with it."""
+    """A damaged PDF, for example, is still a PDF, so that the PDF reader can say what is wrong."""
 
     ZIP = auto()
     PDF = auto()
@@ -55,7 +55,8 @@ class FileKind(Enum):
 def kind_of(data: bytes, name: str = "") -> FileKind:
     """Return the kind of a file, without decoding any pixels.
 
-    The bytes decide. The name matters only for a ".json" file whose start is broken.
+    The bytes decide. The name matters in only one case: a text that does not start with "{" or "[",
+    but has a "{" near its start, counts as broken JSON if its name ends in ".json".
     """
     if is_zip(data):
         return FileKind.ZIP

@@ -13,20 +13,20 @@ MAX_JPEG_PIXELS = 220 * 10**6
 MAX_HEIC_PIXELS = 201 * 10**6
 # This limit is for the other formats, such as PNG and TIFF, and for a picture inside a PDF.
 MAX_PIXELS = 110 * 10**6
-# The decoders of WebP, of AVIF, and of HEIC with deep colour or transparency hold several copies of
-# a picture, so those formats get a lower limit.
+# The decoders of WebP, of AVIF, and of HEIC with more than 8 bits a colour or with transparency
+# hold several copies of a picture, so those formats get a lower limit.
 MAX_COSTLY_PIXELS = 52 * 10**6
 
 # The number of files in one zip that may be sheets.
 MAX_ZIP_FILES = 500
 # The size of those files together, once they are unpacked. A small zip can unpack to any size.
 MAX_UNZIPPED_BYTES = 1000 * 10**6
-# The number of photos that are combined into the history of one sheet.
+# The number of photos of one sheet that are read together, such as a photo after each turn.
 MAX_PHOTOS_OF_A_SHEET = 60
 # The number of pages in one PDF or TIFF.
 MAX_PAGES = 100
-# The long side of a PDF's page. A scanner app may give a page one point for each pixel of the
-# photo, which makes the page metres long.
+# The long side of a PDF's page. A scanner app may give a page one point (1/72 inch) for each pixel
+# of the photo, which makes the page metres long.
 MAX_PAGE_MM = 4000
 
 # The size of a dice log, and of the text in one form of the web page.

@@ -1,4 +1,4 @@
-"""Settings for a process that is all ours, which means the command line and its workers.
+"""Settings for the processes that run only our code, such as the command line and its workers.
 
 The settings affect the whole process, so they are never applied to a program that only imports the
 package.
@@ -12,10 +12,11 @@ import warnings
 # Python looks for reference cycles after this many new objects. Our imports and searches make many
 # objects and almost no cycles, so the default of a few hundred or thousand wastes time.
 NEW_OBJECTS_BETWEEN_COLLECTIONS = 100_000
-# The code of glibc's setting for the size from which a block is mapped on its own. Such a block
-# goes back to the system as soon as it is freed.
+# glibc, the usual C library on Linux, knows each setting of `mallopt` by a number. This setting is
+# the size from which a block of memory comes straight from the system and not from the heap. Such a
+# block goes back to the system as soon as it is freed.
 M_MMAP_THRESHOLD = -3
-# The code of glibc's setting for how much free memory the heap keeps before it gives any back.
+# This setting of `mallopt` is how much free memory the heap keeps before it gives any back.
 M_TRIM_THRESHOLD = -1
 # An image that is smaller than this comes from the heap, where its memory can be used again.
 MIN_MAPPED_BLOCK_BYTES = 16 * 2**20
@@ -35,7 +36,8 @@ def tune_process() -> None:
 def _keep_freed_memory() -> None:
     """Ask glibc to keep the memory of freed images for the next photo.
 
-    Otherwise the system must fault those pages in again, which takes a fifth of a photo's time.
+    Otherwise the system must hand out that memory again, with a page fault for each page. That
+    takes a fifth of the time that is spent on a photo.
     """
     if sys.platform == "linux":
         import ctypes

@@ -112,7 +112,7 @@ def forgetting(turn: int) -> str:
 def parse_correction(text: str) -> tuple[Mark, Value] | None:
     """Return the mark and the value that a correction gives, or `None` if the text is not one.
 
-    Case, spaces and accents do not matter, and the projects may be named in French.
+    Case, spaces and accents do not matter, and a drawing may be named in French.
     """
     text = _simplified(text)
     if match := _DRAWING.fullmatch(text):

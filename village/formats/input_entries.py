@@ -92,8 +92,9 @@ def _scanned_entries(
     from village.scanner.pipeline import scan_file
 
     scans = scan_file(data, name, keep_pictures, observer or NO_OBSERVER)
-    # A weak checksum is enough to recognise a file again, because two sheets count as one sheet
-    # only if they also show the same village.
+    # The checksum goes into each sheet's `identity`, by which we notice a sheet that is given
+    # twice. A weak checksum is enough, because two sheets with the same identity count as one sheet
+    # only if their villages are also the same, or nearly so.
     file_checksum = f"{len(data):x}-{zlib.crc32(data):08x}"
     entries = []
     for place, scan in enumerate(scans, 1):

@@ -24,8 +24,9 @@ def ordered_game(record: Mapping[str, Any]) -> Game:
     """Return the game of a record's only sheet, with a turn number on every drawing.
 
     Turn numbers and rolls that the sheet lacks are filled in where the sheet leaves no choice. This
-    raises VillageError for a malformed record, a mark in doubt or an open order. The caller must
-    still check that the game follows the rules.
+    raises VillageError for a malformed record, for a mark that is in doubt, and for a village that
+    could have been built in more than one order. The caller must still check that the game follows
+    the rules.
     """
     text = as_json(_RECORD_NAME, dict(record))
     entries = parse_record(text, _RECORD_NAME)
@@ -45,7 +46,10 @@ def ordered_game(record: Mapping[str, Any]) -> Game:
 
 
 def _is_about_an_empty_village(failure: Text) -> bool:
-    """The parser refuses an empty village, which has nothing to score. A game does start empty."""
+    """Whether the parser refused the sheet because its village is empty.
+
+    An empty village has nothing to score. It is valid here, because every game starts with one.
+    """
     cause = failure.values.get("cause")
     return isinstance(cause, Text) and cause.key == "error.empty_village"
 
@@ -72,7 +76,11 @@ def _has_turn_and_roll_of_every_drawing(game: Game) -> bool:
 
 
 def _with_setup_roll(game: Game) -> Game:
-    """A record may leave out the roll of the setup. Its two drawings then show the two dice."""
+    """Return the game with the roll of the setup (turn 0), which a record may leave out.
+
+    The columns of the setup's two drawings give the two dice. For example, drawings on A2 and C5
+    mean the roll 2 5.
+    """
     dice = [cell % COLUMNS + 1 for cell in game.cells_numbered(SETUP)]
     if game.rolls[SETUP] or len(dice) != 2:
         return game

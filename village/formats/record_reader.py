@@ -23,7 +23,8 @@ from village.reading.sheet_reading import Doubt
 from village.table.entry import Entry, Failure, Typed
 from village.words import Text, VillageError
 
-# A doubt about a roll has the most options, and two dice can fall in only 36 ways.
+# A doubt in a record's `unsure` may list at most this many values for its mark. That is enough for
+# the largest doubt, which is about a roll, because two dice can fall in only 36 ways.
 MAX_OPTIONS = 40
 # A message quotes only the start of a long key.
 _MAX_QUOTED_KEY_CHARACTERS = 40
@@ -112,8 +113,9 @@ def _with_places_in_file(
 ) -> list[Entry]:
     """Return the entries, each with its place among the sheets of its source file.
 
-    A record that we wrote gives each place as `source_sheet`. In any other record, the order of
-    the sheets gives the places. The only sheet of a file has no place.
+    A place is a number from 1, such as 2 for the second sheet found in one PDF. A record that we
+    wrote gives each place as `source_sheet`. In any other record, the order of the sheets gives the
+    places. The only sheet of a file has no place.
     """
     sheets_in_source = Counter(entry.source for entry in entries)
     sheets_so_far = Counter[str]()
@@ -134,7 +136,11 @@ def _with_places_in_file(
 
 
 def _entry(sheet: dict[str, Any], table_rolls: object, name: str) -> Entry:
-    """Return the entry for one sheet. `table_rolls` serve if the sheet has no rolls of its own."""
+    """Return the entry for one sheet.
+
+    `table_rolls` is the `rolls` at the top level of the record. It is used if the sheet has no
+    rolls of its own.
+    """
     for key in _TEXT_KEYS:
         if not isinstance(sheet.get(key), str | None):
             raise VillageError(Text("error.bad_name", key=key))
@@ -260,7 +266,8 @@ def _forgotten_turns(value: object) -> frozenset[int]:
 def _windows(value: object, village: Village) -> tuple[Window, ...]:
     """Return the window of each cell, from an object like `{"B4": [2, 5]}`.
 
-    A window on an empty cell is ignored.
+    That example says that B4 was drawn in one of the turns 2 to 5. A window on an empty cell is
+    ignored.
     """
     if value is None:
         return NO_WINDOWS

@@ -53,8 +53,8 @@ def dumps(value: dict[str, Any]) -> str:
 def turn_letters(game: Game, breakdown: Breakdown) -> str:
     """Return a letter for each cell: its turn, "?" if its turn is unknown, or "." if it is empty.
 
-    A missing turn number is filled in only where the evidence proves it. Scoring the record again
-    then gives the same result.
+    Where the player wrote no turn number, we fill one in only if the rest of the sheet proves it. A
+    guess would be read back as a fact, and scoring the record again could then give another result.
     """
     may_fill_in = (
         breakdown.basis is Basis.TURNS and not breakdown.slips and not breakdown.lacks_dice
@@ -183,9 +183,10 @@ def _cell_names(cells: Iterable[int]) -> list[str]:
 
 
 def _windows(game: Game) -> dict[str, list[int]]:
-    """Return the first and the last possible turn of each cell that has such a window.
+    """Return each cell's window, which is the first and last turn in which it may have been drawn.
 
-    Windows come from photos that were taken during play, and from answers given from memory.
+    A cell that may have been drawn in any turn is left out. Windows come from photos that were
+    taken during play, and from answers given from memory.
     """
     return {
         cell_name: list(window)
@@ -195,10 +196,11 @@ def _windows(game: Game) -> dict[str, list[int]]:
 
 
 def _unsure(questions: Iterable[Question]) -> list[list[str]]:
-    """Return the options of each mark that is in doubt, for the reader to ask about again.
+    """Return the options of each mark that is in doubt, so that the doubt can be read back.
 
-    A record does not say which drawings look alike. So a question about a sign that the player
-    drew in several cells is written once for each of those cells.
+    A player may draw a sign of their own, such as a star, in several cells, and we then ask only
+    once what the sign means. But `record_reader` cannot tell which drawings look alike, so that
+    question is written once for each of those cells.
     """
     unsure = []
     for question in questions:
@@ -232,7 +234,9 @@ def _doubt_about_a_mark(question: Question, lang: Lang) -> dict[str, Any]:
 def _doubt_about_the_player(result: Result, lang: Lang) -> dict[str, Any] | None:
     """Return the question of whose sheet this is, if its copies came under several names.
 
-    Each option gives this copy another claimant's name, which settles that the sheet is theirs.
+    For example, one sheet may come once under the name Anna and once under the name Max. Anna's
+    copy then gets the option `player=Max`. With that answer both copies have Max's name, so the
+    sheet is his.
     """
     question = basis_notes.whose_question(result)
     if question is None:
@@ -276,7 +280,11 @@ def _rule_breaks(breakdown: Breakdown, lang: Lang) -> list[dict[str, Any]]:
 
 
 def _misunderstandings(breakdown: Breakdown, lang: Lang) -> list[dict[str, Any]]:
-    """Return each misunderstanding as its example, but with the misunderstanding's own kind."""
+    """Return an item for each rule that the player misunderstood.
+
+    The item describes one example of the mistake. Only its `kind` differs from that example's, and
+    names the misunderstanding.
+    """
     misunderstandings = []
     for misunderstanding in breakdown.misunderstandings:
         written = _finding(misunderstanding.example, lang)

@@ -1,14 +1,23 @@
 """Turning a scan into JSON and back. Saved tables keep this JSON, and `--debug` shows it.
 
-Users have tables that were saved in each of the formats, so every format must stay readable.
+A scan has a view for each way in which the sheet might be read, such as upright or upside down.
+The JSON calls the views `ways_up`. A view has a prediction for each drawing and for each *figure*,
+which is one place of a written number. A prediction gives a probability to each class, such as
+"lake" or "7". `reading/mark_classes.py` lists the classes.
+
+The JSON has had four formats. Users have tables that were saved in each of them, so every format
+must stay readable.
 
 - Format 1 has only probabilities. There are six for a drawing, and twelve for each figure. Figures
-  are stored under the name that their box has in the layout file, such as "score.3".
-- Format 2 adds classes to the end of both lists. It also adds `looks`, which holds the embedding
-  of each drawing and figure, and `colours`, which holds the colour of each drawing.
-- Format 3 adds `covers`, in which a mark goes by the name of its first box.
-- Format 4 adds the signs of a sum to a figure's classes. It also adds `places` and `area`, for
-  lists that are written around a board.
+  are stored under the name that their box has in `sheet/layout.py`, such as "score.3".
+- Format 2 has more classes for both drawings and figures, and the new classes come last. It also
+  adds `looks`, which holds the embedding of each drawing and figure, and `colours`, which holds
+  the colour of each drawing. An embedding is a vector that is similar for marks that look alike.
+- Format 3 adds `covers`, which says what hides a mark in the photo, such as a finger. Each hidden
+  mark is stored under the name of its first box, such as "die.3.1" for the roll of turn 3.
+- Format 4 adds "+" and "=" to a figure's classes. It also adds two keys for a sheet whose dice or
+  scores are handwritten in lists around the board. `places` says where each number of those lists
+  is, and `area` says which part of the sheet the view's picture shows.
 """
 
 from __future__ import annotations

@@ -1,6 +1,8 @@
 """Turning the final reading of a photographed sheet into JSON and back.
 
-A saved table keeps this JSON, so that a later release does not read a finished game differently.
+A reading is final, or *settled*, once nothing on the sheet is in doubt. A *mark* is one thing that
+the player wrote, such as a drawing or a score. A saved table keeps this JSON, so that a later
+release does not read a finished game differently.
 """
 
 from __future__ import annotations

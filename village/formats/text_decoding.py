@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from village.words import Text, VillageError
 
-# The encodings that editors and spreadsheets use for English and French. A list of dice is too
-# short to be told apart among all the encodings that chardet knows.
+# The encodings that editors and spreadsheets use for English and French. chardet, the library that
+# guesses a file's encoding, may choose only among these. A list of dice is too short for chardet to
+# pick the right one from all the encodings that it knows.
 _ENCODINGS = (
     "utf-8",
     "utf-8-sig",
@@ -22,8 +23,9 @@ _ENCODINGS = (
 # text, and chardet would take a short file that holds it for a binary file.
 _PADDING = "\0\x1a"
 _BYTE_ORDER_MARK = "\ufeff"
-# The encodings on the left write a byte order mark before every text that they encode, and they
-# use this computer's byte order. The encodings on the right do neither.
+# Each key is an encoding that is unfit for appending to a file: it writes a byte order mark before
+# every text that it encodes, and for UTF-16 and UTF-32 it uses this computer's byte order. The
+# values are the forms of that encoding that write no mark and have a fixed byte order.
 _ENCODINGS_WITHOUT_MARK = {
     "utf-8-sig": ("utf-8",),
     "utf-16": ("utf-16-le", "utf-16-be"),
@@ -46,8 +48,9 @@ def decode(data: bytes, name: str) -> tuple[str, str]:
     import chardet
 
     unpadded_length = len(data.rstrip(_PADDING.encode()))
-    # chardet would take a note that starts with "GIF89a" or "%PDF-" for a picture. In lower case
-    # those words are no signatures, and the case of ASCII letters does not affect the encoding.
+    # chardet would take a note that starts with "GIF89a" or "%PDF-" for a picture. So we give
+    # chardet the bytes in lower case, where it does not recognise those words. The case of ASCII
+    # letters does not affect the encoding.
     encoding = chardet.detect(
         data.lower(), include_encodings=_ENCODINGS, max_bytes=max(unpadded_length, 1)
     )["encoding"]

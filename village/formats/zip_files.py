@@ -1,4 +1,8 @@
-"""Reading a zip as if it were a folder, and choosing by name the files to read in either."""
+"""Reading a zip as if it were a folder.
+
+`READ`, `PASSED_OVER` and `counted_order` choose and sort files by their names. The command line
+uses them for real folders too.
+"""
 
 from __future__ import annotations
 
@@ -49,8 +53,9 @@ def files_in(
     place of its bytes. If `data` is no zip, it is yielded itself. Raises VillageError if the zip as
     a whole cannot be used.
 
-    `is_picture` judges the start of a file whose name does not say what it is. The static site
-    passes its own function, because it has none of the libraries that the default function uses.
+    `is_picture` judges the start of a file whose name does not say what it is. The static site,
+    which runs this package inside a browser, passes its own function, because that site has none of
+    the libraries that the default function uses.
     """
     if not is_zip(data):
         yield name, data

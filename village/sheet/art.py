@@ -94,7 +94,7 @@ def rounded(x: float, y: float, width: float, height: float, radius: float) -> t
 
 
 # The picture of each project in a square of side 1, with its patches from back to front. Each
-# picture has the same outline as the symbol that a player draws for that project.
+# picture has roughly the shape of the symbol that a player draws for that project.
 PICTURES = {
     # A chimney, the walls, the roof, a door and a window.
     Project.HOUSE: (

@@ -1,10 +1,11 @@
-"""Where everything is on our printed sheet, in layout 1.
+"""Where everything is on our printed sheet. This is version 1 of the layout.
 
-All lengths are sheet millimetres, measured from the sheet's top left corner. They are true
-millimetres when two sheets share a page. A sheet that has a page to itself is printed larger.
+All lengths are in *sheet millimetres*, measured from the sheet's top left corner. When two sheets
+share a page, a sheet millimetre is one millimetre on the paper. A sheet that has a page to itself
+is printed larger, so there a sheet millimetre is longer.
 
 Sheets that people have printed must stay readable for ever, so these numbers never change. A new
-layout must have new markers.
+layout must have other markers (see `Marker`), so that the scanner can tell the layouts apart.
 """
 
 from __future__ import annotations
@@ -130,8 +131,8 @@ def _fields() -> dict[str, tuple[Box, ...]]:
     return fields
 
 
-# The boxes of everything that a player fills in, by the names that the layout file publishes, such
-# as "symbol.B4", "turn.B4", "die.3.1" and "score.3".
+# The boxes of everything that a player fills in, by name. `pages.layout_json` publishes these names
+# for other programs. Examples are "symbol.B4", "turn.B4", "die.3.1" and "score.3".
 FIELDS = _fields()
 # The box for each cell's turn number.
 TURN_BOXES = tuple(FIELDS[f"turn.{name}"][0] for name in CELL_NAMES)
@@ -148,8 +149,8 @@ def _number_boxes() -> dict[Mark, tuple[Box, ...]]:
     return boxes
 
 
-# The boxes of each number in the table below the village, from left to right. A roll counts as a
-# number of two figures.
+# The boxes of each number in the table below the village, from left to right. The two dice of a
+# roll count as one number with two boxes.
 NUMBER_BOXES = _number_boxes()
 # The same boxes in one flat list.
 TABLE_BOXES = tuple(box for boxes in NUMBER_BOXES.values() for box in boxes)

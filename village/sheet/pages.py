@@ -1,4 +1,7 @@
-"""Placing sheets on a page, and writing the layout file that gives other programs their boxes."""
+"""Placing sheets on a page, and writing the layout file.
+
+The layout file is JSON that tells other programs where each box of a sheet is on the page.
+"""
 
 from __future__ import annotations
 

@@ -44,7 +44,7 @@ def sheet_pdf(page: Page, pages: int = 1, lang: Lang = Lang.EN) -> bytes:
 def pdf_of(
     draw: Callable[[Pen, Lang], None], subject: str, page: Page, pages: int, lang: Lang
 ) -> bytes:
-    """Return a PDF of identical pages, on which `draw` has filled the place of each sheet.
+    """Return a PDF of identical pages, with `draw` called once for each sheet of the page.
 
     The PDF holds no date, so the same arguments always give the same bytes.
     """
@@ -55,7 +55,8 @@ def pdf_of(
     canvas.setAuthor("village")
     canvas.setSubject(subject)
 
-    # The page is drawn once, as a PDF form, and every page of the file refers to that form.
+    # The page is drawn once, as a reusable drawing that PDF calls a "form". Every page of the file
+    # refers to that form.
     canvas.beginForm("page")
     for sheet in page.sheets:
         canvas.saveState()

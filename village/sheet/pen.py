@@ -21,7 +21,7 @@ from village.words import unbroken
 
 # The dark blue of lines and text.
 INK = "#1d3540"
-# The grey of guides and small print, which should not compete with a player's writing.
+# The grey of guides and small print, which should be fainter than a player's writing.
 SOFT = "#66808a"
 # The colour of points and bonuses.
 GOLD = "#a8641a"
@@ -35,7 +35,8 @@ BOLD = "Helvetica-Bold"
 # The name under which ReportLab knows our own typeface for headings.
 DISPLAY = "Display"
 
-# An anchor is the share of a text's width that lies to the left of the text's `x`.
+# An anchor is the share of a text's width that lies to the left of the text's `x`. With RIGHT, for
+# example, the text ends at `x`.
 LEFT = 0.0
 CENTRE = 0.5
 RIGHT = 1.0

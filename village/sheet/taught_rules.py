@@ -1,6 +1,7 @@
 """The rules as we teach them: their order, a worked example, and the rule that explains each slip.
 
-The lesson, the printed rules and the link beside each slip all take the rules from here.
+A *slip* is a player's mistake: a broken rule or a miscounted score. The web page's lesson, the
+printed rules and the link to a rule beside each slip all take the rules from here.
 """
 
 from __future__ import annotations

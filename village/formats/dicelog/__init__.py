@@ -1,6 +1,10 @@
 """Reading dice logs, in every form that people type or export.
 
-The text of a log comes in, and the roll of each turn goes out. Read `parse_log` below first.
+A dice log is a text that lists the rolls of one game. The text comes in, and the roll of each turn
+goes out. A game has ten rolls: one for the *setup*, which is turn 0, and one for each of nine
+turns. A *label*, such as "Turn 4", says which turn a roll belongs to. A *bare* list has no labels.
+
+Read `parse_log` below first. It works in four steps:
 
 1. `log_lines` cleans the text, and cuts it into numbered lines.
 2. A reader finds the rolls. `spreadsheet` reads a table whose header names the dice,
@@ -40,7 +44,8 @@ def parse_log(text: str, name: str, unfinished: bool = False) -> Rolls:
     """Return the ten rolls of a game by turn, with `None` for a turn that the log does not give.
 
     A log may stop before the last turn only if `unfinished` is true, or if `village roll` wrote
-    the log. Any other short log has lost a roll. Raises VillageError with the line and the cause.
+    the log. Any other log that stops early is refused, because a roll must be missing from it.
+    Raises VillageError with the line and the cause.
     """
     if header := _ANY_HEADER.search(text):
         unfinished = True

@@ -26,13 +26,15 @@ _NAMES_ANOTHER_NUMBER = re.compile(
 )
 # A line with this many dice is a list of rolls, and not a single roll.
 _MIN_DICE_IN_A_LIST = 6
-# That many digits close together: "35 22 61", "3-5, 2-2, 6-1", "3 and 5, 2 and 2, 6 and 1".
+# Enough digits for a list, close together: "35 22 61", "3-5, 2-2, 6-1",
+# "3 and 5, 2 and 2, 6 and 1".
 _RUN_OF_DICE = re.compile(rf"(?:\d\W{{0,3}}(?:and|et)?\W?){{{_MIN_DICE_IN_A_LIST}}}")
 # The text between two digits, such as the comma in "3,5". The sign for doubles does not count.
 _GAP_BETWEEN_DIGITS = re.compile(rf"(?<=\d)[^\d{DOUBLED}]*(?=\d)")
-# A log has a usual way to write a roll only if this many lines share that way.
+# A log has a usual shape for its rolls only if this many lines share that shape. See `_shape`.
 _MIN_LINES_OF_USUAL_SHAPE = 3
-# A column holds turns if at least this share of its steps go up or down by one.
+# A column holds turn numbers if at least this share of its numbers differ by one from the number
+# above them.
 _MIN_SHARE_OF_STEPS_BY_ONE = 0.7
 
 
@@ -88,7 +90,11 @@ def _starts_with_words(line: LogLine) -> bool:
 
 
 def _looks_like_a_remark(line: LogLine) -> bool:
-    """Whether a line with words differs from "6 6 lucky!", in which two numbers come first."""
+    """Whether a line that has words is more like a remark than like a roll with words after it.
+
+    It is if a word comes before its last digit, as in "3 or 5", or if it has only one number, as in
+    "54 wow". The line "6 6 lucky!" has neither, so it looks like a roll.
+    """
     before_last_digit = re.sub(r"\d\D*$", "", line.text)
     return bool(_words(before_last_digit)) or len(numbers_in(line.text)) == 1
 
@@ -130,10 +136,10 @@ def _without_title(line: LogLine) -> LogLine:
 
 
 def _has_a_hole(line: LogLine) -> bool:
-    """Whether something in a list may stand for a lost roll.
+    """Whether a list has a hole, which is text that may stand for a roll that the player forgot.
 
-    A hole is either words or dashes at the end of the list, or a gap that occurs only once and is
-    longer than the usual gaps, as in "35 22 -- 14".
+    Words or signs at the end of the list are a hole, as in "35 22 61 ?". So is a separator that
+    occurs only once and is longer than the list's usual separators, as in "35 22 -- 14".
     """
     text = _FILLER.sub("", line.text)
     text = re.sub(rf"\s|{DOUBLED}", "", text)
@@ -154,7 +160,8 @@ def _without_final_total(lines: list[LogLine]) -> list[LogLine]:
     """Leave out an eleventh line that is written in another style than the ten rolls above it.
 
     After rolls that all look like "3 5", a "33" or a "1/1" is as likely a score or a page number
-    as a roll. Raises BadLine if such a line is the tenth, because a log may have nine rolls or ten.
+    as a roll. As the eleventh line it cannot be a roll, because a game has only ten. As the tenth
+    line it could be either the last roll or a score after nine rolls, so this raises BadLine.
     """
     if len(lines) < len(TURNS) or DOUBLED in lines[-1].text:
         return lines
@@ -202,7 +209,11 @@ def _only_dice(lines: list[LogLine]) -> list[LogLine]:
 
 
 def _may_be_a_row_for_each_die(lines: list[LogLine], digit_counts: list[int]) -> bool:
-    """Whether the log is two equally long rows in which nothing shows which digits form a pair."""
+    """Whether the log may have all the first dice in one row, and all the second dice in another.
+
+    That is possible if the log is two long rows with equally many digits, and the first row is
+    evenly spaced. In "3 2 6 1 …", unlike in "3-2 6-1 …", nothing shows which digits form a roll.
+    """
     if len(lines) != 2:
         return False
     first_count, second_count = digit_counts
@@ -220,7 +231,8 @@ def _starts_with_a_column_of_turns(lines: list[LogLine], digit_counts: list[int]
     column = [numbers_in(line.text)[0] for line in lines]
     if not all(len(number) == 1 or number in ("10", "11", "12") for number in column):
         return False
-    # Turns that are out of order are still known by being all different.
+    # A die has only six faces, so nine different numbers must be turns, even if they are out of
+    # order.
     if len(set(column)) >= LAST_TURN:
         return True
     steps = [int(after) - int(before) for before, after in pairwise(column)]

@@ -126,7 +126,8 @@ def _turn_of(label: re.Match[str]) -> int:
 def read(parts: list[LogLine]) -> LogContents:
     """Read the parts of a log that have a label.
 
-    A label with nothing after it is a heading, so it does not count as skipped text.
+    A part is the text that belongs to one label; see `cut_at_labels`. A label with nothing after it
+    is a heading, so it does not count as skipped text.
     """
     with_dice = []
     skipped = []

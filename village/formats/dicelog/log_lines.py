@@ -30,8 +30,8 @@ DIE_NAMES = (
 FACE_WORDS = ("one|un|as|ace", "two|deux", "three|trois", "four|quatre", "five|cinq", "sixe?")
 # A year, such as "2026". A line that holds a year is a title and not a roll.
 YEAR = re.compile(r"\b(?:19|20)\d\d\b")
-# "Double 4" is cleaned to "4‿4". Nobody types this sign, so the readers can tell that those two
-# dice were written as words and do not follow the style of the other rolls.
+# "Double 4" is cleaned to "4‿4". Nobody types this sign, so it tells the readers that the roll was
+# written in words. The readers then do not expect that roll to look like the log's other rolls.
 DOUBLED = "‿"
 # Every file in Rich Text Format starts with these characters.
 RICH_TEXT = "{\\rtf"
@@ -66,7 +66,8 @@ _CHAT_DATE = r"\d{1,4}[/.-]\d\d?(?:[/.-]\d{1,4})?"
 _CHAT_TIME = r"\d\d?[:h]\d\d(?::\d\d)?(?: ?[ap]\.?m\.?)?"
 # A time, with or without a date on either side: "24/12/2026, 20:15", "20:15, 24/12".
 _TIMESTAMP = rf"(?:{_CHAT_DATE},? (?:a |at )?)?{_CHAT_TIME}(?:,? {_CHAT_DATE})?"
-# A name or a phone number before a colon: "zoe: ", "+33 6 12: ". A label like "turn 4: " is none.
+# A name or a phone number before a colon: "zoe: ", "+33 6 12: ". A label like "turn 4: " does not
+# match.
 _SENDER = rf"(?!(?:{SETUP_WORDS}|{TURN_WORDS}|[tr]) ?\d*\W)(?:[^:]*[a-z+][^:]*|[^:\d]+): "
 # What a chat puts before a message: "[20:15] max: ", "24/12/2026, 20:15 - zoe: ".
 _CHAT_PREFIX = re.compile(
@@ -116,10 +117,11 @@ class LogContents(NamedTuple):
     """What a reader found in a log."""
 
     rolls: list[LoggedRoll]
-    # The text that stands where a roll could stand, but that could not be read as a roll.
+    # The text that could not be read as a roll, although a roll could be written there. An example
+    # is a line with only "??" between two rolls.
     skipped: list[LogLine]
-    # The text that cannot stand in a roll's place but might correct a roll, such as comments,
-    # notes and footers.
+    # The text that is not one of the log's rolls but might correct one, such as comments, notes and
+    # footers. An example is the "(sorry, 3 1)" in "2 2 (sorry, 3 1)".
     remarks: Sequence[LogLine] = ()
 
 
@@ -226,7 +228,11 @@ def _sender_of_the_rolls(senders: list[str | None]) -> str | None:
 
 
 def _without_rich_text_codes(text: str) -> str:
-    """TextEdit and WordPad save rich text by default, and its font sizes look like rolls."""
+    """Return the plain text of a file in Rich Text Format. Any other text is returned as it is.
+
+    TextEdit and WordPad save that format by default, and the font sizes in its codes look like
+    rolls.
+    """
     if not text.lstrip().startswith(RICH_TEXT):
         return text
     from striprtf.striprtf import rtf_to_text
@@ -238,7 +244,7 @@ def _without_rich_text_codes(text: str) -> str:
 
 
 def _with_doubles_as_dice(line: str) -> str:
-    """Replace words like "double 4" with the two dice, without ever giving a die twice."""
+    """Replace words like "double 4" with the two dice, unless the line gives those dice already."""
 
     def as_dice(double: re.Match[str]) -> str:
         assert double.lastindex

@@ -42,10 +42,12 @@ _NOT_DICE = (
     # The name of a die or of a cell: "die 2", "b4".
     rf"\b(?:{DIE_NAMES}|[a-z]\d)\b",
 )
-# The words for the faces of a die, from 1 to 6. The French "as" is left to `_IDIOMS`.
+# The words for the faces of a die, from 1 to 6. The French "as" (ace) is missing here, because it
+# is also a common word. `_IDIOMS` decides when it is a die.
 _FACE_WORDS = ("one|un|ace", "two|deux", "three|trois", "four|quatre", "five|cinq", "sixe?")
-# Each pattern is replaced with the text beside it before any word is turned into a digit, because
-# "one", "un" and "as" are more often ordinary words than dice.
+# Each item is a pattern and its replacement. The replacements are made before any word is turned
+# into a digit. Most of them keep "one", "un" and "as" from becoming a 1 where they are ordinary
+# words, as they usually are.
 _IDIOMS = (
     (r"\bsnake eyes\b", "1 1"),
     (r"\bboxcars\b", "6 6"),
@@ -79,7 +81,8 @@ _BETWEEN_DICE = rf"(?:[\W{DOUBLED}]{{1,4}}| ?x ?|,? (?:and|et|plus|then|puis|wit
 _RUN_OF_NUMBERS = re.compile(
     rf"\b(?P<article>an? )?(?P<numbers>\d+(?:{_BETWEEN_DICE}\d+)*)(?:'?s)?\b"
 )
-# A run of this many numbers is a list of scores if one of them cannot be dice, as in "3 5 2 7".
+# A run of at least this many numbers is taken for a list of scores if any of its numbers cannot be
+# dice. An example is "3 5 2 7", because no die shows a 7.
 MIN_SCORES_IN_A_LIST = 4
 # A digit or a word for a die: "3", "threes", "snake eyes". A remark without any mentions no dice.
 _ANY_NUMBER = re.compile(rf"\d|\b(?:{'|'.join(_FACE_WORDS)}|as|snake eyes|boxcar)s?\b")
@@ -105,7 +108,10 @@ class Mentions:
 
 
 def has_a_number(remark: str) -> bool:
-    """This quick test spares most remarks the many patterns of `mentions_in`."""
+    """Whether a remark has a digit or a word for a die.
+
+    Most remarks have neither, so callers use this quick test to avoid the slower `mentions_in`.
+    """
     return bool(_ANY_NUMBER.search(remark))
 
 

@@ -58,8 +58,8 @@ _CORRECTION_SIGNS = (
     re.compile(r"[>→⇒➡]\s?\d"),
     # A roll in brackets of its own: "2 2 (3 1)".
     re.compile(r"[(\[]\s?[1-6]\W{0,3}[1-6]\W?[)\]]"),
-    # A chat's asterisk, a roll that is struck out, or a comment with no space: "*3 1", "~~2 2~~",
-    # "2 2 #31".
+    # The asterisk with which people correct a chat message, a roll that is struck out, or a comment
+    # with no space: "*3 1", "~~2 2~~", "2 2 #31".
     re.compile(r"(?<!\d)\*\d|\d\*$|~\d|\d\s?#\d"),
     # The past tense: "it was 3 1".
     re.compile(r"\b(?:was|etait) \d"),
@@ -140,7 +140,10 @@ def _only_labelled_line(logged_rolls: list[LoggedRoll], roll_lines: list[LogLine
 
 
 def check_no_remark_is_a_roll(contents: LogContents, rolls: Rolls, lines: list[LogLine]) -> None:
-    """Raise BadLine if text that was passed over gives other dice than the roll it is about."""
+    """Raise BadLine if a remark or a skipped line names dice that differ from the logged roll.
+
+    For example, "2 2 (sorry, 3 1)" is refused, because the remark is about the roll 2 2.
+    """
     if not contents.rolls:
         return
     passed_over = [*contents.remarks, *contents.skipped]
@@ -163,7 +166,8 @@ def _could_be_another_roll(remark: LogLine, logged_rolls: list[LoggedRoll], roll
     if not is_beside_a_roll and _PAGE_NUMBER.fullmatch(remark.text):
         return False
 
-    # The subjects are the rolls that the remark is about. The remark may repeat their dice.
+    # The subjects are the rolls that the remark is about. A remark that only repeats their dice is
+    # harmless.
     if turns:
         subjects = _roll_of_named_turn(turns, logged_rolls, rolls)
     else:
@@ -204,12 +208,14 @@ def _roll_of_named_turn(
 def _nearest_rolls(remark: LogLine, logged_rolls: list[LoggedRoll]) -> list[Roll]:
     """Return the rolls on the remark's own line, or else the last roll before the remark.
 
-    Returns no roll if the remark may be about some other roll.
+    Returns an empty list if we cannot tell which roll the remark is about, as in
+    "the fourth was 5 6". Any dice in the remark then count as a possible correction.
     """
     on_its_line = [logged.roll for logged in logged_rolls if logged.line == remark.number]
     points_elsewhere = _POINTS_ELSEWHERE.search(remark.text)
     if on_its_line:
-        # In "35 22 61 (sorry, 35)" the remark corrects one roll of the list to the dice of another.
+        # In "35 22 61 (sorry, 35)" the 35 matches the first roll, but the player may mean that the
+        # 61 was really a 35.
         if _corrects(remark.text) and (points_elsewhere or len(on_its_line) > 1):
             return []
         return on_its_line

@@ -40,7 +40,7 @@ def dice_of(line: LogLine) -> list[int]:
     """Return each digit of a line as a die. Raises BadLine if a digit cannot be a die."""
     dice: list[int] = []
     for number in numbers_in(line.text):
-        # In "2 61" the 6 and the 1 belong together, so the 2 has no partner.
+        # In "2 61" the 61 is a whole roll, so the 2 is a roll with a die missing.
         if len(number) % 2 == 0 and len(dice) % 2 == 1:
             raise BadLine(line, "odd_die")
         for digit in number:

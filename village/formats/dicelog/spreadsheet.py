@@ -37,7 +37,8 @@ _NUMBERED_HEADER = re.compile(rf"(?:\W*(?:{DIE_NAMES}|col[a-z]* ?\d))+\W*|\W?0\W
 _NOTES_COLUMN = re.compile(r"notes|comment\w*|remar[kq]\w*|correct\w*")
 # A cell that holds one number, however the spreadsheet wrote it: "12", "3,5", "1.20e+01".
 _ONE_NUMBER = re.compile(r"\W?\d+(?:[.,]\d+)?(?:e[+-]?\d+)?\W{0,2}")
-# In a table on its side, a die's row has at least this many numbers, its name's digit included.
+# A table may have a row for each die, like "die 1,3,2,6,1". Such a row has at least this many
+# numbers, counting the 1 of "die 1".
 _MIN_NUMBERS_IN_A_DIE_ROW = 5
 # Only this many digits of a turn are read, because `int` refuses a number of thousands of digits.
 _MAX_TURN_DIGITS = 9
@@ -69,7 +70,7 @@ def _cells(text: str, delimiter: str) -> list[str]:
         cells = next(reader, [])
     except csv.Error:
         return [text]
-    # A spreadsheet may protect a cell as '3 or as ="3".
+    # A spreadsheet may write a cell as '3 or as ="3", so that the cell stays text.
     return [cell.strip(" '\"=") for cell in cells]
 
 
@@ -180,7 +181,10 @@ def _remarks_in_row(line: LogLine, cells: list[str], header: _Header) -> list[Lo
 
 
 def _is_numeric(column_name: str, cell: str) -> bool:
-    """Whether a cell is a figure, like a score of "12" or "3+2", which says nothing of the dice."""
+    """Whether a cell holds only a number or a sum, like a score of "12" or "3+2".
+
+    Such a cell says nothing about the dice, so it is not a remark.
+    """
     if _NOTES_COLUMN.fullmatch(column_name):
         return False
     if _ONE_NUMBER.fullmatch(cell):

@@ -1,4 +1,4 @@
-"""Giving each roll that a reader found its turn, and refusing a log in which that is a guess."""
+"""Giving a turn to each roll that a reader found. A log is refused if we would have to guess."""
 
 from __future__ import annotations
 
@@ -34,7 +34,8 @@ def check_no_roll_was_skipped(contents: LogContents) -> None:
     for line in sorted(contents.skipped, key=lambda line: line.number):
         if line.number > last_roll_line and _RULED_LINE.fullmatch(line.text):
             continue
-        # A label for turn 10 means that the log counts the setup as turn 1.
+        # A label for turn 10 means that the log counts the setup as turn 1. The skipped text is
+        # then the roll of the last turn.
         if line.turn == len(TURNS):
             raise BadLine(line, "not_a_roll")
         if has_unlabelled_roll and line.number >= first_roll_line:
@@ -47,7 +48,11 @@ def check_no_roll_was_skipped(contents: LogContents) -> None:
 
 
 def _could_be_a_roll(line: LogLine) -> bool:
-    """Whether a title has a cell that holds one die, or has just two digits, like "game 35"."""
+    """Whether a skipped line that looks like a title might really be a roll.
+
+    It might if one of its cells is a single die, as in "oops, 3", or if its only digits are two
+    dice, as in "game 35".
+    """
     for cell in re.split(r"[,;\t]", line.text):
         if re.fullmatch(r"[1-6]", cell.strip()):
             return True
