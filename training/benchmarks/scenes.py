@@ -87,14 +87,17 @@ def _numbered(at: Setting, game: Game, *habits: Habit, limits: Conditions = KITC
 
 
 def kitchen(at: Setting) -> Scene:
+    """Our sheet with turn numbers and dice, in any pen and any way up, under a lamp and the phone's shadow."""
     return _numbered(at, games.play(at.rng))
 
 
 def hard(at: Setting) -> Scene:
+    """A sheet like those of `kitchen`, in a small and strongly tilted photo with folds, glare, shadow or blur."""
     return _numbered(at, games.play(at.rng), limits=HARD)
 
 
 def written(at: Setting) -> Scene:
+    """Our sheet as the rulebook has it filled in: dice, scores, squares and total, but no turn numbers."""
     game = games.play(at.rng)
     return _own(at, game, games.without_turns(game))
 
@@ -117,7 +120,7 @@ def with_habits(at: Setting, *habits: Habit) -> Scene:
 
 
 def ink(at: Setting) -> Scene:
-    """One player in five draws lakes as waves."""
+    """Our sheet with real scanned pen laid in as pixels. One player in five draws lakes as waves."""
     return with_habits(at, Habit.REAL_INK, *[Habit.WAVES] * (at.rng.random() < 0.2))
 
 

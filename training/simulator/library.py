@@ -1,4 +1,17 @@
-"""Public handwriting, split by writer: as strokes to draw again, and as ink to lay in."""
+"""Public handwriting, split by writer: as strokes to draw again, and as ink to lay in.
+
+The data folder holds these kinds of file:
+
+- `strokes/NAME.jsonl.gz` has one drawing on each line, as `{"label", "writer", "strokes"}`, with y pointing down.
+- `bitmaps/NAME.npz` has `images` (uint8, with ink high), `labels` and `writers`.
+- `ink/NAME.npz` has the same arrays, but its images are as they were scanned, with light paper.
+- `cells/NAME.npz` has `images` (96 by 96, BGR), `labels` and `pages`. The images are the insides of the cells of
+  other grids, as a phone saw them.
+- `photos/NAME/*.jpg` are whole photos.
+
+A label is a digit, `house`, `tree`, `triangle`, `circle`, `square`, `blank` or `other`. Omniglot's labels name an
+alphabet and a letter, such as `latin.08`.
+"""
 
 from __future__ import annotations
 
