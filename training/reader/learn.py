@@ -116,7 +116,7 @@ def figure_examples(case: Case, view: View, rng: Generator) -> Iterator[Examples
 
 
 def _loss(weights: dict[str, Any], examples: Examples) -> Any:
-    """As `learnt.predict` works, with a softmax over the classes."""
+    """As `learnt_functions.predict` works, with a softmax over the classes."""
     hidden = torch.tanh(examples.features @ weights["hidden"] + weights["bias"])
     logits = examples.features @ weights["linear"] + hidden @ weights["output"] + examples.offsets
     right = logits.softmax(1).gather(1, examples.truth[:, None])[:, 0]
