@@ -1,7 +1,8 @@
-"""The scanner's one convention for pictures and points, and the functions that work on points.
+"""The scanner's one convention for images and points, and the basic functions that work on them.
 
-Images are (height, width) or (height, width, 3) uint8, in BGR order. Points are (..., 2) floats, x then y, with a
-pixel's centre at whole numbers. Names end in `_px` for photo pixels and in `_mm` for sheet millimetres.
+An image is a uint8 array of shape (height, width), or (height, width, 3) in BGR order. Points are
+a float array of shape (..., 2), x and then y. The centre of a pixel lies at whole numbers. A name
+ends in `_px` if it is in pixels, and in `_mm` if it is in millimetres on the sheet.
 """
 
 from typing import Any
@@ -14,28 +15,64 @@ from village.array_type import Array
 
 
 def project(homography: Array, points: Array) -> Array:
+    """Return the points mapped through a 3 × 3 homography, in an array of the same shape."""
     points = np.asarray(points, np.float64)
-    return cv2.perspectiveTransform(points.reshape(-1, 1, 2), homography).reshape(points.shape)
+    projected = cv2.perspectiveTransform(points.reshape(-1, 1, 2), homography)
+    return projected.reshape(points.shape)
+
+
+def mesh_of(xs: ArrayLike, ys: ArrayLike) -> Array:
+    """Return the point for every pair of an x and a y, with the shape (len(ys), len(xs), 2)."""
+    return np.stack(np.meshgrid(xs, ys), -1)
+
+
+def size_of(image: Array) -> tuple[int, int]:
+    """Return the width and the height of an image, which is the order that OpenCV expects."""
+    height, width = image.shape[:2]
+    return width, height
+
+
+def square_kernel(side_px: int) -> Array:
+    """Return a square structuring element, for a dilation or a morphological closing."""
+    return np.ones((side_px, side_px), np.uint8)
 
 
 def percentile(values: ArrayLike, percent: float, axis: int | None = None) -> Any:
-    """The nearest rank. NumPy's own, like its median, first imports masked arrays, which takes as long as a network."""
+    """Return a percentile of the values, by the nearest-rank method.
+
+    We avoid NumPy's own `percentile` and `median`, because their first call imports masked arrays.
+    That import takes as long as running a network.
+    """
     ranked = np.sort(np.asarray(values, np.float32), axis)
-    return np.take(ranked, round((ranked.shape[axis or 0] - 1) * percent / 100), axis or 0)
+    ranked_axis = axis or 0
+    rank = round((ranked.shape[ranked_axis] - 1) * percent / 100)
+    return np.take(ranked, rank, ranked_axis)
 
 
 def shrink(image: Array, scale: float) -> Array:
-    """Resize without aliasing. Halving first is several times quicker than one area resize."""
-    size = max(1, round(image.shape[1] * scale)), max(1, round(image.shape[0] * scale))
-    while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:
-        even = image[: image.shape[0] // 2 * 2, : image.shape[1] // 2 * 2]
+    """Return the image resized by `scale`, without aliasing. A scale above 1 enlarges the image.
+
+    The image is first halved as often as possible, which is several times quicker than one
+    resize by area.
+    """
+    width = max(1, round(image.shape[1] * scale))
+    height = max(1, round(image.shape[0] * scale))
+    while image.shape[1] >= 2 * width and image.shape[0] >= 2 * height:
+        even_height = image.shape[0] // 2 * 2
+        even_width = image.shape[1] // 2 * 2
+        even = image[:even_height, :even_width]
         image = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    if image.shape[1::-1] == size:
+    if size_of(image) == (width, height):
         return image
-    return cv2.resize(image, size, interpolation=cv2.INTER_LINEAR)
+    return cv2.resize(image, (width, height), interpolation=cv2.INTER_LINEAR)
 
 
 def resample(image: Array, mesh_px: Array, size: tuple[int, int]) -> Array:
-    """A picture of `size` (width, height), whose equal tiles are centred on the (rows, columns, 2) `mesh_px`."""
-    xs, ys = (cv2.resize(mesh_px[..., axis].astype(np.float32), size) for axis in (0, 1))
+    """Return a new image of `size` (width, height), sampled from `image` along a mesh.
+
+    Think of the new image as cut into equal tiles. `mesh_px` has the shape (rows, columns, 2), and
+    says where the middle of each tile lies in `image`. The pixels between are interpolated.
+    """
+    xs = cv2.resize(mesh_px[..., 0].astype(np.float32), size)
+    ys = cv2.resize(mesh_px[..., 1].astype(np.float32), size)
     return cv2.remap(image, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

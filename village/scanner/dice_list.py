@@ -1,4 +1,4 @@
-"""A photo of a list of dice on its own, any way up."""
+"""Reading a photo that shows only a handwritten list of dice, whichever way up the list is."""
 
 from __future__ import annotations
 
@@ -8,52 +8,77 @@ import numpy as np
 from village.array_type import Array
 from village.reading.lists.list_finder import FEWEST_FIGURES, Listed, dice_lists
 from village.reading.lists.word_grouping import FoundFigure
-from village.scanner.coordinates import project
+from village.scanner.coordinates import project, size_of
 from village.scanner.decode.picture import Picture
 from village.scanner.pipeline import WORKING_PX
 from village.scanner.recognise import free_writing
 from village.scanner.recognise.ink import is_dark_mode
 from village.sheet.layout import Box
 
-# The photo's longer side for a first look: for a list that fills it, for a small one, and for a close one.
+# The first look resizes the photo's longer side to each of these lengths in turn. They suit a list
+# that fills the photo, a list that is small in the photo, and a close-up.
 SEARCH_PX = (900, 1500, 450)
-# A list that costs less than this is hardly anything else.
+# Writing that costs fewer nats than this as a list of dice is hardly ever anything else.
 PLAIN_LIST = 12
 
 
 def read_dice_list(picture: Picture) -> list[Listed]:
-    """The ways to read it, the likeliest first; none if it shows no list."""
+    """Return the ways to read the list, the likeliest first, or nothing if there is no list."""
     image = picture.pixels(WORKING_PX)
-    image = cv2.bitwise_not(image) if is_dark_mode(image) else image
-    whole = Box(0, 0, image.shape[1], image.shape[0])
+    if is_dark_mode(image):
+        image = cv2.bitwise_not(image)
+    whole_photo = Box(0, 0, *size_of(image))
     for long_side_px in SEARCH_PX:
-        seen = free_writing.clear(
-            free_writing.figures_on(image, np.eye(3), whole, long_side_px / max(whole))
-        )
-        if len(seen) < 2 * FEWEST_FIGURES:
+        scale = long_side_px / max(whole_photo)
+        first_look = free_writing.figures_on(image, np.eye(3), whole_photo, scale)
+        figures = free_writing.believable(first_look)
+        if len(figures) < 2 * FEWEST_FIGURES:
             continue
-        slant = _slant(seen)
-        for quarter_turns in (0, 1, 3, 2):
-            figures = _read_turned(image, seen, slant + quarter_turns * np.pi / 2)
-            if free_writing.are_upright(figures) and (
-                lists := dice_lists(free_writing.as_upright(figures))
-            ):
-                return lists
+        if lists := _lists_any_way_up(image, figures):
+            return lists
+    return []
+
+
+def _lists_any_way_up(image: Array, first_look: list[FoundFigure]) -> list[Listed]:
+    """Turn the writing each of four ways, and return the lists of the first way that has any."""
+    slant = _slant(first_look)
+    for quarter_turns in (0, 1, 3, 2):
+        angle = slant + quarter_turns * np.pi / 2
+        figures = _read_turned(image, first_look, angle)
+        if not free_writing.are_upright(figures):
+            continue
+        if lists := dice_lists(free_writing.as_upright(figures)):
+            return lists
     return []
 
 
 def _slant(figures: list[FoundFigure]) -> float:
-    """In radians, within an eighth of a turn: most figures have their nearest neighbours in their line or column."""
+    """Return the angle of the lines of writing in radians, up to an eighth of a turn either way.
+
+    The three nearest neighbours of a figure are mostly in its own line or its own column. Lines
+    and columns are a quarter turn apart, so they agree once each direction is multiplied by four.
+    """
     middles = np.array([complex(figure.x, figure.y) for figure in figures])
     steps = middles - middles[:, None]
-    nearest = np.take_along_axis(steps, abs(steps).argsort(1)[:, 1:4], 1)
-    return float(np.angle(np.exp(4j * np.angle(nearest)).sum())) / 4
+    neighbours = abs(steps).argsort(1)[:, 1:4]
+    directions = np.angle(np.take_along_axis(steps, neighbours, 1))
+    resultant = np.exp(4j * directions).sum()
+    return float(np.angle(resultant)) / 4
 
 
-def _read_turned(image: Array, seen: list[FoundFigure], angle: float) -> list[FoundFigure]:
-    turning = np.array(
-        [[np.cos(angle), -np.sin(angle), 0], [np.sin(angle), np.cos(angle), 0], [0, 0, 1]]
+def _read_turned(image: Array, first_look: list[FoundFigure], angle: float) -> list[FoundFigure]:
+    """Read the figures again, supposing that the writing is turned by `angle` radians."""
+    cosine = np.cos(angle)
+    sine = np.sin(angle)
+    rotation = np.array(
+        [
+            [cosine, -sine, 0],
+            [sine, cosine, 0],
+            [0, 0, 1],
+        ]
     )
-    middles = project(turning.T, np.array([figure[:2] for figure in seen])).tolist()
-    turned = [figure._replace(x=x, y=y) for figure, (x, y) in zip(seen, middles, strict=True)]
-    return free_writing.read_closely(image, turning, turned)
+    middles = project(rotation.T, free_writing.middles_of(first_look)).tolist()
+    turned = []
+    for figure, (x, y) in zip(first_look, middles, strict=True):
+        turned.append(figure._replace(x=x, y=y))
+    return free_writing.read_closely(image, rotation, turned)

@@ -1,4 +1,4 @@
-"""A way to watch the scanner's stages, without the scanner writing anything itself."""
+"""A way for a caller to watch the scanner's stages, so that the scanner itself writes no files."""
 
 from __future__ import annotations
 
@@ -14,11 +14,17 @@ from village.reading.scan import Scan
 from village.scanner.locate.warp import Warp
 from village.sheet.layout import CELL_BOXES, Box
 
+# With this many crops in a row, a picture of the cells is laid out like the village.
 CROPS_PER_ROW = 6
-GREEN, MAGENTA = (0, 200, 0), (200, 0, 200)
+# Green outlines the cells, and the figures that are taken for digits.
+GREEN = (0, 200, 0)
+# Magenta marks the points that a warp was fitted to, and the figures that are not digits.
+MAGENTA = (200, 0, 200)
 
 
 class ScanStage(StrEnum):
+    """A stage of which the scanner can draw a picture."""
+
     PHOTO = "photo"
     LOCATED = "located"
     FLAT = "flat"
@@ -26,56 +32,60 @@ class ScanStage(StrEnum):
     CELLS = "cells"
     TURN_NUMBERS = "turn-numbers"
     NUMBERS = "numbers"
-    # What was searched for lists around a board, with a box on each figure found.
+    # This picture shows a board and the writing around it, with a box on each figure.
     WRITING = "writing"
 
 
 class Observer:
-    """Sees nothing. `--debug` and the page's uploads have ones that do."""
+    """The base class ignores everything. `--debug` and the page's uploads use subclasses."""
 
     def picture(self, stage: ScanStage, draw: Callable[[], Array]) -> None:
-        """`draw` makes the stage's picture, and is called only if someone wants it."""
+        """Receive a stage. An observer that wants the stage's picture calls `draw` to make it."""
 
     def scanned(self, scan: Scan, pictures: list[Array]) -> None:
-        """A sheet found in the last photo, and the picture for each of its views."""
+        """Receive a sheet from the latest photo, with a picture for each of the scan's views."""
 
     def failure(self, error: Exception) -> None:
-        """An error that is about to become a plain message."""
+        """Receive an error, before the error is reduced to a message for the user."""
 
 
 NO_OBSERVER = Observer()
 
 
 def located_on(image: Array, warp: Warp) -> Array:
-    """The photo with the cells where the warp puts them, and the points that it was fitted to."""
-    drawn, thickness = image.copy(), max(1, round(warp.px_per_mm / 4))
-    outlines = warp(np.array([box.corners for box in CELL_BOXES]))
-    cv2.polylines(drawn, list(np.rint(outlines).astype(np.int32)), True, GREEN, thickness)
-    for point in np.rint(warp(warp.anchors_mm)).astype(int).tolist():
-        cv2.circle(drawn, point, 3 * thickness, MAGENTA, -1)
+    """Return a copy of the photo that shows the warp's cells and the points it was fitted to."""
+    drawn = image.copy()
+    thickness = max(1, round(warp.px_per_mm / 4))
+    corners_mm = np.array([box.corners for box in CELL_BOXES])
+    outlines_px = np.rint(warp(corners_mm)).astype(np.int32)
+    cv2.polylines(drawn, list(outlines_px), True, GREEN, thickness)
+    anchors_px = np.rint(warp(warp.anchors_mm)).astype(int)
+    for anchor_px in anchors_px.tolist():
+        cv2.circle(drawn, anchor_px, 3 * thickness, MAGENTA, -1)
     return drawn
 
 
 def with_figures(picture: Array, area: Box, figures: Sequence[FoundFigure]) -> Array:
-    """A picture of an area, with a box round each figure: green if it is taken for a digit."""
-    drawn, scale = picture.copy(), picture.shape[1] / area.width
+    """Return a copy of a picture of `area`, with a box round each figure: green for a digit."""
+    drawn = picture.copy()
+    scale = picture.shape[1] / area.width
     for figure in figures:
-        box = Box(
-            figure.x - figure.width / 2, figure.y - figure.height / 2, figure.width, figure.height
-        )
-        outline = np.rint((np.array(box.corners) - area[:2]) * scale).astype(np.int32)
-        cv2.polylines(drawn, [outline], True, GREEN if figure.digit > 0.5 else MAGENTA, 1)
+        left = figure.x - figure.width / 2
+        top = figure.y - figure.height / 2
+        box = Box(left, top, figure.width, figure.height)
+        corners_in_area = np.array(box.corners) - (area.x, area.y)
+        outline_px = np.rint(corners_in_area * scale).astype(np.int32)
+        colour = GREEN if figure.digit > 0.5 else MAGENTA
+        cv2.polylines(drawn, [outline_px], True, colour, 1)
     return drawn
 
 
 def side_by_side(crops: Array) -> Array:
-    """(n, height, width) ink as one picture, dark on light."""
-    framed = np.pad(
-        255 - crops, ((0, -len(crops) % CROPS_PER_ROW), (2, 2), (2, 2)), constant_values=128
-    )
-    return np.vstack(
-        [
-            np.hstack(list(framed[at : at + CROPS_PER_ROW]))
-            for at in range(0, len(framed), CROPS_PER_ROW)
-        ]
-    )
+    """Return (n, height, width) crops of ink as one picture, dark on light, in grey frames."""
+    spare_places = -len(crops) % CROPS_PER_ROW
+    padding = ((0, spare_places), (2, 2), (2, 2))
+    framed = np.pad(255 - crops, padding, constant_values=128)
+    rows = []
+    for start in range(0, len(framed), CROPS_PER_ROW):
+        rows.append(np.hstack(list(framed[start : start + CROPS_PER_ROW])))
+    return np.vstack(rows)

@@ -1,9 +1,14 @@
-"""The way of a photo, from a file's bytes to the marks on each sheet in it."""
+"""The steps that a photo goes through, from a file's bytes to the marks on each sheet in it.
+
+Each page of the file is decoded and searched for our sheet's markers. If the markers do not
+account for the page, it is searched for grids. Each village that is located is then read.
+"""
 
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import cache
+from functools import cached_property
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,9 +16,10 @@ import numpy as np
 from village.array_type import Array
 from village.reading.scan import Scan
 from village.reading.village_resemblance import may_be_figures
-from village.scanner.coordinates import project
+from village.scanner.coordinates import project, size_of
 from village.scanner.decode.picture import Decoded, Picture
-from village.scanner.locate.find_sheets import GRID_SEARCH_PX, Located, by_grid, by_markers
+from village.scanner.locate.find_sheets import GRID_SEARCH_PX, by_grid, by_markers
+from village.scanner.locate.located_village import Located, WayUp
 from village.scanner.observer import NO_OBSERVER, Observer, ScanStage
 from village.scanner.quality import advice_without_a_grid, is_bare_page, is_dark
 from village.scanner.recognise.classify import classify_sheet
@@ -22,25 +28,33 @@ from village.scanner.recognise.margins import page_in
 from village.sheet.layout import GRID
 from village.words import Cause, Text, VillageError
 
-# Half of a 12-megapixel photo's side, which JPEG decodes quickly. It is enough unless the sheet is small in the frame.
+# A photo is first decoded with a longer side of at least this length. That is about half the side
+# of a 12-megapixel photo, which JPEG decodes quickly. It is enough unless the sheet is small in
+# the photo.
 WORKING_PX = 1900
+# A sheet with a lower resolution than this is read from a sharper copy of the photo.
 ENOUGH_PX_PER_MM = 4.2
+# The sharper copy is decoded only if the file is more than this many times as wide as the first.
+WORTH_DECODING_RATIO = 1.3
+# A photo with a side shorter than this is refused as too small to show a village.
 MIN_SIDE_PX = 120
-# A small sheet is decoded again only if the file has this many times the pixels a side.
-WORTH_DECODING = 1.3
-# One stray marker may be a chance pattern. This many mean part of a sheet.
-STRAY_MARKERS = 2
-# Sheets this many grid heights apart are in different rows.
-NEXT_ROW = 0.8
-
-# Where each grid is, and what came of reading it.
-Grids = list[tuple[Located, Scan | VillageError]]
+# One stray marker may be a chance pattern. This many stray markers mean part of one of our sheets.
+MIN_STRAY_MARKERS = 2
+# Two sheets are in different rows if one lies further below the other than this.
+NEXT_ROW_GRID_HEIGHTS = 0.8
 
 
 def scan_file(
-    data: bytes, name: str, keep_pictures: bool = False, observer: Observer = NO_OBSERVER
+    data: bytes,
+    name: str,
+    keep_pictures: bool = False,
+    observer: Observer = NO_OBSERVER,
 ) -> list[Scan | VillageError]:
-    """An entry for each sheet found and for each page that failed, in reading order. Never empty."""
+    """Return a scan or an error for each sheet in a file, and an error for each page that failed.
+
+    The list is in reading order, and is never empty. `name` stands for the file in messages. With
+    `keep_pictures`, each view of a scan also holds a JPEG of the flattened sheet.
+    """
     from village.scanner.decode.photo_file import open_pictures
 
     try:
@@ -52,125 +66,200 @@ def scan_file(
 
 
 def scan_pictures(
-    pictures: list[Picture], name: str, keep_pictures: bool, observer: Observer
+    pictures: list[Picture],
+    name: str,
+    keep_pictures: bool,
+    observer: Observer,
 ) -> list[Scan | VillageError]:
-    """The same, for a file that is already open."""
+    """Return what `scan_file` returns, for a file whose pages have already been opened."""
     results: list[Scan | VillageError] = []
     for number, picture in enumerate(pictures, 1):
-        page = f"{name} (page {number})" if len(pictures) > 1 else name
+        page_name = f"{name} (page {number})" if len(pictures) > 1 else name
         try:
-            results += _scan_picture(picture, page, keep_pictures, observer)
+            results += _scan_page(_Page(picture, page_name, keep_pictures, observer))
         except VillageError as error:
             observer.failure(error)
             results.append(error)
-    # The unused half of an uncut page, or the back of a scanned sheet, is not a failure of the file.
+    # If the file has a played sheet, then the unused half of an uncut page, or the blank back of a
+    # scanned sheet, is not worth an error.
     if any(isinstance(result, Scan) for result in results):
-        results = [r for r in results if isinstance(r, Scan) or r.cause is not Cause.NOTHING_THERE]
+        results = [result for result in results if not _is_nothing_there(result)]
     return results or [VillageError(Text("error.no_village", name=name))]
 
 
-def _scan_picture(
-    picture: Picture, name: str, keep_pictures: bool, observer: Observer
-) -> list[Scan | VillageError]:
-    image = picture.pixels(WORKING_PX)
-    observer.picture(ScanStage.PHOTO, lambda: image)
-    if min(image.shape[:2]) < MIN_SIDE_PX:
-        raise VillageError(
-            Text("error.tiny", name=name, width=image.shape[1], height=image.shape[0])
-        )
-    on_white = cv2.bitwise_not if is_dark_mode(image) else lambda pixels: pixels
-    image, sharper = on_white(image), cache(lambda: picture.decode(2 * WORKING_PX))
+def _is_nothing_there(result: Scan | VillageError) -> bool:
+    return isinstance(result, VillageError) and result.cause is Cause.NOTHING_THERE
 
-    def read(located: Located) -> Scan | VillageError:
-        pixels = image
-        if (
-            located.warp.px_per_mm < ENOUGH_PX_PER_MM
-            and picture.long_side_px > WORTH_DECODING * max(image.shape)
-        ):
-            part, located = _sheets_part(image, sharper(), located)
-            pixels = on_white(part)
+
+class _Attempt(NamedTuple):
+    """Where a village was located, and what came of reading it."""
+
+    located: Located
+    result: Scan | VillageError
+
+
+class _Page:
+    """One decoded photo or page, from which villages can be read.
+
+    The constructor raises VillageError if the picture cannot be decoded or is too small.
+    """
+
+    def __init__(
+        self, picture: Picture, name: str, keep_pictures: bool, observer: Observer
+    ) -> None:
+        self.name = name
+        self._picture = picture
+        self._keep_pictures = keep_pictures
+        self._observer = observer
+        image = picture.pixels(WORKING_PX)
+        observer.picture(ScanStage.PHOTO, lambda: image)
+        width, height = size_of(image)
+        if min(width, height) < MIN_SIDE_PX:
+            raise VillageError(Text("error.tiny", name=name, width=width, height=height))
+        self._is_dark_mode = is_dark_mode(image)
+        self.image = self._on_white(image)
+
+    def read(self, located: Located) -> Scan | VillageError:
+        """Return the scan of one village on this page, or the reason why it cannot be read."""
+        pixels = self.image
+        is_small = located.warp.px_per_mm < ENOUGH_PX_PER_MM
+        has_more_pixels = self._picture.long_side_px > WORTH_DECODING_RATIO * max(pixels.shape)
+        if is_small and has_more_pixels:
+            part, located = _sharper_part(self.image, self._sharper, located)
+            pixels = self._on_white(part)
         try:
-            return classify_sheet(pixels, located, name, keep_pictures, observer)
+            return classify_sheet(pixels, located, self.name, self._keep_pictures, self._observer)
         except VillageError as error:
             return error
 
-    places, strays = by_markers(image)
-    results = [read(located) for located in places]
-    # Grids that may be something else. They count only if the photo shows no likelier village.
-    doubtful: Grids = []
-    other_grid = False
-    for long_side_px in GRID_SEARCH_PX if not places or strays >= STRAY_MARKERS else ():
-        before = len(places)
-        # Once one is found, another at a new size is likelier a pattern in its writing than a second sheet.
-        has_doubtful = any(isinstance(result, Scan) for _, result in doubtful)
-        grids, other_sizes = by_grid(image, long_side_px, places)
-        other_grid |= other_sizes
+    @cached_property
+    def _sharper(self) -> Decoded:
+        return self._picture.decode(2 * WORKING_PX)
+
+    def _on_white(self, pixels: Array) -> Array:
+        if self._is_dark_mode:
+            return cv2.bitwise_not(pixels)
+        return pixels
+
+
+class _GridSearch(NamedTuple):
+    """What a search for grids found on one page."""
+
+    # These grids are our own sheet, or clearly look like a village.
+    villages: list[_Attempt]
+    # These grids may be something else. They count only if the page shows no likelier village.
+    doubtful: list[_Attempt]
+    # This is true if the page shows a grid that has too many cells to be a village.
+    has_larger_grid: bool
+
+
+def _scan_page(page: _Page) -> list[Scan | VillageError]:
+    """Return a result for each village on a page. Raise VillageError if the page has none."""
+    marked_sheets, stray_markers = by_markers(page.image)
+    villages = [_Attempt(located, page.read(located)) for located in marked_sheets]
+    if marked_sheets and stray_markers < MIN_STRAY_MARKERS:
+        return _in_reading_order(villages)
+
+    search = _search_for_grids(page, marked_sheets)
+    villages += search.villages
+    if not villages:
+        villages = _that_were_read(search.doubtful)
+    if not villages:
+        raise _why_no_village(page, stray_markers, search)
+    return _in_reading_order(villages)
+
+
+def _search_for_grids(page: _Page, marked_sheets: list[Located]) -> _GridSearch:
+    """Look for grids at one size after another, and stop at the first size that shows a village."""
+    villages: list[_Attempt] = []
+    doubtful: list[_Attempt] = []
+    has_larger_grid = False
+    for long_side_px in GRID_SEARCH_PX:
+        # Once a doubtful grid has been read, a doubtful grid at a new size is more likely to be a
+        # pattern in the writing on the same sheet than a second sheet.
+        wants_doubtful = not _that_were_read(doubtful)
+        grids, shows_larger_grid = by_grid(page.image, long_side_px, marked_sheets)
+        has_larger_grid |= shows_larger_grid
         for located in grids:
-            result = read(replace(located, by_larger_grid=other_grid))
-            if located.is_our_layout or _is_plainly_a_village(result):
-                places.append(located)
-                results.append(result)
-            elif not has_doubtful and not any(
-                other.contains(located.middle_px) for other, _ in doubtful
-            ):
-                doubtful.append((located, result))
-        if len(places) > before:
+            result = page.read(replace(located, by_larger_grid=has_larger_grid))
+            if located.is_our_layout or _is_clearly_a_village(result):
+                villages.append(_Attempt(located, result))
+            elif wants_doubtful and not _is_among(located, doubtful):
+                doubtful.append(_Attempt(located, result))
+        if villages:
             break
-    if not results:
-        places = [located for located, result in doubtful if isinstance(result, Scan)]
-        results = [result for _, result in doubtful if isinstance(result, Scan)]
-    if not results:
-        raise _why_nothing(image, name, strays, doubtful, other_grid)
-    return [results[index] for index in _reading_order(places)]
+    return _GridSearch(villages, doubtful, has_larger_grid)
 
 
-def _sheets_part(image: Array, sharper: Decoded, located: Located) -> tuple[Array, Located]:
-    """From a sharper copy of the photo: the sheet with the page around it, and where the sheet is in that."""
+def _that_were_read(attempts: list[_Attempt]) -> list[_Attempt]:
+    return [attempt for attempt in attempts if isinstance(attempt.result, Scan)]
+
+
+def _is_among(located: Located, attempts: list[_Attempt]) -> bool:
+    return any(attempt.located.contains(located.middle_px) for attempt in attempts)
+
+
+def _is_clearly_a_village(result: Scan | VillageError) -> bool:
+    if not isinstance(result, Scan) or result.objection:
+        return False
+    return not may_be_figures(result.views[0])
+
+
+def _sharper_part(image: Array, sharper: Decoded, located: Located) -> tuple[Array, Located]:
+    """Cut a village, with the page around it, out of a sharper copy of the photo.
+
+    Return the part that was cut out, and where the village is in that part.
+    """
     factor = max(sharper.shape) / max(image.shape)
-    homographies = [warp.homography for _, warp in located.ways_up]
-    corners_px = np.vstack(
-        [
-            project(homography, np.array(page_in(image, homography).corners))
-            for homography in homographies
-        ]
-    )
-    left, top = np.maximum(factor * corners_px.min(0), 0).astype(int).tolist()
-    right, bottom = np.ceil(factor * corners_px.max(0)).astype(int).tolist()
-    ways_up = tuple((cost, warp.scaled(factor, left, top)) for cost, warp in located.ways_up)
-    return sharper[top:bottom, left:right], replace(located, ways_up=ways_up, flat=None)
+    page_corners_px = []
+    for way_up in located.ways_up:
+        homography = way_up.warp.homography
+        page_mm = page_in(image, homography)
+        page_corners_px.append(project(homography, np.array(page_mm.corners)))
+    corners_px = factor * np.vstack(page_corners_px)
+    top_left_px = np.maximum(corners_px.min(0), 0)
+    bottom_right_px = np.ceil(corners_px.max(0))
+    left, top = top_left_px.astype(int).tolist()
+    right, bottom = bottom_right_px.astype(int).tolist()
+
+    ways_up = []
+    for cost, warp in located.ways_up:
+        ways_up.append(WayUp(cost, warp.scaled(factor, left, top)))
+    located_in_part = replace(located, ways_up=tuple(ways_up), flat=None)
+    return sharper[top:bottom, left:right], located_in_part
 
 
-def _is_plainly_a_village(result: Scan | VillageError) -> bool:
-    return isinstance(result, Scan) and not result.objection and not may_be_figures(result.views[0])
-
-
-def _why_nothing(
-    image: Array, name: str, strays: int, doubtful: Grids, other_grid: bool
-) -> VillageError:
-    if is_dark(image):
+def _why_no_village(page: _Page, stray_markers: int, search: _GridSearch) -> VillageError:
+    """Return the most helpful error for a page on which no village could be read."""
+    name = page.name
+    if is_dark(page.image):
         return VillageError(Text("error.too_dark", name=name))
-    if is_bare_page(image):
+    if is_bare_page(page.image):
         return VillageError(Text("error.empty_page", name=name), Cause.NOTHING_THERE)
-    if strays >= STRAY_MARKERS:
+    if stray_markers >= MIN_STRAY_MARKERS:
         return VillageError(Text("error.cut_off", name=name))
-    for located, result in doubtful:
-        if isinstance(result, VillageError) and not (located.oversized or other_grid):
+    for located, result in search.doubtful:
+        has_wrong_size = located.oversized or search.has_larger_grid
+        if isinstance(result, VillageError) and not has_wrong_size:
             return result
-    if other_grid or doubtful:
+    if search.has_larger_grid or search.doubtful:
         return VillageError(Text("error.other_grid", name=name))
-    if advice := advice_without_a_grid(image):
+    if advice := advice_without_a_grid(page.image):
         return VillageError(Text("error.poor_and_no_village", name=name, advice=advice.text))
     return VillageError(Text("error.no_village", name=name))
 
 
-def _reading_order(places: list[Located]) -> list[int]:
-    """Row by row, left to right, as seen with the first sheet upright."""
-    back = np.linalg.inv(
-        places[0].warp(np.array([GRID.corners[1], GRID.corners[3]]))
-        - places[0].warp(np.array(GRID.corners[0]))
-    )
-    centres = np.array([located.middle_px for located in places]) @ back
-    rows = np.zeros(len(places))
-    downward = np.argsort(centres[:, 1])
-    rows[downward[1:]] = np.cumsum(np.diff(centres[downward, 1]) > NEXT_ROW)
-    return [int(index) for index in np.lexsort((centres[:, 0], rows))]
+def _in_reading_order(villages: list[_Attempt]) -> list[Scan | VillageError]:
+    """Return the results row by row and left to right, as seen with the first village upright."""
+    warp = villages[0].located.warp
+    top_left, top_right, _, bottom_left = GRID.corners
+    grid_sides_px = warp(np.array([top_right, bottom_left])) - warp(np.array(top_left))
+    middles_px = np.array([village.located.middle_px for village in villages])
+    # These coordinates are in widths and heights of the first village's grid.
+    xs, ys = (middles_px @ np.linalg.inv(grid_sides_px)).T
+
+    top_to_bottom = np.argsort(ys)
+    starts_a_row = np.diff(ys[top_to_bottom]) > NEXT_ROW_GRID_HEIGHTS
+    rows = np.zeros(len(villages))
+    rows[top_to_bottom[1:]] = np.cumsum(starts_a_row)
+    return [villages[index].result for index in np.lexsort((xs, rows))]

@@ -1,4 +1,4 @@
-"""Whether a photo is good enough to read, what would make a better one, and why one shows no village."""
+"""Whether a photo is good enough to read, and what to tell the player if it is not."""
 
 from __future__ import annotations
 
@@ -11,100 +11,135 @@ import numpy as np
 from village.array_type import Array
 from village.reading.mark_classes import Shape
 from village.reading.scan import PhotoAdvice, Prediction
-from village.scanner.coordinates import percentile
+from village.scanner.coordinates import percentile, square_kernel
 from village.scanner.locate.warp import Warp
 from village.scanner.recognise import crops
 from village.scanner.recognise.covers import GLARE_SHARE, Hidden
-from village.scanner.recognise.ink import FAINT, contrast, evenly_lit
+from village.scanner.recognise.ink import FAINT_CONTRAST, contrast, evenly_lit
 from village.sheet.layout import GRID
 from village.words import Cause, Text, VillageError
 
-# Below this a turn number is under 15 pixels high.
+# At a lower resolution than this, a turn number is under 15 pixels high.
 SMALL_PX_PER_MM = 3.0
-# Paper darker than this, out of 255, was photographed in too little light.
-DIM_PAPER = 75
-# The steepest edges of a sharp sheet climb this share of full ink in one pixel, or more.
-SOFT_EDGES = 0.16
-# Likewise in a whole photo, at half its size.
-SOFT_PHOTO = 0.25
-# A cell is unreadable if no shape has this probability.
-READABLE = 0.6
-# A sheet is blank if every cell has this probability of being so. Even the setup's two drawings leave no such doubt.
-MAY_BE_BLANK = 0.05
-# With more cells than this hidden, or unreadable in a poor photo, asking about each is worse than a new photo.
-MAX_UNREADABLE = 9
-# With more cells than this all but lost to sight, the search may miss the game and blame the player.
-MAX_WHOLLY_HIDDEN, WHOLLY_HIDDEN = 3, 0.7
-# A page lighter than this, out of 255, with nothing on it that is more than faint, is bare.
-BARE_PAGE = 200
-# A scanner leaves a shadow along this share of a page, inside its dark edge.
-PAGE_RIM = 0.04
-# A village cannot be made out in fewer pixels a side than this.
-SMALLEST_PX = 300
+# Paper that is darker than this level, out of 255, was photographed in too little light.
+DIM_PAPER_LEVEL = 75
+# On a sharp flattened sheet, the steepest edges climb at least this share of full ink in a pixel.
+SHARP_SHEET_EDGE_SHARE = 0.16
+# In a sharp photo at half its size, the steepest edges climb at least this share in a pixel.
+SHARP_PHOTO_EDGE_SHARE = 0.25
+# A cell is unreadable if no shape reaches this probability.
+READABLE_PROBABILITY = 0.6
+# A sheet is blank if every cell has more than this probability of being blank. The value can be so
+# low because even the two drawings of the setup leave less doubt than this.
+MAY_BE_BLANK_PROBABILITY = 0.05
+# If more cells than this are hidden, or are unreadable in a poor photo, a new photo is less
+# trouble for the player than a question about each cell.
+MAX_UNREADABLE_CELLS = 9
+# If more cells than this are almost wholly hidden, the search may miss the true game and blame
+# the player for a slip.
+MAX_WHOLLY_HIDDEN_CELLS = 3
+# A cell counts as wholly hidden once more than this share of it cannot be seen.
+WHOLLY_HIDDEN_SHARE = 0.7
+# The paper of a bare page is lighter than this level, out of 255.
+BARE_PAGE_LEVEL = 200
+# A document scanner leaves a shadow just inside the page's edge, over this share of the page.
+PAGE_RIM_SHARE = 0.04
+# A village cannot be made out if it has fewer pixels a side than this.
+SMALLEST_VILLAGE_PX = 300
 
 
 def advice_for(flat: Array, ink: Array, warp: Warp) -> PhotoAdvice | None:
-    """`None` for a photo that is good enough."""
+    """Return what would improve the photo of a flattened sheet, or `None` if it is good enough."""
     if warp.px_per_mm < SMALL_PX_PER_MM:
         return PhotoAdvice.CLOSER
-    if percentile(crops.cut(flat, GRID)[::8, ::8, 1], 50) < DIM_PAPER:
+    paper_level = percentile(crops.cut(flat, GRID)[::8, ::8, 1], 50)
+    if paper_level < DIM_PAPER_LEVEL:
         return PhotoAdvice.LIGHT
-    rows = crops.cut(ink, GRID)[::4].astype(np.int16)
-    if percentile(np.abs(np.diff(rows)), 99) < SOFT_EDGES * percentile(rows, 99.5):
+    sampled_rows = crops.cut(ink, GRID)[::4].astype(np.int16)
+    steepest_edge = percentile(np.abs(np.diff(sampled_rows)), 99)
+    full_ink = percentile(sampled_rows, 99.5)
+    if steepest_edge < SHARP_SHEET_EDGE_SHARE * full_ink:
         return PhotoAdvice.STILL
     return None
 
 
 def check_legible(
     drawings: Sequence[Prediction],
-    hidden: Sequence[Hidden],
+    hidden_cells: Sequence[Hidden],
     is_our_layout: bool,
     name: str,
     advice: PhotoAdvice | None,
 ) -> None:
-    """Raises VillageError for a blank, or for a photo that shows too little. A good one passes whatever is drawn."""
-    covers = Counter(cell.cover for cell in hidden if cell.cover and cell.share >= GLARE_SHARE)
-    if (
-        covers.total() > MAX_UNREADABLE
-        or sum(cell.share > WHOLLY_HIDDEN for cell in hidden) > MAX_WHOLLY_HIDDEN
-    ):
-        raise VillageError(Text("error.hidden", name=name, cover=covers.most_common(1)[0][0].text))
-    probabilities = np.array(
-        [seen.probabilities for seen, cell in zip(drawings, hidden, strict=True) if not cell.cover]
+    """Raise VillageError if the sheet is blank, or if the photo shows too little of the village.
+
+    A good photo, for which `advice` is `None`, is never refused because its drawings are strange.
+    """
+    covers = Counter(
+        hidden.cover for hidden in hidden_cells if hidden.cover and hidden.share >= GLARE_SHARE
     )
-    probabilities = probabilities.reshape(-1, len(Shape))
-    shapes = probabilities.argmax(1)
-    unreadable = ((probabilities.max(1) < READABLE) | (shapes == Shape.UNKNOWN)).sum()
-    bare = (probabilities[:, Shape.BLANK] > MAY_BE_BLANK).all()
-    if advice and (unreadable > MAX_UNREADABLE or (bare and unreadable)):
+    wholly_hidden = sum(hidden.share > WHOLLY_HIDDEN_SHARE for hidden in hidden_cells)
+    if covers.total() > MAX_UNREADABLE_CELLS or wholly_hidden > MAX_WHOLLY_HIDDEN_CELLS:
+        commonest_cover, _ = covers.most_common(1)[0]
+        raise VillageError(Text("error.hidden", name=name, cover=commonest_cover.text))
+
+    uncovered = [
+        drawing.probabilities
+        for drawing, hidden in zip(drawings, hidden_cells, strict=True)
+        if not hidden.cover
+    ]
+    probabilities = np.array(uncovered).reshape(-1, len(Shape))
+    is_unsure = probabilities.max(1) < READABLE_PROBABILITY
+    is_unknown = probabilities.argmax(1) == Shape.UNKNOWN
+    unreadable = (is_unsure | is_unknown).sum()
+    is_blank = (probabilities[:, Shape.BLANK] > MAY_BE_BLANK_PROBABILITY).all()
+    shows_too_little = unreadable > MAX_UNREADABLE_CELLS or (is_blank and unreadable)
+    if advice and shows_too_little:
         raise VillageError(Text("error.too_poor", name=name, advice=advice.text))
-    if bare and not covers:
+    if is_blank and not covers:
         if is_our_layout:
             raise VillageError(Text("error.blank", name=name), Cause.NOTHING_THERE)
         raise VillageError(Text("error.blank_grid", name=name))
 
 
 def is_dark(image: Array) -> bool:
-    return bool(percentile(image[::8, ::8, 1], 99) < DIM_PAPER)
+    """Return whether even the lightest part of a photo is too dim to be well-lit paper."""
+    lightest_level = percentile(image[::8, ::8, 1], 99)
+    return bool(lightest_level < DIM_PAPER_LEVEL)
 
 
 def is_bare_page(image: Array) -> bool:
-    """Whether it is light paper with nothing on it, within whatever dark edge a scanner has left."""
-    light = image[::2, ::2, 1] > BARE_PAGE
-    rows, columns = (np.flatnonzero(light.mean(axis) > 0.5) for axis in (1, 0))
-    if not (len(rows) and len(columns)):
+    """Return whether a photo is light paper with nothing on it that is more than faint.
+
+    A document scanner may leave a dark edge around the page. That edge is ignored.
+    """
+    half_size = image[::2, ::2]
+    is_light = half_size[..., 1] > BARE_PAGE_LEVEL
+    light_rows = np.flatnonzero(is_light.mean(1) > 0.5)
+    light_columns = np.flatnonzero(is_light.mean(0) > 0.5)
+    shorter_side = min(len(light_rows), len(light_columns))
+    if not shorter_side:
         return False
-    rim = round(PAGE_RIM * min(len(rows), len(columns)))
-    page = image[::2, ::2][rows[rim] : rows[-1 - rim] + 1, columns[rim] : columns[-1 - rim] + 1]
-    return contrast(evenly_lit(page, crops.REACH_PX)) < FAINT
+    rim = round(PAGE_RIM_SHARE * shorter_side)
+    rows = slice(light_rows[rim], light_rows[-1 - rim] + 1)
+    columns = slice(light_columns[rim], light_columns[-1 - rim] + 1)
+    page = evenly_lit(half_size[rows, columns], crops.REACH_PX)
+    return contrast(page) < FAINT_CONTRAST
 
 
 def advice_without_a_grid(image: Array) -> PhotoAdvice | None:
-    """For a photo in which nothing was found. `None` if it is sharp and close enough to have shown a village."""
+    """Return what would improve a photo in which no grid was found.
+
+    The result is `None` if the photo is sharp and close enough to have shown any village in it.
+    """
     grey = cv2.cvtColor(image[::2, ::2], cv2.COLOR_BGR2GRAY)
-    detail = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((21, 21), np.uint8)) - grey
+    # This is a black-hat transform: how much darker each pixel is than the paper around it.
+    detail = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, square_kernel(21)) - grey
     rows, columns = np.nonzero(detail > detail.max() / 2)
-    if len(rows) and 2 * max(np.ptp(rows), np.ptp(columns)) < SMALLEST_PX:
-        return PhotoAdvice.CLOSER
-    steepest = percentile(np.abs(np.diff(detail.astype(np.int16))), 99.9)
-    return PhotoAdvice.STILL if steepest < SOFT_PHOTO * percentile(detail, 99.9) else None
+    if len(rows):
+        extent_px = 2 * max(np.ptp(rows), np.ptp(columns))
+        if extent_px < SMALLEST_VILLAGE_PX:
+            return PhotoAdvice.CLOSER
+    edges = np.abs(np.diff(detail.astype(np.int16)))
+    if percentile(edges, 99.9) < SHARP_PHOTO_EDGE_SHARE * percentile(detail, 99.9):
+        return PhotoAdvice.STILL
+    return None

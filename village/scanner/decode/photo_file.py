@@ -1,4 +1,7 @@
-"""From a file as it arrives to upright colour pixels, decoding no more of them than needed."""
+"""Opening an image or a PDF as a list of pictures, and decoding no more pixels than are needed.
+
+There are three decoders: Pillow for most images, pillow-heif for HEIC, and PDFium for PDFs.
+"""
 
 from __future__ import annotations
 
@@ -26,17 +29,34 @@ from village.scanner.decode.picture import Picture, check_size
 from village.scanner.decode.pixels import STRIP_ROWS, bgr_of, upright
 from village.words import Text, VillageError
 
-EXIF_ORIENTATION = 0x0112
-# A TIFF page with the lowest bit of this tag set is a reduced copy of another, and with the third a mask.
-TIFF_SUBFILE_TYPE, NOT_A_PAGE = 254, 0b101
-# Where a JPEG's data runs out, the decoder fills the rest with this grey.
-NO_DATA = 128
-# PDF pages have no pixels of their own. This is 300 dots an inch on A4.
+# This EXIF tag says how to turn and mirror the stored pixels.
+EXIF_ORIENTATION_TAG = 0x0112
+# This TIFF tag says what a frame is for.
+TIFF_SUBFILE_TYPE_TAG = 254
+# In that tag, the lowest bit marks a reduced copy of another frame, and the third bit marks a mask.
+NOT_A_PAGE_BITS = 0b101
+# Where a JPEG's data runs out, the decoder fills the rest of the image with this level of grey.
+NO_DATA_LEVEL = 128
+# A PDF page has no pixels of its own, so we choose its full size. This is 300 dots an inch on A4.
 PDF_LONG_SIDE_PX = 3500
+# The decoders report a damaged file with any of these exceptions.
+DECODER_ERRORS = (
+    OSError,
+    ValueError,
+    SyntaxError,
+    EOFError,
+    RuntimeError,
+    TypeError,
+    LookupError,
+    struct.error,
+)
 
 
 def open_pictures(data: bytes, name: str) -> list[Picture]:
-    """The pages of a file, checked against the limits but not yet decoded. Raises VillageError."""
+    """Return the pages of a file, checked against the limits but not yet decoded.
+
+    Raise VillageError if the file is empty, damaged, too large, or not a picture.
+    """
     if not data:
         raise VillageError(Text("error.empty", name=name))
     kind = kind_of(data)
@@ -46,156 +66,181 @@ def open_pictures(data: bytes, name: str) -> list[Picture]:
         if kind is FileKind.HEIF_PICTURE:
             return [_heif_picture(data, name)]
         if kind is FileKind.PILLOW_PICTURE:
-            return _pillow_pages(
-                jpeg.with_height(data) if data.startswith(jpeg.START) else data, name
-            )
+            if data.startswith(jpeg.START):
+                data = jpeg.with_height(data)
+            return _pillow_pages(data, name)
     raise VillageError(Text("error.not_an_image", name=name))
 
 
-def _open(data: bytes) -> ImageFile.ImageFile:
-    """Reads the header only. `Image.open` would apply a limit that only a setting for the whole process can lift."""
+@contextmanager
+def _decoding(name: str) -> Iterator[None]:
+    """Turn a decoder's exception into an error that says that the file is damaged."""
+    try:
+        yield
+    except DECODER_ERRORS as error:
+        raise VillageError(Text("error.damaged", name=name)) from error
+
+
+def _check_page_count(pages: int, name: str) -> None:
+    if pages > MAX_PAGES:
+        raise VillageError(Text("error.too_many_pages", name=name, pages=pages, limit=MAX_PAGES))
+
+
+def _open_header(data: bytes) -> ImageFile.ImageFile:
+    """Return a Pillow image of which only the header has been read.
+
+    We avoid `Image.open` because it applies Pillow's own limit on pixels. That limit can be lifted
+    only by a setting for the whole process.
+    """
     decoder = pillow_decoder(data)
     assert decoder, "Only a file that Pillow accepts is opened here."
     return decoder(io.BytesIO(data), "")
 
 
 def _pillow_pages(data: bytes, name: str) -> list[Picture]:
-    image, pictures = _open(data), []
+    image = _open_header(data)
     frames = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+    # Each page may come with a thumbnail. A file with even more frames is refused without a look.
     if frames > 2 * MAX_PAGES:
-        _check_pages(frames, name)
+        _check_page_count(frames, name)
+    pictures = []
     for frame in range(frames):
         image.seek(frame)
-        if frames == 1 or not getattr(image, "tag_v2", {}).get(TIFF_SUBFILE_TYPE, 0) & NOT_A_PAGE:
-            check_size(image.size, _pixel_limit(image), name)
-            pictures.append(Picture(max(image.size), partial(_pixels, data, name, frame)))
-    _check_pages(len(pictures), name)
+        if frames > 1 and _is_thumbnail_or_mask(image):
+            continue
+        check_size(image.size, _pixel_limit(image), name)
+        decode = partial(_pillow_pixels, data, name, frame)
+        pictures.append(Picture(max(image.size), decode))
+    _check_page_count(len(pictures), name)
     return pictures
+
+
+def _is_thumbnail_or_mask(frame: Image.Image) -> bool:
+    tags = getattr(frame, "tag_v2", {})
+    return bool(tags.get(TIFF_SUBFILE_TYPE_TAG, 0) & NOT_A_PAGE_BITS)
 
 
 def _pixel_limit(image: Image.Image) -> int:
     if image.format in ("JPEG", "MPO") and not image.info.get("progressive"):
         return MAX_JPEG_PIXELS
-    return MAX_COSTLY_PIXELS if image.format in ("WEBP", "AVIF") else MAX_PIXELS
+    if image.format in ("WEBP", "AVIF"):
+        return MAX_COSTLY_PIXELS
+    return MAX_PIXELS
 
 
-@contextmanager
-def _decoding(name: str) -> Iterator[None]:
-    try:
-        yield
-    except (
-        OSError,
-        ValueError,
-        SyntaxError,
-        EOFError,
-        RuntimeError,
-        TypeError,
-        LookupError,
-        struct.error,
-    ) as error:
-        raise VillageError(Text("error.damaged", name=name)) from error
+def _reduction(size: tuple[int, int], long_side_px: int) -> int:
+    """Return the largest whole factor that leaves a picture of `size` a side of `long_side_px`."""
+    return max(1, max(size) // long_side_px)
 
 
-def _check_pages(pages: int, name: str) -> None:
-    if pages > MAX_PAGES:
-        raise VillageError(Text("error.too_many_pages", name=name, pages=pages, limit=MAX_PAGES))
-
-
-def _pixels(data: bytes, name: str, frame: int, long_side_px: int) -> Array:
+def _pillow_pixels(data: bytes, name: str, frame: int, long_side_px: int) -> Array:
     with _decoding(name):
-        image = _open(data)
+        image = _open_header(data)
         if image.format == "JPEG" and image.mode in ("RGB", "L"):
-            pixels = jpeg.decoded(data, max(image.size) // long_side_px)
+            pixels = jpeg.decoded(data, _reduction(image.size, long_side_px))
             if pixels is not None:
-                return upright(pixels, image.getexif().get(EXIF_ORIENTATION))
+                return upright(pixels, image.getexif().get(EXIF_ORIENTATION_TAG))
         try:
-            return _decoded(image, frame, long_side_px)
+            return _decode_frame(image, frame, long_side_px)
         except OSError:
-            # Some phones leave out only the marker that ends a JPEG.
+            # Some phones leave out only the marker that ends a JPEG. We add the marker, and accept
+            # the result if the data reaches the last pixel.
             if data.startswith(jpeg.START):
-                image = _open(data + jpeg.END)
-                pixels = _decoded(image, frame, long_side_px)
-                last_block = np.asarray(
-                    image.crop((image.width - 2, image.height - 1, *image.size))
-                )
-                if (last_block != NO_DATA).any():
+                image = _open_header(data + jpeg.END)
+                pixels = _decode_frame(image, frame, long_side_px)
+                if _has_data_to_the_end(image):
                     return pixels
             raise
 
 
-def _decoded(image: ImageFile.ImageFile, frame: int, long_side_px: int) -> Array:
+def _has_data_to_the_end(image: Image.Image) -> bool:
+    width, height = image.size
+    last_pixels = np.asarray(image.crop((width - 2, height - 1, width, height)))
+    return bool((last_pixels != NO_DATA_LEVEL).any())
+
+
+def _decode_frame(image: ImageFile.ImageFile, frame: int, long_side_px: int) -> Array:
     image.seek(frame)
-    factor = max(1, max(image.size) // long_side_px)
-    image.draft("RGB", (max(1, image.width // factor), max(1, image.height // factor)))
+    factor = _reduction(image.size, long_side_px)
+    draft_size = (max(1, image.width // factor), max(1, image.height // factor))
+    # For a JPEG, `draft` makes the decoder do some or all of the shrinking, and changes the size.
+    image.draft("RGB", draft_size)
     image.load()
-    return bgr_of(
-        image, max(1, max(image.size) // long_side_px), image.getexif().get(EXIF_ORIENTATION)
-    )
+    remaining_factor = _reduction(image.size, long_side_px)
+    return bgr_of(image, remaining_factor, image.getexif().get(EXIF_ORIENTATION_TAG))
 
 
 def _heif_picture(data: bytes, name: str) -> Picture:
     import pillow_heif
 
     file = pillow_heif.open_heif(io.BytesIO(data))
-    plain = file.mode == "RGB" and file.info["bit_depth"] == 8
-    check_size(file.size, MAX_HEIC_PIXELS if plain else MAX_COSTLY_PIXELS, name)
+    is_ordinary = file.mode == "RGB" and file.info["bit_depth"] == 8
+    limit = MAX_HEIC_PIXELS if is_ordinary else MAX_COSTLY_PIXELS
+    check_size(file.size, limit, name)
     return Picture(max(file.size), partial(_heif_pixels, data, name))
 
 
 def _heif_pixels(data: bytes, name: str, long_side_px: int) -> Array:
-    """The decoder has already turned it upright."""
+    """Return the pixels of a HEIC photo. The decoder itself turns the photo upright."""
     import pillow_heif
 
     with _decoding(name):
         file = pillow_heif.open_heif(io.BytesIO(data), remove_stride=False)
         levels = np.frombuffer(file.data, np.uint8).reshape(-1, file.stride)
-        (width, height), mode = file.size, "I;16" if file.mode.startswith("I") else file.mode
-        factor = max(1, max(file.size) // long_side_px)
-        # Its own buffer may be 600 MB, so it too is converted a strip at a time. Deep grey is scaled as a whole.
-        rows = height if mode == "I;16" else STRIP_ROWS * factor
-        parts = (levels[top : top + rows] for top in range(0, height, rows))
-        strips = (
-            Image.frombuffer(mode, (width, len(part)), part, "raw", mode, file.stride, 1)
-            for part in parts
-        )
-        return np.vstack([bgr_of(strip, factor) for strip in strips])
+        width, height = file.size
+        factor = _reduction(file.size, long_side_px)
+        # The decoder's buffer may take 600 MB, so we convert it a strip at a time. Deep grey is the
+        # exception: it is scaled by its lightest pixel, which must be the same for all of it.
+        mode = file.mode
+        strip_rows = STRIP_ROWS * factor
+        if mode.startswith("I"):
+            mode = "I;16"
+            strip_rows = height
+        strips = []
+        for top in range(0, height, strip_rows):
+            rows = levels[top : top + strip_rows]
+            strip = Image.frombuffer(mode, (width, len(rows)), rows, "raw", mode, file.stride, 1)
+            strips.append(bgr_of(strip, factor))
+        return np.vstack(strips)
 
 
 @contextmanager
 def _reading_pdf(name: str) -> Iterator[None]:
+    """Hold PDFium's lock, and turn PDFium's exceptions into errors for the user."""
     import pypdfium2
 
     try:
         with PDFIUM_LOCK:
             yield
     except pypdfium2.PdfiumError as error:
-        locked = "password" in str(error).lower() or "security" in str(error).lower()
-        raise VillageError(
-            Text("error.encrypted" if locked else "error.damaged", name=name)
-        ) from error
+        reason = str(error).lower()
+        is_locked = "password" in reason or "security" in reason
+        key = "error.encrypted" if is_locked else "error.damaged"
+        raise VillageError(Text(key, name=name)) from error
 
 
 def _pdf_pages(data: bytes, name: str) -> list[Picture]:
     import pypdfium2
 
     with _reading_pdf(name), pypdfium2.PdfDocument(data) as document:
-        _check_pages(len(document), name)
+        _check_page_count(len(document), name)
+        pictures = []
         for index in range(len(document)):
-            long_mm = max(document.get_page_size(index)) * 25.4 / 72
-            if long_mm > MAX_PAGE_MM:
+            # A PDF measures its pages in points, of which an inch has 72.
+            long_side_mm = max(document.get_page_size(index)) * 25.4 / 72
+            if long_side_mm > MAX_PAGE_MM:
                 raise VillageError(
                     Text(
                         "error.page_too_large",
                         name=name,
                         page=index + 1,
-                        size=round(long_mm),
+                        size=round(long_side_mm),
                         limit=MAX_PAGE_MM,
                     )
                 )
-        return [
-            Picture(PDF_LONG_SIDE_PX, partial(_pdf_pixels, data, name, index))
-            for index in range(len(document))
-        ]
+            decode = partial(_pdf_pixels, data, name, index)
+            pictures.append(Picture(PDF_LONG_SIDE_PX, decode))
+        return pictures
 
 
 def _pdf_pixels(data: bytes, name: str, index: int, long_side_px: int) -> Array:
@@ -203,9 +248,10 @@ def _pdf_pixels(data: bytes, name: str, index: int, long_side_px: int) -> Array:
 
     with _reading_pdf(name), pypdfium2.PdfDocument(data) as document:
         page = document[index]
-        for picture in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]):
-            check_size(picture.get_px_size(), MAX_PIXELS, name)
-        bitmap = page.render(scale=min(long_side_px, PDF_LONG_SIDE_PX) / max(1, *page.get_size()))
+        for embedded_image in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]):
+            check_size(embedded_image.get_px_size(), MAX_PIXELS, name)
+        scale = min(long_side_px, PDF_LONG_SIDE_PX) / max(1, *page.get_size())
+        bitmap = page.render(scale=scale)
         pixels = np.array(bitmap.to_numpy()[..., :3])
         bitmap.close()
         return pixels

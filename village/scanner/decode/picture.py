@@ -1,4 +1,4 @@
-"""A picture that is not yet decoded, by whatever can decode it."""
+"""A photo or a page that has not been decoded yet, whichever library is to decode it."""
 
 from __future__ import annotations
 
@@ -11,7 +11,10 @@ from village.words import Text, VillageError
 
 
 class Decoded(Protocol):
-    """BGR pixels. They may be an array, or lie outside Python until a part is cut from them."""
+    """BGR pixels from which a part can be cut.
+
+    This is usually an array. In a browser the pixels stay outside Python until a part is cut.
+    """
 
     @property
     def shape(self) -> tuple[int, ...]: ...
@@ -21,23 +24,24 @@ class Decoded(Protocol):
 
 @dataclass(frozen=True)
 class Picture:
-    """A photo or a page. `decode(n)` has a longer side from `n` to twice `n`, where it has that many pixels."""
+    """A photo or a page, which can be decoded at any size."""
 
+    # This is the longer side of the picture at its full size.
     long_side_px: int
+    # `decode(n)` returns pixels whose longer side is from `n` to twice `n`. A picture that is
+    # smaller than `n` is not enlarged.
     decode: Callable[[int], Decoded]
 
     def pixels(self, long_side_px: int) -> Array:
+        """Return the whole of `decode(long_side_px)` as an array."""
         return self.decode(long_side_px)[:, :]
 
 
 def check_size(size: tuple[int, int], limit: int, name: str) -> None:
-    if size[0] * size[1] > limit:
+    """Raise VillageError if a picture of `size` (width, height) has more than `limit` pixels."""
+    width, height = size
+    if width * height > limit:
+        megapixels = limit // 10**6
         raise VillageError(
-            Text(
-                "error.too_many_pixels",
-                name=name,
-                width=size[0],
-                height=size[1],
-                limit=limit // 10**6,
-            )
+            Text("error.too_many_pixels", name=name, width=width, height=height, limit=megapixels)
         )

@@ -1,15 +1,20 @@
-"""Fitting a warp to the printed lines of our own sheet, and noticing where they cannot be seen."""
+"""Fitting a warp to the printed lines of our own sheet, and noticing where the lines are missing.
+
+A *landmark* is a place where printed lines meet. We flatten the photo with a rough warp, find each
+landmark by template matching, and fit a better warp to the places where the landmarks really are.
+"""
 
 from __future__ import annotations
 
 from functools import cache
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from village.array_type import Array
 from village.game.board import COLUMNS, ROWS
-from village.scanner.coordinates import percentile
+from village.scanner.coordinates import mesh_of, percentile, square_kernel
 from village.scanner.locate.warp import Warp
 from village.scanner.recognise.crops import BORDER_MM, FLAT_PX_PER_MM, FLAT_SIZE, to_flat
 from village.sheet.layout import (
@@ -23,147 +28,209 @@ from village.sheet.layout import (
     Box,
 )
 
-PX_PER_MM = 3
-PATCH_MM = 9
-# Correlations below this are as likely to be a drawing as the print.
-MIN_MATCH = 0.3
-# How far each pass looks for a landmark. The first must reach across a fold's error.
-REACHES_MM = (5.0, 4.0, 2.0)
-# A sheet lies flat, and needs no more than a glance, if every other landmark is within this of where it should be.
-FLAT_MM = 0.9
-# With fewer landmarks than this found, or a smaller share of them kept, it is not our sheet.
-MIN_LANDMARKS, MIN_KEPT = 16, 0.6
-# A landmark further than this from where the others put it has matched a drawing.
+# Landmarks are matched on a sheet that is flattened at this low resolution, for speed.
+MATCH_PX_PER_MM = 3
+# The template of a landmark reaches this far from the landmark in each direction.
+PATCH_REACH_MM = 9
+# Both images are padded by this much, so that the search for a landmark never leaves them.
+PADDING_PX = 16 * MATCH_PX_PER_MM
+# A match with a lower correlation than this is as likely to be a drawing as the print.
+MIN_CORRELATION = 0.3
+# Each pass looks this far for a landmark. The first pass must reach across the error of a fold.
+PASS_REACHES_MM = (5.0, 4.0, 2.0)
+# If every second landmark is within this distance of its expected place, the sheet lies flat and
+# needs none of those passes.
+LIES_FLAT_MM = 0.9
+# If a pass finds fewer landmarks than this, the photo does not show our sheet.
+MIN_LANDMARKS = 16
+# If the last fit keeps a smaller share of its points than this, the photo does not show our sheet.
+MIN_KEPT_SHARE = 0.6
+# A landmark that is further than this from where the other landmarks put it has matched a drawing.
 OUTLIER_MM = 1.0
-# No further pass is needed once this share of the landmarks is found, and nearly all moved less than this.
-SETTLED_SHARE, SETTLED_MM = 0.9, 1.5
-# A printed line weaker than this share of its like elsewhere is hidden.
-HIDDEN_LINE = 0.2
-# A turn box's line is twice as dark as the paper this far beside it, in this share of the cells or more.
-BESIDE_MM, MIN_TURN_BOXES = 1.6, 0.45
-NODES_MM = np.stack(
-    np.meshgrid(
-        GRID.x + CELL_WIDTH * np.arange(COLUMNS + 1), GRID.y + CELL_HEIGHT * np.arange(ROWS + 1)
-    ),
-    -1,
+# The passes may stop early once this share of the landmarks has been found and kept.
+SETTLED_SHARE = 0.9
+# To stop early, nearly all the landmarks must also have moved by less than this in the last pass.
+SETTLED_MM = 1.5
+# A side of a box is hidden if it has less than this share of that side's ink in a typical box.
+HIDDEN_LINE_SHARE = 0.2
+# The line of a turn box is compared with the paper that lies this far beside the line.
+BESIDE_LINE_MM = 1.6
+# A grid is ours if more than this share of its cells show a turn box.
+MIN_TURN_BOX_SHARE = 0.45
+
+# These are the corners of all the cells, with the shape (ROWS + 1, COLUMNS + 1, 2).
+NODES_MM = mesh_of(
+    GRID.x + CELL_WIDTH * np.arange(COLUMNS + 1),
+    GRID.y + CELL_HEIGHT * np.arange(ROWS + 1),
 )
-# The grid's nodes, then the middle of each pair of boxes below it.
-_SECOND_BOXES = [boxes[1] for boxes in NUMBER_BOXES.values()]
-LANDMARKS_MM = np.vstack(
-    [NODES_MM.reshape(-1, 2), [(box.x - 0.2, box.centre[1]) for box in _SECOND_BOXES]]
-)
+# Each number below the grid has a landmark between its first box and its second box.
+_BETWEEN_BOXES_MM = [(second.x - 0.2, second.centre[1]) for _, second, *_ in NUMBER_BOXES.values()]
+LANDMARKS_MM = np.vstack([NODES_MM.reshape(-1, 2), _BETWEEN_BOXES_MM])
 
 
-def _to_small(points_mm: Array) -> Array:
-    return np.asarray((points_mm + BORDER_MM) * PX_PER_MM - 0.5)
+class _Matches(NamedTuple):
+    """The landmarks that were found, and how far each lies from where the warp put it."""
+
+    landmarks_mm: Array
+    shifts_mm: Array
+
+
+def align(grey: Array, points_mm: Array, points_px: Array) -> Warp | None:
+    """Return a warp that fits both some known points and the printed lines of our sheet.
+
+    The result is `None` if the photo does not show our sheet where the known points say.
+    """
+
+    def refit(warp: Warp, matches: _Matches, outlier_mm: float) -> Warp:
+        landmarks_px = warp(matches.landmarks_mm + matches.shifts_mm)
+        return Warp.fit(
+            np.vstack([points_mm, matches.landmarks_mm]),
+            np.vstack([points_px, landmarks_px]),
+            outlier_mm,
+        )
+
+    warp = Warp.fit(points_mm, points_px)
+    lines = _lines(grey, warp)
+    sample_mm = LANDMARKS_MM[::2]
+    matches = _match_landmarks(lines, PASS_REACHES_MM[-1], sample_mm)
+    found_all = len(matches.landmarks_mm) == len(sample_mm)
+    if found_all and np.abs(matches.shifts_mm).max() < LIES_FLAT_MM:
+        return refit(warp, matches, outlier_mm=np.inf)
+
+    for earlier_passes, reach_mm in enumerate(PASS_REACHES_MM):
+        if earlier_passes:
+            lines = _lines(grey, warp)
+        matches = _match_landmarks(lines, reach_mm, LANDMARKS_MM)
+        if len(matches.landmarks_mm) < MIN_LANDMARKS:
+            return None
+        warp = refit(warp, matches, OUTLIER_MM)
+        enough_anchors = len(points_mm) + SETTLED_SHARE * len(LANDMARKS_MM)
+        has_settled = percentile(np.abs(matches.shifts_mm), 95) < SETTLED_MM
+        if len(warp.anchors_mm) >= enough_anchors and has_settled:
+            break
+
+    offered_points = len(points_mm) + len(matches.landmarks_mm)
+    if len(warp.anchors_mm) < MIN_KEPT_SHARE * offered_points:
+        return None
+    return warp
+
+
+def _to_match_px(points_mm: Array) -> Array:
+    """Return where points of the sheet lie in the images that are matched, before padding."""
+    return np.asarray((points_mm + BORDER_MM) * MATCH_PX_PER_MM - 0.5)
 
 
 @cache
 def _template() -> Array:
-    """The printed lines, padded like `_lines`."""
-    size = np.array(FLAT_SIZE[::-1]) // FLAT_PX_PER_MM * PX_PER_MM
-    image = np.zeros(size, np.uint8)
-    for boxes, level in ((TURN_BOXES + TABLE_BOXES, 140), (CELL_BOXES, 255)):
-        outlines = [
-            np.rint(_to_small(np.array(box.corners)) * 16).astype(np.int32) for box in boxes
-        ]
-        cv2.polylines(image, outlines, True, level, 1, cv2.LINE_AA, 4)
-    return _padded(cv2.GaussianBlur(image, (0, 0), 0.8))
+    """Return what `_lines` would show for a perfect blank sheet."""
+    shape = np.array(FLAT_SIZE[::-1]) // FLAT_PX_PER_MM * MATCH_PX_PER_MM
+    image = np.zeros(shape, np.uint8)
+    _draw_outlines(image, TURN_BOXES + TABLE_BOXES, level=140)
+    _draw_outlines(image, CELL_BOXES, level=255)
+    return np.pad(cv2.GaussianBlur(image, (0, 0), 0.8), PADDING_PX)
 
 
-_PAD = 16 * PX_PER_MM
-
-
-def _padded(image: Array) -> Array:
-    return np.pad(image, _PAD)
+def _draw_outlines(image: Array, boxes: tuple[Box, ...], level: int) -> None:
+    # OpenCV draws between pixels if it is given fixed-point coordinates.
+    fraction_bits = 4
+    outlines = []
+    for box in boxes:
+        corners_px = _to_match_px(np.array(box.corners))
+        outlines.append(np.rint(corners_px * 2**fraction_bits).astype(np.int32))
+    cv2.polylines(image, outlines, True, level, 1, cv2.LINE_AA, fraction_bits)
 
 
 def _lines(grey: Array, warp: Warp) -> Array:
-    """Thin dark lines, whatever the light. They are levelled, so that a felt tip does not drown the print."""
-    flat = cv2.GaussianBlur(warp.flatten(grey, PX_PER_MM), (3, 3), 0.7)
-    paper = cv2.morphologyEx(flat, cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8))
+    """Return the thin dark lines of the flattened sheet, light on black, in any lighting."""
+    flat = cv2.GaussianBlur(warp.flatten(grey, MATCH_PX_PER_MM), (3, 3), 0.7)
+    paper = cv2.morphologyEx(flat, cv2.MORPH_CLOSE, square_kernel(7))
     ink = cv2.bitwise_not(cv2.divide(flat, paper, scale=255))
-    return _padded(cv2.LUT(ink, (255 * np.tanh(np.arange(256) / 60)).astype(np.uint8)))
+    # This curve makes all strong lines about equal, so that a felt tip does not drown the print.
+    levelling = (255 * np.tanh(np.arange(256) / 60)).astype(np.uint8)
+    return np.pad(cv2.LUT(ink, levelling), PADDING_PX)
 
 
-def _matches(
-    lines: Array, reach_mm: float, landmarks_mm: Array = LANDMARKS_MM
-) -> tuple[Array, Array]:
-    """The landmarks that were found, and how far each is from where the warp put it."""
-    half, reach = PATCH_MM * PX_PER_MM, round(reach_mm * PX_PER_MM)
-    found, shifts = [], []
-    for landmark, (x, y) in zip(
-        landmarks_mm, np.rint(_to_small(landmarks_mm)).astype(int) + _PAD, strict=True
-    ):
-        patch = _template()[y - half : y + half, x - half : x + half]
-        area = lines[y - half - reach : y + half + reach, x - half - reach : x + half + reach]
+def _match_landmarks(lines: Array, reach_mm: float, landmarks_mm: Array) -> _Matches:
+    """Look for each landmark within `reach_mm` of its expected place in `lines`."""
+    reach_px = round(reach_mm * MATCH_PX_PER_MM)
+    patch_px = PATCH_REACH_MM * MATCH_PX_PER_MM
+    area_px = patch_px + reach_px
+    expected_px = np.rint(_to_match_px(landmarks_mm)).astype(int) + PADDING_PX
+    found_mm = []
+    peaks_px = []
+    for landmark_mm, middle_px in zip(landmarks_mm, expected_px, strict=True):
+        patch = _square_around(_template(), middle_px, patch_px)
+        area = _square_around(lines, middle_px, area_px)
         scores = cv2.matchTemplate(area, patch, cv2.TM_CCOEFF_NORMED)
-        _, best, _, (column, row) = cv2.minMaxLoc(scores)
-        if best > MIN_MATCH and 0 < column < 2 * reach and 0 < row < 2 * reach:
-            found.append(landmark)
-            shifts.append(
-                (
-                    column + _peak(scores[row, column - 1 : column + 2]),
-                    row + _peak(scores[row - 1 : row + 2, column]),
-                )
-            )
-    return np.reshape(found, (-1, 2)), (np.reshape(shifts, (-1, 2)) - reach) / PX_PER_MM
+        _, best_score, _, (column, row) = cv2.minMaxLoc(scores)
+        # A best score on the rim is no peak: the true match may lie beyond our reach.
+        is_peak = 0 < column < 2 * reach_px and 0 < row < 2 * reach_px
+        if best_score > MIN_CORRELATION and is_peak:
+            peak_x = column + _peak_offset(scores[row, column - 1 : column + 2])
+            peak_y = row + _peak_offset(scores[row - 1 : row + 2, column])
+            found_mm.append(landmark_mm)
+            peaks_px.append((peak_x, peak_y))
+    shifts_px = np.reshape(peaks_px, (-1, 2)) - reach_px
+    return _Matches(np.reshape(found_mm, (-1, 2)), shifts_px / MATCH_PX_PER_MM)
 
 
-def _peak(three: Array) -> float:
-    before, at, after = three.tolist()
-    return float((after - before) / max(1e-6, 2 * (2 * at - before - after)))
+def _square_around(image: Array, middle_px: Array, reach_px: int) -> Array:
+    left, top = middle_px - reach_px
+    right, bottom = middle_px + reach_px
+    return image[top:bottom, left:right]
 
 
-def align(grey: Array, points_mm: Array, points_px: Array) -> Warp | None:
-    """A warp through some known points and the printed lines, or `None` if our sheet is not there."""
-    warp = Warp.fit(points_mm, points_px)
-    lines, some_mm = _lines(grey, warp), LANDMARKS_MM[::2]
-    found_mm, shifts_mm = _matches(lines, REACHES_MM[-1], some_mm)
-    if len(found_mm) == len(some_mm) and np.abs(shifts_mm).max() < FLAT_MM:
-        return Warp.fit(
-            np.vstack([points_mm, found_mm]), np.vstack([points_px, warp(found_mm + shifts_mm)])
-        )
-    for reach_mm in REACHES_MM:
-        found_mm, shifts_mm = _matches(
-            lines if reach_mm == REACHES_MM[0] else _lines(grey, warp), reach_mm
-        )
-        if len(found_mm) < MIN_LANDMARKS:
-            return None
-        warp = Warp.fit(
-            np.vstack([points_mm, found_mm]),
-            np.vstack([points_px, warp(found_mm + shifts_mm)]),
-            OUTLIER_MM,
-        )
-        nearly_all = len(warp.anchors_mm) >= len(points_mm) + SETTLED_SHARE * len(LANDMARKS_MM)
-        if nearly_all and percentile(np.abs(shifts_mm), 95) < SETTLED_MM:
-            break
-    return warp if len(warp.anchors_mm) >= MIN_KEPT * (len(points_mm) + len(found_mm)) else None
+def _peak_offset(three_scores: Array) -> float:
+    """Return how far the top of a parabola through three scores lies from the middle score."""
+    before, middle, after = three_scores.tolist()
+    curvature = 2 * middle - before - after
+    return float((after - before) / max(1e-6, 2 * curvature))
 
 
 @cache
 def _outline_px(boxes: tuple[Box, ...]) -> Array:
-    """(boxes, 4 sides, 8 points, 2) on a flattened sheet, clockwise from the top and clear of the corners."""
-    corners = np.array([box.corners for box in boxes])[:, :, None]
-    along = np.linspace(0.2, 0.8, 8)[:, None]
-    return np.rint(to_flat(corners + along * (np.roll(corners, -1, 1) - corners))).astype(int)
+    """Return points along the boxes' sides on a flattened sheet, keeping clear of the corners.
+
+    The shape is (boxes, 4 sides, 8 points, 2). The sides go clockwise from the top.
+    """
+    starts_mm = np.array([box.corners for box in boxes])[:, :, None]
+    ends_mm = np.roll(starts_mm, -1, 1)
+    shares = np.linspace(0.2, 0.8, 8)[:, None]
+    points_mm = starts_mm + shares * (ends_mm - starts_mm)
+    return np.rint(to_flat(points_mm)).astype(int)
 
 
-def line_strength(ink: Array, boxes: tuple[Box, ...]) -> Array:
-    """(boxes, 4): the ink along each side. `ink` must be dilated by the error allowed in the lines' place."""
-    points = _outline_px(boxes)
-    return np.asarray(np.sort(ink[points[..., 1], points[..., 0]], axis=2)[:, :, 2], np.float64)
+def _side_strengths(widened_ink: Array, boxes: tuple[Box, ...]) -> Array:
+    """Return, as (boxes, 4), the level of ink that most of each side reaches.
+
+    The ink must already be dilated by the error that is allowed in the place of a line.
+    """
+    points_px = _outline_px(boxes)
+    levels = widened_ink[points_px[..., 1], points_px[..., 0]]
+    third_weakest = np.sort(levels, axis=2)[:, :, 2]
+    return np.asarray(third_weakest, np.float64)
 
 
-def unseen(ink: Array, boxes: tuple[Box, ...]) -> Array:
-    """Which of some like boxes have lost half their printed outline, to glare, a thumb or the photo's edge."""
-    strength = line_strength(cv2.dilate(ink, np.ones((5, 5), np.uint8)), boxes)
-    return np.asarray((strength < HIDDEN_LINE * percentile(strength, 50, axis=0)).sum(1) >= 2)
+def lost_outlines(ink: Array, boxes: tuple[Box, ...]) -> Array:
+    """Return, for each box, whether two or more of its printed sides cannot be seen.
+
+    Glare, a thumb or the photo's edge may hide a side. The boxes are compared with each other, so
+    they must all be printed alike.
+    """
+    strengths = _side_strengths(cv2.dilate(ink, square_kernel(5)), boxes)
+    is_hidden = strengths < HIDDEN_LINE_SHARE * percentile(strengths, 50, axis=0)
+    return np.asarray(is_hidden.sum(1) >= 2)
 
 
 def has_turn_boxes(ink: Array) -> bool:
-    """Whether a flattened grid has our sheet's small box in the lower right of its cells."""
-    wide = cv2.dilate(ink, np.ones((3, 3), np.uint8))
-    beside = tuple(box._replace(x=box.x - BESIDE_MM, y=box.y - BESIDE_MM) for box in TURN_BOXES)
-    on, off = (line_strength(wide, boxes)[:, [0, 3]] for boxes in (TURN_BOXES, beside))
-    return bool(((on > 2 * off + 8).all(1)).mean() > MIN_TURN_BOXES)
+    """Return whether a flattened grid has our sheet's small box in the lower right of its cells."""
+    widened = cv2.dilate(ink, square_kernel(3))
+    shifted_boxes = tuple(
+        box._replace(x=box.x - BESIDE_LINE_MM, y=box.y - BESIDE_LINE_MM) for box in TURN_BOXES
+    )
+    # The other two sides of a turn box are at the cell's own lines, which every grid has.
+    top_and_left = [0, 3]
+    on_line = _side_strengths(widened, TURN_BOXES)[:, top_and_left]
+    beside_line = _side_strengths(widened, shifted_boxes)[:, top_and_left]
+    shows_box = (on_line > 2 * beside_line + 8).all(1)
+    return bool(shows_box.mean() > MIN_TURN_BOX_SHARE)

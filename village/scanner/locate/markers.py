@@ -1,4 +1,4 @@
-"""Locating our own sheets by their markers."""
+"""Finding the ArUco markers of our own sheets, and working out which markers share a sheet."""
 
 from __future__ import annotations
 
@@ -13,151 +13,202 @@ from village.array_type import Array
 from village.scanner.coordinates import percentile, project, shrink
 from village.sheet.layout import MARKERS
 
+# These are the corners of each marker on the sheet, with the shape (markers, 4, 2).
 CORNERS_MM = np.array([marker.box.corners for marker in MARKERS], np.float64)
-# The quick look. A marker of a sheet that fills half the photo is still 20 pixels wide.
-GLANCE_PX = 1000
-# Below this, some markers of the same size may have been missed.
+# The first, quick look resizes the photo's longer side to this. If a sheet fills half the photo,
+# its markers are then still 20 pixels wide.
+QUICK_LOOK_PX = 1000
+# If the markers are smaller than this in the quick look, others of their size may have been missed.
 SURE_SIDE_PX = 21
-# Markers of one sheet agree this well on where each other's corners are, even across a fold.
+# One homography puts the corners of a sheet's markers within this distance of their places, even
+# across a fold. A group of more than four markers is allowed twice as much.
 AGREEMENT_MM = 3.5
+# One look keeps no more markers than this, because grouping compares every pair of them.
 MAX_MARKERS = 120
-# Two markers are on one sheet only if each is within this share of their distance of where the other puts it.
-MAX_OFFSET = 0.25
-# A smaller outline has too few pixels for a marker's 6 × 6 modules.
+# Two markers are joined only if one lies where the other expects it, give or take this share of
+# the distance between them.
+MAX_OFFSET_SHARE = 0.25
+# A smaller outline than this has too few pixels for a marker's 6 × 6 modules.
 MIN_PERIMETER_PX = 44
+# A sheet that shows this many markers is not worth a closer look for the last marker.
+NEARLY_ALL_MARKERS = len(MARKERS) - 1
 
 
 class MarkerSighting(NamedTuple):
+    """One marker in a photo."""
+
+    # This is the marker's index in `MARKERS`.
     marker: int
     mirrored: bool
-    # In the order of the marker's own corners on the sheet.
+    # The corners are in the same order as the marker's corners on the sheet.
     corners_px: Array
 
 
-def points_of(group: list[MarkerSighting]) -> tuple[Array, Array]:
-    """Matching (n, 2) points on the sheet and in the photo."""
-    return np.vstack([CORNERS_MM[seen.marker] for seen in group]), np.vstack(
-        [seen.corners_px for seen in group]
-    )
+# A group holds the markers that were seen of one sheet. It has at least two.
+Group = list[MarkerSighting]
+
+
+def find_marked_sheets(grey: Array) -> tuple[list[Group], int]:
+    """Return the markers of each sheet in a photo, and the number of markers that fit no sheet."""
+    sightings = _detect(grey, QUICK_LOOK_PX, (21, 21, 1))
+    sheets, strays = _group(sightings)
+    are_complete = all(len(sheet) >= NEARLY_ALL_MARKERS for sheet in sheets)
+    if sheets and are_complete and not strays and _are_large(sightings, grey):
+        return sheets, strays
+
+    windows_px = (15, 45, 30) if sightings else (25, 25, 1)
+    closer_sightings = _detect(grey, 2 * QUICK_LOOK_PX, windows_px)
+    # The closer look may miss a marker that the quick look found.
+    for sighting in sightings:
+        if not any(_is_at_same_place(sighting, other) for other in closer_sightings):
+            closer_sightings.append(sighting)
+    return _group(closer_sightings)
+
+
+def glance_at_sheets(grey: Array) -> list[Group]:
+    """Return the markers of each sheet in a small frame of video."""
+    long_side_px = max(grey.shape)
+    sightings = _detect(grey, long_side_px, (15, 15, 1))
+    if 0 < len(sightings) < NEARLY_ALL_MARKERS:
+        closer_sightings = _detect(grey, 2 * long_side_px, (25, 25, 1))
+        sightings = max(sightings, closer_sightings, key=len)
+    sheets, _ = _group(sightings)
+    return sheets
+
+
+def points_of(group: Group) -> tuple[Array, Array]:
+    """Return the (n, 2) corners of a group's markers on the sheet, and then in the photo."""
+    points_mm = np.vstack([CORNERS_MM[sighting.marker] for sighting in group])
+    points_px = np.vstack([sighting.corners_px for sighting in group])
+    return points_mm, points_px
 
 
 @cache
 def _dictionary() -> cv2.aruco.Dictionary:
-    """The markers, then their mirror images, so that one pass finds selfies too."""
-    bits = [
-        np.array([[module == "." for module in row] for row in marker.rows], np.uint8)
-        for marker in MARKERS
-    ]
-    codes = [
-        cv2.aruco.Dictionary.getByteListFromBits(np.ascontiguousarray(b))
-        for b in bits + [b[:, ::-1] for b in bits]
-    ]
+    """Return our markers followed by their mirror images, so that one pass finds selfies too."""
+    patterns = []
+    for marker in MARKERS:
+        is_white = np.array([list(row) for row in marker.rows]) == "."
+        patterns.append(is_white.astype(np.uint8))
+    mirror_images = [np.ascontiguousarray(pattern[:, ::-1]) for pattern in patterns]
+    codes = [cv2.aruco.Dictionary.getByteListFromBits(bits) for bits in patterns + mirror_images]
+    # A marker has 4 × 4 inner modules, and one wrong module may be corrected.
     return cv2.aruco.Dictionary(np.concatenate(codes), 4, 1)
 
 
 def _detect(
     grey: Array, long_side_px: int, windows_px: tuple[int, int, int]
 ) -> list[MarkerSighting]:
+    """Return the markers that show when the photo's longer side is resized to `long_side_px`.
+
+    `windows_px` gives the windows for adaptive thresholding: the smallest, the largest and the
+    step between them. The corners are returned in the pixels of `grey`.
+    """
     scale = min(2.0, long_side_px / max(grey.shape))
-    small = shrink(grey, scale)
+    resized = shrink(grey, scale)
+    smallest_px, largest_px, step_px = windows_px
     settings = cv2.aruco.DetectorParameters()
-    (
-        settings.adaptiveThreshWinSizeMin,
-        settings.adaptiveThreshWinSizeMax,
-        settings.adaptiveThreshWinSizeStep,
-    ) = windows_px
-    settings.minMarkerPerimeterRate = MIN_PERIMETER_PX / max(small.shape)
+    settings.adaptiveThreshWinSizeMin = smallest_px
+    settings.adaptiveThreshWinSizeMax = largest_px
+    settings.adaptiveThreshWinSizeStep = step_px
+    settings.minMarkerPerimeterRate = MIN_PERIMETER_PX / max(resized.shape)
     settings.maxMarkerPerimeterRate = 0.6
     settings.polygonalApproxAccuracyRate = 0.05
     settings.perspectiveRemoveIgnoredMarginPerCell = 0.25
     settings.maxErroneousBitsInBorderRate = 0.15
     settings.minDistanceToBorder = 0
     settings.errorCorrectionRate = 1
-    corners, ids, _ = cv2.aruco.ArucoDetector(_dictionary(), settings).detectMarkers(small)
+    outlines, codes, _ = cv2.aruco.ArucoDetector(_dictionary(), settings).detectMarkers(resized)
+    if not len(outlines):
+        return []
+
     sightings = []
-    for code, found in zip(np.ravel(ids) if len(corners) else (), corners, strict=True):
+    for code, outline in zip(np.ravel(codes), outlines, strict=True):
         mirrored, marker = divmod(int(code), len(MARKERS))
-        corners_px = (found.reshape(4, 2).astype(np.float64) + 0.5) / scale - 0.5
-        sightings.append(
-            MarkerSighting(
-                marker, bool(mirrored), corners_px[[1, 0, 3, 2]] if mirrored else corners_px
-            )
-        )
+        corners_px = (outline.reshape(4, 2).astype(np.float64) + 0.5) / scale - 0.5
+        if mirrored:
+            # A mirror exchanges the left corners with the right corners.
+            corners_px = corners_px[[1, 0, 3, 2]]
+        sightings.append(MarkerSighting(marker, bool(mirrored), corners_px))
     return sightings[:MAX_MARKERS]
 
 
-def _side_px(seen: MarkerSighting) -> float:
-    return float(np.sqrt(cv2.contourArea(seen.corners_px.astype(np.float32))))
+def _side_px(sighting: MarkerSighting) -> float:
+    area = cv2.contourArea(sighting.corners_px.astype(np.float32))
+    return float(np.sqrt(area))
 
 
-def _disagreement_mm(group: list[MarkerSighting]) -> float:
-    points_mm, points_px = points_of(group)
-    back = cv2.findHomography(points_px, points_mm)[0]
-    return np.inf if back is None else float(np.abs(project(back, points_px) - points_mm).max())
+def _are_large(sightings: list[MarkerSighting], grey: Array) -> bool:
+    """Return whether the quick look can be trusted to find every marker of this size."""
+    side_px = percentile([_side_px(sighting) for sighting in sightings], 50)
+    return bool(side_px * QUICK_LOOK_PX / max(grey.shape) >= SURE_SIDE_PX)
 
 
-def _offset(a: MarkerSighting, b: MarkerSighting) -> float:
-    """How far `b` is from where the size and angle of the two would put it, as a share of their distance."""
-    axes = sum(
-        (c[1] + c[2] - c[0] - c[3], c[2] + c[3] - c[0] - c[1]) * np.ones((2, 2))
-        for c in (a.corners_px, b.corners_px)
-    )
-    expected = (
-        (CORNERS_MM[b.marker, 0] - CORNERS_MM[a.marker, 0]) @ axes / (4 * MARKERS[0].box.width)
-    )
-    found = b.corners_px.mean(0) - a.corners_px.mean(0)
-    return float(np.linalg.norm(found - expected) / max(1.0, float(np.linalg.norm(expected))))
+def _is_at_same_place(sighting: MarkerSighting, other: MarkerSighting) -> bool:
+    distance_px = np.linalg.norm((sighting.corners_px - other.corners_px).mean(0))
+    return bool(distance_px <= _side_px(sighting))
 
 
-def _group(sightings: list[MarkerSighting]) -> tuple[list[list[MarkerSighting]], int]:
-    """The markers of each sheet, and how many belong to none. The best-matched pairs are joined first."""
-    pairs = sorted(
-        (_offset(a, b), i, j)
-        for (i, a), (j, b) in combinations(enumerate(sightings), 2)
-        if a.marker != b.marker and a.mirrored == b.mirrored
-    )
-    groups = {index: {index} for index in range(len(sightings))}
-    for offset, i, j in pairs:
-        joined = groups[i] | groups[j]
-        members = [sightings[index] for index in joined]
-        if (
-            offset > MAX_OFFSET
-            or groups[i] is groups[j]
-            or len({seen.marker for seen in members}) < len(members)
-        ):
+def _group(sightings: list[MarkerSighting]) -> tuple[list[Group], int]:
+    """Return the markers of each sheet, and the number of markers that belong to no sheet.
+
+    Each marker starts in a group of its own. The best-matched pairs join their groups first.
+    """
+    pairs = []
+    for (i, first), (j, second) in combinations(enumerate(sightings), 2):
+        if first.marker != second.marker and first.mirrored == second.mirrored:
+            pairs.append((_offset_share(first, second), i, j))
+
+    group_of = {index: {index} for index in range(len(sightings))}
+    for offset_share, i, j in sorted(pairs):
+        if offset_share > MAX_OFFSET_SHARE or group_of[i] is group_of[j]:
             continue
-        if _disagreement_mm(members) < AGREEMENT_MM * (1 + (len(members) > 4)):
-            groups.update(dict.fromkeys(joined, joined))
-    sheets = [
-        [sightings[i] for i in sorted(group)]
-        for first, group in groups.items()
-        if first == min(group) and len(group) > 1
-    ]
-    return sheets, len(sightings) - sum(map(len, sheets))
+        joined = group_of[i] | group_of[j]
+        if _may_be_one_sheet([sightings[index] for index in joined]):
+            for index in joined:
+                group_of[index] = joined
+
+    sheets = []
+    strays = 0
+    for index, members in group_of.items():
+        if len(members) == 1:
+            strays += 1
+        elif index == min(members):
+            sheets.append([sightings[member] for member in sorted(members)])
+    return sheets, strays
 
 
-def glance_at_sheets(grey: Array) -> list[list[MarkerSighting]]:
-    """In a small frame of video: the markers of each sheet that shows two or more."""
-    sightings = _detect(grey, max(grey.shape), (15, 15, 1))
-    if 0 < len(sightings) < len(MARKERS) - 1:
-        sightings = max(sightings, _detect(grey, 2 * max(grey.shape), (25, 25, 1)), key=len)
-    sheets, _ = _group(sightings)
-    return sheets
+def _offset_share(first: MarkerSighting, second: MarkerSighting) -> float:
+    """Return how far `second` is from where it should be if both markers are on one sheet.
+
+    The markers' sizes and angles say where it should be. The result is a share of the expected
+    distance between the two markers.
+    """
+    # Each axis is summed over four sides: two sides of each marker.
+    axes_px = _summed_sides(first) + _summed_sides(second)
+    step_mm = CORNERS_MM[second.marker, 0] - CORNERS_MM[first.marker, 0]
+    expected_px = step_mm @ axes_px / (4 * MARKERS[0].box.width)
+    actual_px = second.corners_px.mean(0) - first.corners_px.mean(0)
+    distance_px = max(1.0, float(np.linalg.norm(expected_px)))
+    return float(np.linalg.norm(actual_px - expected_px) / distance_px)
 
 
-def find_marked_sheets(grey: Array) -> tuple[list[list[MarkerSighting]], int]:
-    """The markers seen of each sheet that shows two or more, and the number of stray markers."""
-    sightings = _detect(grey, GLANCE_PX, (21, 21, 1))
-    sheets, strays = _group(sightings)
-    side_px = percentile([_side_px(seen) for seen in sightings], 50) if sightings else 0
-    large = side_px * GLANCE_PX / max(grey.shape) >= SURE_SIDE_PX
-    if large and sheets and not strays and all(len(sheet) >= len(MARKERS) - 1 for sheet in sheets):
-        return sheets, strays
-    closer = _detect(grey, 2 * GLANCE_PX, (15, 45, 30) if sightings else (25, 25, 1))
-    for seen in sightings:
-        if all(
-            np.linalg.norm((seen.corners_px - other.corners_px).mean(0)) > _side_px(seen)
-            for other in closer
-        ):
-            closer.append(seen)
-    return _group(closer)
+def _summed_sides(sighting: MarkerSighting) -> Array:
+    """Return two vectors: the sum of a marker's rightward sides, and of its downward sides."""
+    top_left, top_right, bottom_right, bottom_left = sighting.corners_px
+    rightward = top_right + bottom_right - top_left - bottom_left
+    downward = bottom_right + bottom_left - top_left - top_right
+    return np.array([rightward, downward])
+
+
+def _may_be_one_sheet(group: Group) -> bool:
+    """Return whether the markers are all different, and one homography fits all their corners."""
+    if len({sighting.marker for sighting in group}) < len(group):
+        return False
+    points_mm, points_px = points_of(group)
+    to_sheet = cv2.findHomography(points_px, points_mm)[0]
+    if to_sheet is None:
+        return False
+    error_mm = np.abs(project(to_sheet, points_px) - points_mm).max()
+    allowed_mm = 2 * AGREEMENT_MM if len(group) > 4 else AGREEMENT_MM
+    return bool(error_mm < allowed_mm)

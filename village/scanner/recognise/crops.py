@@ -1,4 +1,8 @@
-"""Cutting marks out of a flattened sheet, the same way for training and for reading."""
+"""Cutting marks out of a flattened sheet. Training and reading both use these same crops.
+
+A *window* is the box on the sheet that is cut out. A *crop* is that box's ink, resized for a
+network. Every crop is uint8.
+"""
 
 from collections.abc import Iterable
 
@@ -10,96 +14,118 @@ from village.array_type import Array
 from village.scanner.coordinates import percentile
 from village.sheet.layout import CELL_BOXES, GRID, NUMBER_BOXES, SHEET, Box
 
-# A flattened sheet: 5 pixels a millimetre keep a ballpoint's line, and a border keeps what crosses the edge.
+# A sheet is flattened at this resolution, which is enough to keep the line of a ballpoint.
 FLAT_PX_PER_MM = 5
+# A flattened sheet has a border of this width, to keep marks that cross the sheet's edge.
 BORDER_MM = 4
+# This is the width and the height of a flattened sheet with its border, in pixels.
 FLAT_SIZE = (
     int(SHEET.width + 2 * BORDER_MM) * FLAT_PX_PER_MM,
     int(SHEET.height + 2 * BORDER_MM) * FLAT_PX_PER_MM,
 )
-# Wider than a drawing that is coloured in, which must not pass for a shadow.
-REACH_PX = 17 * FLAT_PX_PER_MM
+# On a flattened sheet, a dark patch wider than this is taken for a shadow. A drawing that is
+# coloured in must be narrower.
+REACH_MM = 17
+REACH_PX = REACH_MM * FLAT_PX_PER_MM
 
-# The sides of the crops that the networks take.
-CELL_PX, FIGURE_PX, UPRIGHT_PX = 64, 40, 56
-# The picture in which objects are sought, and the level of its paper, which leaves room for a die to be whiter.
-OBJECT_PICTURE_SIZE, OBJECT_PAPER = (136, 204), 160
+# The `cells` network takes crops with this side.
+CELL_PX = 64
+# The `numbers` network takes crops of this height.
+FIGURE_PX = 40
+# The `upright` network takes crops with this side.
+UPRIGHT_PX = 56
+# The `objects` network takes the whole sheet at this width and height, in pixels.
+OBJECT_PICTURE_SIZE = (136, 204)
+# Paper has this level in the `objects` network's picture, which leaves room for a whiter die.
+OBJECT_PAPER_LEVEL = 160
+
+# The window of a turn number is a square whose side is this many times the number's height.
+TURN_WINDOW_HEIGHTS = 1.9
+# However small a turn number seems, its window has at least this side.
+MIN_TURN_WINDOW_MM = 7.0
+# However large a turn number seems, its window has at most this side.
+MAX_TURN_WINDOW_MM = 12.0
 
 
-def _around(x: float, y: float, side: float) -> Box:
+def _square_around(x: float, y: float, side: float) -> Box:
     return Box(x - side / 2, y - side / 2, side, side)
 
 
-# Each window takes in a little of the neighbours, because marks cross their lines.
+def _number_window(boxes: tuple[Box, ...]) -> Box:
+    first = boxes[0]
+    last = boxes[-1]
+    width = last.x + last.width - first.x
+    return Box(first.x - 3.2, first.y - 1.3, width + 6.4, 11)
+
+
+# Each window takes in a little of its neighbours, because marks often cross their lines.
 UPRIGHT_WINDOWS = tuple(Box(cell.x - 1.5, cell.y - 1.4, 23, 21.8) for cell in CELL_BOXES)
-CELL_WINDOWS = tuple(_around(cell.x + 9.5, cell.y + 9.5, 23) for cell in CELL_BOXES)
-NUMBER_WINDOWS = tuple(
-    Box(first.x - 3.2, first.y - 1.3, last.x + last.width - first.x + 6.4, 11)
-    for first, *_, last in NUMBER_BOXES.values()
-)
-# A turn number's window is this many times its height, within these sides.
-TURN_WINDOW_HEIGHTS, TURN_WINDOW_MM = 1.9, (7.0, 12.0)
+CELL_WINDOWS = tuple(_square_around(cell.x + 9.5, cell.y + 9.5, 23) for cell in CELL_BOXES)
+NUMBER_WINDOWS = tuple(_number_window(boxes) for boxes in NUMBER_BOXES.values())
 
 
 def to_flat(points_mm: ArrayLike) -> Array:
+    """Return where points of the sheet lie on a flattened sheet, in pixels."""
     return (np.asarray(points_mm, np.float64) + BORDER_MM) * FLAT_PX_PER_MM - 0.5
 
 
+def _edge_px(edge_mm: float) -> int:
+    return max(0, round((edge_mm + BORDER_MM) * FLAT_PX_PER_MM))
+
+
 def cut(flat: Array, box_mm: Box) -> Array:
-    """The part of a flattened sheet inside a box."""
-    edges_mm = (box_mm.x, box_mm.y, box_mm.x + box_mm.width, box_mm.y + box_mm.height)
-    left, top, right, bottom = (
-        max(0, round((edge + BORDER_MM) * FLAT_PX_PER_MM)) for edge in edges_mm
-    )
-    return flat[top:bottom, left:right]
+    """Return the part of a flattened sheet inside a box. The result is a view, and not a copy."""
+    x, y, width, height = box_mm
+    rows = slice(_edge_px(y), _edge_px(y + height))
+    columns = slice(_edge_px(x), _edge_px(x + width))
+    return flat[rows, columns]
 
 
-def _squares(ink: Array, windows_mm: Iterable[Box], side: int) -> Array:
-    """(windows, side, side) uint8."""
-    return np.stack(
-        [
-            cv2.resize(cut(ink, box), (side, side), interpolation=cv2.INTER_AREA)
-            for box in windows_mm
-        ]
-    )
+def _resized(image: Array, size: tuple[int, int]) -> Array:
+    return cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+
+
+def _crops(ink: Array, windows_mm: Iterable[Box], size: tuple[int, int]) -> Array:
+    return np.stack([_resized(cut(ink, window), size) for window in windows_mm])
 
 
 def cell_crops(ink: Array) -> Array:
-    """(cells, CELL_PX, CELL_PX) uint8."""
-    return _squares(ink, CELL_WINDOWS, CELL_PX)
+    """Return the (cells, CELL_PX, CELL_PX) crops for the `cells` network."""
+    return _crops(ink, CELL_WINDOWS, (CELL_PX, CELL_PX))
 
 
 def upright_crops(ink: Array) -> Array:
-    """(cells, UPRIGHT_PX, UPRIGHT_PX) uint8, each centred on its cell so that it can be flipped."""
-    return _squares(ink, UPRIGHT_WINDOWS, UPRIGHT_PX)
+    """Return the (cells, UPRIGHT_PX, UPRIGHT_PX) crops for the `upright` network.
+
+    Each crop is centred on its cell, so flipping a crop is the same as flipping the cell.
+    """
+    return _crops(ink, UPRIGHT_WINDOWS, (UPRIGHT_PX, UPRIGHT_PX))
 
 
 def number_crops(ink: Array) -> Array:
-    """(numbers, FIGURE_PX, 2 * FIGURE_PX) uint8, in the order of `NUMBER_BOXES`."""
-    size = (2 * FIGURE_PX, FIGURE_PX)
-    return np.stack(
-        [cv2.resize(cut(ink, box), size, interpolation=cv2.INTER_AREA) for box in NUMBER_WINDOWS]
-    )
+    """Return a (FIGURE_PX, 2 * FIGURE_PX) crop of each number in `NUMBER_BOXES`, in that order."""
+    return _crops(ink, NUMBER_WINDOWS, (2 * FIGURE_PX, FIGURE_PX))
 
 
 def object_picture(flat: Array) -> Array:
-    """(3, height, width) uint8: a flattened sheet in colour, at about a pixel a millimetre, with its paper grey."""
-    small = cv2.resize(flat[1::2, 1::2], OBJECT_PICTURE_SIZE, interpolation=cv2.INTER_AREA)
-    paper = percentile(cut(flat, GRID)[::16, ::16].reshape(-1, 3), 50, axis=0) + 1
-    return np.asarray(
-        np.minimum(small * (OBJECT_PAPER / paper), 255).astype(np.uint8).transpose(2, 0, 1)
-    )
+    """Return the (3, height, width) picture of a flattened sheet for the `objects` network.
+
+    The picture is in colour, has about one pixel to a millimetre, and has its paper made grey.
+    """
+    small = _resized(flat[1::2, 1::2], OBJECT_PICTURE_SIZE)
+    grid_pixels = cut(flat, GRID)[::16, ::16].reshape(-1, 3)
+    paper_colour = percentile(grid_pixels, 50, axis=0) + 1
+    balanced = np.minimum(small * (OBJECT_PAPER_LEVEL / paper_colour), 255)
+    return np.asarray(balanced.astype(np.uint8).transpose(2, 0, 1))
 
 
 def turn_crop(ink: Array, centre_mm: ArrayLike, height_mm: float) -> Array:
-    """(FIGURE_PX, FIGURE_PX) uint8, around a figure that may be anywhere on the sheet."""
-    side_px = round(
-        min(max(TURN_WINDOW_HEIGHTS * height_mm, TURN_WINDOW_MM[0]), TURN_WINDOW_MM[1])
-        * FLAT_PX_PER_MM
-    )
-    corner = np.clip(
-        np.rint(to_flat(centre_mm) - (side_px - 1) / 2), 0, np.array(FLAT_SIZE) - side_px
-    )
-    left, top = corner.astype(int)
-    patch = ink[top : top + side_px, left : left + side_px]
-    return cv2.resize(patch, (FIGURE_PX, FIGURE_PX), interpolation=cv2.INTER_AREA)
+    """Return a (FIGURE_PX, FIGURE_PX) crop around a figure that may be anywhere on the sheet."""
+    wanted_side_mm = TURN_WINDOW_HEIGHTS * height_mm
+    side_mm = min(max(wanted_side_mm, MIN_TURN_WINDOW_MM), MAX_TURN_WINDOW_MM)
+    side_px = round(side_mm * FLAT_PX_PER_MM)
+    corner_px = np.rint(to_flat(centre_mm) - (side_px - 1) / 2)
+    last_corner_px = np.array(FLAT_SIZE) - side_px
+    left, top = np.clip(corner_px, 0, last_corner_px).astype(int)
+    window = ink[top : top + side_px, left : left + side_px]
+    return _resized(window, (FIGURE_PX, FIGURE_PX))

@@ -1,4 +1,9 @@
-"""Finding figures wherever they are written: around a board, on a scrap of paper, or as a sum in a score box."""
+"""Finding figures wherever they are written: by a board, on a scrap of paper, or in a sum.
+
+The `writing` network finds and reads the figures. The writing lies in a *plane*, and a homography
+maps that plane into the photo. Around a board, the plane's units are sheet millimetres. For a list
+on its own, they are the photo's pixels.
+"""
 
 from __future__ import annotations
 
@@ -12,7 +17,7 @@ from village.reading.lists.list_finder import FEWEST_FIGURES
 from village.reading.lists.word_grouping import FoundFigure
 from village.reading.mark_classes import DIGITS, Figure
 from village.reading.marks.field_costs import TINY
-from village.scanner.coordinates import percentile, project, resample, shrink
+from village.scanner.coordinates import mesh_of, percentile, project, resample, shrink
 from village.scanner.recognise import networks
 from village.scanner.recognise.crops import FIGURE_PX
 from village.scanner.recognise.ink import evenly_lit, ink_of_lit
@@ -25,87 +30,37 @@ from village.scanner.recognise.networks import (
 )
 from village.sheet.layout import Box
 
-# The network's output at a figure's middle: below the first it is passed over, and from the second it is surely there.
-FAINTEST, SURELY_THERE = 0.2, 0.6
-# Two middles closer than this many heights are one figure's.
-SAME_FIGURE = 0.15
+# The *heat* of a place is the network's probability that the middle of a figure is there. A peak
+# with no more heat than this is passed over.
+MIN_HEAT = 0.2
+# A peak with this much heat is surely a figure.
+SURE_HEAT = 0.6
+# Two peaks belong to the same figure if they are no further apart than this.
+SAME_FIGURE_HEIGHTS = 0.15
 # However clear a figure seems, it has this probability of being each other digit.
-ANY_DIGIT = 3e-5
-# How much the two networks' log-probabilities of a digit count; and the side of the second's crop, in heights.
-OPINIONS, CROP_HEIGHTS = (0.65, 0.55), 1.75
-# It never saw figures out of their boxes, so it rules nothing out.
+ANY_DIGIT_PROBABILITY = 3e-5
+# When both networks read a digit, the log-probabilities of `writing` have this weight.
+FIRST_OPINION_WEIGHT = 0.65
+# When both networks read a digit, the log-probabilities of `numbers` have this weight.
+SECOND_OPINION_WEIGHT = 0.55
+# `numbers` was never trained on figures outside their boxes, so it may not rule out any digit.
+# This much is added to each of its probabilities.
 SECOND_OPINION_FLOOR = 1e-4
-# A page of print has more, and no list is sought among so many. The clearest are kept.
+# The crop of a figure for `numbers` is a square with this side.
+CROP_SIDE_HEIGHTS = 1.75
+# Only this many of the clearest figures are kept. A page of print has more, and we do not seek a
+# list among so many.
 MAX_FIGURES = 260
-# No picture for the network has more pixels than this.
+# To bound the time, no image for the network has more pixels than this.
 MAX_PIXELS = 1_300_000
-# The network halves a picture three times, and is not trained on its very edge.
-SIDE_STEP_PX, RIM_PX = 8, 16
-# A figure with no other within this many heights is a speck, or a stray one.
-COMPANY_WITHIN = 5
-
-
-def figures_in(ink: Array) -> list[FoundFigure]:
-    """In the pixels of (height, width) uint8 ink."""
-    ink = np.pad(ink, [(RIM_PX, RIM_PX + -side % SIDE_STEP_PX) for side in ink.shape])
-    tiles = networks.run("writing", ink[None], TILE_PX)[0]
-    rows, columns = 2 * tiles.shape[1], 2 * tiles.shape[2]
-    maps = (
-        tiles.reshape(WRITING_CHANNELS, 2, 2, *tiles.shape[1:])
-        .transpose(3, 1, 4, 2, 0)
-        .reshape(rows, columns, -1)
-    )
-    rim = RIM_PX // WRITING_STRIDE
-    maps = maps[rim:-rim, rim:-rim]
-    heat = 1 / (1 + np.exp(-maps[..., 0].clip(-30).astype(np.float32)))
-    highest_near, highest_in_column = (
-        cv2.dilate(heat, np.ones((3, width), np.uint8)) for width in (3, 1)
-    )
-    # The two strokes of an 11 may be too close to have a peak each.
-    is_shoulder = (heat > SURELY_THERE) & (heat >= highest_in_column)
-    peaks = np.argwhere((heat > FAINTEST) & (heat >= highest_near) | is_shoulder)
-    found: list[FoundFigure] = []
-    for row, column in sorted(peaks.tolist(), key=lambda peak: -heat[peak[0], peak[1]])[
-        : 2 * MAX_FIGURES
-    ]:
-        around = np.s_[max(0, row - 1) : row + 2, column]
-        figure = _sighting(maps[around], heat[around], maps[row, column], row, column)
-        if all(
-            np.hypot(figure.x - other.x, figure.y - other.y) > SAME_FIGURE * other.height
-            for other in found
-        ):
-            found.append(figure)
-    return found[:MAX_FIGURES]
-
-
-def _sighting(near: Array, heats: Array, at_peak: Array, row: int, column: int) -> FoundFigure:
-    """Its class is by the places just above and below its peak too."""
-    x, y = (np.array([column, row]) + 0.5 + at_peak[1:3]) * WRITING_STRIDE - 0.5
-    width, height = np.exp(at_peak[3:5]) * FIGURE_HEIGHT_PX
-    probabilities = networks.softmax(heats @ near[:, 5:] / heats.sum())
-    probabilities[: len(DIGITS)] += ANY_DIGIT**2
-    is_there = min(1.0, float(heats.max()) / SURELY_THERE) ** 2
-    probabilities *= is_there / probabilities.sum()
-    probabilities[Figure.BLANK] += 1 - is_there
-    return FoundFigure(
-        float(x), float(y), float(width), float(height), tuple(probabilities.tolist())
-    )
-
-
-def flat_part(image: Array, homography: Array, area: Box, scale: float, reach_px: int) -> Array:
-    """An area of the plane that `homography` maps into the photo, evenly lit, at `scale` pixels a unit."""
-    size = max(1, round(area.width * scale)), max(1, round(area.height * scale))
-    middles = [(np.arange(side // 8 + 2) + 0.5) / (side // 8 + 2) for side in size]
-    mesh = np.stack(
-        np.meshgrid(area.x + middles[0] * area.width, area.y + middles[1] * area.height), -1
-    )
-    mesh_px = project(homography, mesh)
-    step_px = float(percentile(np.hypot(*np.diff(mesh_px, axis=1).reshape(-1, 2).T), 50))
-    # Shrunk first, or thin lines would alias.
-    factor = min(1.0, 1.3 * (size[0] / len(middles[0])) / step_px)
-    return evenly_lit(
-        resample(shrink(image, factor), (mesh_px + 0.5) * factor - 0.5, size), reach_px
-    )
+# The network halves an image three times, so the image's sides must be multiples of this.
+SIDE_STEP_PX = 8
+# The network was not trained on the very edge of an image, so we add a blank rim of this width.
+RIM_PX = 16
+# A figure with no other figure within this distance is a speck, or is at least not part of a list.
+MAX_NEIGHBOUR_HEIGHTS = 5
+# A score is read as a sum if a figure in it has more than this probability of being a plus sign.
+MIN_PLUS_PROBABILITY = 0.4
 
 
 def figures_on(
@@ -113,129 +68,271 @@ def figures_on(
     homography: Array,
     area: Box,
     scale: float,
-    but: Box | None = None,
+    ignoring: Box | None = None,
     closely: bool = False,
 ) -> list[FoundFigure]:
-    """In the plane's own units. What lies inside `but` is not looked at."""
-    scale = min(scale, (MAX_PIXELS / (area.width * area.height)) ** 0.5)
+    """Return the figures in an area of a plane, with their places and sizes in the plane's units.
+
+    The area is viewed at `scale` pixels to a unit, or fewer if the area is very large. Whatever
+    lies inside `ignoring` is blanked out. With `closely`, a second network also reads each figure.
+    """
+    largest_scale = (MAX_PIXELS / (area.width * area.height)) ** 0.5
+    scale = min(scale, largest_scale)
     ink = ink_of_lit(flat_part(image, homography, area, scale, WRITING_REACH_PX))
-    if but:
-        (left, top), _, (right, bottom), _ = np.maximum(
-            0, (np.array(but.corners) - area[:2]) * scale
-        ).astype(int)
+    if ignoring:
+        corners_px = (np.array(ignoring.corners) - (area.x, area.y)) * scale
+        (left, top), _, (right, bottom), _ = np.maximum(0, corners_px).astype(int)
         ink[top:bottom, left:right] = 0
-    figures = _with_second_opinion(figures_in(ink), ink) if closely else figures_in(ink)
-    return [
-        FoundFigure(
-            (x + 0.5) / scale + area.x,
-            (y + 0.5) / scale + area.y,
-            width / scale,
-            tall / scale,
-            classes,
-            embedding,
-        )
-        for x, y, width, tall, classes, embedding in figures
-    ]
+    figures = figures_in(ink)
+    if closely:
+        figures = _with_second_opinion(figures, ink)
+    return [_in_plane_units(figure, area, scale) for figure in figures]
 
 
-def _with_second_opinion(figures: list[FoundFigure], ink: Array) -> list[FoundFigure]:
-    """The network for our own boxes also says which digit each is. It errs differently, and gives an embedding."""
-    if not figures:
-        return figures
-    no_fields = np.zeros((0, FIGURE_PX, 2 * FIGURE_PX), np.uint8)
-    _, second = networks.see_numbers(
-        no_fields, np.stack([_on_its_own(figure, ink) for figure in figures])
+def _in_plane_units(figure: FoundFigure, area: Box, scale: float) -> FoundFigure:
+    return figure._replace(
+        x=(figure.x + 0.5) / scale + area.x,
+        y=(figure.y + 0.5) / scale + area.y,
+        width=figure.width / scale,
+        height=figure.height / scale,
     )
-    weighed = []
-    for figure, theirs, embedding in zip(figures, *second, strict=True):
-        classes = np.array(figure.probabilities)
-        both = (
-            classes[DIGITS] ** OPINIONS[0] * (theirs[DIGITS] + SECOND_OPINION_FLOOR) ** OPINIONS[1]
-            + TINY
-        )
-        classes[DIGITS] = (both / both.sum() + ANY_DIGIT) * figure.digit
-        is_comparable = figure.digit + classes[Figure.UNKNOWN] > 0.5 and embedding.any()
-        kept = tuple(embedding.round(3).tolist()) if is_comparable else None
-        weighed.append(figure._replace(probabilities=tuple(classes.tolist()), embedding=kept))
-    return weighed
-
-
-def _on_its_own(figure: FoundFigure, ink: Array) -> Array:
-    """(FIGURE_PX, FIGURE_PX) uint8, with its neighbours faded out."""
-    steps = ((np.arange(FIGURE_PX) + 0.5) / FIGURE_PX - 0.5) * CROP_HEIGHTS * figure.height
-    xs, ys = np.meshgrid(
-        (figure.x + steps).astype(np.float32), (figure.y + steps).astype(np.float32)
-    )
-    reaches = (figure.width / 2 + 0.13 * figure.height, 0.68 * figure.height)
-    across, down = (np.clip((reach - abs(steps)) / 2 + 0.5, 0, 1) for reach in reaches)
-    return np.asarray(cv2.remap(ink, xs, ys, cv2.INTER_LINEAR) * across * down[:, None], np.uint8)
-
-
-def clear(figures: Sequence[FoundFigure]) -> list[FoundFigure]:
-    """Those that are likelier there than not, and have company."""
-    there = [figure for figure in figures if figure.probabilities[Figure.BLANK] < 0.5]
-    middles = np.array([complex(figure.x, figure.y) for figure in there])
-    distances = abs(middles - middles[:, None])
-    return [
-        figure
-        for figure, row in zip(there, distances, strict=True)
-        if sum(row < COMPANY_WITHIN * figure.height) > 1
-    ]
-
-
-def are_upright(figures: Sequence[FoundFigure]) -> bool:
-    """Nearly all look turned in writing that is, and some do in any."""
-    turned = sum(figure.probabilities[Figure.UNKNOWN] for figure in figures)
-    return sum(figure.digit for figure in figures) > turned / 2
-
-
-def as_upright(figures: Sequence[FoundFigure]) -> list[FoundFigure]:
-    """Once it is known which way is up, a figure that looks turned is only an oddly written digit."""
-    upright = []
-    for figure in figures:
-        classes = np.array(figure.probabilities)
-        classes[: len(DIGITS)] *= 1 + classes[Figure.UNKNOWN] / (figure.digit + TINY)
-        classes[Figure.UNKNOWN] = 0
-        upright.append(figure._replace(probabilities=tuple(classes.tolist())))
-    return upright
-
-
-def around(figures: Sequence[FoundFigure], heights: float) -> Box:
-    """The box that holds them all, with a margin of so many heights."""
-    middles, margin = np.array([figure[:2] for figure in figures]), heights * usual_height(figures)
-    low, high = middles.min(0) - margin, middles.max(0) + margin
-    return Box(*low.tolist(), *(high - low).tolist())
-
-
-def usual_height(figures: Sequence[FoundFigure]) -> float:
-    """Above the median, since small print may outnumber the handwriting."""
-    return float(percentile([figure.height for figure in figures], 65))
 
 
 def read_closely(
-    image: Array, homography: Array, seen: Sequence[FoundFigure], but: Box | None = None
+    image: Array,
+    homography: Array,
+    first_look: Sequence[FoundFigure],
+    ignoring: Box | None = None,
 ) -> list[FoundFigure]:
-    """The figures of a first look, and any near them, at the size at which the network reads best."""
-    seen = clear(seen)
-    if len(seen) < FEWEST_FIGURES:
+    """Return the figures in and around a first look, read again at the network's best size.
+
+    The result is empty if the first look found too few figures for a list.
+    """
+    figures = believable(first_look)
+    if len(figures) < FEWEST_FIGURES:
         return []
-    return figures_on(
-        image, homography, around(seen, 4), FIGURE_HEIGHT_PX / usual_height(seen), but, closely=True
+    area = around(figures, margin_heights=4)
+    scale = FIGURE_HEIGHT_PX / usual_height(figures)
+    return figures_on(image, homography, area, scale, ignoring, closely=True)
+
+
+def flat_part(image: Array, homography: Array, area: Box, scale: float, reach_px: int) -> Array:
+    """Return an evenly lit picture of an area of a plane, at `scale` pixels to a unit."""
+    width_px = max(1, round(area.width * scale))
+    height_px = max(1, round(area.height * scale))
+    xs = area.x + _tile_middles(width_px) * area.width
+    ys = area.y + _tile_middles(height_px) * area.height
+    mesh_px = project(homography, mesh_of(xs, ys))
+
+    # A photo with much more detail than the result is shrunk first, or thin lines would alias.
+    steps_px = np.diff(mesh_px, axis=1).reshape(-1, 2)
+    tile_in_photo_px = float(percentile(np.hypot(*steps_px.T), 50))
+    tile_in_result_px = width_px / len(xs)
+    factor = min(1.0, 1.3 * tile_in_result_px / tile_in_photo_px)
+    shrunk_mesh_px = (mesh_px + 0.5) * factor - 0.5
+    flat = resample(shrink(image, factor), shrunk_mesh_px, (width_px, height_px))
+    return evenly_lit(flat, reach_px)
+
+
+def _tile_middles(side_px: int) -> Array:
+    """Return the middles of equal tiles, each up to 8 pixels long, as shares of a side."""
+    tiles = side_px // 8 + 2
+    return (np.arange(tiles) + 0.5) / tiles
+
+
+def figures_in(ink: Array) -> list[FoundFigure]:
+    """Return the figures in (height, width) ink, measured in its pixels, the clearest first."""
+    outputs = _writing_outputs(ink)
+    heat = networks.sigmoid(outputs[..., 0].clip(-30).astype(np.float32))
+    highest_nearby = cv2.dilate(heat, np.ones((3, 3), np.uint8))
+    highest_in_column = cv2.dilate(heat, np.ones((3, 1), np.uint8))
+    is_peak = (heat > MIN_HEAT) & (heat >= highest_nearby)
+    # The two strokes of an 11 may be too close to have a peak each. So a very hot place also
+    # counts if only its left or right neighbours are hotter.
+    is_shoulder = (heat > SURE_HEAT) & (heat >= highest_in_column)
+    peaks = np.argwhere(is_peak | is_shoulder).tolist()
+    peaks.sort(key=lambda peak: -heat[peak[0], peak[1]])
+
+    figures: list[FoundFigure] = []
+    for row, column in peaks[: 2 * MAX_FIGURES]:
+        figure = _figure_at(outputs, heat, row, column)
+        is_new = all(
+            np.hypot(figure.x - other.x, figure.y - other.y) > SAME_FIGURE_HEIGHTS * other.height
+            for other in figures
+        )
+        if is_new:
+            figures.append(figure)
+    return figures[:MAX_FIGURES]
+
+
+def _writing_outputs(ink: Array) -> Array:
+    """Return the network's (rows, columns, WRITING_CHANNELS) outputs, for every fourth pixel."""
+    padding = [(RIM_PX, RIM_PX + -side % SIDE_STEP_PX) for side in ink.shape]
+    packed = networks.run("writing", np.pad(ink, padding)[None], TILE_PX)[0]
+    # Each position of the packed output holds the results for 2 × 2 places.
+    _, rows, columns = packed.shape
+    unpacked = packed.reshape(WRITING_CHANNELS, 2, 2, rows, columns).transpose(3, 1, 4, 2, 0)
+    outputs = unpacked.reshape(2 * rows, 2 * columns, WRITING_CHANNELS)
+    rim = RIM_PX // WRITING_STRIDE
+    return np.asarray(outputs[rim:-rim, rim:-rim])
+
+
+def _figure_at(outputs: Array, heat: Array, row: int, column: int) -> FoundFigure:
+    """Return the figure at one peak. The places just above and below it also vote on its class."""
+    offset = outputs[row, column, 1:3]
+    log_size = outputs[row, column, 3:5]
+    x, y = (np.array([column, row]) + 0.5 + offset) * WRITING_STRIDE - 0.5
+    width, height = np.exp(log_size) * FIGURE_HEIGHT_PX
+
+    voting_rows = slice(max(0, row - 1), row + 2)
+    heats = heat[voting_rows, column]
+    logits = outputs[voting_rows, column, 5:]
+    probabilities = networks.softmax(heats @ logits / heats.sum())
+    probabilities[: len(DIGITS)] += ANY_DIGIT_PROBABILITY**2
+    probability_there = min(1.0, float(heats.max()) / SURE_HEAT) ** 2
+    probabilities *= probability_there / probabilities.sum()
+    probabilities[Figure.BLANK] += 1 - probability_there
+    return FoundFigure(
+        x=float(x),
+        y=float(y),
+        width=float(width),
+        height=float(height),
+        probabilities=tuple(probabilities.tolist()),
     )
 
 
+def _with_second_opinion(figures: list[FoundFigure], ink: Array) -> list[FoundFigure]:
+    """Return the figures after the `numbers` network has also said which digit each one is.
+
+    That network was made for the boxes of our own sheet. It makes different mistakes from the
+    `writing` network, and it gives each figure an embedding.
+    """
+    if not figures:
+        return figures
+    no_fields = np.zeros((0, FIGURE_PX, 2 * FIGURE_PX), np.uint8)
+    figure_crops = np.stack([_crop_alone(figure, ink) for figure in figures])
+    _, opinions = networks.see_numbers(no_fields, figure_crops)
+    return list(map(_combined, figures, opinions.probabilities, opinions.embeddings))
+
+
+def _combined(figure: FoundFigure, second_opinion: Array, embedding: Array) -> FoundFigure:
+    """Return one figure with both opinions on which digit it is.
+
+    The second opinion has no say on whether the figure is a digit at all.
+    """
+    probabilities = np.array(figure.probabilities)
+    first = probabilities[DIGITS] ** FIRST_OPINION_WEIGHT
+    second = (second_opinion[DIGITS] + SECOND_OPINION_FLOOR) ** SECOND_OPINION_WEIGHT
+    both = first * second + TINY
+    probabilities[DIGITS] = (both / both.sum() + ANY_DIGIT_PROBABILITY) * figure.digit
+    may_be_digit = figure.digit + probabilities[Figure.UNKNOWN] > 0.5
+    kept_embedding = None
+    if may_be_digit and embedding.any():
+        kept_embedding = tuple(embedding.round(3).tolist())
+    return figure._replace(probabilities=tuple(probabilities.tolist()), embedding=kept_embedding)
+
+
+def _crop_alone(figure: FoundFigure, ink: Array) -> Array:
+    """Return a (FIGURE_PX, FIGURE_PX) crop of one figure, with its neighbours faded out."""
+    shares_from_middle = (np.arange(FIGURE_PX) + 0.5) / FIGURE_PX - 0.5
+    offsets_px = shares_from_middle * CROP_SIDE_HEIGHTS * figure.height
+    xs = (figure.x + offsets_px).astype(np.float32)
+    ys = (figure.y + offsets_px).astype(np.float32)
+    map_x, map_y = np.meshgrid(xs, ys)
+    crop = cv2.remap(ink, map_x, map_y, cv2.INTER_LINEAR)
+    fade_across = _fade(offsets_px, reach_px=figure.width / 2 + 0.13 * figure.height)
+    fade_down = _fade(offsets_px, reach_px=0.68 * figure.height)
+    return np.asarray(crop * fade_across * fade_down[:, None], np.uint8)
+
+
+def _fade(offsets_px: Array, reach_px: float) -> Array:
+    """Return 1 for offsets within reach and 0 for offsets beyond it, with a ramp of two pixels."""
+    return np.asarray(np.clip((reach_px - abs(offsets_px)) / 2 + 0.5, 0, 1))
+
+
+def believable(figures: Sequence[FoundFigure]) -> list[FoundFigure]:
+    """Return the figures that are more likely there than not, and have such a figure near them."""
+    likely = [figure for figure in figures if figure.probabilities[Figure.BLANK] < 0.5]
+    middles = np.array([complex(figure.x, figure.y) for figure in likely])
+    all_distances = abs(middles - middles[:, None])
+    kept = []
+    for figure, distances in zip(likely, all_distances, strict=True):
+        # This count includes the figure itself.
+        nearby = sum(distances < MAX_NEIGHBOUR_HEIGHTS * figure.height)
+        if nearby > 1:
+            kept.append(figure)
+    return kept
+
+
+def are_upright(figures: Sequence[FoundFigure]) -> bool:
+    """Return whether some writing is the right way up.
+
+    The network calls a figure `UNKNOWN` if the figure looks turned. Some figures look turned in
+    any writing, but nearly all do in writing that really is turned.
+    """
+    turned = sum(figure.probabilities[Figure.UNKNOWN] for figure in figures)
+    upright = sum(figure.digit for figure in figures)
+    return upright > turned / 2
+
+
+def as_upright(figures: Sequence[FoundFigure]) -> list[FoundFigure]:
+    """Return the figures with the probability of being turned shared out among the digits.
+
+    Once we know which way is up, a figure that looks turned is only an oddly written digit.
+    """
+    upright = []
+    for figure in figures:
+        probabilities = np.array(figure.probabilities)
+        turned = probabilities[Figure.UNKNOWN]
+        probabilities[: len(DIGITS)] *= 1 + turned / (figure.digit + TINY)
+        probabilities[Figure.UNKNOWN] = 0
+        upright.append(figure._replace(probabilities=tuple(probabilities.tolist())))
+    return upright
+
+
+def middles_of(figures: Sequence[FoundFigure]) -> Array:
+    return np.array([(figure.x, figure.y) for figure in figures])
+
+
+def box_between(top_left: Array, bottom_right: Array) -> Box:
+    x, y = top_left.tolist()
+    width, height = (bottom_right - top_left).tolist()
+    return Box(x, y, width, height)
+
+
+def around(figures: Sequence[FoundFigure], margin_heights: float) -> Box:
+    """Return the box that holds the middles of all the figures, with a margin on each side."""
+    middles = middles_of(figures)
+    margin = margin_heights * usual_height(figures)
+    return box_between(middles.min(0) - margin, middles.max(0) + margin)
+
+
+def usual_height(figures: Sequence[FoundFigure]) -> float:
+    """Return a height somewhat above the median, because small print may outnumber handwriting."""
+    heights = [figure.height for figure in figures]
+    return float(percentile(heights, 65))
+
+
 def sums_in(fields: Array) -> dict[int, list[FoundFigure]]:
-    """Of (n, height, width) crops of score boxes, those that hold a sum like `4+1`, each with its figures."""
+    """Find sums like `4+1` in (n, height, width) crops of score boxes.
+
+    Return the figures of each sum from left to right, by the index of the crop that holds it.
+    """
     count, height, width = fields.shape
+    # The crops are stacked into one tall image, so that the network runs only once.
     stacked = fields.reshape(count * height, width)
     figures = sorted(figures_in(stacked), key=lambda figure: figure.x)
-    figures = _with_second_opinion(figures, stacked) if any(map(_is_plus, figures)) else []
-    by_field = {
-        index: [figure for figure in figures if figure.y // height == index]
-        for index in range(count)
-    }
-    return {index: found for index, found in by_field.items() if any(map(_is_plus, found[1:-1]))}
+    if not any(map(_is_plus, figures)):
+        return {}
+    figures = _with_second_opinion(figures, stacked)
+    sums = {}
+    for index in range(count):
+        in_field = [figure for figure in figures if figure.y // height == index]
+        # The plus sign of a sum has a figure on each side.
+        if any(map(_is_plus, in_field[1:-1])):
+            sums[index] = in_field
+    return sums
 
 
 def _is_plus(figure: FoundFigure) -> bool:
-    return figure.probabilities[Figure.PLUS] > 0.4
+    return figure.probabilities[Figure.PLUS] > MIN_PLUS_PROBABILITY

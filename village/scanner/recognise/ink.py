@@ -1,86 +1,128 @@
-"""Dividing out the light, so that only what is on the paper remains."""
+"""Dividing the lighting out of an image, so that only what is on the paper remains.
+
+An *evenly lit* image is in colour, with white paper everywhere. *Ink* has one channel, from 0 for
+bare paper to 255 for black.
+"""
 
 import cv2
 import numpy as np
 
 from village.array_type import Array
-from village.scanner.coordinates import percentile
+from village.scanner.coordinates import percentile, size_of, square_kernel
 
-# The darkest half per cent of a sheet is print or pen. A washed-out photo is stretched until that reaches this level.
-FULL_INK = 200
+# The pixels of any sheet that are darker than this share of all its pixels are print or pen.
+FULL_INK_QUANTILE = 0.995
+# The ink of a washed-out photo is stretched until print and pen reach this level, out of 255.
+FULL_INK_LEVEL = 200
+# Ink is never stretched by more than this, or the grain of blank paper would become marks.
 MAX_GAIN = 3.0
-# At least this much of any sheet is bare paper, whose level is taken off.
-BARE_SHARE = 0.4
-# How much the darkest colour counts beside grey: enough to see yellow, without all of its noise.
-DARKEST_SHARE = 0.65
-# A pixel shows a pen's colour if it is this dark, summed over the three colours, and this share of the darkest.
-FAINTEST_COLOUR, STROKE_SHARE = 45, 0.35
-# The share of a page that its darkest marks cover at least.
-DARKEST_MARKS = 0.002
-# Marks with less contrast than this are what shows through a sheet. Pale pencil has more, and print far more.
-FAINT = 0.28
-# A page in dark mode is no lighter than this, out of 255. Its lines stand out by this much, cover this share of it,
-DARK_GROUND, LINE_STEP, MIN_LINE_SHARE = 128, 40, 0.002
-# and are this many times as common as dark ones.
-LIGHT_LINES = 2
+# At least this share of any sheet is bare paper. The level of that paper is taken off the ink.
+BARE_PAPER_SHARE = 0.4
+# Ink is a mix of a pixel's darkest channel, with this weight, and its grey level. The weight is
+# enough to see a yellow pen, without all the noise of a single channel.
+DARKEST_CHANNEL_WEIGHT = 0.65
+# A pixel shows a pen's colour only if its darkness, summed over the three channels, is above this.
+MIN_COLOUR_DARKNESS = 45
+# The pixel must also have more than this share of the darkness of its patch's darkest pixel.
+MIN_COLOUR_SHARE = 0.35
+# The darkest marks of a page cover at least this share of the page.
+DARKEST_MARKS_SHARE = 0.002
+# Marks with less contrast than this are showing through from the other side of the paper. Pale
+# pencil has more contrast, and print has far more.
+FAINT_CONTRAST = 0.28
+# The ground of a page in dark mode is no lighter than this level, out of 255.
+DARK_GROUND_LEVEL = 128
+# A pixel is part of a line if it differs from the ground around it by more than this many levels.
+LINE_STEP_LEVELS = 40
+# In dark mode, light lines cover more than this share of the page.
+MIN_LIGHT_LINE_SHARE = 0.002
+# In dark mode, light lines also cover more than this many times as much as dark lines do.
+MIN_LIGHT_LINE_RATIO = 2
 
 
 def evenly_lit(image: Array, reach_px: int) -> Array:
-    """The same colour image on white paper, in any light. A dark patch wider than `reach_px` is taken for a shadow."""
-    height, width = image.shape[:2]
-    half = cv2.blur(
-        cv2.resize(image, ((width + 1) // 2, (height + 1) // 2), interpolation=cv2.INTER_LINEAR),
-        (3, 3),
-    )
-    side = reach_px // 2 | 1
-    paper = cv2.morphologyEx(half, cv2.MORPH_CLOSE, np.ones((side, side), np.uint8))
-    return cv2.divide(
-        image, cv2.resize(paper, (width, height), interpolation=cv2.INTER_LINEAR), scale=255
-    )
+    """Return a colour image as it would look on white paper in even light.
+
+    We estimate the paper by a morphological closing, which wipes out every dark mark narrower than
+    `reach_px`, and divide the image by that estimate. A wider dark patch is taken for a shadow.
+    """
+    width, height = size_of(image)
+    half_size = ((width + 1) // 2, (height + 1) // 2)
+    half = cv2.resize(image, half_size, interpolation=cv2.INTER_LINEAR)
+    half = cv2.blur(half, (3, 3))
+    odd_side_px = reach_px // 2 | 1
+    half_paper = cv2.morphologyEx(half, cv2.MORPH_CLOSE, square_kernel(odd_side_px))
+    paper = cv2.resize(half_paper, (width, height), interpolation=cv2.INTER_LINEAR)
+    return cv2.divide(image, paper, scale=255)
 
 
 def ink_of(image: Array, reach_px: int) -> Array:
-    """A colour image as one channel: 0 for bare paper in any light, 255 for black. Yellow counts as ink."""
+    """Return the ink of a colour image in any light. `evenly_lit` explains `reach_px`."""
     return ink_of_lit(evenly_lit(image, reach_px))
 
 
-def ink_of_lit(ratio: Array) -> Array:
-    """The same, for an image that is already evenly lit."""
-    blue, green, red = cv2.split(ratio)
+def ink_of_lit(lit: Array) -> Array:
+    """Return the ink of an image that is already evenly lit. Even a yellow pen counts as ink."""
+    blue, green, red = cv2.split(lit)
     darkest = cv2.min(cv2.min(blue, green), red)
-    ink = cv2.bitwise_not(
-        cv2.addWeighted(
-            darkest, DARKEST_SHARE, cv2.cvtColor(ratio, cv2.COLOR_BGR2GRAY), 1 - DARKEST_SHARE, 0
-        )
+    grey = cv2.cvtColor(lit, cv2.COLOR_BGR2GRAY)
+    mixed = cv2.addWeighted(darkest, DARKEST_CHANNEL_WEIGHT, grey, 1 - DARKEST_CHANNEL_WEIGHT, 0)
+    ink = cv2.bitwise_not(mixed)
+
+    sample = ink[::3, ::3]
+    share_up_to_level = _pixels_up_to_level(sample) / sample.size
+    paper_level, pen_level = np.searchsorted(
+        share_up_to_level, (BARE_PAPER_SHARE, FULL_INK_QUANTILE)
     )
-    share = np.cumsum(np.bincount(ink[::3, ::3].ravel(), minlength=256)) / ink[::3, ::3].size
-    floor, top = np.searchsorted(share, (BARE_SHARE, 0.995))
-    gain = min(MAX_GAIN, max(1.0, FULL_INK / max(1, top - floor)))
-    return cv2.LUT(ink, np.clip((np.arange(256) - floor) * gain, 0, 255).astype(np.uint8))
+    wanted_gain = FULL_INK_LEVEL / max(1, pen_level - paper_level)
+    gain = min(MAX_GAIN, max(1.0, wanted_gain))
+    new_levels = np.clip((np.arange(256) - paper_level) * gain, 0, 255)
+    return cv2.LUT(ink, new_levels.astype(np.uint8))
+
+
+def _pixels_up_to_level(channel: Array) -> Array:
+    """Return a cumulative histogram: for each level, the number of pixels at or below it."""
+    return np.cumsum(np.bincount(channel.ravel(), minlength=256))
 
 
 def colours_of(patches: Array) -> list[tuple[float, ...] | None]:
-    """How the ink in each evenly lit patch shares its darkness among blue, green and red; `None` if there is none."""
+    """Return the colour of the ink in each evenly lit patch, or `None` for a patch with no ink.
+
+    A colour says how the ink's darkness is shared among blue, green and red. The shares sum to 1.
+    """
     darkness = 255 - patches.reshape(len(patches), -1, 3).astype(np.float32)
-    depth = darkness @ np.ones(3, np.float32)
-    is_inked = depth > np.maximum(FAINTEST_COLOUR, STROKE_SHARE * depth.max(1, keepdims=True))
-    inks = (is_inked[:, None].astype(np.float32) @ darkness)[:, 0].tolist()
-    return [tuple(part / sum(ink) for part in ink) if any(ink) else None for ink in inks]
+    total_darkness = darkness @ np.ones(3, np.float32)
+    darkest = total_darkness.max(1, keepdims=True)
+    is_inked = total_darkness > np.maximum(MIN_COLOUR_DARKNESS, MIN_COLOUR_SHARE * darkest)
+    # This product sums each channel over the inked pixels of each patch.
+    channel_sums = is_inked[:, None].astype(np.float32) @ darkness
+    return [_as_shares(sums) for sums in channel_sums[:, 0].tolist()]
+
+
+def _as_shares(amounts: list[float]) -> tuple[float, ...] | None:
+    total = sum(amounts)
+    if not total:
+        return None
+    return tuple(amount / total for amount in amounts)
 
 
 def contrast(lit: Array) -> float:
-    """How dark the darkest marks of an evenly lit image are, from 0 to 1."""
-    counts = np.bincount(lit[::2, ::2, 1].ravel(), minlength=256)
-    return 1 - int(np.searchsorted(np.cumsum(counts), DARKEST_MARKS * counts.sum())) / 255
+    """Return how dark the darkest marks of an evenly lit image are, from 0 to 1."""
+    green = lit[::2, ::2, 1]
+    darkest_level = np.searchsorted(_pixels_up_to_level(green), DARKEST_MARKS_SHARE * green.size)
+    return 1 - int(darkest_level) / 255
 
 
 def is_dark_mode(image: Array) -> bool:
-    """Whether a picture is light lines on a dark ground. Paper in a dim room still has its lines darker than itself."""
-    if percentile(image[::16, ::16, 1], 50) > DARK_GROUND:
+    """Return whether an image shows light lines on a dark ground, like a screen in dark mode.
+
+    Paper in a dim room is dark too, but its lines are still darker than the paper.
+    """
+    if percentile(image[::16, ::16, 1], 50) > DARK_GROUND_LEVEL:
         return False
-    grey = np.ascontiguousarray(image[::2, ::2, 1])
-    detail = grey.astype(np.int16) - cv2.medianBlur(grey, 5)
-    return bool(
-        (detail > LINE_STEP).sum()
-        > max(MIN_LINE_SHARE * grey.size, LIGHT_LINES * (detail < -LINE_STEP).sum())
-    )
+    green = np.ascontiguousarray(image[::2, ::2, 1])
+    detail = green.astype(np.int16) - cv2.medianBlur(green, 5)
+    light_pixels = (detail > LINE_STEP_LEVELS).sum()
+    dark_pixels = (detail < -LINE_STEP_LEVELS).sum()
+    has_light_lines = light_pixels > MIN_LIGHT_LINE_SHARE * green.size
+    return bool(has_light_lines and light_pixels > MIN_LIGHT_LINE_RATIO * dark_pixels)

@@ -1,4 +1,23 @@
-"""The shipped networks, and what their outputs mean."""
+"""Running the neural networks in `scanner/models`, and what the output of each network means.
+
+- `grid` takes the ink of a photo. For every fourth pixel, it gives the log-odds that two inner
+  lines of a grid cross there.
+- `upright` takes a crop of a cell. It gives a logit for each of the `FLIPS`, and then the log-odds
+  that the cell holds a table's label and so is not part of the village.
+- `cells` takes a crop of a cell. It gives a logit for each `Shape`, an embedding of the drawing,
+  and two maps that say where the turn number is and how high it is.
+- `presence` takes features of a cell, and gives the log-odds that the cell is drawn in.
+- `numbers` takes a wide crop, and gives logits and an embedding for each of five figures. Three
+  are the hundreds, tens and units of one number. The other two read the left half and the right
+  half of the crop as separate turn numbers.
+- `objects` takes `crops.object_picture`. For every fourth pixel, it gives the logit of there being
+  nothing on the sheet, and then a logit for each of `OBJECTS`.
+- `writing` takes the ink of a page. For every fourth pixel, it gives the log-odds that the middle
+  of a figure is there; the x and y offsets to that middle, in steps of four pixels; the logarithms
+  of the figure's width and height, in units of `FIGURE_HEIGHT_PX`; and the figure's logits. It
+  calls a figure `UNKNOWN` if the figure is not upright. Each position of its output packs the
+  results for 2 × 2 such pixels.
+"""
 
 import threading
 from functools import cache
@@ -12,58 +31,73 @@ from village.array_type import Array
 from village.reading.mark_classes import FIGURE_VALUES, Figure, Shape
 
 MODELS = Path(__file__).parent.with_name("models")
-# `cells` has the classes of `Shape`.
-# `numbers` has the classes of a figure up to the stroke, then one for each face of a die drawn as pips.
+
+# The classes of `numbers` are the digits and the `Figure` values up to `STROKE`. From this index
+# on, there follows one class for each face of a die that is drawn as pips.
 FIRST_PIPS = 13
 FIGURE_CLASSES = FIRST_PIPS + 6
-# `cells` and `numbers` take each square of this many pixels a side as one position with that many channels.
-# A first layer with a single channel would take as long as all the others together.
+# The first three figures that `numbers` gives are the places of one number.
+NUMBER_PLACES = 3
+# `cells`, `numbers` and `writing` take each square of pixels with this side as one position, with
+# a channel for each pixel. A first layer with a single channel would take as long as all the other
+# layers together.
 TILE_PX = 4
-# The lengths of the vectors whose angles say how alike two drawings, or two figures, are.
-CELL_EMBEDDING, FIGURE_EMBEDDING = 32, 16
-# `cells` says where the turn number is on a map with this many places a side.
+# The embedding of a drawing has this length. The angle between two says how alike the drawings are.
+CELL_EMBEDDING = 32
+# The embedding of a figure has this length.
+FIGURE_EMBEDDING = 16
+# The maps of `cells` have this many places a side.
 MAP_SIDE = 8
-# `upright`: a cell as it is, turned half round, mirrored, or both. As steps along (rows, columns).
-# After their logits come the log-odds that the cell holds a table's label, and is no part of its village.
+# A cell may be upright, turned half round, mirrored, or both turned and mirrored. Each pair gives
+# the steps along the rows and the columns, so `cell[::down, ::across]` applies or undoes the flip.
 FLIPS = ((1, 1), (-1, -1), (1, -1), (-1, 1))
-# `grid`: for every fourth pixel of a photo's ink, the log-odds that two inner lines of a grid cross there.
-GRID_STRIDE = 4
-GRID_REACH_PX = 21
-# `objects`: for every fourth pixel of `crops.object_picture`, the logits of nothing and of each of `OBJECTS`.
-OBJECT_STRIDE = 4
-# `writing`: for every fourth pixel, the log-odds that a figure's middle is there; the way to that middle, in those
-# steps; the logarithms of its width and height, in `FIGURE_HEIGHT_PX`; and its logits. One that is not upright is
-# `UNKNOWN`. Each position of its output holds 2 × 2 such pixels.
-WRITING_STRIDE, WRITING_CHANNELS = 4, 5 + FIGURE_VALUES
-# It reads figures best at this height, and finds them from a third of it to twice.
-FIGURE_HEIGHT_PX = 24
-WRITING_REACH_PX = 31
-
-# The least sure crops are looked at again, shifted: a stride of 2 makes a network's answer depend on the odd pixel.
-SURE = 0.8
-MAX_SHIFTED_CROPS = 4
-SHIFTS_PX = ((1, 1), (-1, 0), (0, -1))
-
-# Logits are divided by these, which calibrate the probabilities on the tuning writers.
-SHAPE_TEMPERATURE, FIGURE_TEMPERATURE = 1.1, 1.1
-
-# `presence` takes this many features of a cell, and gives the log-odds that it is drawn in.
+# `presence` takes this many features of each cell.
 PRESENCE_FEATURES = 55
 
-# The square root lifts faint pencil towards ink.
+# The outputs of `grid` are this many pixels apart.
+GRID_STRIDE = 4
+# In the input of `grid`, a dark patch wider than this has been removed as a shadow.
+GRID_REACH_PX = 21
+# The outputs of `objects` are this many pixels apart.
+OBJECT_STRIDE = 4
+# The outputs of `writing` are this many pixels apart.
+WRITING_STRIDE = 4
+# Each output of `writing` has five values for a figure's place and size, and then its logits.
+WRITING_CHANNELS = 5 + FIGURE_VALUES
+# In the input of `writing`, a dark patch wider than this has been removed as a shadow.
+WRITING_REACH_PX = 31
+# `writing` reads figures best at this height. It finds them from a third of it up to twice it.
+FIGURE_HEIGHT_PX = 24
+
+# A crop whose likeliest class has a lower probability than this may get a second look, shifted.
+# The networks have strides of 2, so their answer can change when a crop moves by one pixel.
+SURE_PROBABILITY = 0.8
+# To bound the time, only this many of the least sure crops get the second look.
+MAX_SHIFTED_CROPS = 4
+# The second look shifts a crop by each of these (rows, columns).
+SHIFTS_PX = ((1, 1), (-1, 0), (0, -1))
+
+# Dividing the logits of shapes by this calibrates their probabilities on the tuning writers.
+SHAPE_TEMPERATURE = 1.1
+# Dividing the logits of figures by this calibrates their probabilities on the tuning writers.
+FIGURE_TEMPERATURE = 1.1
+
+# This table gives a network's input for each level of ink. The square root lifts faint pencil
+# towards the level of a pen.
 INPUT_LEVELS = np.sqrt(np.arange(256, dtype=np.float32) / 255)
-# An OpenCV network holds its input and output, so threads must take turns.
+# An OpenCV network holds its own input and output, so threads must take turns.
 _lock = threading.Lock()
 
 
 @cache
 def _network(name: str) -> cv2.dnn.Net:
-    # From bytes, because OpenCV cannot open a path with accents on Windows.
-    return cv2.dnn.readNetFromONNX(np.frombuffer((MODELS / f"{name}.onnx").read_bytes(), np.uint8))
+    # We read the file ourselves, because OpenCV cannot open a path with accents on Windows.
+    data = (MODELS / f"{name}.onnx").read_bytes()
+    return cv2.dnn.readNetFromONNX(np.frombuffer(data, np.uint8))
 
 
 def forward(name: str, inputs: Array) -> Array:
-    """One network's raw outputs for (n, channels, height, width) float32."""
+    """Return one network's raw outputs for float32 inputs of shape (n, channels, height, width)."""
     with _lock:
         network = _network(name)
         network.setInput(inputs)
@@ -71,86 +105,121 @@ def forward(name: str, inputs: Array) -> Array:
 
 
 def run(name: str, inks: Array, tile_px: int = 1) -> Array:
-    """The same for (n, height, width) uint8 ink."""
+    """Return one network's raw outputs for uint8 ink of shape (n, height, width)."""
     count, height, width = inks.shape
-    rows, columns = height // tile_px, width // tile_px
+    rows = height // tile_px
+    columns = width // tile_px
     tiles = inks.reshape(count, rows, tile_px, columns, tile_px).transpose(0, 2, 4, 1, 3)
-    return forward(name, INPUT_LEVELS[tiles.reshape(count, tile_px**2, rows, columns)])
+    channels = tiles.reshape(count, tile_px**2, rows, columns)
+    return forward(name, INPUT_LEVELS[channels])
+
+
+def sigmoid(log_odds: Array) -> Array:
+    """Return the probabilities that have these log-odds."""
+    return np.asarray(1 / (1 + np.exp(-log_odds)))
 
 
 def softmax(logits: Array) -> Array:
-    probabilities = np.exp(logits - logits.max(-1, keepdims=True))
-    return np.asarray(probabilities / probabilities.sum(-1, keepdims=True))
+    """Return the probabilities that have these logits, along the last axis."""
+    weights = np.exp(logits - logits.max(-1, keepdims=True))
+    return np.asarray(weights / weights.sum(-1, keepdims=True))
 
 
-def _unit(vectors: Array) -> Array:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))
+def _unit_vectors(vectors: Array) -> Array:
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / lengths)
 
 
 def _with_shifts_averaged(name: str, inks: Array, outputs: Array, sureness: Array) -> Array:
-    """The outputs, with those of the least sure crops averaged over a few shifts."""
-    unsure = np.argsort(sureness)[: min(MAX_SHIFTED_CROPS, int((sureness < SURE).sum()))]
+    """Return a copy of `outputs`, in which the least sure crops are averaged over a few shifts."""
     averaged = outputs.copy()
-    if len(unsure):
-        shifted = np.concatenate([np.roll(inks[unsure], shift, (1, 2)) for shift in SHIFTS_PX])
-        again = run(name, shifted, TILE_PX).reshape(len(SHIFTS_PX), len(unsure), *outputs.shape[1:])
-        averaged[unsure] = (outputs[unsure] + again.sum(0)) / (1 + len(SHIFTS_PX))
+    count = min(MAX_SHIFTED_CROPS, int((sureness < SURE_PROBABILITY).sum()))
+    if not count:
+        return averaged
+    unsure = np.argsort(sureness)[:count]
+    shifted_inks = [np.roll(inks[unsure], shift, (1, 2)) for shift in SHIFTS_PX]
+    shifted_outputs = run(name, np.concatenate(shifted_inks), TILE_PX)
+    by_shift = shifted_outputs.reshape(len(SHIFTS_PX), count, *outputs.shape[1:])
+    averaged[unsure] = (outputs[unsure] + by_shift.sum(0)) / (1 + len(SHIFTS_PX))
     return averaged
 
 
 class Cells(NamedTuple):
-    """What `cells` says. The first axis of each is the cell."""
+    """What the `cells` network says. The first axis of each array is the cell."""
 
+    # Each cell has a probability for each `Shape`.
     probabilities: Array
     embeddings: Array
-    # (cells, MAP_SIDE, MAP_SIDE): the odds of a turn number at each place against there being none,
+    # Each cell has a map of (MAP_SIDE, MAP_SIDE) places. A value is the odds that the turn number
+    # is at that place, against there being no turn number.
     number_odds: Array
-    # and its height there, as a share of the crop's.
+    # This map gives the height of a turn number at each place, as a share of the crop's height.
     number_heights: Array
 
 
 def see_cells(inks: Array) -> Cells:
-    outputs, shapes = run("cells", inks, TILE_PX), len(Shape)
-    averaged = _with_shifts_averaged("cells", inks, outputs, softmax(outputs[:, :shapes]).max(1))
-    maps = np.exp(outputs[:, shapes + CELL_EMBEDDING :].reshape(-1, 2, MAP_SIDE, MAP_SIDE))
-    probabilities = softmax(averaged[:, :shapes] / SHAPE_TEMPERATURE)
+    """Return what the `cells` network sees in some crops from `crops.cell_crops`."""
+    embedding_start = len(Shape)
+    maps_start = embedding_start + CELL_EMBEDDING
+    outputs = run("cells", inks, TILE_PX)
+    sureness = softmax(outputs[:, :embedding_start]).max(1)
+    averaged = _with_shifts_averaged("cells", inks, outputs, sureness)
+    # The maps say where things are, so they come from the crops that were not shifted.
+    maps = np.exp(outputs[:, maps_start:].reshape(-1, 2, MAP_SIDE, MAP_SIDE))
     return Cells(
-        probabilities, _unit(averaged[:, shapes : shapes + CELL_EMBEDDING]), maps[:, 0], maps[:, 1]
+        probabilities=softmax(averaged[:, :embedding_start] / SHAPE_TEMPERATURE),
+        embeddings=_unit_vectors(averaged[:, embedding_start:maps_start]),
+        number_odds=maps[:, 0],
+        number_heights=maps[:, 1],
     )
 
 
 class FigurePredictions(NamedTuple):
-    """What `numbers` says. The classes are the digits and then `Figure`; pips count as their digit."""
+    """What the `numbers` network says of some figures."""
 
+    # The classes are the digits and then `Figure`. A die drawn as pips counts as its digit.
     probabilities: Array
-    # All zero for pips, which say nothing of how a player writes.
+    # The embedding is all zeros for pips and for a blank, which do not show how a player writes.
     embeddings: Array
 
 
 def see_numbers(fields: Array, turn_numbers: Array) -> tuple[FigurePredictions, FigurePredictions]:
-    """For (n, 40, 80) fields, the (n, 3) hundreds, tens and units; and for (m, 40, 40) crops, the (m,) figures."""
-    even = np.concatenate([turn_numbers, turn_numbers[: len(turn_numbers) % 2]])
-    inks = np.concatenate([fields, np.dstack([even[::2], even[1::2]])])
-    outputs = (
-        run("numbers", inks, TILE_PX)
-        if len(inks)
-        else np.zeros((0, 5, FIGURE_CLASSES + FIGURE_EMBEDDING))
-    )
+    """Read the crops of whole numbers and the crops of single figures, in one run of the network.
+
+    `fields` has the shape (n, 40, 80), and the first result has their (n, 3) hundreds, tens and
+    units. `turn_numbers` has the shape (m, 40, 40), and the second result has their (m,) figures.
+    """
+    inks = np.concatenate([fields, _in_pairs(turn_numbers)])
+    output_length = FIGURE_CLASSES + FIGURE_EMBEDDING
+    if len(inks):
+        outputs = run("numbers", inks, TILE_PX)
+    else:
+        outputs = np.zeros((0, NUMBER_PLACES + 2, output_length))
+    of_fields = np.s_[: len(fields), :NUMBER_PLACES]
+    of_pairs = np.s_[len(fields) :, NUMBER_PLACES:]
+
+    # A crop is only as sure as the least sure of the figures that we want from it.
     sureness = softmax(outputs[..., :FIGURE_CLASSES]).max(2)
-    used = np.concatenate([sureness[: len(fields), :3].min(1), sureness[len(fields) :, 3:].min(1)])
-    outputs = _with_shifts_averaged("numbers", inks, outputs, used)
-    halves = outputs[len(fields) :, 3:].reshape(-1, outputs.shape[2])
-    return _figures(outputs[: len(fields), :3]), _figures(halves[: len(turn_numbers)])
+    crop_sureness = np.concatenate([sureness[of_fields].min(1), sureness[of_pairs].min(1)])
+    outputs = _with_shifts_averaged("numbers", inks, outputs, crop_sureness)
+    singles = outputs[of_pairs].reshape(-1, output_length)[: len(turn_numbers)]
+    return _figures(outputs[of_fields]), _figures(singles)
+
+
+def _in_pairs(squares: Array) -> Array:
+    """Return square crops joined side by side in pairs. A spare half repeats the first crop."""
+    if len(squares) % 2:
+        squares = np.concatenate([squares, squares[:1]])
+    return np.dstack([squares[::2], squares[1::2]])
 
 
 def _figures(outputs: Array) -> FigurePredictions:
     probabilities = softmax(outputs[..., :FIGURE_CLASSES] / FIGURE_TEMPERATURE)
     pips = probabilities[..., FIRST_PIPS:]
     probabilities[..., 1:7] += pips
-    written = pips.sum(-1) + probabilities[..., Figure.BLANK] < 0.5
-    # It knows no sums, and their signs have the places of its first pips.
+    is_handwriting = pips.sum(-1) + probabilities[..., Figure.BLANK] < 0.5
+    # `Figure.PLUS` and `Figure.EQUALS` have the same indices as the first two classes of pips.
+    # This network knows neither sign, so both must have no probability.
     probabilities[..., FIRST_PIPS:] = 0
-    return FigurePredictions(
-        probabilities[..., :FIGURE_VALUES],
-        _unit(outputs[..., FIGURE_CLASSES:]) * written[..., None],
-    )
+    embeddings = _unit_vectors(outputs[..., FIGURE_CLASSES:]) * is_handwriting[..., None]
+    return FigurePredictions(probabilities[..., :FIGURE_VALUES], embeddings)

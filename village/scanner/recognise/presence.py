@@ -1,8 +1,9 @@
-"""Whether each cell is drawn in, judged beside the rest of its sheet.
+"""Deciding whether each cell is drawn in, by comparing the cell with the rest of its sheet.
 
-A faint ring is a lake on a sheet in pale pencil, and the ghost of an earlier game on one in black marker. A small 2 is
-a cell's points on one board, and a child's sign for a forest on another. No cell can tell that alone, so the `presence`
-network is shown each cell's ink beside that of the cells which it should be compared with.
+A faint ring is a lake on a sheet in pale pencil. On a sheet in black marker, the same ring is a
+*ghost*: what is left of an earlier game that was wiped off. A small 2 is a cell's points on one
+board, and a child's sign for a forest on another board. No cell can tell us this alone, so the
+`presence` network is shown each cell's ink beside the ink of the cells it should be compared with.
 """
 
 from __future__ import annotations
@@ -15,148 +16,231 @@ import numpy as np
 from village.array_type import Array
 from village.game.board import CELLS, POINTS
 from village.reading.mark_classes import Shape
+from village.scanner.coordinates import square_kernel
 from village.scanner.recognise import networks
 
-# In a cell's crop: what is clear of its lines, and the corner in which our sheet prints its points.
-INSIDE, OUR_POINTS = np.s_[:, 10:54, 10:57], np.s_[:25, 45:]
-# The bands from each of its lines to 3 mm inside, their common length, and the gap that an outline may have in one.
-TOP, BOTTOM, LEFT, RIGHT, ALONG, GAP_PIXELS = (
-    np.s_[4:14],
-    np.s_[50:60],
-    np.s_[4:14],
-    np.s_[53:63],
-    np.s_[14:50],
-    7,
-)
-# Ink that all but this many cells have at one place is print.
-PRINT_EXCEPTIONS = 5
-# A mark's strength is that of its darkest pixels, this many: some 8 mm of a fine line.
+# In a stack of cell crops, this part of each crop is clear of the cell's lines.
+INSIDE = np.s_[:, 10:54, 10:57]
+# In one cell crop, our sheet prints the cell's points in this corner.
+OUR_POINTS_CORNER = np.s_[:25, 45:]
+# These rows of a crop reach from the cell's top line, and from its bottom line, to 3 mm inside.
+HORIZONTAL_BANDS = (np.s_[4:14], np.s_[50:60])
+# These columns of a crop reach from the cell's left line, and from its right line, to 3 mm inside.
+VERTICAL_BANDS = (np.s_[4:14], np.s_[53:63])
+# Each band is measured along this stretch, which keeps clear of the cell's corners.
+ALONG_BAND = np.s_[14:50]
+# A drawing's outline still runs all along a band if it has gaps of this length in all.
+MAX_GAP_PX = 7
+# Ink is print if all the cells have it at the same place, except at most this many.
+PRINT_EXCEPTION_CELLS = 5
+# Print is not at quite the same place in every crop, so we widen it with a square of this side.
+PRINT_SLACK_PX = 5
+# The strength of a mark is the mean of this many of its darkest pixels: about 8 mm of a fine line.
 DARKEST_PIXELS = 24
-# Its amount is the area that has this share of that strength, and more ink than the paper's own grain.
-STROKE_SHARE, GRAIN = 0.4, 10
-# The `cells` network is never believed beyond these log-odds, and nor is the result.
-MAX_CELL_LOG_ODDS, MAX_LOG_ODDS = 8, 12
-# `presence` was trained with noise and false leads, so it doubts even clean paper, and a forgotten drawing would be
-# supposed there. Its log-odds beyond these count this many times more.
-SURE_LOG_ODDS, SURER_BY = 5.5, 2
-# How sharply a comparison favours the nearest embeddings, and the strongest marks.
-LIKENESS_SHARPNESS, STRENGTH_SHARPNESS = 10, 3
-# A figure with this share of the strength of the player's own is as likely a ghost as not. The odds of that fall by a
-# factor of e for each step more. Numbers may be in a paler pen than drawings, so those count for this share.
-GHOST_SHARE, GHOST_STEP, DRAWINGS_SHARE = 0.4, 0.03, 0.45
-# The player's own strength is that of their field of this rank, since a stray line may cross a few.
-OWN_FIGURE_RANK = 5
+# A pixel adds to the amount of a mark if it has more than this share of the mark's strength.
+STROKE_SHARE = 0.4
+# A pixel adds nothing unless it also has more ink than this, which is the paper's own grain.
+GRAIN_LEVEL = 10
+# We never believe the `cells` network beyond these log-odds that a cell is drawn in, or is blank.
+MAX_CELL_LOG_ODDS = 8
+# We never believe our own result beyond these log-odds.
+MAX_LOG_ODDS = 12
+# `presence` was trained with noise and false leads, so it doubts even clean paper. The reader would
+# then suppose a forgotten drawing there. So we stretch whatever lies beyond these log-odds.
+SURE_LOG_ODDS = 5.5
+# The part beyond `SURE_LOG_ODDS` is added again this many times.
+SURER_BY = 2
+# The higher this is, the more a comparison with similar drawings favours the most similar.
+LIKENESS_SHARPNESS = 10
+# The higher this power is, the more a comparison with strong marks favours the strongest.
+STRENGTH_SHARPNESS = 3
+# A figure with this share of the player's usual strength is as likely to be a ghost as not.
+GHOST_SHARE = 0.4
+# Each time that share rises by this much, the odds of a ghost fall by a factor of e.
+GHOST_STEP_SHARE = 0.03
+# Numbers may be in a paler pen than drawings. So the drawings show only that the player's usual
+# figure has at least this share of their strength.
+DRAWINGS_SHARE = 0.45
+# The player's usual strength is that of the field with this rank, counted from the strongest. A
+# stray line may cross a few fields and make them too strong.
+USUAL_FIELD_RANK = 5
 
 _POINTS = np.array(POINTS)
-# Print is not at quite the same place in every crop.
-_SLACK = np.ones((5, 5), np.uint8)
+_POINT_VALUES = _POINTS.max() + 1
+# For each pair of cells, this says whether the two have the same points.
+_SAME_POINTS = _POINTS[:, None] == _POINTS
+# For each pair of cells, this is 1 unless the two are the same cell.
 _OTHER_CELLS = 1 - np.eye(len(CELLS))
 
 
 class Ink(NamedTuple):
-    """For each cell: how much ink it has, in pixels of its crop, and how dark that is, out of 255."""
+    """The ink of each cell."""
 
+    # The amount is the inked area, in pixels of the cell's crop.
     amount: Array
+    # The strength is how dark the ink is, out of 255.
     strength: Array
 
 
-def strength_of(patches: Array, pixels: int = DARKEST_PIXELS) -> Array:
-    """For (n, height, width) ink, the mean of each one's darkest pixels."""
-    levels = patches.reshape(len(patches), patches.shape[1] * patches.shape[2]).astype(np.int32)
-    return np.asarray(np.partition(levels, -pixels, axis=1)[:, -pixels:].mean(1))
-
-
-def _ink_beyond(cell_crops: Array, printed: Array) -> Ink:
-    added = np.maximum(cell_crops.astype(np.int16) - printed, 0)[INSIDE]
-    strength = strength_of(added)
-    return Ink(
-        (added > np.maximum(GRAIN, STROKE_SHARE * strength)[:, None, None]).sum((1, 2)), strength
-    )
-
-
 class CellInk:
-    """The ink that was added to the print of one sheet's cells, measured in three ways."""
+    """The ink that a player has added to the print of each cell, measured in three ways.
+
+    - `beyond_lines` leaves out what nearly all cells have in common, and our own sheet's points.
+    - `beyond_points` leaves out what all the cells with the same points have in common.
+    - `along_lines` measures ink close to the cell's lines, where the other two do not look.
+    """
 
     def __init__(self, cell_crops: Array, is_our_layout: bool) -> None:
         self.is_our_layout = is_our_layout
-        # What nearly all cells have at the same place.
-        by_pixel = cell_crops.transpose(1, 2, 0).astype(np.int32, order="C")
-        lines = np.sort(by_pixel)[:, :, PRINT_EXCEPTIONS].astype(np.uint8)
-        self.along_lines = _ink_along_lines(cell_crops, lines)
-        printed = cv2.dilate(lines, _SLACK)
+        cells_by_pixel = cell_crops.transpose(1, 2, 0).astype(np.int32, order="C")
+        lines = np.sort(cells_by_pixel)[:, :, PRINT_EXCEPTION_CELLS].astype(np.uint8)
+        printed = _widened(lines)
         if is_our_layout:
-            printed[OUR_POINTS] = 255
+            printed[OUR_POINTS_CORNER] = 255
         self.beyond_lines = _ink_beyond(cell_crops, printed)
         self.beyond_points = _ink_beyond_points(cell_crops)
+        self.along_lines = _ink_along_lines(cell_crops, lines)
+
+
+def strength_of(patches: Array, pixels: int = DARKEST_PIXELS) -> Array:
+    """Return the mean of the darkest `pixels` pixels of each (n, height, width) patch of ink."""
+    count, height, width = patches.shape
+    levels = patches.reshape(count, height * width).astype(np.int32)
+    darkest = np.partition(levels, -pixels, axis=1)[:, -pixels:]
+    return np.asarray(darkest.mean(1))
+
+
+def _widened(printed: Array, side_px: int = PRINT_SLACK_PX) -> Array:
+    return cv2.dilate(printed, square_kernel(side_px))
+
+
+def _without_print(cell_crops: Array, printed: Array) -> Array:
+    return np.asarray(np.maximum(cell_crops.astype(np.int16) - printed, 0))
+
+
+def _ink_beyond(cell_crops: Array, printed: Array) -> Ink:
+    added = _without_print(cell_crops, printed)[INSIDE]
+    strength = strength_of(added)
+    stroke_level = np.maximum(GRAIN_LEVEL, STROKE_SHARE * strength)
+    is_stroke = added > stroke_level[:, None, None]
+    return Ink(is_stroke.sum((1, 2)), strength)
 
 
 def _ink_beyond_points(cell_crops: Array) -> Ink:
-    """Beyond what every cell with the same points has. That takes off any board's points, but also marks they share."""
-    widened = np.stack([cv2.dilate(crop, _SLACK) for crop in cell_crops])
-    printed = np.stack([widened[points == _POINTS].min(0) for points in range(_POINTS.max() + 1)])
-    return _ink_beyond(cell_crops, printed[_POINTS])
+    """Return the ink beyond what every cell with the same points has.
+
+    This removes the printed points of any board. It also removes a drawing that all those cells
+    happen to share, which is why `CellInk` has the other measures too.
+    """
+    widened = np.stack([_widened(crop) for crop in cell_crops])
+    printed_by_points = []
+    for points in range(_POINT_VALUES):
+        printed_by_points.append(widened[points == _POINTS].min(0))
+    return _ink_beyond(cell_crops, np.stack(printed_by_points)[_POINTS])
 
 
 def _ink_along_lines(cell_crops: Array, lines: Array) -> Array:
-    """(cells, 2): the added ink all along each cell's two cleanest sides, where a drawing as large as the cell runs."""
-    added = np.maximum(cell_crops.astype(np.int16) - cv2.dilate(lines, _SLACK[:3, :3]), 0)
-    sides = [added[:, band, ALONG].max(1) for band in (TOP, BOTTOM)]
-    sides += [added[:, ALONG, band].max(2) for band in (LEFT, RIGHT)]
-    nearly_all_along = np.sort(sides, axis=2)[:, :, GAP_PIXELS]
-    return np.asarray(np.sort(nearly_all_along, axis=0)[:2].T)
+    """Return, as (cells, 2), the added ink that runs all along each cell's two cleanest sides.
+
+    A drawing that is as large as its cell has ink along all four sides.
+    """
+    added = _without_print(cell_crops, _widened(lines, side_px=3))
+    sides = []
+    for rows in HORIZONTAL_BANDS:
+        sides.append(added[:, rows, ALONG_BAND].max(1))
+    for columns in VERTICAL_BANDS:
+        sides.append(added[:, ALONG_BAND, columns].max(2))
+    nearly_all_along = np.sort(sides, axis=2)[:, :, MAX_GAP_PX]
+    two_cleanest = np.sort(nearly_all_along, axis=0)[:2]
+    return np.asarray(two_cleanest.T)
 
 
 def features(shape_probabilities: Array, embeddings: Array, ink: CellInk) -> Array:
-    """(cells, features): each cell's own, and how they differ from the mean of each kind of other cell."""
+    """Return the (cells, PRESENCE_FEATURES) input of the `presence` network.
+
+    A cell has its own measures, and how those differ from the measures of several kinds of other
+    cell. The network was trained on the features in this order.
+    """
     blank = shape_probabilities[:, Shape.BLANK]
-    log_odds = np.clip(
-        np.log((1 - blank + 1e-9) / (blank + 1e-9)), -MAX_CELL_LOG_ODDS, MAX_CELL_LOG_ODDS
+    odds_drawn = (1 - blank + 1e-9) / (blank + 1e-9)
+    log_odds = np.clip(np.log(odds_drawn), -MAX_CELL_LOG_ODDS, MAX_CELL_LOG_ODDS)
+    drawn = networks.sigmoid(log_odds)
+    # The constants here and in the two `_scaled` functions keep each feature near -1 to 1.
+    amount = _scaled_amount(ink.beyond_lines)
+    strength = _scaled_strength(ink.beyond_lines)
+    measures = np.stack(
+        [
+            log_odds / 6,
+            amount,
+            _scaled_amount(ink.beyond_points),
+            strength,
+            _scaled_strength(ink.beyond_points),
+        ],
+        axis=1,
     )
-    drawn = 1 / (1 + np.exp(-log_odds))
-    inks = ink.beyond_lines, ink.beyond_points
-    # The constants keep each measure near the range from -1 to 1.
-    amounts = [np.log((amount + 10) / 100) for amount, _ in inks]
-    strengths = [np.log((strength + 5) / 60) for _, strength in inks]
-    measures = np.stack([log_odds / 6, *amounts, *strengths], axis=1)
+    along_lines = np.log((ink.along_lines + 5) / 30)
+    one_hot_points = np.eye(_POINT_VALUES)[_POINTS]
+    columns = [measures, along_lines, one_hot_points]
+
     likeness = embeddings @ embeddings.T
-    same_points = _POINTS[:, None] == _POINTS
-    comparisons = (
-        drawn,
-        1 - drawn,
-        drawn * (inks[1].strength + 1) ** STRENGTH_SHARPNESS,
-        drawn * np.exp(LIKENESS_SHARPNESS * likeness),
-        same_points,
-        ~same_points * np.exp(LIKENESS_SHARPNESS * likeness),
-    )
-    parts = [measures, np.log((ink.along_lines + 5) / 30), np.eye(_POINTS.max() + 1)[_POINTS]]
-    for weights in comparisons:
+    for weights in _comparison_weights(drawn, likeness, ink):
         shares = weights * _OTHER_CELLS
         shares /= shares.sum(1, keepdims=True)
-        parts += [measures - shares @ measures, (shares * likeness).sum(1, keepdims=True)]
-    # A board with points has ink in every cell that scores. One clean cell among them shows that it has none.
-    for peers in (_POINTS > 0, _POINTS == 0, same_points):
-        among = np.broadcast_to(peers, likeness.shape)
-        parts += [
-            np.where(among, measure, np.inf).min(1, keepdims=True)
-            for measure in (amounts[0], strengths[0])
-        ]
-    parts.append(np.tile([drawn.mean(), ink.is_our_layout], (len(CELLS), 1)))
-    return np.hstack(parts).astype(np.float32)
+        columns.append(measures - shares @ measures)
+        columns.append((shares * likeness).sum(1, keepdims=True))
+
+    # A board that prints points has ink in every cell that scores. If even one of those cells is
+    # clean, the board prints no points. So the network also gets the least ink among some peers.
+    for peers in (_POINTS > 0, _POINTS == 0, _SAME_POINTS):
+        is_peer = np.broadcast_to(peers, likeness.shape)
+        for measure in (amount, strength):
+            columns.append(np.where(is_peer, measure, np.inf).min(1, keepdims=True))
+
+    of_whole_sheet = [drawn.mean(), ink.is_our_layout]
+    columns.append(np.tile(of_whole_sheet, (len(CELLS), 1)))
+    return np.hstack(columns).astype(np.float32)
 
 
-def _marks_only(shape_probabilities: Array) -> Array:
-    """The probability of each shape, given that the cell is not blank."""
-    marks = np.where(np.arange(len(Shape)) == Shape.BLANK, 0, shape_probabilities + 1e-30)
-    return np.asarray(marks / marks.sum(1, keepdims=True))
+def _scaled_amount(ink: Ink) -> Array:
+    return np.asarray(np.log((ink.amount + 10) / 100))
+
+
+def _scaled_strength(ink: Ink) -> Array:
+    return np.asarray(np.log((ink.strength + 5) / 60))
+
+
+def _comparison_weights(drawn: Array, likeness: Array, ink: CellInk) -> list[Array]:
+    """Return, for each kind of cell that a cell is compared with, how much each cell counts."""
+    similar = np.exp(LIKENESS_SHARPNESS * likeness)
+    blank = 1 - drawn
+    strongest_drawings = drawn * (ink.beyond_points.strength + 1) ** STRENGTH_SHARPNESS
+    similar_drawings = drawn * similar
+    similar_with_other_points = ~_SAME_POINTS * similar
+    return [
+        drawn,
+        blank,
+        strongest_drawings,
+        similar_drawings,
+        _SAME_POINTS,
+        similar_with_other_points,
+    ]
+
+
+def _given_not_blank(shape_probabilities: Array) -> Array:
+    """Return the probability of each shape, given that the cell is not blank."""
+    weights = shape_probabilities + 1e-30
+    weights[:, Shape.BLANK] = 0
+    return np.asarray(weights / weights.sum(1, keepdims=True))
 
 
 def judged_by_sheet(cells: networks.Cells, ink: CellInk) -> Array:
-    """(cells, shapes): the probability of each shape, with that of a blank as the whole sheet has it."""
+    """Return the (cells, shapes) probabilities, with each blank judged beside the whole sheet."""
     inputs = features(cells.probabilities, cells.embeddings, ink)
     log_odds = networks.forward("presence", inputs[:, :, None, None]).reshape(len(CELLS))
-    log_odds += SURER_BY * (log_odds - log_odds.clip(-SURE_LOG_ODDS, SURE_LOG_ODDS))
-    drawn = 1 / (1 + np.exp(-log_odds.clip(-MAX_LOG_ODDS, MAX_LOG_ODDS)))
-    probabilities = _marks_only(cells.probabilities) * drawn[:, None]
+    beyond_sure = log_odds - log_odds.clip(-SURE_LOG_ODDS, SURE_LOG_ODDS)
+    log_odds += SURER_BY * beyond_sure
+    drawn = networks.sigmoid(log_odds.clip(-MAX_LOG_ODDS, MAX_LOG_ODDS))
+    probabilities = _given_not_blank(cells.probabilities) * drawn[:, None]
     probabilities[:, Shape.BLANK] = 1 - drawn
     return np.asarray(probabilities)
 
@@ -164,12 +248,14 @@ def judged_by_sheet(cells: networks.Cells, ink: CellInk) -> Array:
 def ghost_probabilities(
     figure_strengths: Array, field_strengths: Array, drawing_strength: float
 ) -> Array:
-    """For each figure, the probability that it is only what is left of one that was wiped off or rubbed out.
+    """Return the probability that each figure is a ghost, left after wiping or rubbing out.
 
-    Turn numbers do not show how dark the player writes, since drawings cross them. The fields below the village do.
+    We learn how dark the player writes from the fields below the village, and from the drawings.
+    Turn numbers cannot tell us, because drawings often cross them.
     """
-    strongest_fields = np.sort(field_strengths)[-OWN_FIGURE_RANK:]
-    own = max(
-        strongest_fields[0] if len(strongest_fields) else 0, DRAWINGS_SHARE * drawing_strength, 1
-    )
-    return np.asarray(1 / (1 + np.exp((figure_strengths / own - GHOST_SHARE) / GHOST_STEP)))
+    strongest_fields = np.sort(field_strengths)[-USUAL_FIELD_RANK:]
+    by_fields = strongest_fields[0] if len(strongest_fields) else 0
+    by_drawings = DRAWINGS_SHARE * drawing_strength
+    usual_strength = max(by_fields, by_drawings, 1)
+    shares = figure_strengths / usual_strength
+    return networks.sigmoid((GHOST_SHARE - shares) / GHOST_STEP_SHARE)

@@ -1,7 +1,9 @@
-"""Seeing small signs on a grid that has no points.
+"""Reading a village that is drawn in small signs, on a grid that has no printed points.
 
-The `cells` network has learnt to look past a small figure in the middle of a cell, since many boards have their points
-there. Where the sheet shows that it has none, such marks are moved to where a drawing is on our own sheet.
+The `cells` network has learnt to look past a small figure in the middle of a cell, because many
+boards print their points there. If a sheet shows that it has no points, then such a figure is the
+player's sign. We move the sign to where a drawing would be on our own sheet, and add our sheet's
+lines, so that the network sees the sign.
 """
 
 from __future__ import annotations
@@ -15,42 +17,57 @@ from village.array_type import Array
 from village.game.board import POINTS
 from village.scanner.recognise import crops, networks
 from village.scanner.recognise.presence import INSIDE, CellInk
-from village.sheet.layout import CELL_BOXES, TURN_BOXES
+from village.sheet.layout import CELL_BOXES, TURN_BOXES, Box
 
-# One place of the map of turn numbers, so that the map can be moved back.
+# Signs move left by exactly one place of the network's maps, so that the maps can be moved back.
 SHIFT_PX = crops.CELL_PX // networks.MAP_SIDE
-# Marks are small and in the middle if this part of the crops holds this share of what is drawn in them.
-MIDDLE, MIDDLE_SHARE = np.s_[:, 13:51, 17:50], 0.9
+# In a stack of cell crops, small signs keep to this part of each crop.
+MIDDLE = np.s_[:, 13:51, 17:50]
+# The signs are small if the middles hold more than this share of all the ink inside the cells.
+MIDDLE_SHARE = 0.9
 # A cell is clean if it has no more than this share of the strength of the sheet's marks.
 CLEAN_SHARE = 0.2
-# The ink of our sheet's turn boxes and of its grid, out of 255.
-TURN_BOX_INK, GRID_INK = 90, 200
+# The turn boxes of our own sheet have about this level of ink, out of 255.
+TURN_BOX_INK_LEVEL = 90
+# The grid of our own sheet has about this level of ink, out of 255.
+GRID_INK_LEVEL = 200
 
 
 def are_small_signs(cell_crops: Array, ink: CellInk) -> bool:
-    """Whether the marks keep to the middles of their cells, and a cell that scores is clean, with no points in it."""
-    strength = ink.beyond_lines.strength
-    of_marks = np.sort(strength)[-len(strength) // 3]
-    if strength[np.array(POINTS) > 0].min() > CLEAN_SHARE * of_marks:
+    """Return whether the grid has no printed points, and the marks keep to the cells' middles.
+
+    One clean cell among the cells that score is enough to show that no points are printed.
+    """
+    strengths = ink.beyond_lines.strength
+    # We take the weakest of the strongest third of the cells for a typical mark.
+    mark_strength = np.sort(strengths)[-len(strengths) // 3]
+    cleanest_scoring_cell = strengths[np.array(POINTS) > 0].min()
+    if cleanest_scoring_cell > CLEAN_SHARE * mark_strength:
         return False
-    inked = cell_crops > of_marks / 2
-    return bool(inked[MIDDLE].sum() > MIDDLE_SHARE * inked[INSIDE].sum())
+    is_inked = cell_crops > mark_strength / 2
+    return bool(is_inked[MIDDLE].sum() > MIDDLE_SHARE * is_inked[INSIDE].sum())
 
 
 def see_as_on_our_sheet(cell_crops: Array) -> networks.Cells:
-    marks = np.zeros_like(cell_crops)
-    marks[INSIDE] = cell_crops[INSIDE]
-    cells = networks.see_cells(np.maximum(np.roll(marks, -SHIFT_PX, axis=2), _our_empty_cells()))
-    probabilities, heights = (
-        np.roll(layer, 1, axis=2) for layer in (cells.number_odds, cells.number_heights)
+    """Return what the `cells` network sees once the signs have been moved onto our own sheet."""
+    signs = np.zeros_like(cell_crops)
+    signs[INSIDE] = cell_crops[INSIDE]
+    moved_signs = np.roll(signs, -SHIFT_PX, axis=2)
+    cells = networks.see_cells(np.maximum(moved_signs, _our_empty_cells()))
+    return cells._replace(
+        number_odds=np.roll(cells.number_odds, 1, axis=2),
+        number_heights=np.roll(cells.number_heights, 1, axis=2),
     )
-    return cells._replace(number_odds=probabilities, number_heights=heights)
 
 
 @cache
 def _our_empty_cells() -> Array:
+    """Return the cell crops of a sheet that has only our grid and our turn boxes."""
     ink = np.zeros(crops.FLAT_SIZE[::-1], np.uint8)
-    for boxes, level, thickness in ((TURN_BOXES, TURN_BOX_INK, 1), (CELL_BOXES, GRID_INK, 2)):
-        outlines = [np.rint(crops.to_flat(box.corners)).astype(np.int32) for box in boxes]
-        cv2.polylines(ink, outlines, True, level, thickness)
+    cv2.polylines(ink, _outlines_px(TURN_BOXES), True, TURN_BOX_INK_LEVEL, 1)
+    cv2.polylines(ink, _outlines_px(CELL_BOXES), True, GRID_INK_LEVEL, 2)
     return crops.cell_crops(ink)
+
+
+def _outlines_px(boxes: tuple[Box, ...]) -> list[Array]:
+    return [np.rint(crops.to_flat(box.corners)).astype(np.int32) for box in boxes]

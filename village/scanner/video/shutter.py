@@ -1,4 +1,8 @@
-"""When to keep a frame of video: once the sheet is whole, sharp and steady, and not as it was last kept."""
+"""Deciding when to keep a frame of video as a photo.
+
+A frame is kept once the sheet is whole, sharp and steady, unless the sheet has not changed since
+the last frame that was kept.
+"""
 
 from __future__ import annotations
 
@@ -8,29 +12,37 @@ from enum import StrEnum, auto
 import numpy as np
 
 from village.array_type import Array
-from village.scanner.quality import DIM_PAPER, is_dark
+from village.scanner.coordinates import size_of
+from village.scanner.quality import DIM_PAPER_LEVEL, is_dark
 from village.scanner.recognise.covers import outside
 from village.scanner.video import tracking
 from village.scanner.video.tracking import Glimpse
 
-# Frames come about six a second. The sheet must be steady for so many, and the sharpest of them is kept.
+# The sheet must be steady for this many frames, and the sharpest of those frames is kept. About
+# six frames come each second.
 STEADY_FRAMES = 4
-# After so many, what is wrong will not get better: a lens that cannot focus, a die on a line, a dim room.
+# After this many steady frames we stop waiting, because whatever is wrong will not get better. It
+# may be a lens that cannot focus, a die that lies on a line, or a dim room.
 PATIENT_FRAMES = 18
-# Between steady frames, no corner moves by more than this share of the frame.
+# From one steady frame to the next, each corner moves by less than this share of the frame.
 STEADY_SHARE = 0.02
-# `Glimpse.sharpness` of a frame that is in focus; and below which it is not worth reading.
-SHARP, BLURRED = 0.53, 0.3
-# The focus is still settling while each frame is this much sharper than the best before.
-STILL_SHARPENING = 0.015
-# A die or a crease hides at most this many sides of cells, and a hand more.
+# A frame is in focus if its `Glimpse.sharpness` reaches this.
+IN_FOCUS_SHARPNESS = 0.53
+# A frame with a lower sharpness than this is not worth reading, however long we have waited.
+MIN_SHARPNESS = 0.3
+# The focus is still settling while each frame is at least this much sharper than the best before.
+SETTLING_SHARPNESS_GAIN = 0.015
+# A die or a crease hides at most this many sides of cells. A hand hides more.
 FEW_HIDDEN_LINES = 2
-# The whole frame should have this many pixels to a millimetre, unless the sheet spans this share of it already.
-WANTED_PX_PER_MM, FILLS_THE_FRAME = 4.0, 0.7
+# We ask the player to come closer if the full-size frame has a lower resolution than this.
+WANTED_PX_PER_MM = 4.0
+# We do not ask the player to come closer if the sheet already spans more than this share of the
+# frame's width or height.
+FILLS_THE_FRAME_SHARE = 0.7
 
 
 class Hint(StrEnum):
-    """What the viewfinder says."""
+    """What the viewfinder says to the player."""
 
     SEARCHING = auto()
     LIGHT = auto()
@@ -38,124 +50,184 @@ class Hint(StrEnum):
     CLOSER = auto()
     COVERED = auto()
     STILL = auto()
-    # The sheet is as it was last kept.
+    # The sheet looks as it did in the last frame that was kept.
     UNCHANGED = auto()
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """What the page should show and do for one frame."""
+
     hint: Hint
-    # (4, 2): the sheet's corners, as shares of the frame's width and height.
+    # These are the sheet's (4, 2) corners, as shares of the frame's width and height.
     outline: Array | None = None
-    # Whether this frame is the best so far, and so should be held; and whether the held one is to be read now.
+    # If this is true, the frame is the best so far, and the page should hold its full-size copy.
     hold: bool = False
+    # If this is true, the page should now send the copy that it holds, to be read as a photo.
     take: bool = False
 
 
 class Shutter:
-    """For one run of frames, from one camera."""
+    """The judge of one run of frames from one camera."""
 
     def __init__(self) -> None:
-        self._found: Glimpse | None = None
-        self._last: Glimpse | None = None
+        # The sheet is followed into each new frame from this glimpse, in which a search found it.
+        self._anchor: Glimpse | None = None
+        self._previous: Glimpse | None = None
+        # This is the sharpest glimpse since the sheet became steady. The page holds its frame.
         self._best: Glimpse | None = None
+        # This is the glimpse of the last frame that was taken as a photo.
         self._kept: Glimpse | None = None
         self._steady_frames = 0
-        self._misses = 0
+        self._failed_searches = 0
         self._has_just_searched = False
 
     def judge(self, frame: Array, whole_side_px: int, is_taken: bool = False) -> Verdict:
-        """`frame` is a small copy of one whose longer side is `whole_side_px`. The player may have taken it already."""
-        seen = self._find(frame)
+        """Return the verdict on the next frame.
+
+        `frame` is a small copy of a full-size frame, whose longer side is `whole_side_px`.
+        `is_taken` means that the player has taken this frame as a photo by hand.
+        """
+        glimpse = self._find(frame)
         if is_taken:
-            self._kept = seen
-        before, self._last = self._last, seen
-        if not (seen and before and _is_steady(seen, before)):
-            self._steady_frames, self._best = 0, None
-        if not seen:
+            self._kept = glimpse
+        previous = self._previous
+        self._previous = glimpse
+        if not (glimpse and previous and _is_steady(glimpse, previous)):
+            self._start_again()
+        if not glimpse:
             return Verdict(Hint.LIGHT if is_dark(frame) else Hint.SEARCHING)
-        if not seen.is_outlined:
+        if not glimpse.is_outlined:
             return Verdict(Hint.WHOLE)
 
         self._steady_frames += 1
-        outline = (seen.outline_px + 0.5) / frame.shape[1::-1]
-        if fault := self._fault(seen, whole_side_px / max(frame.shape)):
+        outline = (glimpse.outline_px + 0.5) / size_of(frame)
+        if fault := self._fault(glimpse, whole_side_px / max(frame.shape)):
             self._best = None
             return Verdict(fault, outline)
-        if self._kept and not seen.cells_unlike(self._kept):
+        if self._kept and not glimpse.cells_unlike(self._kept):
             self._best = None
             return Verdict(Hint.UNCHANGED, outline)
+        return self._hold_or_take(glimpse, outline)
 
-        gain = seen.sharpness - self._best.sharpness if self._best else np.inf
-        self._best = best = self._best if self._best and gain <= 0 else seen
+    def _start_again(self) -> None:
+        self._steady_frames = 0
+        self._best = None
+
+    def _hold_or_take(self, glimpse: Glimpse, outline: Array) -> Verdict:
+        """Return the verdict on a frame that has no fault, except perhaps its focus."""
+        best = self._best or glimpse
+        gain = glimpse.sharpness - self._best.sharpness if self._best else np.inf
+        hold = gain > 0
+        if hold:
+            best = glimpse
+        self._best = best
         is_sharp = best.sharpness >= self._wanted_sharpness(best)
-        take = is_sharp and gain < STILL_SHARPENING and self._steady_frames >= STEADY_FRAMES
+        has_settled = gain < SETTLING_SHARPNESS_GAIN and self._steady_frames >= STEADY_FRAMES
+        take = is_sharp and has_settled
         if take:
-            self._kept, self._best, self._steady_frames = best, None, 0
-        return Verdict(Hint.STILL, outline, hold=gain > 0, take=take)
+            self._kept = best
+            self._start_again()
+        return Verdict(Hint.STILL, outline, hold=hold, take=take)
 
     @property
     def _has_waited(self) -> bool:
         return self._steady_frames >= PATIENT_FRAMES
 
-    def _wanted_sharpness(self, seen: Glimpse) -> float:
-        """A soft lens is waited for once. After that, the frame kept of this village shows the best that it can do."""
+    def _wanted_sharpness(self, glimpse: Glimpse) -> float:
+        """Return the sharpness that a frame needs in order to be taken now.
+
+        We wait for a soft lens only once for each village. After that, the frame that we kept
+        shows the best that the lens can do.
+        """
         if self._has_waited:
-            return BLURRED
-        if self._kept and not _is_another_village(seen, self._kept):
-            return float(np.clip(self._kept.sharpness - STILL_SHARPENING, BLURRED, SHARP))
-        return SHARP
+            return MIN_SHARPNESS
+        if self._kept and not _is_another_village(glimpse, self._kept):
+            nearly_as_sharp = self._kept.sharpness - SETTLING_SHARPNESS_GAIN
+            return float(np.clip(nearly_as_sharp, MIN_SHARPNESS, IN_FOCUS_SHARPNESS))
+        return IN_FOCUS_SHARPNESS
 
     def _find(self, frame: Array) -> Glimpse | None:
-        """The sheet is followed from where it was found, unless finding it again shows more of its lines."""
-        followed = self._found.followed_into(frame) if self._found else None
-        # A grid without markers is slow to find, so it is not sought in two frames running while it can be followed.
-        if followed and (
-            not followed.hidden_lines or (self._has_just_searched and not followed.has_markers)
-        ):
+        """Return the sheet in a frame, or `None` if there is none.
+
+        We prefer to follow the sheet from where it was last found. A new search replaces the
+        followed sheet only if the search leaves fewer than half as many lines hidden.
+        """
+        followed = self._anchor.followed_into(frame) if self._anchor else None
+        if followed and not self._is_worth_a_search(followed):
             self._has_just_searched = False
             return followed
         self._has_just_searched = True
-        sizes = tracking.GRID_SEARCH_PX
-        found = tracking.by_markers(frame) or tracking.by_grid(
-            frame, sizes[self._misses % len(sizes)]
-        )
-        self._misses += not found
-        if followed and not (found and 2 * found.hidden_lines < followed.hidden_lines):
-            return followed
-        self._found = found if found and found.is_outlined else None
+        found = self._search(frame)
+        if followed:
+            is_better = found and 2 * found.hidden_lines < followed.hidden_lines
+            if not is_better:
+                return followed
+        self._anchor = found if found and found.is_outlined else None
         return found
 
-    def _fault(self, seen: Glimpse, scale: float) -> Hint | None:
-        size = seen.frame.shape[1::-1]
-        if outside(seen.outline_px, size).any():
+    def _is_worth_a_search(self, followed: Glimpse) -> bool:
+        """Return whether to search anew. Hidden lines may mean that the followed grid has slipped.
+
+        A grid without markers is slow to find, so it is not sought in two frames in a row.
+        """
+        if not followed.hidden_lines:
+            return False
+        return followed.has_markers or not self._has_just_searched
+
+    def _search(self, frame: Array) -> Glimpse | None:
+        """Look for markers, and then for a grid. Each failure moves on to the next size of grid."""
+        sizes_px = tracking.GRID_SEARCH_PX
+        long_side_px = sizes_px[self._failed_searches % len(sizes_px)]
+        found = tracking.by_markers(frame) or tracking.by_grid(frame, long_side_px)
+        if not found:
+            self._failed_searches += 1
+        return found
+
+    def _fault(self, glimpse: Glimpse, scale: float) -> Hint | None:
+        """Return what the player must put right first, or `None` if nothing is wrong.
+
+        The full-size frame is `scale` times as wide as the glimpse's frame.
+        """
+        frame_size = size_of(glimpse.frame)
+        if outside(glimpse.outline_px, frame_size).any():
             return Hint.WHOLE
-        if self._is_covered(seen):
+        if self._is_covered(glimpse):
             return Hint.COVERED
         if self._has_waited:
             return None
-        fills_the_frame = (np.ptp(seen.outline_px, axis=0) / size).max() > FILLS_THE_FRAME
-        if seen.warp.px_per_mm * scale < WANTED_PX_PER_MM and not fills_the_frame:
+        spans = np.ptp(glimpse.outline_px, axis=0) / frame_size
+        fills_the_frame = spans.max() > FILLS_THE_FRAME_SHARE
+        if glimpse.warp.px_per_mm * scale < WANTED_PX_PER_MM and not fills_the_frame:
             return Hint.CLOSER
-        return Hint.LIGHT if seen.paper_level < DIM_PAPER else None
+        if glimpse.paper_level < DIM_PAPER_LEVEL:
+            return Hint.LIGHT
+        return None
 
-    def _is_covered(self, seen: Glimpse) -> bool:
-        """Some boards have gaps in their lines. The frame that was last kept of this board shows how many."""
-        if not self._kept or (not seen.has_markers and _is_another_village(seen, self._kept)):
-            return seen.hidden_lines > 0 and not self._has_waited
-        return (
-            seen.hidden_lines > 1.5 * self._kept.hidden_lines + FEW_HIDDEN_LINES * self._has_waited
-        )
+    def _is_covered(self, glimpse: Glimpse) -> bool:
+        """Return whether something, such as a hand, hides some of the grid's lines.
+
+        Some boards have gaps in their lines. The last frame that was kept of the same board shows
+        how many gaps to expect. All our own sheets count as the same board.
+        """
+        kept = self._kept
+        if not kept or (not glimpse.has_markers and _is_another_village(glimpse, kept)):
+            return glimpse.hidden_lines > 0 and not self._has_waited
+        allowed_lines = 1.5 * kept.hidden_lines
+        if self._has_waited:
+            allowed_lines += FEW_HIDDEN_LINES
+        return glimpse.hidden_lines > allowed_lines
 
 
-def _is_another_village(seen: Glimpse, kept: Glimpse) -> bool:
-    """A hand or a turn changes some of the cells, and another village most of them."""
-    return seen.cells_unlike(kept) > seen.columns * seen.rows / 2
+def _is_another_village(glimpse: Glimpse, kept: Glimpse) -> bool:
+    """Return whether most cells differ. A hand or a new turn changes only some of the cells."""
+    return glimpse.cells_unlike(kept) > glimpse.cell_count / 2
 
 
-def _is_steady(seen: Glimpse, before: Glimpse) -> bool:
-    """Neither the camera has moved, nor anything on the sheet."""
-    distances_px = np.linalg.norm(seen.outline_px[:, None] - before.outline_px, axis=2).min(1)
-    return bool(
-        distances_px.max() < STEADY_SHARE * max(seen.frame.shape)
-    ) and not seen.cells_unlike(before)
+def _is_steady(glimpse: Glimpse, previous: Glimpse) -> bool:
+    """Return whether the camera has kept still, and nothing on the sheet has moved either."""
+    # A grid may be found either way up, so each corner is paired with the nearest earlier corner.
+    steps_px = glimpse.outline_px[:, None] - previous.outline_px
+    moves_px = np.linalg.norm(steps_px, axis=2).min(1)
+    camera_is_still = moves_px.max() < STEADY_SHARE * max(glimpse.frame.shape)
+    return bool(camera_is_still) and not glimpse.cells_unlike(previous)

@@ -1,0 +1,172 @@
+"""Deciding which cells of a grid without markers are the village, and which way up the village is.
+
+Some players rule a *table*: a grid with an extra row or column for labels or scores. A village
+then has several possible *positions* in the grid, and each position may lie four ways up.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from village.array_type import Array
+from village.scanner.locate.align import NODES_MM, align, has_turn_boxes
+from village.scanner.locate.grid_lattice import Lattice
+from village.scanner.locate.located_village import Flat, Located, WayUp
+from village.scanner.locate.warp import Warp
+from village.scanner.recognise import crops, networks
+from village.scanner.recognise.ink import FAINT_CONTRAST, contrast
+from village.scanner.recognise.networks import FLIPS
+from village.sheet.layout import CELL_HEIGHT, GRID
+
+# A mirrored way up costs this much. Few photos are mirrored, and drawings alone cannot show it.
+MIRROR_NATS = 7.0
+# The vote of one cell is capped at this, so that no single cell outvotes several others.
+MAX_CELL_VOTE_NATS = 3.0
+# If ways up are closer than this, the printed sums are read to break the tie. Each row whose sums
+# are legible is also worth this much.
+TOO_CLOSE_TO_CALL_NATS = 4.0
+# A position is ruled out if its cells look this much more like labels than the best position's.
+LABELS_PROVED_NATS = 6.0
+# Labels usually stand above a village and to its left. A way up costs this much if it puts labels
+# below the village, and this much again if it puts labels to the right.
+LABELS_AFTER_NATS = 2.5
+# The cells of a real village look less like labels than this, unless the player's signs are digits.
+MAX_LABEL_NATS = 6.0
+# A hand-ruled line strays from its place by less than this.
+OUTLIER_MM = 4
+
+
+class _Position:
+    """A block of 6 × 5 cells of a grid, flattened, and what the `upright` network makes of it."""
+
+    def __init__(self, image: Array, lattice: Lattice) -> None:
+        self.points_px = np.array(list(lattice.values()))
+        # `points_mm`, `warps` and `flip_costs` each have one entry for each of the `FLIPS`.
+        self.points_mm: list[Array] = []
+        self.warps: list[Warp] = []
+        for down, across in FLIPS:
+            nodes_mm = NODES_MM[::down, ::across]
+            points_mm = np.array([nodes_mm[row, column] for column, row in lattice])
+            self.points_mm.append(points_mm)
+            self.warps.append(Warp.fit(points_mm, self.points_px, outlier_mm=OUTLIER_MM))
+        self.flat = Flat.of(image, self.warps[0])
+
+        logits = networks.run("upright", crops.upright_crops(self.flat.ink))
+        cell_costs = -logits[:, : len(FLIPS)]
+        cell_costs = cell_costs - cell_costs.min(1, keepdims=True)
+        self.flip_costs: Array = np.minimum(cell_costs, MAX_CELL_VOTE_NATS).sum(0)
+        # `label_cost` is the cost in nats of supposing that none of these cells is a label.
+        label_log_odds = np.minimum(logits[:, -1], MAX_CELL_VOTE_NATS)
+        self.label_cost = float(np.logaddexp(0, label_log_odds).sum())
+
+
+def village_in_grid(image: Array, lattices: list[Lattice]) -> Located:
+    """Return the village of one grid, given the crossings of each position that it could have.
+
+    The village is where the labels are not. Positions that are about as likely as the best
+    position are all kept as further ways up, so that the rules of the game can choose among them.
+    """
+    positions = [_Position(image, lattice) for lattice in lattices]
+    positions.sort(key=lambda position: position.label_cost)
+    best, *others = positions
+    if not others:
+        return _orient(image, best, table_middle_px=None)
+
+    table_middle_px = np.vstack([position.points_px for position in positions]).mean(0)
+    located = _orient(image, best, table_middle_px)
+    if located.is_our_layout:
+        return located
+    ways_up = list(located.ways_up)
+    for position in others:
+        extra_cost = position.label_cost - best.label_cost
+        if extra_cost < LABELS_PROVED_NATS:
+            for cost, warp in _orient(image, position, table_middle_px).ways_up:
+                ways_up.append(WayUp(cost + extra_cost, warp))
+
+    # A real table has labels in some positions and none in the best position. A sudoku fails this
+    # test, because its figures look like labels in every position.
+    label_spread = others[-1].label_cost - best.label_cost
+    has_labels = label_spread >= LABELS_PROVED_NATS and best.label_cost < MAX_LABEL_NATS
+    return replace(located, ways_up=tuple(ways_up), oversized=not has_labels)
+
+
+def _orient(image: Array, position: _Position, table_middle_px: Array | None) -> Located:
+    """Return the village at one position, with its ways up in order of cost.
+
+    `table_middle_px` is the middle of the table around the village, or `None` if there is no table.
+    """
+    if warp := _as_our_sheet(image, position):
+        return Located.our_sheet(warp)
+
+    if table_middle_px is None:
+        costs = _costs_on_a_board(image, position)
+    else:
+        costs = _costs_in_a_table(position, table_middle_px)
+    costs -= costs.min()
+    ways_up = []
+    for flip in np.argsort(costs):
+        ways_up.append(WayUp(float(costs[flip]), position.warps[flip]))
+    down, across = FLIPS[int(costs.argmin())]
+    upright = position.flat.flipped(down, across)
+    return Located(tuple(ways_up), is_our_layout=False, flat=upright)
+
+
+def _as_our_sheet(image: Array, position: _Position) -> Warp | None:
+    """Return an exact warp if the grid is our own sheet, whose markers were missed or cut off."""
+    grid_ink = crops.cut(position.flat.ink, GRID)
+    for (down, across), points_mm in zip(FLIPS, position.points_mm, strict=True):
+        flipped = np.zeros_like(position.flat.ink)
+        crops.cut(flipped, GRID)[:] = grid_ink[::down, ::across]
+        if not has_turn_boxes(flipped):
+            continue
+        grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+        if warp := align(grey, points_mm, position.points_px):
+            return warp
+    return None
+
+
+def _costs_on_a_board(image: Array, position: _Position) -> Array:
+    """Return the cost of each of the `FLIPS`, for a grid that has exactly a village's cells."""
+    costs: Array = position.flip_costs + _mirror_costs(position.flat)
+    tied_flips = np.flatnonzero(costs < costs.min() + TOO_CLOSE_TO_CALL_NATS)
+    if len(tied_flips) > 1:
+        from village.scanner.locate.printed_sums import sums_beside
+
+        for flip in tied_flips:
+            costs[flip] -= TOO_CLOSE_TO_CALL_NATS * sums_beside(image, position.warps[flip])
+    return costs
+
+
+def _costs_in_a_table(position: _Position, table_middle_px: Array) -> Array:
+    """Return the cost of each of the `FLIPS`, for a village that is part of a larger table."""
+    # A table has no printed points, and drawings cannot show a mirror. So the network's vote says
+    # only which end is the top, and two flips with the same top get the lower of their two costs.
+    downs = np.array([down for down, _ in FLIPS])
+    votes = np.array([position.flip_costs[downs == down].min() for down in downs])
+    costs: Array = votes + _mirror_costs(position.flat)
+    for flip, warp in enumerate(position.warps):
+        costs[flip] += LABELS_AFTER_NATS * _sides_with_late_labels(warp, table_middle_px)
+    return costs
+
+
+def _mirror_costs(flat: Flat) -> list[float]:
+    """Return what each of the `FLIPS` costs for being mirrored, or for not being mirrored.
+
+    A faint grid is probably showing through from the other side of the page. For such a grid the
+    mirrored ways up are the likely ways.
+    """
+    expects_mirror = contrast(flat.lit) < FAINT_CONTRAST
+    costs = []
+    for down, across in FLIPS:
+        is_mirrored = down != across
+        costs.append(0.0 if is_mirrored == expects_mirror else MIRROR_NATS)
+    return costs
+
+
+def _sides_with_late_labels(warp: Warp, table_middle_px: Array) -> int:
+    """Return 0, 1 or 2: one if the table goes on below the village, and one if to its right."""
+    offset_mm = warp.to_sheet(table_middle_px) - GRID.centre
+    return int((offset_mm > CELL_HEIGHT / 4).sum())
