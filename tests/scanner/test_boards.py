@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import replace
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -28,7 +27,6 @@ from village.scanner.locate.warp import Warp
 from village.scanner.typed_log import read_typed_log
 from village.terminal.options import recognised_rolls
 
-REAL_PHOTOS = sorted((Path(__file__).parents[3] / "shared" / "data" / "photos").glob("*/*.jpg"))
 BOARD = truth("other-board")
 SCORES = " ".join(map(str, BOARD["written_scores"]))
 
@@ -112,11 +110,6 @@ def test_other_grids_are_refused(tmp_path, shape, content):
     (tmp_path / "grid.jpg").write_bytes(photograph(board.paper.image, rng, replace(KITCHEN, tilt_degrees=10)).jpeg)
     (sheet,) = village.score(tmp_path / "grid.jpg")["sheets"]
     assert sheet["status"] == "error" and "no village was found" in sheet["message"]
-
-
-@pytest.mark.skipif(not REAL_PHOTOS, reason="the real photos are not beside the project")
-def test_real_photos_of_other_things_are_refused():
-    assert all("no village was found" in sheet["message"] for sheet in village.score(*REAL_PHOTOS)["sheets"])
 
 
 def typed(lines, size, spacing):

@@ -35,8 +35,8 @@ def setting(*seed, library=None):
 
 
 def read_well(outcomes):
-    """Most are right, and the rest only ask."""
-    return outcomes.count(Outcome.RIGHT) > len(outcomes) / 2 and set(outcomes) <= {Outcome.RIGHT, Outcome.ASKED}
+    """All but one are right, and that one only asks."""
+    return outcomes.count(Outcome.RIGHT) >= len(outcomes) - 1 and set(outcomes) <= {Outcome.RIGHT, Outcome.ASKED}
 
 
 def saved(tmp_path, image):
@@ -91,20 +91,39 @@ def test_a_boards_points_are_no_ink_but_the_same_figure_in_other_cells_is():
     assert np.flatnonzero(CellInk(crops, is_our_layout=False).beyond_points.amount).tolist() == [CELL_NAMES.index("A2")]
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_faint_ink_is_a_drawing_on_a_faint_sheet_and_a_ghost_beside_black(tmp_path, seed):
+def faint_then_black(seed, faint_share):
+    """Yield a sheet and its game twice: with only a faint game on it, and with a black game over that ghost."""
     rng = np.random.default_rng(seed)
     paper, games_played = print_page(PAGE, rng, 7), [games.play(rng), games.play(rng)]
     clean = paper.image.copy()
-    for game, share in zip(games_played, (0.18, 1), strict=True):
+    for game, share in zip(games_played, (faint_share, 1), strict=True):
         player = Player({}, rng, messy=False, kind="felt tip")
         player.pens = dict.fromkeys(player.pens, random_pen(np.random.default_rng(11), "ballpoint"))
         fill_in(paper, PAGE.sheets[0], Game(game.village), player)
         cv2.addWeighted(paper.image, share, clean, 1 - share, 0, paper.image)
-        (sheet,) = village.score(saved(tmp_path, paper.image))["sheets"]
-        cells = zip(CELL_NAMES, "".join(sheet["village"]), game.village.cells, strict=True)
-        mistaken = {name for name, letter, project in cells if (letter != ".") != bool(project)}
+        yield paper.image.copy(), game
+
+
+def mistaken_cells(sheet, game):
+    """Return the cells that were read as drawn in but are empty, or the other way round."""
+    cells = zip(CELL_NAMES, "".join(sheet["village"]), game.village.cells, strict=True)
+    return {name for name, letter, project in cells if (letter != ".") != bool(project)}
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_ink_at_18_percent_is_a_drawing_on_a_faint_sheet_and_a_ghost_beside_black(tmp_path, seed):
+    for image, game in faint_then_black(seed, 0.18):
+        (sheet,) = village.score(saved(tmp_path, image))["sheets"]
+        mistaken = mistaken_cells(sheet, game)
         assert len(mistaken) <= 1 and mistaken <= {doubt["cell"] for doubt in sheet["doubts"]}
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_ghost_at_25_percent_is_left_out_once_the_dice_are_known(tmp_path, seed):
+    """Ink alone does not settle so dark a ghost: with no dice, three ghosts on each of these sheets are read."""
+    for image, game in faint_then_black(seed, 0.25):
+        (sheet,) = village.score(saved(tmp_path, image), rolls=" ".join(map(str, game.rolls)))["sheets"]
+        assert (mistaken_cells(sheet, game), sheet["rule_breaks"]) == (set(), [])
 
 
 def test_a_table_with_labels_is_a_village_with_no_dice_to_say_so(tmp_path):
