@@ -22,11 +22,13 @@ from village.game.marks import Game
 from village.game.rules import SETUP, Roll
 from village.words import Text
 
-# The engine's own error is about this large, so a turn that lost no more than this is no lesson.
+# A *lesson* is a costly turn that the coach points out to the player. The engine's own error is
+# about this large, so a turn must lose more than this to become a lesson.
 NEGLIGIBLE_LOSS_POINTS = 1.0
 # The coach teaches only the costliest turns, to keep its advice short.
 MAX_LESSONS = 3
-# A turn that lost nothing is praised only if the median way to play it is worse by this much.
+# A turn that lost nothing is praised only if it was easy to get wrong: the median of all the ways
+# to play the turn must be at least this much worse than the best way.
 PRAISEWORTHY_STAKES_POINTS = 3.0
 
 
@@ -106,7 +108,8 @@ class Coaching:
 def coach(game: Game) -> Coaching:
     """Return the coaching of a finished, legal game that has every roll and every turn number.
 
-    On a sum of 2 or 12, the written score may show that the player did not take the best row.
+    On a sum of 2 or 12, the written score may show that the player did not take the best row. The
+    points that the player missed then count as lost.
     """
     from village.analysis.engine.move_choice import par
 

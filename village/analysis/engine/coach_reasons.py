@@ -114,7 +114,7 @@ def _mean_turn_score(group: Group) -> float:
 
 
 def _square_reasons(played: Village, best: Village, turns_left: int) -> Iterator[_Reason]:
-    """Yield what can be said for each of the engine's squares, beside the player's same square."""
+    """Compare each of the engine's squares with the player's, and yield how it may be better."""
     played_squares = {square.cell: square for square in played.squares()}
     # If this turn's roll was doubles, the player may have drawn its square in another cell.
     drawn_elsewhere = [

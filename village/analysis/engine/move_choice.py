@@ -1,7 +1,8 @@
 """The engine: a strong player that does not know the later rolls.
 
-The engine tries every way to finish the turn, and `value_network.py` judges each way. The *value*
-of a way is this turn's score plus all the points that we expect in the rest of the game.
+The engine tries every way to finish the turn, which it calls an *ending*, and `value_network.py`
+judges each ending. The *value* of an ending is this turn's score plus all the points that we expect
+in the rest of the game. The value of a single move is the value of the best ending after it.
 """
 
 from __future__ import annotations
@@ -47,10 +48,11 @@ def turn_outcomes(state: GameState) -> Outcomes:
 
 
 def move_values(states: Iterable[GameState]) -> dict[Placement, float]:
-    """Return the value of each legal move if the best play follows it, with the best move first.
+    """Return the value of each legal move, with the best move first.
 
     The states must be the same village in the same turn of one game. There can be several states
-    because, beside a full column, a drawing that is already made may have served either die.
+    because a drawing beside a full column may fit either die's task. The states then differ in
+    which task is still to do.
     """
     # Moves that leave the same tasks to do are judged together, which is much faster.
     moves_by_tasks_left = defaultdict(list)
@@ -76,8 +78,9 @@ def move_values(states: Iterable[GameState]) -> dict[Placement, float]:
 def play_turn(state: GameState, carelessness: float = 0, rng: Generator | None = None) -> GameState:
     """Return the state after the engine has finished the turn.
 
-    Without `rng`, the engine takes the best way. With `rng`, a way that is worse by `carelessness`
-    points is e times less likely to be taken. Adding Gumbel noise to the values gives those odds.
+    Without `rng`, the engine takes the best ending. With `rng`, it picks at random, and an ending's
+    chance is proportional to exp(value / carelessness). Taking the highest value after adding
+    Gumbel noise gives exactly those chances (the Gumbel-max trick).
     """
     endings = turn_outcomes(state)
     values = endings.values
@@ -89,14 +92,17 @@ def play_turn(state: GameState, carelessness: float = 0, rng: Generator | None =
 
 
 def state_after(state: GameState, endings: Outcomes, index: int) -> GameState:
-    """Return the state after the way to finish the turn that has this index in `endings`."""
+    """Finish the turn with the ending that has this index, and return the new state."""
     village = village_masks.village_of(endings.games.boards[index])
     new_cells = [cell for cell in village.drawn() if not state.village.cells[cell]]
     return next(ways_to_draw(state, new_cells, village))
 
 
 def points_to_come(state: GameState) -> float:
-    """Return the expected points of the later turns and of all the squares, between two turns."""
+    """Return the points that we expect from the remaining turns and from all the squares.
+
+    `state` must have just finished a turn, and drawn nothing in the next one.
+    """
     # The network judges a village at the end of a turn, so we step back into the finished turn.
     at_end_of_turn = replace(state, turn=state.turn - 1)
     return float(_outcomes([at_end_of_turn], tasks=[]).points_to_come[0])

@@ -84,7 +84,7 @@ def mean_turn_score(rows: Array) -> Array:
 
 
 def _gains_from_one_more(masks: Array) -> Array:
-    """Return (masks, cells): what one more drawing in the cell would add to an average turn.
+    """Return an array (masks, cells) of what one more drawing would add to an average turn.
 
     Each mask is the drawings of one project. The result is in units of `_USUAL_GAIN_POINTS`, and
     leaves out sums of 2 and 12.
@@ -139,12 +139,18 @@ class _SquareProspects:
         self.waiting_for_last = self.waiting & kinds[2][:, None]
         # The empty cells in which a later square would score at once.
         self.ready_sites = empty & kinds[3]
-        # The empty cells in which a later square would lack at most one project, with room for it.
+        # The empty cells in which a later square would lack at most one project, and would have an
+        # empty neighbour.
         self.nearly_ready_sites = empty & one_kind_short
 
     def features(self) -> Array:
-        """Return (villages, features): where the squares need projects, and how many are close."""
-        # For each of the six kinds of waiting, these are the empty cells that would end the wait.
+        """Return an array (villages, features) about the squares.
+
+        The features say where a drawing would help a square, and how many squares may yet score.
+        """
+        # Each village has six masks of waiting squares: for each basic project, the squares that
+        # lack it, and the squares that lack only it. A helpful cell is an empty cell beside such a
+        # square, where the project could still be drawn.
         waiting_squares = np.hstack([self.waiting, self.waiting_for_last])
         helpful_cells = village_masks.beside(waiting_squares) & self.empty[:, None]
         column_masks = np.array(village_masks.IN_COLUMN, np.uint32)

@@ -31,7 +31,7 @@ BATCH_VILLAGES = 1024
 
 @dataclass(frozen=True)
 class Network:
-    """A multilayer perceptron. It has one output for each turn but the last."""
+    """A multilayer perceptron with one output for each turn after which more will be drawn."""
 
     # Each tuple has one array for each layer, and the output layer is last.
     weights: tuple[Array, ...]

@@ -1,7 +1,9 @@
-"""The likely total of a village whose building order is open, and what to ask to narrow it.
+"""The likely total of a village whose building order is unknown, and what to ask the player.
 
-The search gives a graph of all the building orders that fit the sheet. We sample paths through the
-graph by how likely a person is to have played them, and look at the totals of the samples.
+A *building order* says in which turn each cell was drawn. The search in `scoring/` gives a graph of
+all the orders that fit the sheet: each path from `START` to `END` is one order, and each edge is
+called a *move*. We sample paths by how likely a person is to have played them, and look at the
+totals of the samples.
 
 NumPy is imported inside the functions, so that scoring a typed game loads it only for an estimate.
 """
@@ -26,8 +28,9 @@ if TYPE_CHECKING:
 
 # How many building orders we sample. More would give a steadier estimate, and take longer.
 SAMPLED_ORDERS = 3000
-# The likely range holds this share of the samples. We promise only 80%: the margin is for players
-# who play unlike the players that the model was fitted to.
+# The likely range holds this share of the samples. The manual promises only that the range holds
+# the true total in 80% of games. The margin allows for players who play unlike those that our model
+# of players' choices was fitted to.
 LIKELY_SHARE = 0.84
 # A question that offers more cells than this is asked only when no shorter question is left.
 EASY_QUESTION_CELLS = 3
@@ -48,7 +51,7 @@ class Recall:
 class Estimate:
     """What a game probably scored."""
 
-    # The median of the sampled totals, because the median is the least wrong on average.
+    # The median of the sampled totals. The median has the smallest mean error in points.
     total: int
     # The lowest and the highest total of the likely range.
     likely: tuple[int, int]
@@ -138,10 +141,10 @@ def _likely_range(sorted_totals: Array) -> tuple[int, int]:
 
 
 def _ranked_recalls(game: Game, orders: Orders, paths: Array, totals: Array) -> tuple[Recall, ...]:
-    """Return the open questions, with the easy questions before the others.
+    """Return the questions that we could ask, with the easy questions before the hard ones.
 
-    Within each kind, the best question is the one whose answer leaves the least variance in the
-    sampled totals.
+    Among the easy questions, and among the hard ones, a question comes earlier if knowing its
+    answer leaves less variance in the sampled totals.
     """
     import numpy as np
 
@@ -182,8 +185,9 @@ def _open_recalls(game: Game, orders: Orders) -> Iterator[tuple[Recall, list[int
         unnumbered = tuple(cell for cell in cells if game.turns[cell] is None)
         if len(unnumbered) < 2:
             continue
-        # A cell that already has this turn's number may have served this task, or another task of
-        # the turn. We then ask only if one of the unnumbered cells is sure to be a true answer.
+        # The question offers only unnumbered cells, but a numbered cell may be the one that served
+        # this task. The player might then find no true answer. So in that case we ask only if at
+        # least one of the offered cells was certainly drawn in this turn.
         has_numbered_cell = len(unnumbered) < len(cells)
         if has_numbered_cell and not _every_order_draws_one_of(unnumbered, turn, orders):
             continue

@@ -1,7 +1,7 @@
 """What a player could have scored if they had known all the dice in advance.
 
-A game's rolls come in, and the best village that we can find for them goes out. A played game comes
-in, and the one drawing that would have been best to change goes out.
+Given a game's rolls, this package finds the best village that it can for them. Given a played game,
+it finds the one drawing that the player would have gained most by changing.
 
 Read `best_village.py` first. It ranks unfinished villages with `dice_lookahead.py`.
 `best_change.py` finds the drawing to change.

@@ -27,11 +27,13 @@ from village.game.village_masks import SQUARE
 
 # How many villages the search keeps after each drawing. A wider beam is better, but slower.
 BEAM_WIDTH_VILLAGES = 5000
-# Each turn multiplies the beam's width by its factor. Late in a game, few villages can still win.
+# In each turn, the beam's width is the usual width times that turn's factor. The beam can be narrow
+# late in a game, because by then few villages can still become the best.
 WIDTH_FACTOR_BY_TURN = (1, 1, 1, 1.2, 1.3, 1.3, 1.1, 0.8, 0.4, 0.2)
-# The lookahead is slow, so it judges only a shortlist that is this many times the beam's width.
+# The *lookahead*, in `dice_lookahead.py`, guesses what the later drawings will add to a village. It
+# is slow, so it judges only a shortlist that is this many times the beam's width.
 SHORTLIST_WIDTHS = 12
-# The lookahead's gain is only a guess, so it counts this much beside a village's promise.
+# The lookahead's gain is only a guess, so we multiply it by this before adding it to the promise.
 LOOKAHEAD_WEIGHT = 0.8
 # One large odd number for each project. They mix the four masks of a board into one 64-bit hash.
 _HASH_MULTIPLIERS = np.array(
@@ -67,7 +69,8 @@ class _Beam(Games):
 def best_game(rolls: Rolls, width: int = BEAM_WIDTH_VILLAGES) -> Game:
     """Return the best legal game that the search finds for these rolls, with every turn number.
 
-    Only the roll of the setup may be unknown. The result then has the setup roll that suits best.
+    Only the roll of the setup may be unknown. The search then draws the setup in any two cells, and
+    the result has the setup roll that names the columns of those cells.
     """
     dice = KnownDice(rolls)
     beam = _Beam.before_setup()
@@ -145,7 +148,7 @@ class _TurnSearch:
 
 
 def _row_gains(beam: _Beam, drawings: LegalDrawings) -> Array:
-    """Return (drawings, rows): what each drawing of a basic project adds to each row's score."""
+    """Return an array (drawings, rows) of what each basic project's drawing adds to each row."""
     rows_by_project = [
         village_masks.row_points(beam.boards[:, project]) for project in range(len(BASIC))
     ]

@@ -1,8 +1,9 @@
 """A quick guess at what unfinished villages will still gain, when all the dice are known.
 
-The guess builds each project on its own, as if the other projects drew nothing more. It puts each
-later drawing in the cell of its column that gains most at that moment. A drawing whose column is
-full gains nothing. The guess is only used to rank villages, so it need not be a legal game.
+The guess takes one basic project at a time. For example, it adds all the later houses to a village
+as if no more forests or lakes were to come. It puts each later drawing in the cell of its column
+that gains most, given the drawings so far. A drawing whose column is full gains nothing. The guess
+is only used to rank villages, so these drawings need not make a legal game.
 """
 
 from __future__ import annotations
@@ -21,8 +22,8 @@ from village.game.board import BASIC, COLUMNS, Project
 from village.game.marks import Rolls
 from village.game.rules import BONUS_TURNS, SETUP, Task, rows_on_offer, turn_tasks
 
-# The gain that we guess for the bonuses counts this much beside the gain from the dice. Each bonus
-# is given the best free cell, although another drawing may need that cell.
+# We multiply the bonuses' gain by this before adding it to the dice's gain. The bonuses' gain
+# is optimistic: each bonus gets the best free cell, although another drawing may need that cell.
 BONUS_GAIN_WEIGHT = 0.55
 
 
@@ -43,7 +44,7 @@ class KnownDice:
         return range(first_turn, len(self.rolls))
 
     def tasks(self, turn: int) -> tuple[Task, ...]:
-        """Return the turn's tasks. A setup without a roll may draw in any two cells."""
+        """Return the turn's tasks. If the setup's roll is unknown, its drawings may go anywhere."""
         roll = self.rolls[turn]
         if roll:
             return turn_tasks(turn, roll)
@@ -140,7 +141,10 @@ def _greedy_gains(
 
 
 def _gains_as_bonus(dice: KnownDice, masks: Array, occupied: Array) -> Array:
-    """Return (villages, bonus turns): what the project would gain as the bonus in its best cell."""
+    """Return an array (villages, bonus turns) of what the project gains as that turn's bonus.
+
+    `masks` is the project's drawings in each village. The bonus goes in the best empty cell.
+    """
     is_free = (occupied[:, None] & village_masks.BITS) == 0
     best_gains = []
     for gain_by_cell in _gains_by_cell(dice, masks, village_masks.BITS, BONUS_TURNS):
@@ -170,7 +174,8 @@ def _gains_by_cell(
 ) -> list[Array]:
     """Return what one more drawing of a project would add to the rest of the game.
 
-    The result has one array of (masks, cells) for each of the `turns` in which it may be drawn.
+    The result has an array (masks, cells) for each of the `turns`. The array holds the gain if the
+    drawing is made in that turn, in each of the cells of `cell_bits`.
     """
     distinct, index_in_distinct = np.unique(masks, return_inverse=True)
     # The last candidate adds no cell. It gives the points that the other candidates must beat.
