@@ -20,8 +20,9 @@ class Strength(StrEnum):
     STRONG = auto()
 
 
-# A move that is worse by this many points is e times less likely to be played. With 0, the computer
-# always plays its best move. docs/benchmarks.md has the totals that each strength reaches.
+# A move that is worse by this many points is e (about 2.7) times less likely to be played. With 0,
+# the computer always plays its best move. docs/benchmarks.md has the totals that each strength
+# reaches.
 CARELESSNESS_POINTS = {
     Strength.EASY: 3.0,
     Strength.MEDIUM: 1.2,

@@ -56,7 +56,8 @@ def summed_turns(breakdown: Breakdown) -> dict[int, Bounds]:
 def running_totals(result: Result) -> dict[int, Bounds]:
     """Return the sheet's points after each turn that has been scored, without the squares.
 
-    The totals start with 0 points after the setup. They are empty if we have no turns to show.
+    The keys are turns, and the first is the setup, with 0 points. The dictionary is empty if we
+    could not score the sheet's turns.
     """
     breakdown = result.breakdown
     if not breakdown or not breakdown.turns:

@@ -30,7 +30,8 @@ class OpenTurn:
     # The cells whose drawings no longer fit because the turn's roll was corrected. The player draws
     # the turn again, so `drawn` is then empty.
     outdated: tuple[int, ...]
-    # There is one position for each way in which the drawings so far can answer the roll.
+    # The states that the game may be in after the drawings so far. There can be several: a house,
+    # for example, may be the house that the dice ask for, or the bonus.
     positions: tuple[GameState, ...]
 
     @cached_property
@@ -39,7 +40,8 @@ class OpenTurn:
         cells_by_project: dict[Project, set[int]] = {project: set() for project in PROJECTS}
         for position in self.positions:
             for move in position.legal_moves():
-                # A position lacks the drawings of later turns, which may have taken the cell.
+                # If the player is redrawing an earlier turn, the position lacks the drawings of the
+                # later turns. So we check in the whole village that the cell is empty.
                 if not self.village.cells[move.cell]:
                     cells_by_project[move.project].add(move.cell)
         return {project: sorted(cells) for project, cells in cells_by_project.items() if cells}
@@ -115,7 +117,7 @@ def _turn_continued(game: Game, turn: int) -> OpenTurn | None:
 
 
 def _turn_started_again(game: Game, turn: int) -> OpenTurn:
-    """Return the turn at its start, with the drawings that it had marked as outdated."""
+    """Return the turn as if nothing were drawn in it yet. Its old drawings go in `outdated`."""
     if turn == _latest_turn(game):
         # Any later drawings belong to turns whose rolls were taken back, so they go as well.
         outdated = _cells_from_turn(game, turn)
@@ -136,7 +138,7 @@ def _drawings_due_in(turn: int) -> int:
 
 
 def _is_rolled(game: Game, turn: int) -> bool:
-    """Whether the dice have reached this turn. A later roll counts, as the setup may have none."""
+    """Whether this turn or a later turn has a roll. The setup may lack a roll of its own."""
     return any(game.rolls[turn:])
 
 
@@ -170,7 +172,8 @@ def _starting_positions(game: Game, turn: int) -> tuple[GameState, ...]:
     bonuses_used = _bonuses_before(game, turn)
     positions = []
     for roll in possible_rolls:
-        # The position never looks at the rolls of earlier turns, so this roll stands in for them.
+        # A `GameState` needs a roll for every turn so far, but looks only at the current turn's
+        # roll. So we repeat that roll for the earlier turns.
         rolls = (roll,) * (turn + 1)
         positions.append(GameState(rolls, village, turn, bonuses_used=bonuses_used))
     return tuple(positions)

@@ -43,7 +43,7 @@ def next_turn(rolls: Rolls) -> int:
 
 
 def reminders(turn: int) -> list[Text]:
-    """Return the advice for a turn that holds whatever is rolled."""
+    """Return the reminders for a turn, which are the same whatever is rolled."""
     texts = []
     if turn >= FIRST_TURN_WITH_A_FULL_COLUMN:
         texts.append(Text("play.full"))

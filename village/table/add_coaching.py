@@ -51,7 +51,11 @@ def _with_inferred_rolls(result: Result) -> Result:
 
 
 def _with_likeliest_order(result: Result) -> Result:
-    """Return the result with an estimate of its open building order, if that keeps its total."""
+    """Return the result with a likely building order, if the sheet leaves the order open.
+
+    The order is stored in `estimate`. The result stays as it is if the estimated total differs from
+    the total that we show.
+    """
     assert result.game and result.breakdown
     if result.estimate or result.breakdown.order_is_known:
         return result

@@ -36,7 +36,7 @@ def with_hindsight(result: Result, table: Sequence[Result]) -> Result:
 
 
 def as_played(result: Result) -> Game:
-    """Return the sheet's game, with each drawing numbered by the turn in which we show it."""
+    """Return the sheet's game, with turn numbers from the building order that reports show."""
     assert result.game and result.shown
     turn_by_cell = {}
     for turn in result.shown.turns:

@@ -31,7 +31,7 @@ def basis_texts(result: Result) -> list[Text]:
 
 
 def trust_texts(result: Result) -> list[Text]:
-    """Return sentences on the turns that we take on trust, or nothing if every turn is proved."""
+    """Return sentences on the scores and the worked-out rolls that we take on trust, if any."""
     if not (result.game and result.breakdown and result.breakdown.turns):
         return []
     texts = []
@@ -86,7 +86,10 @@ def _has_turn_numbers_on_the_sheet(result: Result) -> bool:
 
 
 def remarks(result: Result) -> list[Text]:
-    """Return the notes for an output that does not otherwise say what its totals rest on."""
+    """Return the sheet's notes, after the sentences on what we checked and what we trusted.
+
+    This is for an output, such as a record, that does not show `basis_texts` on their own.
+    """
     is_audited = result.breakdown and result.breakdown.basis is Basis.WRITTEN
     texts = basis_texts(result) if is_audited else trust_texts(result)
     return [*texts, *result.notes]

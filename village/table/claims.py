@@ -49,7 +49,8 @@ class Assurance(StrEnum):
     ADDS_UP = auto()
     # We corrected the player's count, and some of its other turns are taken on trust.
     CORRECTED = auto()
-    # We recounted every turn, but with dice that we worked out and that no written score checks.
+    # We recounted every turn, but we worked out some turn's roll from the drawings. The sheet has
+    # neither a score for that turn nor a total, so nothing checks the roll.
     WORKED_OUT = auto()
 
 
@@ -70,7 +71,7 @@ class Withheld(Enum):
 class Claims:
     """What we may tell a player about their sheet."""
 
-    # This breakdown holds only what may be stated, unlike the breakdown of a `Reading`.
+    # The breakdown of the sheet's `Reading`, without the parts that we must not state.
     breakdown: Breakdown
     withheld: Withheld | None = None
     # The keys are the turns whose worked-out roll disagrees with what the player wrote. The values
@@ -110,12 +111,12 @@ class Claims:
         )
 
     def is_a_guess_in(self, turn: Turn, cell: int) -> bool:
-        """Whether a cell that we count in this turn may really have been built in a later turn."""
+        """Whether a cell that we show as built by this turn may really have been built later."""
         possible_turns = self.breakdown.turns_by_cell.get(cell, (turn.number,))
         return max(possible_turns) > turn.number
 
     def guessed_groups(self, village: Village, turn: Turn) -> list[Group]:
-        """Return the groups that we show for a turn, but that may have had other points then."""
+        """Return the groups shown for a turn whose points in that turn depend on the order."""
         if not self.guessed_cells:
             return []
         surely_built = []
@@ -128,8 +129,9 @@ class Claims:
         emptiest = _with_only_cells(village, surely_built)
         fullest = _with_only_cells(village, possibly_built)
 
-        # Groups only grow. So a group's points are certain if the emptiest and the fullest village
-        # that this turn may have had both give those points.
+        # `emptiest` has only the cells that were surely built by this turn, and `fullest` has every
+        # cell that may have been. Groups only grow, so a group's points are certain if both
+        # villages give the group the same points that we show.
         return [
             group
             for group in turn.groups
@@ -177,6 +179,7 @@ def claims_about(reading: Reading) -> Claims:
 
     breakdown = _without_miscounts_in_question(reading)
     if in_doubt := rolls_in_doubt(reading.game, breakdown):
+        # The worked-out rolls must not count as missing here, as we have rolls to offer for them.
         with_dice_to_ask = replace(
             _without_a_total(breakdown), missing_rolls=(), inferred_rolls=breakdown.inferred_rolls
         )
@@ -209,7 +212,8 @@ def _without_miscounts_in_question(reading: Reading) -> Breakdown:
     in_question = {doubt.mark for doubt in reading.doubts}
     if in_question.isdisjoint(map(_miscounted_mark, breakdown.miscounts)):
         return breakdown
-    # If a part of the total is in question, then so is whether the parts were added up correctly.
+    # If we may have misread a number that goes into the total, we cannot say that the player added
+    # up the total wrongly either.
     in_question.add(Mark(Field.TOTAL))
     certain_miscounts = tuple(
         miscount

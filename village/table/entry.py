@@ -27,8 +27,9 @@ class Typed:
     """A game that comes as values and not as a photo, such as a game from a saved record."""
 
     game: Game
-    # The doubts that the record left open. A doubt stands until a person answers it, or edits the
-    # mark so that the mark no longer has the doubt's first option.
+    # The doubts that the record left open. A doubt is dropped when a person answers it. It is also
+    # dropped if the record was edited so that the mark no longer has the doubt's first option,
+    # which is the value that we read.
     unsure: tuple[Doubt, ...] = ()
     # The source of another photo of the same sheet, if the record names such a photo.
     same_sheet_as: str | None = None
@@ -55,9 +56,14 @@ class SettledMarks:
 
 @dataclass(frozen=True)
 class Settled:
-    """How a saved sheet was left. Nobody has given new evidence about this sheet since."""
+    """What a sheet of a saved table was last scored as, so that an upgrade does not change it.
 
-    # This is `None` if the sheet has no photo, or was saved by a release that kept no marks.
+    An entry has this only while nobody has given new evidence about the sheet. New evidence is a
+    change to the sheet's photos, village or answers, or to the table's dice. A name is no evidence.
+    """
+
+    # This is `None` if the sheet has no photo, or if it was saved by an early release that did not
+    # store marks.
     marks: SettledMarks | None
     # The sheet's total, or `None` if its status was not `scored`.
     total: int | None
@@ -85,12 +91,13 @@ class Entry:
     forgotten: frozenset[int] = frozenset()
     # The sources of photos that were given as photos of this sheet, but show another sheet.
     strangers: tuple[str, ...] = ()
-    # This is set where players are known by more than their names, as they are on the web page.
+    # The web page gives each player an id, which tells apart two players of the same name.
     player_id: str | None = None
     # The sheet's number within its file, counted from 1, or `None` if the file has only one sheet.
     place_in_file: int | None = None
-    # A photographed sheet gets an identity when it comes in, and keeps that identity in every saved
-    # result. A game that a person typed has no identity.
+    # An id by which we recognise the sheet if it comes again, for example in a record. Every sheet
+    # in a photo has an id, and so has every sheet on the web page. A record keeps the id, but a
+    # record that a person wrote, or that an early release wrote, has none.
     identity: str | None = None
     settled: Settled | None = None
 

@@ -17,10 +17,11 @@ from village.scoring.breakdown import score_game
 from village.table.dice.dice_pool import MAX_MISCOPIED_ROLLS, tied_rolls
 from village.table.entry import Entry, SettledMarks, Typed
 
-# Where the sheets of a game are split over a turn's roll, we try this many of the tied rolls.
+# The sheets of a game may disagree about a turn's roll, so that several rolls are tied as the
+# likeliest. We then try this many of the tied rolls.
 TIED_ROLLS_TRIED = 2
 # We score a typed game with at most this many sets of dice. That covers every combination of tied
-# rolls, as long as no more turns are tied than can have been miscopied.
+# rolls, as long as at most `MAX_MISCOPIED_ROLLS` turns have a tie.
 MAX_DICE_SETS_TRIED = TIED_ROLLS_TRIED**MAX_MISCOPIED_ROLLS
 
 
@@ -67,8 +68,9 @@ class Reader:
             mark: answer for mark, answer in entry.answers.items() if isinstance(answer, Window)
         }
         if windows:
-            # What a player remembers about the order must not change how their ink is read. So we
-            # read the sheet with those answers blanked, and apply the answers afterwards.
+            # A `Window` is an answer from memory, such as "B4 was there by turn 5". Such an answer
+            # must not change how the player's ink is read. So we read the sheet with those cells'
+            # turn numbers blank, and apply the windows afterwards.
             without_windows = entry.answered(dict.fromkeys(windows, None))
             return _with_windows(self.read(without_windows, rolls), windows)
 
@@ -120,7 +122,7 @@ def _reading_as_settled(marks: SettledMarks, rolls: RollCosts | None) -> Reading
 
 
 def _is_still_possible(settled_roll: Roll | None, costs: Mapping[Roll, float]) -> bool:
-    """Whether a turn's settled roll is among the rolls that the turn is now said to have had."""
+    """Whether `costs` still allows a turn's saved roll. Empty costs allow any roll."""
     if not costs:
         return True
     if settled_roll is None:
@@ -140,8 +142,8 @@ def _with_windows(reading: Reading, windows: Mapping[Mark, Window]) -> Reading:
 def _typed_reading(typed: Typed, answers: Answers) -> Reading:
     """Return the reading of a typed game by its own dice, with the answers applied."""
     game = typed.game
-    # Sorting puts drawings before turn numbers. That matters because emptying a cell clears the
-    # cell's turn number.
+    # Emptying a cell clears its turn number. Sorting applies the drawings before the turn numbers,
+    # so the outcome does not depend on the order in which the answers were given.
     for mark in sorted(answers):
         game = game.with_mark(mark, answers[mark])
     open_doubts = tuple(
@@ -156,7 +158,7 @@ def _typed_reading(typed: Typed, answers: Answers) -> Reading:
 def _typed_reading_with_dice(own_reading: Reading, rolls: RollCosts) -> Reading:
     """Return the reading of a typed game with the dice of its table.
 
-    Where the table is split between two rolls, we take the roll that fits this sheet's drawings.
+    Where two rolls of a turn are tied, we take the roll with which this sheet breaks fewer rules.
     """
     choices_by_turn = [tied_rolls(costs)[:TIED_ROLLS_TRIED] or (None,) for costs in rolls]
     doubts = tuple(doubt for doubt in own_reading.doubts if doubt.mark.field is not Field.ROLL)
@@ -191,7 +193,9 @@ def _score_typed_game(game: Game, doubts: tuple[Doubt, ...]) -> Reading:
 class _CountingFaults(NamedTuple):
     """How badly the written scores fit a game. Of two such tuples, the lower is the better fit."""
 
+    # True if no building order gives all the written scores.
     audit_failed: bool
+    # The number of slips other than rule breaks.
     slip_count: int
 
 
@@ -201,7 +205,8 @@ _NO_COUNTING_FAULTS = _CountingFaults(False, 0)
 def _counting_faults(reading: Reading) -> _CountingFaults:
     breakdown = reading.breakdown
     if breakdown.missing_rolls or not breakdown.exhaustive:
-        # The search could not check the scores, so we count only those that are impossible anyway.
+        # The search could not check the scores. So we count only the scores that are surely wrong,
+        # because they are higher than any row of the finished village makes.
         return _CountingFaults(False, impossible_scores(reading.game))
     other_slips = len(breakdown.slips) - len(breakdown.rule_breaks)
     return _CountingFaults(breakdown.audit_failed, other_slips)

@@ -37,9 +37,11 @@ class Result:
     claims: Claims | None = None
     questions: tuple[Question, ...] = ()
     notes: tuple[Text, ...] = ()
-    # The view of the scan that was read, or `None` if the sheet is not a photo.
+    # A scan has a view for each way up that the sheet may be. This is the view that was read, or
+    # `None` if the sheet is not a photo.
     view: View | None = None
-    # The sheet's place in its game, from 1. It is `None` if the place is open or there is none.
+    # The sheet's place in its game, from 1. It is `None` if the sheet is not ranked, or if open
+    # totals leave its place unknown.
     rank: int | None = None
     # The name under which we show the sheet. This is usually the player's name.
     label: str = ""
@@ -51,18 +53,21 @@ class Result:
     set_aside: bool = False
     # Where the roll of each turn comes from.
     roll_sources: tuple[RollSource, ...] = ()
-    # The turns whose dice we worked out from the drawings, and from the dice's sum if it is given.
+    # The turns whose roll we worked out from the drawings. This includes the turns for which the
+    # player wrote only the sum of the dice.
     inferred_rolls: tuple[int, ...] = ()
     # If the same sheet came twice, this is the other result, which is ranked in place of this copy.
     copy_of: Result | None = None
     # This is empty unless the sheet and its copies have different players' names. We then ask whose
     # sheet it is.
     claimants: tuple[Claimant, ...] = ()
-    # What a saved table should keep, once nothing on the sheet's photo is in doubt.
+    # The marks to save with the table, so that the photo need not be read again. This is `None`
+    # unless the sheet is a photo of a finished game on which nothing is in doubt.
     settled_marks: SettledMarks | None = None
     # The likely total, if the game is finished but its total depends on the building order.
     estimate: Estimate | None = None
-    # This is set only if the total of some sheet in the same game is estimated.
+    # The chance, from 0 to 1, that this sheet has won. It is `None` unless the total of some sheet
+    # in the same game is estimated.
     chance_to_win: float | None = None
     # Hindsight and coaching are slow, so only `with_hindsight` and `with_coach` fill them in.
     hindsight: Hindsight | None = None
@@ -90,13 +95,14 @@ class Result:
         if self.claimants or self.entry.strangers:
             return True
         if self.total is None:
-            # An open total comes with questions about the order, but its status is still `range`.
+            # A sheet with an open total may have a question about the order. That question alone
+            # must not turn its status from `range` into `review`.
             return any(not question.on_order for question in self.questions)
         return bool(self.questions)
 
     @property
     def trusted_turns(self) -> tuple[int, ...]:
-        """The turns whose written score is not proved. In an unchecked total, no turn is proved."""
+        """The turns whose written score we take on trust. With an `unchecked_total`, all are."""
         if self.unchecked_total is not None:
             return tuple(TURNS[1:])
         return self.breakdown.trusted_turns if self.breakdown else ()
@@ -125,7 +131,7 @@ class Result:
 
     @property
     def shown(self) -> Breakdown | None:
-        """The breakdown that a report steps through. An estimate supplies its own likely order."""
+        """The breakdown to show turn by turn. With an estimate, it follows a likely order."""
         return self.estimate.breakdown if self.estimate else self.breakdown
 
     @property
@@ -140,7 +146,11 @@ class Result:
 
     @property
     def doubts(self) -> tuple[Question, ...]:
-        """The questions that we put first. An estimate stands in for questions about the order."""
+        """The questions that a person should answer before we offer to narrow an estimate.
+
+        These are all the sheet's questions, except that a sheet with an estimate leaves out those
+        about the order. `recall` asks about the order instead.
+        """
         if not self.estimate:
             return self.questions
         return tuple(question for question in self.questions if not question.on_order)

@@ -52,7 +52,8 @@ def notes_on(
         view = scan.views[reading.view_index]
         yield from _notes_on_rubbed_out_drawings(view, reading)
         yield from _notes_on_hidden_marks(view.covers)
-    # If we cannot rely on the reading or the dice, we cannot rely on what the rules settled either.
+    # A note on an overruled mark says that the rules show what the mark must be. We cannot say that
+    # if the reading, the dice or the search is itself unreliable.
     if not claims.withheld:
         yield from _notes_on_overruled_marks(reading, rolls_from_table)
     if has_several_games and game_number:
@@ -159,7 +160,7 @@ def _notes_on_hidden_marks(covers: Mapping[Mark, Cover]) -> Iterator[Text]:
 
 
 def _notes_on_overruled_marks(reading: Reading, rolls_from_table: Answers) -> Iterator[Text]:
-    """Yield a note for each mark that the rules made us read against its ink."""
+    """Yield a note for each mark that looks like one value, but fits the rules as another."""
     for overruled in reading.overruled:
         mark = overruled.mark
         if mark in rolls_from_table:

@@ -56,9 +56,9 @@ def total_that_stands(entry: Entry, reading: Reading) -> int | None:
 def with_settled_total(reading: Reading, total: int) -> tuple[Reading, Claims]:
     """Return the reading and the claims for a sheet that was saved as `scored` with this total.
 
-    Earlier releases saved only the total, and not the marks. If today's reader is in doubt about a
-    mark, the total shows which value the mark was settled with. If no reading gives the total, the
-    total stands without its turns.
+    Earlier releases saved only the total, and not the marks. So if we are now in doubt about a
+    mark, we try each of its options, and take the option that gives the saved total. If no option
+    gives that total, we still state the total, but show no turns for it.
     """
     without_doubts = replace(reading, doubts=(), hard_to_read=False)
     for game in _games_within_doubts(reading):

@@ -1,9 +1,10 @@
 """Scores all the sheets of a table. `score_table` takes these steps:
 
 1. It sorts the sheets into games, and reads each sheet with the dice of its game.
-2. It turns away any grid that does not look like a village and that the dice do not explain.
+2. It rejects any photo whose grid does not look like a village, unless its drawings fit the dice.
 3. It decides what to state, to ask and to note about each sheet.
-4. It marks the copies of a sheet, adds the questions that opponents raise, and ranks each game.
+4. It compares the sheets: it marks any sheet that came twice, adds the questions that arise from
+   the comparison, and ranks each game.
 """
 
 from __future__ import annotations
@@ -75,7 +76,7 @@ def score_table(
     seats = _seat_entries(entries, rolled_game, reader, separate)
 
     if failures := _grids_that_are_no_villages(entries, seats):
-        # Such a grid may have had a say in its game's dice, so we start again without the grid.
+        # A rejected grid may have voted for its game's dice, so we start again without the grid.
         entries = list(entries)
         for index, failure in failures.items():
             entries[index] = replace(entries[index], content=failure)
@@ -99,7 +100,7 @@ def score_table(
 def _seat_entries(
     entries: Sequence[Entry], rolled_game: DicePool | None, reader: Reader, separate: bool
 ) -> list[Seat | None]:
-    """Return the seat of each entry, or `None` for an entry that gave no sheet."""
+    """Return each entry's `Seat` (its game, dice and reading), or `None` if it gave no sheet."""
     sheets = [entry for entry in entries if not entry.failure]
     has_dice_to_share = len(sheets) > 1 or rolled_game is not None
     if has_dice_to_share and not separate:

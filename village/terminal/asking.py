@@ -50,7 +50,10 @@ def ask(first_results: list[Result], separate: bool, reader: Reader, lang: Lang)
 
 
 class _Interview:
-    """Asks one question at a time, and scores the table again, as an answer may settle others."""
+    """Asks one question at a time.
+
+    The table is scored again after each answer, since one answer may settle other questions.
+    """
 
     def __init__(self, results: list[Result], separate: bool, reader: Reader, lang: Lang) -> None:
         self.results = results
@@ -70,7 +73,11 @@ class _Interview:
                         self._replace_entry(copy_index, replace(copy.entry, player=owner.name))
 
     def ask_for_missing_dice(self) -> None:
-        """One sheet's dice serve its whole game, so skipping once skips the other sheets too."""
+        """Ask for the rolls that each sheet lacks.
+
+        The sheets of a game share their dice. So if the person skips the question for one sheet, we
+        do not ask about the other sheets, unless the sheets are scored separately.
+        """
         for index in range(len(self.results)):
             if _missing_rolls(self.results[index]):
                 self._keep_asking(index, self._ask_for_dice)
@@ -78,10 +85,15 @@ class _Interview:
                 return
 
     def ask_about_doubts(self) -> None:
-        """An answer may change who leads, and so raise a question about an earlier sheet."""
+        """Ask each sheet's open questions, until all are answered or skipped.
+
+        We look from the first sheet again each time, because an answer may change who leads, and so
+        raise a question about an earlier sheet.
+        """
         skipped: set[int] = set()
         while (index := self._first_in_doubt(skipped)) is not None:
-            # A question from memory shows the village itself, with the drawing marked.
+            # `_ask_if_it_was_there` prints the village itself, with the drawing marked. For any
+            # other kind of question, we print the village here.
             if self.results[index].doubts[0].counted_turn is None:
                 _show(village_text(self.results[index], self._lang))
             self._keep_asking(index, _ask_about_first_doubt)
@@ -89,7 +101,10 @@ class _Interview:
                 skipped.add(index)
 
     def ask_about_the_order(self) -> None:
-        """Narrow the estimates that decide the winner. Other estimates are narrowed on request."""
+        """Ask about the building order of each sheet whose estimate could decide who has won.
+
+        If there is no such sheet, we offer to narrow the other estimates instead.
+        """
         sheets = range(len(self.results))
         deciding = [index for index in sheets if decides_the_winner(self.results[index])]
         for index in deciding:

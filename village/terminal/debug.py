@@ -32,7 +32,7 @@ def prepare(folder: Path) -> None:
 
 
 class Recorder(Observer):
-    """Writes the files for one input, numbered in order, into a folder that did not exist yet."""
+    """Writes the debug files of one input into a new folder, numbered in the order of writing."""
 
     def __init__(self, parent: Path, number: int, name: str) -> None:
         stem = re.sub(r"[^\w-]", "_", PurePath(name).stem)[:MAX_STEM_LENGTH]

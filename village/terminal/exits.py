@@ -10,8 +10,11 @@ from village.words import Lang, Text
 
 class Exit(IntEnum):
     SCORED = 0
+    # Some sheet has the status `review`, `range` or `incomplete`.
     NEEDS_A_PERSON = 1
+    # An option or a dice log is wrong, or an output cannot be written.
     USAGE = 2
+    # Some input gave no sheet. The other inputs are still scored.
     UNREADABLE = 3
     INTERRUPTED = 130
 

@@ -56,7 +56,11 @@ def _sheets_in_folder(folder: str, note: Callable[[Text], object]) -> list[str]:
 
 
 def _earlier_results(files: list[_Item]) -> list[_Item]:
-    """Our score cards, and records that are named like a photo, are not further players."""
+    """Return the files that hold results from an earlier run, and so are not players' sheets.
+
+    These are our score cards, and any record that is named like a photo, such as `anna.json` beside
+    `anna.jpg`.
+    """
     photo_stems = {Path(file).stem for file in files if not _is_record(file)}
 
     def is_a_result(file: _Item) -> bool:
@@ -77,7 +81,7 @@ def _names_of(items: list[_Item]) -> Text:
 def _is_our_output(file: _Item) -> bool:
     """Whether we are writing to this file, as in `village score night > night/results.json`."""
     try:
-        # The entry's own `stat` has no inode number on Windows.
+        # We call `os.stat`, because `DirEntry.stat` gives no inode number on Windows.
         return os.path.samestat(os.stat(file), os.fstat(STDOUT_DESCRIPTOR))  # noqa: PTH116
     except OSError:
         return False

@@ -39,8 +39,11 @@ def gather(
 ) -> list[Entry]:
     """Return an entry for each sheet in the files, with the typed options applied to it.
 
-    The readings are left in `reader`, so that scoring need not make them again. Only the command
-    passes `progress`. It wraps the files as they are read, and they are then read on all cores.
+    The readings are left in `reader`, so that scoring need not make them again.
+
+    `progress` takes the iterator of loaded files and yields the same files, so that it can show a
+    progress bar. Only the command passes `progress`, and only then may the files be read on several
+    cores.
     """
     givens = [*map(parse_scores, typed.scores), *map(parse_set, typed.corrections)]
     if isinstance(typed.rolls, str):

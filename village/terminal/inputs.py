@@ -19,7 +19,7 @@ from village.terminal.read_files import read_bytes
 from village.tuning import tune_process
 from village.words import Text, VillageError
 
-# A worker process takes a moment to start, so it is only worth starting for this many files.
+# A worker process takes a moment to start, so we start at most one worker for this many files.
 FILES_PER_WORKER = 3
 # Each worker needs about 200 MB, so a computer with many cores does not use them all.
 MAX_WORKERS = 8
@@ -29,12 +29,13 @@ MAX_WORKERS = 8
 class Job:
     """What to do with each file, besides finding its sheets."""
 
+    # The answers that apply to every sheet, such as the rolls from `--rolls`.
     answers: Answers
     keep_pictures: bool = False
     # The folder that `--debug` names.
     debug: Path | None = None
-    # True if the sheets must not be read yet, because the photos are all of one sheet or because
-    # their dice are still to be settled.
+    # True if we should scan the photos but not make their `Reading` yet. That is so if the photos
+    # must first be joined as one sheet, or if the dice are still to be read from a photo of a list.
     scan_only: bool = False
 
 
@@ -79,8 +80,12 @@ def load(sources: Sequence[Input], job: Job, parallel: bool) -> Iterator[Loaded]
 
 
 def picture_count(source: Input) -> int:
-    """Count a file's pictures without decoding them. A file that cannot be opened has none."""
-    # A pipe can be read only once, so we do not look into it. `Path.is_file` raises on a long name.
+    """Count a file's pictures without decoding them. A file that we fail to read has none.
+
+    A path that is not a regular file, such as a pipe or a missing file, counts as one picture.
+    """
+    # A pipe can be read only once, so we do not look into it. We avoid `Path.is_file`, which raises
+    # if the name is too long.
     if isinstance(source, str) and not os.path.isfile(source):  # noqa: PTH113
         return 1
     try:
@@ -105,7 +110,7 @@ def _start_worker() -> None:
 
 
 def _load(job: Job, number: int, source: Input) -> Loaded:
-    """`number` is the file's place in the call, which names its folder under `--debug`."""
+    """Return one file's entries. `number` counts the inputs, and names the `--debug` folder."""
     name = str(source)
     recorder = None
     if job.debug:
@@ -137,7 +142,8 @@ def _read(source: Input) -> bytes:
         if len(source.data) > MAX_PHOTO_BYTES:
             raise too_large(source.name, MAX_PHOTO_BYTES)
         return source.data
-    # A folder gets this far only if it has nothing to read. `Path.is_dir` raises on a long name.
+    # `folders.expand` has replaced every folder by its files, unless the folder has nothing to
+    # read. We avoid `Path.is_dir`, which raises if the name is too long.
     if os.path.isdir(source):  # noqa: PTH112
         raise VillageError(Text("error.empty_folder", name=source))
     is_record = source.lower().endswith(".json")

@@ -24,7 +24,7 @@ class Languages(NamedTuple):
 
 
 def languages(chosen: Lang | None) -> Languages:
-    """`chosen` is the value of `--lang`, which holds for everything if it is given."""
+    """Return the languages to use. `chosen` is `--lang`, which sets both if it is given."""
     return Languages(text=chosen or system_language(), files=chosen or Lang.EN)
 
 
@@ -42,6 +42,9 @@ def system_language() -> Lang:
 
 
 def language_of_help(arguments: Sequence[str]) -> Lang:
-    """Help is needed before the arguments are parsed, so we look for `--lang` ourselves."""
+    """Return the language for `--help`.
+
+    The help texts are needed before the arguments are parsed, so we look for `--lang` ourselves.
+    """
     chosen = re.search(rf"--lang[ =]({'|'.join(Lang)})\b", " ".join(arguments), re.IGNORECASE)
     return Lang(chosen[1].lower()) if chosen else system_language()

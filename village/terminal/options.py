@@ -33,7 +33,8 @@ class GivenRolls(NamedTuple):
     """What `--rolls` gave: either the rolls themselves, or a photo of a handwritten list."""
 
     rolls: Rolls | None = None
-    # The ways to read the list, the likeliest first. The sheets' drawings must choose among them.
+    # The possible readings of the photographed list, the likeliest first. `settled_rolls` later
+    # picks the reading that fits the sheets' drawings.
     lists: tuple[RollCosts, ...] = ()
 
 
@@ -44,7 +45,7 @@ def read_rolls(argument: str, name_of_text: str = "--rolls") -> GivenRolls:
     """
     from village.formats.dicelog import parse_log
 
-    # `Path.exists` raises on a long text.
+    # We avoid `Path.exists`, which raises if the argument is too long to be a file name.
     if os.path.exists(argument):  # noqa: PTH110
         name = argument
         data = read_bytes(argument, MAX_PHOTO_BYTES)
@@ -63,7 +64,11 @@ def read_rolls(argument: str, name_of_text: str = "--rolls") -> GivenRolls:
 
 
 def _rolls_in_photo(data: bytes, name: str) -> GivenRolls:
-    """Our own network reads a bare list of rolls. Tesseract is better at a typed log with words."""
+    """Read the rolls in a photo of a dice log.
+
+    Our own network reads a bare list of rolls. Unless the network clearly finds all ten rolls, we
+    also try Tesseract, an OCR program that is better at a typed log with words.
+    """
     from village.scanner.decode.photo_file import open_pictures
     from village.scanner.dice_list import PLAIN_LIST, read_dice_list
     from village.scanner.typed_log import read_typed_log
@@ -86,7 +91,9 @@ def recognised_rolls(text: str) -> Rolls | None:
         rolls = parse_log(text, "")
     except VillageError:
         return None
-    # Nine rolls with no labels could be ten with one line unread, and then each is a turn off.
+    # Nine rolls are taken as turns 1 to 9. But they could be ten rolls of which Tesseract missed
+    # one, and then some rolls would be in the wrong turn. So we need the setup's roll, or a label
+    # that names turn 9.
     if rolls[SETUP] or _LAST_TURN_LABEL.search(text):
         return rolls
     return None
@@ -103,7 +110,8 @@ def apply(entries: list[Entry], givens: Sequence[SheetAnswers]) -> list[Entry]:
     if all(entry.failure for entry in entries):
         return changed
 
-    # A new name is given to the sheet that came in under the old one, so two names can be swapped.
+    # A renaming finds its sheet by the name that the sheet had before any renaming. That is how two
+    # sheets can swap their names.
     for given in givens:
         if given.player is not None:
             index = _chosen_sheet(given, entries, fallback=changed)

@@ -14,7 +14,7 @@ from pathlib import Path
 from village.formats.input_entries import is_card
 from village.words import Text, VillageError
 
-# A score card, a report and a layout file can be recognised by this much of their start and end.
+# To recognise a score card, a report or a layout file, we read this many bytes from each end.
 HEAD_BYTES = 1024
 # A blank sheet and a CSV are read whole, to see if they were edited. Ours are never this large.
 MAX_WHOLE_BYTES = 20 * 10**6
@@ -40,7 +40,7 @@ def check_outputs(outputs: Mapping[Output, Path | None], inputs: Iterable[str] =
             continue
         if _identity(path) in taken:
             raise VillageError(Text("error.overwrite", name=path))
-        # `Path.is_dir` raises on a long name.
+        # We avoid `Path.is_dir`, which raises if the name is too long.
         if os.path.isdir(path) or not os.path.isdir(path.parent):  # noqa: PTH112
             raise VillageError(Text("error.unwritable", name=path, cause=Text("error.no_place")))
         if is_users_file(path, kind):
@@ -50,7 +50,8 @@ def check_outputs(outputs: Mapping[Output, Path | None], inputs: Iterable[str] =
 
 def is_users_file(path: Path, kind: Output) -> bool:
     """Whether writing this kind of output to the path would destroy something of the user's."""
-    # Writing does not destroy a pipe or a device. `Path.is_file` raises on a long name.
+    # Writing does not destroy a pipe or a device. We avoid `Path.is_file`, which raises if the name
+    # is too long.
     holds_something = os.path.isfile(path) and path.stat().st_size > 0  # noqa: PTH113
     return holds_something and not is_ours(path, kind)
 
@@ -67,7 +68,11 @@ def _identity(path: Path) -> object:
 
 
 def is_ours(path: Path, kind: Output) -> bool:
-    """Whether village wrote this file as this kind of output, and nobody has edited it since."""
+    """Whether village wrote this file as this kind of output.
+
+    A CSV or a blank sheet that somebody has edited since is no longer ours. For the other kinds, we
+    look only for the marks that we put in the file, and do not notice edits.
+    """
     is_read_whole = kind in (Output.SHEET, Output.CSV)
     try:
         with path.open("rb") as file:
@@ -94,7 +99,11 @@ def is_ours(path: Path, kind: Output) -> bool:
 
 
 def _is_our_blank_pdf(data: bytes) -> bool:
-    """A sheet filled in on a tablet keeps our metadata, but gains notes or a second ending."""
+    """Whether a PDF is one that we wrote, and that nobody has filled in.
+
+    A sheet that was filled in on a tablet keeps our metadata. But it gains annotations, or a second
+    `%%EOF` after the changes that were appended to it.
+    """
     is_untouched = data.count(b"%%EOF") == 1 and b"/Annots" not in data
     is_by_reportlab = b"ReportLab" in data[:100]
     return is_untouched and is_by_reportlab and any(subject in data for subject in PDF_SUBJECTS)

@@ -100,7 +100,8 @@ def _lines_to_try(text: str, turn: int, roll: Roll) -> list[str]:
         if separator in text:
             in_their_style.append(separator.join(map(str, (turn, *roll))))
             in_their_style.append(separator.join(map(str, roll)))
-    # Nine rolls with no label would be taken for turns 1 to 9, so the ninth roll gets a label.
+    # Turn 8 has the ninth roll, counting the setup. A log of nine rolls with no labels would later
+    # be read as turns 1 to 9, so we prefer to write this roll with its label.
     if turn == LAST_TURN - 1:
         return [labelled, *in_their_style]
     return [*in_their_style, labelled]

@@ -142,7 +142,7 @@ def _entries(
 
 
 def _with_progress(names: list[str], lang: Lang, files: Iterator[Loaded]) -> Iterator[Loaded]:
-    """Pass the files on, with a progress bar in a terminal and a line for each file in a log."""
+    """Yield the files, and show a progress bar, or a line per file if stderr is no terminal."""
     if len(names) == 1:
         yield from files
     elif sys.stderr.isatty():

@@ -36,8 +36,9 @@ _SINGULAR = {Lang.EN: ("1",), Lang.FR: ("0", "1")}
 def catalogue(topic: str) -> dict[str, dict[str, Any]]:
     """Return the wordings of one topic, by name and then by language.
 
-    A name may also have `page`, which the web page says instead, and `one`, which is said when the
-    value `count` is singular. For example, `slip_miscounts.one.en` is "{count} miscount".
+    Besides its languages, a name may have two variants. `page` is the wording for the web page.
+    `one` is the wording for when the text's `count` value takes the singular. For example,
+    `slip_miscounts.en` is "{count} miscounts", and `slip_miscounts.one.en` is "{count} miscount".
     """
     return tomllib.loads(Path(__file__).with_name(f"{topic}.toml").read_text(encoding="utf-8"))
 
@@ -67,7 +68,7 @@ class Text:
 
 
 def listing(items: Iterable[object], last: str = "game.and") -> Text:
-    """Join one item or more as "a, b and c". `last` is the key of the final link."""
+    """Join one or more items as "a, b and c". With `last="game.or"`, that is "a, b or c"."""
     first, *rest = items
     text = Text("game.plain", text=first)
     for count, item in enumerate(rest, 1):

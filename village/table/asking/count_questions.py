@@ -19,9 +19,10 @@ from village.table.asking.questions import Question, about_roll
 from village.table.result import Result
 from village.words import Text
 
-# We ask when the total is expected to be off by more than this many points. Together with the
-# questions about misunderstandings, that means a question for one correctly counted sheet in
-# eighteen, among simulated players that the choice model was not fitted on.
+# We ask when the total is expected to be off by more than this many points. With this value, about
+# one in eighteen correctly counted sheets gets a question, including the questions about
+# misunderstandings. That was measured on simulated players other than those on whom we fitted our
+# model of where players draw.
 MAX_EXPECTED_ERROR_POINTS = 0.095
 
 
@@ -37,6 +38,7 @@ def about_a_risky_count(result: Result) -> Question | None:
     expected_error_points = sum(rival.risk for rival in check.rivals)
     if expected_error_points > MAX_EXPECTED_ERROR_POINTS or not check.is_complete:
         return _about_one_of(check.rivals, check, result)
+    # A rival is grave if it comes from a misunderstanding that could put the total far off.
     grave_rivals = [rival for rival in check.rivals if rival.is_grave]
     return _about_one_of(grave_rivals, check, result)
 

@@ -32,11 +32,12 @@ def without_disputed_answers(
     if not (answered_turns and with_all_answers.breakdown.miscounts):
         return with_all_answers, []
     if len(answered_turns) >= len(with_all_answers.game.village.drawn()):
-        # We never ask about every drawing. So these numbers were copied from somewhere, and do not
-        # come from memory.
+        # There is an answer for every drawing, although we never ask about them all. So the player
+        # copied these numbers from somewhere, and did not give them from memory.
         return with_all_answers, []
 
-    # An answer for a cell that has a number on the sheet corrects our reading, and is no memory.
+    # If a cell has a turn number on the sheet, the answer corrects how we read that number. Only
+    # the answers for the other cells come from memory.
     turns_on_sheet = read_without(answered_turns).game.turns
     disputed = [mark for mark in answered_turns if turns_on_sheet[mark.at] is None]
     best_reading = read_without(disputed)

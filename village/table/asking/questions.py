@@ -28,10 +28,11 @@ class Question:
     # True if the question is about how the game went, such as when a cell was built or what was
     # rolled. False if the question is about what the sheet says.
     on_order: bool = False
-    # The other cells that are drawn with the same sign. One answer settles all of these cells.
+    # A player may draw a project with a sign of their own. If we ask what such a sign means, these
+    # are the other cells that have the same sign. One answer settles all of these cells.
     alike: tuple[int, ...] = ()
-    # This is 5 for the question "When you counted turn 5, was this house already there?", whose two
-    # options mean yes and no. Every other kind of question has `None`.
+    # The turn that is named in a question such as "When you counted turn 5, was this house already
+    # there?". The two options then mean yes and no. Any other kind of question has `None`.
     counted_turn: int | None = None
     # True if we ask only because first place could depend on the answer.
     decides_the_winner: bool = False
@@ -89,7 +90,7 @@ def _unclear_mark_text(doubt: Doubt, reading: Reading) -> Text:
 
 
 def about_table_dice(entry: Entry, reading: Reading, pool: DicePool) -> list[Question]:
-    """Return a question for each roll of this sheet that at least as many sheets contradict."""
+    """Return a question for each roll on this sheet that ties or loses in its game's vote."""
     doubted_marks = {doubt.mark for doubt in reading.doubts}
     questions = []
     for turn, roll in enumerate(reading.game.rolls):
@@ -133,8 +134,9 @@ def about_order(game: Game, breakdown: Breakdown, not_to_ask: Collection[Mark]) 
     cell = breakdown.question
     if cell is None:
         return []
-    # A wrong turn number may be on either of two cells, and the total depends on which cell it is.
-    # We then ask even though the sheet has a total, and even if the cell has a number.
+    # If the turn numbers break a rule, either of two cells may have the wrong number, and the total
+    # depends on which cell it is. We then ask even though the sheet has a total, and even if the
+    # cell has a number.
     is_misnumbered = any(slip.kind is Slip.TURN_NUMBER for slip in breakdown.rule_breaks)
     lacks_a_needed_number = is_total_open and game.turns[cell] is None
     mark = Mark(Field.TURN, cell)
@@ -146,7 +148,10 @@ def about_order(game: Game, breakdown: Breakdown, not_to_ask: Collection[Mark]) 
 
 
 def _about_inferred_roll(breakdown: Breakdown) -> Question | None:
-    """Return a question about the open roll whose turn has the widest range of points, if any."""
+    """Return a question about a worked-out roll that leaves its turn's points open, if any.
+
+    If there are several such turns, we ask about the turn with the widest range of points.
+    """
     width_by_turn = {}
     for turn in breakdown.turns:
         possible_rolls = breakdown.inferred_rolls.get(turn.number, ())

@@ -2,6 +2,9 @@
 
 One roll serves every player. So the dice of a game are the dice that were rolled at its table. For
 a turn that the table did not roll, the sheets of the game vote with the rolls written on them.
+
+The *cost* of a roll says how much less likely the roll is than the likeliest roll of its turn,
+which costs 0. Costs are in nats: a roll that costs 1 more is e (about 2.7) times less likely.
 """
 
 from __future__ import annotations
@@ -32,15 +35,15 @@ class RollSource(Enum):
     TABLE = auto()
     # The roll is written on this sheet.
     SHEET = auto()
-    # The roll is left to the other sheets of the game, which may not have it either.
+    # This sheet does not give the roll, so we take it from the other sheets, if any of them has it.
     OTHER_SHEETS = auto()
 
 
 class SheetDice(NamedTuple):
     """The dice to read one sheet with."""
 
-    # This is `None` if the game adds nothing to the sheet's own dice, so that the sheet does not
-    # have to be read again.
+    # For each turn, the rolls that it may have had and their costs. This is `None` if the game adds
+    # nothing to the sheet's own dice, so that the sheet does not have to be read again.
     costs: RollCosts | None
     # Where the roll of each turn comes from.
     sources: tuple[RollSource, ...]
@@ -62,8 +65,8 @@ class DicePool:
     def __init__(self, rolled: Rolls = NO_ROLLS) -> None:
         # The dice that were rolled at the table. No sheet can outvote these dice.
         self.rolled = rolled
-        # For each turn and roll, this holds by how many nats the sheets so far prefer that roll to
-        # a roll that no sheet has.
+        # For each turn, the sum of the votes for each roll. A sheet's vote for a roll is `MAX_COST`
+        # minus the roll's cost on that sheet, so a clearly written roll gets the largest vote.
         self._support: list[dict[Roll, float]] = [{} for _ in TURNS]
         self.costs: RollCosts = tuple(_for_certain(roll) for roll in rolled)
         self.bits = DiceBits.of(rolled)
@@ -76,7 +79,8 @@ class DicePool:
         """Count a sheet's votes for the dice. `own_reading` is the sheet as read on its own."""
         for support, vote in zip(self._support, _votes(entry, own_reading), strict=True):
             for roll, cost in vote.items():
-                # 3 + 5 and 5 + 3 are the same roll, which keeps the order that was written first.
+                # 3 + 5 and 5 + 3 are the same roll, so their votes are added together, under
+                # whichever of the two we met first.
                 swapped = Roll(roll.second, roll.first)
                 key = swapped if swapped in support else roll
                 support[key] = support.get(key, 0) + MAX_COST - cost
@@ -122,7 +126,7 @@ class DicePool:
         return RollSource.SHEET
 
     def rival_rolls(self, turn: int, roll: Roll | None) -> list[Roll]:
-        """Return the other rolls for a turn that have about as much support as `roll`, or more."""
+        """Return the rolls that lead the vote for a turn, alone or in a tie, other than `roll`."""
         if not roll:
             return []
         best_supported = tied_rolls(self.costs[turn])
@@ -135,7 +139,7 @@ def _for_certain(roll: Roll | None) -> dict[Roll, float]:
 
 
 def _undoubted_rolls(reading: Reading) -> RollCosts:
-    """Return the rolls that a reading leaves in no doubt. A roll from a sum is not among them."""
+    """Return the rolls that a reading is sure of, except those written only as a sum."""
     doubted_marks = {doubt.mark for doubt in reading.doubts}
     costs = []
     for turn, roll in enumerate(reading.game.rolls):
@@ -162,7 +166,11 @@ def _votes_of_typed_game(own_reading: Reading) -> RollCosts:
 
 
 def _votes_of_photo(entry: Entry, scan: Scan, own_reading: Reading) -> RollCosts:
-    """Return a photo's votes. A roll that is neither certain nor answered votes by its ink."""
+    """Return a photo's votes.
+
+    For a roll that is neither certain nor answered, the photo votes for every roll that the
+    handwriting could be, and most strongly for the roll that it looks most like.
+    """
     undoubted = _undoubted_rolls(own_reading)
     if all(undoubted):
         return undoubted

@@ -14,8 +14,8 @@ from village.game.board import COLUMNS, PROJECTS, Project, Village
 from village.game.marks import Rolls
 from village.game.rules import ALL_ROLLS, SETUP, TURNS, dice_tasks
 
-# Each kind of drawing, such as "a house in column 2", is counted in this many bits, with one bit
-# for each drawing. That is enough because a column has only five cells.
+# A tally has this many bits for each kind of drawing, such as "a house in column 2", and sets one
+# bit for each drawing of that kind. That is enough because a column has only five cells.
 BITS_PER_KIND = 8
 
 

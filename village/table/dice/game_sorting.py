@@ -28,7 +28,8 @@ from village.table.reading_cache import Reader
 # A village clearly belongs to a game if it breaks at most this many rules with the game's dice.
 # With random dice, a village breaks about eight rules.
 FEW_BREAKS = 2
-# The dice explain a grid if the grid has more than this many drawings for each rule break or doubt.
+# A grid that does not look like a village is accepted if it has more than this many drawings for
+# each of its rule breaks and doubts.
 DRAWINGS_PER_FAULT = 5
 # It takes this many rolls to identify a game, so that the right rolls outnumber any miscopied
 # rolls. A sheet with fewer rolls could be from any game.
@@ -60,7 +61,11 @@ def dice_fit(breakdown: Breakdown) -> bool:
 
 
 def is_hard_to_read(reading: Reading) -> bool:
-    """Whether the reader's search ran out, or unclear drawings could explain many rule breaks."""
+    """Whether we may have misread so much of the sheet that we must not report its slips.
+
+    That is so if the search for the likeliest reading used up its budget, or if the sheet has both
+    many rule breaks and many unclear drawings, which could be their cause.
+    """
     if reading.hard_to_read:
         return True
     unclear_drawings = [
@@ -174,7 +179,8 @@ def game_of(
         if _keeps_the_dice(reading, presumed) and dice_may_be_right(reading):
             if not (reading.breakdown.lacks_dice or reading.summed_rolls):
                 return presumed
-            # Some rolls were left free, so the fit proves little. Another game may fit better.
+            # Some rolls are unknown, or were chosen to suit this sheet's drawings. So the fit
+            # proves little, and another game may fit better.
             fallback = presumed
     other_games = [game for game in possible_games if game is not presumed]
     return _game_by_drawings(entry, other_games, reader) or fallback
@@ -183,7 +189,7 @@ def game_of(
 def _may_be_one_game(sheet_dice: DiceBits, game_dice: DiceBits) -> bool:
     """Whether miscopying could explain where a sheet's dice differ from a game's dice.
 
-    A few rolls may be miscopied, but not the rolls of all the turns that both know.
+    A few rolls may differ, but then at least one other roll must be the same in both.
     """
     clashes = sheet_dice.clashes(game_dice)
     if clashes == 0:
@@ -192,10 +198,11 @@ def _may_be_one_game(sheet_dice: DiceBits, game_dice: DiceBits) -> bool:
 
 
 def _keeps_the_dice(reading: Reading, game: DicePool) -> bool:
-    """Whether a sheet that is read in a game ends up with the dice of that game.
+    """Whether a sheet that we read with a game's dice still has about those dice afterwards.
 
-    The dice on a sheet may be too faint to rule out a game by their ink alone. If the drawings
-    confirm those faint dice, the reading keeps them, and the sheet turns out to be of another game.
+    The dice on a sheet may be so faint that the handwriting alone does not rule out the game. But
+    if the drawings confirm those faint dice, the reading takes them instead of the game's dice.
+    That shows that the sheet is from another game.
     """
     return DiceBits.of(reading.game.rolls).clashes(game.bits) <= MAX_MISCOPIED_ROLLS
 
@@ -273,8 +280,9 @@ def _least_cost_of(village: Village, rolls: Rolls, rules: Rules) -> float:
 def _possible_villages(reading: Reading) -> list[Village]:
     """Return the villages that a sheet may show.
 
-    That is usually just the village as read. But if we do not know yet which project one of the
-    player's signs means, there is a village for each way to swap the projects.
+    That is usually just the village as read. But a player may draw with signs of their own, and we
+    may not know yet which project a sign means. There is then a village for each way to swap the
+    projects, such as with every house taken as a lake and every lake as a house.
     """
     village = reading.game.village
     has_unnamed_signs = any(doubt.alike for doubt in reading.doubts)

@@ -1,4 +1,4 @@
-"""Settles the dice on a photo of a list, by checking them against the drawings of the sheets."""
+"""Decides what a photographed list of rolls says, by checking it against the sheets' drawings."""
 
 from __future__ import annotations
 

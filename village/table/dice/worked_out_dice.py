@@ -1,8 +1,9 @@
 """When we must ask about a roll that we worked out from the drawings.
 
-A drawing in the wrong column can look exactly like another roll: 2 + 1 and 2 + 4 ask for the same
-two projects, with one project three columns further on. So a worked-out roll is never evidence
-against the player. If anything disagrees with such a roll, we ask what was rolled.
+A drawing in the wrong column can look exactly like another roll. For example, 2 + 1 and 2 + 4 both
+ask for a house in column 2 and for a forest, which goes in column 1 or in column 4. So a worked-out
+roll is never evidence against the player. If anything disagrees with such a roll, we ask what was
+rolled.
 """
 
 from __future__ import annotations

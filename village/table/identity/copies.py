@@ -48,10 +48,10 @@ def with_copies_marked(results: Sequence[Result]) -> list[Result]:
 
 
 def _sets_of_copies(results: Sequence[Result]) -> list[list[int]]:
-    """Return a list of indices for each sheet that comes more than once, the result to keep first.
+    """Return the indices of each sheet that comes more than once, with the result to keep first.
 
-    Being a copy carries over. If a second photo and a saved result are both copies of the first
-    photo, then all three are one sheet.
+    Two results need not match each other directly. If a second photo and a saved result are both
+    copies of the first photo, then all three are one sheet.
     """
     sets_of_copies = []
     for indices in _indices_by_game(results):
@@ -82,6 +82,7 @@ class _Drawbacks(NamedTuple):
     """The reasons not to keep a result, weightiest first. We keep the copy that sorts lowest."""
 
     turns_unplayed: int
+    # True for a record that itself says that it is a copy of another sheet.
     is_called_a_copy: bool
     is_not_scored: bool
     is_typed: bool
@@ -179,8 +180,8 @@ def _are_one_sheet(first_result: Result, second_result: Result, changed_drawings
     if first.identity and second.identity:
         return False
 
-    # A typed game has no identity, and nor has a record from an earlier release. The sheet's file
-    # and its place in that file stand in for the identity.
+    # A record that a person wrote has no identity, and nor has a record from an early release. The
+    # sheet's file and its place in that file then stand in for the identity.
     are_both_typed = not (first_scan or second_scan)
     if are_both_typed and first.source != second.source:
         return False

@@ -52,7 +52,8 @@ def _chances_by_the_model(contenders: Sequence[Result]) -> list[float]:
 
     chances = []
     for distribution, at_most in zip(distributions, cumulatives, strict=True):
-        # Dividing by the sheet's own factor leaves the chance that no other sheet has more.
+        # `all_at_most[total]` is a product over all the sheets. Dividing it by this sheet's own
+        # `at_most[total]` leaves the chance that no other sheet has more than that total.
         chance_to_win = sum(
             chance * all_at_most[total] / at_most[total] for total, chance in distribution.items()
         )
