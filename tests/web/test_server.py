@@ -31,7 +31,7 @@ from training.simulator.sheets import played_on, played_sheet
 from village.game.board import CELL_NAMES
 from village.game.marks import Field, Game, Mark
 from village.limits import MAX_UPLOAD_BYTES
-from village.web.uploads import QUEUE
+from village.web.uploads import MAX_QUEUED_UPLOADS
 
 
 def at_once(server, path, *forms):
@@ -243,7 +243,7 @@ def eventually(check):
 
 
 def test_the_queue_is_bounded_and_blocks_nothing_else(server):
-    stalled = [start_upload(server, "Content-Length: 10") for _ in range(QUEUE)]
+    stalled = [start_upload(server, "Content-Length: 10") for _ in range(MAX_QUEUED_UPLOADS)]
     assert server.get("/").status == 200
     assert eventually(lambda: server.post("/sheets", b"x").status == 503)
     assert server.post("/tables").status == 200

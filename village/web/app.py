@@ -1,4 +1,8 @@
-"""The routes, put together."""
+"""The list of all routes, and the Starlette app that serves them.
+
+A route is a plain function that runs in a thread. This module reads the request, calls the
+function, and turns its result or its exception into a response.
+"""
 
 from __future__ import annotations
 
@@ -33,19 +37,21 @@ from village.web.store.editor import ChangedSince
 from village.web.store.requests import KeyReused, Repeated
 from village.web.store.saved_tables import NotFound
 from village.web.threads import in_thread
-from village.web.uploads import Refused, limited
+from village.web.uploads import Refused, read_body
 from village.web.viewfinder import judge_frame
 from village.words import Text, VillageError
 
-TABLE = "/tables/{table}"
-SHEET = TABLE + "/sheets/{sheet}"
-PLAYER = "/players/{player}"
+TABLE = "/tables/{table_id}"
+SHEET = TABLE + "/sheets/{sheet_id}"
+PLAYER = "/players/{player_id}"
+# The media type of each kind of static file, by its suffix. `_StaticFiles` says why we list them.
 STATIC_TYPES = {
     "js": "text/javascript; charset=utf-8",
     "css": "text/css; charset=utf-8",
     "svg": "image/svg+xml",
 }
 
+# These routes answer GET. Each function takes the visit and the named parts of its address.
 PAGES: dict[str, Callable[..., Response]] = {
     "/": home.home,
     "/version": home.version,
@@ -54,47 +60,48 @@ PAGES: dict[str, Callable[..., Response]] = {
     PLAYER + "/losses": home.losses,
     "/same-dice": home.same_dice,
     "/learn": lesson.lesson,
-    "/rules": home.plain("rules.html"),
-    "/print": home.plain("print.html"),
-    "/ruling": home.plain("ruling.html"),
-    "/name": home.plain("you.html"),
+    "/rules": home.template_page("rules.html"),
+    "/print": home.template_page("print.html"),
+    "/ruling": home.template_page("ruling.html"),
+    "/name": home.template_page("you.html"),
     "/static/{name}.ttf": downloads.typeface,
     "/village": home.empty_grid,
     "/sheet.pdf": downloads.blank_sheet,
     TABLE: table_pages.game,
     TABLE + "/version": table_pages.version,
-    TABLE + "/rolls/{turn}": table_pages.one_roll,
+    TABLE + "/rolls/{turn_text}": table_pages.one_roll,
     TABLE + "/dice": table_pages.all_dice,
-    TABLE + "/names": table_pages.plain("names.html"),
-    TABLE + "/pile": table_pages.plain("pile.html"),
-    TABLE + "/players": table_pages.plain("guests.html"),
-    TABLE + "/screen": table_pages.plain("screen.html"),
-    TABLE + "/computer": table_pages.plain("computer.html"),
-    TABLE + "/invite": table_pages.plain("invite.html"),
-    TABLE + "/share": table_pages.plain("share.html"),
-    TABLE + "/delete": table_pages.plain("delete.html"),
+    TABLE + "/names": table_pages.template_page("names.html"),
+    TABLE + "/pile": table_pages.template_page("pile.html"),
+    TABLE + "/players": table_pages.template_page("guests.html"),
+    TABLE + "/screen": table_pages.template_page("screen.html"),
+    TABLE + "/computer": table_pages.template_page("computer.html"),
+    TABLE + "/invite": table_pages.template_page("invite.html"),
+    TABLE + "/share": table_pages.template_page("share.html"),
+    TABLE + "/delete": table_pages.template_page("delete.html"),
     TABLE + "/postcard.png": downloads.postcard,
     TABLE + "/history": table_pages.history,
     TABLE + "/village": home.empty_grid,
     TABLE + "/invitation.svg": downloads.invitation,
     TABLE + "/export.{kind}": downloads.export,
     SHEET: sheet_pages.breakdown,
-    SHEET + "/marks/{mark}": sheet_pages.one_mark,
+    SHEET + "/marks/{mark_name}": sheet_pages.one_mark,
     SHEET + "/dice": sheet_pages.all_dice,
-    SHEET + "/scores": table_pages.plain("scores.html"),
-    SHEET + "/photo": table_pages.plain("photo.html"),
+    SHEET + "/scores": table_pages.template_page("scores.html"),
+    SHEET + "/photo": table_pages.template_page("photo.html"),
     SHEET + "/move": sheet_pages.move,
-    SHEET + "/delete": table_pages.plain("delete.html"),
+    SHEET + "/delete": table_pages.template_page("delete.html"),
     SHEET + "/coach": sheet_pages.coaching,
     SHEET + "/hindsight": sheet_pages.hindsight,
     SHEET + "/crops/{name}": downloads.crop,
 }
+# These routes answer a POST of a form. Each function returns the address to show next.
 FORMS: dict[str, Callable[..., str]] = {
     "/name": name_players.name_phone,
     PLAYER + "/name": name_players.rename,
     PLAYER + "/merge": name_players.merge,
-    PLAYER + "/changes/{change:int}/undo": name_players.undo,
-    PLAYER + "/changes/{change:int}/redo": name_players.redo,
+    PLAYER + "/changes/{change_id:int}/undo": name_players.undo,
+    PLAYER + "/changes/{change_id:int}/redo": name_players.redo,
     "/village": edit_sheets.tap_in,
     "/screen": play_on_screen.begin,
     "/tables": manage_tables.start,
@@ -104,12 +111,12 @@ FORMS: dict[str, Callable[..., str]] = {
     TABLE + "/again": manage_tables.play_again,
     TABLE + "/roll": set_dice.roll,
     TABLE + "/undo": set_dice.remove_last,
-    TABLE + "/rolls/{turn}": set_dice.change_one,
+    TABLE + "/rolls/{turn_text}": set_dice.change_one,
     TABLE + "/dice": set_dice.give_for_table,
     TABLE + "/name": name_players.name_phone,
     TABLE + "/village": edit_sheets.tap_in,
-    TABLE + "/changes/{change:int}/undo": manage_tables.undo,
-    TABLE + "/changes/{change:int}/redo": manage_tables.redo,
+    TABLE + "/changes/{change_id:int}/undo": manage_tables.undo,
+    TABLE + "/changes/{change_id:int}/redo": manage_tables.redo,
     TABLE + "/delete": manage_tables.delete,
     SHEET + "/draw": play_on_screen.draw,
     SHEET + "/hint": play_on_screen.hint,
@@ -121,148 +128,185 @@ FORMS: dict[str, Callable[..., str]] = {
     SHEET + "/replace": add_photos.replace_older,
     SHEET + "/delete": edit_sheets.delete,
 }
+# These routes answer a POST of a photo of sheets. Each function also takes the sheets that were
+# read, and the number of sheets that could not be read.
 UPLOADS: dict[str, Callable[..., str]] = {
     "/sheets": add_photos.add,
     TABLE + "/sheets": add_photos.add,
     SHEET + "/photo": add_photos.add_to_sheet,
 }
+# These routes answer a POST of a photo of a list of dice. Each function also takes the possible
+# readings of that list.
 DICE_PHOTOS: dict[str, Callable[..., str]] = {
     TABLE + "/dice/photo": set_dice.read_for_table,
     SHEET + "/dice/photo": set_dice.read_for_sheet,
 }
-# The pages of a table that do not wait for its scores.
-UNSCORED = (table_pages.version, home.empty_grid, downloads.invitation)
+# These pages of a table show no scores, so they do not wait until the table is scored.
+PAGES_WITHOUT_SCORES = (table_pages.version, home.empty_grid, downloads.invitation)
+# Starlette answers an exception that is listed by its class, and carries on. It also answers any
+# other exception, but then raises it again so that the server logs a traceback.
+EXPECTED_ERRORS = (
+    Repeated,
+    KeyReused,
+    ChangedSince,
+    Refused,
+    VillageError,
+    NotFound,
+    HTTPException,
+    ClientDisconnect,
+    sqlite3.Error,
+    OSError,
+)
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 
 
-class _Static(StaticFiles):
-    """Starlette asks the system for a file's type, and Windows may say that a script is plain text."""
+def make_app(site: Site) -> Starlette:
+    """Return the ASGI app that serves the tables of this site."""
+    routes: list[Route | Mount] = []
+    for path, show in PAGES.items():
+        routes.append(Route(path, _page_endpoint(show)))
+    for actions, endpoint_for in (
+        (FORMS, _form_endpoint),
+        (UPLOADS, _upload_endpoint),
+        (DICE_PHOTOS, _dice_photo_endpoint),
+    ):
+        for path, action in actions.items():
+            routes.append(Route(path, endpoint_for(action), methods=["POST"]))
+    routes.append(Route("/viewfinder/{key}", judge_frame, methods=["POST"]))
+    static_folders: list[str | tuple[str, str]] = [
+        ("village.web", "static"),
+        ("village.reports", "static"),
+    ]
+    routes.append(Mount("/static", _StaticFiles(packages=static_folders)))
+
+    app = Starlette(
+        routes=routes,
+        middleware=[Middleware(Guard, site.token, site.lang, site.host)],
+        exception_handlers=dict.fromkeys((*EXPECTED_ERRORS, Exception), _error_response),
+    )
+    app.state.site = site
+    return app
+
+
+class _StaticFiles(StaticFiles):
+    """Static files whose media types do not depend on the computer.
+
+    Starlette asks the operating system for a file's type, and Windows may say that a script is
+    plain text. A browser then refuses to run the script.
+    """
 
     async def get_response(self, path: str, scope: Scope) -> Response:
         response = await super().get_response(path, scope)
-        response.headers["Content-Type"] = STATIC_TYPES[path.rpartition(".")[2].lower()]
+        suffix = path.rpartition(".")[2].lower()
+        response.headers["Content-Type"] = STATIC_TYPES[suffix]
         return response
 
 
-def _page(show: Callable[..., Response]) -> Endpoint:
+def _page_endpoint(show: Callable[..., Response]) -> Endpoint:
     async def endpoint(request: Request) -> Response:
         visit = Visit(request)
-        if "table" in request.path_params and show not in UNSCORED:
-            await visit.site.counting.score(
-                visit.site.scorer, request.path_params["table"], visit.lang
-            )
+        table_id = request.path_params.get("table_id")
+        if table_id and show not in PAGES_WITHOUT_SCORES:
+            await _wait_for_scores(visit, table_id)
         return await in_thread(show, visit, **request.path_params)
 
     return endpoint
 
 
-def _form(change: Callable[..., str]) -> Endpoint:
+def _form_endpoint(action: Callable[..., str]) -> Endpoint:
     async def endpoint(request: Request) -> Response:
-        body = b"".join(
-            [chunk async for chunk in limited(request, MAX_LOG_BYTES, Text("page.too_much_text"))]
-        )
-        visit = Visit(
-            request, dict(parse_qsl(body.decode(errors="replace"), keep_blank_values=True))
-        )
+        body = await read_body(request, MAX_LOG_BYTES, Text("page.too_much_text"))
+        fields = parse_qsl(body.decode(errors="replace"), keep_blank_values=True)
+        visit = Visit(request, dict(fields))
+        # A repeated request is answered before the action looks at anything. The first request
+        # may have deleted or moved the very sheet that the action would look for.
         await in_thread(visit.store.check_is_new, visit.key)
-        return await _changed(visit, await in_thread(change, visit, **request.path_params))
+        location = await in_thread(action, visit, **request.path_params)
+        return await _score_and_go_to(visit, location)
 
     return endpoint
 
 
-def _upload(save: Callable[..., str]) -> Endpoint:
+def _upload_endpoint(action: Callable[..., str]) -> Endpoint:
     async def endpoint(request: Request) -> Response:
         visit = Visit(request)
-        uploads, unread = await visit.site.intake.read(request, visit.lang)
-        villages = await in_thread(
-            add_photos.villages_among, uploads, visit, request.path_params.get("table")
-        )
-        unread += len(uploads) - len(villages)
-        return await _changed(
-            visit, await in_thread(save, visit, villages, unread, **request.path_params)
-        )
+        uploads, unread_count = await visit.site.intake.read(request, visit.lang)
+        table_id = request.path_params.get("table_id")
+        villages = await in_thread(add_photos.villages_among, uploads, visit, table_id)
+        unread_count += len(uploads) - len(villages)
+        location = await in_thread(action, visit, villages, unread_count, **request.path_params)
+        return await _score_and_go_to(visit, location)
 
     return endpoint
 
 
-def _dice_photo(save: Callable[..., str]) -> Endpoint:
+def _dice_photo_endpoint(action: Callable[..., str]) -> Endpoint:
     async def endpoint(request: Request) -> Response:
         visit = Visit(request)
-        lists = await visit.site.intake.read_dice(request, visit.lang)
-        return await _changed(visit, await in_thread(save, visit, lists, **request.path_params))
+        readings = await visit.site.intake.read_dice(request, visit.lang)
+        location = await in_thread(action, visit, readings, **request.path_params)
+        return await _score_and_go_to(visit, location)
 
     return endpoint
 
 
-async def _changed(visit: Visit, location: str) -> Response:
-    """Score the table that the request was about, and the one that it leads to."""
-    for changed in dict.fromkeys(
-        re.findall(r"^/tables/(\w+)", f"{visit.request.url.path}\n{location}", re.MULTILINE)
-    ):
-        # The change is saved, whatever happens here. A table that cannot be scored says so on its own page.
+async def _wait_for_scores(visit: Visit, table_id: str) -> None:
+    """Score the table if it has changed. The scorer keeps the result for `Visit.scored`."""
+    site = visit.site
+    await site.scoring_queue.score(site.scorer, table_id, visit.lang)
+
+
+async def _score_and_go_to(visit: Visit, location: str) -> Response:
+    """Score the tables that a change touched, and return the response that leads to `location`.
+
+    These are the table in the request's address and the table in `location`. The two differ after
+    "Play again", for example, or when a sheet is moved.
+    """
+    table_ids = []
+    for address in (visit.request.url.path, location):
+        match = re.match(r"/tables/(\w+)", address)
+        if match and match[1] not in table_ids:
+            table_ids.append(match[1])
+    for table_id in table_ids:
+        # The change is already saved, so a failure here must not look like a failed change.
+        # A table that cannot be scored says so on its own page.
         with suppress(Exception):
-            await visit.site.counting.score(visit.site.scorer, changed, visit.lang)
-    visit.site.counting.wake()
+            await _wait_for_scores(visit, table_id)
+    visit.site.scoring_queue.wake()
     return _go_to(visit, location)
 
 
 def _go_to(visit: Visit, location: str) -> Response:
-    return (
-        JSONResponse({"location": location})
-        if visit.from_script
-        else RedirectResponse(location, 303)
-    )
+    """Return the next address as JSON to our script, or as a redirect to a plain HTML form."""
+    if visit.from_script:
+        return JSONResponse({"location": location})
+    return RedirectResponse(location, 303)
 
 
-def _instead(request: Request, error: Exception) -> Response:
-    """The answer to a request that was not carried out."""
+def _error_response(request: Request, error: Exception) -> Response:
+    """Return the answer to a request that was not carried out."""
     visit = Visit(request)
     if isinstance(error, Repeated):
         return _go_to(visit, error.location)
-    if isinstance(error, Refused | VillageError):
-        status, text = getattr(error, "status", 422), error.text
-    elif isinstance(error, KeyReused):
-        status, text = 422, Text("page.key_reused")
-    elif isinstance(error, ChangedSince):
-        status, text = 409, Text("page.changed_since")
-    elif isinstance(error, NotFound | HTTPException):
-        status, text = getattr(error, "status_code", 404), Text("page.not_found")
-    else:
-        status, text = 500, Text("page.not_saved")
+    status, text = _status_and_text(error)
     if visit.from_script:
         return PlainTextResponse(text.say(visit.lang, on_page=True), status)
     return visit.page("problem.html", status, text=text)
 
 
-def make_app(site: Site) -> Starlette:
-    expected = (
-        Repeated,
-        KeyReused,
-        ChangedSince,
-        Refused,
-        VillageError,
-        NotFound,
-        HTTPException,
-        ClientDisconnect,
-    )
-    app = Starlette(
-        routes=[
-            *(Route(path, _page(show)) for path, show in PAGES.items()),
-            *(Route(path, _form(change), methods=["POST"]) for path, change in FORMS.items()),
-            *(Route(path, _upload(save), methods=["POST"]) for path, save in UPLOADS.items()),
-            *(
-                Route(path, _dice_photo(save), methods=["POST"])
-                for path, save in DICE_PHOTOS.items()
-            ),
-            Route("/viewfinder/{key}", judge_frame, methods=["POST"]),
-            Mount(
-                "/static",
-                _Static(packages=[("village.web", "static"), ("village.reports", "static")]),
-            ),
-        ],
-        middleware=[Middleware(Guard, site.token, site.lang, site.host)],
-        exception_handlers=dict.fromkeys((*expected, sqlite3.Error, OSError, Exception), _instead),
-    )
-    app.state.site = site
-    return app
+def _status_and_text(error: Exception) -> tuple[int, Text]:
+    if isinstance(error, Refused):
+        return error.status, error.text
+    if isinstance(error, VillageError):
+        return 422, error.text
+    if isinstance(error, KeyReused):
+        return 422, Text("page.key_reused")
+    if isinstance(error, ChangedSince):
+        return 409, Text("page.changed_since")
+    if isinstance(error, NotFound):
+        return 404, Text("page.not_found")
+    if isinstance(error, HTTPException):
+        return error.status_code, Text("page.not_found")
+    # The error's own message might name a path on this computer, so the phone does not see it.
+    return 500, Text("page.not_saved")

@@ -1,4 +1,7 @@
-"""One phone at one table: what it sees of the game, the players and their sheets."""
+"""What one phone sees at one table: the game, the players and their sheets.
+
+A table is one saved game. An evening is a run of tables that "Play again" has linked together.
+"""
 
 from __future__ import annotations
 
@@ -14,36 +17,44 @@ from village.play.turn_instructions import next_turn
 from village.reports.photo_crops import shows_a_name
 from village.table.result import Result
 from village.web.change_texts import DescribedChange, described
-from village.web.next_step import Control, NextStep
+from village.web.next_step import NextStep, camera_step
 from village.web.results.saved_scoring import Scored
 from village.web.results.standings import Record, expected_players, records
 from village.web.results.summary import PastGame, SheetSummary, Summary
 from village.web.site import Visit
 from village.web.store.changes import Action
 from village.web.store.player_rows import Player
-from village.web.store.saved_tables import SavedSheet, SavedTable
+from village.web.store.saved_tables import Phone, SavedSheet, SavedTable
 from village.words import Text
 
-# Nobody draws a turn in less, so a tap on Roll this soon after a roll was meant for that one.
+# The Roll button waits this long after a roll. Nobody draws a turn so quickly, so an earlier tap
+# was meant for the roll that another phone has just made.
 ROLL_PAUSE_S = 2.5
-# This long after the last roll, nobody is still drawing.
+# This long after the last roll of a game, we assume that nobody is still drawing.
 STILL_DRAWING_S = 3600
-# Up to this turn of a game, somebody may still be finishing the last.
-JUST_BEGUN = 3
+# Until this turn of a new game is rolled, somebody may still be finishing the previous game.
+JUST_BEGUN_TURN = 3
 
 
 @dataclass
 class AtTable:
-    """What every page of a table can show, worked out as its template asks."""
+    """Everything that a page of a table can show. Templates know this object as `at`.
+
+    It lives for one request, and works out each value only when the value is asked for. mypy does
+    not see the templates, so search them before you rename an attribute.
+    """
 
     visit: Visit
-    found: Scored
-    sheet: str | None = None
+    scored: Scored
+    # On the pages of one sheet, this is the id of that sheet.
+    sheet_id: str | None = None
     _open_turns: dict[str, OpenTurn | None] = field(default_factory=dict, init=False)
+
+    # The table and its dice
 
     @property
     def table(self) -> SavedTable:
-        return self.found.table
+        return self.scored.table
 
     @property
     def url(self) -> str:
@@ -51,85 +62,133 @@ class AtTable:
 
     @property
     def here(self) -> str:
-        """The sheet's address, on a sheet's pages, and otherwise the table's."""
-        return f"{self.url}/sheets/{self.sheet}" if self.sheet else self.url
+        """The sheet's address on the pages of a sheet, and the table's address on other pages."""
+        if self.sheet_id:
+            return f"{self.url}/sheets/{self.sheet_id}"
+        return self.url
 
     @property
     def next_turn(self) -> int:
+        """The turn to roll next: 0 before the setup, and 10 after the last roll."""
         return next_turn(self.table.played)
 
     @property
-    def over(self) -> bool:
+    def is_over(self) -> bool:
+        """Whether no roll is still to come. Players may still be drawing the last turn."""
         return self.next_turn > LAST_TURN or not self.table.playing
 
     @property
     def roll(self) -> Roll | None:
-        return self.table.rolls[self.next_turn - 1] if self.next_turn else None
+        """The latest roll, or `None` before the setup."""
+        if not self.next_turn:
+            return None
+        return self.table.rolls[self.next_turn - 1]
 
     @property
     def roll_pause_ms(self) -> int:
-        return round(1000 * max(0, ROLL_PAUSE_S - _since_rolled_s(self.visit, self.table)))
-
-    @cached_property
-    def own(self) -> Result | None:
-        sheet = self.table.without(self.found.set_aside).own_sheet(self.visit.phone)
-        return self.found.results[sheet.id] if sheet else None
-
-    @property
-    def sent(self) -> list[Result]:
-        """The sheets that came from this phone."""
-        phone = self.visit.phone.id
-        return [
-            self.found.results[sheet.id]
-            for sheet in self.table.sheets
-            if phone and sheet.sender == phone
-        ]
-
-    @property
-    def still_playing(self) -> bool:
-        """Whether this phone needs the last roll's instructions more than the ranking."""
-        is_looking_back = self.visit.has("podium") and self.over and bool(self.ranked)
-        return not is_looking_back and _is_still_playing(self.visit, self.table, self.found.summary)
-
-    @property
-    def game_left_unfinished(self) -> str | None:
-        """The last game, if others have just gone on from it before this phone sent its sheet."""
-        if not self.table.earlier or self.next_turn > JUST_BEGUN or self.table.peoples_sheets:
-            return None
-        last = self.visit.store.table(self.table.earlier[-1])
-        summary = next(
-            (game.summary for game in self.evening if game.table.id == last.id), Summary()
-        )
-        return f"/tables/{last.id}" if _is_still_playing(self.visit, last, summary) else None
-
-    @cached_property
-    def progress(self) -> Progress | None:
-        return progress(self.found.players)
-
-    @property
-    def ranked(self) -> list[Result]:
-        """All but those that are set aside, and those that the running totals stand in for."""
-        rows = self.progress.rows if self.progress else ()
-        left_out = {
-            *self.found.set_aside,
-            *(self.found.sheet_id(result) for result, _ in rows if result.in_play),
-        }
-        return [result for sheet, result in self.found.results.items() if sheet not in left_out]
+        """How much longer the Roll button should ignore taps."""
+        remaining_s = ROLL_PAUSE_S - _since_rolled_s(self.visit, self.table)
+        return round(1000 * max(0, remaining_s))
 
     @cached_property
     def dice_to_check(self) -> list[int]:
-        """The computer has no say, since it plays whatever dice were noted."""
-        people = [result for result in self.found.players if not self.saved(result).computer]
-        return [turn for turn in doubted_by_most(people) if self.table.played[turn]]
+        """The turns whose dice may have been noted wrongly, because most sheets do not fit them.
+
+        The computer's sheets have no say, since the computer plays whatever dice were noted.
+        """
+        peoples_results = [
+            result for result in self.scored.players if not self.saved(result).computer
+        ]
+        doubted_turns = doubted_by_most(peoples_results)
+        return [turn for turn in doubted_turns if self.table.played[turn]]
+
+    @cached_property
+    def last_change(self) -> DescribedChange | None:
+        """The latest change. On a sheet's page, the changes to other sheets are passed over."""
+        store = self.visit.store
+        changes = store.changes(self.table.id, 1, self.sheet_id)
+        if not changes:
+            return None
+        return described(changes[0], self.scored, store.players())
+
+    # The sheets
+
+    def saved(self, result: Result) -> SavedSheet:
+        """Return the saved sheet that this result was scored from."""
+        return self.table.sheet(self.scored.sheet_id(result))
+
+    def result_of(self, player: Player) -> Result | None:
+        sheet = self.table.sheet_of(player.id)
+        return self.scored.results[sheet.id] if sheet else None
+
+    @cached_property
+    def own_result(self) -> Result | None:
+        """The result of this phone's own sheet. A sheet that is set aside does not count."""
+        table = self.table.without(self.scored.set_aside)
+        sheet = table.own_sheet(self.visit.phone)
+        return self.scored.results[sheet.id] if sheet else None
+
+    @property
+    def sent_results(self) -> list[Result]:
+        """The results of all the sheets that came from this phone, whoever played them."""
+        sheets = _sent_by(self.visit.phone, self.table)
+        return [self.scored.results[sheet.id] for sheet in sheets]
+
+    def name_crop(self, result: Result) -> str | None:
+        """Return the address of a picture of the handwritten name, or `None` if there is no name.
+
+        The address includes the latest photo's id, so that a new photo gives a new address.
+        """
+        if not shows_a_name(result):
+            return None
+        latest_photo = self.saved(result).photos[-1]
+        return f"{self.scored.link(result)}/crops/name?{latest_photo}"
+
+    # The ranking
+
+    @cached_property
+    def progress(self) -> Progress | None:
+        """The running totals, or `None` if no sheet is still in play."""
+        return progress(self.scored.players)
+
+    @property
+    def ranked(self) -> list[Result]:
+        """The results that the ranking lists, in the order in which the sheets came.
+
+        A sheet that is set aside is left out. So is an unfinished sheet that already has a row in
+        the running totals.
+        """
+        left_out = set(self.scored.set_aside)
+        if self.progress:
+            for result, _ in self.progress.rows:
+                if result.in_play:
+                    left_out.add(self.scored.sheet_id(result))
+        results = self.scored.results
+        return [results[sheet_id] for sheet_id in results if sheet_id not in left_out]
+
+    @property
+    def contenders(self) -> list[Result]:
+        """The ranked results, and the unfinished sheets that may yet beat them."""
+        ranked = self.ranked
+        if not self.table.is_recent:
+            return ranked
+        unfinished = [
+            result
+            for result in self.scored.players
+            if result.in_play
+            and result not in ranked
+            and self.table.is_playing(self.saved(result).player)
+        ]
+        return ranked + unfinished
+
+    # The evening and its players
 
     @cached_property
     def evening(self) -> list[PastGame]:
-        """The newest first."""
-        return (
-            self.visit.site.scorer.past_games(self.table.evening)
-            if len(self.table.evening) > 1
-            else []
-        )
+        """The games of this evening, newest first. It is empty if this is the only game."""
+        if len(self.table.evening) <= 1:
+            return []
+        return self.visit.site.scorer.past_games(self.table.evening)
 
     @property
     def standings(self) -> list[Record]:
@@ -137,39 +196,53 @@ class AtTable:
 
     @cached_property
     def players(self) -> list[Player]:
+        """Everybody whom we expect in this game, whether or not they have a sheet yet."""
         return expected_players(self.table, self.evening)
-
-    def result_of(self, player: Player) -> Result | None:
-        sheet = self.table.sheet_of(player.id)
-        return self.found.results[sheet.id] if sheet else None
 
     @cached_property
     def awaited(self) -> list[Player]:
-        """Those who have no finished sheet here. Nobody is waited for once the evening has gone on, or is over."""
-        if self.table.onward or not (self.table.playing and self.table.is_recent):
+        """The players whose finished sheet we are waiting for.
+
+        We wait for nobody once the players have gone on to another game, or the evening is over.
+        """
+        table = self.table
+        if table.onward or not table.playing or not table.is_recent:
             return []
-        results = {player: self.result_of(player) for player in self.players}
-        missing = [player for player, result in results.items() if not result or result.in_play]
-        return [player for player in missing if self.table.is_playing(player)]
+        awaited = []
+        for player in self.players:
+            result = self.result_of(player)
+            has_finished = result and not result.in_play
+            if not has_finished and table.is_playing(player):
+                awaited.append(player)
+        return awaited
 
     @property
-    def contenders(self) -> list[Result]:
-        """The ranked sheets, and the unfinished ones that may yet beat them."""
-        unfinished = (
-            result for result in self.found.players if result.in_play and result not in self.ranked
-        )
-        expected = [
-            result for result in unfinished if self.table.is_playing(self.saved(result).player)
-        ]
-        return self.ranked + expected if self.table.is_recent else self.ranked
+    def still_playing(self) -> bool:
+        """Whether this phone needs the instructions for the latest roll more than the ranking."""
+        # The list of past games links to a game that has a winner with `?podium`.
+        is_looking_back = self.visit.has("podium") and self.is_over and self.ranked
+        if is_looking_back:
+            return False
+        return _is_still_playing(self.visit, self.table, self.scored.summary)
 
     @property
-    def plays_on_screen(self) -> bool:
-        return bool(self.own and self.saved(self.own).is_on_screen)
+    def game_left_unfinished(self) -> str | None:
+        """The previous game's address, if the others left it before this phone sent its sheet."""
+        table = self.table
+        has_just_begun = self.next_turn <= JUST_BEGUN_TURN and not table.peoples_sheets
+        if not table.earlier or not has_just_begun:
+            return None
+        previous = self.visit.store.table(table.earlier[-1])
+        summaries = (game.summary for game in self.evening if game.table.id == previous.id)
+        if _is_still_playing(self.visit, previous, next(summaries, Summary())):
+            return f"/tables/{previous.id}"
+        return None
+
+    # Sheets on paper
 
     @property
     def owes_a_photo(self) -> bool:
-        """Whether this phone's own sheet is on paper, and still to be photographed."""
+        """Whether this phone's own sheet is on paper, and is still to be photographed."""
         player = self.visit.phone.player
         if self.plays_on_screen or not self.table.is_playing(player):
             return False
@@ -178,79 +251,114 @@ class AtTable:
     @property
     def may_be_watched(self) -> bool:
         """Whether the viewfinder can follow this phone's sheet through the rest of the game."""
-        return not self.over and self.owes_a_photo
-
-    @property
-    def begun_for_others(self) -> list[Result]:
-        """The unfinished sheets that this phone has photographed for other players."""
-        begun = (result for result in self.sent if result.in_play and result is not self.own)
-        expected = (
-            result for result in begun if self.saved(result).player in (None, *self.awaited)
-        )
-        return [result for result in expected if self.saved(result).photos and self.table.is_recent]
+        return not self.is_over and self.owes_a_photo
 
     @cached_property
     def cameras(self) -> list[NextStep]:
-        """One for each sheet on paper that is still to come, the one that this phone should take first."""
+        """A camera button for each paper sheet that is still to come, the most urgent first."""
         if not self.table.playing:
             return []
-        in_play, phone = "" if self.over else "&in_play", self.visit.phone
-        own_text = Text("page.photograph" if self.over else "page.score_this_turn")
-        own = NextStep(Control.CAMERA, f"{self.url}/sheets?mine{in_play}", own_text, "camera")
-        others = {
-            f"{self.found.link(result)}/photo?in_play": result.label
-            for result in self.begun_for_others
-        }
-        for player in sorted(self.awaited, key=lambda player: player in self.table.seated):
-            if player != phone.player and not self.table.sheet_of(player.id):
-                others[f"{self.url}/sheets?player_id={player.id}{in_play}"] = player.label
-        wanted = [
-            NextStep(own.control, url, Text("page.photograph_for", name=name), own.icon)
-            for url, name in others.items()
-        ]
+        in_play_flag = "" if self.is_over else "&in_play"
+        cameras = self._cameras_for_others(in_play_flag)
 
         if self.owes_a_photo:
-            # A phone with no name may only be the camera of the players who have no phone.
-            serves_others = not phone.player and any(
-                player not in self.table.seated for player in self.awaited
-            )
-            wanted.insert(len(wanted) if serves_others else 0, own)
-        if self.over and len(wanted) == 1 and any(not result.in_play for result in self.ranked):
-            return [replace(wanted[0], url=f"{wanted[0].url}&last")]
-        return wanted
+            text = Text("page.photograph" if self.is_over else "page.score_this_turn")
+            own_camera = camera_step(f"{self.url}/sheets?mine{in_play_flag}", text)
+            # A phone with no name may have no sheet at all. It may only be the camera for the
+            # players who have no phone, so their buttons come first.
+            somebody_has_no_phone = not self.table.seated.issuperset(self.awaited)
+            if somebody_has_no_phone and not self.visit.phone.player:
+                cameras.append(own_camera)
+            else:
+                cameras.insert(0, own_camera)
 
-    def saved(self, result: Result) -> SavedSheet:
-        return self.table.sheet(self.found.sheet_id(result))
+        # The flag `last` makes the upload of the last of several sheets lead to the podium.
+        is_last_sheet = self.is_over and len(cameras) == 1
+        if is_last_sheet and any(not result.in_play for result in self.ranked):
+            (camera,) = cameras
+            return [replace(camera, url=f"{camera.url}&last")]
+        return cameras
+
+    def _cameras_for_others(self, in_play_flag: str) -> list[NextStep]:
+        """Return buttons for the sheets that this phone began, and then for the missing sheets."""
+
+        def camera_for(name: str, url: str) -> NextStep:
+            return camera_step(url, Text("page.photograph_for", name=name))
+
+        cameras = [
+            camera_for(result.label, f"{self.scored.link(result)}/photo?in_play")
+            for result in self._begun_for_others()
+        ]
+        # Players who have a phone at this table can take their own photo, so they come last.
+        for player in sorted(self.awaited, key=lambda player: player in self.table.seated):
+            if player != self.visit.phone.player and not self.table.sheet_of(player.id):
+                url = f"{self.url}/sheets?player_id={player.id}{in_play_flag}"
+                cameras.append(camera_for(player.label, url))
+        return cameras
+
+    def _begun_for_others(self) -> list[Result]:
+        """Return the unfinished sheets that this phone has photographed for other players."""
+        if not self.table.is_recent:
+            return []
+        begun = []
+        for result in self.sent_results:
+            if not result.in_play or result is self.own_result:
+                continue
+            sheet = self.saved(result)
+            is_expected = sheet.player is None or sheet.player in self.awaited
+            if is_expected and sheet.photos:
+                begun.append(result)
+        return begun
+
+    # Sheets on the screen
+
+    @property
+    def plays_on_screen(self) -> bool:
+        result = self.own_result
+        return result is not None and self.saved(result).is_on_screen
 
     def open_turn(self, result: Result) -> OpenTurn | None:
-        saved = self.saved(result)
-        if not saved.is_on_screen:
+        """Return the turn that is waiting to be drawn on this sheet, if it is played on screen."""
+        sheet = self.saved(result)
+        if not sheet.is_on_screen:
             return None
-        if saved.id not in self._open_turns:
-            self._open_turns[saved.id] = open_turn(game_of(saved.answers, self.table.rolls))
-        return self._open_turns[saved.id]
+        if sheet.id not in self._open_turns:
+            game = game_of(sheet.answers, self.table.rolls)
+            self._open_turns[sheet.id] = open_turn(game)
+        return self._open_turns[sheet.id]
 
     @cached_property
     def to_draw(self) -> Result | None:
-        """A sheet that is played on this screen, and has a turn to draw: this page's, or else the furthest behind."""
-        if self.sheet and self.open_turn(self.found.results[self.sheet]):
-            return self.found.results[self.sheet]
-        turns = [
-            (turn.number, result)
-            for result in (*self.sent, self.own)
-            if result and (turn := self.open_turn(result))
-        ]
-        return min(turns, key=lambda due: due[0])[1] if turns else None
+        """The sheet that should be drawn on this screen now, if any sheet has an open turn.
+
+        The page's own sheet comes first. Otherwise several players may be sharing this phone, and
+        the sheet that is furthest behind comes first.
+        """
+        if self.sheet_id:
+            shown = self.scored.results[self.sheet_id]
+            if self.open_turn(shown):
+                return shown
+        furthest_behind = None
+        earliest_turn = LAST_TURN + 1
+        for result in (*self.sent_results, self.own_result):
+            turn = self.open_turn(result) if result else None
+            if turn and turn.number < earliest_turn:
+                furthest_behind = result
+                earliest_turn = turn.number
+        return furthest_behind
 
     def has_hint(self, result: Result) -> bool:
-        """Whether the last thing done on this sheet was to ask for one."""
+        """Return whether the latest change that concerns this sheet was to ask for a hint."""
         sheet = self.saved(result)
-        changes = self.visit.store.changes(self.table.id, 1, sheet.id) if sheet.hints else []
-        return any(change.kind is Action.HINTED for change in changes)
+        if not sheet.hints:
+            return False
+        latest = self.visit.store.changes(self.table.id, 1, sheet.id)
+        return any(change.kind is Action.HINTED for change in latest)
 
     def hint(self, result: Result) -> Placement | None:
+        """Return the engine's best next drawing, if the player has just asked for a hint."""
         turn = self.open_turn(result)
-        if not (turn and self.has_hint(result)):
+        if not turn or not self.has_hint(result):
             return None
         from village.analysis.engine.move_choice import move_values
 
@@ -260,29 +368,21 @@ class AtTable:
         )
 
     def rub_out_url(self, result: Result) -> str | None:
-        """Undoes the last change, if that was a tap on this sheet."""
-        change = self.last_change.change if self.last_change else None
-        if (
-            not change
-            or change.undone
-            or (change.kind, change.sheet) != (Action.DREW, self.found.sheet_id(result))
-        ):
+        """Return the address that undoes the latest change, if that was a tap on this sheet."""
+        if not self.last_change:
             return None
-        return f"{self.url}/changes/{change.id}/undo" + (
-            f"?sheet={self.sheet}" if self.sheet else ""
-        )
+        change = self.last_change.change
+        is_tap_here = change.kind is Action.DREW and change.sheet == self.scored.sheet_id(result)
+        if change.undone or not is_tap_here:
+            return None
+        url = f"{self.url}/changes/{change.id}/undo"
+        return f"{url}?sheet={self.sheet_id}" if self.sheet_id else url
 
-    def name_crop(self, result: Result) -> str | None:
-        """Its address, which changes with the photo. `None` where no name is written."""
-        photos = self.saved(result).photos
-        return (
-            f"{self.found.link(result)}/crops/name?{photos[-1]}" if shows_a_name(result) else None
-        )
 
-    @cached_property
-    def last_change(self) -> DescribedChange | None:
-        changes = self.visit.store.changes(self.table.id, 1, self.sheet)
-        return described(changes[0], self.found, self.visit.store.players()) if changes else None
+def _sent_by(phone: Phone, table: SavedTable) -> list[SavedSheet]:
+    if not phone.id:
+        return []
+    return [sheet for sheet in table.sheets if sheet.sender == phone.id]
 
 
 def _since_rolled_s(visit: Visit, table: SavedTable) -> float:
@@ -290,11 +390,19 @@ def _since_rolled_s(visit: Visit, table: SavedTable) -> float:
 
 
 def _is_still_playing(visit: Visit, table: SavedTable, summary: Summary) -> bool:
-    if next_turn(table.played) <= LAST_TURN or not table.playing:
-        return table.playing
-    own, phone = table.own_sheet(visit.phone), visit.phone.id
-    sheets = [own] if own else [sheet for sheet in table.sheets if phone and sheet.sender == phone]
-    has_finished = any(not summary.sheets.get(sheet.id, SheetSummary()).in_play for sheet in sheets)
-    return not table.peoples_sheets or (
-        not has_finished and _since_rolled_s(visit, table) < STILL_DRAWING_S
-    )
+    """Return whether this phone's player may still be drawing in the game at `table`.
+
+    After the last roll, everybody is playing until the first person's sheet is in. From then on,
+    a phone is playing until it has a finished sheet, or until `STILL_DRAWING_S` have passed.
+    """
+    if not table.playing:
+        return False
+    if next_turn(table.played) <= LAST_TURN or not table.peoples_sheets:
+        return True
+    own_sheet = table.own_sheet(visit.phone)
+    sheets = [own_sheet] if own_sheet else _sent_by(visit.phone, table)
+    for sheet in sheets:
+        sheet_summary = summary.sheets.get(sheet.id, SheetSummary())
+        if not sheet_summary.in_play:
+            return False
+    return _since_rolled_s(visit, table) < STILL_DRAWING_S

@@ -1,4 +1,4 @@
-"""A change, in a player's words."""
+"""The line that describes a change in the history, such as "Sheet added"."""
 
 from __future__ import annotations
 
@@ -16,109 +16,145 @@ from village.web.store.player_rows import Player
 from village.web.store.slots import Slot, unpacked
 from village.words import Text, listing
 
+# A change of one of these kinds is described by the marks that it set. Every other kind has a
+# message of its own.
+DESCRIBED_BY_MARKS = (
+    Action.ROLLED,
+    Action.DICE,
+    Action.ANSWERED,
+    Action.TAKEN_BACK,
+    Action.DREW,
+)
+
 
 @dataclass(frozen=True)
 class DescribedChange:
     change: Change
     text: Text
-    # True if undoing it takes the last roll from a finished game.
+    # This is true if undoing the change would take the last roll away from a finished game. The
+    # page then asks the player to confirm.
     reopens: bool = False
 
 
-def described(change: Change, found: Scored, players: Mapping[str, Player]) -> DescribedChange:
+def described(change: Change, scored: Scored, players: Mapping[str, Player]) -> DescribedChange:
+    """Return a change with its text for the history of a table. `players` are keyed by id."""
     if change.kind is Action.GUESTS:
-        return DescribedChange(change, _coming_or_going(change, players))
-    text = (
-        _naming(change, players) if change.kind is Action.NAMED else _what(change, found.table.id)
-    )
-    if change.sheet in found.results and change.kind is not Action.NAMED:
-        text = Text("page.about", name=found.results[change.sheet].label, text=text)
-    gave_the_last_roll = any(
-        edit.place.slot is Slot.ROLL and edit.place.at == LAST_TURN and edit.before is None
-        for edit in change.edits
-    )
-    return DescribedChange(change, text, reopens=gave_the_last_roll and not change.undone)
+        return DescribedChange(change, _guests_text(change, players))
+    if change.kind is Action.NAMED:
+        text = _naming_text(change, players)
+    else:
+        text = _action_text(change, scored.table.id)
+        if change.sheet in scored.results:
+            sheet_label = scored.results[change.sheet].label
+            text = Text("page.about", name=sheet_label, text=text)
+    reopens = _gave_the_last_roll(change) and not change.undone
+    return DescribedChange(change, text, reopens)
 
 
 def described_for_player(change: Change, players: Mapping[str, Player]) -> DescribedChange:
-    return DescribedChange(change, _naming(change, players))
+    """Return a change with its text for a player's page, which lists only changes to names."""
+    return DescribedChange(change, _naming_text(change, players))
 
 
-def _coming_or_going(change: Change, players: Mapping[str, Player]) -> Text:
+def _gave_the_last_roll(change: Change) -> bool:
+    for place, before, _ in change.edits:
+        if place.slot is Slot.ROLL and place.at == LAST_TURN and before is None:
+            return True
+    return False
+
+
+def _guests_text(change: Change, players: Mapping[str, Player]) -> Text:
+    """Say who joined the game, or who is sitting it out."""
     edits = [edit for edit in change.edits if edit.place.slot is Slot.GUEST]
     if not edits:
-        # One who sat out had been given a sheet on the screen, and has lost it again.
+        # A player who was already sitting out had been given a sheet on the screen. Taking the
+        # player out again removed only that sheet.
         return Text("page.did_deleted")
-    names = listing(players[str(edit.place.at)].label for edit in edits)
-    return Text(
-        "page.did_joined" if edits[0].after else "page.did_left", names=names, count=len(edits)
-    )
+    guests = [players[str(edit.place.at)] for edit in edits]
+    names = listing(guest.label for guest in guests)
+    key = "page.did_joined" if edits[0].after else "page.did_left"
+    return Text(key, names=names, count=len(edits))
 
 
-def _naming(change: Change, players: Mapping[str, Player]) -> Text:
-    edits = {edit.place.slot: edit for edit in change.edits}
-    if renamed := edits.get(Slot.PLAYER_NAME):
-        return Text("page.did_renamed", before=renamed.before, after=renamed.after)
-    if change.kind is Action.MERGED and edits.keys() == {Slot.GUEST}:
-        return Text("page.did_merged", name=players[str(edits[Slot.GUEST].place.at)].name)
-    edit = edits.get(Slot.PLAYER) or edits.get(Slot.PHONE_PLAYER)
-    player = (
-        players.get(str(edit.before if change.kind is Action.MERGED else edit.after))
-        if edit
-        else None
-    )
+def _naming_text(change: Change, players: Mapping[str, Player]) -> Text:
+    """Say which player was renamed or merged, or which name a sheet or a phone was given."""
+    edit_by_slot = {edit.place.slot: edit for edit in change.edits}
+    if renaming := edit_by_slot.get(Slot.PLAYER_NAME):
+        return Text("page.did_renamed", before=renaming.before, after=renaming.after)
+
+    assignment = edit_by_slot.get(Slot.PLAYER) or edit_by_slot.get(Slot.PHONE_PLAYER)
     if change.kind is Action.MERGED:
-        return Text("page.did_merged", name=player.name if player else "?")
-    key = "page.did_phone_" if edits.keys() == {Slot.PHONE_PLAYER} else "page.did_"
-    return Text(f"{key}named", name=player.label) if player else Text(f"{key}unnamed")
+        # The text names the player who disappeared in the merge.
+        merged = None
+        if edit_by_slot.keys() == {Slot.GUEST}:
+            merged = players[str(edit_by_slot[Slot.GUEST].place.at)]
+        elif assignment:
+            merged = players.get(str(assignment.before))
+        return Text("page.did_merged", name=merged.name if merged else "?")
+
+    player = players.get(str(assignment.after)) if assignment else None
+    is_only_a_phone = edit_by_slot.keys() == {Slot.PHONE_PLAYER}
+    if not player:
+        return Text("page.did_phone_unnamed" if is_only_a_phone else "page.did_unnamed")
+    key = "page.did_phone_named" if is_only_a_phone else "page.did_named"
+    return Text(key, name=player.label)
 
 
-def _what(change: Change, table: str) -> Text:
-    if change.kind is Action.MOVED and not any(edit.after == table for edit in change.edits):
-        return Text("page.did_moved_away")
+def _action_text(change: Change, table_id: str) -> Text:
+    """Describe any other change. A move reads differently at the table that the sheet left."""
+    if change.kind in DESCRIBED_BY_MARKS:
+        return _marks_text(change)
+    if change.kind is Action.MOVED:
+        came_here = any(edit.after == table_id for edit in change.edits)
+        if not came_here:
+            return Text("page.did_moved_away")
     if change.kind is Action.FORGOT:
-        return Text("page.did_forgot", when=when(int(change.edits[0].place.at or 0)))
-    added = sum(edit.place.slot is Slot.SHEET_HIDDEN for edit in change.edits)
-    if change.kind is Action.ADDED and added > 1:
-        return Text("page.did_added_many", count=added)
-    if change.kind not in (
-        Action.ROLLED,
-        Action.DICE,
-        Action.ANSWERED,
-        Action.TAKEN_BACK,
-        Action.DREW,
-    ):
-        return Text(f"page.did_{change.kind}")
+        turn = int(change.edits[0].place.at or 0)
+        return Text("page.did_forgot", when=when(turn))
+    if change.kind is Action.ADDED:
+        sheet_count = sum(edit.place.slot is Slot.SHEET_HIDDEN for edit in change.edits)
+        if sheet_count > 1:
+            return Text("page.did_added_many", count=sheet_count)
+    return Text(f"page.did_{change.kind}")
+
+
+def _marks_text(change: Change) -> Text:
+    """Name the one mark that a change set, or say how many marks it set."""
     values = _new_values(change)
     if any(mark.field is Field.ROLL for mark in values):
-        # The computer's drawings come with the dice.
+        # The computer's drawings are saved in the same change as the dice. We leave them out.
         values = {mark: value for mark, value in values.items() if not mark.cell}
     if change.kind is Action.DREW:
+        # A tap also saves a turn number, and may rub out drawings. We name only the new drawing.
         values = {
             mark: value for mark, value in values.items() if mark.field is Field.DRAWING and value
         }
     if len(values) != 1:
-        return Text(
-            "page.did_scores" if change.kind is Action.ANSWERED else "page.did_dice",
-            count=len(values),
-        )
-    ((mark, value),) = values.items()
-    what = Text(f"page.the_{mark.field}", cell=mark.cell, when=when(mark.at))
+        key = "page.did_scores" if change.kind is Action.ANSWERED else "page.did_dice"
+        return Text(key, count=len(values))
+
+    mark, value = values.popitem()
     if change.kind is Action.ROLLED:
         return Text("page.did_rolled", when=when(mark.at), roll=value)
+    mark_text = Text(f"page.the_{mark.field}", cell=mark.cell, when=when(mark.at))
     if change.kind is Action.TAKEN_BACK:
-        return Text("page.did_taken_back", mark=what)
-    return Text("page.did_set", mark=what, value=value_text(mark, value))
+        return Text("page.did_taken_back", mark=mark_text)
+    return Text("page.did_set", mark=mark_text, value=value_text(mark, value))
 
 
 def _new_values(change: Change) -> dict[Mark, Value]:
-    """`None` where a value was only removed."""
+    """Return each mark that a change touched, with its new value, or `None` if it was removed.
+
+    One roll may be set at the table and removed from several sheets in the same change, so a
+    removal never overwrites a value.
+    """
     values: dict[Mark, Value] = {}
     for place, before, after in change.edits:
         if place.slot is not Slot.ANSWER:
+            # The only other slots that these changes set are the table's rolls.
             mark = Mark(Field.ROLL, int(place.at or 0))
             values[mark] = values.get(mark) or unpacked(after)
         elif answer := parse_correction(str(after or before)):
-            mark = answer[0]
-            values[mark] = answer[1] if after else values.get(mark)
+            mark, value = answer
+            values[mark] = value if after else values.get(mark)
     return values

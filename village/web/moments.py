@@ -1,4 +1,8 @@
-"""What this phone should do next. A page shows one moment of the game, and that moment has one main step."""
+"""What this phone should do next.
+
+A page shows one moment of the game, and each moment has one main step. This module decides both,
+and the templates only show them. Start with `now_at_table` and `now_at_sheet`.
+"""
 
 from __future__ import annotations
 
@@ -9,215 +13,259 @@ from village.scoring.findings import when
 from village.table.ranking.win_chances import decides_the_winner
 from village.table.result import Result
 from village.web.at_table import AtTable
-from village.web.next_step import Control, NextStep
+from village.web.next_step import Control, NextStep, camera_step, form_step, link_step
 from village.web.results.saved_scoring import dice_misfit
 from village.words import Text
 
 
 class Moment(StrEnum):
-    # Of a table.
+    """The scene that a page shows. The templates compare these values."""
+
+    # The players are gathering, and nothing has been rolled yet.
     READY = auto()
+    # The page shows the latest roll, and what to draw for it on paper.
     TURN = auto()
+    # The last turn has been rolled, and some sheets are still to come.
     COLLECT = auto()
+    # The table's page shows the final ranking.
     PODIUM = auto()
-    # Of a sheet.
+    # A sheet's page shows the score so far, during the game.
     TURN_SCORED = auto()
+    # A sheet's page shows its total, or what is still needed for a total.
     RESULT = auto()
-    # In these the main step is a tap on the board, or on an answer.
+    # The player draws a turn on the screen.
     DRAW = auto()
+    # The player answers a question about the sheet.
     QUESTION = auto()
+    # The player tries to remember the building order, to narrow an estimate.
     RECALL = auto()
 
 
 @dataclass(frozen=True)
 class Now:
+    """A moment, and the steps that the foot of the page offers."""
+
     moment: Moment
+    # The main step is `None` for DRAW, QUESTION and RECALL. In those moments the main step is a
+    # tap on the board or on an answer.
     step: NextStep | None = None
-    # At most two, shown quietly beside it. Everything else is in the menu.
+    # At most two other steps are shown quietly beside the main step. The menu has all the rest.
     others: tuple[NextStep, ...] = ()
 
 
 def now_at_table(at: AtTable) -> Now:
+    """Return the moment and the steps for the table's own page."""
     if at.to_draw:
         return Now(Moment.DRAW)
-    if not at.over:
-        return _in_play(at)
-    if wanted := at.cameras:
-        moment = Moment.TURN if at.roll and at.still_playing else Moment.COLLECT
-        # While sheets are collected, the scene itself has a camera for each of the others.
-        next_camera = wanted[1:2] if moment is Moment.TURN else []
-        return Now(moment, wanted[0], (*next_camera, *_ways_on(at)))
+    if not at.is_over:
+        return _while_rolling(at)
+    if at.cameras:
+        return _while_collecting(at)
     if at.awaited and at.ranked:
-        # They are finishing on phones of their own.
+        # The awaited players are finishing on their own phones, so we have no camera to offer.
         return Now(Moment.COLLECT, _stop_waiting(at, Text("page.go_on_without")))
     if not at.table.sheets:
-        return Now(Moment.COLLECT, _another_sheet(at))
-    if to_settle := _to_settle(at):
-        return Now(Moment.PODIUM, to_settle, (_play_again(at),))
-    share = NextStep(Control.LINK, f"{at.url}/share", Text("page.share"), "share")
-    return Now(Moment.PODIUM, _play_again(at), (share, _another_sheet(at)))
+        return Now(Moment.COLLECT, _add_another_sheet(at))
+    if open_question := _open_question(at):
+        return Now(Moment.PODIUM, open_question, (_play_again(at),))
+    share = link_step(f"{at.url}/share", Text("page.share"), "share")
+    return Now(Moment.PODIUM, _play_again(at), (share, _add_another_sheet(at)))
 
 
-def now_at_sheet(at: AtTable, result: Result, is_offered: bool) -> Now:
-    """`is_offered` is whether another game has dice that fit it."""
-    here, breakdown = at.found.link(result), result.breakdown
-    assert breakdown and at.sheet
-    if at.open_turn(result):
-        return Now(Moment.DRAW)
-    if is_offered and (result.set_aside or breakdown.missing_rolls):
-        return Now(
-            Moment.QUESTION, None, (_own_dice(here) if breakdown.missing_rolls else _to_table(at),)
-        )
-    if at.found.twins(at.sheet):
-        return Now(Moment.QUESTION, None, (_to_table(at),))
-    if len(breakdown.missing_rolls) == 1:
-        return Now(Moment.QUESTION)
-    if breakdown.missing_rolls or dice_misfit(result):
-        return _needing_dice(at, result)
-    # Whether first place depends on this sheet is not known until the other sheets are in.
-    if result.doubts and not (result.doubts[0].decides_the_winner and at.awaited):
-        return Now(Moment.QUESTION)
-    if at.table.playing and result.in_play and not result.set_aside:
-        return _sheet_in_play(at, result)
-
-    wanted = at.cameras
-    step = _pass_the_phone(at) or (wanted[0] if wanted else _to_table(at))
-    if at.saved(result).is_on_screen:
-        return Now(Moment.RESULT, step, _rub_out(at, result))
-    if not result.estimate:
-        fix = NextStep(Control.LINK, f"{here}?correcting", Text("page.correct"), "pencil")
-        return Now(Moment.RESULT, step, (fix,) if wanted else (fix, _another_sheet(at)))
-    scores = NextStep(Control.LINK, f"{here}/scores", Text("page.make_exact"), "pencil")
-    if result.recall and (at.visit.has("recalling") or (decides_the_winner(result) and not wanted)):
-        return Now(Moment.RECALL, None, (scores, step))
-    if wanted:
-        return Now(Moment.RESULT, step, (scores,))
-    recall = NextStep(Control.LINK, f"{here}?recalling", Text("page.from_memory"), "tap")
-    return Now(Moment.RESULT, scores, (recall, step) if result.recall else (step,))
-
-
-def _in_play(at: AtTable) -> Now:
+def _while_rolling(at: AtTable) -> Now:
     moment = Moment.TURN if at.roll else Moment.READY
     if at.table.onward:
         return Now(moment, _play_again(at))
-    others = at.cameras[:1] if at.next_turn > 1 else []
+    # The setup scores nothing, so we offer a camera only once turn 1 has been rolled.
+    others = tuple(at.cameras[:1]) if at.next_turn > 1 else ()
     if at.table.real_dice or at.visit.has("real"):
         text = Text("page.save_dice_for", when=when(at.next_turn))
-        return Now(
-            moment, NextStep(Control.REAL_DICE, f"{at.url}/roll", text, "check"), tuple(others)
-        )
+        pick_dice = NextStep(Control.REAL_DICE, f"{at.url}/roll", text, "check")
+        return Now(moment, pick_dice, others)
     if moment is Moment.READY:
-        others = [NextStep(Control.LINK, f"{at.url}?real", Text("page.real_dice"), "dice")]
-    return Now(moment, _roll(at), tuple(others))
+        others = (link_step(f"{at.url}?real", Text("page.real_dice"), "dice"),)
+    return Now(moment, _roll(at), others)
 
 
-def _sheet_in_play(at: AtTable, result: Result) -> Now:
-    assert result.breakdown
-    step = _roll(at) if not (at.over or at.table.real_dice) else _to_table(at)
-    if at.saved(result).is_on_screen:
-        moment = Moment.TURN_SCORED if result.breakdown.turns else Moment.RESULT
-        return Now(moment, _pass_the_phone(at) or step, _rub_out(at, result))
-    is_behind = result.breakdown.last_turn < at.next_turn - 1 or result.breakdown.stopped_midway
-    text = Text("page.score_this_turn" if is_behind else "page.mended")
-    camera = NextStep(Control.CAMERA, f"{at.found.link(result)}/photo?in_play", text, "camera")
-    return (
-        Now(Moment.TURN, camera, (step,)) if is_behind else Now(Moment.TURN_SCORED, step, (camera,))
-    )
+def _while_collecting(at: AtTable) -> Now:
+    """Return what to do after the last roll, while some paper sheets are still to come."""
+    first_camera, *other_cameras = at.cameras
+    move_on = _steps_without_the_missing_sheets(at)
+    if at.roll and at.still_playing:
+        return Now(Moment.TURN, first_camera, (*other_cameras[:1], *move_on))
+    # The scene of this moment lists the other cameras itself.
+    return Now(Moment.COLLECT, first_camera, move_on)
 
 
-def _needing_dice(at: AtTable, result: Result) -> Now:
-    here = at.found.link(result)
-    own = _own_dice(here)
-    if dice_misfit(result) and any(at.table.played):
-        return Now(
-            Moment.RESULT,
-            NextStep(Control.LINK, f"{at.url}/dice", Text("page.check_table_dice"), "dice"),
-            (own,),
-        )
-    return Now(
-        Moment.RESULT,
-        own,
-        (NextStep(Control.CAMERA, f"{here}/dice/photo", Text("page.photograph_dice"), "camera"),),
-    )
-
-
-def _own_dice(sheet_url: str) -> NextStep:
-    return NextStep(Control.LINK, f"{sheet_url}/dice", Text("page.give_dice"), "dice")
-
-
-def _ways_on(at: AtTable) -> list[NextStep]:
-    """Without the sheets that are still to come."""
+def _steps_without_the_missing_sheets(at: AtTable) -> tuple[NextStep, ...]:
     if at.table.onward:
-        return [_play_again(at)]
+        return (_play_again(at),)
     if at.awaited and at.ranked and not at.still_playing:
-        return [_stop_waiting(at, Text("page.thats_everyone"))]
-    return []
+        return (_stop_waiting(at, Text("page.thats_everyone")),)
+    return ()
 
 
-def _stop_waiting(at: AtTable, text: Text) -> NextStep:
-    return NextStep(Control.FORM, f"{at.url}/players?enough", text, "trophy")
-
-
-def _to_settle(at: AtTable) -> NextStep | None:
-    """What keeps the podium from being the last word, and this phone can answer."""
-    for turn in at.dice_to_check:
-        return NextStep(
-            Control.LINK,
-            f"{at.url}/rolls/{turn}",
-            Text("page.check_dice_of", when=when(turn)),
-            "dice",
-        )
-    for result in at.sent:
-        needs_dice = (
-            result.breakdown and result.breakdown.missing_rolls and result.unchecked_total is None
-        )
-        if result.claimants or (
-            (result.keeps_the_winner_open or needs_dice) and not result.copy_of
-        ):
-            return NextStep(
-                Control.LINK,
-                at.found.link(result),
-                Text("page.question_for", name=result.label),
-                "tap",
-            )
+def _open_question(at: AtTable) -> NextStep | None:
+    """Return a link to a question that could change the podium, and that this phone can answer."""
+    if at.dice_to_check:
+        turn = at.dice_to_check[0]
+        text = Text("page.check_dice_of", when=when(turn))
+        return link_step(f"{at.url}/rolls/{turn}", text, "dice")
+    for result in at.sent_results:
+        if _holds_up_the_podium(result):
+            text = Text("page.question_for", name=result.label)
+            return link_step(at.scored.link(result), text, "tap")
     return None
 
 
+def _holds_up_the_podium(result: Result) -> bool:
+    if result.claimants:
+        return True
+    if result.copy_of:
+        return False
+    if result.keeps_the_winner_open:
+        return True
+    lacks_rolls = bool(result.breakdown and result.breakdown.missing_rolls)
+    return lacks_rolls and result.unchecked_total is None
+
+
+def now_at_sheet(at: AtTable, result: Result, fits_another_game: bool) -> Now:
+    """Return the moment and the steps for the page of one sheet.
+
+    `fits_another_game` says whether the dice of another saved game fit this sheet. The template
+    `sheet.html` picks the question to ask by the same order of tests as this function.
+    """
+    assert result.breakdown and at.sheet_id
+    missing_rolls = result.breakdown.missing_rolls
+    if at.open_turn(result):
+        return Now(Moment.DRAW)
+    if fits_another_game and (result.set_aside or missing_rolls):
+        # We ask whether to move the sheet to the other game.
+        instead = _give_sheet_dice(at, result) if missing_rolls else _back_to_table(at)
+        return Now(Moment.QUESTION, others=(instead,))
+    if at.scored.twins(at.sheet_id):
+        # We ask whether this sheet and another one are two photos of the same paper.
+        return Now(Moment.QUESTION, others=(_back_to_table(at),))
+    if len(missing_rolls) == 1:
+        # We ask for the one roll that is missing.
+        return Now(Moment.QUESTION)
+    if missing_rolls or dice_misfit(result):
+        return _sheet_needing_dice(at, result)
+    if result.doubts:
+        # Whether first place depends on this sheet is not known until the other sheets are in.
+        can_wait = result.doubts[0].decides_the_winner and at.awaited
+        if not can_wait:
+            return Now(Moment.QUESTION)
+    if at.table.playing and result.in_play and not result.set_aside:
+        return _sheet_in_play(at, result)
+    return _finished_sheet(at, result)
+
+
+def _sheet_needing_dice(at: AtTable, result: Result) -> Now:
+    give_dice = _give_sheet_dice(at, result)
+    if dice_misfit(result) and any(at.table.played):
+        check_dice = link_step(f"{at.url}/dice", Text("page.check_table_dice"), "dice")
+        return Now(Moment.RESULT, check_dice, (give_dice,))
+    sheet_url = at.scored.link(result)
+    camera = camera_step(f"{sheet_url}/dice/photo", Text("page.photograph_dice"))
+    return Now(Moment.RESULT, give_dice, (camera,))
+
+
+def _sheet_in_play(at: AtTable, result: Result) -> Now:
+    breakdown = result.breakdown
+    assert breakdown
+    can_roll_here = not at.is_over and not at.table.real_dice
+    go_on = _roll(at) if can_roll_here else _back_to_table(at)
+    if at.saved(result).is_on_screen:
+        moment = Moment.TURN_SCORED if breakdown.turns else Moment.RESULT
+        return Now(moment, _pass_the_phone(at) or go_on, _rub_out(at, result))
+
+    photo_url = f"{at.scored.link(result)}/photo?in_play"
+    photo_is_behind = breakdown.last_turn < at.next_turn - 1 or breakdown.stopped_midway
+    if photo_is_behind:
+        camera = camera_step(photo_url, Text("page.score_this_turn"))
+        return Now(Moment.TURN, camera, (go_on,))
+    retake = camera_step(photo_url, Text("page.mended"))
+    return Now(Moment.TURN_SCORED, go_on, (retake,))
+
+
+def _finished_sheet(at: AtTable, result: Result) -> Now:
+    """Return what to do with a sheet that has no question left, and no further turn to play."""
+    go_on = _pass_the_phone(at)
+    if not go_on:
+        go_on = at.cameras[0] if at.cameras else _back_to_table(at)
+    if at.saved(result).is_on_screen:
+        return Now(Moment.RESULT, go_on, _rub_out(at, result))
+    if result.estimate:
+        return _estimated_sheet(at, result, go_on)
+    sheet_url = at.scored.link(result)
+    correct = link_step(f"{sheet_url}?correcting", Text("page.correct"), "pencil")
+    if at.cameras:
+        return Now(Moment.RESULT, go_on, (correct,))
+    return Now(Moment.RESULT, go_on, (correct, _add_another_sheet(at)))
+
+
+def _estimated_sheet(at: AtTable, result: Result, go_on: NextStep) -> Now:
+    """Offer the ways to narrow an estimated total. Sheets that are still to come go first."""
+    sheet_url = at.scored.link(result)
+    type_scores = link_step(f"{sheet_url}/scores", Text("page.make_exact"), "pencil")
+    if result.recall:
+        wants_to_recall = at.visit.has("recalling")
+        if wants_to_recall or (decides_the_winner(result) and not at.cameras):
+            return Now(Moment.RECALL, others=(type_scores, go_on))
+    if at.cameras:
+        return Now(Moment.RESULT, go_on, (type_scores,))
+    if result.recall:
+        recall = link_step(f"{sheet_url}?recalling", Text("page.from_memory"), "tap")
+        return Now(Moment.RESULT, type_scores, (recall, go_on))
+    return Now(Moment.RESULT, type_scores, (go_on,))
+
+
+def _give_sheet_dice(at: AtTable, result: Result) -> NextStep:
+    sheet_url = at.scored.link(result)
+    return link_step(f"{sheet_url}/dice", Text("page.give_dice"), "dice")
+
+
+def _stop_waiting(at: AtTable, text: Text) -> NextStep:
+    return form_step(f"{at.url}/players?enough", text, "trophy")
+
+
 def _roll(at: AtTable) -> NextStep:
-    text = Text("page.roll_turn", turn=at.next_turn) if at.next_turn else Text("page.roll_setup")
-    return NextStep(Control.ROLL, f"{at.url}/roll?turn={at.next_turn}", text, "dice")
+    turn = at.next_turn
+    text = Text("page.roll_turn", turn=turn) if turn else Text("page.roll_setup")
+    return NextStep(Control.ROLL, f"{at.url}/roll?turn={turn}", text, "dice")
 
 
 def _pass_the_phone(at: AtTable) -> NextStep | None:
-    """To another player who draws on this screen."""
-    if not at.to_draw:
+    """Return a link to the sheet of another player who has a turn to draw on this screen."""
+    result = at.to_draw
+    if not result:
         return None
-    return NextStep(
-        Control.LINK, at.found.link(at.to_draw), Text("page.your_go", name=at.to_draw.label), "tap"
-    )
+    text = Text("page.your_go", name=result.label)
+    return link_step(at.scored.link(result), text, "tap")
 
 
 def _rub_out(at: AtTable, result: Result) -> tuple[NextStep, ...]:
+    """Return the step that takes back the last tap, or no step if there is no such tap."""
     url = at.rub_out_url(result)
-    return (NextStep(Control.FORM, url, Text("page.rub_out"), "undo"),) if url else ()
+    if not url:
+        return ()
+    return (form_step(url, Text("page.rub_out"), "undo"),)
 
 
-def _to_table(at: AtTable) -> NextStep:
-    if at.over:
-        return NextStep(Control.LINK, at.url, Text("page.see_podium"), "trophy")
-    return NextStep(Control.LINK, at.url, Text("page.back_to_table"), "dice")
+def _back_to_table(at: AtTable) -> NextStep:
+    if at.is_over:
+        return link_step(at.url, Text("page.see_podium"), "trophy")
+    return link_step(at.url, Text("page.back_to_table"), "dice")
 
 
 def _play_again(at: AtTable) -> NextStep:
+    """Return a step that starts the next game, or joins it if somebody has already started it."""
     if at.table.onward:
-        return NextStep(Control.LINK, f"/tables/{at.table.onward}", Text("page.go_onward"), "dice")
-    return NextStep(Control.FORM, f"{at.url}/again", Text("page.play_again"), "dice")
+        return link_step(f"/tables/{at.table.onward}", Text("page.go_onward"), "dice")
+    return form_step(f"{at.url}/again", Text("page.play_again"), "dice")
 
 
-def _another_sheet(at: AtTable) -> NextStep:
-    return NextStep(
-        Control.CAMERA,
-        f"{at.url}/sheets" + ("" if at.over else "?in_play"),
-        Text("page.add_sheet"),
-        "camera",
-    )
+def _add_another_sheet(at: AtTable) -> NextStep:
+    query = "" if at.is_over else "?in_play"
+    return camera_step(f"{at.url}/sheets{query}", Text("page.add_sheet"))

@@ -1,4 +1,4 @@
-"""How phones reach the server: this computer's address, the token, and the QR code that holds both."""
+"""How phones reach the server: this computer's address, the token, and a QR code of both."""
 
 from __future__ import annotations
 
@@ -16,46 +16,73 @@ import segno
 from village.disk import write_atomically
 
 LOOPBACK = "127.0.0.1"
-# Reserved for documentation, so it is on no local network.
-ELSEWHERE = ("192.0.2.1", 9)
+# This address is reserved for documentation, so it is on no local network and needs the default
+# route. Nothing is ever sent to it.
+OUTSIDE_ADDRESS = ("192.0.2.1", 9)
+# A token of 144 random bits cannot be guessed, and still makes a small QR code.
+TOKEN_BYTES = 18
+# `TOKEN_BYTES` random bytes are written as 24 characters of URL-safe base 64.
+TOKEN_PATTERN = r"[\w-]{24}"
 # segno draws the light modules in the colour of the text, so we ask for white text on black.
 WHITE_ON_BLACK = "\x1b[97;40m"
 # This escape code gives the terminal its own colours back.
 RESET_COLOURS = "\x1b[0m"
 
 
+def lan_hosts() -> list[str]:
+    """Return this computer's IPv4 addresses, starting with the one that phones most likely reach.
+
+    The address of the default route comes first, then the addresses that look like a home
+    network's, and then the rest, which are often virtual adapters. A computer that is on no
+    network gets the loopback address.
+    """
+    hosts = []
+    for adapter in ifaddr.get_adapters():
+        for entry in adapter.ips:
+            # ifaddr gives an IPv4 address as a string, and an IPv6 address as a tuple.
+            if not isinstance(entry.ip, str):
+                continue
+            address = ipaddress.ip_address(entry.ip)
+            if not address.is_loopback and not address.is_link_local:
+                hosts.append(str(address))
+    if not hosts:
+        return [LOOPBACK]
+    default_host = _default_route() if len(hosts) > 1 else None
+
+    def rank(host: str) -> int:
+        if host == default_host:
+            return 0
+        if host.startswith("192.168."):
+            return 1
+        return 2 if host.startswith("10.") else 3
+
+    return sorted(hosts, key=rank)
+
+
 def _default_route() -> str | None:
-    """Connecting a datagram socket sends nothing: it only has the system choose the address that it would send from."""
-    with suppress(OSError), socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as unsent:
-        unsent.connect(ELSEWHERE)
-        return str(unsent.getsockname()[0])
+    """Return our own address on the default route, or `None` if there is no such route.
+
+    Connecting a datagram socket sends nothing. It only makes the system choose the address that
+    it would send from.
+    """
+    with suppress(OSError), socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
+        probe.connect(OUTSIDE_ADDRESS)
+        return str(probe.getsockname()[0])
     return None
 
 
-def lan_hosts() -> list[str]:
-    """This machine's addresses: that of the default route, then those of a home network, then virtual adapters'."""
-    listed = (
-        ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips if isinstance(ip.ip, str)
-    )
-    hosts = [
-        str(ip)
-        for ip in map(ipaddress.ip_address, listed)
-        if not ip.is_loopback and not ip.is_link_local
-    ]
-    hosts.sort(key=lambda host: (not host.startswith("192.168."), not host.startswith("10.")))
-    preferred = _default_route() if len(hosts) > 1 else None
-    return sorted(hosts, key=lambda host: host != preferred) or [LOOPBACK]
-
-
 def kept_token(folder: Path, renew: bool) -> str:
-    """The same at each start, so that phones stay in, until it is renewed."""
+    """Return the token that is kept in the folder, so that phones stay in across a restart.
+
+    A new token is made and kept if `renew` is true, or if the file is missing or damaged.
+    """
     path = folder / "village.token"
-    with suppress(OSError, ValueError):
-        if not renew and re.fullmatch(
-            r"[\w-]{24}", token := path.read_text(encoding="ascii").strip()
-        ):
-            return token
-    token = secrets.token_urlsafe(18)
+    if not renew:
+        with suppress(OSError, ValueError):
+            token = path.read_text(encoding="ascii").strip()
+            if re.fullmatch(TOKEN_PATTERN, token):
+                return token
+    token = secrets.token_urlsafe(TOKEN_BYTES)
     write_atomically(path, f"{token}\n".encode(), mode=0o600)
     return token
 

@@ -1,4 +1,4 @@
-"""Which player a typed name means. `whose` is the one answer to that, for a phone and for a sheet."""
+"""Which player a typed name means. Only `whose` decides that, for a phone and for a sheet."""
 
 from __future__ import annotations
 
@@ -16,41 +16,50 @@ from village.web.store.slots import Place, Slot
 def whose(
     editor: Editor, name: str | None, current: Player | None = None, taken: Collection[str] = ()
 ) -> str | None:
-    """The first player of that name who is not `taken`, or else a new one. "Anna (2)" always means the second Anna.
+    """Return the id of the player whom this name means, or `None` for an empty name.
 
-    `current` is the player until now. Typing their name in other capitals respells it.
+    Several players may share a name. We choose the first of them whose id is not in `taken`, and
+    add a new player if there is none. A numbered label such as "Anna (2)" always means that very
+    player.
+
+    `current` is the player that the phone or the sheet has had until now, and never counts as
+    taken. Typing that player's name with other capitals changes how the name is spelt.
     """
     if not name:
         return None
-    key, players = (
-        name_key(name),
-        [player for player in editor.players().values() if player.is_active],
-    )
+    key = name_key(name)
+    players = [player for player in editor.players().values() if player.is_active]
     for player in players:
-        if name_key(player.label) == key and player.label != player.name:
+        has_numbered_label = player.label != player.name
+        if has_numbered_label and name_key(player.label) == key:
             return player.id
-    namesakes = [player for player in players if name_key(player.name) == key]
-    chosen = next(
-        (player for player in namesakes if player == current or player.id not in taken), None
-    )
-    if chosen is None:
-        return editor.new_player(name)
-    if chosen == current:
-        editor.set(Place(Slot.PLAYER_NAME, chosen.id), name)
-    return chosen.id
-
-
-def rivals(found: Scored, sheet: str) -> set[str]:
-    """The players who have another village in this sheet's game, so that it cannot be theirs."""
-    own, players = found.result(sheet).entry.content, set()
-    for mate in found.game_mates(sheet):
-        entry = found.results[mate].entry
-        if not entry.player_id:
+    for player in players:
+        if name_key(player.name) != key:
             continue
-        if not (
-            isinstance(own, Scan)
-            and isinstance(entry.content, Scan)
-            and same_sheet(own, entry.content).possibly
-        ):
-            players.add(entry.player_id)
-    return players
+        if player == current:
+            editor.set(Place(Slot.PLAYER_NAME, player.id), name)
+            return player.id
+        if player.id not in taken:
+            return player.id
+    return editor.new_player(name)
+
+
+def players_with_another_village(scored: Scored, sheet_id: str) -> set[str]:
+    """Return the ids of the players who cannot own this sheet, having another in the same game.
+
+    A player's sheet that may be another photo of this very sheet does not rule the player out.
+    """
+    content = scored.result(sheet_id).entry.content
+    player_ids = set()
+    for other_id in scored.game_mates(sheet_id):
+        other = scored.results[other_id].entry
+        if not other.player_id:
+            continue
+        may_be_the_same_paper = (
+            isinstance(content, Scan)
+            and isinstance(other.content, Scan)
+            and same_sheet(content, other.content).possibly
+        )
+        if not may_be_the_same_paper:
+            player_ids.add(other.player_id)
+    return player_ids

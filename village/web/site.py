@@ -1,4 +1,4 @@
-"""What every route needs: the store, who is asking, and how to answer."""
+"""What every route needs: the server's one `Site`, and a `Visit` for each request."""
 
 from __future__ import annotations
 
@@ -31,122 +31,178 @@ from village.web.uploads import Intake, Refused
 from village.words import Lang, Text
 
 TEMPLATES = Path(__file__).with_name("templates")
-# Each mark by its name in an address, like `drawing-9`.
-MARKS = {
+# An address names a mark like `drawing-9` or `roll-3`. The setup has no score, so there is no
+# `score-0`.
+MARKS_BY_NAME = {
     f"{mark.field}-{mark.at}": mark
     for mark in Game(Village()).marks()
     if mark != Mark(Field.SCORE, 0)
 }
+# This cookie holds a random id, by which we know a phone again.
 PHONE_COOKIE = "village_phone"
-# The longest that browsers keep a cookie. Each visit renews it.
+# Browsers keep no cookie for longer than 400 days. Every page that we send renews the cookie.
 PHONE_KEPT_S = 400 * 24 * 3600
-_RANDOM_NAME = re.compile(r"[\w-]{8,80}", re.ASCII)
-# A shorter key is too likely to be another request's, and is ignored.
+# A cookie that does not look like this is not one of our ids, and is replaced.
+PHONE_ID_PATTERN = re.compile(r"[\w-]{8,80}", re.ASCII)
+# An `Idempotency-Key` of any other length is ignored. A shorter key would too easily be the key
+# of another request too.
 KEY_LENGTHS = range(8, 256)
+# A sheet's page has these special modes. Each is a flag in the page's address.
+SHEET_MODES = ("correcting", "recalling")
 
 
 @dataclass
 class Site:
+    """The saved tables and the settings that all requests share."""
+
     store: Store
     scorer: TableScorer
+    # If this is set, every phone gets this language, whatever its browser asks for.
     lang: Lang | None = None
+    # Phones must show this secret. It is `None` if only this computer can reach the server.
     token: str | None = None
-    # Where phones reach the server, like http://192.168.1.20:8765.
+    # Phones reach the server at this address, such as http://192.168.1.20:8765.
     lan_address: str | None = None
-    # What --host gave.
+    # This is the value of `--host`.
     host: str | None = None
     intake: Intake = field(default_factory=Intake)
-    counting: ScoringQueue = field(default_factory=ScoringQueue)
-    # Folders of templates, each of which overrides those after it.
+    scoring_queue: ScoringQueue = field(default_factory=ScoringQueue)
+    # A template is taken from the first of these folders that has it.
     templates: tuple[Path, ...] = (TEMPLATES,)
 
 
 class Visit:
-    """One request. `form` has the query's fields and the body's, and `emptied` the names of those left blank."""
+    """One request: which phone made it, what it says, and how to answer it.
 
-    def __init__(self, request: Request, fields: Mapping[str, str] | None = None) -> None:
+    `form` holds the fields of the query and of the body together, without the blank ones.
+    `emptied` holds the names of the blank fields. A flag such as `?mine` is a blank field, so
+    test for a flag with `has`.
+    """
+
+    def __init__(self, request: Request, body_fields: Mapping[str, str] | None = None) -> None:
         self.request = request
         self.site: Site = request.app.state.site
         self.store: Store = self.site.store
         self.lang = language(request.headers, self.site.lang)
-        given = {**request.query_params, **(fields or {})}
-        self.form = {name: value for name, value in given.items() if value.strip()}
-        self.emptied = given.keys() - self.form.keys()
-        self.key = _keyed(request, fields)
+        fields = dict(request.query_params)
+        fields.update(body_fields or {})
+        self.form = {name: value for name, value in fields.items() if value.strip()}
+        self.emptied = fields.keys() - self.form.keys()
+        self.key = _idempotency_key(request, body_fields)
 
     @property
     def from_script(self) -> bool:
+        """Whether our JavaScript sent the request, and so wants a short answer and not a page."""
         return "x-village" in self.request.headers
 
     @cached_property
     def phone(self) -> Phone:
+        """The phone that is asking. Its id is `None` until it has been sent a page."""
         return self.store.phone(self._phone_id)
 
     @property
     def _phone_id(self) -> str | None:
-        return _if_random_name(self.request.cookies.get(PHONE_COOKIE))
+        cookie = self.request.cookies.get(PHONE_COOKIE, "")
+        return cookie if PHONE_ID_PATTERN.fullmatch(cookie) else None
 
     @property
-    def player(self) -> str | None:
-        """The name that was typed."""
-        return short(" ".join(self.form.get("player", "").split())) or None
+    def typed_name(self) -> str | None:
+        """The player's name that was typed into the form."""
+        return self._tidied("player")
 
     @property
     def seed(self) -> str | None:
-        return short(" ".join(self.form.get("seed", "").split())) or None
+        """The word that gives several games the same dice."""
+        return self._tidied("seed")
+
+    def _tidied(self, name: str) -> str | None:
+        """Return a field as one short line of printable text, or `None` if nothing is left."""
+        words = self.form.get(name, "").split()
+        return short(" ".join(words)) or None
 
     def has(self, name: str) -> bool:
+        """Return whether the request has this field, even if the field is blank."""
         return name in self.form or name in self.emptied
 
     @property
     def mode(self) -> str:
-        """The way of showing a sheet that this request came from, and that lasts from one change to the next."""
-        return next((name for name in ("correcting", "recalling") if self.has(name)), "")
+        """The mode of the sheet's page that this request came from, or "" for the ordinary page.
 
-    def scored(self, table: str) -> Scored:
-        return self.site.scorer.score(table, self.lang)
+        An action passes the mode on, so that a player can make several corrections in a row.
+        """
+        for mode in SHEET_MODES:
+            if self.has(mode):
+                return mode
+        return ""
+
+    def sheet_url_in_mode(self, table_id: str, sheet_id: str) -> str:
+        """Return the address of a sheet's page, in the mode that this request came from."""
+        url = f"/tables/{table_id}/sheets/{sheet_id}"
+        return f"{url}?{self.mode}" if self.mode else url
+
+    def scored(self, table_id: str) -> Scored:
+        """Return a table with the results of its sheets, or raise `NotFound`."""
+        return self.site.scorer.score(table_id, self.lang)
 
     def editing(self) -> AbstractContextManager[Editor]:
+        """Return a transaction. Entering it raises `Repeated` if this request was done before."""
         return self.store.editing(self.key)
 
     def page(self, template: str, status: int = 200, /, **values: object) -> Response:
-        rendered = environment(self.lang, *self.site.templates).get_template(template)
-        html = rendered.render(
+        """Return a rendered template, with the phone's cookie set or renewed.
+
+        If the page belongs to a table, we also note that the phone is now at that table.
+        """
+        templates = environment(self.lang, *self.site.templates)
+        html = templates.get_template(template).render(
             values,
             form=self.form,
             upload_limit=MAX_UPLOAD_BYTES,
             snippets=photo_crops,
             site=self.site,
         )
+        phone_id = self._phone_id
+        table_id = self.request.path_params.get("table_id")
+        if phone_id and table_id and status == 200:
+            self.store.seat(phone_id, table_id)
         response = HTMLResponse(html, status)
-        phone = self._phone_id or secrets.token_urlsafe(12)
-        if self._phone_id and (table := self.request.path_params.get("table")) and status == 200:
-            self.store.seat(phone, table)
         response.set_cookie(
-            PHONE_COOKIE, phone, max_age=PHONE_KEPT_S, httponly=True, samesite="lax"
+            PHONE_COOKIE,
+            phone_id or secrets.token_urlsafe(12),
+            max_age=PHONE_KEPT_S,
+            httponly=True,
+            samesite="lax",
         )
         return response
 
 
-def _keyed(request: Request, fields: Mapping[str, str] | None) -> Keyed | None:
-    """A form is known by its fields, and a file by its length."""
+def _idempotency_key(request: Request, body_fields: Mapping[str, str] | None) -> Keyed | None:
+    """Return the request's key with a fingerprint of what it asks for, or `None` if it has no key.
+
+    Our script sends the same key when it tries a request again. The fingerprint tells such a
+    repeat from a different request with the same key. It covers the address, and either the
+    fields of a form or the length of an uploaded file.
+    """
     key = request.headers.get("idempotency-key", "")
     if len(key) not in KEY_LENGTHS:
         return None
-    content = request.headers.get("content-length") if fields is None else sorted(fields.items())
-    asked = request.url.path, sorted(request.query_params.items()), content
-    return Keyed(key, hashlib.sha256(ascii(asked).encode()).hexdigest())
-
-
-def _if_random_name(text: str | None) -> str | None:
-    return text if text and _RANDOM_NAME.fullmatch(text) else None
+    content: object
+    if body_fields is None:
+        content = request.headers.get("content-length")
+    else:
+        content = sorted(body_fields.items())
+    query = sorted(request.query_params.items())
+    description = ascii((request.url.path, query, content))
+    return Keyed(key, hashlib.sha256(description.encode()).hexdigest())
 
 
 def bad_form() -> Refused:
+    """Return the error to raise for a form whose fields make no sense."""
     return Refused(400, Text("page.bad_form"))
 
 
 def mark_named(name: str) -> Mark:
-    if name not in MARKS:
+    """Return the mark that an address calls by a name like `drawing-9`, or raise `NotFound`."""
+    if name not in MARKS_BY_NAME:
         raise NotFound
-    return MARKS[name]
+    return MARKS_BY_NAME[name]

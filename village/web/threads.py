@@ -1,4 +1,4 @@
-"""Slow work, done off the event loop."""
+"""Running slow work in a thread, so that the event loop can go on answering other phones."""
 
 from __future__ import annotations
 
@@ -13,7 +13,10 @@ _T = TypeVar("_T")
 
 
 async def in_thread(work: Callable[_P, _T], /, *arguments: _P.args, **options: _P.kwargs) -> _T:
-    """Ctrl-C does not wait for it, as it would for Starlette's `run_in_threadpool` from AnyIO 4.17 on."""
-    return await anyio.to_thread.run_sync(
-        partial(work, *arguments, **options), abandon_on_cancel=True
-    )
+    """Call `work` in a worker thread, and return its result.
+
+    Ctrl-C does not wait for the work to end. Starlette's `run_in_threadpool` does wait from AnyIO
+    4.17 on, which is why we do not use it.
+    """
+    call = partial(work, *arguments, **options)
+    return await anyio.to_thread.run_sync(call, abandon_on_cancel=True)

@@ -1,4 +1,12 @@
-"""The routes that change things. Each takes the visit and the parts of its address, and returns where to go next.
+"""The routes that change a saved table or a player.
 
-A route answers only once its change is on disk. One that is repeated with the same `Idempotency-Key` does nothing.
+Each route takes the `Visit` and the named parts of its address, and returns the address to show
+next. Read `manage_tables.py` first, since its routes are the simplest.
+
+A route makes its change inside `visit.editing()`, which is one transaction, so the change is on
+disk before the phone gets an answer. A route ends with `editor.redirect_to`. A request that is
+repeated with the same `Idempotency-Key` then changes nothing, and is sent to the same address.
+
+Scoring may write to the database itself. A route that needs scores therefore calls `visit.scored`
+before it opens its transaction.
 """

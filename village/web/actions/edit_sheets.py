@@ -1,4 +1,4 @@
-"""Answers about a sheet, one that is tapped in, and a sheet's place."""
+"""The routes that correct a sheet, copy a village in by tapping, and move or delete a sheet."""
 
 from __future__ import annotations
 
@@ -9,116 +9,167 @@ from village.game.rules import TURNS, Roll
 from village.web.actions import set_dice
 from village.web.site import Visit, bad_form, mark_named
 from village.web.store.changes import Action
+from village.web.store.editor import Editor
 from village.web.store.slots import Place, Slot, answer_place
 from village.web.uploads import Refused
 from village.words import Text
 
 
-def answer(visit: Visit, table: str, sheet: str) -> str:
-    location = f"/tables/{table}/sheets/{sheet}?{visit.mode}".rstrip("?")
-    if "forget" in visit.form:
-        return _take_back(visit, table, sheet, mark_named(visit.form["forget"]), location)
-    if "forgotten" in visit.form:
-        return _forget_turn(
-            visit, table, sheet, set_dice.turn_of(visit.form["forgotten"]), location
-        )
-    mark, value = _given(visit)
-    if mark.field is not Field.ROLL:
-        return _save_answers(visit, table, sheet, {mark: value}, location)
-    if isinstance(value, Roll):
-        return set_dice.set_for_sheet(visit, table, sheet, {mark.at: value}, location)
-    return _take_back(visit, table, sheet, mark, location)
+def answer(visit: Visit, table_id: str, sheet_id: str) -> str:
+    """Save what a player says about one mark of a sheet.
 
-
-def _given(visit: Visit) -> tuple[Mark, Value]:
-    """A button's correction, or a mark with what was typed or chosen for it. An emptied box says that it is blank."""
+    The field `forget` names a mark whose correction is to be taken back. The field `forgotten`
+    names a turn that the player does not remember. Any other form gives a mark and its value.
+    """
     form = visit.form
-    typed = (
-        "?"
-        if "number" in visit.emptied
-        else form.get("number", form.get("first", "") + form.get("second", ""))
-    )
-    given = parse_correction(
-        form.get("set") or (target(mark_named(form["mark"])) + typed if "mark" in form else "")
-    )
-    if given is None:
+    location = visit.sheet_url_in_mode(table_id, sheet_id)
+    if "forget" in form:
+        mark = mark_named(form["forget"])
+        return _take_back(visit, table_id, sheet_id, mark, location)
+    if "forgotten" in form:
+        turn = set_dice.turn_of(form["forgotten"])
+        return _forget_turn(visit, table_id, sheet_id, turn, location)
+
+    mark, value = _given_answer(visit)
+    if mark.field is not Field.ROLL:
+        return _save_answers(visit, table_id, sheet_id, {mark: value}, location)
+    # A roll is shared with the other sheets of the game, so it is not saved like other answers.
+    if isinstance(value, Roll):
+        return set_dice.set_for_sheet(visit, table_id, sheet_id, {mark.at: value}, location)
+    return _take_back(visit, table_id, sheet_id, mark, location)
+
+
+def _given_answer(visit: Visit) -> tuple[Mark, Value]:
+    """Return the mark that the form is about, and the value that the player gave it.
+
+    A button sends a whole correction in `set`, such as `B4=lake`. Other forms name the `mark`, and
+    give either a typed `number` or the dice `first` and `second`.
+    """
+    form = visit.form
+    if "set" in form:
+        text = form["set"]
+    elif "mark" in form:
+        text = target(mark_named(form["mark"])) + _typed_value(visit)
+    else:
         raise bad_form()
-    return given
+    return _parsed(text)
 
 
-def _take_back(visit: Visit, table: str, sheet: str, mark: Mark, location: str) -> str:
+def _typed_value(visit: Visit) -> str:
+    """Return the value in the form, as a correction spells it."""
+    form = visit.form
+    if "number" in visit.emptied:
+        # By emptying the box, the player says that the mark is blank on the paper.
+        return "?"
+    if "number" in form:
+        return form["number"]
+    return form.get("first", "") + form.get("second", "")
+
+
+def _parsed(correction_text: str) -> tuple[Mark, Value]:
+    mark_and_value = parse_correction(correction_text)
+    if mark_and_value is None:
+        raise bad_form()
+    return mark_and_value
+
+
+def _take_back(visit: Visit, table_id: str, sheet_id: str, mark: Mark, location: str) -> str:
     if mark.field is Field.ROLL:
-        return set_dice.take_back_for_sheet(visit, table, sheet, mark.at, location)
+        return set_dice.take_back_for_sheet(visit, table_id, sheet_id, mark.at, location)
     with visit.editing() as editor:
-        editor.table(table).sheet(sheet)
-        editor.take_back(answer_place(sheet, mark))
-        editor.record(table, Action.TAKEN_BACK, sheet)
+        _require_sheet(editor, table_id, sheet_id)
+        editor.take_back(answer_place(sheet_id, mark))
+        editor.record(table_id, Action.TAKEN_BACK, sheet_id)
         return editor.redirect_to(location)
 
 
-def _forget_turn(visit: Visit, table: str, sheet: str, turn: int, location: str) -> str:
+def _forget_turn(visit: Visit, table_id: str, sheet_id: str, turn: int, location: str) -> str:
     with visit.editing() as editor:
-        editor.table(table).sheet(sheet)
-        editor.set(Place(Slot.FORGOTTEN, sheet, turn), 1)
-        editor.record(table, Action.FORGOT, sheet)
+        _require_sheet(editor, table_id, sheet_id)
+        editor.set(Place(Slot.FORGOTTEN, sheet_id, turn), 1)
+        editor.record(table_id, Action.FORGOT, sheet_id)
         return editor.redirect_to(location)
 
 
 def _save_answers(
-    visit: Visit, table: str, sheet: str, answers: dict[Mark, Value], location: str
+    visit: Visit, table_id: str, sheet_id: str, answers: dict[Mark, Value], location: str
 ) -> str:
     with visit.editing() as editor:
-        editor.table(table).sheet(sheet)
+        _require_sheet(editor, table_id, sheet_id)
         for mark, value in answers.items():
-            editor.set(answer_place(sheet, mark), correction(mark, value))
-        editor.record(table, Action.ANSWERED, sheet)
+            editor.set(answer_place(sheet_id, mark), correction(mark, value))
+        editor.record(table_id, Action.ANSWERED, sheet_id)
         return editor.redirect_to(location)
 
 
-def give_scores(visit: Visit, table: str, sheet: str) -> str:
-    game = visit.scored(table).result(sheet).game
+def _require_sheet(editor: Editor, table_id: str, sheet_id: str) -> None:
+    """Raise `NotFound` unless the sheet is at this table. Another phone may have moved it."""
+    editor.table(table_id).sheet(sheet_id)
+
+
+def give_scores(visit: Visit, table_id: str, sheet_id: str) -> str:
+    """Save the turn scores that a player typed into the boxes `score1` to `score9`.
+
+    An empty box is an answer only if the sheet had a score for that turn. It then says that the
+    score is blank.
+    """
+    game = visit.scored(table_id).result(sheet_id).game
     answers: dict[Mark, Value] = {}
     for turn in TURNS[1:]:
-        name = f"score{turn}"
-        if name in visit.form:
-            if (given := parse_correction(f"{name}={visit.form[name]}")) is None:
-                raise bad_form()
-            answers.update([given])
-        elif name in visit.emptied and game and game.scores[turn] is not None:
+        box = f"score{turn}"
+        had_a_score = game is not None and game.scores[turn] is not None
+        if box in visit.form:
+            mark, score = _parsed(f"{box}={visit.form[box]}")
+            answers[mark] = score
+        elif box in visit.emptied and had_a_score:
             answers[Mark(Field.SCORE, turn)] = None
-    return _save_answers(visit, table, sheet, answers, f"/tables/{table}/sheets/{sheet}")
+    location = f"/tables/{table_id}/sheets/{sheet_id}"
+    return _save_answers(visit, table_id, sheet_id, answers, location)
 
 
-def tap_in(visit: Visit, table: str | None = None) -> str:
-    """It is nobody's yet, unless it comes with `mine`."""
-    letters = {project.value: project for project in PROJECTS}
-    village = Village(tuple(letters.get(visit.form.get(name, "")) for name in CELL_NAMES))
+def tap_in(visit: Visit, table_id: str | None = None) -> str:
+    """Save a village that was copied in by tapping, at a new table if none is given.
+
+    The form has a project's letter for each cell that is built, such as `B4=L`. The sheet has no
+    player yet, unless the form has `mine` and this phone has no sheet here.
+    """
+    project_by_letter = {project.value: project for project in PROJECTS}
+    letters = [visit.form.get(cell_name, "") for cell_name in CELL_NAMES]
+    village = Village(tuple(project_by_letter.get(letter) for letter in letters))
     if not village.drawn():
         raise Refused(422, Text("page.nothing_tapped"))
     with visit.editing() as editor:
-        saved = editor.table(table or editor.new_table(playing=False))
-        own = visit.has("mine") and not saved.own_sheet(visit.phone)
-        player = visit.phone.player.id if own and visit.phone.player else None
-        sheet = editor.new_sheet(saved.id, visit.phone.id, player, own, village)
-        editor.record(saved.id, Action.ADDED, sheet)
-        return editor.redirect_to(f"/tables/{saved.id}/sheets/{sheet}")
+        table_id = table_id or editor.new_table(playing=False)
+        table = editor.table(table_id)
+        phone = visit.phone
+        is_own = visit.has("mine") and not table.own_sheet(phone)
+        player_id = phone.player.id if is_own and phone.player else None
+        sheet_id = editor.new_sheet(table_id, phone.id, player_id, is_own, village)
+        editor.record(table_id, Action.ADDED, sheet_id)
+        return editor.redirect_to(f"/tables/{table_id}/sheets/{sheet_id}")
 
 
-def move(visit: Visit, table: str, sheet: str) -> str:
-    """To another table, or to a new one of its own."""
-    if visit.form.get("to", table) == table:
+def move(visit: Visit, table_id: str, sheet_id: str) -> str:
+    """Move a sheet to the table whose id is in the field `to`, or with `to=new` to a new table."""
+    destination = visit.form.get("to")
+    if not destination or destination == table_id:
         raise bad_form()
     with visit.editing() as editor:
-        editor.table(table).sheet(sheet)
-        wanted = visit.form["to"]
-        home = editor.new_table(playing=False) if wanted == "new" else editor.table(wanted).id
-        editor.set(Place(Slot.SHEET_NUMBER, sheet), editor.next_number(home))
-        editor.set(Place(Slot.SHEET_TABLE, sheet), home)
-        editor.record(home, Action.MOVED, sheet)
-        return editor.redirect_to(f"/tables/{home}/sheets/{sheet}")
+        _require_sheet(editor, table_id, sheet_id)
+        if destination == "new":
+            new_table_id = editor.new_table(playing=False)
+        else:
+            new_table_id = editor.table(destination).id
+        editor.set(Place(Slot.SHEET_NUMBER, sheet_id), editor.next_number(new_table_id))
+        editor.set(Place(Slot.SHEET_TABLE, sheet_id), new_table_id)
+        editor.record(new_table_id, Action.MOVED, sheet_id)
+        return editor.redirect_to(f"/tables/{new_table_id}/sheets/{sheet_id}")
 
 
-def delete(visit: Visit, table: str, sheet: str) -> str:
+def delete(visit: Visit, table_id: str, sheet_id: str) -> str:
+    """Delete a sheet and its photos for good. This cannot be undone."""
     return visit.store.delete(
-        lambda editor: editor.delete_sheet(table, sheet), f"/tables/{table}", visit.key
+        lambda editor: editor.delete_sheet(table_id, sheet_id),
+        f"/tables/{table_id}",
+        visit.key,
     )

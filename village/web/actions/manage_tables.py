@@ -1,4 +1,4 @@
-"""Starting and deleting tables, and their history."""
+"""The routes that start and delete tables, and that undo and redo the changes at a table."""
 
 from __future__ import annotations
 
@@ -7,58 +7,81 @@ from village.game.rules import SETUP
 from village.play.turn_instructions import throw
 from village.web.site import Visit
 from village.web.store.changes import Action
+from village.web.store.editor import Editor
+from village.web.store.saved_tables import SavedTable
 from village.web.store.slots import Place, Slot, packed
 
 
 def start(visit: Visit) -> str:
-    """With `seed`, its dice are those of every other game with that word."""
+    """Start a game. All games that are started with the same `seed` word get the same dice."""
     with visit.editing() as editor:
-        return editor.redirect_to(f"/tables/{editor.new_table(playing=True, seed=visit.seed)}")
+        table_id = editor.new_table(playing=True, seed=visit.seed)
+        return editor.redirect_to(f"/tables/{table_id}")
 
 
-def play_again(visit: Visit, table: str) -> str:
-    """Two phones that ask for the next game get the same one. Whoever played on the screen does so again."""
+def play_again(visit: Visit, table_id: str) -> str:
+    """Start the next game of the evening. Two phones that both ask for it get the same game."""
     with visit.editing() as editor:
-        last = editor.table(table)
-        if last.onward:
-            return editor.redirect_to(f"/tables/{last.onward}")
-        following = editor.next_table(last)
-        editor.set(Place(Slot.WITHDRAWN, following), None)
-        if not editor.table(following).real_dice:
-            editor.set(Place(Slot.ROLL, following, SETUP), packed(throw()))
-        for sheet in last.sheets:
-            if sheet.is_on_screen and last.is_playing(sheet.player):
-                player = sheet.player.id if sheet.player else None
-                editor.new_sheet(
-                    following, sheet.sender, player, bool(sheet.owner), Village(), sheet.computer
-                )
-        editor.record(following, Action.STARTED)
-        return editor.redirect_to(f"/tables/{following}")
+        previous = editor.table(table_id)
+        if previous.onward:
+            return editor.redirect_to(f"/tables/{previous.onward}")
+        next_id = editor.next_table(previous)
+        # The new table begins as withdrawn, so that undoing this change withdraws it again.
+        editor.set(Place(Slot.WITHDRAWN, next_id), None)
+        if not editor.table(next_id).real_dice:
+            editor.set(Place(Slot.ROLL, next_id, SETUP), packed(throw()))
+        _renew_screen_sheets(editor, previous, next_id)
+        editor.record(next_id, Action.STARTED)
+        return editor.redirect_to(f"/tables/{next_id}")
 
 
-def undo(visit: Visit, table: str, change: int) -> str:
-    return _revert(visit, table, change, undone=True)
+def _renew_screen_sheets(editor: Editor, previous: SavedTable, next_id: str) -> None:
+    """Give an empty sheet at the next table to everyone who played on a screen, computers too."""
+    for sheet in previous.sheets:
+        if not sheet.is_on_screen or not previous.is_playing(sheet.player):
+            continue
+        player_id = sheet.player.id if sheet.player else None
+        is_own = bool(sheet.owner)
+        editor.new_sheet(next_id, sheet.sender, player_id, is_own, Village(), sheet.computer)
 
 
-def redo(visit: Visit, table: str, change: int) -> str:
-    return _revert(visit, table, change, undone=False)
+def undo(visit: Visit, table_id: str, change_id: int) -> str:
+    return _revert(visit, table_id, change_id, undone=True)
 
 
-def _revert(visit: Visit, table: str, change: int, undone: bool) -> str:
-    """It leads back to the page that it was asked from, if that is still there."""
+def redo(visit: Visit, table_id: str, change_id: int) -> str:
+    return _revert(visit, table_id, change_id, undone=False)
+
+
+def _revert(visit: Visit, table_id: str, change_id: int, undone: bool) -> str:
     with visit.editing() as editor:
-        editor.revert(table, change, undone)
-        saved = editor.table(table)
-        if saved.withdrawn and saved.onward:
-            return editor.redirect_to(f"/tables/{saved.onward}")
-        if (sheet := visit.form.get("sheet")) and (
-            home := editor.get(Place(Slot.SHEET_TABLE, sheet))
-        ):
-            if editor.get(Place(Slot.SHEET_HIDDEN, sheet)):
-                return editor.redirect_to(f"/tables/{home}")
-            return editor.redirect_to(f"/tables/{home}/sheets/{sheet}?{visit.mode}".rstrip("?"))
-        return editor.redirect_to(f"/tables/{table}" + "/history" * visit.has("history"))
+        editor.revert(table_id, change_id, undone)
+        return editor.redirect_to(_page_after_revert(visit, editor, table_id))
 
 
-def delete(visit: Visit, table: str) -> str:
-    return visit.store.delete(lambda editor: editor.delete_table(table), "/", visit.key)
+def _page_after_revert(visit: Visit, editor: Editor, table_id: str) -> str:
+    """Return the address of the page that asked for an undo or a redo, if that page still exists.
+
+    A sheet's page sends its id in the field `sheet`, and the history sends the flag `history`.
+    """
+    table = editor.table(table_id)
+    if table.withdrawn and table.onward:
+        # "Play again" was undone, so this table is no longer a game.
+        return f"/tables/{table.onward}"
+
+    if sheet_id := visit.form.get("sheet"):
+        # The undo may have moved the sheet to another table, or have hidden it.
+        sheets_table_id = editor.get(Place(Slot.SHEET_TABLE, sheet_id))
+        if sheets_table_id:
+            if editor.get(Place(Slot.SHEET_HIDDEN, sheet_id)):
+                return f"/tables/{sheets_table_id}"
+            return visit.sheet_url_in_mode(str(sheets_table_id), sheet_id)
+
+    if visit.has("history"):
+        return f"/tables/{table_id}/history"
+    return f"/tables/{table_id}"
+
+
+def delete(visit: Visit, table_id: str) -> str:
+    """Delete a table with all its sheets and photos for good. This cannot be undone."""
+    return visit.store.delete(lambda editor: editor.delete_table(table_id), "/", visit.key)

@@ -1,4 +1,8 @@
-"""Playing with no paper: a sheet on the screen, and each tap on it."""
+"""The routes for playing with no paper.
+
+A sheet on the screen starts as an empty village. Each tap is saved as two answers about a cell:
+its drawing and its turn number. Undo and scoring can then treat the sheet like any other.
+"""
 
 from __future__ import annotations
 
@@ -6,91 +10,123 @@ from village.formats.corrections import correction, parse_correction
 from village.game.board import Project, Village
 from village.game.marks import Field, Mark
 from village.play.computer_player import Strength
-from village.play.screen_turn import game_of, open_turn
+from village.play.screen_turn import OpenTurn, game_of, open_turn
 from village.web.at_table import AtTable
 from village.web.player_by_name import whose
 from village.web.site import Visit, bad_form
 from village.web.store.changes import Action
+from village.web.store.saved_tables import SavedTable
 from village.web.store.slots import Place, Slot, answer_place
 from village.web.uploads import Refused
 from village.words import Text
 
 
-def begin(visit: Visit, table: str | None = None) -> str:
-    """For `player_id`; or else for this phone, unless it has a sheet here."""
+def begin(visit: Visit, table_id: str | None = None) -> str:
+    """Add an empty sheet that is drawn on this phone, at a new table if none is given.
+
+    The sheet is for the player in the field `player_id`. Without that field the sheet is the
+    phone's own, or has no player if the phone already has a sheet here. No player gets two sheets.
+    """
     with visit.editing() as editor:
-        saved, phone = editor.table(table or editor.new_table(playing=True)), visit.phone
-        if not saved.playing:
+        table = editor.table(table_id or editor.new_table(playing=True))
+        if not table.playing:
             raise bad_form()
-        own = "player_id" not in visit.form and not saved.own_sheet(phone)
-        player = (
-            editor.player(visit.form["player_id"])
-            if "player_id" in visit.form
-            else phone.player
-            if own
-            else None
-        )
-        if not (player and saved.sheet_of(player.id)):
-            sheet = editor.new_sheet(
-                saved.id, phone.id, player.id if player else None, own, Village()
-            )
-            editor.record(saved.id, Action.ADDED, sheet)
-        return editor.redirect_to(f"/tables/{saved.id}")
+        phone = visit.phone
+        is_own = False
+        player_id = None
+        if "player_id" in visit.form:
+            player_id = editor.player(visit.form["player_id"]).id
+        elif not table.own_sheet(phone):
+            is_own = True
+            player_id = phone.player.id if phone.player else None
+
+        if not table.sheet_of(player_id):
+            sheet_id = editor.new_sheet(table.id, phone.id, player_id, is_own, Village())
+            editor.record(table.id, Action.ADDED, sheet_id)
+        return editor.redirect_to(f"/tables/{table.id}")
 
 
-def seat_computer(visit: Visit, table: str) -> str:
-    """At one `strength`, which has a seat only once. It plays at once any turns that are rolled already."""
+def seat_computer(visit: Visit, table_id: str) -> str:
+    """Add a computer player of the given `strength`, unless the table already has such a player.
+
+    When the change is recorded, the computer catches up on the turns that were already rolled.
+    """
     if visit.form.get("strength") not in list(Strength):
         raise bad_form()
     strength = Strength(visit.form["strength"])
     with visit.editing() as editor:
-        saved = editor.table(table)
-        if not saved.playing:
+        table = editor.table(table_id)
+        if not table.playing:
             raise bad_form()
-        if not any(sheet.computer is strength for sheet in saved.sheets):
-            taken = [sheet.player.id for sheet in saved.sheets if sheet.player]
-            player = whose(editor, Text(f"coach.computer_{strength}").say(visit.lang), taken=taken)
-            editor.set(Place(Slot.GUEST, table, player), None)
-            editor.record(
-                table,
-                Action.ADDED,
-                editor.new_sheet(table, None, player, False, Village(), strength),
+        is_seated = any(sheet.computer is strength for sheet in table.sheets)
+        if not is_seated:
+            name = Text(f"coach.computer_{strength}").say(visit.lang)
+            taken = [sheet.player.id for sheet in table.sheets if sheet.player]
+            player_id = whose(editor, name, taken=taken)
+            # This computer player may have been taken out of the game earlier.
+            editor.set(Place(Slot.GUEST, table_id, player_id), None)
+            sheet_id = editor.new_sheet(
+                table_id, None, player_id, own=False, village=Village(), computer=strength
             )
-        return editor.redirect_to(f"/tables/{table}")
+            editor.record(table_id, Action.ADDED, sheet_id)
+        return editor.redirect_to(f"/tables/{table_id}")
 
 
-def hint(visit: Visit, table: str, sheet: str) -> str:
-    """It is shown until the next change to the sheet. Asking again meanwhile is no further hint."""
-    at = AtTable(visit, visit.scored(table), sheet)
-    result = at.found.result(sheet)
-    is_new = at.open_turn(result) and not at.has_hint(result)
+def hint(visit: Visit, table_id: str, sheet_id: str) -> str:
+    """Count a hint for a sheet, whose page then shows the hint until the sheet next changes.
+
+    Asking again while the hint is shown does not count as another hint. The flag `at_table` leads
+    back to the table's page.
+    """
+    at = AtTable(visit, visit.scored(table_id), sheet_id)
+    result = at.scored.result(sheet_id)
+    is_new_hint = at.open_turn(result) and not at.has_hint(result)
     with visit.editing() as editor:
-        if is_new:
-            editor.set(Place(Slot.HINTS, sheet), editor.table(table).sheet(sheet).hints + 1)
-            editor.record(table, Action.HINTED, sheet)
-        return editor.redirect_to(
-            f"/tables/{table}" + ("" if visit.has("at_table") else f"/sheets/{sheet}")
-        )
+        if is_new_hint:
+            sheet = editor.table(table_id).sheet(sheet_id)
+            editor.set(Place(Slot.HINTS, sheet_id), sheet.hints + 1)
+            editor.record(table_id, Action.HINTED, sheet_id)
+        return editor.redirect_to(at.url if visit.has("at_table") else at.here)
 
 
-def draw(visit: Visit, table: str, sheet: str) -> str:
-    """`set` is like `B4=lake`. A tap on the table's page leads back there, until its turn is whole."""
-    mark, project = parse_correction(visit.form.get("set", "")) or (None, None)
-    if not (mark and isinstance(project, Project)):
+def draw(visit: Visit, table_id: str, sheet_id: str) -> str:
+    """Save one tap, which the field `set` gives as a correction such as `B4=lake`.
+
+    A tap on the table's page has the flag `at_table`, and leads back to that page. The tap that
+    completes a turn always leads to the sheet's page, which shows what the turn scored.
+    """
+    drawing, project = parse_correction(visit.form.get("set", "")) or (None, None)
+    if not drawing or not isinstance(project, Project):
         raise bad_form()
+    cell = drawing.at
     with visit.editing() as editor:
-        saved = editor.table(table)
-        drawn_on = saved.sheet(sheet)
-        turn = open_turn(game_of(drawn_on.answers, saved.rolls)) if drawn_on.is_on_screen else None
-        is_meant = turn and visit.form.get("turn") == str(turn.number)
-        if not (turn and is_meant and mark.at in turn.legal_cells.get(project, ())):
+        turn = _turn_meant(visit, editor.table(table_id), sheet_id)
+        if not turn or cell not in turn.legal_cells.get(project, ()):
             raise Refused(422, Text("page.not_there"))
-        for cell in turn.outdated:
+        # If the turn's roll has been corrected, the drawings for the old roll are rubbed out.
+        for outdated_cell in turn.outdated:
             for field in (Field.DRAWING, Field.TURN):
-                editor.set(answer_place(sheet, Mark(field, cell)), None)
-        number = Mark(Field.TURN, mark.at)
-        editor.set(answer_place(sheet, mark), correction(mark, project))
-        editor.set(answer_place(sheet, number), correction(number, turn.number))
-        editor.record(table, Action.DREW, sheet)
-        stays = visit.has("at_table") and turn.drawings_left > 1
-        return editor.redirect_to(f"/tables/{table}" + ("" if stays else f"/sheets/{sheet}"))
+                editor.set(answer_place(sheet_id, Mark(field, outdated_cell)), None)
+        turn_number = Mark(Field.TURN, cell)
+        editor.set(answer_place(sheet_id, drawing), correction(drawing, project))
+        editor.set(answer_place(sheet_id, turn_number), correction(turn_number, turn.number))
+        editor.record(table_id, Action.DREW, sheet_id)
+
+        completes_the_turn = turn.drawings_left <= 1
+        if visit.has("at_table") and not completes_the_turn:
+            return editor.redirect_to(f"/tables/{table_id}")
+        return editor.redirect_to(f"/tables/{table_id}/sheets/{sheet_id}")
+
+
+def _turn_meant(visit: Visit, table: SavedTable, sheet_id: str) -> OpenTurn | None:
+    """Return the sheet's open turn, if that is the `turn` that the phone was showing.
+
+    A late tap that was meant for the previous turn must not become a drawing of the next turn.
+    """
+    sheet = table.sheet(sheet_id)
+    if not sheet.is_on_screen:
+        return None
+    turn = open_turn(game_of(sheet.answers, table.rolls))
+    if turn and visit.form.get("turn") == str(turn.number):
+        return turn
+    return None

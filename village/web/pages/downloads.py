@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Callable
 
 from starlette.responses import Response
 
@@ -21,94 +20,127 @@ from village.web.site import Visit, mark_named
 from village.web.store.saved_tables import NotFound
 from village.words import Lang
 
-
-def _download(data: bytes, name: str, media_type: str) -> Response:
-    """`name` is never made from a user's text. Over plain HTTP, Chrome blocks a PDF or a page unless it is shown."""
-    shown = media_type in ("application/pdf", "text/html")
-    headers = {"Content-Disposition": f'{"inline" if shown else "attachment"}; filename="{name}"'}
-    if media_type == "text/html":
-        headers["Content-Security-Policy"] = f"{report_policy()}; frame-ancestors 'none'"
-    elif media_type == "application/pdf":
-        # WebKit holds its own viewer to the page's policy, and without its styles shows the PDF at 304 × 154.
-        headers["Content-Security-Policy"] = "frame-ancestors 'none'"
-    return Response(data, media_type=media_type, headers=headers)
+# A browser may keep a typeface for a week, since our typefaces hardly ever change.
+TYPEFACE_KEPT_S = 7 * 24 * 3600
+# The crop of a handwritten name includes this much paper around the name's box.
+NAME_MARGIN_MM = 0.6
 
 
 def blank_sheet(visit: Visit) -> Response:
+    """Return a PDF of an empty sheet to print, or of the rules if the address has `rules`."""
     from village.sheet.pdf import sheet_pdf
     from village.sheet.rules_pdf import rules_pdf
 
     paper = Paper.LETTER if visit.form.get("paper") == Paper.LETTER else Paper.A4
-    layout = plan_page(paper, 2 if visit.form.get("per_page") == "2" else 1)
-    make, name = (rules_pdf, "village-rules") if visit.has("rules") else (sheet_pdf, "village")
-    return _download(make(layout, 1, visit.lang), f"{name}-{paper}.pdf", "application/pdf")
+    sheets_per_page = 2 if visit.form.get("per_page") == "2" else 1
+    layout = plan_page(paper, sheets_per_page)
+    if visit.has("rules"):
+        pdf = rules_pdf(layout, 1, visit.lang)
+        file_name = f"village-rules-{paper}.pdf"
+    else:
+        pdf = sheet_pdf(layout, 1, visit.lang)
+        file_name = f"village-{paper}.pdf"
+    return _download(pdf, file_name, "application/pdf")
 
 
 def typeface(visit: Visit, name: str) -> Response:
     if name not in list(Typeface):
         raise NotFound
-    return Response(
-        Typeface(name).read(), media_type="font/ttf", headers={"Cache-Control": "max-age=604800"}
-    )
+    headers = {"Cache-Control": f"max-age={TYPEFACE_KEPT_S}"}
+    return Response(Typeface(name).read(), media_type="font/ttf", headers=headers)
 
 
-def invitation(visit: Visit, table: str) -> Response:
+def invitation(visit: Visit, table_id: str) -> Response:
+    """Return a QR code that brings another phone to this table. It exists only on a network."""
     import segno
 
     site = visit.site
-    site.store.version(table)
+    # This raises `NotFound` if there is no such table.
+    site.store.version(table_id)
     if not site.lan_address:
         raise NotFound
-    out = io.BytesIO()
-    segno.make(f"{site.lan_address}/tables/{table}?token={site.token}").save(
-        out, kind="svg", light="white", omitsize=True
-    )
-    return Response(out.getvalue(), media_type="image/svg+xml")
+    link = f"{site.lan_address}/tables/{table_id}?token={site.token}"
+    svg = io.BytesIO()
+    segno.make(link).save(svg, kind="svg", light="white", omitsize=True)
+    return Response(svg.getvalue(), media_type="image/svg+xml")
 
 
-def export(visit: Visit, table: str, kind: str) -> Response:
+def export(visit: Visit, table_id: str, kind: str) -> Response:
+    """Return the table's results, best first, as a `json`, `csv`, `html` or `png` file."""
     from village.reports.score_card import score_card
 
-    found, lang = visit.scored(table), visit.lang
-    results, date = by_rank(list(found.results.values())), found.table.date
-    makers: dict[str, tuple[str, Callable[[], bytes]]] = {
-        "json": ("application/json", lambda: _record(results, lang, date)),
-        "csv": ("text/csv", lambda: table_csv(results, lang, date)),
-        "html": ("text/html", lambda: report_html(results, lang, date).encode()),
-        "png": ("image/png", lambda: score_card(results, lang, ".png", date)),
-    }
-    if kind not in makers or not results:
+    scored = visit.scored(table_id)
+    results = by_rank(list(scored.results.values()))
+    if not results:
         raise NotFound
-    media_type, make = makers[kind]
-    return _download(make(), f"village-{date}-{found.table.id}.{kind}", media_type)
+    lang = visit.lang
+    date = scored.table.date
+    file_name = f"village-{date}-{scored.table.id}.{kind}"
+    if kind == "json":
+        return _download(_game_record(results, lang, date), file_name, "application/json")
+    if kind == "csv":
+        return _download(table_csv(results, lang, date), file_name, "text/csv")
+    if kind == "html":
+        return _download(report_html(results, lang, date).encode(), file_name, "text/html")
+    if kind == "png":
+        return _download(score_card(results, lang, ".png", date), file_name, "image/png")
+    raise NotFound
 
 
-def _record(results: list[Result], lang: Lang, date: str) -> bytes:
-    """The page ranks only finished sheets. A record has the ranks that scoring it again will give."""
-    return record_writer.dumps(
-        {**record_writer.record(ranked(results), lang), "date": date}
-    ).encode()
+def _game_record(results: list[Result], lang: Lang, date: str) -> bytes:
+    """Return the game record as JSON.
+
+    The page ranks only finished sheets. We rank the results again here, so that the record has
+    the same ranks as it will get when `village score` reads it.
+    """
+    record = record_writer.record(ranked(results), lang)
+    return record_writer.dumps({**record, "date": date}).encode()
 
 
-def postcard(visit: Visit, table: str) -> Response:
+def postcard(visit: Visit, table_id: str) -> Response:
+    """Return a picture of the podium, for the players to share."""
     from village.reports.postcard import postcard
 
-    found = visit.scored(table)
-    if not found.players:
+    scored = visit.scored(table_id)
+    if not scored.players:
         raise NotFound
-    date = found.table.date
-    return _download(
-        postcard(found.players, visit.lang, date), f"village-{date}-podium.png", "image/png"
-    )
+    date = scored.table.date
+    png = postcard(scored.players, visit.lang, date)
+    return _download(png, f"village-{date}-podium.png", "image/png")
 
 
-def crop(visit: Visit, table: str, sheet: str, name: str) -> Response:
-    result = visit.scored(table).result(sheet)
-    named = {"name": photo_crops.NAME_BOX, "whole": photo_crops.whole_box(result), "village": GRID}
-    box = named.get(name) or photo_crops.box_of(result, mark_named(name))
-    image = photo_crops.snippet(
-        result, box, {"name": 0.6, "village": 0}.get(name, photo_crops.MARGIN_MM)
-    )
+def crop(visit: Visit, table_id: str, sheet_id: str, name: str) -> Response:
+    """Return a part of a sheet's flattened photo, as a JPEG.
+
+    `name` is `name` for the handwritten name, `village` for the grid, `whole` for everything that
+    was read, or else the name of one mark, such as `drawing-9`.
+    """
+    result = visit.scored(table_id).result(sheet_id)
+    if name == "name":
+        image = photo_crops.snippet(result, photo_crops.NAME_BOX, NAME_MARGIN_MM)
+    elif name == "village":
+        # The page lays its own drawing of the grid over this crop, so there must be no margin.
+        image = photo_crops.snippet(result, GRID, margin_mm=0)
+    elif name == "whole":
+        image = photo_crops.snippet(result, photo_crops.whole_box(result))
+    else:
+        box_mm = photo_crops.box_of(result, mark_named(name))
+        image = photo_crops.snippet(result, box_mm)
     if image is None:
         raise NotFound
     return Response(photo_crops.jpeg(image), media_type="image/jpeg")
+
+
+def _download(data: bytes, file_name: str, media_type: str) -> Response:
+    """Return a file as a response. `file_name` is not escaped, so it must hold no user's text."""
+    # Over plain HTTP, Chrome blocks the download of a PDF or a web page, but it does show them.
+    is_shown = media_type in ("application/pdf", "text/html")
+    disposition = "inline" if is_shown else "attachment"
+    headers = {"Content-Disposition": f'{disposition}; filename="{file_name}"'}
+    if media_type == "text/html":
+        headers["Content-Security-Policy"] = f"{report_policy()}; frame-ancestors 'none'"
+    elif media_type == "application/pdf":
+        # WebKit applies our policy to its own PDF viewer. The usual policy blocks the viewer's
+        # styles, and the PDF is then shown at only 304 × 154 pixels.
+        headers["Content-Security-Policy"] = "frame-ancestors 'none'"
+    return Response(data, media_type=media_type, headers=headers)

@@ -1,4 +1,4 @@
-"""The pages outside any table."""
+"""The pages that belong to no table: the home page, the list of games and each player's page."""
 
 from __future__ import annotations
 
@@ -18,115 +18,155 @@ from village.web.site import Visit
 from village.web.store.player_rows import Player
 from village.web.store.saved_tables import NotFound
 
+# The home page lists only this many of the latest games. The page "All games" has the rest.
 GAMES_AT_HOME = 3
+# A player's page lists this many of the latest changes to that player.
 CHANGES_SHOWN = 20
-# Each takes a second or two on a phone.
+# A player's page coaches only this many games, since each takes a second or two on a phone.
 GAMES_COACHED = 10
-SYLLABLES = 4
+# A made-up seed word has this many syllables, which gives 24 million words that are easy to say.
+SEED_SYLLABLES = 4
+SEED_CONSONANTS = "bdfgklmnprstvz"
+SEED_VOWELS = "aeiou"
 
 
 def version(visit: Visit) -> Response:
+    """Return a text that changes whenever a list of games does. Open pages poll for it."""
     return PlainTextResponse(visit.store.version_of_all())
 
 
 def home(visit: Visit) -> Response:
+    # We read the version first. A change made while we build the page then causes an update.
     shown_version = visit.store.version_of_all()
-    games, current = visit.site.scorer.past_games(), visit.store.table_in_play(visit.phone.id)
-    over = [
-        game
-        for game in games[:GAMES_AT_HOME]
-        if not current or game.table.id != current.id or game.finishers
-    ]
+    latest_games = visit.site.scorer.past_games()[:GAMES_AT_HOME]
+    current = visit.store.table_in_play(visit.phone.id)
+    if current:
+        # The game in play has its own button, and is listed only once somebody has finished it.
+        latest_games = [
+            game for game in latest_games if game.table.id != current.id or game.finishers
+        ]
     return visit.page(
         "home.html",
         version=shown_version,
         phone=visit.phone,
         current=current,
         next_turn=next_turn(current.played) if current else 0,
-        games=over,
+        games=latest_games,
     )
 
 
 def games(visit: Visit) -> Response:
-    shown_version, past = visit.store.version_of_all(), visit.site.scorer.past_games()
-    best_first = sorted(records(past), key=lambda record: -record.best)
-    return visit.page("games.html", version=shown_version, games=past, records=best_first)
+    shown_version = visit.store.version_of_all()
+    past_games = visit.site.scorer.past_games()
+    best_first = sorted(records(past_games), key=lambda record: -record.best)
+    return visit.page(
+        "games.html",
+        version=shown_version,
+        games=past_games,
+        records=best_first,
+    )
 
 
-def one_player(visit: Visit, player: str) -> Response:
+def one_player(visit: Visit, player_id: str) -> Response:
+    """Show a player's record and games, with forms to rename the player or merge two players."""
     players = visit.store.players()
-    if player not in players:
+    if player_id not in players:
         raise NotFound
-    shown = players[player]
+    player = players[player_id]
 
     def namesakes_first(other: Player) -> tuple[bool, str]:
-        return name_key(other.name) != name_key(shown.name), name_key(other.label)
+        has_another_name = name_key(other.name) != name_key(player.name)
+        return has_another_name, name_key(other.label)
 
-    past = visit.site.scorer.past_games()
-    games = [game for game in past if any(sheet.player == shown for sheet in game.table.sheets)]
-    changes = sorted(visit.store.changes_to(player, CHANGES_SHOWN), key=lambda change: -change.id)
+    games_played = [
+        game
+        for game in visit.site.scorer.past_games()
+        if any(sheet.player == player for sheet in game.table.sheets)
+    ]
+    merge_candidates = [other for other in players.values() if other.is_active and other != player]
+    changes = visit.store.changes_to(player_id, CHANGES_SHOWN)
+    newest_first = sorted(changes, key=lambda change: -change.id)
     return visit.page(
         "player.html",
-        player=shown,
-        record=record_of(shown, games),
-        games=games,
-        others=sorted(
-            (other for other in players.values() if other.is_active and other != shown),
-            key=namesakes_first,
-        ),
-        changes=[described_for_player(change, players) for change in changes],
+        player=player,
+        record=record_of(player, games_played),
+        games=games_played,
+        others=sorted(merge_candidates, key=namesakes_first),
+        changes=[described_for_player(change, players) for change in newest_first],
     )
 
 
 class Loss(NamedTuple):
-    """What a player's choices cost in one game."""
+    """The points that a player's choices cost in one game, as the coach judges them."""
 
     game: PastGame
+    # This is the address of the player's sheet in that game.
     link: str
     points: int
     is_exact: bool
 
 
-def losses(visit: Visit, player: str) -> Response:
-    """A part of a player's page: their latest games that can be coached, the earliest first."""
-    finished = [
-        (game, line.sheet.id)
-        for game in visit.site.scorer.past_games()
-        for line in game.lines
-        if line.sheet.player
-        and line.sheet.player.id == player
-        and line.score.game
-        and line.score.points is not None
-    ]
-    found = []
-    for game, sheet in reversed(finished[:GAMES_COACHED]):
+def losses(visit: Visit, player_id: str) -> Response:
+    """Show what the player lost in each of their latest games, the earliest game first.
+
+    Coaching is slow, so the player's page fetches this part after it has been shown.
+    """
+    latest_sheets = _finished_sheets(visit, player_id)[:GAMES_COACHED]
+    player_losses = []
+    for game, sheet_id in reversed(latest_sheets):
         scored = visit.scored(game.table.id)
-        result = with_coach(scored.result(sheet))
+        result = with_coach(scored.result(sheet_id))
         if result.coaching:
-            found.append(
-                Loss(game, scored.link(result), round(result.coaching.lost), not result.estimate)
+            loss = Loss(
+                game=game,
+                link=scored.link(result),
+                points=round(result.coaching.lost),
+                is_exact=not result.estimate,
             )
-    return visit.page("losses.html", losses=found)
+            player_losses.append(loss)
+    return visit.page("losses.html", losses=player_losses)
+
+
+def _finished_sheets(visit: Visit, player_id: str) -> list[tuple[PastGame, str]]:
+    """Return the game and the id of each finished sheet that counts for a player, newest first."""
+    finished = []
+    for game in visit.site.scorer.past_games():
+        for line in game.lines:
+            player = line.sheet.player
+            counts = line.score.game and line.score.points is not None
+            if counts and player and player.id == player_id:
+                finished.append((game, line.sheet.id))
+    return finished
 
 
 def same_dice(visit: Visit) -> Response:
-    """With the word from a friend's link, or else a new one that is easy to say."""
-    made_up = "".join(
-        secrets.choice(letters) for letters in ("bdfgklmnprstvz", "aeiou") * SYLLABLES
-    )
-    return visit.page("same_dice.html", seed=visit.seed or made_up)
+    """Offer a game with a seed word, which comes from a friend's link or is made up here."""
+    return visit.page("same_dice.html", seed=visit.seed or _made_up_word())
 
 
-def plain(template: str) -> Callable[[Visit], Response]:
-    return lambda visit: visit.page(template, phone=visit.phone)
+def _made_up_word() -> str:
+    syllables = [
+        secrets.choice(SEED_CONSONANTS) + secrets.choice(SEED_VOWELS) for _ in range(SEED_SYLLABLES)
+    ]
+    return "".join(syllables)
 
 
-def empty_grid(visit: Visit, table: str | None = None) -> Response:
-    saved = visit.store.table(table) if table else None
+def template_page(template: str) -> Callable[[Visit], Response]:
+    """Return a route for a template that needs to know only which phone is asking."""
+
+    def show(visit: Visit) -> Response:
+        return visit.page(template, phone=visit.phone)
+
+    return show
+
+
+def empty_grid(visit: Visit, table_id: str | None = None) -> Response:
+    """Show the grid into which a player copies a village by tapping."""
+    table = visit.store.table(table_id) if table_id else None
     return visit.page(
         "grid.html",
-        here=f"/tables/{table}" if table else "",
+        here=f"/tables/{table_id}" if table_id else "",
         phone=visit.phone,
-        has_a_sheet=saved and saved.own_sheet(visit.phone),
-        can_play=saved and saved.playing,
+        has_a_sheet=table and table.own_sheet(visit.phone),
+        can_play=table and table.playing,
     )

@@ -1,4 +1,4 @@
-"""A sheet's pages: its breakdown, its marks, its dice, its coaching and its hindsight."""
+"""The pages of one sheet: its score, its marks, its dice, its coaching and its hindsight."""
 
 from __future__ import annotations
 
@@ -15,108 +15,151 @@ from village.table.dice.dice_pool import RollSource
 from village.table.ranking.win_chances import decides_the_winner
 from village.web.at_table import AtTable
 from village.web.moments import now_at_sheet
-from village.web.pages.table_pages import page_of
+from village.web.pages.table_pages import render_at_table
 from village.web.results.saved_scoring import Scored, dice_misfit
 from village.web.results.summary import PastGame
 from village.web.site import Visit, mark_named
+from village.web.store.saved_tables import NotFound
 
-# A sheet is offered to, and can be moved to, this many other games: those started nearest to its own.
+# A sheet can be moved to one of this many other games: the games that were started nearest to its
+# own. We also try the dice of these games on a sheet that seems to be at the wrong table.
 GAMES_OFFERED = 8
 
 
-def breakdown(visit: Visit, table: str, sheet: str) -> Response:
-    found = visit.scored(table)
-    if sheet not in found.results:
-        # It was moved, or its upload undone.
-        home = visit.store.table_of(sheet)
-        return RedirectResponse(f"/tables/{home}" + f"/sheets/{sheet}" * (home != table), 303)
-    at, result = AtTable(visit, found, sheet), found.result(sheet)
+def breakdown(visit: Visit, table_id: str, sheet_id: str) -> Response:
+    """Show a sheet's main page, or with the flag `correcting` all its marks to be corrected."""
+    scored = visit.scored(table_id)
+    if sheet_id not in scored.results:
+        return _redirect_for_missing_sheet(visit, table_id, sheet_id)
+    at = AtTable(visit, scored, sheet_id)
+    result = scored.result(sheet_id)
     if visit.has("correcting"):
-        return page_of(at, "correct.html", result=result, corrected=_corrected(found, sheet))
-    others = _other_games(visit, table) if _may_be_misplaced(found, sheet) else []
-    offer = visit.site.scorer.game_among(result.entry, others)
+        corrected = _corrected_marks(scored, sheet_id)
+        return render_at_table(at, "correct.html", result=result, corrected=corrected)
+
+    other_games = _nearest_games(visit, table_id) if _may_be_misplaced(scored, sheet_id) else []
+    fitting_game = visit.site.scorer.game_among(result.entry, other_games)
+    # These are the last three arguments of the macro `recall` in `questions.html`.
+    recall_arguments = None
     recall = result.recall
-    return page_of(
+    if recall and result.game:
+        recall_arguments = (recall, recall_text(recall, result.game), recall_answers(recall))
+    return render_at_table(
         at,
         "sheet.html",
-        now=now_at_sheet(at, result, is_offered=bool(offer)),
+        now=now_at_sheet(at, result, fits_another_game=bool(fitting_game)),
         result=result,
-        twins=found.twins(sheet),
+        twins=scored.twins(sheet_id),
         misfit=dice_misfit(result),
         dice_to_check=turns_to_check(result),
-        offer=offer,
-        recall=recall
-        and result.game
-        and (recall, recall_text(recall, result.game), recall_answers(recall)),
+        offer=fitting_game,
+        recall=recall_arguments,
         decisive=decides_the_winner(result),
         hindsight=has_hindsight(result) and not result.in_play,
         coach=can_be_coached(result),
     )
 
 
-def move(visit: Visit, table: str, sheet: str) -> Response:
-    found = visit.scored(table)
-    found.result(sheet)
-    return page_of(AtTable(visit, found, sheet), "move.html", others=_other_games(visit, table))
+def _redirect_for_missing_sheet(visit: Visit, table_id: str, sheet_id: str) -> Response:
+    """Follow a sheet that was moved, or go back to the table if the sheet is only hidden."""
+    current_table_id = visit.store.table_of(sheet_id)
+    if current_table_id == table_id:
+        return RedirectResponse(f"/tables/{table_id}", 303)
+    return RedirectResponse(f"/tables/{current_table_id}/sheets/{sheet_id}", 303)
 
 
-def _may_be_misplaced(found: Scored, sheet: str) -> bool:
-    """A sheet that is scored among the others that it came with is where it belongs."""
-    result = found.result(sheet)
-    is_alone = len(found.results) == 1 and not any(found.table.rolls)
-    return is_alone or result.set_aside or bool(result.breakdown and result.breakdown.lacks_dice)
+def move(visit: Visit, table_id: str, sheet_id: str) -> Response:
+    """Show the games to which this sheet can be moved."""
+    scored = visit.scored(table_id)
+    if sheet_id not in scored.results:
+        raise NotFound
+    at = AtTable(visit, scored, sheet_id)
+    return render_at_table(at, "move.html", others=_nearest_games(visit, table_id))
 
 
-def _other_games(visit: Visit, table: str) -> list[PastGame]:
+def _may_be_misplaced(scored: Scored, sheet_id: str) -> bool:
+    """Return whether it is worth looking for another game that this sheet belongs to.
+
+    A sheet that is scored together with the other sheets of its table is where it belongs.
+    """
+    result = scored.result(sheet_id)
+    is_alone = len(scored.results) == 1 and not any(scored.table.rolls)
+    lacks_dice = bool(result.breakdown and result.breakdown.lacks_dice)
+    return is_alone or result.set_aside or lacks_dice
+
+
+def _nearest_games(visit: Visit, table_id: str) -> list[PastGame]:
+    """Return the other games that are nearest to this one in the list of all games."""
     games = visit.site.scorer.past_games()
-    here = next((place for place, game in enumerate(games) if game.table.id == table), 0)
-    nearest = sorted(enumerate(games), key=lambda placed: abs(placed[0] - here))
-    return [game for _, game in nearest if game.table.id != table][:GAMES_OFFERED]
+    index_by_id = {game.table.id: index for index, game in enumerate(games)}
+    own_index = index_by_id.get(table_id, 0)
+
+    def distance(game: PastGame) -> int:
+        return abs(index_by_id[game.table.id] - own_index)
+
+    other_games = [game for game in games if game.table.id != table_id]
+    return sorted(other_games, key=distance)[:GAMES_OFFERED]
 
 
-def _corrected(found: Scored, sheet: str) -> set[Mark]:
-    """The marks whose value a person gave."""
-    saved, sources = found.table.sheet(sheet), found.result(sheet).roll_sources
-    answered = [mark for mark in saved.answers if not (saved.is_on_screen and mark.cell)]
-    turns = (
-        turn
-        for turn, roll in enumerate(found.table.corrected)
-        if roll and sources[turn] is RollSource.TABLE
-    )
-    return {*answered, *(Mark(Field.ROLL, turn) for turn in turns)}
+def _corrected_marks(scored: Scored, sheet_id: str) -> set[Mark]:
+    """Return the marks of a sheet whose value a person has corrected."""
+    sheet = scored.table.sheet(sheet_id)
+    corrected = set()
+    for mark in sheet.answers:
+        # On a screen every drawing and turn number is saved as an answer, but corrects nothing.
+        is_tap = sheet.is_on_screen and mark.cell
+        if not is_tap:
+            corrected.add(mark)
+    roll_sources = scored.result(sheet_id).roll_sources
+    for turn, corrected_roll in enumerate(scored.table.corrected):
+        if corrected_roll and roll_sources[turn] is RollSource.TABLE:
+            corrected.add(Mark(Field.ROLL, turn))
+    return corrected
 
 
-def one_mark(visit: Visit, table: str, sheet: str, mark: str) -> Response:
-    """A cell's page has its drawing and its turn number, the one asked for first."""
-    found, asked = visit.scored(table), mark_named(mark)
-    result, corrected, marks = found.result(sheet), _corrected(found, sheet), [asked]
-    if asked.cell and result.game:
-        drawing, number = Mark(Field.DRAWING, asked.at), Mark(Field.TURN, asked.at)
-        has_a_number = result.game.village.cells[asked.at] or number in corrected
-        marks = (
-            sorted([drawing, number], key=lambda other: other != asked)
-            if has_a_number
-            else [drawing]
-        )
-    return page_of(
-        AtTable(visit, found, sheet), "mark.html", result=result, marks=marks, corrected=corrected
-    )
+def one_mark(visit: Visit, table_id: str, sheet_id: str, mark_name: str) -> Response:
+    """Show the page on which one mark is corrected.
+
+    The page of a cell has both its drawing and its turn number, starting with the mark that the
+    address names. An empty cell has no turn number, unless a person has given it one.
+    """
+    scored = visit.scored(table_id)
+    mark = mark_named(mark_name)
+    result = scored.result(sheet_id)
+    corrected = _corrected_marks(scored, sheet_id)
+    marks = [mark]
+    if mark.cell and result.game:
+        drawing = Mark(Field.DRAWING, mark.at)
+        turn_number = Mark(Field.TURN, mark.at)
+        is_empty = not result.game.village.cells[mark.at]
+        if is_empty and turn_number not in corrected:
+            marks = [drawing]
+        elif mark == drawing:
+            marks = [drawing, turn_number]
+        else:
+            marks = [turn_number, drawing]
+    at = AtTable(visit, scored, sheet_id)
+    return render_at_table(at, "mark.html", result=result, marks=marks, corrected=corrected)
 
 
-def all_dice(visit: Visit, table: str, sheet: str) -> Response:
-    found = visit.scored(table)
-    result = found.result(sheet)
-    assert result.game
-    return page_of(AtTable(visit, found, sheet), "dice.html", rolls=result.game.rolls)
+def all_dice(visit: Visit, table_id: str, sheet_id: str) -> Response:
+    """Show the ten rolls that this sheet is scored with, in boxes that can be changed."""
+    scored = visit.scored(table_id)
+    game = scored.result(sheet_id).game
+    assert game
+    at = AtTable(visit, scored, sheet_id)
+    return render_at_table(at, "dice.html", rolls=game.rolls)
 
 
-def coaching(visit: Visit, table: str, sheet: str) -> Response:
-    """A part of the breakdown's page, which that page fetches once it is shown."""
-    return visit.page("coach.html", result=with_coach(visit.scored(table).result(sheet)))
+def coaching(visit: Visit, table_id: str, sheet_id: str) -> Response:
+    """Show the coach's advice. The sheet's page fetches this slow part after it has been shown."""
+    result = visit.scored(table_id).result(sheet_id)
+    return visit.page("coach.html", result=with_coach(result))
 
 
-def hindsight(visit: Visit, table: str, sheet: str) -> Response:
-    """Likewise."""
-    found = visit.scored(table)
-    result = replace(found.result(sheet), hindsight=visit.site.scorer.hindsight(found, sheet))
-    return visit.page("hindsight.html", result=result)
+def hindsight(visit: Visit, table_id: str, sheet_id: str) -> Response:
+    """Show what these dice could have scored. The sheet's page fetches this slow part too."""
+    scored = visit.scored(table_id)
+    result = scored.result(sheet_id)
+    best_play = visit.site.scorer.hindsight(scored, sheet_id)
+    return visit.page("hindsight.html", result=replace(result, hindsight=best_play))

@@ -1,4 +1,4 @@
-"""A table's pages: the game, and what its menu leads to."""
+"""The pages of a table: the game itself, and the pages that its menu leads to."""
 
 from __future__ import annotations
 
@@ -14,55 +14,73 @@ from village.web.moments import now_at_table
 from village.web.site import Visit
 from village.web.store.saved_tables import NotFound
 
+# The history lists only this many of the latest changes, so that its page stays small.
 CHANGES_SHOWN = 200
 
 
-def page_of(at: AtTable, template: str, **values: object) -> Response:
-    shared = {
-        "at": at,
-        "table": at.table,
-        "link": at.found.link,
-        "phone": at.visit.phone,
-        "cameras": at.cameras,
-    }
-    return at.visit.page(template, unread=at.visit.has("unread"), **shared, **values)
+def render_at_table(at: AtTable, template: str, **values: object) -> Response:
+    """Return a page of a table or of a sheet, with the values that all such templates expect."""
+    visit = at.visit
+    return visit.page(
+        template,
+        at=at,
+        table=at.table,
+        link=at.scored.link,
+        phone=visit.phone,
+        cameras=at.cameras,
+        unread=visit.has("unread"),
+        **values,
+    )
 
 
-def plain(template: str) -> Callable[..., Response]:
-    """A page that needs only its table and, if its address names one, its sheet."""
+def template_page(template: str) -> Callable[..., Response]:
+    """Return a route for a template that needs only its table, and any sheet in its address."""
 
-    def show(visit: Visit, table: str, sheet: str | None = None) -> Response:
-        found = visit.scored(table)
-        return page_of(AtTable(visit, found, sheet), template, result=sheet and found.result(sheet))
+    def show(visit: Visit, table_id: str, sheet_id: str | None = None) -> Response:
+        scored = visit.scored(table_id)
+        result = scored.result(sheet_id) if sheet_id else None
+        return render_at_table(AtTable(visit, scored, sheet_id), template, result=result)
 
     return show
 
 
-def game(visit: Visit, table: str) -> Response:
-    late = (turn_of(visit.form["late"]), chosen_dice(visit)) if "late" in visit.form else None
-    at = AtTable(visit, visit.scored(table))
-    return page_of(at, "table.html", now=now_at_table(at), late=late)
+def game(visit: Visit, table_id: str) -> Response:
+    """Show the table's main page, at whatever moment the game has reached for this phone.
+
+    If real dice were entered too late to be saved, the address has their turn in `late` and their
+    faces in `first` and `second`. The page then asks what to do with those dice.
+    """
+    late_turn_and_dice = None
+    if "late" in visit.form:
+        late_turn_and_dice = (turn_of(visit.form["late"]), chosen_dice(visit))
+    at = AtTable(visit, visit.scored(table_id))
+    return render_at_table(at, "table.html", now=now_at_table(at), late=late_turn_and_dice)
 
 
-def version(visit: Visit, table: str) -> Response:
-    return PlainTextResponse(str(visit.store.version(table)))
+def version(visit: Visit, table_id: str) -> Response:
+    """Return a number that changes whenever the table's pages do. Open pages poll for it."""
+    return PlainTextResponse(str(visit.store.version(table_id)))
 
 
-def one_roll(visit: Visit, table: str, turn: str) -> Response:
-    if turn not in map(str, TURNS):
+def one_roll(visit: Visit, table_id: str, turn_text: str) -> Response:
+    """Show the page on which the roll of one turn is corrected or removed."""
+    if turn_text not in map(str, TURNS):
         raise NotFound
-    return page_of(AtTable(visit, visit.scored(table)), "roll.html", turn=int(turn))
+    at = AtTable(visit, visit.scored(table_id))
+    return render_at_table(at, "roll.html", turn=int(turn_text))
 
 
-def all_dice(visit: Visit, table: str) -> Response:
-    at = AtTable(visit, visit.scored(table))
-    return page_of(at, "dice.html", rolls=at.table.rolls)
+def all_dice(visit: Visit, table_id: str) -> Response:
+    """Show the table's ten rolls, in boxes that can be changed."""
+    at = AtTable(visit, visit.scored(table_id))
+    return render_at_table(at, "dice.html", rolls=at.table.rolls)
 
 
-def history(visit: Visit, table: str) -> Response:
-    at = AtTable(visit, visit.scored(table))
-    changes = sorted(visit.store.changes(table, CHANGES_SHOWN), key=lambda change: -change.id)
+def history(visit: Visit, table_id: str) -> Response:
+    """Show the table's changes, newest first. Undoing a change does not move it in the list."""
+    at = AtTable(visit, visit.scored(table_id))
+    changes = visit.store.changes(table_id, CHANGES_SHOWN)
+    newest_first = sorted(changes, key=lambda change: -change.id)
     players = visit.store.players()
-    return page_of(
-        at, "history.html", changes=[described(change, at.found, players) for change in changes]
-    )
+    entries = [described(change, at.scored, players) for change in newest_first]
+    return render_at_table(at, "history.html", changes=entries)
