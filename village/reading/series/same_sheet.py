@@ -107,8 +107,16 @@ def as_one_scan(scans: Sequence[Scan], costs: Costs = COSTS) -> MergedPhotos:
     indices = _longest_run(scans).indices
     *earlier, last = (scans[index] for index in indices)
     merged = replace(last, views=_views_with_history(last, earlier, costs)) if earlier else last
-    strangers = [index for index in range(len(scans)) if index not in indices]
-    return MergedPhotos(merged, last=indices[-1], strangers=strangers)
+    return MergedPhotos(merged, last=indices[-1], strangers=_left_out(scans, indices))
+
+
+def strangers_among(scans: Sequence[Scan]) -> list[int]:
+    """Returns the indices of the photos that `as_one_scan` would leave out, without merging any."""
+    return _left_out(scans, _longest_run(scans).indices)
+
+
+def _left_out(scans: Sequence[Scan], kept_indices: list[int]) -> list[int]:
+    return [index for index in range(len(scans)) if index not in kept_indices]
 
 
 def _longest_run(scans: Sequence[Scan]) -> _Run:

@@ -23,9 +23,9 @@ from village.play.turn_instructions import next_turn
 from village.reading.scan import Scan
 from village.reading.series.retakes import outdated
 from village.reading.series.same_sheet import (
-    as_one_scan,
     is_midway,
     same_sheet,
+    strangers_among,
     turn_begun,
     turn_shown,
 )
@@ -260,7 +260,7 @@ def _photos_of_another_sheet(scorer: TableScorer, sheet: SavedSheet, new: Scan) 
     if not sheet.photos:
         return []
     earlier = [scorer.scan(photo_id) for photo_id in sheet.photos]
-    stranger_indexes = as_one_scan([*earlier, new]).strangers
+    stranger_indexes = strangers_among([*earlier, new])
     new_index = len(earlier)
     keeps_an_earlier_photo = len(stranger_indexes) < len(earlier)
     if new_index not in stranger_indexes and keeps_an_earlier_photo:
