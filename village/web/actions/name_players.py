@@ -97,8 +97,7 @@ def _go_on_typing(visit: Visit, editor: Editor, field: str) -> None:
     """
     typing_key = visit.form.get("typing", "")[:MAX_TYPING_KEY_LENGTH]
     if typing_key:
-        # The full stop keeps one key from matching the beginning of a longer key.
-        editor.go_on_typing(f"{visit.phone.id} {field} {typing_key}.")
+        editor.go_on_typing(f"{visit.phone.id} {field} {typing_key}")
 
 
 def change_guests(visit: Visit, table_id: str) -> str:

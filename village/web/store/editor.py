@@ -145,10 +145,10 @@ class Editor:
 
         The page saves a name while it is being typed: "A", "Ann", "Anna". The history should hold
         one change for all that. `typing` is stored with the change, and a recent change counts as
-        the previous save if its stored text is the beginning of `typing`.
+        the previous save if it has the same `typing`.
         """
         self._typing = typing
-        condition = "substr(?, 1, length(typing)) = typing AND time > ? AND NOT undone"
+        condition = "typing = ? AND time > ? AND NOT undone"
         earliest_time = time.time() - MAX_TYPING_PAUSE_S
         for previous_save in load_changes(self._db, condition, typing, earliest_time):
             if all(self.get(edit.place) == edit.after for edit in previous_save.edits):
