@@ -18,7 +18,8 @@ from village.table.entry import printable
 from village.table.result import Result
 from village.words import Lang, Text
 
-# The first sheet's row holds the checksum. This placeholder stands there while we calculate it.
+# The checksum goes in a cell of the first sheet's row. While we calculate the checksum, that cell
+# holds this placeholder.
 BLANK_CHECKSUM = "#00000000"
 # French Excel expects semicolons between the cells.
 DELIMITERS = {Lang.EN: ",", Lang.FR: ";"}
@@ -154,7 +155,7 @@ def _written_cells(result: Result, lang: Lang) -> list[object]:
 
 
 def _trust_cells(result: Result, lang: Lang) -> list[object]:
-    """Return what the total rests on, the proved turns, and the turns that are taken on trust.
+    """Return how far we checked the total, the proved turns, and the turns taken on trust.
 
     Spaces separate the turns, because a spreadsheet reads "3-5" as a date and "3,5" as a number.
     """
@@ -177,7 +178,8 @@ def _without_formula(cell: object) -> object:
 
 def _with_checksum(text: str) -> str:
     """Return the file with its checksum in place of the placeholder."""
-    # A player's name could look like the placeholder, so we replace only the last occurrence.
+    # The first player's name comes before the placeholder, and could look just like it. So we
+    # replace only the last occurrence.
     before, placeholder, after = text.rpartition(f'"{BLANK_CHECKSUM}"')
     if not placeholder:
         return text

@@ -100,7 +100,8 @@ def _sheet_in_brief(result: Result, lang: Lang, is_one_of_several: bool) -> Iter
         or not result.bounds
     )
     texts: list[Text] = []
-    # The short report keeps the notes only where the ranking would be puzzling without them.
+    # The short report keeps the notes only where the ranking would be puzzling without them: the
+    # sheet has no total, one of its photos shows another sheet, or it is a copy of another sheet.
     if has_no_total or result.entry.strangers or result.copy_of:
         texts += result.notes
     texts += [slip.text for slip in result.breakdown.slips]
@@ -162,7 +163,10 @@ def _totals(result: Result, lang: Lang) -> Iterator[str]:
 
 
 def _answer_prefix(result: Result, is_one_of_several: bool) -> str:
-    """Return what an answer starts with to name its sheet, like "Anna:". One sheet needs none."""
+    """Return the prefix that says which sheet an answer is about, like "Anna:".
+
+    If there is only one sheet, the prefix is empty.
+    """
     return f"{result.label}:" if is_one_of_several else ""
 
 

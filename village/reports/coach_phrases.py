@@ -1,4 +1,9 @@
-"""The coach's advice in words, which every kind of report shares."""
+"""The coach's advice in words, which every kind of report shares.
+
+The coach splits a total into three parts. *Par* is the total that a strong player expects before
+the first roll. *Luck* is what the dice added to that, or took away. The points *lost* are what the
+player's own choices cost. A *lesson* is about one of the turns that lost the most.
+"""
 
 from __future__ import annotations
 
@@ -67,7 +72,7 @@ def lesson(turn: CoachedTurn) -> Text:
 
 
 def remarks(result: Result) -> list[Text]:
-    """Return what follows the lessons: any praise, and a warning if the order is only likely."""
+    """Return what follows the lessons: any praise, and a warning if we had to guess the order."""
     assert result.coaching and result.breakdown
     texts = []
     if finest := result.coaching.finest:

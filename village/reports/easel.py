@@ -1,8 +1,8 @@
 """The drawing tools of the score card and the postcard, made with Pillow.
 
-A browser has no Pillow, so `browser/inside/easel.py` replaces this module there. A name that the
-pictures use must exist in both modules. All positions and sizes are in the finished picture's
-pixels, from its top left corner.
+When the whole program runs inside a browser, it has no Pillow, and `browser/inside/easel.py`
+replaces this module. So any name that the score card or the postcard uses must exist in both
+modules. All positions and sizes are in the finished picture's pixels, from its top left corner.
 """
 
 from __future__ import annotations
@@ -27,7 +27,8 @@ BOX_RADIUS_PX = 5
 EXIF_SOFTWARE_TAG = 0x0131
 # A picture is saved in the format that its suffix names. Any other suffix gives a JPEG.
 FORMATS_BY_SUFFIX = {".png": "PNG", ".webp": "WEBP"}
-# Pillow names an anchor with two letters: left, middle or right, and then the vertical middle.
+# An anchor tells Pillow which point of a text goes at the given position. The first letter means
+# left, middle or right. The second letter, "m", means halfway up the text.
 ANCHORS = {"left": "lm", "center": "mm", "right": "rm"}
 # Unicode will never assign this code point, so no font has a glyph for it.
 NOT_A_CHARACTER = "\U0010ffff"
@@ -100,7 +101,8 @@ class Canvas:
 
     def outline(self, points: list[tuple[float, float]], colour: str, thick: int) -> None:
         """Draw a closed line through the points."""
-        # The line runs over its first stretch again, so that its first corner is rounded too.
+        # Pillow rounds only the corners between two segments. We draw the first segment again at
+        # the end, so that the corner at the first point is rounded too.
         closed_path = points + points[:2]
         self._draw.line(_zoomed(closed_path), colour, thick * ZOOM, "curve")
 

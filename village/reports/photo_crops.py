@@ -1,6 +1,9 @@
 """Cutting out the part of a flattened photo that shows one mark, a name or the whole sheet.
 
-Every box here is in sheet millimetres.
+A flattened photo shows the sheet as if from straight above. Such a cut-out part is a *snippet*.
+"Our sheet" and "our layout" mean the sheet that this program prints. Players may also use another
+grid, and write their dice and scores in lists beside it. Every box here is measured in millimetres
+on the sheet.
 """
 
 from __future__ import annotations
@@ -47,7 +50,7 @@ def box_of(result: Result, mark: Mark) -> Box | None:
         return None
     if mark.cell:
         return CELL_BOXES[mark.at]
-    # A view has an area only if its numbers were read from lists in free writing.
+    # `view.area` is set only if the numbers were read from handwritten lists beside the grid.
     if view.area:
         return _as_box(view.places[mark]) if mark in view.places else None
     if not (is_on_our_layout(result) and mark in NUMBER_BOXES):
@@ -60,6 +63,7 @@ def box_of(result: Result, mark: Mark) -> Box | None:
 def whole_box(result: Result) -> Box:
     """Return a box around all that was read: our sheet, or another grid and any lists near it."""
     if result.view and result.view.area:
+        # The picture shows nothing beyond the area, so we leave room for the snippet's margin.
         return _as_box(result.view.area).inset(MARGIN_MM)
     return SHEET if is_on_our_layout(result) else GRID
 

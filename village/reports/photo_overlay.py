@@ -21,7 +21,8 @@ INK_COLOUR = "#1d3540"
 SOFT_COLOUR = "#5b727b"
 # A mark that is in question, or that breaks a rule, gets a colour that no project has.
 ALERT_COLOUR = "#b3126b"
-# In free writing, a colour shows whether we took a number for a roll, a score or the total.
+# Players may write their numbers in lists beside the grid, rather than in printed boxes. A colour
+# then shows whether we read a number as a roll, a score or the total.
 LIST_COLOURS = {
     Field.ROLL: "#1f6fb8",
     Field.SCORE: "#25703c",
@@ -102,7 +103,7 @@ def _tag_number_in_box(canvas: Canvas, box: Box, value: Value) -> None:
 
 
 def _tag_number_in_list(canvas: Canvas, box: Box, mark: Mark, value: Value, is_asked: bool) -> None:
-    """Frame a number in free writing, and draw what it was read as above the frame."""
+    """Frame a number in a handwritten list, and draw what it was read as above the frame."""
     text = _tag_text(value)
     if is_asked:
         text += "?"

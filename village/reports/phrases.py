@@ -48,7 +48,10 @@ def figure_of(result: Result) -> str:
 
 
 def status_text(result: Result) -> Text:
-    """Return the status in words. A settled total says what it rests on, such as "adds up"."""
+    """Return the sheet's status in words.
+
+    If the total is settled, the words say how far we checked it, such as "counted" or "adds up".
+    """
     if result.assurance:
         return Text(f"report.assurance_{result.assurance}")
     return Text(f"report.status_{result.status}")
@@ -82,8 +85,9 @@ def chance_of(result: Result) -> Text | None:
 def verdicts(results: list[Result]) -> Iterator[Text]:
     """Yield the sentences that go under a ranking.
 
-    The first sentences warn of unchecked totals, and of questions that keep first place open.
-    Then each game that has several players and an estimated total gets its likely winner.
+    The first sentences warn if a total is unchecked, or if an open question could change who wins.
+    Then, for each game that has several players and an estimated total, a sentence names the likely
+    winner. That sentence is left out while a sheet of the game is incomplete or still in question.
     """
     if len(results) > 1:
         if any(result.unchecked_total is not None for result in results):
@@ -118,7 +122,10 @@ def _likely_winner_text(players: list[Result]) -> Text | None:
 def headline(
     results: list[Result], name: Callable[[Result], str] = lambda result: result.label
 ) -> Text:
-    """Return the heading for a podium. It names the winners if there is one game, and it is won."""
+    """Return the heading for a podium.
+
+    The heading names the winners only if several players played one game, and we know who won.
+    """
     players = [result for result in results if not result.copy_of]
     if len(players) == 1:
         return Text("report.what_a_village")
@@ -132,7 +139,8 @@ def headline(
 def hindsight_texts(result: Result) -> list[Text]:
     """Return hindsight's headline, its caveat, and then any sentences on the best single change.
 
-    Callers rely on that order. The list is empty if the result has no hindsight.
+    The caveat says that our search knew every roll in advance. Callers rely on the order of the
+    list, which is empty if the result has no hindsight.
     """
     if not result.hindsight:
         return []
@@ -209,7 +217,7 @@ def slips_in_short(result: Result) -> list[Text]:
         Text(f"report.slip_{misunderstanding.kind}")
         for misunderstanding in breakdown.misunderstandings
     ]
-    # Dice that do not fit the village are not the player's slip, so they are not counted.
+    # If the dice do not fit the village, we may have the wrong dice. That is no slip by the player.
     rule_breaks = [slip for slip in breakdown.rule_breaks if slip.kind is not Slip.DICE]
     if rule_breaks:
         texts.append(Text("report.slip_rule_breaks", count=len(rule_breaks)))
@@ -237,7 +245,8 @@ def miscounted_turns(result: Result) -> set[int]:
     if not (result.game and breakdown):
         return set()
     turns = {slip.turn for slip in breakdown.miscounts if slip.turn}
-    # The scores that a misunderstanding explains are not among the miscounts, so we look for them.
+    # If a player misunderstood how to count, `miscounts` leaves out the wrong scores that follow
+    # from that. We find those turns by comparing each written score with the possible points.
     misunderstood_counting = any(
         not misunderstanding.breaks_a_rule for misunderstanding in breakdown.misunderstandings
     )
@@ -256,9 +265,9 @@ def _is_impossible_score(written: int | None, turn: Turn) -> bool:
 
 
 def check_of(result: Result, turn: int) -> Text | None:
-    """Return a word for beside a turn's score, which says if it is proved or taken on trust.
+    """Return a label that says whether a turn's written score is proved or taken on trust.
 
-    A sheet on which no turn is taken on trust needs no such words, and gets `None` for each turn.
+    A sheet on which no turn is taken on trust needs no such labels, and gets `None` for each turn.
     """
     if turn in result.trusted_turns:
         return Text("report.on_trust")
@@ -278,8 +287,8 @@ def question_texts(result: Result) -> list[Text]:
 def shows_an_order(breakdown: Breakdown) -> bool:
     """Return whether a report may show what was built in each turn.
 
-    A breakdown follows one building order among those that fit. We show that order only if the
-    total is known, or if no other order fits.
+    Several building orders may fit a sheet, and a breakdown follows only one of them. We show that
+    order only if the total is known, or if no other order fits.
     """
     if not breakdown.turns:
         return False

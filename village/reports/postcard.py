@@ -28,11 +28,12 @@ CENTRE_PX = WIDTH_PX / 2
 VILLAGE_TOP_PX = 250
 # The village's cells are this large, unless a long list of players leaves too little room.
 MAX_CELL_PX = 140
-# Each player in the list takes room from the village, so any further players are only counted.
+# The list shows at most this many players, because each player takes room from the village. The
+# footer says how many players were left out.
 MAX_PLAYERS = 5
 # Each player's bar starts this far below the previous bar.
 PLAYER_SPACING_PX = 84
-# A player's bar is a little lower than the spacing, which leaves a gap between two bars.
+# A bar's height is a little less than the spacing, which leaves a gap between two bars.
 BAR_HEIGHT_PX = 72
 # The players' bars start here.
 BAR_LEFT_PX = 110
@@ -99,7 +100,7 @@ def _draw_village(canvas: Canvas, result: Result, bottom: float) -> None:
     cell_px = min(MAX_CELL_PX, (bottom - VILLAGE_TOP_PX) / ROWS)
     left = (WIDTH_PX - COLUMNS * cell_px) / 2
     top = (VILLAGE_TOP_PX + bottom - ROWS * cell_px) / 2
-    # Until they are placed, the frame and the scenery are measured in cells.
+    # The frame and the scenery are measured in cells. `placed` turns those measures into pixels.
     frame_shape = art.rounded(-0.14, -0.14, COLUMNS + 0.28, ROWS + 0.28, radius=0.3)
     frame = art.Patch(frame_shape, art.CREAM)
     for patch in (frame, *art.scenery(result.game.village)):

@@ -1,8 +1,8 @@
 """A picture with which a person can check our reading of each sheet.
 
 The card has one panel for each sheet. From the top, a panel has the name and total, the village,
-a tile for each turn's points, and remarks. To their right is the tagged photo, which
-`photo_overlay.py` draws. Positions and font sizes are in pixels.
+a tile for each turn's points, and remarks. To their right is the photo, on which
+`photo_overlay.py` tags each mark with what we read. Positions and font sizes are in pixels.
 """
 
 from __future__ import annotations

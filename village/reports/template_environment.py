@@ -1,7 +1,8 @@
 """The Jinja environment that the HTML report and the web page share, and its helper functions.
 
-Templates use the names in `environment` and the attributes of the modules that it lists. No type
-checker sees those uses, so search the templates before you rename anything that they can reach.
+`environment` gives the templates some single functions and some whole modules. No type checker
+sees how the templates use them. So search the templates before you rename one of those functions,
+or anything in one of those modules.
 """
 
 from __future__ import annotations
@@ -32,7 +33,7 @@ from village.words import Lang, Text, unbroken
 
 TEMPLATES = Path(__file__).with_name("templates")
 STATIC = Path(__file__).with_name("static")
-# The templates can draw this many different lines: four kinds of dash with five kinds of marker.
+# A chart can tell this many lines apart: it combines four kinds of dash with five kinds of marker.
 MAX_CHART_LINES = 20
 # The top of the chart is a multiple of this, so that its quarters are round numbers of points.
 CHART_STEP_POINTS = 20
@@ -42,7 +43,8 @@ CHART_STEP_POINTS = 20
 class Chart:
     """A line chart of each sheet's points as the game went on."""
 
-    # Each line is a sheet and its totals: 0, the total after each turn, and then with the squares.
+    # Each line is a sheet and its running totals. The totals start at 0, go on with the total after
+    # each turn, and end with the final total, which includes the squares.
     lines: list[tuple[Result, list[int]]]
     # The vertical axis ends at this many points.
     top: int

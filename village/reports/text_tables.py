@@ -16,7 +16,7 @@ from village.words import Lang, Text
 
 # The column of scoring groups wraps at this width, so that the table fits an 80-column terminal.
 GROUPS_WIDTH_CHARS = 28
-# The column of groups gives up some of its width when the table has one more column.
+# The column of groups is narrower if the table also has the column "possible" or "assurance".
 NARROW_GROUPS_WIDTH_CHARS = 22
 
 
@@ -90,7 +90,8 @@ def played_turns_table(result: Result, lang: Lang) -> Iterator[str]:
             has_guesses = True
         row = _turn_row(result.game, turn, guesses, groups_width, lang)
         row |= _checking_cells(result, turn_in_any_order, lang)
-        # On a sum of 2 or 12 the player chooses the row. Without an order we cannot say which.
+        # On a sum of 2 or 12 the player chooses the row. Unless we show a building order, we cannot
+        # say which row the player chose, so the table shows a star.
         player_chose_row = turn.roll and active_row(turn.roll) is None
         if player_chose_row and not shows_order and row["row"]:
             row["row"] = ["*"]

@@ -33,10 +33,12 @@ from village.web.store import Store
 from village.web.store.saved_tables import NotFound, SavedSheet, SavedTable
 from village.words import Lang, Text
 
-# The cache of scans has room for all the photos that a school class takes of one game.
+# A scan is what the networks saw on one photo. The cache of scans has room for all the photos that
+# a school class takes of one game.
 SCANS_KEPT = 300
-# A sheet needs several readings: with its own dice and with its table's dice, and both before and
-# after an answer. This cache has room for those readings for a whole class.
+# A reading is the game that we make out from a scan. A sheet needs several readings: with its own
+# dice and with its table's dice, and both before and after an answer. This cache has room for those
+# readings for a whole class.
 READINGS_KEPT = 768
 # Only the tables that people are looking at need their results. Other pages use the summaries.
 TABLES_KEPT = 8
@@ -57,7 +59,8 @@ class Scored:
 
     @cached_property
     def _sheets_by_entry(self) -> dict[int, str]:
-        # Copies of a result, such as a copy with hindsight added, still share its entry object.
+        # `with_hindsight` and others return a changed copy of a result. The copy still has the same
+        # entry object, so the entry's `id()` finds the sheet of the copy too.
         return {id(result.entry): sheet for sheet, result in self.results.items()}
 
     def sheet_id(self, result: Result) -> str:
@@ -69,7 +72,7 @@ class Scored:
 
     @property
     def set_aside(self) -> list[str]:
-        """The sheets that do not belong to the game that the table's dice describe."""
+        """The sheets that were not played with the dice that were rolled at this table."""
         return [sheet for sheet, result in self.results.items() if result.set_aside]
 
     @property
@@ -169,8 +172,9 @@ class TableScorer:
     def __init__(self, store: Store) -> None:
         self.store = store
         self._reader = Reader(READINGS_KEPT)
-        # A photo's id is never reused, so it is a safe key. The reader recognises a scan only as
-        # the very same object, so these two caches are also what lets it reuse its readings.
+        # A photo's id is never reused, so it is a safe key for these two caches of scans. The
+        # reader needs both caches: it reuses a reading only if it gets the very same `Scan` object
+        # again, and not if it gets an equal copy.
         self.scan = lru_cache(maxsize=SCANS_KEPT)(store.scan)
         self.as_one = lru_cache(maxsize=SCANS_KEPT)(self._as_one_scan)
         self._cached_results = lru_cache(maxsize=TABLES_KEPT)(self._score_and_save)
@@ -204,7 +208,8 @@ class TableScorer:
     def hindsight(self, scored: Scored, sheet: str) -> Hindsight | None:
         """Return the best game that the sheet's dice allowed, as far as our search can find.
 
-        A table runs one search at a time, because the sheets of a game share the cached answer.
+        The sheets of one game need the same search, whose answer is cached. So we run one search at
+        a time for each table, and a second request waits for the answer rather than searching too.
         """
         with self._hindsight_locks.setdefault(scored.table.id, threading.Lock()):
             all_results = list(scored.results.values())
@@ -223,7 +228,10 @@ class TableScorer:
         return games_by_dice[dice] if dice else None
 
     def settled_rolls(self, lists: list[RollCosts], results: Iterable[Result]) -> Rolls:
-        """Return the rolls of a photographed list of dice, checked against these sheets."""
+        """Return the rolls of a photographed list of dice, checked against these sheets.
+
+        `lists` are the possible ways to read that one list, with the likeliest first.
+        """
         entries = [result.entry for result in results]
         return settled_rolls(lists, entries, self._reader)
 

@@ -93,8 +93,8 @@ def expected_players(table: SavedTable, evening: Sequence[PastGame]) -> list[Pla
     """Return the players whose sheets we expect at a table, sorted by name.
 
     We expect everyone who has a sheet here. We also expect everyone who was added to the game, has
-    a phone here, or was in the previous game, unless they sit this game out. `evening` has the
-    newest game first.
+    a phone here, or was in the previous game, unless they sit this game out. `evening` holds
+    the games of the table's evening, with the newest first.
     """
     candidates = (*table.guests, *table.seated, *_previous_players(table, evening))
     players = {player for player in candidates if table.is_playing(player)}

@@ -29,7 +29,7 @@ class SheetSummary:
     The names of the fields are keys in the stored JSON, so they must not be renamed.
     """
 
-    # This is the total or its estimate. It is `None` until the sheet is finished.
+    # This is the total or its estimate. It is `None` if the sheet is unfinished, or has neither.
     points: int | None = None
     # This is false for an estimate, and for a total that still has to be checked.
     exact: bool = False

@@ -4,7 +4,12 @@ Photos, rolls, names and answers come in through an `Editor`. Frozen values such
 go out. This file holds `Store`, which opens the database and runs each transaction. Read
 `saved_tables.py` first for what is saved, and then `slots.py` and `editor.py` for how it changes.
 
-Here a "table" is a group of sheets that are scored together, unless a comment says "SQL table".
+A *table* is a group of sheets that are scored together, unless a comment says "SQL table". The page
+lists each table as one game, so the store also calls a table a *game*. A *phone* is any browser.
+A *mark* is one thing that is written on a sheet, such as the drawing in B4, and an *answer* is the
+value that a person has given for a mark. A *summary* is a table's scores in a few numbers. The
+summary is *stale* if the table has changed since the summary was saved.
+
 Arguments named `table`, `sheet`, `photo`, `player` or `phone` are ids if their type is `str`.
 
 Each change is one transaction, and is on disk before the call returns. A photo's files are written
@@ -37,8 +42,9 @@ from village.web.store.schema import migrate
 from village.web.store.table_queries import column, required_row
 from village.words import Text, VillageError
 
-# If no sheet has claimed a new photo after this long, a crash left the photo behind. A younger
-# photo may still be in the hands of another server that uses the same folder.
+# If a new photo still belongs to no sheet after this long, a crash left the photo behind, and we
+# delete it. We wait this long because another server that uses the same folder may still be
+# saving the photo.
 UNFINISHED_AFTER_S = 3600
 # Even deleting needs room for SQLite's journal. We keep a file of this size in reserve, and give
 # it up when the disk is full, so that a user can still delete games to make room.
@@ -84,7 +90,10 @@ class Store:
             db.execute("COMMIT")
 
     def _delete_due_photos(self) -> None:
-        """Delete the loose photos whose time is up. If the disk is full, a later call does it."""
+        """Delete the photos that belong to no sheet, and whose `delete_after` time has come.
+
+        If the deletion fails, as it may on a full disk, a later call deletes those photos.
+        """
         with suppress(OSError, sqlite3.OperationalError):
             with self._transaction() as db:
                 query = "SELECT photo FROM loose_photos WHERE delete_after <= ?"
@@ -194,15 +203,15 @@ class Store:
             return table_queries.stale_tables(db)
 
     def settled(self, table: SavedTable) -> dict[str, Settled]:
-        """Return what the table's finished sheets were settled as, by sheet id."""
+        """Return the saved marks and totals of the table's finished sheets, by sheet id."""
         with self._transaction() as db:
             return settled_rows.load_settled(db, table)
 
     def keep_scores(self, table: SavedTable, results: Mapping[str, Result], summary: str) -> None:
-        """Save a table's summary, and what its sheets are settled as. `results` are by sheet id.
+        """Save a table's summary, and its sheets' settled rows. `results` are by sheet id.
 
-        The next scoring makes both again. So it is no failure if we cannot save them, because the
-        disk is full or because the table has been deleted in the meantime.
+        Saving fails if the disk is full, or if the table has been deleted in the meantime. We
+        ignore such a failure, because the next scoring makes the summary and the rows again.
         """
         summary_row = (table.id, table.revision, summary)
         new_settled_rows = settled_rows.rows_to_keep(table, results)
@@ -221,7 +230,10 @@ class Store:
                 db.executemany("UPDATE tables SET version = version + 1 WHERE id = ?", others)
 
     def seat(self, phone: str, table: str) -> None:
-        """Note that a phone is at this table, if the table is in play. A full disk is ignored."""
+        """Note that a phone is now at this table. A full disk is ignored.
+
+        Nothing is noted if the table only holds finished sheets, or is older than `AN_EVENING`.
+        """
         query = """SELECT 1 FROM tables WHERE id = ? AND playing AND created > ?
                    AND id NOT IN (SELECT table_id FROM seats WHERE phone = ?)"""
         with suppress(sqlite3.Error):

@@ -24,21 +24,34 @@ AT_TABLE = """(table_id = ?
 class Action(StrEnum):
     """What a change did. The database stores these values, so they must not be renamed."""
 
+    # "Play again" started the table.
     STARTED = auto()
+    # A turn's dice were rolled during play.
     ROLLED = auto()
+    # Somebody entered or corrected one or more rolls.
     DICE = auto()
+    # One or more sheets were added.
     ADDED = auto()
+    # A sheet got a further photo.
     PHOTO = auto()
     ANSWERED = auto()
+    # An answer or a corrected roll was taken back.
     TAKEN_BACK = auto()
+    # A player said that they do not remember a turn.
     FORGOT = auto()
+    # Somebody said whose sheet or phone this is.
     NAMED = auto()
+    # A sheet was moved to another table.
     MOVED = auto()
+    # A sheet or a table was deleted for good.
     DELETED = auto()
+    # Players were added to the game, or were said to sit it out.
     GUESTS = auto()
+    # A player made a drawing on the screen.
     DREW = auto()
     HINTED = auto()
     # The last two actions change a player in all their games, rather than changing one table.
+    # `MERGED` joins two players into one, and has nothing to do with merging a backup.
     RENAMED = auto()
     MERGED = auto()
 
@@ -113,7 +126,7 @@ def add_change(
     query = """INSERT INTO changes
                    (uid, table_id, sheet_id, player_id, kind, time, undone, sequence, typing)
                VALUES (?, ?, ?, ?, ?, ?, 0, ?, ?)"""
-    # A merge recognises a change in a backup by this random id.
+    # When we merge a backup, this random id tells us whether we already have the change.
     uid = secrets.token_hex(8)
     row = (uid, table, sheet, player, kind, time.time(), _next_in_sequence(db), typing)
     change_id = db.execute(query, row).lastrowid

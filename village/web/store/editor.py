@@ -124,7 +124,8 @@ class Editor:
     def _play_computers(self, table: str) -> None:
         """Bring each of the computer's sheets up to date with the table's rolls.
 
-        The computer's drawings join the change that gave the dice, so they are undone with it.
+        `record` calls this method before it collects the edits. The computer's drawings thus become
+        part of the same change as the roll, and undoing the roll undoes the drawings too.
         """
         saved = self.table(table)
         for sheet in saved.sheets:
@@ -144,8 +145,9 @@ class Editor:
         """Make this request's change replace the previous save of the same name, if there is one.
 
         The page saves a name while it is being typed: "A", "Ann", "Anna". The history should hold
-        one change for all that. `typing` is stored with the change, and a recent change counts as
-        the previous save if it has the same `typing`.
+        one change for all that. `typing` is not the name, but a token that stays the same while one
+        field on one phone has the focus. The token is stored with the change. A recent change
+        counts as the previous save if it has the same token.
         """
         self._typing = typing
         condition = "typing = ? AND time > ? AND NOT undone"
@@ -166,7 +168,8 @@ class Editor:
     def revert(self, table: str, change_id: int, undone: bool) -> None:
         """Undo a change at a table if `undone` is true, and otherwise redo the change.
 
-        Asking twice is the same as asking once. Raises `ChangedSince` if it is too late.
+        Nothing happens if the change is already undone or redone as asked. Raises `ChangedSince` if
+        the change cannot be undone at all, or if a later change conflicts with it.
         """
         change = self._undoable_change(f"{AT_TABLE} AND id = ?", table, table, str(change_id))
         if change.undone == undone:
@@ -205,8 +208,8 @@ class Editor:
         for place, before, after in change.edits:
             wanted = after if change.undone else before
             has_changed_since = self.get(place) not in (before, after)
-            # The computer's drawings never stand in the way. `revert` mends the computer's sheet
-            # afterwards, from whatever is left on it.
+            # A later change to one of the computer's drawings does not block an undo or a redo.
+            # Afterwards, `revert` lets the computer play again any turns that no longer fit.
             if has_changed_since and not self._is_computers_answer(place):
                 raise ChangedSince
             try:
@@ -230,7 +233,8 @@ class Editor:
     def new_table(self, playing: bool, seed: str | None = None) -> str:
         """Create a table that begins its own evening, and return its id.
 
-        If the table only holds finished sheets, its game was played with real dice.
+        `playing` is false for a table that only holds finished sheets. We take the game of such a
+        table to have been played with real dice.
         """
         table = secrets.token_hex(6)
         query = """INSERT INTO tables (id, created, playing, evening, real_dice, seed)
@@ -242,7 +246,8 @@ class Editor:
         """Create the table that follows `last`, and return its id.
 
         The new table joins the evening of `last`, unless that evening is over. The table starts
-        out withdrawn. The caller then clears that slot as a change, which a player can undo.
+        out withdrawn, and the caller then empties `Slot.WITHDRAWN` and records that edit. This is
+        how "Play again" can be undone: undoing the edit withdraws the table again.
         """
         table = self.new_table(playing=True)
         real_dice = last.real_dice or not last.playing
@@ -255,7 +260,7 @@ class Editor:
         return table
 
     def note_roller(self, table: str, phone: str | None, real_dice: bool) -> None:
-        """Note which phone gave the latest roll, and whether that roll came from real dice."""
+        """Note which phone made the latest roll, and whether that roll came from real dice."""
         query = "UPDATE tables SET roller = ?, real_dice = ? WHERE id = ?"
         self._db.execute(query, (phone, real_dice, table))
 
@@ -329,9 +334,10 @@ class Editor:
 
 
 def _gaps_in_rolls(table: SavedTable) -> set[int]:
-    """Return the turns that have no roll, although they have a correction or a later turn has one.
+    """Return the turns whose played roll is missing although it should be there.
 
-    A missing setup roll is not a gap just because later turns have rolls.
+    A turn should have a roll if that roll has been corrected, or if a later turn has a roll. The
+    setup is an exception: its roll may be missing even when later turns have rolls.
     """
     gaps = set()
     for turn, roll in enumerate(table.played):

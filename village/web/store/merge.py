@@ -3,7 +3,11 @@
 In this file, `here` is the store's database and `backup` is the backup's database. Each side's
 history says which values each slot has had. If one side once had the value that the other side
 has now, then the first side has moved on, and its value wins. If neither side ever had the other's
-value, the two truly differ. We then keep the backup's game as a separate game, and lose nothing.
+value, the two *truly differ*. We then keep the backup's game as a separate game, and lose nothing.
+Such a game is *doubled*.
+
+For example, a sheet was Anna's when the backup was made. If it has since been given to Ben here, it
+stays Ben's. If it has also been given to Carl on the backup's side, the game is doubled.
 """
 
 from __future__ import annotations
@@ -182,7 +186,8 @@ def _separate_differing_games(
     """
     doubled_tables = set()
     for table in _ids(backup, "tables"):
-        # An earlier restore may have added a game with the new ids, which may differ in its turn.
+        # An earlier restore of this backup may already have added a game with the new ids. If that
+        # game now differs from the backup's game too, the backup's game needs new ids once more.
         while difference := _first_difference(here, backup, table):
             table = _give_new_ids(backup, table, difference, original_photo_ids)
             doubled_tables.add(table)
@@ -192,7 +197,10 @@ def _separate_differing_games(
 def _first_difference(
     here: sqlite3.Connection, backup: sqlite3.Connection, table: str
 ) -> str | None:
-    """Return the first place in which a game truly differs, with the backup's value, as text."""
+    """Return a text that names the first place in which a game truly differs, if there is any.
+
+    The text also holds the backup's value at that place.
+    """
     for place in _places(here, backup, table):
         if place.slot in _SLOTS_THAT_MAY_DIFFER:
             continue
@@ -264,7 +272,7 @@ def _add_missing_rows(
 def _update_games(
     here: sqlite3.Connection, backup: sqlite3.Connection, new_sheets_and_photos: set[str]
 ) -> set[str]:
-    """Copy the later values of the backup's games, and return the tables that have changed."""
+    """Copy each value of a game that is later in the backup. Returns the tables that changed."""
     changed_tables = set()
     for table in _ids(backup, "tables"):
         places = _later_in_backup(here, backup, _places(here, backup, table))
@@ -349,7 +357,7 @@ def _add_summaries(
 
 
 def _add_settled_rows(here: sqlite3.Connection, backup: sqlite3.Connection) -> None:
-    """Copy what the sheets were settled as. Where both sides have a row, the row here stays."""
+    """Copy the backup's settled rows. Where both sides have a row, we keep the store's row."""
     sheets = set(_ids(here, "sheets"))
     rows = [row for row in backup.execute("SELECT * FROM settled") if row[0] in sheets]
     here.executemany("INSERT OR IGNORE INTO settled VALUES (?, ?, ?, ?, ?)", rows)

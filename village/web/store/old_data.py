@@ -19,7 +19,8 @@ def totals_in_schema_3(db: sqlite3.Connection) -> dict[str, int]:
                FROM summaries JOIN tables ON table_id = id"""
     totals = {}
     for table, versions_behind, summary in db.execute(query).fetchall():
-        # Each new game of the evening raised the table's version too, without changing its scores.
+        # Each new game of the evening raised the table's version by one, without changing its
+        # scores. So a summary is out of date only if it is further behind than those games explain.
         if versions_behind > _games_started_since_last_change(db, table):
             continue
         rows = db.execute("SELECT number, id FROM sheets WHERE table_id = ?", (table,))
@@ -116,8 +117,9 @@ def _namesakes(sheets: list[_OldSheet]) -> set[_Person]:
             continue
         key = name_key(sheet.name)
         first_phone = first_phones.setdefault((sheet.table, key), sheet.phone)
-        # At an earlier table, the same two people may have sent their sheets in the other order.
-        # One of the two is then a namesake already, and the other must keep the name alone.
+        # Two Annas may have sent their sheets in the other order at an earlier table. This table's
+        # first Anna is then a namesake already. The second Anna must not become a namesake too,
+        # because she is the Anna who is known by the name without a phone.
         if first_phone != sheet.phone and _Person(key, first_phone) not in namesakes:
             namesakes.add(_Person(key, sheet.phone))
     return namesakes

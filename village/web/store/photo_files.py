@@ -1,7 +1,8 @@
 """The files in the folder of photos.
 
-A photo with the id `abc` is saved as `abc.jpg`. The flattened picture of each of its views is
-saved beside it, as `abc-0.jpg`, `abc-1.jpg` and so on.
+A photo with the id `abc` is saved as `abc.jpg`. The photo's scan has one or more views, each of
+which is one way to look at the sheet, such as upside down. A view has a flattened picture, which
+shows the sheet as if from straight above. These are saved as `abc-0.jpg`, `abc-1.jpg` and so on.
 
 We delete a photo's files only if the database lists the photo as loose. A photo is loose while it
 is being written, and after its sheet has been deleted. Files that the database does not know
@@ -69,7 +70,7 @@ def _view_path(folder: Path, photo: str, index: int) -> Path:
 
 
 def _bytes_or_none(path: Path) -> bytes | None:
-    """A lost picture is no error. The sheet can no longer show its crops, but it still scores."""
+    """A lost picture is no error. We can still score the sheet, but cannot show parts of it."""
     try:
         return path.read_bytes()
     except OSError:

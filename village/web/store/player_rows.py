@@ -19,7 +19,8 @@ from village.web.store.slots import Slot
 class Player:
     id: str
     name: str
-    # This is the name to show. If an older active player has the same name, it is like "Anna (2)".
+    # This is the name to show. Active players who share a name are numbered in the order in which
+    # they were created: "Anna", "Anna (2)" and so on.
     label: str
     # This is true if the player has a sheet or a phone, or was added to a game. We keep the
     # inactive players only because an undo may bring them back.
@@ -74,7 +75,10 @@ def tables_with_guest(db: sqlite3.Connection, player: str) -> list[str]:
 
 
 def forget_unused_players(db: sqlite3.Connection) -> None:
-    """Delete the players whom no sheet, phone, table or undo needs, and their former names."""
+    """Delete each player to whom no sheet, phone, table or edit in the history refers.
+
+    The edits that renamed such a player are deleted too, so that no former name stays behind.
+    """
     db.execute(
         """DELETE FROM players WHERE id NOT IN (
                SELECT player FROM sheets WHERE player NOT NULL

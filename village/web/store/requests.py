@@ -42,7 +42,7 @@ def check_is_new(db: sqlite3.Connection, request: Keyed | None) -> None:
     if not row:
         return
     location, fingerprint = row
-    # A row from schema 3 has no fingerprint, so its key alone must do.
+    # A row from schema 3 has no fingerprint, so any request with its key counts as a repeat.
     if fingerprint is None or fingerprint == request.fingerprint:
         raise Repeated(location)
     raise KeyReused

@@ -12,8 +12,9 @@ from village.game.marks import Mark, Rolls, Value
 from village.play.computer_player import Strength
 from village.web.store.player_rows import Player
 
-# An evening is a series of games that "Play again" links. A game that was started longer ago than
-# this is not being played any more, and the game after it begins a new evening.
+# An evening is a series of games, each of which was started with "Play again" at an earlier game.
+# A game that was started longer ago than this is not being played any more, and "Play again" at
+# such a game begins a new evening.
 AN_EVENING = timedelta(hours=12)
 
 
@@ -37,8 +38,10 @@ class SavedSheet:
     player: Player | None
     # These are the ids of the sheet's photos, in the order of arrival.
     photos: tuple[str, ...]
-    # A sheet that was tapped in on the screen has a village instead of photos.
+    # A player may copy a paper sheet into the page by tapping its cells. Such a sheet has a village
+    # instead of photos. A sheet that is played on the screen has an empty village.
     village: Village | None
+    # A person has given these values, which override what the photos or the village say.
     answers: dict[Mark, Value]
     # The player has said that they do not remember these turns.
     forgotten: frozenset[int]
@@ -63,7 +66,8 @@ class SavedSheet:
     def can_leave(self) -> bool:
         """Whether the sheet may be removed when its player sits the game out.
 
-        The sheet may go only if no person's drawings would be lost with it.
+        No person's drawings may be lost. So the sheet must be played on the screen, and must either
+        be the computer's sheet or still be blank.
         """
         if not self.is_on_screen:
             return False
@@ -77,7 +81,8 @@ class TableHeader:
     id: str
     # This time is in the form that `timestamp` returns.
     created: str
-    # This is false for a table that was made only to hold finished sheets.
+    # This is true if the table was made for playing a game, and stays true when the game is over.
+    # It is false for a table that was made only to hold finished sheets.
     playing: bool
 
     @property
@@ -90,17 +95,18 @@ class TableHeader:
 class SavedTable(TableHeader):
     # The version rises whenever anything on the table's pages changes. Phones poll it.
     version: int
-    # The revision changes whenever anything changes that the table's scores rest on.
+    # The revision is a random string. Each change that could affect the table's scores replaces it.
     revision: str
     # This is true if the players throw real dice, rather than letting the page roll.
     real_dice: bool
-    # If the dice are shared with friends, they are generated from this word.
+    # If the table has a seed, its rolls are generated from that word. Friends who play elsewhere
+    # with the same word then get the same rolls.
     seed: str | None
-    # This is the id of the phone that gave the latest roll.
+    # This is the id of the phone that made the latest roll, or that entered it from real dice.
     roller: str | None
     # This is true if "Play again" made the table, and somebody then undid that.
     withdrawn: bool
-    # These are the ids of the evening's tables, from the oldest. They include this table.
+    # These are the ids of the evening's tables, with the oldest first. They include this table.
     evening: tuple[str, ...]
     # This is the id of the table that the players have gone on to, if they have left this table.
     onward: str | None
@@ -111,7 +117,7 @@ class SavedTable(TableHeader):
     sheets: list[SavedSheet]
     # A player who was added to the game has `True` here, and a player who sits it out has `False`.
     guests: dict[Player, bool]
-    # These players' phones are at this table.
+    # These players' phones are at this table, as `Store.seat` has noted.
     seated: frozenset[Player]
 
     def sheet(self, sheet: str) -> SavedSheet:
@@ -135,8 +141,9 @@ class SavedTable(TableHeader):
     def own_sheet(self, phone: Phone) -> SavedSheet | None:
         """Return the sheet of the person who holds this phone.
 
-        That is the sheet of the phone's player. Failing that, it is the latest sheet that the
-        phone sent as its own, as long as either that sheet or the phone has no player yet.
+        If the phone has a player, and that player has a sheet here, we return that sheet. Otherwise
+        we return the latest sheet that the phone's user said was their own. We skip such a sheet if
+        the sheet and the phone have different players.
         """
         if phone.player and (players_sheet := self.sheet_of(phone.player.id)):
             return players_sheet

@@ -48,8 +48,8 @@ MIGRATIONS = (
         correction TEXT NOT NULL,
         PRIMARY KEY (sheet_id, mark))
     """,
-    # Schema 2 adds the list of photos that may be deleted. From here on, a photo's reading may be
-    # in format 2, which a release that knows only schema 1 would misread.
+    # Schema 2 adds the list of photos that may be deleted. From here on, the JSON in the column
+    # `reading` may be in format 2, which a release that knows only schema 1 would misread.
     """
     CREATE TABLE loose_photos (photo TEXT PRIMARY KEY, delete_after REAL NOT NULL)
     """,
@@ -189,9 +189,9 @@ MIGRATIONS = (
     ALTER TABLE sheets ADD COLUMN computer TEXT;
     ALTER TABLE sheets ADD COLUMN hints INTEGER
     """,
-    # Schema 7 records what each finished sheet was settled as. This step marks every summary as
-    # stale, so that each table is read once more and its marks are kept. From here on, an answer
-    # may be a window of turns, such as B4@0-5.
+    # Schema 7 adds the settled rows, which keep each finished sheet's marks and total. This step
+    # makes every summary stale, so that each table is scored once more, which saves its marks.
+    # From here on, an answer may name a range of turns: B4@0-5 says that B4 was drawn by turn 5.
     """
     CREATE TABLE settled (
         sheet_id TEXT NOT NULL REFERENCES sheets ON DELETE CASCADE,
@@ -213,7 +213,7 @@ MIGRATIONS = (
 FIRST_SUMMARIES = 3
 # From this schema on, a sheet, a phone and the history hold a player's id in place of a name.
 PLAYERS_AS_RECORDS = 4
-# From this schema on, each finished sheet keeps what it was settled as.
+# From this schema on, each finished sheet keeps its marks and its total in a settled row.
 SETTLED_SHEETS = 7
 
 

@@ -1,8 +1,11 @@
-"""What each finished sheet was settled as, so that an upgrade never changes a finished game.
+"""The saved marks and total of each finished sheet, so that an upgrade never changes its game.
 
-A sheet's row holds its marks and its total. The row also holds two digests of the evidence that
-those rest on: a digest of the sheet's own evidence, and a digest of the whole table's evidence.
-Evidence means photos, tapped villages, answers, forgotten turns and rolls. Names are not evidence.
+A new release might read the same photo differently. So once nothing on a sheet is in doubt, the
+sheet is *settled*: we save its marks and its total in a *settled row*, and use those from then on.
+
+The marks and the total rest on *evidence*: photos, tapped villages, answers, forgotten turns and
+rolls. Names are not evidence. A row holds one digest of the sheet's own evidence, and one digest of
+the whole table's evidence.
 
 A row counts only while the sheet still has the same evidence. We keep the rows for earlier evidence
 too, so that undoing a correction brings the game back exactly as it was.
@@ -38,7 +41,7 @@ class SettledRow(NamedTuple):
 
 
 def load_settled(db: sqlite3.Connection, table: SavedTable) -> dict[str, Settled]:
-    """Return, by sheet id, what each sheet was settled as on the evidence that it has now."""
+    """Return the saved marks and totals that match the sheets' present evidence, by sheet id."""
     table_evidence = _table_evidence(table)
     settled = {}
     for row in stored_rows(db, table):

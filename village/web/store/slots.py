@@ -24,15 +24,20 @@ class Slot(StrEnum):
     # These slots belong to a table.
     ROLL = auto()
     CORRECTED_ROLL = auto()
+    # This slot holds 1 if the "Play again" that made the table has been undone.
     WITHDRAWN = auto()
     # This slot holds 1 for a player who was added to the game, and 0 for a player who sits it out.
     GUEST = auto()
     # These slots belong to a sheet.
     ANSWER = auto()
+    # This slot holds 1 for a turn that the player does not remember.
     FORGOTTEN = auto()
     HINTS = auto()
     PLAYER = auto()
+    # This slot holds the id of the phone whose user said that the sheet is their own. The name has
+    # nothing to do with `Place.owner`.
     OWNER = auto()
+    # This slot holds 1 for a sheet that we no longer show, but keep for an undo or a redo.
     SHEET_HIDDEN = auto()
     SHEET_TABLE = auto()
     SHEET_NUMBER = auto()

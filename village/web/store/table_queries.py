@@ -90,7 +90,10 @@ def load_table(db: sqlite3.Connection, table: str) -> SavedTable:
 
 
 def _tables_of_evening(db: sqlite3.Connection, evening: str, table: str) -> tuple[str, ...]:
-    """Return the evening's games from the oldest. `table` is among them even if it is no game."""
+    """Return the ids of the evening's games, with the oldest first.
+
+    `table` is always among them, even if it does not count as a game by `_IS_A_GAME`.
+    """
     query = f"""SELECT id FROM tables WHERE evening = ? AND ({_IS_A_GAME} OR id = ?)
                 ORDER BY created, rowid"""
     return tuple(column(db, query, evening, table))
@@ -99,7 +102,8 @@ def _tables_of_evening(db: sqlite3.Connection, evening: str, table: str) -> tupl
 def _latest_table_in_play(db: sqlite3.Connection, table: str, evening: str) -> str | None:
     """Return the latest table that is still in play in this evening.
 
-    If "Play again" at this table began a new evening, that evening is searched too.
+    A table is in play if it was made for playing, is not withdrawn, and is younger than
+    `AN_EVENING`. If "Play again" at this table began a new evening, that evening is searched too.
     """
     query = """SELECT id FROM tables
                WHERE evening IN (SELECT ? UNION SELECT evening FROM tables WHERE follows = ?)

@@ -15,7 +15,7 @@ from village.web.store.changes import Action, Edit
 from village.web.store.player_rows import holders_of, tables_with_guest
 from village.web.store.slots import Held, Place, Slot
 
-# These actions change only who is called what, and a stored summary holds no names.
+# Renaming or merging players leaves a stored summary valid, because a summary names no players.
 _ACTIONS_THAT_KEEP_SCORES = (Action.RENAMED, Action.MERGED)
 
 
@@ -27,7 +27,8 @@ def mark_as_changed(
     for edit in edits:
         affected_tables.update(_tables_affected_by(db, edit))
     for affected in affected_tables - {None}:
-        # The other tables of its evening, and the table that it follows, show or link to it.
+        # Other tables show the affected table or link to it, so their versions rise too. Those are
+        # the tables of the same evening, and the table at which "Play again" made this table.
         query = """UPDATE tables SET version = version + 1
                    WHERE evening = (SELECT evening FROM tables WHERE id = :table)
                    OR id = (SELECT follows FROM tables WHERE id = :table)"""
