@@ -1,5 +1,8 @@
 """Turns a graph of building orders into the games that a sheet's marks may stand for.
 
+A *building order* says which cell was drawn in which turn. It is a path of *moves* through the
+graph, and each move either deals with one drawing or closes a turn.
+
 The graph holds far too many orders to list. So we list only the cheapest game for each value that
 each mark can have, which is enough to find every mark that is in doubt.
 """
@@ -33,7 +36,7 @@ class Candidate:
     order_cost: float
     # The cost of reading the written squares and the written total to suit this game.
     sums_cost: float = 0.0
-    # The hypothesis's habits, and any habit that the written squares show.
+    # The hypothesis's habits, and any habit that the number in the squares box reveals.
     habits: frozenset[Habit] = frozenset()
     # How many rule breaks and miscounted turns the order has. A misunderstanding counts as one.
     slips: int = 0
@@ -319,10 +322,12 @@ def _with_other_turn_numbers(
         misreading_cost = number.costs[turn]
         extra_cost = abs(misreading_cost - costs.turn_slip)
         if misreading_cost > costs.turn_slip:
-            # The search blamed the player, so we look far for an innocent reading.
+            # The search blamed the player. So the variant in which we misread the number is worth
+            # keeping even if it is much less likely.
             if extra_cost < costs.wide_margin:
                 yield game.with_mark(Mark(Field.TURN, move.cell), turn), extra_cost
         elif extra_cost < costs.blame:
-            # The search overruled the ink. We look less far here, because both explanations give
-            # the same total, and a note tells the player what we did.
+            # The search overruled the ink. The variant in which the player slipped must be nearly
+            # as likely, because both explanations give the same total, and a note tells the player
+            # what we did.
             yield game.with_mark(Mark(Field.TURN, move.cell), number.face_value), extra_cost

@@ -80,9 +80,13 @@ def read_sums(game: Game, points: int, hypothesis: Hypothesis) -> Sums:
 def with_written_scores(game: Game, points: int, hypothesis: Hypothesis) -> Game | None:
     """Puts the written scores, right or wrong, back into a game that was found without them.
 
-    Returns `None` if the numbers are probably not scores. That is so if they do not add up to the
-    written total, and if either the total shows that the player counted right, or the numbers lie
-    beside another board. `points` is what the game's turns score together.
+    `points` is what the game's turns score together. If the numbers in the score boxes add up to
+    the written total, they are scores. If they do not, they are probably something else in two
+    cases, and the result is then `None`:
+
+    - The drawings are numbered, and the written total is the game's true total. A player who had
+      miscounted the turns would hardly have reached the true total.
+    - The board is not our sheet, so no label says that the numbers are scores.
     """
     sheet = hypothesis.sheet
 

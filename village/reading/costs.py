@@ -38,10 +38,10 @@ class Costs:
     # If a number is wrong by more points than this, it is likelier that we misread the number, or
     # that the number means something else, than that the player miscounted.
     largest_miscount: int = 5
-    # The cost of supposing that the player wrote a wrong turn number. Reading the number as the
-    # turn that fits changes no total, and a note tells the player. So the cost is very high: a
-    # wrong number becomes a rule break only if a person confirms it, or if its ink is clearer than
-    # the networks ever claim.
+    # The cost of supposing that the player wrote a wrong turn number. The other explanation is that
+    # we misread the number. That explanation gives the same total, and a note tells the player what
+    # we did, so we strongly prefer it. A wrong number becomes a rule break only if a person
+    # confirms the number, or if its ink is clearer than the networks ever claim.
     turn_slip: float = 17.5
     # However clearly a die is written, each other face keeps this probability, because the player
     # may have miscopied the die.
@@ -49,25 +49,26 @@ class Costs:
     # The cost of supposing that the player had one rule wrong for the whole game. That is less
     # likely than one slip, and likelier than two separate slips.
     misunderstanding: float = 12.0
-    # We ask about a miscount if reading the ink as the right number costs less than the miscount
-    # plus this much.
+    # When a written number seems to be a miscount, we may have misread the right number. We ask if
+    # that misreading costs less than a miscount (`BREAK`) plus this much.
     innocent_number: float = 6.0
     # Two marks are clearly the same sign above these log-odds. Below them, the marks may be two
     # signs that resemble each other.
     plainly_alike: float = 3.0
-    # Whatever a partly hidden cell seems to show, every other meaning keeps this probability.
+    # Whatever a partly hidden cell seems to show, each of its meanings gains this share of the
+    # likelihood of its likeliest meaning. So no meaning is ruled out.
     under_cover: float = 0.01
     # Paper that looks bare nearly always is bare. So the network's cost for a drawing in such a
     # cell is multiplied by this factor.
     bare_paper: float = 1.5
     # One misread mark can cause at most this many rule breaks.
     max_breaks_of_a_mark: int = 2
-    # The drawings can settle this many illegible rolls. If more rolls are illegible, all of the
-    # illegible rolls count as missing.
+    # The search can work out this many illegible rolls from the drawings. If more rolls are
+    # illegible, all of the illegible rolls count as missing.
     max_illegible_rolls: int = 3
     # If a sheet has fewer clear turn numbers than this, its player does not number their drawings.
     min_turn_numbers: int = 6
-    # How many of the best ways to name a sheet's groups of drawings are tried.
+    # How many ways to give meanings to a sheet's signs are tried (see marks/legend.py).
     namings_tried: int = 8
     # The budget for all the searches of one sheet, in the units of `scoring.search.budget`.
     work: int = 400_000
@@ -80,7 +81,8 @@ class Costs:
     # --- Drawings ---
     # The probability that a drawing has no turn number, on a sheet whose other drawings have one.
     drawing_without_number: float
-    # Two inks are different colours if their shares of blue, green and red are this far apart.
+    # How far apart two drawings' shares of blue, green and red may be if one pen drew both. This is
+    # the standard deviation of a bell curve, and not a sharp limit.
     colour_spread: float
     # The probability that a player who uses a colour for each project picks up the wrong pen.
     wrong_pen: float
@@ -89,10 +91,12 @@ class Costs:
     colour_coded: float
 
     # --- Legends ---
-    # A legend pays for each drawing that is far from every group of drawings. The cost is this
-    # factor times the logarithm of the distance to the nearest group.
+    # A legend pays for each drawing that looks unlike every group, where a group is the drawings
+    # with one meaning. The cost is this factor times the logarithm of the distance to the nearest
+    # group.
     looseness: float
-    # The cost of each drawing that a legend has more or fewer than the dice ask for.
+    # A legend pays this cost for each drawing that is wrong, missing or extra when we count the
+    # projects and compare the counts with the dice. Only the shortlisting of legends uses it.
     wrong_count: float
     # The probability of a drawing that the dice did not ask for. Only the shortlisting of legends
     # uses this value.
@@ -115,7 +119,8 @@ class Costs:
     squares_counted: float
     # The cost of supposing that the score boxes hold something other than scores.
     other_scores: float
-    # The cost, for each legible turn number, of supposing that the numbers are something else.
+    # The cost of supposing that the numbers beside the drawings are not turn numbers. It is paid
+    # once for each legible number.
     other_turns: float
 
     # --- Doubts ---

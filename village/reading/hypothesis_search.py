@@ -1,4 +1,9 @@
-"""Searches all the hypotheses about a sheet for the likeliest games, within one budget."""
+"""Searches all the hypotheses about a sheet for the likeliest games, within one budget.
+
+Each hypothesis is searched in two halves, by the code in scoring/search/. The first half finds the
+*plans*, which settle what is legal and take no account of rows. The second half finds the building
+*orders*, which also say which cell each drawing went into, and so what each turn scored.
+"""
 
 from __future__ import annotations
 
@@ -154,8 +159,9 @@ class Search:
 
         is_first_search = self._ceilings[hypothesis] == hypothesis.cost
         if is_first_search and not any(hypothesis.sheet.rolls):
-            # The sheet has no dice, so the search will try to work them out. If that takes two
-            # slips, we would rather read the ink alone. So the ink alone competes at that cost.
+            # The sheet has no dice, so the search will try to work them out. If the dice that it
+            # finds need two slips by the player, we would rather read the ink alone. So we add the
+            # games that the ink alone suggests, each with the cost of two slips.
             for candidate in by_ink_alone(hypothesis):
                 self._keep(replace(candidate, order_cost=candidate.order_cost + MAX_COST))
 
@@ -167,7 +173,8 @@ class Search:
         for candidate in games_in(orders, hypothesis):
             self._keep(candidate)
             self._budget.spend(CANDIDATE_WORK)
-            # The games come in order of their cost without the sums, so the rest are too costly.
+            # The games come in order of their cost without `sums_cost`. So once that cost is too
+            # high, all the remaining games are too costly as well.
             cost_without_sums = candidate.cost - candidate.sums_cost
             if cost_without_sums > self._best_cost + self._costs.wide_margin:
                 break

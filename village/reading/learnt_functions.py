@@ -1,6 +1,8 @@
 """Loads and applies what `python -m training.reader.fit` has learnt from saved scans.
 
-The folder fitted/ holds two small functions, "drawings" and "figures", and one table, "shapes".
+The folder fitted/ holds two small functions, "drawings" and "figures", and one table, "shapes". The
+function "drawings" says how well a drawing fits a meaning, and the function "figures" says how well
+a figure fits a digit or a stroke. The table says how often players draw each meaning in each shape.
 """
 
 from __future__ import annotations
@@ -25,7 +27,8 @@ def predict(name: str, features: Array) -> Array:
     """Applies a learnt function to an array of shape (..., features), and returns shape (...).
 
     The function is a linear model, corrected by a perceptron with one hidden layer. The correction
-    is bounded, so the linear model decides on a sheet that is unlike all the training sheets.
+    is bounded. So on a sheet whose features lie far outside those of the training sheets, the
+    linear model has the larger say.
     """
     weights = arrays(name)
     hidden = np.tanh(features @ weights["hidden"] + weights["bias"])

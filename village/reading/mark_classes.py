@@ -46,7 +46,7 @@ class Cover(StrEnum):
     DIE = auto()
     FINGER = auto()
     OBJECT = auto()
-    # With these two covers, the printed lines are missing too, but no object was seen there.
+    # The last two covers are not objects. The mark is lost in glare, or beyond the photo's edge.
     GLARE = auto()
     EDGE = auto()
 
@@ -60,6 +60,7 @@ DIGITS = range(10)
 FIGURE_VALUES = len(DIGITS) + len(Figure)
 # A mark is clear if one of its classes has more than this probability.
 PLAIN = 0.9
+# A network gives each mark an embedding, which is a unit vector that describes how the mark looks.
 # The networks are trained so that the log-odds of two marks being the same sign are
 # SHARPNESS × (the cosine of their embeddings − NEUTRAL_COSINE). So SHARPNESS is in nats for each
 # unit of cosine.

@@ -37,7 +37,7 @@ DrawingCosts = tuple[dict[Project | None, float], ...]
 
 
 def _likelihoods_of_ten() -> Array:
-    """Returns how readily the network takes the turn number "10" for each class of figure.
+    """Returns, for each class of figure, how well that class suits a turn number "10".
 
     The network reads only one figure in a cell, so it mostly sees the 0 or a scribble.
     """
@@ -50,8 +50,8 @@ def _likelihoods_of_ten() -> Array:
 
 
 LIKELIHOODS_OF_TEN = _likelihoods_of_ten()
-# A sheet is fully numbered if it has this many clear turn numbers. The drawings of one turn may
-# then still lack their numbers, but the rules can place those drawings.
+# A sheet is fully numbered if it has this many clear turn numbers, which is all but two. The rules
+# can work out the turns of the two drawings that may still lack a number.
 MIN_NUMBERS_IF_FULLY_NUMBERED = DRAWINGS_AFTER[-1] - DRAWINGS_AFTER[0]
 
 
@@ -96,14 +96,16 @@ class SheetEvidence:
 
         # How many drawings clearly have some digit beside them.
         self._clear_numbers = round((digits.sum(1) > PLAIN) @ marked)
-        # How many drawings have one particular digit. This count is stricter: the lines inside a
-        # drawing may look clearly like a figure, but they seldom look clearly like one digit.
-        self.legible_numbers = float(digits.max(1) ** 2 @ marked)
+        # Roughly how many drawings have a number whose digit we can also name. This count is
+        # stricter: the lines inside a drawing may look clearly like some digit, but the network is
+        # seldom sure which digit.
+        legibility = digits.max(1) ** 2
+        self.legible_numbers = float(legibility @ marked)
         self.is_numbered = self._clear_numbers >= self.costs.min_turn_numbers
         self.is_fully_numbered = self._clear_numbers >= MIN_NUMBERS_IF_FULLY_NUMBERED
         if not self.is_numbered and not self.is_our_layout:
-            # Another board has no boxes for turn numbers. A few figures in its cells are likelier
-            # to be part of the board than to be turn numbers.
+            # A board that we did not print has no boxes for turn numbers. A few figures in its
+            # cells are likelier to be part of the board than to be turn numbers.
             self._turn_figures[:] = BLANK
         self.turn_numbers = self._turn_numbers()
 
@@ -131,9 +133,10 @@ class SheetEvidence:
         self.total = self._number(Mark(Field.TOTAL))
 
         # When a person gives a score, they mean the points of that turn, even on a sheet of running
-        # totals. But when a person gives all nine scores, the scores may be running totals too.
+        # totals. But a person who gives all nine scores may be copying running totals.
         answered_turns = {mark.at for mark in self.answers if mark.field is Field.SCORE}
         is_every_score_answered = len(answered_turns) >= len(TURNS) - 1
+        # The turns whose answer is surely the turn's own points (its *gain*), and not a total.
         self.answered_gains = set() if is_every_score_answered else answered_turns
 
         # The readings of the score boxes that apply if the boxes hold running totals.
@@ -146,7 +149,8 @@ class SheetEvidence:
     def with_scores_of(self, scan: Scan, view_index: int) -> SheetEvidence:
         """Returns the evidence for another view that has the same drawings and dice as this view.
 
-        The copy shares this object's legends, which lets the search share its plans as well.
+        The copy shares this object's legends. The search remembers its work on the drawings by
+        legend, so it does not have to repeat that work for the copy.
         """
         other = copy(self)
         other.view_index = view_index
@@ -159,8 +163,9 @@ class SheetEvidence:
     def cost(self) -> float:
         """The cost of supposing that this view is the right view of the sheet.
 
-        A view may take a handwritten list for the dice. If we know the dice, and the list does not
-        show them, then the list is probably something else. So each difference adds to the cost.
+        A view may suppose that a handwritten list beside the board holds the dice. If we know the
+        dice from the table or from answers, and the list does not show them, then the list is
+        probably something else. So each roll that differs adds to the cost.
         """
         if not self.view.places:
             return self.view.cost
@@ -194,8 +199,8 @@ class SheetEvidence:
     def _turn_numbers(self) -> tuple[TurnNumber, ...]:
         blank_weight = self.costs.blank_if_unnumbered
         if self.is_numbered:
-            # The rest of the sheet shows how readily this player leaves a drawing without its
-            # number. We suppose that every player does so at least once.
+            # The rest of the sheet shows how often this player leaves a drawing without its number.
+            # We count at least one such drawing, so that a missing number is never ruled out.
             blanks = self._turn_figures[:, Figure.BLANK] @ self.drawings.marked
             blank_weight = float(max(1.0, blanks)) / self._clear_numbers
         numbers = []
@@ -215,6 +220,7 @@ class SheetEvidence:
         if not self.is_numbered or self._suits_numbering_from_zero():
             return None
         figures = self._turn_figures
+        # A written 1 now means turn 0, and so on, up to a written 10, which means the last turn.
         shifted = figures.copy()
         shifted[:, :LAST_TURN] = figures[:, 1 : len(DIGITS)]
         shifted[:, LAST_TURN] = figures @ LIKELIHOODS_OF_TEN
@@ -260,8 +266,9 @@ class SheetEvidence:
         # This slice shares its memory with `likelihoods`, so a change to it changes both.
         of_projects = likelihoods[:, :EMPTY]
 
-        # A drawing's ink never rules a project out. If another project would clear the player of
-        # two slips, the search must still find that project, so that we can ask about it.
+        # A drawing's ink never rules a project out: we keep every project's cost just below
+        # `MAX_COST`. If another project would clear the player of two slips, the search must still
+        # find that project, so that we can ask about it.
         floor = of_projects.max(1, keepdims=True) * np.exp(TIE_BREAK - MAX_COST)
         np.maximum(of_projects, floor, out=of_projects)
 

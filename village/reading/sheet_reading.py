@@ -87,7 +87,8 @@ class Reading:
     view_index: int = 0
     overruled: tuple[Overruled, ...] = ()
     habits: frozenset[Habit] = frozenset()
-    # True if the search ran out of its budget, so that a likelier game may have been missed.
+    # True if the search ran out of its budget, so that a likelier game may have been missed, and if
+    # some mark is in doubt as well.
     hard_to_read: bool = False
     # How much work the reading of the photo took, in the units of a `Budget`.
     work: int = 0

@@ -19,7 +19,8 @@ from village.reading.marks.drawing_costs import Drawings
 from village.reading.marks.legend import average_linkage
 from village.reading.scan import Objection, Prediction, View
 
-# A village has seven unused cells that a player may scribble out, and perhaps a mistake or two.
+# A grid is not a village if more cells than this hold words or scribbles. A village has seven
+# unused cells that a player may scribble out, and perhaps a mistake or two.
 MAX_WRITTEN_CELLS = 9
 # A village with this many drawings has all three basic projects. A smaller one has at least two.
 DRAWINGS_WITH_ALL_BASIC_PROJECTS = 12

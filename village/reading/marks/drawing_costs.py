@@ -1,7 +1,9 @@
 """Measures how well each drawing fits each meaning, given what the sheet's other drawings mean.
 
 A *meaning* is one of the four projects, or an empty cell. A *labelling* is an array that gives each
-cell an index into `MEANINGS`, or `UNLABELLED`.
+cell an index into `MEANINGS`, or `UNLABELLED`. A meaning's *group* is all the drawings with that
+label. A cell's *fit* to a meaning is a log-likelihood. It is high if the cell looks like the
+meaning's group, or if the cell has the shape that players usually draw for the meaning.
 
 **Invariant: a cell's own label has no effect on that cell's fit.** Without this, a drawing that the
 player made by mistake would vouch for whatever label we gave it, and we would miss the slip. The
@@ -49,15 +51,16 @@ class Drawings:
     def __init__(self, drawings: Sequence[Prediction], costs: Costs) -> None:
         self.costs = costs
         probabilities = np.array([drawing.probabilities for drawing in drawings])
-        # The probability that each cell is blank, and that each cell has a mark. We never round
-        # these to yes or no, because the search settles that with the help of the rules.
+        # The probability that each cell is blank. We never round this to yes or no, because the
+        # search decides which cells are blank with the help of the rules.
         self.blank = probabilities[:, Shape.BLANK].copy()
         probabilities[:, Shape.BLANK] = 0
+        # The probability that each cell is not blank.
         self.marked = probabilities.sum(1)
         # (cells, shapes): the probability of each shape, supposing that the cell has a mark.
         self.shapes = probabilities / (self.marked[:, None] + TINY)
         # A cell can be compared only if it has an embedding. A cell that the photo hides has none,
-        # and neither has a scan that was saved without embeddings.
+        # and neither has any cell of a scan that was saved without embeddings.
         self.comparable = np.array([drawing.embedding is not None for drawing in drawings])
         # How much each cell counts as an example of how this player draws, from 0 to 1.
         self.weights = self.marked * self.comparable
@@ -71,12 +74,13 @@ class Drawings:
         """Returns the likelihood of each cell's shape under each meaning, as (cells, meanings).
 
         This supposes that the rulebook's shapes mean what the rulebook says. Any other shape counts
-        for a meaning as often as players use that shape for the meaning.
+        for a meaning as often as players use that shape for the meaning. For example, a cross
+        counts mostly for a square. A scribble counts a little for every meaning.
         """
-        other_shapes = self.shapes[:, OTHER_SHAPES]
-        usual_meanings = usual_shapes()[:, OTHER_SHAPES].T
-        scribbles = self.shapes[:, [Shape.UNKNOWN]]
-        likelihoods: Array = other_shapes @ usual_meanings + scribbles * self.costs.scribble
+        usage_of_other_shapes = usual_shapes()[:, OTHER_SHAPES].T
+        from_other_shapes = self.shapes[:, OTHER_SHAPES] @ usage_of_other_shapes
+        from_scribble = self.shapes[:, [Shape.UNKNOWN]] * self.costs.scribble
+        likelihoods: Array = from_other_shapes + from_scribble
         likelihoods[:, :EMPTY] += self.shapes[:, :EMPTY]
         return likelihoods
 
@@ -89,10 +93,15 @@ class Drawings:
         colours = np.array([drawing.colour or NO_COLOUR for drawing in drawings])
         has_colour = self.comparable & colours.any(1)
         squared_distances = np.square(colours[:, None] - colours).sum(2)
+        # Two equal colours agree by 1, and two very different colours agree by 0.
         agreement = np.exp(-squared_distances / (2 * costs.colour_spread**2))
+        # How well each drawing agrees with a drawing that is picked at random from the sheet. To
+        # share a rare colour says more than to share a common colour.
         weights = self.weights * has_colour
         by_chance = (agreement @ weights + TINY) / (weights.sum() + TINY)
-        beyond_chance = agreement / np.sqrt(np.outer(by_chance, by_chance))
+        pair_by_chance = np.sqrt(np.outer(by_chance, by_chance))
+        beyond_chance = agreement / pair_by_chance
+        # The player may have picked up the wrong pen, so the odds never fall to 0.
         odds = beyond_chance * (1 - costs.wrong_pen) + costs.wrong_pen
         both_have_colour = np.outer(has_colour, has_colour)
         return np.asarray(np.log(odds) * both_have_colour)
@@ -120,50 +129,53 @@ class Drawings:
         """
         if not self._is_colour_coded(labels):
             return self._shape_distances
-        colour_distances = np.maximum(-self._same_pen, 0) / SHARPNESS
+        log_odds_of_other_pen = np.maximum(-self._same_pen, 0)
+        # Dividing by `SHARPNESS` turns log-odds into a distance.
+        colour_distances = log_odds_of_other_pen / SHARPNESS
         return np.asarray(self._shape_distances + colour_distances)
 
     def _is_colour_coded(self, labels: Array) -> bool:
         """Returns whether most pairs of drawings with the same label agree in colour."""
         members = self.members(labels)
-        pairs_with_same_label = np.triu(members @ members.T > 0.5, 1)
+        has_same_label = (members @ members.T) > 0.5
+        # The upper triangle has each pair once, and does not pair a drawing with itself.
+        pairs_with_same_label = np.triu(has_same_label, 1)
         agrees = self._same_pen[pairs_with_same_label] > self.costs.colour_coded
         return bool(2 * agrees.sum() > len(agrees))
 
     def features(self, labels: Array) -> Array:
-        """Returns the input of the learnt function, as (cells, meanings, features).
+        """Returns the input of the learnt function "drawings", as (cells, meanings, features).
 
-        The features compare a cell with a *group*: all the other drawings that have one meaning.
+        The features compare each cell with each meaning's group. The cell itself is always left out
+        of the group. Unless a comment says otherwise, each array here is (cells, meanings).
         """
         log_feature = learnt_functions.log_feature
         members = self.members(labels)
         distances = self.distances(labels)
         group = nearness(distances, members)
         group_size = np.maximum(group.size, 1)
-        same_shape = OTHER_CELLS * (self.shapes @ self.shapes.T) @ members
 
-        # The spread is the mean distance between a group's members. To leave the cell itself out,
-        # we add up all the ordered pairs, and subtract the cell's own pairs in both orders.
-        to_members = OTHER_CELLS * distances @ members
-        weighted_distances = members * to_members
-        pair_distances = weighted_distances.sum(0) - 2 * weighted_distances
-        pair_count = np.maximum(group_size * (group_size - 1), 1)
+        # (cells, cells): the probability that two different cells have the same class of shape.
+        has_same_shape = OTHER_CELLS * (self.shapes @ self.shapes.T)
+        members_with_same_shape = has_same_shape @ members
 
-        # How many of the other drawings have the shape that the rulebook gives to their label.
+        # How many of the group's drawings have the shape that the rulebook gives to their label.
         following_rulebook = OTHER_CELLS @ (members * self._by_rulebook)
+        # (cells,): the share of all the other drawings that follow the rulebook in this way.
         other_drawings = np.maximum(group.size.sum(1), 1)
         sheet_follows_rulebook = following_rulebook.sum(1) / other_drawings
+        # (cells, 1): the probability that the cell has any of the rulebook's four shapes.
         has_rulebook_shape = self.shapes[:, :EMPTY].sum(1, keepdims=True)
 
         by_name = {
             "shape by the rulebook": log_feature(self._by_rulebook),
-            "shape like the group's": log_feature(same_shape / group_size),
-            "mean distance": group.mean,
-            "log of mean distance": log_feature(group.mean),
-            "nearest": group.nearest,
-            "nearest in any group": group.nearest.min(1, keepdims=True),
+            "share of the group with this shape": log_feature(members_with_same_shape / group_size),
+            "mean distance to the group": group.mean,
+            "log of that mean distance": log_feature(group.mean),
+            "distance to the group's nearest drawing": group.nearest,
+            "distance to the nearest drawing of any group": group.nearest.min(1, keepdims=True),
             "group is small": 1 / (1 + group.size),
-            "spread of the group": pair_distances / pair_count,
+            "spread of the group": _spreads(distances, members, group_size),
             "group follows the rulebook": following_rulebook / group_size,
             "sheet follows the rulebook": sheet_follows_rulebook[:, None],
             "shape is not in the rulebook": 1 - has_rulebook_shape,
@@ -179,8 +191,8 @@ class Drawings:
         by_comparison = learnt_functions.predict("drawings", self.features(labels))
         by_shape_alone = np.log(self._by_rulebook + TINY)
         if_marked = np.where(self.comparable[:, None], by_comparison, by_shape_alone)
-        # The best meaning gets 0. So the question of what a mark would mean has no effect on the
-        # question of whether there is a mark.
+        # We shift each cell's values so that its best meaning gets 0. The comparison then says only
+        # what a mark would mean. Whether the cell has a mark at all is left to `self.marked`.
         if_marked -= if_marked.max(1, keepdims=True)
         log_marked = np.log(self.marked + TINY)
         fit = if_marked + self.costs.bare_paper * log_marked[:, None]
@@ -188,6 +200,22 @@ class Drawings:
         log_blank = np.log(self.blank + TINY)
         fit[:, EMPTY] = np.logaddexp(fit[:, EMPTY], log_blank)
         return np.asarray(fit)
+
+
+def _spreads(distances: Array, members: Array, group_size: Array) -> Array:
+    """Returns the mean distance between two drawings of each group, as (cells, meanings).
+
+    Each row leaves its own cell out of the groups, and so does `group_size`.
+    """
+    # The sum of the distances from each cell to the other drawings of each group.
+    to_members = (OTHER_CELLS * distances) @ members
+    # The same sum, but only for the group that the cell itself is in.
+    own_pairs = members * to_members
+    # This total has every pair twice, once from each end. So a cell's own pairs come off twice.
+    all_pairs = own_pairs.sum(0)
+    other_pairs = all_pairs - 2 * own_pairs
+    pair_count = np.maximum(group_size * (group_size - 1), 1)
+    return np.asarray(other_pairs / pair_count)
 
 
 def one_hot(labels: Array) -> Array:

@@ -22,11 +22,11 @@ from village.reading.marks.field_costs import TurnNumber
 from village.reading.sheet_reading import Answers, RollCosts, cheapest
 from village.scoring.evidence import BREAK
 
-# For each project, 1 if it is a basic project and 0 if it is the square. The setup draws two of the
-# basic projects, and each basic project is the bonus once.
+# For each project, 1 if it is a house, a forest or a lake, and 0 if it is the square.
 IS_BASIC = np.array([project in BASIC for project in PROJECTS], int)
 # How many drawings of each project an unknown roll asks for on average. One roll in six is a double
-# and asks for a square. The three basic projects share the rest of the roll's two drawings.
+# and asks for a square. The three basic projects share the rest of the roll's two drawings, so
+# each of them gets (2 − 1/6) / 3 = 11/18.
 DRAWINGS_PER_UNKNOWN_ROLL = np.where(IS_BASIC, 11 / 18, 1 / 6)
 # The column of each cell.
 COLUMN_OF_CELL = np.array(CELLS) % COLUMNS
@@ -54,16 +54,24 @@ class Expected:
         if self.totals is None:
             return np.zeros(counts.shape[:-2])
         project_counts = counts[..., :EMPTY]
+
+        # We first count over the whole village. `spare` says how many more drawings each project
+        # has than `totals` asks for. `totals` leaves out the setup, so in a right village two
+        # different basic projects have one spare drawing each.
         spare = project_counts.sum(-2) - self.totals
         missing = np.maximum(-spare, 0).sum(-1)
-        # The setup explains one spare drawing of a basic project.
         extra = np.maximum(spare - IS_BASIC, 0).sum(-1)
         # A drawing of the wrong project shows twice, as one missing and one extra drawing.
         wrong_in_village = (missing + extra) / 2
+
+        # We then count column by column. Both counts may find the same wrong drawing, so we take
+        # the larger count and not their sum.
         unmet_demands = np.maximum(self.demanded - project_counts, 0)
         wrong_in_columns = unmet_demands.sum(axis=(-2, -1))
-        error_in_number = abs(spare.sum(-1) - DRAWINGS_AFTER[SETUP])
-        return np.asarray(np.maximum(wrong_in_village, wrong_in_columns) + error_in_number)
+        wrong = np.maximum(wrong_in_village, wrong_in_columns)
+
+        too_many_or_too_few = abs(spare.sum(-1) - DRAWINGS_AFTER[SETUP])
+        return np.asarray(wrong + too_many_or_too_few)
 
 
 def by_column(values: Array) -> Array:
@@ -83,18 +91,19 @@ def expect(
     costs = _cell_costs(numbers, rolls, rules, drawings.costs.unasked_drawing)
     for mark, answer in answers.items():
         if mark.field is Field.DRAWING:
-            # This cost is enough for one answer to give an unusual sign its meaning. It is too
-            # little for one answer to change the meaning of a sign that is already clear.
+            # Every meaning but the answered one costs `BREAK`. That is enough for one answer to
+            # give an unusual sign its meaning. It is too little for one answer to change the
+            # meaning of a sign that is already clear.
             costs[mark.at] = [0.0 if meaning is answer else BREAK for meaning in MEANINGS]
 
     demanded = np.zeros((COLUMNS, EMPTY))
     is_every_roll_known = all(map(_likeliest_roll, rolls[1:]))
-    # A finished village may lack one drawing.
+    # A village still counts as finished if it lacks one drawing.
     is_finished = round(drawings.marked.sum()) >= DRAWINGS_AFTER[-1] - 1
     if not is_every_roll_known or not is_finished:
         return Expected(costs, demanded, totals=None)
 
-    # The totals start with the three bonuses.
+    # The totals start with the three bonuses, which add one drawing of each basic project.
     totals = IS_BASIC.astype(float)
     is_full = by_column(drawings.marked).round() == ROWS
     for turn in TURNS[1:]:
@@ -115,13 +124,17 @@ def _cell_costs(
     A project is cheap if the dice asked for it in the cell's column, in a turn that the cell's
     turn number allows.
     """
+    # (turns, columns, projects)
     asked_by_turn = np.array(
         [_asked_drawings(turn, _likeliest_roll(rolls[turn]), rules) for turn in TURNS]
     )
+    # (cells, turns): when each cell was drawn, judging by its turn number.
     turn_costs = np.array([number.costs for number in numbers])
     turn_likelihoods = np.exp(-turn_costs)
     turn_probabilities = turn_likelihoods / turn_likelihoods.sum(1, keepdims=True)
-    # In the subscripts, i is the cell, t is the turn and p is the project.
+    # (cells, projects): what the dice asked for in each cell's column, averaged over the turns in
+    # which the cell may have been drawn. In the subscripts, i is the cell, t is the turn and p is
+    # the project.
     asked = np.einsum("it,tip->ip", turn_probabilities, asked_by_turn[:, COLUMN_OF_CELL])
     shares = asked / (asked.sum(1, keepdims=True) + unasked_probability)
 

@@ -48,8 +48,8 @@ class TurnNumber:
 
     # For each turn, the cost of supposing that the cell was drawn in that turn.
     costs: tuple[float, ...] = ANY_TURN
-    # For each turn, the number that we report as written if the cell was drawn in that turn.
-    # `None` means that no number is written.
+    # For each turn, the number that we report as written if the cell was drawn in that turn. This
+    # is the turn itself, or `None` if the ink is likelier a blank or a scribble than that digit.
     reads_as: tuple[int | None, ...] = (None,) * len(TURNS)
     # The number that the ink looks most like, without any help from the rules.
     face_value: int | None = None
@@ -125,9 +125,9 @@ def has_dice_sums(numbers: Numbers) -> bool:
 def roll_costs(numbers: Numbers, costs: Costs, is_numbered: bool = False) -> RollCosts:
     """Returns the rolls that the sheet may show for each turn, with the dice in written order.
 
-    A turn has no readings if its roll is not written. Illegible rolls count as not written if there
-    are too many of them. They also do if the drawings are numbered, because the search can then
-    work the rolls out from the drawings.
+    A turn has no readings if its roll is not written. An illegible roll gets no readings either, in
+    two cases: if the sheet has too many illegible rolls, or if the drawings have turn numbers
+    (`is_numbered`), because the search can then work the roll out from the drawings.
     """
     fields = _roll_fields(numbers)
     if has_dice_sums(numbers):
@@ -198,7 +198,7 @@ def number_costs(figures: Sequence[Probabilities], costs: Costs) -> NumberCosts:
     likelihoods: dict[int | None, float] = {}
     for text, likelihood in _spellings(figures, costs).items():
         if not text.strip():
-            # The field has ink, so it is empty only if the ink is a scribble.
+            # This spelling is all blanks, although the field has ink. The ink must be a scribble.
             likelihoods[None] = likelihoods.get(None, 0) + likelihood * costs.scribble
             continue
         after_equals = text.rpartition("=")[2]
@@ -210,7 +210,10 @@ def number_costs(figures: Sequence[Probabilities], costs: Costs) -> NumberCosts:
 
 
 def _spellings(figures: Sequence[Probabilities], costs: Costs) -> dict[str, float]:
-    """Returns the likelihood of each text that the figures may spell. A blank is a space."""
+    """Returns the likelihood of each text that the figures may spell, such as " 7" or "4+1".
+
+    A blank figure is spelt as a space. Texts that would cost more than `MAX_COST` are left out.
+    """
     spellings = {"": 1.0}
     for figure in figures:
         characters = _character_likelihoods(figure, costs)

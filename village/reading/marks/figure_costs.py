@@ -41,7 +41,7 @@ class Figures:
         self._distances = distances_between(figures) if figures else np.zeros((0, 0))
         is_turn = [mark.field is Field.TURN for mark, _ in self.places]
         self._is_turn = np.array(is_turn, dtype=bool)
-        # Whether each figure is the only figure in a field of points.
+        # Whether each figure is the only figure of a score, of the squares or of the total.
         self.alone = np.array(
             [_stands_alone(view, mark, place) for mark, place in self.places], bool
         )
@@ -49,7 +49,8 @@ class Figures:
         probabilities = np.array(rows).reshape(len(figures), FIGURE_VALUES)[:, WRITTEN]
         # (figures, 1): the probability that each figure is a digit or a stroke at all.
         self._written = probabilities.sum(1, keepdims=True)
-        # (figures, WRITTEN): the network's probability for each class, supposing that it is.
+        # (figures, WRITTEN): the network's probability for each class, supposing that the figure is
+        # a digit or a stroke.
         self._by_network = probabilities / (self._written + TINY)
 
     def numbers(self, weight: float) -> Numbers:
@@ -67,6 +68,7 @@ class Figures:
             return numbers
         logits = weight * learnt_functions.predict("figures", self.features())
         likelihoods = np.exp(logits - logits.max(1, keepdims=True))
+        # Only a figure that stands alone can be a stroke for nothing scored.
         likelihoods[~self.alone, STROKE] = 0
         probabilities = self._written * likelihoods / likelihoods.sum(1, keepdims=True)
         for (mark, place), corrected in zip(self.places, probabilities.tolist(), strict=True):
@@ -76,7 +78,7 @@ class Figures:
         return numbers
 
     def features(self) -> Array:
-        """Returns the input of the learnt function, as (figures, WRITTEN, features)."""
+        """Returns the input of the learnt function "figures", as (figures, WRITTEN, features)."""
         log_feature = learnt_functions.log_feature
         by_network = self._by_network
         # How much each figure counts as an example of each class.
@@ -85,31 +87,38 @@ class Figures:
         examples[self.alone, 1] = 0
         other_figures = 1 - np.eye(len(examples))
         near = nearness(self._distances, examples)
+        near_any_class = nearness(self._distances, self._written)
 
-        # If the network often hesitates between this player's 5s and 6s, a 5 may well be a 6.
+        # (figures, figures): the probability that the network gives two figures the same class.
         same_class = other_figures * (by_network @ by_network.T)
-        taken_alike = same_class @ examples / np.maximum(near.size, 1)
+        # The mean of that probability over the other examples of each class. If the network often
+        # hesitates between this player's 5s and 6s, a figure that looks like a 5 may well be a 6.
+        same_class_as_examples = (same_class @ examples) / np.maximum(near.size, 1)
 
-        # There are two kinds of figure: the turn numbers, and all the other figures.
+        # The probability that the network's first choice for each figure is wrong.
         doubt = (1 - by_network.max(1)).clip(0)
+        # We also average that doubt over each of two kinds of figure: the turn numbers, and all the
+        # other figures.
         same_kind = self._is_turn[:, None] == self._is_turn
-        doubt_about_kind = np.sqrt(same_kind @ doubt / same_kind.sum(1))
+        mean_doubt_of_kind = (same_kind @ doubt) / same_kind.sum(1)
 
-        # The last two features help only to tell a lone 1 from a stroke. A player who writes the
-        # digit 0 in another box probably does not use a stroke for 0.
+        # The last two features help only to tell a lone 1 from a stroke. So they are 0 except for a
+        # figure that stands alone, and except for those two classes.
         applies = self.alone[:, None] & np.isin(WRITTEN, (1, Figure.STROKE))
         is_one_or_stroke = by_network[:, [1, STROKE]].sum(1, keepdims=True)
-        has_zero_elsewhere = (other_figures * self.alone * by_network[:, 0]).max(1)
+        # A player who writes a lone digit 0 in another box probably does not use a stroke for 0.
+        is_lone_zero = self.alone * by_network[:, 0]
+        has_zero_elsewhere = (other_figures * is_lone_zero).max(1)
 
         by_name = {
-            "by the network": log_feature(by_network),
-            "taken for the same as this class's others": log_feature(taken_alike),
-            "mean distance": near.mean,
-            "nearest": near.nearest,
-            "nearest of any class": nearness(self._distances, self._written).nearest,
-            "class has few others": 1 / (1 + near.size),
+            "probability by the network": log_feature(by_network),
+            "network reads the class's examples alike": log_feature(same_class_as_examples),
+            "mean distance to the class's examples": near.mean,
+            "distance to the class's nearest example": near.nearest,
+            "distance to the nearest figure of any class": near_any_class.nearest,
+            "class has few examples": 1 / (1 + near.size),
             "doubt about this figure": log_feature(doubt)[:, None],
-            "doubt about its kind": doubt_about_kind[:, None],
+            "doubt about this kind of figure": np.sqrt(mean_doubt_of_kind)[:, None],
             "is a turn number": self._is_turn[:, None],
             "class is the stroke": np.arange(len(WRITTEN)) == STROKE,
             "is a lone 1 or a stroke": applies * is_one_or_stroke,

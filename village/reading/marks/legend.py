@@ -4,7 +4,8 @@ Most players draw the rulebook's shapes, and their sheets need only one legend. 
 
 1. We cluster the drawings into groups that look alike.
 2. We shortlist the *namings* that suit the dice. A naming gives each group a meaning.
-3. We refine each naming cell by cell. Each labelling that results becomes a legend.
+3. We turn each naming into a labelling, which gives each cell a meaning (see drawing_costs.py), and
+   we refine the labelling cell by cell. Each labelling that results becomes a legend.
 """
 
 from __future__ import annotations
@@ -27,7 +28,8 @@ from village.reading.marks.drawing_costs import (
 from village.reading.marks.expected_drawings import Expected, by_column
 from village.reading.marks.likeness import NEUTRAL_DISTANCE, nearness
 
-# We name one group for each meaning, and one more in case a project is drawn in two ways.
+# Only this many of the largest groups get a meaning in a naming. That allows one group for each
+# meaning, and one more group in case a project is drawn in two ways.
 MAX_GROUPS = len(MEANINGS) + 1
 # Shapes that have no usual meaning.
 UNUSUAL_SHAPES = [Shape.UNKNOWN, Shape.LINE, Shape.SIGN]
@@ -65,8 +67,10 @@ def _needs_no_other_legend(labels: Array, drawings: Drawings, expected: Expected
         # There are no two drawings to compare.
         return True
     is_unusual = drawings.shapes[:, UNUSUAL_SHAPES].sum(1) > 0.5
+    # A drawing is out of place if the dice make its label implausible in its cell.
     is_out_of_place = expected.costs[CELLS, labels] > drawings.costs.margin
-    odd_drawings = round((is_unusual | is_out_of_place) @ drawings.weights)
+    is_odd = is_unusual | is_out_of_place
+    odd_drawings = round(is_odd @ drawings.weights)
     if odd_drawings > 1:
         return False
     counts = by_column(one_hot(labels))
@@ -79,10 +83,11 @@ def average_linkage(
     """Clusters the drawings, and returns the cells of each group, with the largest group first.
 
     Each drawing starts as its own group. We then keep joining the two groups that are most alike on
-    average, until `min_groups` remain or no two groups are alike by `min_log_odds`.
+    average, until `min_groups` remain, or until the mean log-odds that those two groups are the
+    same sign fall below `min_log_odds`.
 
-    A cell that is probably empty is left out. The groups are only a starting point for legends,
-    and the cell can get a meaning later.
+    A cell is left out if it is probably blank, or if it has no embedding. The groups are only a
+    starting point for legends, so such a cell can still get a meaning later.
     """
     cells = np.flatnonzero(drawings.weights > drawings.blank).tolist()
     groups = [[cell] for cell in cells]
@@ -110,14 +115,17 @@ def _best_namings(groups: list[list[int]], drawings: Drawings, expected: Expecte
     """Returns the cheapest of all possible namings, as (namings, groups) indices of meanings."""
     wanted = drawings.costs.namings_tried
     table_shape = (len(MEANINGS),) * len(groups)
+    # Every possible naming, in the same order as the flattened table of costs.
     namings = np.indices(table_shape).reshape(len(groups), -1).T
     costs = _naming_costs(groups, drawings, expected).ravel()
 
-    # Counting a naming's drawings against the dice is slow, and it can only add to the cost. So we
-    # first count a few promising namings. Then we count only the namings that could beat them.
+    # `_counting_costs` is slow, and it can only add to a naming's cost. So we first call it for a
+    # few promising namings, which shows what cost is low enough to make the shortlist. Then we call
+    # it only for the namings whose rough cost is not already higher than that.
     promising = np.argsort(costs)[: wanted**2]
     counting_costs = _counting_costs(namings[promising], groups, drawings, expected)
-    cost_to_beat = np.sort(costs[promising] + counting_costs)[:wanted].max()
+    full_costs = costs[promising] + counting_costs
+    cost_to_beat = np.sort(full_costs)[:wanted].max()
     could_win = costs <= cost_to_beat
     namings = namings[could_win]
     costs = costs[could_win] + _counting_costs(namings, groups, drawings, expected)
@@ -139,6 +147,7 @@ def _naming_costs(groups: list[list[int]], drawings: Drawings, expected: Expecte
     The result has one axis for each group, and the index along that axis is the group's meaning.
     """
     table_shape = (len(MEANINGS),) * len(groups)
+    # `meanings[n]` runs through the meanings along axis n, and broadcasts along the other axes.
     meanings = np.indices(table_shape, sparse=True)
     costs = np.zeros(table_shape)
     for group, meaning in zip(groups, meanings, strict=True):
@@ -154,7 +163,8 @@ def _naming_costs(groups: list[list[int]], drawings: Drawings, expected: Expecte
         has_same_meaning = meanings[first] == meanings[second]
         log_odds_against = np.where(has_same_meaning, -alike, alike)
         smaller_size = min(len(groups[first]), len(groups[second]))
-        # We halve the cost so that a pair of drawings pays once, and not once for each drawing.
+        # Each drawing of the smaller group pays. The log-odds belong to a pair of drawings, so one
+        # drawing pays only half of them.
         costs += smaller_size * np.maximum(log_odds_against, 0) / 2
     return costs
 
@@ -170,8 +180,11 @@ def _counting_costs(
     group_counts = np.array(
         [np.bincount(np.array(group) % COLUMNS, minlength=COLUMNS) for group in groups]
     )
+    # (namings, groups, meanings): 1 where the naming gives that meaning to the group.
     meaning_of_group = np.eye(len(MEANINGS))[namings]
-    miscounted = expected.miscounted(group_counts.T @ meaning_of_group)
+    # (namings, columns, meanings): how many drawings of each meaning each column then has.
+    meaning_counts = group_counts.T @ meaning_of_group
+    miscounted = expected.miscounted(meaning_counts)
     # A drawing that is in no group may be one of the drawings that seem to be missing.
     ungrouped = max(0, drawings.marked.sum() - group_counts.sum())
     return np.asarray(drawings.costs.wrong_count * np.maximum(0, miscounted - ungrouped))
@@ -191,7 +204,8 @@ def _refined(starts: list[Array], drawings: Drawings, expected: Expected) -> lis
         while (key := labels.tobytes()) not in visited:
             visited.add(key)
             visited_from_this_start.add(key)
-            labels = (drawings.fit(labels) - expected.costs).argmax(1)
+            log_likelihoods = drawings.fit(labels) - expected.costs
+            labels = log_likelihoods.argmax(1)
         if key in visited_from_this_start:
             results.append(labels)
     return results
@@ -205,23 +219,30 @@ def _legend_cost(labels: Array, drawings: Drawings) -> float:
     members = drawings.members(labels)
     counts = members.sum(0)
     used_meanings = np.flatnonzero(counts > 0.5)
+    # (cells, used meanings): each cell's share of each group.
     shares = members[:, used_meanings] / counts[used_meanings]
-    shape_costs = _shape_costs(shares.T @ drawings.shapes)
+    mean_shapes = shares.T @ drawings.shapes
+    # (used meanings, meanings): each group pays only for the meaning that its label gives it.
+    shape_costs = _shape_costs(mean_shapes)
     cost_of_shapes = shape_costs[np.arange(len(used_meanings)), used_meanings].sum()
 
-    # We measure each drawing against its nearest group, and not against the group of its label.
-    # If the two differ, the search pays for that difference.
+    # We measure each drawing against its nearest group, and not against the group of its label. A
+    # drawing that is nearer to another group fits its own label badly, and the search already
+    # charges for a bad fit.
     group_distances = nearness(drawings.distances(labels), members).mean
     to_nearest_group = np.minimum(group_distances.min(1), NEUTRAL_DISTANCE)
-    # The embeddings are not trained to tell apart distances that differ by less than one nat, so
-    # we add the distance of one nat before taking the logarithm.
-    looseness = np.log(to_nearest_group + 1 / SHARPNESS) @ drawings.weights
+    # A distance of 1 / SHARPNESS changes the log-odds by one nat, and the embeddings are not
+    # trained to be more exact than that. We add that distance so that the logarithm does not make
+    # much of smaller differences.
+    log_distances = np.log(to_nearest_group + 1 / SHARPNESS)
+    looseness = log_distances @ drawings.weights
     return float(cost_of_shapes + drawings.costs.looseness * looseness)
 
 
 def _shape_costs(mean_shapes: Array) -> Array:
-    """Returns the cost of drawing each meaning in a group's shapes, as (..., meanings).
+    """Returns the cost of each meaning for a group, by its shapes alone, as (..., meanings).
 
+    For example, a group of crosses is cheaper as squares than as lakes.
     `mean_shapes` has the mean probability of each shape in the group, as (..., shapes).
     """
     return np.asarray(-np.log(mean_shapes @ usual_shapes().T))

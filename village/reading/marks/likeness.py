@@ -1,6 +1,7 @@
 """Measures how alike the marks of one sheet are.
 
-The *distance* between two marks is 1 minus the cosine of their embeddings.
+The *distance* between two marks is 1 minus the cosine of their embeddings, so two marks that look
+exactly alike are at the distance 0.
 """
 
 from __future__ import annotations
@@ -48,23 +49,27 @@ class Nearness(NamedTuple):
     size: Array
     # The mean distance to the other marks.
     mean: Array
-    # A soft minimum of the distances to the other marks.
+    # A soft minimum of the distances to the other marks. It is about the distance to the nearest
+    # mark, and a little less if several marks are that near.
     nearest: Array
 
 
 def nearness(distances: Array, members: Array) -> Nearness:
     """Returns how near each mark is to each class.
 
+    A class is a meaning if the marks are drawings, and a digit or a stroke if they are figures.
     `members` says how much each mark is an example of each class, from 0 to 1, as (marks, classes).
 
     **Invariant: a mark's own row of `members` has no effect on the mark's row of the result.**
     """
     other_marks = 1 - np.eye(len(members))
     size = other_marks @ members
-    # If a class has less than one example, an imaginary mark at the neutral distance makes up the
-    # difference.
+    # If the other marks of a class add up to less than one whole example, we add an imaginary mark
+    # at the neutral distance, which has the weight that is lacking.
     imaginary = np.maximum(1 - size, 0)
     distance_sums = (other_marks * distances) @ members + imaginary * NEUTRAL_DISTANCE
+    # For the soft minimum, we add up the odds of being the same sign, and then turn the sum back
+    # into a distance. The odds of the imaginary mark are 1.
     odds = np.exp(log_odds_alike(distances))
     odds_sums = (other_marks * odds) @ members + imaginary
     return Nearness(

@@ -38,8 +38,8 @@ def written_on(scan: Scan, view_index: int = 0) -> Written:
 
 def _read(view: View) -> Written:
     numbers = Figures(view).numbers(COSTS.figure_weight)
-    # Dice that are written as sums count as no dice here. Sums do not say which game a sheet is
-    # from, and they cannot give another sheet its dice.
+    # If the player wrote only the sum of each roll, we report no dice at all. Sums are not enough
+    # to tell which game a sheet is from, or to stand in for the missing dice of another sheet.
     rolls = ({},) * len(TURNS) if has_dice_sums(numbers) else roll_costs(numbers, COSTS)
     clear: dict[Mark, Value] = {}
     for turn in TURNS:

@@ -134,6 +134,7 @@ def from_split_signs(likeliest: Candidate, score: RivalScorer) -> Iterator[Doubt
         nearest_label = int(alike[cell].argmax())
         like_nearest = alike[cell, nearest_label]
         lead_over_own = like_nearest - alike[cell, labels[cell]]
+        # A stray clearly looks like another project, and clearly more so than like its own.
         if min(like_nearest, lead_over_own) > sheet.costs.plainly_alike:
             options = village.cells[cell], MEANINGS[nearest_label]
             strays.append(Doubt(Mark(Field.DRAWING, cell), options))
@@ -176,7 +177,8 @@ def from_miscounts(likeliest: Candidate, score: RivalScorer) -> Iterator[Doubt]:
     is_total_right = has_total and game.total == breakdown.total
     is_total_misadded = any(finding.kind is Slip.TOTAL for finding in breakdown.miscounts)
     if has_total and not is_total_right and not is_total_misadded:
-        # The total adds up the wrong numbers, so we have read them as the player meant them.
+        # The written total is the sum of the wrong numbers as we read them. So we did not misread
+        # them, and the player really miscounted.
         return
 
     miscounts = _miscounts(likeliest, breakdown)

@@ -68,10 +68,11 @@ class RivalScorer:
         )
 
     def only_blame_differs(self, game: Game, rival: Game) -> bool:
-        """Returns whether two games differ at most in the slips that some digit would imply.
+        """Returns whether choosing between two games changes at most what the player is blamed for.
 
-        The games must have the same village and the same total. They must also have the same dice
-        after the setup, because reading a die differently could explain a wrong project away.
+        For example, one game reads a score as a wrong 7, and the other reads it as the right 1. The
+        games must have the same village and the same total. They must also have the same dice after
+        the setup, because reading a die differently could explain a wrong project away.
         """
         return (
             game.village == rival.village
@@ -100,7 +101,9 @@ def doubts_from_rivals(
 ) -> list[Doubt]:
     """Returns enough doubts to tell the likeliest game from every rival that matters.
 
-    A rival matters if it changes the total or the blame, or if the budget is too low to score it.
+    A rival matters if it changes the total or the slips that the player is blamed for, or if the
+    budget is too low to score the rival.
+
     We ask about the first mark in which such a rival differs. But if a rival differs in a mark that
     is already in doubt, the rival's value only becomes one more option of that doubt.
     """
@@ -162,8 +165,9 @@ def _matters(likeliest: Candidate, rival: Candidate, score: RivalScorer) -> bool
 
     if score.slips(rival_game) <= score.slips(game):
         return True
-    # The rival blames the player for more. That alone is not worth a question, unless the extra
-    # slip is a likely one, and is about a drawing or a turn's dice.
+    # From here on, the rival blames the player for more slips. We never ask if that is the only
+    # difference. Otherwise we ask if the rival changes the total, or if it is nearly as likely as
+    # the likeliest game.
     if score.only_blame_differs(game, rival_game):
         return False
     is_unlikely = rival.cost - likeliest.cost > likeliest.hypothesis.sheet.costs.blame_only_margin
@@ -171,8 +175,9 @@ def _matters(likeliest: Candidate, rival: Candidate, score: RivalScorer) -> bool
 
 
 def _cells_renamed_with(mark: Mark, likeliest: Candidate, rival: Candidate) -> tuple[int, ...]:
-    """Returns the other cells whose meaning the rival's legend changes as it changes this mark's.
+    """Returns the other cells whose meaning the rival changes in the same way as this mark's.
 
+    For example, the rival's legend may take a sign for a lake where ours takes it for a forest.
     The result is empty unless the mark is a drawing and the rival has another legend.
     """
     has_another_legend = (

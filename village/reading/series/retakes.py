@@ -22,8 +22,9 @@ def outdated(answers: Answers, new: Scan, old: Scan) -> list[Mark]:
             return False
         if not _has_ink(old_view, mark):
             return True
-        # Both photos have ink here. If the player said that nothing was there, the old ink was a
-        # smudge. That answer was about an earlier turn, so it does not hold once play has gone on.
+        # Both photos have ink here. If the player answered that nothing was there, the old ink was
+        # a smudge. Once play has gone on, the player may have written over the smudge, so that
+        # answer no longer holds.
         return has_played_on and answers[mark] is None
 
     return [mark for mark in answers if is_outdated(mark)]
