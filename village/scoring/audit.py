@@ -25,7 +25,8 @@ from village.scoring.turn_proof import TurnProof
 @dataclass(frozen=True)
 class Audit:
     miscounts: tuple[Finding, ...]
-    # What the orders that remain possible leave open.
+    # The range of scores and turns over the orders that remain possible. After a failed audit,
+    # those are all the orders that fit the village, whatever scores are written.
     spread: Spread
     # True if the turn numbers or the windows fix the turn scores without any written score.
     is_fixed_by_turns: bool = False
@@ -68,7 +69,8 @@ def _is_fixed_by_turns(game: Game, spread: Spread, proofs: Mapping[int, TurnProo
     has_turn_evidence = any(_has_known_turn(game)) or game.windows != NO_WINDOWS
     if not has_turn_evidence:
         return False
-    # Written scores have narrowed the spread, so only the proofs show what holds without them.
+    # `spread` covers only the orders that fit the written scores best, so the scores alone may have
+    # fixed its points. The proofs cover every legal order.
     if has_any_score(game):
         return all(proof.is_recounted for proof in proofs.values())
     fewest_points, most_points = spread.points

@@ -100,9 +100,10 @@ class Breakdown:
     exhaustive: bool = True
     # The search proved that there are at least this many rule breaks, even if it then ran out.
     fewest_breaks: int = 0
-    # The turns whose written score is possible, but which score otherwise in some other order.
+    # The turns for which we take the player's word: the written score is possible, but some other
+    # building order would give the turn a different score.
     trusted_turns: tuple[int, ...] = ()
-    # True if the last turn has only some of its drawings so far.
+    # True if the game is unfinished, and its latest turn has only some of its drawings so far.
     stopped_midway: bool = False
     # True if photos taken during play, or answers from memory, say something about the order.
     has_history: bool = False
@@ -148,7 +149,8 @@ class _Play(NamedTuple):
     path: list[OrderMove]
     rule_breaks: tuple[Finding, ...]
     stopped_midway: bool
-    # Each turn whose roll nobody wrote down is in one of these two.
+    # A turn whose roll nobody wrote down is in `inferred_turns` if the drawings let us work out the
+    # roll, and in `missing_rolls` if they do not.
     inferred_turns: tuple[int, ...]
     missing_rolls: tuple[int, ...]
 
@@ -156,10 +158,13 @@ class _Play(NamedTuple):
 def score_game(
     game: Game, charged_to: Budget | None = None, max_work: int = GAME_WORK
 ) -> Breakdown:
-    """Score any game, legal or not, finished or not. This never guesses an order and never raises.
+    """Score any game, legal or not, finished or not. This never raises.
+
+    If the orders that fit the sheet give different totals, the result has a range and no total.
+    The one exception is a sheet that is filled in but has a slip: see `_with_total_of_all_turns`.
 
     The search has a budget of its own, `max_work`, so that a game always scores the same. The work
-    that the search spends also comes off `charged_to`.
+    that the search spends is also taken from the caller's budget, `charged_to`.
     """
     evidence = Evidence.of(game)
     if not worth_searching(evidence):
@@ -216,8 +221,9 @@ def _likeliest_play(game: Game, search: GameSearch) -> _Play:
         else:
             rule_breaks.append(finding)
 
-    # No roll gives the drawings of a turn that breaks a rule, so the dice of such a turn cannot be
-    # worked out. A rule break that has no turn might belong to any turn.
+    # An unknown roll is worked out from its turn's drawings, which only works if the drawings are
+    # legal. So no roll is worked out if a turn with an unknown roll breaks a rule. The same goes
+    # for a rule break whose turn is not known, because it might belong to such a turn.
     unknown_turns = _turns_without_a_roll(game, search.plans.last_turn)
     is_spoilt = any(finding.turn in (None, *unknown_turns) for finding in rule_breaks)
     can_infer = can_work_out_rolls(search.evidence) and not is_spoilt
@@ -238,7 +244,7 @@ def _is_still_to_be_drawn(finding: Finding, orders: Orders) -> bool:
 
 
 def _replay(game: Game, play: _Play, spread: Spread) -> tuple[Turn, ...]:
-    """Build the village again by the plain rules, to say which groups gave each turn its points."""
+    """Build the village again, move by move, to say which groups gave each turn its points."""
     unscored_turns = {SETUP, *play.missing_rolls}
     if play.stopped_midway:
         unscored_turns.add(play.path[-1].step.turn)
@@ -250,6 +256,7 @@ def _replay(game: Game, play: _Play, spread: Spread) -> tuple[Turn, ...]:
         for cell in _cells_drawn_by(move):
             village = village.with_drawing(cell, game.village.cells[cell])
             built.append(cell)
+        # Only the move that closes a turn has no task.
         if move.step.task is not None:
             continue
         number = move.step.turn
@@ -290,7 +297,7 @@ def _scored_turn(
 def _proofs_of_scored_turns(
     game: Game, plans: Plans, turns: tuple[Turn, ...]
 ) -> dict[int, TurnProof]:
-    """Return a proof for each turn that we scored, or none if no score is written to be checked."""
+    """Return a proof for each turn that we scored. A sheet with no written score needs none."""
     if not has_any_score(game):
         return {}
     proofs = prove_turns(game, plans)
@@ -370,7 +377,12 @@ def _with_total(breakdown: Breakdown, game: Game, play: _Play, audit: Audit) -> 
 def _with_total_of_all_turns(
     breakdown: Breakdown, game: Game, likeliest_points: int, spread: Spread
 ) -> Breakdown:
-    """An open total stays unknown, unless the sheet is filled in and only a slip leaves it open."""
+    """Add up a game whose turns are all complete.
+
+    If the orders give different totals, only their range is stated. The exception is a sheet that
+    gives every turn number or every score, but has a rule break or a failed audit. Only that slip
+    leaves the total in doubt, so the sheet gets the total of its likeliest order.
+    """
     fewest, most = spread.points
     squares = breakdown.square_points
     has_slipped = breakdown.rule_breaks or breakdown.audit_failed

@@ -1,8 +1,11 @@
 """What the search weighs: a cost for each way of reading each mark, and for each rule break.
 
-Costs are in nats: one more nat makes an explanation e times less likely. A typed game is the
-special case in which every mark has one reading, so its cheapest explanation is the one with the
-fewest rule breaks.
+An *explanation* of a sheet is one reading of every mark, together with one building order. Its cost
+is the sum of the costs of its readings and its slips. Costs are in nats, that is, they are negative
+natural logarithms of chances: one more nat makes an explanation e times less likely.
+
+A typed game is the special case in which every mark has one reading, so its cheapest explanation is
+the one with the fewest rule breaks.
 """
 
 from __future__ import annotations
@@ -15,16 +18,18 @@ from village.game.marks import Game, Window
 from village.game.rule_variants import RULEBOOK, Counting, Rules
 from village.game.rules import TURNS, Roll
 
-# The cost of a rule break. About one drawing in 1,000 breaks a rule in any one given way, so ink
-# that is clearer than 1,000 to 1 wins over the rules.
+# The cost of a rule break. About one drawing in 1,000 breaks a rule in any one given way, and e^7
+# is about 1,000. So if a mark looks illegal, we believe that the player broke a rule only if the
+# ink makes that reading over 1,000 times as likely as a legal reading.
 BREAK = 7.0
 # A cost below this only chooses between explanations that have equally many rule breaks.
 TIE_BREAK = 0.2
-# The ink does not tell a reading from the likeliest reading if their costs are this close.
+# A reading that costs less than this is about as likely as the likeliest reading, which costs 0.
 ABOUT_AS_LIKELY = 1.0
 # This cost is more than that of any slip, so the search never takes a reading that has it.
 RULED_OUT = 100.0
-# A wrong turn number is likelier to be off by one turn than by several. This cost breaks that tie.
+# A wrong turn number is likelier to be off by one turn than by several. So besides the rule break,
+# it costs this tiny amount for each turn by which it is off.
 MISNUMBERED_NATS_PER_TURN = 0.001
 # The turn costs of a cell that may equally well have been built in any turn.
 ANY_TURN = (0.0,) * len(TURNS)

@@ -33,7 +33,8 @@ class Slip(StrEnum):
     EXTRA = auto()
     # A drawing has a wrong turn number. This counts as a rule break too.
     TURN_NUMBER = auto()
-    # The dice are not this village's. This one finding replaces very many rule breaks.
+    # The village does not fit the dice at all. `table/claims.py` then reports this one finding in
+    # place of the many rule breaks that the wrong dice would cause.
     DICE = auto()
 
     # The remaining kinds are miscounts. This one is a wrong score for one turn.
@@ -99,7 +100,8 @@ def cell_name_of(move: OrderMove) -> str | None:
 def rule_breaks(game: Game, path: list[OrderMove], orders: Orders) -> Iterator[Finding]:
     """Yield the rule breaks of `path`, which is one of `orders`.
 
-    Where other orders, which are just as good, blame other cells, the message names those too.
+    Another order may explain the sheet just as well by putting the same kind of slip on another
+    cell. The message then names that cell too.
     """
     other_cells = _cells_blamed_by_other_orders(game, path, orders)
     for move in path:
@@ -242,7 +244,7 @@ def wrong_sums(
     """Yield a finding if the written squares are wrong, and another if the written total is.
 
     If all nine scores are written, the total is checked against the player's own numbers. So a
-    miscount that was carried faithfully into the total is reported only where it was made.
+    player who miscounts a turn and then adds up correctly is told only about that turn.
     """
     if game.squares not in (None, square_points):
         text = Text("game.miscount_squares", written=game.squares, points=square_points)

@@ -1,4 +1,4 @@
-"""The words for a rule that a player had wrong all game.
+"""The message that tells a player about a rule that they had wrong all game.
 
 The player is told about such a rule once, with one turn of their own village as the example. The
 search in `search/game_search.py` decides whether there is a misunderstanding at all.
@@ -104,7 +104,7 @@ def _about_counting(
     """Describe a wrong way of counting, with the turn that is easiest to check as the example."""
 
     def effort_to_check(move: OrderMove) -> tuple[bool, int]:
-        """A turn that scores comes before a turn that does not, and then fewer cells come first."""
+        """Prefer a turn that scores some points, and among those the one with the fewest cells."""
         cell_count = sum(len(group.cells) for group in groups_by_turn[move.step.turn])
         return move.points == 0, cell_count
 

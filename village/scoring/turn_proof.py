@@ -1,9 +1,10 @@
 """What the village and the dice prove about each turn's score, without any written score.
 
-A turn's score depends only on which cells were built when that turn ended. The plans say how many
-cells of each class were built by then, and any cells of a class will do. So we can list every
-village that may have been counted in one turn without listing whole building orders, of which
-there are far more.
+A turn's score depends only on which cells were built when that turn ended. The search sorts the
+cells into classes, such as "the houses in column 3", and its plans say how many cells of each class
+were built by then (see `search/__init__.py`). Any choice of that many cells from a class is legal.
+So we can list every village that may have been counted in one turn without listing whole building
+orders, of which there are far more.
 """
 
 from __future__ import annotations
@@ -20,11 +21,11 @@ from village.scoring.search.bitboard import SHIFTS, row_scores
 from village.scoring.search.cell_classes import CellClass
 from village.scoring.search.plans import Plans, State
 
-# We stop after this many villages for one turn, and the turn is then not proved. Only a game of
-# doubles has more.
+# We stop after this many villages for one turn, and the turn is then not proved. It takes unusual
+# dice to get this many, such as the same few rolls again and again, which make large classes.
 MAX_VILLAGES = 20_000
-# A way of counting is tried against the last scores of a game. Going further back than this many
-# turns costs more time than the searches that it spares.
+# Before a wrong way of counting gets a search, it is checked against this many of the last written
+# scores. Checking earlier turns as well would take more time than it saves in searches.
 TURNS_TO_RULE_OUT_BY = 4
 
 

@@ -1,7 +1,8 @@
 """The lists of dice and of scores in some free writing.
 
 Turn labels are sought first, then dice, and then scores. Each search leaves out the figures that
-the earlier lists have taken. Several readings are offered, and the rules later choose among them.
+the earlier lists have taken. Several readings are *offered*, that is, returned to the caller. The
+game's rules later decide which of them fits the village.
 """
 
 from __future__ import annotations
@@ -28,8 +29,8 @@ from village.reading.marks.field_costs import roll_costs
 from village.reading.scan import Prediction
 from village.reading.sheet_reading import RollCosts
 
-# A flawless run of labels is this much likelier to be a list than to be chance. A run that costs
-# more than this is therefore no list of labels.
+# A run that costs more than this is no list of labels. At this cost, the run is as likely to be
+# unrelated numbers that line up by chance.
 MAX_LABELS_NATS = 22.0
 # A run that costs more than this is no list of dice. This is also the cost of finding no dice.
 MAX_DICE_NATS = 28.0
@@ -39,9 +40,9 @@ MAX_SCORES_NATS = 24.0
 IN_STEP_BONUS_NATS = 5.0
 # A list costs this much more if the dice of each roll are written one above the other.
 STACKED_DICE_NATS = 6.0
-# A list of nine rolls most often lacks the setup's roll, which costs this much.
+# A game has ten rolls. Reading a list of nine as lacking the setup's roll costs this much.
 NO_SETUP_ROLL_NATS = 3.0
-# A list of nine rolls may instead lack the last roll, because we did not find that roll.
+# Reading a list of nine rolls as lacking the last roll, which we may have missed, costs this much.
 NO_LAST_ROLL_NATS = 8.0
 
 # The probability that a label is misread.
@@ -50,9 +51,11 @@ MISREAD_LABEL_PROBABILITY = 0.01
 TENTH_LABEL_BONUS_NATS = 4.0
 # A label has at most two digits, and one letter or bracket that was taken for a figure.
 MAX_FIGURES_IN_A_LABEL = 3
-# Labels and dice pay this much for each digit that they pass over in a line.
+# A list of labels or dice along a line costs this much for each digit that it skips between two of
+# its words. The cost is low, because those digits may belong to a list that is not found yet.
 PASSING_OVER_NATS = 0.2
-# Scores pay more for each digit, because they are sought last, when no digits should be left over.
+# A list of scores costs this much for each digit that it skips. Scores are sought last, so no other
+# list can explain such a digit.
 SCORES_PASSING_OVER_NATS = 1.5
 # The probability that a score that looks like a lone 1 is a slash, which stands for no points.
 SLASH_FOR_ONE_PROBABILITY = 0.005
@@ -69,12 +72,14 @@ OFFER_MARGIN_NATS = 14.0
 MAX_DICE_LISTS = 4
 # At most this many lists of scores are offered with each list of dice.
 MAX_SCORE_LISTS = 4
-# At most this many pairings of dice and scores are offered, since each takes a search of the rules.
+# A *pairing* is one list of dice with one list of scores. At most this many pairings are offered,
+# because it takes a search to check each of them against the village.
 MAX_PAIRINGS = 8
-# A list with this many differences from another list is a different list, and no mere variation.
+# Two lists that differ in fewer words than this are only variations of one list.
 DIFFERENT_LIST_WORDS = 3
-# When pairings are chosen, each further list of scores for the same dice is set back by this much.
-# Other lists of dice then get their chance before many variations of the scores fill the offer.
+# When pairings are ranked, the second list of scores for the same dice counts as costing this much
+# more, the third twice this much more, and so on. Without this *setback*, one list of dice could
+# fill the whole offer with variations of its scores, and leave no room for other lists of dice.
 SAME_DICE_SETBACK_NATS = 3.0
 
 _BY_COST = attrgetter("cost")
@@ -116,8 +121,9 @@ class Listed(NamedTuple):
 def _predictions_in_list(mark: Mark, word: Word) -> tuple[Prediction, ...]:
     """Return the predictions for a word's figures, given that the word is this mark of a list.
 
-    A faint figure is much likelier to be there if the list would have a gap without it. That holds
-    for each die and for a number of one figure, but not for one figure of a longer number.
+    A faint figure is much likelier to be real if the list would have a gap without it, so its
+    probability of being blank is lowered. That is done for each die, and for a number of one
+    figure. It is not done in a longer number, which would still be a number without the figure.
     """
     if mark.field is not Field.ROLL and len(word.figures) > 1:
         return tuple(figure.prediction for figure in word.figures)
@@ -183,7 +189,8 @@ class _Queued(NamedTuple):
 def _pairings_to_offer(queue: list[Listed]) -> list[Listed]:
     """Return the first few pairings of the queue, the cheapest first.
 
-    What looks like dice may be running totals, so one pairing with no dice is always among them.
+    One pairing with no dice is always included, because a list that looks like dice may be running
+    totals. For example, "12, 15, 23" can be read as three rolls.
     """
     without_dice = next(pairing for pairing in queue if not _has_dice(pairing))
     others = [pairing for pairing in queue if pairing is not without_dice]
@@ -197,12 +204,13 @@ def _has_dice(listed: Listed) -> bool:
 def _find_labels(numbers: list[Word], lines: Lines) -> list[Listed]:
     """Return up to two lists that only number the turns, from 0 or 1 to 9 or 10.
 
-    A label is no mark, so each label is filed under the mark of its turn's roll.
+    `Listed` keeps its words by `Mark`, and there is no kind of mark for a label. So each label is
+    stored under the mark of its turn's roll.
     """
     short_numbers = [word for word in numbers if len(word.figures) <= MAX_FIGURES_IN_A_LABEL]
     labels: list[Listed] = []
-    # The dice and the scores may each have labels of their own. The second list of labels must be
-    # clearer than the first, because running totals go up too.
+    # The dice and the scores may each have labels of their own. A second list of labels may cost
+    # only half as much as the first, because rising running totals could be mistaken for it.
     for max_cost in (MAX_LABELS_NATS, MAX_LABELS_NATS / 2):
         layout = WordLayout(short_numbers, lines, _taken_by(labels), PASSING_OVER_NATS)
         from_zero = find_runs(layout, [len(TURNS)], max_cost, partial(_cost_as_label, 0))
@@ -224,7 +232,8 @@ def _cost_as_label(first_label: int, word: Word, slot: int) -> float:
 def _find_dice(lines: Lines, labels: list[Listed]) -> list[Listed]:
     """Return the lists of dice that are worth offering, the likeliest first."""
     lists = _dice_among(lines.rolls(), lines, labels, extra_cost=0)
-    # Stacked dice are not sought if some list is already cheaper than stacking alone would be.
+    # A list of stacked dice pays `STACKED_DICE_NATS` on top of its other costs, so such lists are
+    # not sought if we already have a list that costs less than that.
     if not any(listed.cost < STACKED_DICE_NATS for listed in lists):
         lists += _dice_among(lines.stacked_rolls(), lines, labels, STACKED_DICE_NATS)
     long_enough = [listed for listed in lists if len(listed.words) >= FEWEST_ROLLS]
@@ -254,7 +263,8 @@ def _dice_among(
 def _without_parts_of_longer_runs(runs: list[Run]) -> list[Run]:
     """Drop each run that is only a part of a likelier run of ten words.
 
-    The first nine words of a run of ten are kept as a run, because the tenth may be a total.
+    The exception is a run that is the first nine of the ten words. That run is kept, because the
+    tenth word may be a total that only looks like a roll.
     """
     runs_of_ten = [(run, set(run.words)) for run in runs if len(run.words) == len(TURNS)]
 
@@ -295,7 +305,8 @@ class _ScoreFinder:
         for known_list in (dice, *self._labels):
             if known_list.words:
                 runs += _runs_beside(layout, known_list, TURNS[1:])
-        # Only a run that keeps step can cost less than nothing, so no other run could beat it.
+        # Its bonus can bring a run that keeps step down to a cost of 0 or less. The beam search
+        # gives no bonus and could not beat such a run, so it is skipped.
         if any(run.cost <= 0 for run in runs):
             return runs
         if taken not in self._runs_by_taken:
@@ -316,7 +327,7 @@ class _ScoreFinder:
 
 
 def _runs_beside(layout: WordLayout, known_list: Listed, turns: range) -> list[Run]:
-    """Return the runs that keep step with a list of dice or of labels, with their bonus."""
+    """Return the runs that keep step with a list of dice or labels, less the bonus for doing so."""
     anchors = [known_list.words.get(Mark(Field.ROLL, turn)) for turn in turns]
     runs = runs_in_step(layout, anchors)
     return [Run(run.cost - IN_STEP_BONUS_NATS, run.words) for run in runs]
@@ -360,7 +371,7 @@ def _lists_to_offer(lists: list[Listed], max_count: int, max_cost: float) -> lis
 
 
 def _differences(listed: Listed, other: Listed) -> int:
-    """Count what `listed` says and `other` does not.
+    """Count the words of `listed` that `other` lacks or reads differently.
 
     A word for a turn that `other` leaves blank is enough on its own to make a different list.
     """

@@ -1,4 +1,4 @@
-"""What the numbers of a run say about its being a list of scores, and which number is the total."""
+"""How plausible the numbers of a run are as a list of scores, and which number is the total."""
 
 from __future__ import annotations
 
@@ -30,19 +30,24 @@ MIN_REWRITTEN_DIGIT_PROBABILITY = 0.9
 MAX_TOTAL_ERROR_POINTS = 12
 # The squares are taken to add at most this many points to the total.
 MAX_SQUARES_POINTS = 4 * SQUARE_POINTS
-# A word must cost less than this to be taken for the total, because no run vouches for it.
+# A word must cost less than this to be taken for the total. The limit is strict because the total
+# is not part of a run, so its place on the page is no evidence that it is a real number.
 MAX_TOTAL_WORD_NATS = 2
 
 
 def cost_of_values(run: Run) -> float:
-    """Return the cost of a run's values as each turn's points or as running totals, the cheaper."""
+    """Return the cost of taking a run's values for scores.
+
+    The values may be each turn's points or running totals, and the cheaper of the two counts.
+    """
     values = {slot: word.value for slot, word in enumerate(run.words) if word}
     cost_as_points = sum(_cost_as_turn_points(value, slot) for slot, value in values.items())
 
     gains = [after - before for before, after in pairwise([0, *values.values()])]
     cost_as_totals = RUNNING_TOTALS_NATS + sum(map(_cost_as_gain, gains))
 
-    # Turn labels that were not found as labels go up by one again and again. Each repeat costs 1.
+    # A run such as 4, 5, 6 is probably turn labels that the search for labels missed. So a run
+    # costs 1 more wherever its values go up by one twice in a row.
     label_like_steps = sum(gain == next_gain == 1 for gain, next_gain in pairwise(gains))
     return min(cost_as_points, cost_as_totals) + label_like_steps
 
@@ -95,7 +100,11 @@ def perhaps_rewritten(score: Word, lines: Lines, explained: Collection[FoundFigu
 def find_total(
     scores: Sequence[Word], numbers: Sequence[Word], taken: Collection[FoundFigure]
 ) -> Word | None:
-    """Return the largest free number that is about what the scores and some squares would make."""
+    """Return the number that is taken for the written total, or `None` if there is no such number.
+
+    It is the largest number that no list has taken and that is near the sum of the scores, allowing
+    for the points of the squares.
+    """
     values = [score.value for score in scores]
     turn_sums = [sum(values)]
     # Scores that never fall may be running totals, and then the last of them is the sum.

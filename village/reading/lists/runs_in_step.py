@@ -26,7 +26,7 @@ MAX_OFFSET_ACROSS_HEIGHTS = 10
 MAX_OFFSET_DOWN_HEIGHTS = 5.5
 # A run that costs less than this is nearly whole, and is also offered with one word changed.
 NEARLY_WHOLE_RUN_NATS = 3 * BLANK_NATS
-# The word that is changed in may cost a little more than a blank would.
+# In such a variation, the new word must cost less than this, which is a little more than a blank.
 MAX_CHANGED_WORD_NATS = BLANK_NATS + 2
 
 
@@ -48,7 +48,10 @@ def runs_in_step(layout: WordLayout, anchors: Sequence[Word | None]) -> list[Run
 
 
 def _offsets_by_alignment(layout: WordLayout, anchors: list[Word]) -> Iterator[Array]:
-    """Yield the offsets in shape (anchors, words), once for each way to align a table."""
+    """Yield the offset of each word from each anchor, in shape (anchors, words).
+
+    We do not know how the table is aligned, so the sideways offsets are measured in four ways.
+    """
     edges = np.array([anchor.edges for anchor in anchors])
     left, top, right, bottom = edges.T[..., None]
     median_height = float(np.sort(layout.heights)[len(layout.heights) // 2])

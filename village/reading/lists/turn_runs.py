@@ -26,11 +26,12 @@ from village.reading.lists.word_layout import (
 BEAM_RUNS = 70
 # At first every start is about as good as any other, so the beam is wider for one or two slots.
 EARLY_BEAM_RUNS = 3 * BEAM_RUNS
-# The standard deviation of the logarithm of a step down a column, relative to the usual step.
+# A *step* is the distance from one word of a run to the next, and the *usual step* is a running
+# mean of the steps so far. This is the standard deviation of log(step / usual step) down a column.
 LOG_STEP_DOWN_SD = 0.22
-# The standard deviation of the logarithm of a step along a line, where the steps are less even.
+# This is the same standard deviation along a line, where the steps are less even.
 LOG_STEP_ALONG_SD = 0.4
-# The usual step is a running mean. A longer step than this many usual steps counts as this many.
+# A step is cut down to this many usual steps before it goes into the running mean.
 MAX_STEP_RATIO_IN_MEAN = 1.5
 # A step that differs from the usual step costs at most this much.
 MAX_UNEVEN_STEP_NATS = BLANK_NATS + 1
@@ -85,7 +86,7 @@ def find_runs(
     """Return the runs that have one of these lengths. Runs that cost too much are dropped.
 
     `cost_in_slot` gives a further cost for a word in a slot, such as a 7 as the third label.
-    With `ends_alone`, a run costs more if a word like its own words follows straight after it.
+    With `ends_alone`, a run costs more if its column or line goes on with a further clear word.
     """
     search = _RunSearch(layout, max(lengths), max_cost, cost_in_slot)
     search.start_at_every_word()
@@ -165,7 +166,10 @@ class _RunSearch:
         return Run(cost, tuple(None if index is None else words[index] for index in partial.slots))
 
     def extend(self, cost: float, partial: _PartialRun, may_end: bool) -> None:
-        """Offer every way to go on from a partial run. With `may_end`, one more slot may end it."""
+        """Offer every way to go on from a partial run.
+
+        `may_end` says that one more slot would make a whole run. That slot may then be left blank.
+        """
         last_word = partial.slots[-1]
         if last_word is None:
             return
@@ -178,8 +182,9 @@ class _RunSearch:
         """Add the cost of a partial run's last word, and keep the run if it is cheap enough."""
         length = len(partial.slots)
         cost += self._word_cost(partial.slots[-1], length - 1)
-        # A true run's cost is spread along the run, so a run that spends most of it early is
-        # dropped. The limit grows from about half of the maximum to all of it.
+        # The cost of a real list is spread over all its words, so a run that is already expensive
+        # after a few words is dropped. The limit grows from about half of `max_cost` at the first
+        # slot to all of it at the last slot.
         limit = self._max_cost * (length + self.longest) / (2 * self.longest)
         if cost < limit:
             self._by_length[length].append((cost, partial))

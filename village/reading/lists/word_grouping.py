@@ -54,7 +54,8 @@ ROLL_GAP_NATS_PER_HEIGHT = 0.2
 CROWDING_MARGIN_HEIGHTS = 0.1
 # A die costs this much for each height by which another digit is too close.
 CROWDING_NATS_PER_HEIGHT = 4
-# If the other digit is not close either, it says little which gap is wider, and this is the limit.
+# That cost is capped at this if the other digit is too far from the die to form a number with it.
+# Both gaps are then wide, and it means little that one of them is the wider.
 MAX_WIDE_CROWDING_NATS = 0.4
 # The figures of one line differ in height by less than this factor. The small labels in printed
 # boxes differ more from the handwriting beside them.
@@ -63,15 +64,18 @@ MAX_HEIGHT_RATIO = 1.75
 MIN_WIDTH_HEIGHTS = 0.45
 # A score may be written as a sum, such as "3+2+4=9". Longer rows of figures are not tried.
 MAX_FIGURES_IN_A_SUM = 8
-# Each sign in a sum costs this much, because dice are written with a plus more often than scores.
+# Each sign in a sum costs this much, because "3+4" is more often a roll than a score.
 SUM_SIGN_NATS = 1.0
-# Leaving out a digit that stands right beside a word costs at most this much.
+# It costs at most this much to end a word although another digit stands right beside it, as when
+# the "1" of "12" is taken for a word of its own.
 MAX_CUT_NATS = 3
 # A word that costs more than this is not worth trying.
 MAX_WORD_NATS = 6
 
-# The network may take one figure for another. Each share below says how much of the probability of
-# what was seen counts towards what the word needs. A 1 between two dice may be a slash.
+# The network that reads the figures may take one figure for another. So a share of the probability
+# that it gives to one figure also counts for a figure that would fit the word better.
+
+# A 1 between two dice may be a slash. This share of its probability of being a 1 counts as a slash.
 ONE_AS_SLASH_SHARE = 0.3
 # A stroke in a roll, or in a number of several figures, may be a 1.
 STROKE_AS_DIGIT_SHARE = 0.05
@@ -183,14 +187,19 @@ class _Outsider(NamedTuple):
 
 
 class Lines:
-    """The figures of a page, linked into lines, and the words that those figures may form."""
+    """The figures of a page, linked into lines, and the words that those figures may form.
+
+    `after` maps a figure to the next figure in its line, `before` to the previous one, and `below`
+    to the figure under it. A figure that has no such neighbour is not a key.
+    """
 
     def __init__(self, figures: Sequence[FoundFigure]) -> None:
         self.figures = figures
         boxes = np.array([figure[:4] for figure in figures]).reshape(-1, 4)
         x, y, _, heights = boxes.T
 
-        # Each of these arrays has one entry for each pair, from the row's figure to the column's.
+        # Each of these arrays has one entry for each pair of figures. For example, `across[i, j]`
+        # is how far figure j is to the right of figure i, in heights.
         mean_height = (heights + heights[:, None]) / 2
         across = (x - x[:, None]) / mean_height
         down = (y - y[:, None]) / mean_height
@@ -205,10 +214,10 @@ class Lines:
         is_lower = (down > MIN_STACKED_STEP_HEIGHTS) & (down < MAX_STACKED_STEP_HEIGHTS)
         is_under = is_lower & (abs(across) < MAX_STACKED_OFFSET_HEIGHTS)
 
-        # In choosing the nearest neighbour, a distance to the side of the line counts extra.
+        # A figure that is out of line counts as further away, so that one in line is preferred.
         self.after = self._nearest(across + 4 * abs(down), is_alike & is_in_line)
         self.below = self._nearest(down + 2 * abs(across), is_alike & is_under)
-        # If several figures lead to the same neighbour, the rightmost of them comes before it.
+        # Several figures may have the same figure after them. `before` leads back to the rightmost.
         left_to_right = sorted(self.after, key=lambda figure: figure.x)
         self.before = {self.after[figure]: figure for figure in left_to_right}
 
@@ -379,7 +388,8 @@ def _cost_as_a_separator(figure: FoundFigure) -> float:
 def _cost_as_a_die(figure: FoundFigure) -> float:
     """Return the cost of taking a figure for a die.
 
-    The drawings can settle a die that is misread, so no digit that is plainly there costs much.
+    Even a digit that no die shows, such as a 7, is cheap enough to stay in a roll. It may be a die
+    that was misread, and the village's drawings can later show what was rolled.
     """
     is_a_face = sum(figure.probabilities[face] for face in FACES)
     stroke_that_is_a_1 = STROKE_AS_DIGIT_SHARE * figure.probabilities[Figure.STROKE]

@@ -55,7 +55,7 @@ LINE_SHIFT_NATS_PER_HEIGHT = 0.2
 
 
 class Link(NamedTuple):
-    """The way from one word to a word that may follow it in the same block."""
+    """A link from one word to a word that may follow it in the same block, which is `word`."""
 
     word: int
     # The distance between the middles of the two words, in the direction of the block.
@@ -111,7 +111,10 @@ class WordLayout:
 
     @cached_property
     def links(self) -> dict[bool, list[list[Link]]]:
-        """The links that leave each word, as `links[is_down][word]`."""
+        """The links that leave each word, as `links[is_down][word]`.
+
+        `is_down` is true for a list that goes down a column, and false for one along a line.
+        """
         starting_at: dict[FoundFigure, list[int]] = {}
         for index, word in enumerate(self.words):
             starting_at.setdefault(word.figures[0], []).append(index)
@@ -169,8 +172,8 @@ class WordLayout:
     def followers(self) -> dict[bool, list[int]]:
         """The words that clearly follow another word, as `followers[is_down]`.
 
-        Such a word is unlikely to start a block. To follow a 0 does not count, because the 0 may be
-        a score that the player wrote for the setup.
+        Such a word is unlikely to start a block. A word after a 0 is not counted, because the 0 may
+        be a score that the player wrote for the setup, and the list then does start after it.
         """
         leaders = [
             index

@@ -34,8 +34,9 @@ def _cells_around(cell: int) -> tuple[int, ...]:
 # A cell is occupied if `board & ANY_PROJECT[cell]` is not zero.
 ANY_PROJECT = tuple(map(_bits_of_every_project, CELLS))
 
-# Two misunderstandings change which cells form a group. For each of them, this table replaces
-# `NEIGHBOURS`: a player who counts only the row joins no cells, and the other joins diagonals too.
+# Two misunderstandings change which cells form a group, and use this table instead of `NEIGHBOURS`.
+# With `ROW_ONLY` no cell has neighbours, so only the cells in the row itself score. With
+# `DIAGONALS`, cells that touch at a corner are neighbours too.
 _MISUNDERSTOOD_NEIGHBOURS: dict[Counting | None, tuple[tuple[int, ...], ...]] = {
     Counting.ROW_ONLY: ((),) * len(CELLS),
     Counting.DIAGONALS: tuple(map(_cells_around, CELLS)),

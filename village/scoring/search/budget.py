@@ -39,7 +39,8 @@ class Budget:
     def for_layer(self, layers_left: int, even_shares: int) -> float:
         """Return the work that the next layer of a beam search may spend.
 
-        Most layers need far less than an even share of what is left, so a layer may take as much
-        as `even_shares` of the later layers together. The last layer may take all that is left.
+        Most layers need far less than an even share of what is left. So the work is divided as if
+        the next layer needed `even_shares` shares, and each later layer one share. For example,
+        with 5 layers left and 3 shares, the next layer gets 3/7. The last layer gets all the rest.
         """
         return even_shares * self.left / (layers_left + even_shares - 1)

@@ -46,8 +46,8 @@ class LeftOver(NamedTuple):
 def left_over(evidence: Evidence, cell: int, last_turn: int) -> LeftOver:
     """Explain a cell that no turn asked for.
 
-    The cell is taken to be empty after all, unless it plainly holds a drawing. That drawing is then
-    a rule break, which is charged to the last turn.
+    The cell is taken to be empty after all, unless it plainly holds a drawing. Such a drawing costs
+    a rule break, and is taken to have been made in the last turn.
     """
     cost_if_empty = evidence.drawings[cell].get(None, inf)
     if cost_if_empty <= PLAINLY_DRAWN_NATS:

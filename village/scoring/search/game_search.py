@@ -1,7 +1,7 @@
 """The whole search for a typed game, within a budget.
 
-The search looks for explanations with few rule breaks and few miscounts first. If the rulebook
-leaves slips, the search also asks whether one misunderstood rule would explain most of them.
+The search looks for explanations with few rule breaks and few miscounts first. If even the best of
+them has slips, the search also asks whether one misunderstood rule would explain most of the slips.
 """
 
 from __future__ import annotations
@@ -28,12 +28,13 @@ from village.scoring.weighing.count_odds import Explanation, weigh
 # The budget for scoring one game. A legal game with no turn numbers and no setup roll needs about
 # 20,000 units of work. The worst of 300 random games needed 320,000.
 GAME_WORK = 400_000
-# With more rule breaks than this, the dice are not the village's own, and any fair explanation of
-# the village will do.
+# If a village has more rule breaks than this, it was probably built with other dice. The search
+# then settles for a rough explanation, which may not be the cheapest.
 MANY_BREAKS = 4
 # The search for such a rough explanation gets this share of the budget that is left.
 LAST_RESORT_SHARE = 0.08
-# Each unknown roll multiplies the search by up to 21, unless turn numbers hold the search down.
+# A sheet without turn numbers is searched only if at most this many rolls are unknown. There are 21
+# different rolls, so each unknown roll makes the search up to 21 times as large.
 MAX_UNKNOWN_ROLLS = 2
 # A sheet counts as numbered if at most this many of its drawings lack a turn number.
 MAX_UNNUMBERED_DRAWINGS = 3
@@ -43,7 +44,8 @@ MAX_SLIPS_LEFT = 2
 MISUNDERSTANDINGS_SHARE = 0.25
 # On a sheet without turn numbers, a misunderstanding is named only if it has at least this chance.
 MIN_MISUNDERSTANDING_CHANCE = 0.9
-# This margin of cost is too small to let in an order with one more miscount.
+# A miscount in a typed game costs at least 1. So an order that costs at most this much more than
+# the cheapest order cannot have a further miscount.
 ALMOST_A_MISCOUNT_NATS = 0.9
 # Sums of costs that should be equal may differ by less than this.
 ROUNDING_NATS = 1e-6
@@ -92,7 +94,8 @@ def last_turns(evidence: Evidence) -> list[int]:
     The number of drawings says which turn the game reached. The game may also have reached the
     next turn, if the player forgot some drawings.
     """
-    # Only drawn cells may count here, because earlier photos put every empty cell in a later turn.
+    # Empty cells are left out. A photo taken during play shows that such a cell was not built by
+    # then, and that must not be taken as a sign that the game reached a later turn.
     turn_costs = _turn_costs_of_drawings(evidence)
     reached = _first_turn_with(len(turn_costs), evidence.rules)
     if reached == LAST_TURN:
@@ -137,8 +140,8 @@ def can_work_out_rolls(evidence: Evidence) -> bool:
     """Return whether the village is enough to work out the rolls that nobody wrote down.
 
     In a finished village with turn numbers, each turn's drawings say what was rolled. Without turn
-    numbers, a few rolls can still be worked out from the drawings that the known rolls leave over,
-    if all the written scores are there as a check.
+    numbers, a few rolls can still be worked out from the drawings that no known roll accounts for,
+    provided that all nine scores are written, to check the result against.
     """
     if last_turns(evidence) != [LAST_TURN]:
         return False
@@ -149,7 +152,7 @@ def can_work_out_rolls(evidence: Evidence) -> bool:
 
 
 def worth_searching(evidence: Evidence) -> bool:
-    """Return false if so many rolls are unknown that the rules have nothing to say."""
+    """Return false if so many rolls are unknown that a search could not tell how the game went."""
     last_turn = last_turns(evidence)[0]
     played_rolls = evidence.rolls[1 : last_turn + 1]
     unknown_rolls = sum(not roll_costs for roll_costs in played_rolls)
@@ -180,7 +183,8 @@ def _cheaper_of(shorter: Plans, longer: Plans) -> Plans:
         cheaper, dearer = longer, shorter
     else:
         cheaper, dearer = shorter, longer
-    # The dearer plans may only seem dearer because their search ran out of its budget.
+    # The dearer plans may only seem dearer because their search ran out of its budget. Unless that
+    # is ruled out, the result gets a width of 0, which marks it as not exhaustive.
     is_proved = dearer.fewest_breaks >= cheaper.cost // BREAK
     return replace(
         cheaper,
@@ -213,9 +217,14 @@ def _deepen(evidence: Evidence, last_turn: int, budget: Budget) -> Plans:
 
 
 def _last_resort(evidence: Evidence, last_turn: int, proved_breaks: int, budget: Budget) -> Plans:
-    """Return some fair plans for a village in which no search found a plan with few rule breaks."""
+    """Return rough plans for a village in which no search found a plan with few rule breaks.
+
+    The result has a width of 0, which marks it as not exhaustive, unless it is proved the cheapest.
+    """
     rough = find_plans(evidence, last_turn, Limits(), budget.part(LAST_RESORT_SHARE))
-    # A few slips can cost as much as many. With turn numbers, one more search can prove them.
+    # A village can be just over `MANY_BREAKS` with only a few mistakes, because one mistake may
+    # count as two rule breaks. With turn numbers, one more search can then find the cheapest plans
+    # for certain, since it need not look beyond the cost of the rough plans.
     if is_numbered(evidence) and rough.cost // BREAK <= MANY_BREAKS + 1:
         plans = find_plans(evidence, last_turn, Limits(rough.cost + TIE_BREAK), budget)
         if plans.cost < inf and plans.width == inf:
@@ -260,7 +269,8 @@ def cheapest_orders(evidence: Evidence, plans: Plans, budget: Budget) -> Orders:
         budget = budget.part(LAST_RESORT_SHARE)
     proved_miscounts = 0
     if any(evidence.scores):
-        # While few miscounts are allowed, the written scores prune most orders, so few come first.
+        # A search that allows few miscounts is quick, because the written scores rule out most
+        # orders. So those searches are tried first.
         for max_miscounts in (0, 1, 2):
             orders = orders_with_miscounts(max_miscounts, evidence, plans, budget.part(1 / 2))
             if orders.cost < inf:
@@ -289,7 +299,8 @@ def _with_fewest_miscounts(orders: Orders, proved_miscounts: int = 0) -> Orders:
     Earlier searches have shown that every order has at least `proved_miscounts` miscounts.
     """
     miscounts = sum(move.is_miscounted for move in orders.cheapest())
-    # A miscount that is far off costs a little more than a near one, but both remain possible.
+    # A large miscount costs a little more than a small one. The margin keeps the orders whose
+    # miscounts are larger, but not the orders that have more miscounts.
     far_off_margin = miscounts * (MAX_MISCOUNT_FACTOR - 1) + ROUNDING_NATS
     margin = min(max(TIE_BREAK, far_off_margin), ALMOST_A_MISCOUNT_NATS)
     if orders.width == inf:
@@ -304,8 +315,9 @@ def _max_slips_left(slips: int, one_is_telling: bool) -> int:
     """Return how many of the slips a misunderstanding may leave unexplained.
 
     A misunderstanding must explain more slips than it leaves. It must also explain at least two,
-    unless `one_is_telling`, which means that a single match could hardly be chance. The result is
-    negative if there are too few slips for any misunderstanding.
+    unless `one_is_telling`. That means that even one slip which fits the misunderstanding could
+    hardly do so by chance. The result is negative if there are too few slips for any
+    misunderstanding.
     """
     fewer_than_half = (slips - 1) // 2
     must_explain = 1 if one_is_telling else 2
@@ -328,7 +340,8 @@ def _misunderstood_building(
             continue
         variant = replace(evidence, rules=Rules(building))
         last_turn = last_turns(variant)[0]
-        # Halfway through a turn, a village with its bonuses can pass for a village without them.
+        # In an unfinished game, a village with its bonuses can pass for a village without them. For
+        # example, there are ten drawings halfway through turn 4, or after turn 4 with no bonus.
         if building is Building.NO_BONUS and last_turn < LAST_TURN:
             continue
         limits = Limits(_max_cost_with(breaks_left))
@@ -349,7 +362,8 @@ def _misunderstood_counting(
     if not any(evidence.scores) or plans.cost > _max_cost_with(MANY_BREAKS):
         return None
     has_turn_numbers = is_numbered(evidence)
-    # Where a roll was worked out, one odd score may only show that we have that roll wrong.
+    # One wrong score shows a misunderstanding only on a sheet that has everything written down. If
+    # we had to work out a roll, for example, the score may only show that we got that roll wrong.
     one_is_telling = has_turn_numbers and all(evidence.scores[1:]) and all(evidence.rolls[1:])
     most_left = _max_slips_left(by_rulebook.fewest_miscounts, one_is_telling)
     if most_left < 0:

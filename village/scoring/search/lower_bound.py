@@ -59,7 +59,11 @@ def one_less(counts: tuple[int, ...], index: int) -> tuple[int, ...]:
 
 
 def stock_without(stock: Stock, project: Project | None, column: int) -> Stock:
-    """Return the stock that is left once a cell is built. A blank cell was never in stock."""
+    """Return the stock that is left once a cell is built.
+
+    `project` is the cell's likeliest project. It is `None` for a cell that looks blank, and such a
+    cell was never part of the stock.
+    """
     if project is None:
         return stock
     index = PROJECTS.index(project)
@@ -100,7 +104,10 @@ class LowerBound:
         self._costs_to_add = _cheap_repairs(costs_to_add)
 
     def by_turn_numbers(self, at: PointInGame, unbuilt: Sequence[int]) -> float:
-        """Return the cost if each unbuilt cell takes its cheapest open turn, or is never built.
+        """Return the cost if each unbuilt cell is explained in its own cheapest way.
+
+        A cell may be built in any turn that is not closed yet, or never. For example, a drawing
+        that is numbered 2 and is still unbuilt after turn 2 must cost a rule break.
 
         `unbuilt` has the number of unbuilt cells of each class.
         """
@@ -134,7 +141,8 @@ class LowerBound:
         in_stock = sum(map(sum, stock))
         surplus = in_stock - at.drawings_left - drawn_in_later_turns
         if surplus >= 0:
-            # Getting rid of a cell supplies nothing, so each surplus cell is a repair of its own.
+            # Leaving a surplus cell unbuilt cannot supply a drawing that is lacking. So the two
+            # kinds of repair are separate, and their costs add up.
             return cost_to_supply + _cost_of_repairs(surplus, self._costs_to_drop)
         # A drawing that was forgotten, or taken for blank, may be the very drawing that some
         # project lacks. One repair then mends both shortages, so the two costs must not be added.
@@ -146,7 +154,7 @@ class _Demand(NamedTuple):
 
     # This is `None` if the drawing might legally go in more than one column.
     column: int | None
-    # The least that it costs to be rid of this demand, by reading the dice as another roll.
+    # The least that it costs to read the dice as another roll, which may not ask for this drawing.
     cost_to_cancel: float
 
 
@@ -182,7 +190,8 @@ class _ProjectBound:
         if not roll_costs:
             return []
         likeliest, *other_rolls = sorted(roll_costs, key=roll_costs.__getitem__)
-        # Another roll may cancel both of a turn's demands, so each is charged half of its cost.
+        # Reading the dice as another roll may cancel both of the turn's demands at once. So each
+        # demand is charged only half of that roll's cost, or else the bound could be too high.
         cost_to_cancel = roll_costs[other_rolls[0]] / 2 if other_rolls else inf
         return [
             _Demand(self._sure_column(task), cost_to_cancel)
@@ -259,7 +268,8 @@ def _bonuses_due(
 ) -> frozenset[Project]:
     """Return the projects that must still be drawn as a bonus.
 
-    No project is sure to be needed unless as many bonuses are left as there are unused projects.
+    If as many bonuses are left as there are unused projects, each of those projects is needed.
+    Otherwise, as in a game that stops before turn 9, no particular project is sure to be needed.
     """
     # The bonus is the last drawing of its turn, so it is still to come while any drawing is left.
     first_open_turn = at.turn if at.drawings_left else at.turn + 1

@@ -3,7 +3,8 @@
 A plan says from which class each drawing came. An *order* also says which cell of the class was
 built, so an order has a score for each turn, which can be compared with the written score.
 
-This half is a beam search too. Its heuristic is each plan's own cost to go.
+This half is a beam search too. It ranks each partly built village by its cost so far, plus the cost
+of the cheapest way to finish its plan (`State.to_go`), which the first half has worked out.
 """
 
 from __future__ import annotations
@@ -60,7 +61,8 @@ class OrderMove(NamedTuple):
     is_of_a_worse_row: bool = False
     # On the last move of the game: the cells that no turn has built.
     unbuilt: tuple[int, ...] = ()
-    # On the last move of the game: the unbuilt cells that hold a drawing all the same.
+    # On the last move of the game: the drawings that are plainly on the sheet, although no turn has
+    # built them.
     left_over: tuple[tuple[int, Project], ...] = ()
 
     @property
@@ -183,7 +185,8 @@ class _GraphBuilder:
     def pay_for(self, layer: _Layer, budget: Budget, layers_left: int) -> _Layer:
         """Charge the budget for going on from a layer, and return the villages that were paid for.
 
-        If the whole layer is too much work or too wide, only the most promising villages are kept.
+        If the budget cannot pay for the whole layer, only the most promising villages are kept.
+        A village that is more than `max_width` behind the best village is dropped in any case.
         """
         work_per_village = {}
         total_work = 0
@@ -193,6 +196,7 @@ class _GraphBuilder:
             total_work += work * len(villages)
 
         allowance = budget.for_layer(layers_left, LAYER_SHARES)
+        # If `max_cost` is within `max_width`, no village can be too far behind the best.
         if total_work <= allowance and self.max_cost <= self.max_width:
             budget.spend(total_work)
             return layer

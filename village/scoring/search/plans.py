@@ -1,14 +1,15 @@
 """The first half of the search: in which turn each class of cell was built.
 
 Whether a game is legal depends on columns and projects, never on rows. So the search first finds
-the *plans*, which say only from which class each drawing came, and which take a few hundred states.
-`order_graph.py` then spreads just these plans over the rows, and meets no dead end in the rules.
+the *plans*, which say only from which class each drawing came. A few hundred states are enough for
+that. `order_graph.py` then tries each cell of each class, but only along these plans, so it wastes
+no work on orders that the rules would reject later in the game.
 
 This half is a beam search, with one layer for each drawing and one for the close of each turn.
 Steps that lead to the same state are merged, so the result is a graph.
 
-**Invariant: a plan within the limits is in the graph, unless at some point the plan was `width` or
-more behind the best state of its layer.**
+**Invariant: a plan within the `Limits` is in the graph, unless one of its states was `Plans.width`
+or more behind the best state of its layer.** States are compared by `State.min_total`.
 """
 
 from __future__ import annotations
@@ -69,10 +70,11 @@ class State:
     to_do: tuple[Task, ...]
     # Between the two drawings of the setup, this holds the project that was drawn first.
     setup_drawn: frozenset[Project]
-    # The number of rule breaks so far.
+    # The number of steps so far that have a `Fault`. A wrong turn number is not counted here.
     faults: int
 
     # The fields above identify a state within its layer. The next three follow from them.
+    # `stock` is the number of unbuilt cells of each project in each column.
     stock: Stock
     # The number of empty cells in each column.
     room: tuple[int, ...]
@@ -98,7 +100,7 @@ class Limits(NamedTuple):
 
     max_cost: float = inf
     max_faults: float = inf
-    # A state may cost at most this much more than the best state of its layer.
+    # A state's `min_total` may be at most this much above that of the best state of its layer.
     max_width: float = inf
 
 
@@ -264,8 +266,9 @@ class _Planner:
             return
 
         bonus = (BONUS,) if turn in self.rules.bonus_turns else ()
-        # The order of the two tasks matters only if one of their columns is full, or if a drawing
-        # in the wrong column may fill it.
+        # The two tasks are tried in both orders only if the first drawing could change where the
+        # second may go. That can happen if one of their columns is full. It can also happen if one
+        # has a single empty cell, which a drawing in the wrong column might take.
         may_misplace = self.max_cost >= BREAK and self.limits.max_faults
         crowded_room = 1 if may_misplace else 0
         room = state.room
@@ -307,7 +310,10 @@ class _Planner:
         self._take_each(state, options, ())
 
     def _take_each(self, state: State, options: list[StepOption], to_do: tuple[Task, ...]) -> None:
-        """Add an edge from `state` for each option within the limits. The cheapest comes first."""
+        """Add an edge from `state` for each option within the limits.
+
+        `options` must be sorted by cost, because the loop stops at the first that costs too much.
+        """
         for step_cost, step, class_index in options:
             cost_so_far = state.cost + step_cost
             if cost_so_far > self.max_cost:

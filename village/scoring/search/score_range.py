@@ -12,7 +12,7 @@ from village.scoring.search.order_graph import END, START, Orders
 
 @dataclass(frozen=True)
 class Spread:
-    """The values that the scores, rolls and turns of a game take over all its building orders."""
+    """The scores, rolls and turns that occur in at least one of a game's building orders."""
 
     # The lowest and the highest sum of the turn scores. The squares are not included.
     points: tuple[int, int]

@@ -1,4 +1,7 @@
-"""The ways to square what a village scores in one turn with the score that the player wrote."""
+"""The ways to read a turn's written score, given what the village really scores in that turn.
+
+The score may be right, or its box may be empty, or the player may have miscounted.
+"""
 
 from __future__ import annotations
 
@@ -79,7 +82,7 @@ def _readings(
     if None in written_costs:
         readings.append((written_costs[None], nothing_written))
 
-    # The number may be just what it looks like, and be a miscount.
+    # If no row gives the likeliest reading of the number, the player may have miscounted.
     likeliest = min(written_costs, key=written_costs.__getitem__)
     if likeliest is not None and likeliest not in counted_by_row:
         points_off = abs(likeliest - best)

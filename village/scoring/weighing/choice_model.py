@@ -44,9 +44,9 @@ SQUARE_FEATURES = (
     "square_room",  # The number of empty neighbours.
 )
 FEATURES = (*PROJECT_FEATURES, *SQUARE_FEATURES)
-# This stands in place of the row that scores when the player may choose the row.
+# On a 2 or a 12 the player chooses the row, and this value is used instead of a row.
 ANY_ROW = len(Row)
-# This stands in place of the row that scores when no row scores, as in the setup.
+# If no row scores, as in the setup, this value is used instead of a row.
 NO_ROW = len(Row) + 1
 
 
@@ -137,6 +137,7 @@ def _project_features(decisions: Decisions, cells: Array) -> Array:
     row_gains = village_masks.row_points(project_after) - village_masks.row_points(project_before)
     gain_in_any_row = row_gains.max(1, initial=0)
     gain_in_no_row = np.zeros(len(cells))
+    # The two extra columns have the indices `ANY_ROW` and `NO_ROW`.
     gains = np.column_stack([row_gains, gain_in_any_row, gain_in_no_row])
     gain_now = gains[each_offer, decisions.rows]
     turns_left = LAST_TURN - decisions.turns

@@ -34,10 +34,11 @@ from village.scoring.weighing.count_odds import Explanation, WeighedExplanation,
 # A sheet with more miscounts than this is not searched for a further miscount, because the graph of
 # orders would get too large.
 MAX_MISCOUNTS_TO_WIDEN = 2
-# A misunderstanding that gives all the written scores is grave if it moves the total this much.
+# The reported total is far off if it differs from the true total by at least this many points.
 LARGE_ERROR_POINTS = 5
-# A large error is grave only if it has at least this chance. Large errors that are less likely
-# befall about one misunderstood game in 10,000.
+# A possible misunderstanding is *grave* if there is at least this chance that the player has it and
+# that the reported total is then far off. The player is asked about a grave misunderstanding. In
+# about one misunderstood game in 10,000, the total is far off although the chance was below this.
 MIN_GRAVE_CHANCE = 0.002
 
 
@@ -49,7 +50,7 @@ class RivalScore:
     points: int
     # The whole total would then be this many points higher. The gain is negative for a lower total.
     gain: int
-    # The error that this rival adds on average: its chance times the points by which it differs.
+    # The rival's chance, times the points by which it differs from the turn's reported score.
     risk: float
     # True if the rival belongs to a misunderstanding that could put the total far off, even if that
     # misunderstanding is unlikely.
@@ -77,7 +78,9 @@ class CountCheck:
     turn_ends: dict[int, list[_TurnEnd]]
 
     def cell_to_ask_about(self, rival: RivalScore, among: list[int]) -> int | None:
-        """Return the cell whose presence in that turn best tells the rival from other scores.
+        """Return the best cell about which to ask "was this already drawn in the rival's turn?".
+
+        The best cell is the one for which the answer depends most on whether the rival is true.
 
         Returns `None` if each of the cells in `among` was surely built by then, or surely not.
         """
@@ -130,7 +133,10 @@ def _points_by_turn(path: list[OrderMove]) -> dict[int, int]:
 
 
 def _explanations(search: GameSearch) -> Iterator[Explanation]:
-    """Yield the explanation that we report, widened, and then each other way of counting."""
+    """Yield the reported explanation, with one more miscount allowed, and then the others.
+
+    Each of the others is a different way of counting.
+    """
     budget = Budget(GAME_WORK)
     reported_counting = search.evidence.rules.counting
     yield Explanation(reported_counting, _with_one_more_miscount(search, budget))
@@ -148,7 +154,8 @@ def _with_one_more_miscount(search: GameSearch, budget: Budget) -> Orders:
     wider = orders_with_miscounts(miscounts + 1, search.evidence, search.plans, budget)
     if wider.cost < inf:
         return wider.within(MAX_MISCOUNT_FACTOR + TIE_BREAK)
-    # The wider search ran out before it found any order. Its width records that failure.
+    # The wider search ran out of its budget before it found any order. We keep the orders that we
+    # had, but with the finite width of that search, so that the check counts as incomplete.
     return replace(search.orders, width=wider.width)
 
 

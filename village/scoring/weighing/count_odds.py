@@ -1,8 +1,8 @@
 """How likely each explanation of a sheet's written scores is.
 
-An explanation is a way of counting, with the building orders that then give the written scores, or
-that give them but for some miscounts. The weight of an explanation is the chance that a player
-builds in one of those orders and writes those scores.
+An explanation is a way of counting, right or wrong, together with the building orders in which that
+way of counting gives the written scores, apart from any miscounts. The weight of an explanation is
+the chance that a player builds in one of those orders and writes those scores.
 
 No real players have been measured, so the rates in this file are assumptions.
 """

@@ -1,7 +1,8 @@
 """Which of a village's legal building orders are likely.
 
 The *weight* of an order is the chance that a player would build that way, by `choice_model.py`.
-A player keeps one play style for a whole game, so each order is weighed under every play style.
+A player keeps one play style for a whole game, and we do not know which. So each whole order is
+weighed under every play style, and those weights are averaged by how common each style is.
 """
 
 from __future__ import annotations
@@ -49,7 +50,8 @@ class _WeighedGraph(NamedTuple):
     def chances_from_start(self, moves: Array | slice) -> Array:
         """Return the chance of each of these moves, for a game that has reached the move's start.
 
-        The moves that leave one node share its chance by the weight of all that lies ahead.
+        A move's chance is the weight of the ways to finish the game that begin with the move,
+        divided by the weight of all the ways to finish the game from the same node.
         """
         weight_by_move = self.weights[moves] + self.onward[self.ends[moves]]
         weight_by_any_move = self.onward[self.starts[moves]]
@@ -68,7 +70,8 @@ class MoveChances(NamedTuple):
 def move_chances(orders: Orders, log_factors: Sequence[float]) -> MoveChances:
     """Return the chance of each move, by the forward–backward algorithm.
 
-    `log_factors` has a further weight for each move, such as the chance of a miscount.
+    Each move's weight is multiplied by a further factor, such as the chance of the miscount that
+    the move assumes. `log_factors` has the logarithm of that factor for each move.
     """
     graph = _weigh_graph(orders, log_factors)
     log_weight_by_style = np.log(choice_model.play_styles().shares) + graph.onward[START]
@@ -193,7 +196,8 @@ def _boards_and_depths(orders: Orders) -> tuple[Array, Array]:
 def _log_chances_of_choices(moves: list[OrderMove], boards: Array, feature_weights: Array) -> Array:
     """Return the log of the chance that a player picks each move's cell, by move and play style.
 
-    `boards` has the village before each move. A move that is no choice of a cell has the chance 1.
+    `boards` has the village before each move. A move that closes a turn or misses a drawing is not
+    a choice of a cell, and has the chance 1.
     """
     choice_indices = [
         index for index, move in enumerate(moves) if move.cell is not None and move.step.task
@@ -232,10 +236,10 @@ def _log_chances_of_choices(moves: list[OrderMove], boards: Array, feature_weigh
 
 
 def _choice_of(move: OrderMove) -> tuple[int, int, int, int, int]:
-    """Describe a move as one row of a table of numbers.
+    """Describe a move as five numbers, so that the moves can be put in one array.
 
-    The row has the chosen cell, the mask of the columns on offer, the project, the turn, and the
-    row of the village that scores.
+    The numbers are the chosen cell, the mask of the cells in the allowed columns, the project, the
+    turn, and the row that scores.
     """
     step = move.step
     cell = move.cell
