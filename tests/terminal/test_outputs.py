@@ -99,6 +99,14 @@ def test_a_csv_of_ours_that_somebody_has_worked_on_is_kept(cli, tmp_path, edit, 
     assert (result.exit_code, "ours.csv" in result.stderr, path.read_bytes()) == (2, True, edited)
 
 
+def test_a_name_that_looks_like_a_checksum_stays_a_name(cli, record, tmp_path):
+    names = ["#0000000a", "#00000000", "#deadbeef"]
+    arguments = ("score", record(*({**SHEET, "player": name} for name in names)), "--csv", "ours.csv")
+    assert [cli(*arguments).exit_code for _ in range(2)] == [0, 0]
+    rows = (tmp_path / "ours.csv").read_text("utf-8-sig").splitlines()[1:]
+    assert [row.split(",")[1].strip('"') for row in rows] == names
+
+
 def test_a_csv_without_our_checksum_is_kept(cli, tmp_path):
     path = tmp_path / "old.csv"
     old = '"Rank","Player","Source","Total"\r\n1,"Anna","anna.jpg",68\r\n'.encode("utf-8-sig")

@@ -48,12 +48,10 @@ def table_csv(results: list[Result], lang: Lang, date: str | None = None) -> byt
 def is_as_written(data: bytes) -> bool:
     """Return whether `data` is a CSV file that we wrote, and that nobody has changed since."""
     text = data.decode("utf-8-sig", errors="replace")
-    matches = list(re.finditer(r'"(#[0-9a-f]{8})"', text))
-    if not matches:
+    checksum = _checksum_cell(text)
+    if checksum is None:
         return False
-    checksum = matches[-1]
-    with_placeholder = text[: checksum.start(1)] + BLANK_CHECKSUM + text[checksum.end(1) :]
-    return checksum[1] == _checksum(with_placeholder)
+    return checksum[1] == _checksum(_with_cell_replaced(text, checksum, BLANK_CHECKSUM))
 
 
 def _all_headings(has_date: bool) -> list[Text]:
@@ -178,12 +176,25 @@ def _without_formula(cell: object) -> object:
 
 def _with_checksum(text: str) -> str:
     """Return the file with its checksum in place of the placeholder."""
-    # The first player's name comes before the placeholder, and could look just like it. So we
-    # replace only the last occurrence.
-    before, placeholder, after = text.rpartition(f'"{BLANK_CHECKSUM}"')
-    if not placeholder:
+    placeholder = _checksum_cell(text)
+    if placeholder is None:
         return text
-    return f'{before}"{_checksum(text)}"{after}'
+    return _with_cell_replaced(text, placeholder, _checksum(text))
+
+
+def _checksum_cell(text: str) -> re.Match[str] | None:
+    """Find the checksum, or its placeholder, in the first sheet's row.
+
+    A player's name could look just like a checksum. In that row every name comes before the
+    checksum, so we take the row's last match.
+    """
+    headings_and_first_row = "\r\n".join(text.split("\r\n", 2)[:2])
+    matches = list(re.finditer(r'"(#[0-9a-f]{8})"', headings_and_first_row))
+    return matches[-1] if matches else None
+
+
+def _with_cell_replaced(text: str, cell: re.Match[str], content: str) -> str:
+    return text[: cell.start(1)] + content + text[cell.end(1) :]
 
 
 def _checksum(text: str) -> str:
