@@ -86,6 +86,21 @@ def test_stale_results_are_shown_until_they_are_counted_again(room, scorings):
     assert "Counting" not in restarted.words("/games")
 
 
+def test_a_table_that_fails_does_not_stop_the_others_from_catching_up(room, monkeypatch, caplog):
+    sound, failing = (id_of(table_of(room.upload("/sheets", *games))) for games in ((LOW,), (LOW, HIGH)))
+    make_summaries_stale(room)
+    score_table = saved_scoring.score_table
+    monkeypatch.setattr(
+        saved_scoring,
+        "score_table",
+        lambda entries, **options: score_table(entries, **options) if len(entries) == 1 else 1 / 0,
+    )
+    restarted = Room(room.folder)
+    assert [restarted.site.scorer.catch_up() for _ in range(3)] == [True, True, False]
+    assert [table for table, _ in restarted.store.stale_tables()] == [failing] != [sound]
+    assert "ZeroDivisionError" in caplog.text
+
+
 def test_play_again_scores_no_earlier_game(room, scorings):
     first = table_with(room)
     room.upload(f"{first}/sheets", LOW, HIGH)

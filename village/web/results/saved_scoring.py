@@ -5,6 +5,7 @@ Scans, readings and results are cached, so that we redo only the work that a cha
 
 from __future__ import annotations
 
+import logging
 import threading
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
@@ -201,7 +202,13 @@ class TableScorer:
         for table, revision in self.store.stale_tables():
             if (table, revision) not in self._tried_revisions:
                 self._tried_revisions.add((table, revision))
-                self._save(self.score(table, Lang.EN))
+                try:
+                    self._save(self.score(table, Lang.EN))
+                except NotFound:
+                    # Somebody has deleted the table in the meantime.
+                    pass
+                except Exception:
+                    logging.getLogger(__name__).exception("A table could not be scored")
                 return True
         return False
 

@@ -12,7 +12,6 @@ import threading
 from weakref import WeakValueDictionary
 
 from village.web.results.saved_scoring import TableScorer
-from village.web.store.saved_tables import NotFound
 from village.web.threads import in_thread
 from village.words import Lang
 
@@ -49,8 +48,5 @@ class ScoringQueue:
             try:
                 if scorer.catch_up():
                     self.wake()
-            except NotFound:
-                # Somebody deleted the table in the meantime, so we go on to the next table.
-                self.wake()
             except Exception:
-                logging.getLogger(__name__).exception("A table could not be scored")
+                logging.getLogger(__name__).exception("The stale tables could not be listed")
