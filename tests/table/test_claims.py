@@ -214,3 +214,11 @@ def test_a_written_total_or_another_sheet_can_contradict_a_worked_out_roll_too(g
     opponent = replace(game_of(1, game.rolls), rolls=NO_ROLLS)
     assert [question.mark.field for question in typed(bare, opponent)[0].doubts] == [Field.ROLL]
     assert phrases.status_text(typed(bare)[0]).say() == "dice worked out"
+
+
+def test_an_answer_that_empties_a_cell_takes_an_answered_turn_number_with_it():
+    game = game_of(0)
+    cell = game.turns.index(9)
+    answers = {Mark(Field.TURN, cell): 9, Mark(Field.DRAWING, cell): None}
+    (result,) = score_table([Entry("typed", Typed(game), answers=answers)])
+    assert (result.game.village.cells[cell], result.game.turns[cell]) == (None, None)

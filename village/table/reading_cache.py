@@ -142,9 +142,8 @@ def _with_windows(reading: Reading, windows: Mapping[Mark, Window]) -> Reading:
 def _typed_reading(typed: Typed, answers: Answers) -> Reading:
     """Return the reading of a typed game by its own dice, with the answers applied."""
     game = typed.game
-    # Emptying a cell clears its turn number. Sorting applies the drawings before the turn numbers,
-    # so the outcome does not depend on the order in which the answers were given.
-    for mark in sorted(answers):
+    # Emptying a cell clears its turn number, so we apply the answers about drawings last.
+    for mark in sorted(answers, key=lambda mark: mark.field is Field.DRAWING):
         game = game.with_mark(mark, answers[mark])
     open_doubts = tuple(
         doubt
