@@ -173,7 +173,7 @@ def serve(
     text_language = languages(lang).text
     with _plain_errors(text_language):
         try:
-            run(port, data, lan, host, new_token, lang)
+            run(port, data, lan, host, new_token, lang, text_language)
         except KeyboardInterrupt:
             # An ordinary exit would wait for the threads that are still scoring. Every change that
             # the page confirmed is on disk already, so nothing is lost by leaving at once.

@@ -27,9 +27,18 @@ SHUTDOWN_GRACE_S = 3
 
 
 def run(
-    port: int, data: Path | None, lan: bool, host: str | None, new_token: bool, lang: Lang | None
+    port: int,
+    data: Path | None,
+    lan: bool,
+    host: str | None,
+    new_token: bool,
+    lang: Lang | None,
+    console_lang: Lang,
 ) -> None:
-    """Serve the page until Ctrl-C is pressed. The arguments are the options of `village serve`.
+    """Serve the page until Ctrl-C is pressed. Most arguments are options of `village serve`.
+
+    `lang` is the page's language, or `None` to follow each browser. `console_lang` is the language
+    of what we print.
 
     If `host` is given, it is the only address that we listen on and print. Phones need the token
     with `lan`, and also with any `host` that is not a loopback address.
@@ -52,7 +61,7 @@ def run(
         # No token is needed today, but the old one must not work at the next start with `--lan`.
         kept_token(folder, renew=True)
 
-    _print_directions(addresses, site.token, folder, lang or Lang.EN)
+    _print_directions(addresses, site.token, folder, console_lang)
     _serve(site, listener)
 
 
