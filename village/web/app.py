@@ -51,7 +51,8 @@ STATIC_TYPES = {
     "svg": "image/svg+xml",
 }
 
-# These routes answer GET. Each function takes the visit and the named parts of its address.
+# These routes answer GET. Each function takes the `Visit`, and the path's parameters, such as
+# `table_id`.
 PAGES: dict[str, Callable[..., Response]] = {
     "/": home.home,
     "/version": home.version,
@@ -128,23 +129,24 @@ FORMS: dict[str, Callable[..., str]] = {
     SHEET + "/replace": add_photos.replace_older,
     SHEET + "/delete": edit_sheets.delete,
 }
-# These routes answer a POST of a photo of sheets. Each function also takes the sheets that were
-# read, and the number of sheets that could not be read.
+# These routes answer a POST of a photo of sheets. After the `Visit`, each function takes the sheets
+# that were read, and the number of sheets that could not be read.
 UPLOADS: dict[str, Callable[..., str]] = {
     "/sheets": add_photos.add,
     TABLE + "/sheets": add_photos.add,
     SHEET + "/photo": add_photos.add_to_sheet,
 }
-# These routes answer a POST of a photo of a list of dice. Each function also takes the possible
-# readings of that list.
+# These routes answer a POST of a photo of a list of dice. After the `Visit`, each function takes
+# the possible ways to read that list, the likeliest first.
 DICE_PHOTOS: dict[str, Callable[..., str]] = {
     TABLE + "/dice/photo": set_dice.read_for_table,
     SHEET + "/dice/photo": set_dice.read_for_sheet,
 }
 # These pages of a table show no scores, so they do not wait until the table is scored.
 PAGES_WITHOUT_SCORES = (table_pages.version, home.empty_grid, downloads.invitation)
-# Starlette answers an exception that is listed by its class, and carries on. It also answers any
-# other exception, but then raises it again so that the server logs a traceback.
+# `_error_response` answers every exception. We register it for each of these classes by name, so
+# that they leave no traceback in the log. Any other exception reaches it as a plain `Exception`,
+# and Starlette then raises that exception again for the server to log.
 EXPECTED_ERRORS = (
     Repeated,
     KeyReused,
@@ -219,8 +221,8 @@ def _form_endpoint(action: Callable[..., str]) -> Endpoint:
         body = await read_body(request, MAX_LOG_BYTES, Text("page.too_much_text"))
         fields = parse_qsl(body.decode(errors="replace"), keep_blank_values=True)
         visit = Visit(request, dict(fields))
-        # A repeated request is answered before the action looks at anything. The first request
-        # may have deleted or moved the very sheet that the action would look for.
+        # If this request repeats an earlier one, we raise `Repeated` before the action runs. The
+        # earlier request may have deleted or moved the very sheet that the action would look for.
         await in_thread(visit.store.check_is_new, visit.key)
         location = await in_thread(action, visit, **request.path_params)
         return await _score_and_go_to(visit, location)

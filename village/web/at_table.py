@@ -27,8 +27,9 @@ from village.web.store.player_rows import Player
 from village.web.store.saved_tables import Phone, SavedSheet, SavedTable
 from village.words import Text
 
-# The Roll button waits this long after a roll. Nobody draws a turn so quickly, so an earlier tap
-# was meant for the roll that another phone has just made.
+# The Roll button ignores taps for this long after a roll. Nobody draws a turn so quickly. A tap
+# within this time comes from a player who wanted to roll the turn that another phone has just
+# rolled.
 ROLL_PAUSE_S = 2.5
 # This long after the last roll of a game, we assume that nobody is still drawing.
 STILL_DRAWING_S = 3600
@@ -94,7 +95,8 @@ class AtTable:
     def dice_to_check(self) -> list[int]:
         """The turns whose dice may have been noted wrongly, because most sheets do not fit them.
 
-        The computer's sheets have no say, since the computer plays whatever dice were noted.
+        We do not count the sheets of computer players. They are drawn from the noted dice, and so
+        fit those dice even if the dice are wrong.
         """
         peoples_results = [
             result for result in self.scored.players if not self.saved(result).computer
@@ -148,7 +150,7 @@ class AtTable:
 
     @cached_property
     def progress(self) -> Progress | None:
-        """The running totals, or `None` if no sheet is still in play."""
+        """Each sheet's points after each turn so far, or `None` if no sheet is still in play."""
         return progress(self.scored.players)
 
     @property
@@ -156,7 +158,7 @@ class AtTable:
         """The results that the ranking lists, in the order in which the sheets came.
 
         A sheet that is set aside is left out. So is an unfinished sheet that already has a row in
-        the running totals.
+        `progress`.
         """
         left_out = set(self.scored.set_aside)
         if self.progress:
@@ -168,7 +170,11 @@ class AtTable:
 
     @property
     def contenders(self) -> list[Result]:
-        """The ranked results, and the unfinished sheets that may yet beat them."""
+        """The ranked results, and the unfinished sheets that may yet beat them.
+
+        The podium's headline and its confetti go by these. An unfinished sheet is left out if its
+        player sits the game out, or if the table is too old for anybody to be still playing.
+        """
         ranked = self.ranked
         if not self.table.is_recent:
             return ranked
@@ -218,8 +224,9 @@ class AtTable:
 
     @property
     def still_playing(self) -> bool:
-        """Whether this phone needs the instructions for the latest roll more than the ranking."""
-        # The list of past games links to a game that has a winner with `?podium`.
+        """Whether this phone's player may still be drawing, and so needs to see the latest roll."""
+        # In the list of past games, the link to a game that has a winner ends in `?podium`.
+        # Somebody who follows that link wants to see the ranking.
         is_looking_back = self.visit.has("podium") and self.is_over and self.ranked
         if is_looking_back:
             return False
@@ -227,7 +234,10 @@ class AtTable:
 
     @property
     def game_left_unfinished(self) -> str | None:
-        """The previous game's address, if the others left it before this phone sent its sheet."""
+        """The previous game's address, if this phone's player may still be finishing that game.
+
+        This happens when the others tap "Play again" before this phone has sent its sheet.
+        """
         table = self.table
         has_just_begun = self.next_turn <= JUST_BEGUN_TURN and not table.peoples_sheets
         if not table.earlier or not has_just_begun:
@@ -250,7 +260,10 @@ class AtTable:
 
     @property
     def may_be_watched(self) -> bool:
-        """Whether the viewfinder can follow this phone's sheet through the rest of the game."""
+        """Whether to offer a viewfinder that stays open and photographs this phone's sheet.
+
+        The viewfinder then takes a new photo as the village grows, for the rest of the game.
+        """
         return not self.is_over and self.owes_a_photo
 
     @cached_property
@@ -264,15 +277,17 @@ class AtTable:
         if self.owes_a_photo:
             text = Text("page.photograph" if self.is_over else "page.score_this_turn")
             own_camera = camera_step(f"{self.url}/sheets?mine{in_play_flag}", text)
-            # A phone with no name may have no sheet at all. It may only be the camera for the
-            # players who have no phone, so their buttons come first.
+            # If a phone has no player's name, its holder may not be playing at all, and may only be
+            # taking photos for the players who have no phone. The buttons for the other players
+            # then come before the button for the phone's own sheet.
             somebody_has_no_phone = not self.table.seated.issuperset(self.awaited)
             if somebody_has_no_phone and not self.visit.phone.player:
                 cameras.append(own_camera)
             else:
                 cameras.insert(0, own_camera)
 
-        # The flag `last` makes the upload of the last of several sheets lead to the podium.
+        # If other sheets are finished and only one is missing, we add the flag `last`. The upload
+        # then leads to the podium instead of the sheet's own page.
         is_last_sheet = self.is_over and len(cameras) == 1
         if is_last_sheet and any(not result.in_play for result in self.ranked):
             (camera,) = cameras
@@ -280,7 +295,11 @@ class AtTable:
         return cameras
 
     def _cameras_for_others(self, in_play_flag: str) -> list[NextStep]:
-        """Return buttons for the sheets that this phone began, and then for the missing sheets."""
+        """Return the camera buttons for other players' sheets.
+
+        First come the unfinished sheets that this phone has photographed before. Then come the
+        awaited players who have no sheet here yet.
+        """
 
         def camera_for(name: str, url: str) -> NextStep:
             return camera_step(url, Text("page.photograph_for", name=name))
@@ -329,10 +348,10 @@ class AtTable:
 
     @cached_property
     def to_draw(self) -> Result | None:
-        """The sheet that should be drawn on this screen now, if any sheet has an open turn.
+        """The sheet to draw on this screen now, or `None` if none has a turn waiting.
 
-        The page's own sheet comes first. Otherwise several players may be sharing this phone, and
-        the sheet that is furthest behind comes first.
+        On a sheet's page, we choose that sheet if it has a turn waiting. Otherwise we choose the
+        phone's sheet that is furthest behind, since several players may be sharing the phone.
         """
         if self.sheet_id:
             shown = self.scored.results[self.sheet_id]
@@ -356,7 +375,7 @@ class AtTable:
         return any(change.kind is Action.HINTED for change in latest)
 
     def hint(self, result: Result) -> Placement | None:
-        """Return the engine's best next drawing, if the player has just asked for a hint."""
+        """Return the best next drawing that we can find, if a hint has just been asked for."""
         turn = self.open_turn(result)
         if not turn or not self.has_hint(result):
             return None
@@ -392,8 +411,9 @@ def _since_rolled_s(visit: Visit, table: SavedTable) -> float:
 def _is_still_playing(visit: Visit, table: SavedTable, summary: Summary) -> bool:
     """Return whether this phone's player may still be drawing in the game at `table`.
 
-    After the last roll, everybody is playing until the first person's sheet is in. From then on,
-    a phone is playing until it has a finished sheet, or until `STILL_DRAWING_S` have passed.
+    Everybody counts as still drawing until the last turn has been rolled and the table has a sheet
+    that is not the computer's. From then on, a phone counts as still drawing until it has a
+    finished sheet, or until `STILL_DRAWING_S` have passed since the last roll.
     """
     if not table.playing:
         return False

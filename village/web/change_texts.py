@@ -67,8 +67,8 @@ def _guests_text(change: Change, players: Mapping[str, Player]) -> Text:
     """Say who joined the game, or who is sitting it out."""
     edits = [edit for edit in change.edits if edit.place.slot is Slot.GUEST]
     if not edits:
-        # A player who was already sitting out had been given a sheet on the screen. Taking the
-        # player out again removed only that sheet.
+        # Nobody joined or left. This happens if a player who was already sitting out had a sheet on
+        # the screen, and was taken out of the game again. That change only removed the sheet.
         return Text("page.did_deleted")
     guests = [players[str(edit.place.at)] for edit in edits]
     names = listing(guest.label for guest in guests)
@@ -101,7 +101,11 @@ def _naming_text(change: Change, players: Mapping[str, Player]) -> Text:
 
 
 def _action_text(change: Change, table_id: str) -> Text:
-    """Describe any other change. A move reads differently at the table that the sheet left."""
+    """Describe a change that is neither about names nor about who is playing.
+
+    The move of a sheet is in the history of both tables, with a different text in each. `table_id`
+    says whose history is being shown.
+    """
     if change.kind in DESCRIBED_BY_MARKS:
         return _marks_text(change)
     if change.kind is Action.MOVED:
@@ -145,13 +149,14 @@ def _marks_text(change: Change) -> Text:
 def _new_values(change: Change) -> dict[Mark, Value]:
     """Return each mark that a change touched, with its new value, or `None` if it was removed.
 
-    One roll may be set at the table and removed from several sheets in the same change, so a
-    removal never overwrites a value.
+    One change may set the table's roll for a turn, and also remove the sheets' answers about that
+    roll. All those edits are about the same mark, and we then return the new roll, not `None`.
     """
     values: dict[Mark, Value] = {}
     for place, before, after in change.edits:
         if place.slot is not Slot.ANSWER:
-            # The only other slots that these changes set are the table's rolls.
+            # In the kinds of change that are `DESCRIBED_BY_MARKS`, an edit that is not to an answer
+            # is to one of the table's rolls.
             mark = Mark(Field.ROLL, int(place.at or 0))
             values[mark] = values.get(mark) or unpacked(after)
         elif answer := parse_correction(str(after or before)):

@@ -20,7 +20,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from village.words import Lang, Text
 
 TOKEN_COOKIE = "village_token"
-# A phone that has scanned the QR code stays in for a week.
+# A phone that has scanned the QR code keeps the token in a cookie for a week.
 TOKEN_KEPT_S = 7 * 24 * 3600
 # Every response gets these headers, unless its route has set a header of the same name.
 DEFAULT_HEADERS = {
@@ -37,7 +37,7 @@ DEFAULT_HEADERS = {
 def language(headers: Mapping[str, str], forced: Lang | None) -> Lang:
     """Return `forced`, or else the first of the browser's languages that we speak, or English.
 
-    Browsers list their languages in order of preference, so we need not read the weights.
+    Browsers list their languages in order of preference, so we ignore weights such as `q=0.8`.
     """
     if forced:
         return forced

@@ -1,7 +1,9 @@
 """What this phone should do next.
 
-A page shows one moment of the game, and each moment has one main step. This module decides both,
-and the templates only show them. Start with `now_at_table` and `now_at_sheet`.
+A *moment* is what a page shows, such as the latest roll or the podium. A *step* is a button at the
+foot of the page, such as "Play again". Each moment has one main step. This module chooses the
+moment and the steps, and the templates only show them. Start with `now_at_table` and
+`now_at_sheet`.
 """
 
 from __future__ import annotations
@@ -37,7 +39,9 @@ class Moment(StrEnum):
     DRAW = auto()
     # The player answers a question about the sheet.
     QUESTION = auto()
-    # The player tries to remember the building order, to narrow an estimate.
+    # The player tries to remember which cells were drawn in which turn. If the total depends on
+    # that order and we do not know it, we can only estimate the total. Each answer narrows the
+    # estimate.
     RECALL = auto()
 
 
@@ -49,7 +53,8 @@ class Now:
     # The main step is `None` for DRAW, QUESTION and RECALL. In those moments the main step is a
     # tap on the board or on an answer.
     step: NextStep | None = None
-    # At most two other steps are shown quietly beside the main step. The menu has all the rest.
+    # At most two other steps are shown as less prominent buttons beside the main step. The menu has
+    # all the rest.
     others: tuple[NextStep, ...] = ()
 
 
@@ -93,7 +98,7 @@ def _while_collecting(at: AtTable) -> Now:
     move_on = _steps_without_the_missing_sheets(at)
     if at.roll and at.still_playing:
         return Now(Moment.TURN, first_camera, (*other_cameras[:1], *move_on))
-    # The scene of this moment lists the other cameras itself.
+    # In the moment COLLECT, the body of the page lists the other cameras, so they are not steps.
     return Now(Moment.COLLECT, first_camera, move_on)
 
 
@@ -119,6 +124,8 @@ def _open_question(at: AtTable) -> NextStep | None:
 
 
 def _holds_up_the_podium(result: Result) -> bool:
+    """Return whether the ranking may change when a question about this sheet is answered."""
+    # A sheet has claimants if it came twice under different names, and we must ask whose it is.
     if result.claimants:
         return True
     if result.copy_of:
@@ -133,7 +140,8 @@ def now_at_sheet(at: AtTable, result: Result, fits_another_game: bool) -> Now:
     """Return the moment and the steps for the page of one sheet.
 
     `fits_another_game` says whether the dice of another saved game fit this sheet. The template
-    `sheet.html` picks the question to ask by the same order of tests as this function.
+    `sheet.html` chooses which question to show. It tests the same conditions in the same order as
+    this function, so change the two together.
     """
     assert result.breakdown and at.sheet_id
     missing_rolls = result.breakdown.missing_rolls
@@ -152,7 +160,8 @@ def now_at_sheet(at: AtTable, result: Result, fits_another_game: bool) -> Now:
     if missing_rolls or dice_misfit(result):
         return _sheet_needing_dice(at, result)
     if result.doubts:
-        # Whether first place depends on this sheet is not known until the other sheets are in.
+        # Some questions are asked only because first place could depend on the answer. Such a
+        # question waits until all the sheets are in, since it may then no longer matter.
         can_wait = result.doubts[0].decides_the_winner and at.awaited
         if not can_wait:
             return Now(Moment.QUESTION)
@@ -206,7 +215,11 @@ def _finished_sheet(at: AtTable, result: Result) -> Now:
 
 
 def _estimated_sheet(at: AtTable, result: Result, go_on: NextStep) -> Now:
-    """Offer the ways to narrow an estimated total. Sheets that are still to come go first."""
+    """Offer the two ways to narrow an estimated total: typing the scores, or recalling the order.
+
+    While other sheets are still to be photographed, `go_on` remains the main step, unless the
+    player has asked to recall the order.
+    """
     sheet_url = at.scored.link(result)
     type_scores = link_step(f"{sheet_url}/scores", Text("page.make_exact"), "pencil")
     if result.recall:

@@ -16,14 +16,16 @@ import segno
 from village.disk import write_atomically
 
 LOOPBACK = "127.0.0.1"
-# This address is reserved for documentation, so it is on no local network and needs the default
-# route. Nothing is ever sent to it.
+# `_default_route` asks the system how it would reach this address. The address is reserved for
+# documentation and is on no local network, so the system picks the default route. Nothing is ever
+# sent to it.
 OUTSIDE_ADDRESS = ("192.0.2.1", 9)
 # A token of 144 random bits cannot be guessed, and still makes a small QR code.
 TOKEN_BYTES = 18
 # `TOKEN_BYTES` random bytes are written as 24 characters of URL-safe base 64.
 TOKEN_PATTERN = r"[\w-]{24}"
-# segno draws the light modules in the colour of the text, so we ask for white text on black.
+# In a compact QR code, segno prints the light squares as block characters, which take the colour of
+# the text. This escape code therefore asks for white text on black.
 WHITE_ON_BLACK = "\x1b[97;40m"
 # This escape code gives the terminal its own colours back.
 RESET_COLOURS = "\x1b[0m"
@@ -72,7 +74,7 @@ def _default_route() -> str | None:
 
 
 def kept_token(folder: Path, renew: bool) -> str:
-    """Return the token that is kept in the folder, so that phones stay in across a restart.
+    """Return the token that is kept in the folder, so that it stays valid after a restart.
 
     A new token is made and kept if `renew` is true, or if the file is missing or damaged.
     """
@@ -89,8 +91,9 @@ def kept_token(folder: Path, renew: bool) -> str:
 
 def terminal_code(link: str, encoding: str) -> str:
     """Return a QR code of the link, as text to print on a terminal that uses this encoding."""
-    # The least error correction gives the smallest code, and the narrow border keeps even the
-    # large form within 80 columns.
+    # The compact form of the code needs block characters. Without them we print the large form,
+    # which is twice as wide. The lowest error correction and a narrow border keep even the large
+    # form within 80 columns.
     code = segno.make(link, error="L", boost_error=False)
     compact = _can_encode("▀▄█", encoding)
     drawn = io.StringIO()

@@ -1,4 +1,4 @@
-"""Which player a typed name means. Only `whose` decides that, for a phone and for a sheet."""
+"""Finding the player whom a typed name means. Phones and sheets are both named by `whose`."""
 
 from __future__ import annotations
 
@@ -45,9 +45,10 @@ def whose(
 
 
 def players_with_another_village(scored: Scored, sheet_id: str) -> set[str]:
-    """Return the ids of the players who cannot own this sheet, having another in the same game.
+    """Return the ids of the players who already have a different sheet in this sheet's game.
 
-    A player's sheet that may be another photo of this very sheet does not rule the player out.
+    This sheet cannot be theirs. We leave out a player whose sheet may be just another photo of the
+    same paper.
     """
     content = scored.result(sheet_id).entry.content
     player_ids = set()

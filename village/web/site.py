@@ -31,8 +31,8 @@ from village.web.uploads import Intake, Refused
 from village.words import Lang, Text
 
 TEMPLATES = Path(__file__).with_name("templates")
-# An address names a mark like `drawing-9` or `roll-3`. The setup has no score, so there is no
-# `score-0`.
+# In an address, `roll-3` names the roll of turn 3, and `drawing-9` names the drawing in cell 9,
+# which is B4. The setup has no score, so there is no `score-0`.
 MARKS_BY_NAME = {
     f"{mark.field}-{mark.at}": mark
     for mark in Game(Village()).marks()
@@ -44,10 +44,12 @@ PHONE_COOKIE = "village_phone"
 PHONE_KEPT_S = 400 * 24 * 3600
 # A cookie that does not look like this is not one of our ids, and is replaced.
 PHONE_ID_PATTERN = re.compile(r"[\w-]{8,80}", re.ASCII)
-# An `Idempotency-Key` of any other length is ignored. A shorter key would too easily be the key
-# of another request too.
+# Our script sends a key in the header `Idempotency-Key`, so that a request which is sent twice is
+# carried out only once. We ignore a key whose length is outside this range. With shorter keys, two
+# different requests could too easily have the same key.
 KEY_LENGTHS = range(8, 256)
-# A sheet's page has these special modes. Each is a flag in the page's address.
+# Each of these flags puts a sheet's page in a special mode. With `correcting`, the page lists the
+# marks to be corrected. With `recalling`, it asks the player which cells were drawn in which turn.
 SHEET_MODES = ("correcting", "recalling")
 
 
@@ -59,7 +61,8 @@ class Site:
     scorer: TableScorer
     # If this is set, every phone gets this language, whatever its browser asks for.
     lang: Lang | None = None
-    # Phones must show this secret. It is `None` if only this computer can reach the server.
+    # A phone must send this secret, which it gets from the QR code. It is `None` if only this
+    # computer can reach the server.
     token: str | None = None
     # Phones reach the server at this address, such as http://192.168.1.20:8765.
     lan_address: str | None = None
@@ -97,7 +100,7 @@ class Visit:
 
     @cached_property
     def phone(self) -> Phone:
-        """The phone that is asking. Its id is `None` until it has been sent a page."""
+        """The phone that is asking. Its id is `None` until a page has given it our cookie."""
         return self.store.phone(self._phone_id)
 
     @property
@@ -112,7 +115,7 @@ class Visit:
 
     @property
     def seed(self) -> str | None:
-        """The word that gives several games the same dice."""
+        """The seed word in the form. Games that start with the same word get the same dice."""
         return self._tidied("seed")
 
     def _tidied(self, name: str) -> str | None:
@@ -128,7 +131,8 @@ class Visit:
     def mode(self) -> str:
         """The mode of the sheet's page that this request came from, or "" for the ordinary page.
 
-        An action passes the mode on, so that a player can make several corrections in a row.
+        An action leads back to the page in the same mode, so that a player can make several
+        corrections in a row.
         """
         for mode in SHEET_MODES:
             if self.has(mode):

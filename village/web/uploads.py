@@ -27,10 +27,10 @@ from village.words import Lang, Text, VillageError
 # This many uploads may be under way at once, which is room for two tables of 20 players. A phone
 # that finds the queue full tries again by itself.
 MAX_QUEUED_UPLOADS = 40
-# An upload that takes longer than this loses its place, so that stalled phones cannot fill the
-# queue.
+# An upload that takes longer than this is refused, so that stalled phones cannot fill the queue.
 UPLOAD_TIMEOUT_S = 180
-# A larger upload waits in a temporary file, so that a full queue takes little memory.
+# An upload that is larger than this waits in a temporary file, so that a full queue takes little
+# memory.
 MAX_IN_MEMORY_BYTES = 10**6
 # At most this many photos are scanned at once, and never more than one for each processor.
 MAX_SCANNING_THREADS = 4

@@ -1,6 +1,8 @@
 """The route that tells the page's viewfinder when to take a photo.
 
-The viewfinder sends a small copy of each frame from the camera. No such frame is saved.
+The viewfinder sends a small copy of each frame from the camera. No such frame is saved. A `Shutter`
+compares each frame with the earlier frames from that camera, and decides when the sheet is steady
+and sharp enough for a photo.
 """
 
 from __future__ import annotations
@@ -18,7 +20,8 @@ from village.web.threads import in_thread
 from village.web.uploads import read_body
 from village.words import Text
 
-# We remember the recent frames of this many cameras at once. The least recent camera starts anew.
+# We keep a `Shutter` for this many cameras at once. If there are more, we drop the shutter that was
+# used longest ago, and its camera gets a new shutter with its next frame.
 MAX_VIEWFINDERS = 16
 # A frame arrives as a browser's canvas holds it, with one byte each for red, green, blue and alpha.
 BYTES_PER_PIXEL = 4
@@ -26,16 +29,17 @@ BYTES_PER_PIXEL = 4
 BGR_CHANNELS = (2, 1, 0)
 # We refuse a frame with a side shorter than this, which is too small to show a sheet.
 MIN_SIDE_PX = 64
-# We refuse a full-size frame that is said to be longer than this, far beyond any phone's video.
+# We refuse a request that gives a longer side than this for the full-size frame. No phone's video
+# comes near this size.
 MAX_WHOLE_SIDE_PX = 20000
 
 
 async def judge_frame(request: Request) -> Response:
     """Return, as JSON, the shutter's verdict on the frame whose raw pixels are the request's body.
 
-    The `key` in the address names one run of frames from one camera. In the query, `width` and
-    `height` give the size of this small frame, and `whole` gives the longer side of the full-size
-    frame. The flag `taken` says that the player has pressed the shutter on this frame.
+    The `key` in the address is the same for a series of frames from one camera. In the query,
+    `width` and `height` give the size of this small frame, and `whole` gives the longer side of the
+    full-size frame. The flag `taken` says that the player has taken this frame as a photo by hand.
     """
     visit = Visit(request)
     width_px = _side_px(visit, "width", FRAME_PX)
@@ -66,7 +70,7 @@ async def judge_frame(request: Request) -> Response:
 
 @lru_cache(maxsize=MAX_VIEWFINDERS)
 def _shutter_for(key: str) -> Shutter:
-    """Return the shutter for a run of frames. The cache gives the same key the same shutter."""
+    """Return the shutter for a camera's key. The cache gives the same key the same shutter."""
     return Shutter()
 
 

@@ -7,6 +7,7 @@ A route makes its change inside `visit.editing()`, which is one transaction, so 
 disk before the phone gets an answer. A route ends with `editor.redirect_to`. A request that is
 repeated with the same `Idempotency-Key` then changes nothing, and is sent to the same address.
 
-Scoring may write to the database itself. A route that needs scores therefore calls `visit.scored`
-before it opens its transaction.
+Scoring saves its results in a transaction of its own, which would have to wait for the route's
+transaction. A route that needs scores therefore calls `visit.scored` before it opens its
+transaction.
 """

@@ -1,15 +1,15 @@
 """The routes that save a photo: of a new sheet, of a later turn, or of the same turn again.
 
-The page describes an upload with these flags in its address:
+The page describes an upload with these fields in its address:
 
 - `mine`: the sheet is this phone's own.
 - `player_id`: the sheet belongs to this other player.
 - `in_play`: the game is not over, so the village may be unfinished.
 - `last`: this is the last sheet that the table is waiting for.
 - `many`: the photo is one of a batch, whose sheets will be named afterwards.
-- `pile`: the viewfinder is going through a pile, and may see the same sheet twice.
+- `pile`: the viewfinder is photographing a pile of sheets one by one, and may see a sheet twice.
 - `automatic`: the viewfinder chose the moment for the photo, and the player did not.
-- `watched`: the viewfinder chose the moment, while it follows one sheet through a whole game.
+- `watched`: the viewfinder chose the moment, and stays open over one sheet for the whole game.
 """
 
 from __future__ import annotations
@@ -44,10 +44,11 @@ from village.words import Text, VillageError
 
 
 def villages_among(uploads: list[Upload], visit: Visit, table_id: str | None) -> list[Upload]:
-    """Return the uploads that show a village. If there is none, raise the reason for the first.
+    """Return the uploads that show a village. Raise `VillageError` if there is none.
 
     The scanner objects to a grid that does not look like a village. We overrule the objection if
-    the game's dice explain the grid. We also overrule it during play, on the player's word.
+    the game's dice explain the grid. We also overrule it if the upload has the flag `in_play`,
+    which says that the village may be unfinished.
     """
     if visit.has("watched"):
         _refuse_half_drawn_last_turn(uploads)
@@ -69,7 +70,10 @@ def villages_among(uploads: list[Upload], visit: Visit, table_id: str | None) ->
 
 
 def _refuse_half_drawn_last_turn(uploads: list[Upload]) -> None:
-    """Refuse a photo that would pass for a finished village with some drawings missing."""
+    """Refuse a photo that the viewfinder took while the player was drawing the last turn.
+
+    Such a photo would be scored as a finished village in which some drawings are missing.
+    """
     for upload in uploads:
         if is_midway(upload.scan) and turn_begun(upload.scan) == LAST_TURN:
             raise Refused(409, Text("page.finder_last_turn"))
@@ -130,7 +134,7 @@ def _page_for_new_sheets(
 
 
 def _podium_if_last(visit: Visit, location: str) -> str:
-    """Return the table's address after the game's last sheet, and otherwise `location`.
+    """Return the table's address if the upload has the flag `last`, and otherwise `location`.
 
     A query in `location` means that its page has a warning to show, so that page is not skipped.
     """
@@ -190,7 +194,8 @@ def _table_for_late_sheet(visit: Visit, table_id: str, scan: Scan) -> str:
     """Return the id of the previous table if this sheet belongs there, and otherwise `table_id`.
 
     A slow player may send a finished sheet after the others have tapped "Play again". The sheet
-    goes to the previous game if this game is not finished yet and the previous game's dice fit.
+    goes to the previous game if this game's last turn has not been rolled yet, and the sheet fits
+    the previous game's dice.
     """
     table = visit.store.table(table_id)
     game_is_finished = next_turn(table.played) > LAST_TURN
@@ -221,7 +226,11 @@ def add_to_sheet(
 
 
 def _most_alike(uploads: list[Upload], earlier: Scan) -> Upload:
-    """Return the upload with the same strokes as `earlier`, or else with fewest drawings lost."""
+    """Return the upload that most likely shows the same paper as the scan `earlier`.
+
+    We prefer an upload with the very same pen strokes, and then the upload in which the fewest of
+    the earlier drawings are gone or changed.
+    """
 
     def unlikeness(upload: Upload) -> tuple[bool, int]:
         sameness = same_sheet(earlier, upload.scan)
@@ -236,7 +245,7 @@ def _add_photo(
     """Record a photo as part of an existing sheet, and return the address to show next."""
     for photo_id in _photos_of_another_sheet(scorer, sheet, photo.scan):
         editor.set(Place(Slot.PHOTO_HIDDEN, photo_id), 1)
-    earlier_turn = _make_way(editor, scorer, sheet, photo.scan)
+    earlier_turn = _drop_outdated(editor, scorer, sheet, photo.scan)
     # The photo is added hidden and then shown, so that undoing the change hides it again.
     editor.add_photo(sheet.id, photo, hidden=True)
     editor.set(Place(Slot.PHOTO_HIDDEN, photo.id), None)
@@ -253,9 +262,9 @@ def _page_after_photo(table_id: str, sheet_id: str, earlier_turn: int | None) ->
 def _photos_of_another_sheet(scorer: TableScorer, sheet: SavedSheet, new: Scan) -> list[str]:
     """Return the ids of the sheet's photos that the new photo shows to be somebody else's.
 
-    Early in a game two villages can pass for one, so a wrong photo may have slipped in. If the new
-    photo is itself of another village, this raises `Refused`. The sheet's name and answers would
-    be false for that village.
+    Early in a game two players' villages can look alike, so we may have accepted a photo of the
+    wrong one. If it is the new photo that shows another village, this raises `Refused`, because the
+    sheet's name and answers would be false for that village.
     """
     if not sheet.photos:
         return []
@@ -270,7 +279,7 @@ def _photos_of_another_sheet(scorer: TableScorer, sheet: SavedSheet, new: Scan) 
     return []
 
 
-def _make_way(editor: Editor, scorer: TableScorer, sheet: SavedSheet, new: Scan) -> int | None:
+def _drop_outdated(editor: Editor, scorer: TableScorer, sheet: SavedSheet, new: Scan) -> int | None:
     """Hide the photos and drop the answers that a new photo of the sheet makes out of date.
 
     A new photo replaces the other photos of the same turn, and the answers about marks that have
@@ -287,7 +296,8 @@ def _make_way(editor: Editor, scorer: TableScorer, sheet: SavedSheet, new: Scan)
         if old_turn > new_turn:
             has_later_photo = True
         elif old_turn == new_turn:
-            # A photo from midway through a turn says less than a photo from the end of a turn.
+            # A photo from midway through a turn lacks drawings, so it does not replace a photo from
+            # the end of a turn.
             old_says_more = is_midway(new) and not is_midway(old)
             if not old_says_more:
                 editor.set(Place(Slot.PHOTO_HIDDEN, photo_id), 1)
@@ -321,10 +331,11 @@ def replace_older(visit: Visit, table_id: str, sheet_id: str) -> str:
         if not newer.photos:
             raise bad_form()
 
-        earlier_turn = _make_way(editor, scorer, older, scorer.as_one(newer.photos))
+        earlier_turn = _drop_outdated(editor, scorer, older, scorer.as_one(newer.photos))
         for photo_id in newer.photos:
             editor.set(Place(Slot.PHOTO_SHEET, photo_id), older_id)
-        # Answers about a photo of an earlier turn may no longer be true, so we leave them behind.
+        # If the newer sheet shows an earlier turn than the older sheet, its answers may no longer
+        # be true, so we do not copy them.
         if earlier_turn is None:
             for mark, value in newer.answers.items():
                 editor.set(answer_place(older_id, mark), correction(mark, value))

@@ -56,7 +56,7 @@ def _given_answer(visit: Visit) -> tuple[Mark, Value]:
 
 
 def _typed_value(visit: Visit) -> str:
-    """Return the value in the form, as a correction spells it."""
+    """Return the value in the form as text for a correction, such as `35` for a 3 and a 5."""
     form = visit.form
     if "number" in visit.emptied:
         # By emptying the box, the player says that the mark is blank on the paper.
@@ -110,8 +110,8 @@ def _require_sheet(editor: Editor, table_id: str, sheet_id: str) -> None:
 def give_scores(visit: Visit, table_id: str, sheet_id: str) -> str:
     """Save the turn scores that a player typed into the boxes `score1` to `score9`.
 
-    An empty box is an answer only if the sheet had a score for that turn. It then says that the
-    score is blank.
+    If the player empties a box that had a score, we save that the score is blank on the paper. A
+    box that was empty all along is ignored.
     """
     game = visit.scored(table_id).result(sheet_id).game
     answers: dict[Mark, Value] = {}
@@ -130,8 +130,9 @@ def give_scores(visit: Visit, table_id: str, sheet_id: str) -> str:
 def tap_in(visit: Visit, table_id: str | None = None) -> str:
     """Save a village that was copied in by tapping, at a new table if none is given.
 
-    The form has a project's letter for each cell that is built, such as `B4=L`. The sheet has no
-    player yet, unless the form has `mine` and this phone has no sheet here.
+    The form has a project's letter for each cell that is built, such as `B4=L`. The sheet becomes
+    this phone's own if the form has `mine` and the phone has no sheet here yet. Otherwise the sheet
+    has no player.
     """
     project_by_letter = {project.value: project for project in PROJECTS}
     letters = [visit.form.get(cell_name, "") for cell_name in CELL_NAMES]

@@ -26,7 +26,9 @@ def play_again(visit: Visit, table_id: str) -> str:
         if previous.onward:
             return editor.redirect_to(f"/tables/{previous.onward}")
         next_id = editor.next_table(previous)
-        # The new table begins as withdrawn, so that undoing this change withdraws it again.
+        # A withdrawn table does not count as a game. `next_table` makes the table withdrawn, and we
+        # clear that here as part of the change. Undoing "Play again" then withdraws the table
+        # again.
         editor.set(Place(Slot.WITHDRAWN, next_id), None)
         if not editor.table(next_id).real_dice:
             editor.set(Place(Slot.ROLL, next_id, SETUP), packed(throw()))

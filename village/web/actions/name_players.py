@@ -15,12 +15,13 @@ from village.web.store.slots import Place, Slot
 from village.web.uploads import Refused
 from village.words import Text
 
-# The `typing` key is stored with the change, so we cut it to this length. Our own are shorter.
+# The form's `typing` key, which `_go_on_typing` explains, is stored in the database, so we cut it
+# to this length. The keys that our script makes are shorter.
 MAX_TYPING_KEY_LENGTH = 80
 
 
 def name_phone(visit: Visit, table_id: str | None = None) -> str:
-    """Make this phone the named player's from now on.
+    """Give this phone the typed name, so that it is that player's phone from now on.
 
     At a table, the phone's own sheet gets the name too. A finished sheet that already has a name
     keeps that name, since the phone may just have been handed to somebody else.
@@ -28,7 +29,8 @@ def name_phone(visit: Visit, table_id: str | None = None) -> str:
     scored = visit.scored(table_id) if table_id else None
     with visit.editing() as editor:
         _go_on_typing(visit, editor, f"phone at {table_id}")
-        # Taking back the earlier part of the typing may have changed the phone's player.
+        # `_go_on_typing` may just have undone the save of a half-typed name, so we load the phone
+        # again.
         phone = editor.phone(visit.phone.id)
         taken = editor.players_with_phones()
         renamed_sheet_id = None
@@ -79,7 +81,8 @@ def _give_typed_name(
     sheet = editor.table(table_id).sheet(sheet_id)
     unnamed_phone_id = phone.id if visit.has("mine") and not phone.player else None
     if unnamed_phone_id:
-        # A player who already has a phone must be somebody else with the same name.
+        # If a player of this name already has a phone, then the person at this phone is somebody
+        # else with the same name.
         taken = taken | editor.players_with_phones()
     player_id = whose(editor, visit.typed_name, sheet.player, taken)
     editor.set(Place(Slot.PLAYER, sheet_id), player_id)
@@ -104,8 +107,8 @@ def change_guests(visit: Visit, table_id: str) -> str:
     """Change who is playing at a table.
 
     The field `leave` has the id of a player who sits this game out. With the flag `enough`,
-    everybody whose sheet is still awaited sits out. Otherwise the typed name joins the game.
-    The flag `listed` leads back to the list of players.
+    everybody whose sheet is still awaited sits out. Otherwise the typed name joins the game. With
+    the flag `listed`, the next page is the list of players instead of the table's page.
     """
     at = AtTable(visit, visit.scored(table_id))
     no_longer_awaited = at.awaited if visit.has("enough") else []

@@ -24,8 +24,9 @@ from village.words import Text
 def begin(visit: Visit, table_id: str | None = None) -> str:
     """Add an empty sheet that is drawn on this phone, at a new table if none is given.
 
-    The sheet is for the player in the field `player_id`. Without that field the sheet is the
-    phone's own, or has no player if the phone already has a sheet here. No player gets two sheets.
+    The sheet is for the player in the field `player_id`. Without that field, the sheet is the
+    phone's own. If the phone already has its own sheet here, the new sheet has no player. No player
+    gets two sheets.
     """
     with visit.editing() as editor:
         table = editor.table(table_id or editor.new_table(playing=True))
@@ -49,7 +50,7 @@ def begin(visit: Visit, table_id: str | None = None) -> str:
 def seat_computer(visit: Visit, table_id: str) -> str:
     """Add a computer player of the given `strength`, unless the table already has such a player.
 
-    When the change is recorded, the computer catches up on the turns that were already rolled.
+    `Editor.record` makes the computer play the turns that have already been rolled.
     """
     if visit.form.get("strength") not in list(Strength):
         raise bad_form()
@@ -63,7 +64,7 @@ def seat_computer(visit: Visit, table_id: str) -> str:
             name = Text(f"coach.computer_{strength}").say(visit.lang)
             taken = [sheet.player.id for sheet in table.sheets if sheet.player]
             player_id = whose(editor, name, taken=taken)
-            # This computer player may have been taken out of the game earlier.
+            # If this computer player was taken out of the game earlier, it no longer sits out.
             editor.set(Place(Slot.GUEST, table_id, player_id), None)
             sheet_id = editor.new_sheet(
                 table_id, None, player_id, own=False, village=Village(), computer=strength
@@ -73,10 +74,10 @@ def seat_computer(visit: Visit, table_id: str) -> str:
 
 
 def hint(visit: Visit, table_id: str, sheet_id: str) -> str:
-    """Count a hint for a sheet, whose page then shows the hint until the sheet next changes.
+    """Record that a player asked for a hint. The page shows the hint until the next change.
 
-    Asking again while the hint is shown does not count as another hint. The flag `at_table` leads
-    back to the table's page.
+    Changes to other sheets do not end the hint. We count each sheet's hints, but asking again while
+    the hint is shown does not count. The flag `at_table` leads back to the table's page.
     """
     at = AtTable(visit, visit.scored(table_id), sheet_id)
     result = at.scored.result(sheet_id)
@@ -119,7 +120,7 @@ def draw(visit: Visit, table_id: str, sheet_id: str) -> str:
 
 
 def _turn_meant(visit: Visit, table: SavedTable, sheet_id: str) -> OpenTurn | None:
-    """Return the sheet's open turn, if that is the `turn` that the phone was showing.
+    """Return the turn that is waiting to be drawn, if the form's field `turn` names that turn.
 
     A late tap that was meant for the previous turn must not become a drawing of the next turn.
     """

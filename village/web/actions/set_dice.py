@@ -26,8 +26,9 @@ from village.web.store.slots import Held, Place, Slot, answer_place, packed
 from village.web.uploads import Refused
 from village.words import Text
 
-# If another phone enters the same dice within this time, two players have probably entered the
-# same throw. We ask before we take those dice for the next turn.
+# Two players may both enter one throw of real dice, and the second entry would then become the next
+# turn's roll. So if another phone enters the same dice within this time, we ask before we save
+# them.
 SAME_THROW_S = 20
 # An error message quotes at most this much of a box that does not hold two dice.
 MAX_QUOTED_CHARACTERS = 20
@@ -57,8 +58,9 @@ def chosen_dice(visit: Visit) -> Roll | None:
 def roll(visit: Visit, table_id: str) -> str:
     """Roll the turn in the field `turn`, or save the real dice that a player picked for it.
 
-    Only the next turn can be rolled, so two phones that tap at once roll only once. If real dice
-    come too late and differ from the turn's roll, the table's page asks what to do with them.
+    Only the next turn can be rolled, so two phones that tap at once roll only once. If a player
+    enters real dice for a turn that already has a different roll, we save nothing, and the table's
+    page asks what to do with those dice.
     """
     turn = turn_of(visit.form.get("turn"))
     real_dice = chosen_dice(visit)
@@ -98,7 +100,7 @@ def _is_roll_of_turn(dice: Roll, table: SavedTable, turn: int) -> bool:
 
 
 def _page_asking_about(table_id: str, turn: int, dice: Roll) -> str:
-    """Return the address of the table's page, with these unsaved dice beside the turn's roll."""
+    """Return the address at which the table's page asks what to do with these unsaved dice."""
     return f"/tables/{table_id}?late={turn}&first={dice.first}&second={dice.second}"
 
 
@@ -135,8 +137,8 @@ def give_for_table(visit: Visit, table_id: str) -> str:
 def read_for_table(visit: Visit, readings: list[RollCosts], table_id: str) -> str:
     """Save the rolls from a photo of a list of dice, and show them all to be checked.
 
-    The table's sheets help to settle unclear figures. A table can have no gap in its rolls, so a
-    roll that stays in doubt is taken as it looks.
+    The table's sheets help to settle unclear figures. A table can have no gap in its rolls, so for
+    a roll that stays in doubt we save its likeliest reading.
     """
     results = visit.scored(table_id).results.values()
     rolls = _known_rolls(visit.site.scorer.settled_rolls(readings, results))
@@ -153,7 +155,7 @@ def _save_for_table(visit: Visit, table_id: str, rolls: NewRolls, location: str)
     sheet_ids = visit.scored(table_id).player_sheets
     with visit.editing() as editor:
         played = editor.table(table_id).played
-        # A roll for a turn that the page has not rolled must have been thrown with real dice.
+        # If a player gives a roll for a turn that had none, the players must be using real dice.
         if any(dice and not played[turn] for turn, dice in rolls.items()):
             editor.note_roller(table_id, visit.phone.id, real_dice=True)
         _set_for_table(editor, table_id, rolls, sheet_ids)
@@ -163,8 +165,9 @@ def _save_for_table(visit: Visit, table_id: str, rolls: NewRolls, location: str)
 def _set_for_table(editor: Editor, table_id: str, rolls: NewRolls, sheet_ids: list[str]) -> None:
     """Record new rolls for a table, and drop the answers that these sheets had for those turns.
 
-    A roll that was played stays on record under its correction. The change is refused if it would
-    leave a turn without a roll before a turn that has one. Only the setup may be missing.
+    If a turn already has a roll, we keep that roll and save the new roll as its correction. The
+    change is refused if it would leave a turn without a roll before a turn that has one. Only the
+    setup may be missing.
     """
     table = editor.table(table_id)
     for turn, dice in rolls.items():
@@ -189,7 +192,7 @@ def _set_for_table(editor: Editor, table_id: str, rolls: NewRolls, sheet_ids: li
 
 
 def give_for_sheet(visit: Visit, table_id: str, sheet_id: str) -> str:
-    """Save the rolls that were typed or pasted on a sheet's page of dice, where they are new."""
+    """Save the rolls that were typed or pasted for a sheet, except those that it already has."""
     game = visit.scored(table_id).result(sheet_id).game
     rolls = _typed_rolls(visit)
     if game:
@@ -253,9 +256,12 @@ def take_back_for_sheet(
 def _places_of_roll(scored: Scored, sheet_id: str, turn: int) -> list[Place]:
     """Return all the places to write to, so that this sheet's whole game gets a new roll.
 
-    If the sheet plays by the table's dice, we correct the table's roll, and every answer that
-    would override it. Otherwise this sheet gets an answer, and so does each sheet of its game that
-    has its own roll, whether as an answer or in writing.
+    If the sheet was played with the table's dice, we correct the table's roll. A sheet's own answer
+    about the roll overrides the table's roll, so we also replace such answers in this game.
+
+    Otherwise we leave the table's roll alone, and give this sheet an answer. Each other sheet of
+    its game gets the answer too if it has its own roll for the turn, either from an earlier answer
+    or written on the paper.
     """
     table = scored.table
     result = scored.result(sheet_id)

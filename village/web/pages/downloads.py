@@ -51,7 +51,10 @@ def typeface(visit: Visit, name: str) -> Response:
 
 
 def invitation(visit: Visit, table_id: str) -> Response:
-    """Return a QR code that brings another phone to this table. It exists only on a network."""
+    """Return a QR code that brings another phone to this table.
+
+    This raises `NotFound` unless the server is open to a network.
+    """
     import segno
 
     site = visit.site
@@ -90,8 +93,9 @@ def export(visit: Visit, table_id: str, kind: str) -> Response:
 def _game_record(results: list[Result], lang: Lang, date: str) -> bytes:
     """Return the game record as JSON.
 
-    The page ranks only finished sheets. We rank the results again here, so that the record has
-    the same ranks as it will get when `village score` reads it.
+    The page ranks only finished sheets. `village score` also ranks unfinished sheets, so we rank
+    the results again in that way. The record's ranks then stay the same when `village score` reads
+    the record.
     """
     record = record_writer.record(ranked(results), lang)
     return record_writer.dumps({**record, "date": date}).encode()
@@ -110,10 +114,10 @@ def postcard(visit: Visit, table_id: str) -> Response:
 
 
 def crop(visit: Visit, table_id: str, sheet_id: str, name: str) -> Response:
-    """Return a part of a sheet's flattened photo, as a JPEG.
+    """Return a part of a sheet's photo, with its perspective corrected, as a JPEG.
 
-    `name` is `name` for the handwritten name, `village` for the grid, `whole` for everything that
-    was read, or else the name of one mark, such as `drawing-9`.
+    The argument `name` says which part: "name" for the player's handwritten name, "village" for the
+    grid, "whole" for everything that was read, or else one mark, such as "drawing-9".
     """
     result = visit.scored(table_id).result(sheet_id)
     if name == "name":
@@ -140,7 +144,7 @@ def _download(data: bytes, file_name: str, media_type: str) -> Response:
     if media_type == "text/html":
         headers["Content-Security-Policy"] = f"{report_policy()}; frame-ancestors 'none'"
     elif media_type == "application/pdf":
-        # WebKit applies our policy to its own PDF viewer. The usual policy blocks the viewer's
-        # styles, and the PDF is then shown at only 304 × 154 pixels.
+        # WebKit applies our Content-Security-Policy to its own PDF viewer. The default policy in
+        # `guard.py` blocks the viewer's styles, and the PDF is then shown at only 304 × 154 pixels.
         headers["Content-Security-Policy"] = "frame-ancestors 'none'"
     return Response(data, media_type=media_type, headers=headers)

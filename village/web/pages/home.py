@@ -22,7 +22,8 @@ from village.web.store.saved_tables import NotFound
 GAMES_AT_HOME = 3
 # A player's page lists this many of the latest changes to that player.
 CHANGES_SHOWN = 20
-# A player's page coaches only this many games, since each takes a second or two on a phone.
+# The coach works out how many points a player's choices cost. A player's page shows that for only
+# this many games, since each game takes a second or two on a phone.
 GAMES_COACHED = 10
 # A made-up seed word has this many syllables, which gives 24 million words that are easy to say.
 SEED_SYLLABLES = 4
@@ -36,7 +37,8 @@ def version(visit: Visit) -> Response:
 
 
 def home(visit: Visit) -> Response:
-    # We read the version first. A change made while we build the page then causes an update.
+    # We read the version before the games. If something changes while we build the page, the page
+    # has an old version, and so updates itself when it next polls.
     shown_version = visit.store.version_of_all()
     latest_games = visit.site.scorer.past_games()[:GAMES_AT_HOME]
     current = visit.store.table_in_play(visit.phone.id)
@@ -107,7 +109,7 @@ class Loss(NamedTuple):
 
 
 def losses(visit: Visit, player_id: str) -> Response:
-    """Show what the player lost in each of their latest games, the earliest game first.
+    """Show the points that the player's choices cost in their latest games, the earliest first.
 
     Coaching is slow, so the player's page fetches this part after it has been shown.
     """
@@ -161,7 +163,7 @@ def template_page(template: str) -> Callable[[Visit], Response]:
 
 
 def empty_grid(visit: Visit, table_id: str | None = None) -> Response:
-    """Show the grid into which a player copies a village by tapping."""
+    """Show the grid into which a player copies a village from paper, by tapping its cells."""
     table = visit.store.table(table_id) if table_id else None
     return visit.page(
         "grid.html",

@@ -35,7 +35,8 @@ class LessonStage(StrEnum):
 
 
 STAGES = tuple(LessonStage)
-# The lesson plays only one turn, so the rolls of the earlier turns do not matter.
+# A `GameState` needs a roll for every turn so far. The lesson plays only one turn, so we repeat
+# that turn's roll for the earlier turns.
 START = GameState(
     (taught_rules.EXAMPLE_ROLL,) * (taught_rules.EXAMPLE_TURN + 1),
     taught_rules.EXAMPLE_START,
@@ -74,7 +75,8 @@ class Lesson:
     def moves(self) -> dict[int, Project]:
         """The cells that may be built on next, each with its project.
 
-        We offer the moves of only one die at a time, so that the reader learns each by itself.
+        A roll asks for two drawings. We offer the cells for only one drawing at a time, so that the
+        reader learns each by itself.
         """
         moves = self.position.legal_moves()
         return {move.cell: move.project for move in moves if move.task == moves[0].task}

@@ -1,4 +1,7 @@
-"""The pages of one sheet: its score, its marks, its dice, its coaching and its hindsight."""
+"""The pages of one sheet: its score, its marks, its dice, the coach's advice, and hindsight.
+
+*Hindsight* is the best game that we can find for the same dice, with all the rolls known.
+"""
 
 from __future__ import annotations
 
@@ -80,7 +83,8 @@ def move(visit: Visit, table_id: str, sheet_id: str) -> Response:
 def _may_be_misplaced(scored: Scored, sheet_id: str) -> bool:
     """Return whether it is worth looking for another game that this sheet belongs to.
 
-    A sheet that is scored together with the other sheets of its table is where it belongs.
+    That is so if the sheet is alone at a table without rolls, if it does not fit the table's dice,
+    or if some of its rolls are missing or had to be worked out from its drawings.
     """
     result = scored.result(sheet_id)
     is_alone = len(scored.results) == 1 and not any(scored.table.rolls)
@@ -106,7 +110,8 @@ def _corrected_marks(scored: Scored, sheet_id: str) -> set[Mark]:
     sheet = scored.table.sheet(sheet_id)
     corrected = set()
     for mark in sheet.answers:
-        # On a screen every drawing and turn number is saved as an answer, but corrects nothing.
+        # A sheet that is played on the screen saves every drawing and turn number as an answer.
+        # Those answers are the player's moves, and not corrections.
         is_tap = sheet.is_on_screen and mark.cell
         if not is_tap:
             corrected.add(mark)

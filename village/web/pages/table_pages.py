@@ -47,8 +47,9 @@ def template_page(template: str) -> Callable[..., Response]:
 def game(visit: Visit, table_id: str) -> Response:
     """Show the table's main page, at whatever moment the game has reached for this phone.
 
-    If real dice were entered too late to be saved, the address has their turn in `late` and their
-    faces in `first` and `second`. The page then asks what to do with those dice.
+    `set_dice.roll` does not save real dice that clash with a roll which another phone entered
+    first, or that seem to repeat that roll. It leads here, with that roll's turn in `late`, and the
+    unsaved faces in `first` and `second`. The page then asks what to do with those dice.
     """
     late_turn_and_dice = None
     if "late" in visit.form:
