@@ -2,7 +2,8 @@
 
 An image is a uint8 array of shape (height, width), or (height, width, 3) in BGR order. Points are
 a float array of shape (..., 2), x and then y. The centre of a pixel lies at whole numbers. A name
-ends in `_px` if it is in pixels, and in `_mm` if it is in millimetres on the sheet.
+ends in `_px` if it is in pixels, and in `_mm` if it is in millimetres on the sheet. A name ends
+in `_heights` if it is a multiple of the height of a written figure.
 """
 
 from typing import Any
@@ -52,8 +53,8 @@ def percentile(values: ArrayLike, percent: float, axis: int | None = None) -> An
 def shrink(image: Array, scale: float) -> Array:
     """Return the image resized by `scale`, without aliasing. A scale above 1 enlarges the image.
 
-    The image is first halved as often as possible, which is several times quicker than one
-    resize by area.
+    The image is first halved as often as possible. That is several times quicker than a single
+    resize with `INTER_AREA`, which would also avoid aliasing.
     """
     width = max(1, round(image.shape[1] * scale))
     height = max(1, round(image.shape[0] * scale))

@@ -18,7 +18,8 @@ from village.sheet.layout import Box
 # The first look resizes the photo's longer side to each of these lengths in turn. They suit a list
 # that fills the photo, a list that is small in the photo, and a close-up.
 SEARCH_PX = (900, 1500, 450)
-# Writing that costs fewer nats than this as a list of dice is hardly ever anything else.
+# If reading some writing as a list of dice costs fewer nats than this, the writing is almost
+# always such a list. A caller then need not try to read the photo as a typed log.
 PLAIN_LIST = 12
 
 
@@ -29,7 +30,7 @@ def read_dice_list(picture: Picture) -> list[Listed]:
         image = cv2.bitwise_not(image)
     whole_photo = Box(0, 0, *size_of(image))
     for long_side_px in SEARCH_PX:
-        scale = long_side_px / max(whole_photo)
+        scale = long_side_px / max(size_of(image))
         first_look = free_writing.figures_on(image, np.eye(3), whole_photo, scale)
         figures = free_writing.believable(first_look)
         if len(figures) < 2 * FEWEST_FIGURES:
@@ -55,13 +56,18 @@ def _lists_any_way_up(image: Array, first_look: list[FoundFigure]) -> list[Liste
 def _slant(figures: list[FoundFigure]) -> float:
     """Return the angle of the lines of writing in radians, up to an eighth of a turn either way.
 
-    The three nearest neighbours of a figure are mostly in its own line or its own column. Lines
-    and columns are a quarter turn apart, so they agree once each direction is multiplied by four.
+    The three nearest neighbours of a figure are mostly in its own line or its own column. So the
+    directions to them are the slant plus a whole number of quarter turns. Multiplying each angle
+    by four makes those quarter turns into whole turns. We can then take the circular mean of the
+    angles, and divide it by four.
     """
     middles = np.array([complex(figure.x, figure.y) for figure in figures])
     steps = middles - middles[:, None]
-    neighbours = abs(steps).argsort(1)[:, 1:4]
-    directions = np.angle(np.take_along_axis(steps, neighbours, 1))
+    nearest_first = abs(steps).argsort(1)
+    # The nearest figure of all is the figure itself.
+    neighbours = nearest_first[:, 1:4]
+    steps_to_neighbours = np.take_along_axis(steps, neighbours, 1)
+    directions = np.angle(steps_to_neighbours)
     resultant = np.exp(4j * directions).sum()
     return float(np.angle(resultant)) / 4
 

@@ -37,13 +37,16 @@ class ScanStage(StrEnum):
 
 
 class Observer:
-    """The base class ignores everything. `--debug` and the page's uploads use subclasses."""
+    """A listener that the scanner tells about its progress.
+
+    This base class ignores everything. `--debug` and the web page's uploads use subclasses.
+    """
 
     def picture(self, stage: ScanStage, draw: Callable[[], Array]) -> None:
         """Receive a stage. An observer that wants the stage's picture calls `draw` to make it."""
 
     def scanned(self, scan: Scan, pictures: list[Array]) -> None:
-        """Receive a sheet from the latest photo, with a picture for each of the scan's views."""
+        """Receive the scan of a sheet that has just been read, and a picture of each view of it."""
 
     def failure(self, error: Exception) -> None:
         """Receive an error, before the error is reduced to a message for the user."""

@@ -1,7 +1,8 @@
 """The steps that a photo goes through, from a file's bytes to the marks on each sheet in it.
 
-Each page of the file is decoded and searched for our sheet's markers. If the markers do not
-account for the page, it is searched for grids. Each village that is located is then read.
+Each page of the file is decoded and searched for our sheet's markers. If the markers show no
+sheet, or if several markers are left over, the page is also searched for grids. Each village that
+is located is then read.
 """
 
 from __future__ import annotations
@@ -34,13 +35,16 @@ from village.words import Cause, Text, VillageError
 WORKING_PX = 1900
 # A sheet with a lower resolution than this is read from a sharper copy of the photo.
 ENOUGH_PX_PER_MM = 4.2
-# The sharper copy is decoded only if the file is more than this many times as wide as the first.
+# The sharper copy is decoded only if the photo at its full size is more than this many times as
+# wide as the copy that we already have.
 WORTH_DECODING_RATIO = 1.3
 # A photo with a side shorter than this is refused as too small to show a village.
 MIN_SIDE_PX = 120
-# One stray marker may be a chance pattern. This many stray markers mean part of one of our sheets.
+# A stray marker is one that led to no sheet. A single stray marker may be a chance pattern, but
+# this many mean that the photo shows part of one of our sheets.
 MIN_STRAY_MARKERS = 2
-# Two sheets are in different rows if one lies further below the other than this.
+# To put the sheets of a photo in reading order, we sort them into rows. A sheet starts a new row if
+# it lies more than this many heights of a grid below the sheet before it.
 NEXT_ROW_GRID_HEIGHTS = 0.8
 
 
@@ -147,7 +151,8 @@ class _GridSearch(NamedTuple):
 
     # These grids are our own sheet, or clearly look like a village.
     villages: list[_Attempt]
-    # These grids may be something else. They count only if the page shows no likelier village.
+    # These grids may be something else, such as a ruled table of scores. They are used only if the
+    # page shows no other village.
     doubtful: list[_Attempt]
     # This is true if the page shows a grid that has too many cells to be a village.
     has_larger_grid: bool
@@ -175,8 +180,8 @@ def _search_for_grids(page: _Page, marked_sheets: list[Located]) -> _GridSearch:
     doubtful: list[_Attempt] = []
     has_larger_grid = False
     for long_side_px in GRID_SEARCH_PX:
-        # Once a doubtful grid has been read, a doubtful grid at a new size is more likely to be a
-        # pattern in the writing on the same sheet than a second sheet.
+        # If an earlier size has given a doubtful grid that we could read, we collect no more. A
+        # further doubtful grid is more likely a pattern in that sheet's writing than another sheet.
         wants_doubtful = not _that_were_read(doubtful)
         grids, shows_larger_grid = by_grid(page.image, long_side_px, marked_sheets)
         has_larger_grid |= shows_larger_grid
@@ -253,13 +258,16 @@ def _in_reading_order(villages: list[_Attempt]) -> list[Scan | VillageError]:
     """Return the results row by row and left to right, as seen with the first village upright."""
     warp = villages[0].located.warp
     top_left, top_right, _, bottom_left = GRID.corners
-    grid_sides_px = warp(np.array([top_right, bottom_left])) - warp(np.array(top_left))
+    origin_px = warp(np.array(top_left))
+    grid_sides_px = warp(np.array([top_right, bottom_left])) - origin_px
     middles_px = np.array([village.located.middle_px for village in villages])
     # These coordinates are in widths and heights of the first village's grid.
-    xs, ys = (middles_px @ np.linalg.inv(grid_sides_px)).T
+    pixels_to_grids = np.linalg.inv(grid_sides_px)
+    xs, ys = (middles_px @ pixels_to_grids).T
 
     top_to_bottom = np.argsort(ys)
     starts_a_row = np.diff(ys[top_to_bottom]) > NEXT_ROW_GRID_HEIGHTS
     rows = np.zeros(len(villages))
     rows[top_to_bottom[1:]] = np.cumsum(starts_a_row)
-    return [villages[index].result for index in np.lexsort((xs, rows))]
+    by_row_and_then_x = np.lexsort((xs, rows))
+    return [villages[index].result for index in by_row_and_then_x]

@@ -23,20 +23,22 @@ from village.words import Cause, Text, VillageError
 SMALL_PX_PER_MM = 3.0
 # Paper that is darker than this level, out of 255, was photographed in too little light.
 DIM_PAPER_LEVEL = 75
-# On a sharp flattened sheet, the steepest edges climb at least this share of full ink in a pixel.
+# Blur spreads the edge of a line over several pixels. A flattened sheet counts as sharp if, at its
+# steepest edges, two neighbouring pixels differ by at least this share of its darkest ink.
 SHARP_SHEET_EDGE_SHARE = 0.16
-# In a sharp photo at half its size, the steepest edges climb at least this share in a pixel.
+# This is the same limit for a whole photo in which no grid was found, measured at half its size.
 SHARP_PHOTO_EDGE_SHARE = 0.25
 # A cell is unreadable if no shape reaches this probability.
 READABLE_PROBABILITY = 0.6
-# A sheet is blank if every cell has more than this probability of being blank. The value can be so
-# low because even the two drawings of the setup leave less doubt than this.
+# A sheet is blank if every cell has more than this probability of being blank. So low a value is
+# safe, because a cell that is really drawn in gets a lower probability still. Even a sheet with
+# only the two drawings of the setup has such a cell.
 MAY_BE_BLANK_PROBABILITY = 0.05
 # If more cells than this are hidden, or are unreadable in a poor photo, a new photo is less
 # trouble for the player than a question about each cell.
 MAX_UNREADABLE_CELLS = 9
-# If more cells than this are almost wholly hidden, the search may miss the true game and blame
-# the player for a slip.
+# If more cells than this are almost wholly hidden, the search in `village.reading` may miss
+# the game that was really played, and blame the player for a mistake.
 MAX_WHOLLY_HIDDEN_CELLS = 3
 # A cell counts as wholly hidden once more than this share of it cannot be seen.
 WHOLLY_HIDDEN_SHARE = 0.7
@@ -56,7 +58,8 @@ def advice_for(flat: Array, ink: Array, warp: Warp) -> PhotoAdvice | None:
     if paper_level < DIM_PAPER_LEVEL:
         return PhotoAdvice.LIGHT
     sampled_rows = crops.cut(ink, GRID)[::4].astype(np.int16)
-    steepest_edge = percentile(np.abs(np.diff(sampled_rows)), 99)
+    steps_between_pixels = np.abs(np.diff(sampled_rows))
+    steepest_edge = percentile(steps_between_pixels, 99)
     full_ink = percentile(sampled_rows, 99.5)
     if steepest_edge < SHARP_SHEET_EDGE_SHARE * full_ink:
         return PhotoAdvice.STILL
@@ -72,7 +75,8 @@ def check_legible(
 ) -> None:
     """Raise VillageError if the sheet is blank, or if the photo shows too little of the village.
 
-    A good photo, for which `advice` is `None`, is never refused because its drawings are strange.
+    Unreadable drawings are a reason to refuse only a poor photo, which is one that has `advice`.
+    In a good photo, they are just unusual drawings.
     """
     covers = Counter(
         hidden.cover for hidden in hidden_cells if hidden.cover and hidden.share >= GLARE_SHARE
@@ -133,13 +137,17 @@ def advice_without_a_grid(image: Array) -> PhotoAdvice | None:
     """
     grey = cv2.cvtColor(image[::2, ::2], cv2.COLOR_BGR2GRAY)
     # This is a black-hat transform: how much darker each pixel is than the paper around it.
-    detail = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, square_kernel(21)) - grey
+    paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, square_kernel(21))
+    detail = paper - grey
     rows, columns = np.nonzero(detail > detail.max() / 2)
     if len(rows):
+        # The factor undoes the halving of the photo.
         extent_px = 2 * max(np.ptp(rows), np.ptp(columns))
         if extent_px < SMALLEST_VILLAGE_PX:
             return PhotoAdvice.CLOSER
-    edges = np.abs(np.diff(detail.astype(np.int16)))
-    if percentile(edges, 99.9) < SHARP_PHOTO_EDGE_SHARE * percentile(detail, 99.9):
+    steps_between_pixels = np.abs(np.diff(detail.astype(np.int16)))
+    steepest_edge = percentile(steps_between_pixels, 99.9)
+    full_ink = percentile(detail, 99.9)
+    if steepest_edge < SHARP_PHOTO_EDGE_SHARE * full_ink:
         return PhotoAdvice.STILL
     return None

@@ -64,15 +64,19 @@ def _letters_only(ink: Array) -> tuple[Array, float]:
     """
     _, dark = cv2.threshold(ink, 0, 255, cv2.THRESH_OTSU)
     _, blob_of_pixel, stats, _ = cv2.connectedComponentsWithStats(dark)
-    sizes_px = stats[:, 2:4].max(1)
-    areas = stats[:, 4]
+    _, _, widths_px, heights_px, areas = stats.T
+    # The text may lie on its side, so a blob's longer side stands for its height.
+    sizes_px = np.maximum(widths_px, heights_px)
     is_solid = areas > SPECK_PIXELS
     letter_height_px = float(np.median(sizes_px[is_solid])) if is_solid.any() else 1.0
 
-    is_letter = (sizes_px < 4 * letter_height_px) & (areas > letter_height_px**2 / 150)
+    is_small_enough = sizes_px < 4 * letter_height_px
+    is_large_enough = areas > letter_height_px**2 / 150
+    is_letter = is_small_enough & is_large_enough
     # Blob 0 is the background.
     is_letter[0] = False
-    near_letters = cv2.dilate(is_letter[blob_of_pixel].astype(np.uint8), square_kernel(5))
+    letter_pixels = is_letter[blob_of_pixel].astype(np.uint8)
+    near_letters = cv2.dilate(letter_pixels, square_kernel(5))
     x, y, width, height = cv2.boundingRect(near_letters)
     if width:
         ink = (ink * near_letters)[y : y + height, x : x + width]

@@ -100,7 +100,8 @@ def _open_header(data: bytes) -> ImageFile.ImageFile:
 def _pillow_pages(data: bytes, name: str) -> list[Picture]:
     image = _open_header(data)
     frames = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
-    # Each page may come with a thumbnail. A file with even more frames is refused without a look.
+    # Each page may come with a thumbnail, so we allow two frames for each page. A file with more
+    # frames than that is refused before we look at any of them.
     if frames > 2 * MAX_PAGES:
         _check_page_count(frames, name)
     pictures = []
@@ -129,7 +130,10 @@ def _pixel_limit(image: Image.Image) -> int:
 
 
 def _reduction(size: tuple[int, int], long_side_px: int) -> int:
-    """Return the largest whole factor that leaves a picture of `size` a side of `long_side_px`."""
+    """Return the largest whole divisor that keeps the longer side at `long_side_px` or more.
+
+    The result is 1 for a picture that is already smaller than that.
+    """
     return max(1, max(size) // long_side_px)
 
 
@@ -189,8 +193,9 @@ def _heif_pixels(data: bytes, name: str, long_side_px: int) -> Array:
         levels = np.frombuffer(file.data, np.uint8).reshape(-1, file.stride)
         width, height = file.size
         factor = _reduction(file.size, long_side_px)
-        # The decoder's buffer may take 600 MB, so we convert it a strip at a time. Deep grey is the
-        # exception: it is scaled by its lightest pixel, which must be the same for all of it.
+        # The decoder's buffer may take 600 MB, so we convert it a strip at a time. A grey photo
+        # with more than 8 bits is converted whole. Its lightest pixel is taken for white, so
+        # separate strips would each get a different white.
         mode = file.mode
         strip_rows = STRIP_ROWS * factor
         if mode.startswith("I"):

@@ -13,7 +13,8 @@ from village.words import Text, VillageError
 class Decoded(Protocol):
     """BGR pixels from which a part can be cut.
 
-    This is usually an array. In a browser the pixels stay outside Python until a part is cut.
+    This is usually an array. When the scanner runs inside a browser, it is an object that leaves
+    the pixels with the browser, and copies into Python only the part that is cut out.
     """
 
     @property

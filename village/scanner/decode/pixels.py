@@ -51,7 +51,10 @@ def _lightest_level(image: Image.Image) -> float:
 
 
 def _converted(strip: Image.Image, factor: int, white: float) -> Array:
-    """Return one strip as BGR pixels. In deep grey, the level `white` becomes 255."""
+    """Return one strip as BGR pixels.
+
+    If the strip is grey with more than 8 bits, it is scaled so that the level `white` becomes 255.
+    """
     if _is_deep_grey(strip):
         gain = 255 / max(1e-6, white)
         levels = cv2.convertScaleAbs(np.asarray(strip, np.float32), alpha=gain)

@@ -32,14 +32,16 @@ from village.sheet.layout import (
 MATCH_PX_PER_MM = 3
 # The template of a landmark reaches this far from the landmark in each direction.
 PATCH_REACH_MM = 9
-# Both images are padded by this much, so that the search for a landmark never leaves them.
+# The flattened photo and the template of the whole sheet are both padded by this much, so that the
+# search for a landmark never runs off either image.
 PADDING_PX = 16 * MATCH_PX_PER_MM
 # A match with a lower correlation than this is as likely to be a drawing as the print.
 MIN_CORRELATION = 0.3
-# Each pass looks this far for a landmark. The first pass must reach across the error of a fold.
+# We match the landmarks and refit the warp in up to three passes, which look this far from each
+# landmark's expected place. The first pass must look as far as a fold can move a landmark.
 PASS_REACHES_MM = (5.0, 4.0, 2.0)
-# If every second landmark is within this distance of its expected place, the sheet lies flat and
-# needs none of those passes.
+# Before those passes, we try half of the landmarks. If they are all within this distance of their
+# expected places, the sheet lies flat and the passes are skipped.
 LIES_FLAT_MM = 0.9
 # If a pass finds fewer landmarks than this, the photo does not show our sheet.
 MIN_LANDMARKS = 16
@@ -51,9 +53,11 @@ OUTLIER_MM = 1.0
 SETTLED_SHARE = 0.9
 # To stop early, nearly all the landmarks must also have moved by less than this in the last pass.
 SETTLED_MM = 1.5
-# A side of a box is hidden if it has less than this share of that side's ink in a typical box.
+# A side of a box is hidden if it has less than this share of the ink that the same side (the top
+# side, for example) has in a typical box.
 HIDDEN_LINE_SHARE = 0.2
-# The line of a turn box is compared with the paper that lies this far beside the line.
+# A turn box is the small printed box for the turn number in each cell of our sheet. To see whether
+# one of its lines is there, we compare the line with the paper that lies this far beside it.
 BESIDE_LINE_MM = 1.6
 # A grid is ours if more than this share of its cells show a turn box.
 MIN_TURN_BOX_SHARE = 0.45
@@ -145,7 +149,8 @@ def _lines(grey: Array, warp: Warp) -> Array:
     flat = cv2.GaussianBlur(warp.flatten(grey, MATCH_PX_PER_MM), (3, 3), 0.7)
     paper = cv2.morphologyEx(flat, cv2.MORPH_CLOSE, square_kernel(7))
     ink = cv2.bitwise_not(cv2.divide(flat, paper, scale=255))
-    # This curve makes all strong lines about equal, so that a felt tip does not drown the print.
+    # This curve gives all strong lines about the same level. Otherwise a drawing in felt tip would
+    # count for much more in a match than the printed lines do.
     levelling = (255 * np.tanh(np.arange(256) / 60)).astype(np.uint8)
     return np.pad(cv2.LUT(ink, levelling), PADDING_PX)
 
@@ -193,17 +198,19 @@ def _outline_px(boxes: tuple[Box, ...]) -> Array:
 
     The shape is (boxes, 4 sides, 8 points, 2). The sides go clockwise from the top.
     """
-    starts_mm = np.array([box.corners for box in boxes])[:, :, None]
-    ends_mm = np.roll(starts_mm, -1, 1)
+    corners_mm = np.array([box.corners for box in boxes])
+    # Each side runs from one corner to the next. The new axis is for the points along the side.
+    starts_mm = corners_mm[:, :, None]
+    ends_mm = np.roll(starts_mm, -1, axis=1)
     shares = np.linspace(0.2, 0.8, 8)[:, None]
     points_mm = starts_mm + shares * (ends_mm - starts_mm)
     return np.rint(to_flat(points_mm)).astype(int)
 
 
 def _side_strengths(widened_ink: Array, boxes: tuple[Box, ...]) -> Array:
-    """Return, as (boxes, 4), the level of ink that most of each side reaches.
+    """Return, as (boxes, 4), the level of ink that 6 of the 8 points on each side reach.
 
-    The ink must already be dilated by the error that is allowed in the place of a line.
+    The caller must dilate the ink first, so that a line slightly out of place still counts.
     """
     points_px = _outline_px(boxes)
     levels = widened_ink[points_px[..., 1], points_px[..., 0]]
@@ -218,7 +225,8 @@ def lost_outlines(ink: Array, boxes: tuple[Box, ...]) -> Array:
     they must all be printed alike.
     """
     strengths = _side_strengths(cv2.dilate(ink, square_kernel(5)), boxes)
-    is_hidden = strengths < HIDDEN_LINE_SHARE * percentile(strengths, 50, axis=0)
+    typical_by_side = percentile(strengths, 50, axis=0)
+    is_hidden = strengths < HIDDEN_LINE_SHARE * typical_by_side
     return np.asarray(is_hidden.sum(1) >= 2)
 
 
@@ -232,5 +240,6 @@ def has_turn_boxes(ink: Array) -> bool:
     top_and_left = [0, 3]
     on_line = _side_strengths(widened, TURN_BOXES)[:, top_and_left]
     beside_line = _side_strengths(widened, shifted_boxes)[:, top_and_left]
-    shows_box = (on_line > 2 * beside_line + 8).all(1)
+    shows_line = on_line > 2 * beside_line + 8
+    shows_box = shows_line.all(1)
     return bool(shows_box.mean() > MIN_TURN_BOX_SHARE)

@@ -13,7 +13,7 @@ from village.scanner.locate.located_village import Located
 from village.scanner.locate.markers import find_marked_sheets, points_of
 
 # A grid is sought with the photo's longer side resized to each of these lengths, the most useful
-# length first. Together they find cells that span from 1/70 to 1/5 of the photo.
+# length first. Between them, they find any grid whose cells are from 1/70 to 1/5 of that side.
 GRID_SEARCH_PX = (720, 1100, 440, 1600)
 
 

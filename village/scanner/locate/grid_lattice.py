@@ -1,8 +1,10 @@
 """Finding a grid that has no markers, from the points where its inner lines cross.
 
 A village has 5 × 4 such *crossings*. A network marks every likely crossing in the photo. We pick
-four crossings that form a cell, grow a *lattice* outwards from that cell, and then check that the
-lattice has the size of a village, or of a *table*: a village with a row or a column of labels.
+one crossing, the *seed*, and three more that form a first cell with it. From that cell we grow a
+*lattice*, which gives each crossing a column and a row. We then look in the lattice for a *block*:
+a rectangle of crossings that has the size of a village, or of a *table*. A table is a village with
+extra rows or columns for labels.
 """
 
 from __future__ import annotations
@@ -33,7 +35,8 @@ MIN_PEAK_PROBABILITY = 0.2
 MIN_SEED_PROBABILITY = 2 * MIN_PEAK_PROBABILITY
 # Only this many of the likeliest peaks are kept, which bounds the time spent on lattices.
 MAX_PEAKS = 250
-# A crossing may lie this far from where its neighbours put it. Hand-ruled lines stray that much.
+# A crossing may lie this far from where the rest of the lattice predicts it, as a share of a cell's
+# side. Hand-ruled lines stray that much.
 TOLERANCE_CELLS = 0.27
 # At least this share of a grid's crossings must be found.
 MIN_FOUND_SHARE = 0.7
@@ -49,12 +52,14 @@ MAX_SIDE_RATIO = 1.67
 MAX_SKIP_RATIO = 1.3
 # With this many crossings we can fit a homography. With fewer we fit only an affine map.
 MIN_PERSPECTIVE_CROSSINGS = 9
-# A grid goes on beyond a block of crossings if a line just outside the block has more than this
-# share of the mean weight inside the block.
+# Each place in a lattice has a weight, from 0 for no crossing to 1 for a sure crossing. A block is
+# only part of a larger grid if a row or column just outside it has a mean weight of more than this
+# share of the mean weight inside it.
 MAX_BEYOND_SHARE = 0.6
-# Each outermost line of a block must have at least this mean weight, or the grid stops short.
+# Each outermost row and column of a block must have at least this mean weight. Otherwise the real
+# grid is smaller than the block.
 MIN_EDGE_WEIGHT = 0.35
-# Each outermost line must also have this many times the weight of any line just outside the block.
+# Each of them must also have this many times the mean weight of any row or column just outside.
 MIN_EDGE_RATIO = 1.3
 # A lattice with more than this many times a village's crossings, if it is not a table, is some
 # other grid. Its crossings are not used to grow another lattice.
@@ -108,14 +113,16 @@ def find_tables(image: Array, long_side_px: int) -> list[Lattice]:
 def _find_crossings(image: Array, long_side_px: int) -> tuple[Array, Array]:
     """Return the (n, 2) likely crossings in `image` and their probabilities, the likeliest first.
 
-    The network finds cells that are from 22 to 80 pixels wide once the image has been resized.
+    The network finds a grid's crossings if the cells are 22 to 80 pixels wide in the resized image.
     """
     scale = long_side_px / max(image.shape)
     ink = ink_of(shrink(image, scale), networks.GRID_REACH_PX)
-    ink = np.pad(ink, [(0, -length % INPUT_STEP_PX) for length in ink.shape])
+    up_to_next_step = [(0, -length % INPUT_STEP_PX) for length in ink.shape]
+    ink = np.pad(ink, up_to_next_step)
     log_odds = networks.run("grid", ink[None])[0, 0]
-    # The padding gives every peak eight neighbours.
-    heat = np.pad(networks.sigmoid(np.clip(log_odds, -30, 30)), 1)
+    probabilities = networks.sigmoid(np.clip(log_odds, -30, 30))
+    # The padding gives every peak of this heat map eight neighbours.
+    heat = np.pad(probabilities, 1)
     is_highest_nearby = heat >= cv2.dilate(heat, square_kernel(5))
     rows, columns = np.nonzero(is_highest_nearby & (heat > MIN_PEAK_PROBABILITY))
     likeliest = np.argsort(-heat[rows, columns])[:MAX_PEAKS]
@@ -170,17 +177,24 @@ def _first_cell(points_px: Array, seed: int) -> IndexLattice | None:
 
 
 def _grow(points_px: Array, lattice: IndexLattice) -> None:
-    """Add the points that continue the lattice, a ring at a time, until no point does."""
+    """Extend the lattice with the points that fall on its empty places, until there are no more.
+
+    Each round fits a map to the crossings so far, and fills only places next to those crossings.
+    """
     while True:
         to_places = _fit_places(points_px, lattice)
         if to_places is None:
             return
-        exact_places = np.clip(np.nan_to_num(project(to_places, points_px)), -1000, 1000)
-        misses = np.hypot(*(exact_places - np.rint(exact_places)).T)
-        close_enough = np.argsort(misses)[: (misses < TOLERANCE_CELLS).sum()]
+        # A homography sends a point near its horizon to infinity, so we keep the results finite.
+        exact_places = np.nan_to_num(project(to_places, points_px))
+        exact_places = np.clip(exact_places, -1000, 1000)
+        from_nearest_place = exact_places - np.rint(exact_places)
+        misses_cells = np.hypot(*from_nearest_place.T)
+        closest_first = np.argsort(misses_cells)
+        close_count = (misses_cells < TOLERANCE_CELLS).sum()
         within_reach = _with_neighbours(lattice)
         size_before = len(lattice)
-        for index in close_enough:
+        for index in closest_first[:close_count]:
             x, y = exact_places[index]
             place = (round(x), round(y))
             if place in within_reach and place not in lattice and index not in lattice.values():
@@ -235,7 +249,7 @@ class _Block(NamedTuple):
         return self.weights[1:-1, 1:-1]
 
     def is_whole_grid(self) -> bool:
-        """Return whether the grid fills this block, and neither stops short nor goes on beyond."""
+        """Return whether the grid in the photo is exactly this block: no smaller and no larger."""
         inner = self.inner_weights
         strongest_beyond = max(side[1:-1].mean() for side in _sides(self.weights))
         weakest_edge = min(side.mean() for side in _sides(inner))
@@ -275,7 +289,8 @@ def _blocks(
 def _village_positions(table: Lattice) -> list[Lattice]:
     """Return each position that a village could have in a table, or in the table on its side.
 
-    The places of each result count from (1, 1), because the village's top left corner is (0, 0).
+    A position is the crossings of a block of 6 × 5 cells. Its first crossing has the place (1, 1),
+    because (0, 0) stands for the village's top left corner, where no inner lines cross.
     """
     positions = []
     for turned in (table, _quarter_turned(table)):

@@ -2,6 +2,9 @@
 
 Some players rule a *table*: a grid with an extra row or column for labels or scores. A village
 then has several possible *positions* in the grid, and each position may lie four ways up.
+
+The `upright` network looks at each cell on its own. Each cell then has a *vote*, which is a cost
+for each of the four ways up, and we add up the votes of all the cells.
 """
 
 from __future__ import annotations
@@ -25,15 +28,17 @@ from village.sheet.layout import CELL_HEIGHT, GRID
 MIRROR_NATS = 7.0
 # The vote of one cell is capped at this, so that no single cell outvotes several others.
 MAX_CELL_VOTE_NATS = 3.0
-# If ways up are closer than this, the printed sums are read to break the tie. Each row whose sums
-# are legible is also worth this much.
+# If the costs of the best ways up are closer than this, we break the tie by reading the dice sums
+# that are printed beside the rows. A way up then costs this much less for each row whose sums can
+# be read that way up.
 TOO_CLOSE_TO_CALL_NATS = 4.0
-# A position is ruled out if its cells look this much more like labels than the best position's.
+# A position's label cost is the cost of supposing that none of its cells holds a label. A position
+# is ruled out if its label cost is this much higher than that of the best position.
 LABELS_PROVED_NATS = 6.0
 # Labels usually stand above a village and to its left. A way up costs this much if it puts labels
 # below the village, and this much again if it puts labels to the right.
 LABELS_AFTER_NATS = 2.5
-# The cells of a real village look less like labels than this, unless the player's signs are digits.
+# A real village has a lower label cost than this, unless the player's signs are digits.
 MAX_LABEL_NATS = 6.0
 # A hand-ruled line strays from its place by less than this.
 OUTLIER_MM = 4
@@ -56,18 +61,21 @@ class _Position:
 
         logits = networks.run("upright", crops.upright_crops(self.flat.ink))
         cell_costs = -logits[:, : len(FLIPS)]
-        cell_costs = cell_costs - cell_costs.min(1, keepdims=True)
-        self.flip_costs: Array = np.minimum(cell_costs, MAX_CELL_VOTE_NATS).sum(0)
-        # `label_cost` is the cost in nats of supposing that none of these cells is a label.
+        above_cheapest_flip = cell_costs - cell_costs.min(1, keepdims=True)
+        votes = np.minimum(above_cheapest_flip, MAX_CELL_VOTE_NATS)
+        self.flip_costs: Array = votes.sum(0)
+
         label_log_odds = np.minimum(logits[:, -1], MAX_CELL_VOTE_NATS)
-        self.label_cost = float(np.logaddexp(0, label_log_odds).sum())
+        # For each cell, this is minus the logarithm of the probability that it holds no label.
+        no_label_costs = np.logaddexp(0, label_log_odds)
+        self.label_cost = float(no_label_costs.sum())
 
 
 def village_in_grid(image: Array, lattices: list[Lattice]) -> Located:
     """Return the village of one grid, given the crossings of each position that it could have.
 
-    The village is where the labels are not. Positions that are about as likely as the best
-    position are all kept as further ways up, so that the rules of the game can choose among them.
+    The best position is the one whose cells look least like labels. Positions that are about as
+    likely are all kept as further ways up, so that the rules of the game can choose among them.
     """
     positions = [_Position(image, lattice) for lattice in lattices]
     positions.sort(key=lambda position: position.label_cost)
@@ -142,13 +150,17 @@ def _costs_on_a_board(image: Array, position: _Position) -> Array:
 
 def _costs_in_a_table(position: _Position, table_middle_px: Array) -> Array:
     """Return the cost of each of the `FLIPS`, for a village that is part of a larger table."""
-    # A table has no printed points, and drawings cannot show a mirror. So the network's vote says
-    # only which end is the top, and two flips with the same top get the lower of their two costs.
+    # Printed points would show whether the photo is mirrored, but a table has none, and a drawing
+    # looks as good in a mirror. So the votes say only which end is the top, and two flips with the
+    # same top both get the lower of their two costs.
     downs = np.array([down for down, _ in FLIPS])
-    votes = np.array([position.flip_costs[downs == down].min() for down in downs])
-    costs: Array = votes + _mirror_costs(position.flat)
+    votes = []
+    for down in downs:
+        has_same_top = downs == down
+        votes.append(position.flip_costs[has_same_top].min())
+    costs: Array = np.array(votes) + _mirror_costs(position.flat)
     for flip, warp in enumerate(position.warps):
-        costs[flip] += LABELS_AFTER_NATS * _sides_with_late_labels(warp, table_middle_px)
+        costs[flip] += LABELS_AFTER_NATS * _labels_below_or_right(warp, table_middle_px)
     return costs
 
 
@@ -166,7 +178,9 @@ def _mirror_costs(flat: Flat) -> list[float]:
     return costs
 
 
-def _sides_with_late_labels(warp: Warp, table_middle_px: Array) -> int:
-    """Return 0, 1 or 2: one if the table goes on below the village, and one if to its right."""
+def _labels_below_or_right(warp: Warp, table_middle_px: Array) -> int:
+    """Return on how many of two sides, the bottom and the right, the table extends the village."""
     offset_mm = warp.to_sheet(table_middle_px) - GRID.centre
-    return int((offset_mm > CELL_HEIGHT / 4).sum())
+    # An extra row or column moves the table's middle half a cell towards it.
+    extends_right_and_down = offset_mm > CELL_HEIGHT / 4
+    return int(extends_right_and_down.sum())

@@ -15,7 +15,8 @@ from village.sheet.layout import GRID
 
 # A way up that costs this much more than the likeliest way is not even read.
 RULED_OUT_NATS = 20.0
-# If a village is drawn in its player's own signs, no unmirrored way up costs more than this.
+# Some players draw signs of their own, such as letters, instead of the rulebook's shapes. For such
+# a village, the cost of each way up that is not mirrored is capped at this.
 MAX_UNFAMILIAR_NATS = 5.0
 # At most this many ways up are read, because each takes another run of the networks.
 MAX_WAYS_UP = 6
@@ -52,7 +53,10 @@ class Flat(NamedTuple):
 
 
 class WayUp(NamedTuple):
-    """One way in which a village may lie in the photo. In a table, this includes its position."""
+    """One way in which a village may lie in the photo.
+
+    If the grid has extra rows or columns for labels, a way up also says which cells to read.
+    """
 
     # The cost is in nats, and is 0 for the way that locating finds likeliest.
     cost: float
@@ -68,7 +72,8 @@ class Located:
     is_our_layout: bool
     # This is the sheet flattened the likeliest way up, if locating has had to flatten it already.
     flat: Flat | None = None
-    # This is true if the grid has more cells than a village, and they do not look like labels.
+    # This is true if the grid has more cells than a village, and the extra cells do not look
+    # like labels.
     oversized: bool = False
     # This is true if the photo also shows a larger grid, of which this grid may be a corner.
     by_larger_grid: bool = False
@@ -90,8 +95,9 @@ class Located:
     def other_ways_up(self, in_own_signs: bool) -> list[WayUp]:
         """Return the ways up that are worth reading after the likeliest way, the cheapest first.
 
-        A sign of the player's own that seems upside down to the network seems so in every cell
-        that has the sign. Those votes are not independent, so with `in_own_signs` we cap the cost.
+        The cost of a way up is a sum over the cells, as if each cell were independent evidence.
+        But if the `upright` network takes a sign of the player's own for upside down, it repeats
+        that mistake in every cell that has the sign. So with `in_own_signs` we cap the cost.
         """
         worth_reading = []
         for cost, warp in self.ways_up[1:]:

@@ -20,15 +20,17 @@ CORNERS_MM = np.array([marker.box.corners for marker in MARKERS], np.float64)
 QUICK_LOOK_PX = 1000
 # If the markers are smaller than this in the quick look, others of their size may have been missed.
 SURE_SIDE_PX = 21
-# One homography puts the corners of a sheet's markers within this distance of their places, even
-# across a fold. A group of more than four markers is allowed twice as much.
+# Markers may belong to one sheet only if a single homography puts all their corners within this
+# distance of where they are printed. The distance allows for a fold in the paper. A group of more
+# than four markers is allowed twice as much.
 AGREEMENT_MM = 3.5
 # One look keeps no more markers than this, because grouping compares every pair of them.
 MAX_MARKERS = 120
-# Two markers are joined only if one lies where the other expects it, give or take this share of
-# the distance between them.
+# The sizes and angles of two markers say how far apart they would be on one sheet, and in which
+# direction. They are grouped only if that is right, give or take this share of the distance.
 MAX_OFFSET_SHARE = 0.25
-# A smaller outline than this has too few pixels for a marker's 6 × 6 modules.
+# A marker is made of 6 × 6 small squares, called modules. An outline that is shorter than this has
+# too few pixels to show them.
 MIN_PERIMETER_PX = 44
 # A sheet that shows this many markers is not worth a closer look for the last marker.
 NEARLY_ALL_MARKERS = len(MARKERS) - 1
@@ -125,7 +127,8 @@ def _detect(
     sightings = []
     for code, outline in zip(np.ravel(codes), outlines, strict=True):
         mirrored, marker = divmod(int(code), len(MARKERS))
-        corners_px = (outline.reshape(4, 2).astype(np.float64) + 0.5) / scale - 0.5
+        resized_px = outline.reshape(4, 2).astype(np.float64)
+        corners_px = (resized_px + 0.5) / scale - 0.5
         if mirrored:
             # A mirror exchanges the left corners with the right corners.
             corners_px = corners_px[[1, 0, 3, 2]]
@@ -145,7 +148,8 @@ def _are_large(sightings: list[MarkerSighting], grey: Array) -> bool:
 
 
 def _is_at_same_place(sighting: MarkerSighting, other: MarkerSighting) -> bool:
-    distance_px = np.linalg.norm((sighting.corners_px - other.corners_px).mean(0))
+    between_middles_px = (sighting.corners_px - other.corners_px).mean(0)
+    distance_px = np.linalg.norm(between_middles_px)
     return bool(distance_px <= _side_px(sighting))
 
 
@@ -184,10 +188,12 @@ def _offset_share(first: MarkerSighting, second: MarkerSighting) -> float:
     The markers' sizes and angles say where it should be. The result is a share of the expected
     distance between the two markers.
     """
-    # Each axis is summed over four sides: two sides of each marker.
+    # These two vectors are the sheet's rightward and downward directions in the photo. Each is the
+    # sum of four sides, two from each marker, so it stands for four widths of a marker.
     axes_px = _summed_sides(first) + _summed_sides(second)
+    axis_length_mm = 4 * MARKERS[0].box.width
     step_mm = CORNERS_MM[second.marker, 0] - CORNERS_MM[first.marker, 0]
-    expected_px = step_mm @ axes_px / (4 * MARKERS[0].box.width)
+    expected_px = step_mm @ axes_px / axis_length_mm
     actual_px = second.corners_px.mean(0) - first.corners_px.mean(0)
     distance_px = max(1.0, float(np.linalg.norm(expected_px)))
     return float(np.linalg.norm(actual_px - expected_px) / distance_px)

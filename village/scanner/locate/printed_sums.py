@@ -32,7 +32,10 @@ GRID_LINE_PX = 14
 
 
 def sums_beside(image: Array, warp: Warp) -> int:
-    """Return how many rows have their dice sums legibly to their left, or 0 without tesseract."""
+    """Return the number of rows for which tesseract reads the right dice sums in the left margin.
+
+    The result is 0 if tesseract is not installed.
+    """
     ink = _left_margin_ink(image, warp)
     inked_share = (ink[:, :-GRID_LINE_PX] > INKED_LEVEL).mean()
     if inked_share < MIN_INKED_SHARE:

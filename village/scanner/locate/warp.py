@@ -1,7 +1,8 @@
 """The map from millimetres on a sheet to pixels in a photo.
 
 The map has two steps. A small, smooth shift first corrects for paper that is not flat, and a
-homography then applies the camera's perspective. Gaussian-process regression finds the shift.
+homography then applies the camera's perspective. We call that shift the *bend*. It is measured at
+some points, the *anchors*, and Gaussian-process regression estimates it everywhere else.
 """
 
 from __future__ import annotations
@@ -18,7 +19,7 @@ from village.sheet.layout import SHEET
 
 # This is the kernel's length scale. Folds and curls bend a sheet over distances like this.
 BEND_MM = 70.0
-# This is the variance of a measured point, as a share of the variance of the bends.
+# This is the variance of the error in measuring a point, as a share of the variance of the bends.
 NOISE_SHARE = 0.004
 # To flatten a sheet, we work out the map only at points this far apart, and interpolate the rest.
 MESH_STEP_MM = 3
@@ -59,7 +60,8 @@ class Warp:
     homography: Array
     # These are the (n, 2) points on the sheet that the warp was fitted to, without the outliers.
     anchors_mm: Array
-    # Each anchor shifts the paper around it by its (x, y) weight times the kernel.
+    # Each anchor has an (x, y) weight. The bend at any point is the sum of these weights, each
+    # multiplied by the kernel between that point and the weight's anchor.
     weights_mm: Array
 
     @classmethod
@@ -77,6 +79,8 @@ class Warp:
             # A point's leave-one-out residual is its distance from where the other points put it.
             # The precision matrix gives all these residuals without fitting again.
             residuals_mm = np.hypot(*weights_mm.T) / np.diag(precision)
+            # A point that is far from the others is harder to predict. So we drop the outlier whose
+            # residual is the most standard deviations, which may not be the most millimetres.
             standard_scores = residuals_mm * np.sqrt(np.diag(precision))
             outlier_scores = np.where(residuals_mm > outlier_mm, standard_scores, 0)
             worst = int(outlier_scores.argmax())

@@ -18,10 +18,11 @@ from village.sheet.layout import Box
 # A point is under an object if the network gives that more than this probability. The blurred
 # edge around an object has less.
 MIN_OBJECT_PROBABILITY = 0.4
-# An object is named, as a pencil for example, only if that kind has more than this share of the
-# probability of all kinds in the box.
+# We tell the player what kind of object hides a box, such as a pencil, only if that kind has more
+# than this share of the probability of all the kinds in the box.
 MIN_NAMED_KIND_SHARE = 0.6
-# To be named, that kind must also cover less than this share of all the boxes that are judged.
+# That kind must also cover less than this share of the total area of the boxes that are judged.
+# Anything larger is just called an object.
 MAX_NAMED_COVERAGE_SHARE = 0.4
 # A box is judged at a square of sample points, with this many points a side.
 SAMPLES_PER_SIDE = 6
@@ -63,7 +64,8 @@ class Covers:
         shares_beyond_edge = outside(self._warp(points_mm), self._photo_size).mean(1)
         by_kind = self._objects_at(points_mm)
         of_any_kind = by_kind.sum(2)
-        shares_under_object = (of_any_kind * (of_any_kind > MIN_OBJECT_PROBABILITY)).mean(1)
+        is_under_object = of_any_kind > MIN_OBJECT_PROBABILITY
+        shares_under_object = (of_any_kind * is_under_object).mean(1)
         in_glare = np.zeros(len(boxes), bool)
         if printed_in is not None:
             in_glare = lost_outlines(printed_in, boxes)
@@ -76,7 +78,9 @@ class Covers:
                 share = max(beyond_edge, under_object)
                 hidden.append(Hidden(float(share), Cover.EDGE))
             elif under_object > TOUCHED_SHARE:
-                cover = _name_object(by_kind[index].sum(0), by_kind.mean((0, 1)))
+                in_box = by_kind[index].sum(0)
+                coverage = by_kind.mean((0, 1))
+                cover = _name_object(in_box, coverage)
                 hidden.append(Hidden(float(under_object), cover))
             elif in_glare[index]:
                 hidden.append(Hidden(GLARE_SHARE, Cover.GLARE))

@@ -36,7 +36,8 @@ FIGURE_PX = 40
 UPRIGHT_PX = 56
 # The `objects` network takes the whole sheet at this width and height, in pixels.
 OBJECT_PICTURE_SIZE = (136, 204)
-# Paper has this level in the `objects` network's picture, which leaves room for a whiter die.
+# In the picture for the `objects` network, paper is scaled to this level out of 255. It is grey so
+# that a die that is whiter than the paper can still look lighter.
 OBJECT_PAPER_LEVEL = 160
 
 # The window of a turn number is a square whose side is this many times the number's height.
@@ -58,7 +59,7 @@ def _number_window(boxes: tuple[Box, ...]) -> Box:
     return Box(first.x - 3.2, first.y - 1.3, width + 6.4, 11)
 
 
-# Each window takes in a little of its neighbours, because marks often cross their lines.
+# Each window is a little larger than its cell or its boxes, because marks often cross the lines.
 UPRIGHT_WINDOWS = tuple(Box(cell.x - 1.5, cell.y - 1.4, 23, 21.8) for cell in CELL_BOXES)
 CELL_WINDOWS = tuple(_square_around(cell.x + 9.5, cell.y + 9.5, 23) for cell in CELL_BOXES)
 NUMBER_WINDOWS = tuple(_number_window(boxes) for boxes in NUMBER_BOXES.values())

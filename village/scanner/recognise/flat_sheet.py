@@ -26,8 +26,8 @@ from village.sheet.layout import CELL_BOXES, NUMBER_BOXES, TABLE_BOXES, TURN_BOX
 DRAWING_LOST_SHARE = 0.8
 # Nothing can be told of a figure once this share of its box is hidden.
 FIGURE_LOST_SHARE = 0.5
-# Once this share of a box is hidden, what is left of the mark is not compared with other marks,
-# and bare paper in the rest of the box does not prove that the box is blank.
+# Once this share of a box is hidden, its mark gets no embedding or colour, so it is not compared
+# with other marks. The box also cannot be called blank, since a mark may be in the hidden part.
 PARTLY_HIDDEN_SHARE = 0.2
 # The strength of a figure in a printed box is measured this far inside the box, clear of the print.
 BOX_RIM_MM = 1.2
@@ -153,8 +153,9 @@ class FlatSheet:
         figures: Figures = {}
         for field, (mark, hidden_boxes) in enumerate(self._hidden_numbers.items()):
             places = len(hidden_boxes)
-            # A hidden figure may belong to any place of its number, so every place is in doubt.
-            # The exception is a roll, in which each die has a box of its own.
+            # If one box of a number is hidden, we distrust all its figures: a visible 4 may be the
+            # whole number, or the tens, or the units. The exception is a roll, in which each die
+            # has a box of its own.
             if mark.field is not Field.ROLL:
                 hidden_boxes = [_most_hidden(hidden_boxes)] * places
             # The network always reads three places. A field with two boxes uses the last two.
@@ -177,7 +178,9 @@ class FlatSheet:
         field_strengths = self._field_strengths()
         spot_strengths = presence.strength_of(spot_crops[MIDDLE_OF_SPOT], SPOT_PIXELS)
         drawn = 1 - self.shape_probabilities[:, Shape.BLANK]
-        drawing_strength = self._cell_ink.beyond_lines.strength @ drawn / drawn.sum()
+        cell_strengths = self._cell_ink.beyond_lines.strength
+        # This is a weighted mean, in which each cell counts by its probability of being drawn in.
+        drawing_strength = cell_strengths @ drawn / drawn.sum()
         field_ghosts = presence.ghost_probabilities(
             field_strengths, field_strengths, drawing_strength
         )

@@ -37,14 +37,15 @@ MIN_HEAT = 0.2
 SURE_HEAT = 0.6
 # Two peaks belong to the same figure if they are no further apart than this.
 SAME_FIGURE_HEIGHTS = 0.15
-# However clear a figure seems, it has this probability of being each other digit.
+# However clear a figure seems to both networks, every digit keeps about this probability. The
+# `writing` network's own reading, before any second opinion, keeps only the square of this.
 ANY_DIGIT_PROBABILITY = 3e-5
 # When both networks read a digit, the log-probabilities of `writing` have this weight.
 FIRST_OPINION_WEIGHT = 0.65
 # When both networks read a digit, the log-probabilities of `numbers` have this weight.
 SECOND_OPINION_WEIGHT = 0.55
-# `numbers` was never trained on figures outside their boxes, so it may not rule out any digit.
-# This much is added to each of its probabilities.
+# `numbers` was not trained on free writing, so we do not let it rule out any digit. This much is
+# added to each of its probabilities.
 SECOND_OPINION_FLOOR = 1e-4
 # The crop of a figure for `numbers` is a square with this side.
 CROP_SIDE_HEIGHTS = 1.75
@@ -104,8 +105,9 @@ def read_closely(
     first_look: Sequence[FoundFigure],
     ignoring: Box | None = None,
 ) -> list[FoundFigure]:
-    """Return the figures in and around a first look, read again at the network's best size.
+    """Read the area around the figures of `first_look` again, and return the figures found there.
 
+    This time the area is scaled so that the figures have the height that the network reads best.
     The result is empty if the first look found too few figures for a list.
     """
     figures = believable(first_look)
@@ -147,8 +149,8 @@ def figures_in(ink: Array) -> list[FoundFigure]:
     highest_nearby = cv2.dilate(heat, np.ones((3, 3), np.uint8))
     highest_in_column = cv2.dilate(heat, np.ones((3, 1), np.uint8))
     is_peak = (heat > MIN_HEAT) & (heat >= highest_nearby)
-    # The two strokes of an 11 may be too close to have a peak each. So a very hot place also
-    # counts if only its left or right neighbours are hotter.
+    # The two strokes of an 11 may be too close to have a peak each. So a very hot place also counts
+    # if it is at least as hot as the places just above and below it, whatever lies to either side.
     is_shoulder = (heat > SURE_HEAT) & (heat >= highest_in_column)
     peaks = np.argwhere(is_peak | is_shoulder).tolist()
     peaks.sort(key=lambda peak: -heat[peak[0], peak[1]])
@@ -171,7 +173,9 @@ def _writing_outputs(ink: Array) -> Array:
     packed = networks.run("writing", np.pad(ink, padding)[None], TILE_PX)[0]
     # Each position of the packed output holds the results for 2 × 2 places.
     _, rows, columns = packed.shape
-    unpacked = packed.reshape(WRITING_CHANNELS, 2, 2, rows, columns).transpose(3, 1, 4, 2, 0)
+    by_place = packed.reshape(WRITING_CHANNELS, 2, 2, rows, columns)
+    # The axes become: the row, the row within it, the column, the column within it, the channel.
+    unpacked = by_place.transpose(3, 1, 4, 2, 0)
     outputs = unpacked.reshape(2 * rows, 2 * columns, WRITING_CHANNELS)
     rim = RIM_PX // WRITING_STRIDE
     return np.asarray(outputs[rim:-rim, rim:-rim])
@@ -181,13 +185,15 @@ def _figure_at(outputs: Array, heat: Array, row: int, column: int) -> FoundFigur
     """Return the figure at one peak. The places just above and below it also vote on its class."""
     offset = outputs[row, column, 1:3]
     log_size = outputs[row, column, 3:5]
-    x, y = (np.array([column, row]) + 0.5 + offset) * WRITING_STRIDE - 0.5
+    middle_in_places = np.array([column, row]) + 0.5 + offset
+    x, y = middle_in_places * WRITING_STRIDE - 0.5
     width, height = np.exp(log_size) * FIGURE_HEIGHT_PX
 
     voting_rows = slice(max(0, row - 1), row + 2)
     heats = heat[voting_rows, column]
     logits = outputs[voting_rows, column, 5:]
-    probabilities = networks.softmax(heats @ logits / heats.sum())
+    mean_logits = heats @ logits / heats.sum()
+    probabilities = networks.softmax(mean_logits)
     probabilities[: len(DIGITS)] += ANY_DIGIT_PROBABILITY**2
     probability_there = min(1.0, float(heats.max()) / SURE_HEAT) ** 2
     probabilities *= probability_there / probabilities.sum()
@@ -224,7 +230,8 @@ def _combined(figure: FoundFigure, second_opinion: Array, embedding: Array) -> F
     first = probabilities[DIGITS] ** FIRST_OPINION_WEIGHT
     second = (second_opinion[DIGITS] + SECOND_OPINION_FLOOR) ** SECOND_OPINION_WEIGHT
     both = first * second + TINY
-    probabilities[DIGITS] = (both / both.sum() + ANY_DIGIT_PROBABILITY) * figure.digit
+    given_a_digit = both / both.sum() + ANY_DIGIT_PROBABILITY
+    probabilities[DIGITS] = given_a_digit * figure.digit
     may_be_digit = figure.digit + probabilities[Figure.UNKNOWN] > 0.5
     kept_embedding = None
     if may_be_digit and embedding.any():
@@ -247,11 +254,12 @@ def _crop_alone(figure: FoundFigure, ink: Array) -> Array:
 
 def _fade(offsets_px: Array, reach_px: float) -> Array:
     """Return 1 for offsets within reach and 0 for offsets beyond it, with a ramp of two pixels."""
-    return np.asarray(np.clip((reach_px - abs(offsets_px)) / 2 + 0.5, 0, 1))
+    within_reach_px = reach_px - abs(offsets_px)
+    return np.asarray(np.clip(within_reach_px / 2 + 0.5, 0, 1))
 
 
 def believable(figures: Sequence[FoundFigure]) -> list[FoundFigure]:
-    """Return the figures that are more likely there than not, and have such a figure near them."""
+    """Return the figures that probably exist, except those that stand far from all the others."""
     likely = [figure for figure in figures if figure.probabilities[Figure.BLANK] < 0.5]
     middles = np.array([complex(figure.x, figure.y) for figure in likely])
     all_distances = abs(middles - middles[:, None])
@@ -308,7 +316,10 @@ def around(figures: Sequence[FoundFigure], margin_heights: float) -> Box:
 
 
 def usual_height(figures: Sequence[FoundFigure]) -> float:
-    """Return a height somewhat above the median, because small print may outnumber handwriting."""
+    """Return the typical height of the handwritten figures.
+
+    We take a height somewhat above the median, because small print may outnumber the handwriting.
+    """
     heights = [figure.height for figure in figures]
     return float(percentile(heights, 65))
 

@@ -10,13 +10,15 @@ import numpy as np
 from village.array_type import Array
 from village.scanner.coordinates import percentile, size_of, square_kernel
 
-# The pixels of any sheet that are darker than this share of all its pixels are print or pen.
+# We take this quantile of a sheet's ink for the level of print and pen. On any sheet, the few
+# pixels that are darker still belong to printed or written lines.
 FULL_INK_QUANTILE = 0.995
 # The ink of a washed-out photo is stretched until print and pen reach this level, out of 255.
 FULL_INK_LEVEL = 200
 # Ink is never stretched by more than this, or the grain of blank paper would become marks.
 MAX_GAIN = 3.0
-# At least this share of any sheet is bare paper. The level of that paper is taken off the ink.
+# At least this share of any sheet is bare paper. So we take this quantile of the ink for the level
+# of the paper, and subtract that level from every pixel.
 BARE_PAPER_SHARE = 0.4
 # Ink is a mix of a pixel's darkest channel, with this weight, and its grey level. The weight is
 # enough to see a yellow pen, without all the noise of a single channel.
@@ -25,7 +27,7 @@ DARKEST_CHANNEL_WEIGHT = 0.65
 MIN_COLOUR_DARKNESS = 45
 # The pixel must also have more than this share of the darkness of its patch's darkest pixel.
 MIN_COLOUR_SHARE = 0.35
-# The darkest marks of a page cover at least this share of the page.
+# The contrast of a page is the darkness that this share of its pixels reach.
 DARKEST_MARKS_SHARE = 0.002
 # Marks with less contrast than this are showing through from the other side of the paper. Pale
 # pencil has more contrast, and print has far more.
@@ -109,7 +111,8 @@ def _as_shares(amounts: list[float]) -> tuple[float, ...] | None:
 def contrast(lit: Array) -> float:
     """Return how dark the darkest marks of an evenly lit image are, from 0 to 1."""
     green = lit[::2, ::2, 1]
-    darkest_level = np.searchsorted(_pixels_up_to_level(green), DARKEST_MARKS_SHARE * green.size)
+    darkest_pixels = DARKEST_MARKS_SHARE * green.size
+    darkest_level = np.searchsorted(_pixels_up_to_level(green), darkest_pixels)
     return 1 - int(darkest_level) / 255
 
 

@@ -1,6 +1,9 @@
 """Finding the lists of dice and scores that a player has written anywhere around a board.
 
 All the places here are in sheet millimetres, in which a cell is 20 wide whatever its real size.
+
+The same writing can often be understood in several ways. A *pairing* is one of those ways: it takes
+some of the numbers for the list of dice, and others for the list of scores.
 """
 
 from __future__ import annotations
@@ -35,12 +38,14 @@ LABEL_REACH_MM = 26
 MIN_COLUMN_LABELS = 4
 # The 11 figures that label the rows are recognised once this many of them are seen.
 MIN_ROW_LABELS = 7
-# A figure is in line with the columns' labels if it is less than this far above or below them.
+# A figure is in line with the columns' labels if it is less than this many heights of a figure
+# above or below them.
 COLUMN_LABEL_LINE_HEIGHTS = 0.8
 # A figure is in line with the rows' labels if it is less than this far to either side of them. The
-# line is wide, because one row's label may have four figures.
+# line is wide, because the label of the last row has four figures: "10" and "11".
 ROW_LABEL_LINE_HEIGHTS = 2.2
-# A die that is printed across the grid's edge has its middle within this distance of the edge.
+# Some boards label each column with a picture of a die that overlaps the grid's edge. The middle of
+# such a die is within this distance of the edge.
 PRINTED_DIE_MM = 8
 
 
@@ -60,8 +65,9 @@ def with_lists(
 ) -> list[PicturedView]:
     """Return views that also have the dice and scores from the writing around `board`.
 
-    There is a view for each way to understand the lists, the cheapest first. Lists also show which
-    way is up, so views that face another way are dropped. Without lists, `views` is returned.
+    There is a view for each pairing, the cheapest first. A list can be read only the right way up,
+    so once we find one, we drop the views that are turned or mirrored differently. If there are no
+    lists, `views` is returned unchanged.
     """
     for likeliest, *others in _grouped_by_facing(views):
         homography = likeliest.warp.homography
@@ -72,7 +78,8 @@ def with_lists(
             observer.picture(ScanStage.WRITING, partial(_debug_picture, image, homography, figures))
         pairings = dice_and_scores(figures)
         if not any(pairing.words for pairing in pairings):
-            # Nothing says that this way up is wrong, so we try no other way.
+            # There are no lists, and no writing looks turned. So we have no reason to think that
+            # another way up would show any.
             break
 
         listed_figures = [figure for pairing in pairings for figure in pairing.taken]
@@ -122,9 +129,10 @@ def page_in(image: Array, homography: Array) -> Box:
     ys_mm = PAGE.y + np.linspace(0, PAGE.height, 60)
     points_mm = mesh_of(xs_mm, ys_mm).reshape(-1, 2)
     points_px = project(homography, points_mm)
-    is_shown = ((points_px >= 0) & (points_px < size_of(image))).all(1)
+    is_in_range = (points_px >= 0) & (points_px < size_of(image))
+    is_shown = is_in_range.all(1)
     shown_mm = np.vstack([points_mm[is_shown], GRID.corners])
-    # The margin makes up for about half the gap between two of the points that we tried.
+    # The photo's edge lies somewhere between two of our points, so we add about half of their gap.
     return free_writing.box_between(shown_mm.min(0) - 4, shown_mm.max(0) + 4)
 
 
@@ -209,7 +217,8 @@ def _may_be_label(figure: FoundFigure, of_columns: bool) -> bool:
     column_middle_mm, _ = CELL_BOXES[column].centre
     if abs(figure.x - column_middle_mm) >= CELL_WIDTH / 4:
         return False
-    # A die that is printed across the grid's edge is misread, so its place alone must give it away.
+    # The network misreads a die that is printed across the grid's edge. So any figure that close to
+    # the edge may be a label, whichever digit it seems to be.
     _, beyond_y_mm = _beyond_grid_mm(figure)
     return beyond_y_mm < PRINTED_DIE_MM or _may_be_digit_of(figure, [column + 1])
 

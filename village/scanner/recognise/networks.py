@@ -12,11 +12,14 @@
   half of the crop as separate turn numbers.
 - `objects` takes `crops.object_picture`. For every fourth pixel, it gives the logit of there being
   nothing on the sheet, and then a logit for each of `OBJECTS`.
-- `writing` takes the ink of a page. For every fourth pixel, it gives the log-odds that the middle
-  of a figure is there; the x and y offsets to that middle, in steps of four pixels; the logarithms
-  of the figure's width and height, in units of `FIGURE_HEIGHT_PX`; and the figure's logits. It
-  calls a figure `UNKNOWN` if the figure is not upright. Each position of its output packs the
-  results for 2 × 2 such pixels.
+- `writing` takes the ink of a page. For every fourth pixel, it gives these values in order:
+  1. the log-odds that the middle of a figure is there;
+  2. the x and y offsets to that middle, in steps of four pixels;
+  3. the logarithms of the figure's width and height, in units of `FIGURE_HEIGHT_PX`;
+  4. a logit for each digit and each `Figure`. A figure that is not upright counts as `UNKNOWN`.
+
+  Its raw output has only one position for every eighth pixel. The channels of that position hold
+  the values for 2 × 2 of the pixels above, and `free_writing.py` unpacks them.
 """
 
 import threading
@@ -38,11 +41,12 @@ FIRST_PIPS = 13
 FIGURE_CLASSES = FIRST_PIPS + 6
 # The first three figures that `numbers` gives are the places of one number.
 NUMBER_PLACES = 3
-# `cells`, `numbers` and `writing` take each square of pixels with this side as one position, with
-# a channel for each pixel. A first layer with a single channel would take as long as all the other
-# layers together.
+# The input of `cells`, `numbers` and `writing` is cut into square tiles with this side, and the
+# pixels of a tile become channels ("space to depth"). For example, a 64 × 64 crop becomes 16 × 16
+# with 16 channels. Without this, the first layer would take as long as all the others together.
 TILE_PX = 4
-# The embedding of a drawing has this length. The angle between two says how alike the drawings are.
+# The embedding of a drawing has this length. Similar drawings have embeddings that point in
+# nearly the same direction.
 CELL_EMBEDDING = 32
 # The embedding of a figure has this length.
 FIGURE_EMBEDDING = 16
@@ -66,7 +70,8 @@ WRITING_STRIDE = 4
 WRITING_CHANNELS = 5 + FIGURE_VALUES
 # In the input of `writing`, a dark patch wider than this has been removed as a shadow.
 WRITING_REACH_PX = 31
-# `writing` reads figures best at this height. It finds them from a third of it up to twice it.
+# `writing` reads figures best at this height. It can find figures from a third of this height up
+# to twice this height.
 FIGURE_HEIGHT_PX = 24
 
 # A crop whose likeliest class has a lower probability than this may get a second look, shifted.
@@ -77,9 +82,10 @@ MAX_SHIFTED_CROPS = 4
 # The second look shifts a crop by each of these (rows, columns).
 SHIFTS_PX = ((1, 1), (-1, 0), (0, -1))
 
-# Dividing the logits of shapes by this calibrates their probabilities on the tuning writers.
+# The logits of shapes are divided by this, so that their probabilities are not overconfident. The
+# value was calibrated on the handwriting that is kept out of training for tuning.
 SHAPE_TEMPERATURE = 1.1
-# Dividing the logits of figures by this calibrates their probabilities on the tuning writers.
+# The logits of figures are divided by this, which was calibrated in the same way.
 FIGURE_TEMPERATURE = 1.1
 
 # This table gives a network's input for each level of ink. The square root lifts faint pencil
@@ -109,8 +115,10 @@ def run(name: str, inks: Array, tile_px: int = 1) -> Array:
     count, height, width = inks.shape
     rows = height // tile_px
     columns = width // tile_px
-    tiles = inks.reshape(count, rows, tile_px, columns, tile_px).transpose(0, 2, 4, 1, 3)
-    channels = tiles.reshape(count, tile_px**2, rows, columns)
+    tiles = inks.reshape(count, rows, tile_px, columns, tile_px)
+    # The axes become: the image, the row and column within a tile, and the tile's row and column.
+    by_pixel_of_tile = tiles.transpose(0, 2, 4, 1, 3)
+    channels = by_pixel_of_tile.reshape(count, tile_px**2, rows, columns)
     return forward(name, INPUT_LEVELS[channels])
 
 
@@ -131,7 +139,10 @@ def _unit_vectors(vectors: Array) -> Array:
 
 
 def _with_shifts_averaged(name: str, inks: Array, outputs: Array, sureness: Array) -> Array:
-    """Return a copy of `outputs`, in which the least sure crops are averaged over a few shifts."""
+    """Return a copy of `outputs`, improved by a second look at the least sure crops.
+
+    The network runs on shifted copies of each such crop, and the crop's outputs are averaged.
+    """
     averaged = outputs.copy()
     count = min(MAX_SHIFTED_CROPS, int((sureness < SURE_PROBABILITY).sum()))
     if not count:
@@ -198,7 +209,8 @@ def see_numbers(fields: Array, turn_numbers: Array) -> tuple[FigurePredictions, 
     of_fields = np.s_[: len(fields), :NUMBER_PLACES]
     of_pairs = np.s_[len(fields) :, NUMBER_PLACES:]
 
-    # A crop is only as sure as the least sure of the figures that we want from it.
+    # The network gives five figures for every crop. We want the first three from a field, and the
+    # last two from a pair. A crop is only as sure as the least sure of the figures that we want.
     sureness = softmax(outputs[..., :FIGURE_CLASSES]).max(2)
     crop_sureness = np.concatenate([sureness[of_fields].min(1), sureness[of_pairs].min(1)])
     outputs = _with_shifts_averaged("numbers", inks, outputs, crop_sureness)
@@ -216,6 +228,7 @@ def _in_pairs(squares: Array) -> Array:
 def _figures(outputs: Array) -> FigurePredictions:
     probabilities = softmax(outputs[..., :FIGURE_CLASSES] / FIGURE_TEMPERATURE)
     pips = probabilities[..., FIRST_PIPS:]
+    # The six faces of a die count as the digits 1 to 6.
     probabilities[..., 1:7] += pips
     is_handwriting = pips.sum(-1) + probabilities[..., Figure.BLANK] < 0.5
     # `Figure.PLUS` and `Figure.EQUALS` have the same indices as the first two classes of pips.

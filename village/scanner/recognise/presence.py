@@ -29,7 +29,7 @@ HORIZONTAL_BANDS = (np.s_[4:14], np.s_[50:60])
 VERTICAL_BANDS = (np.s_[4:14], np.s_[53:63])
 # Each band is measured along this stretch, which keeps clear of the cell's corners.
 ALONG_BAND = np.s_[14:50]
-# A drawing's outline still runs all along a band if it has gaps of this length in all.
+# Ink still counts as running all along a band if its gaps add up to no more than this length.
 MAX_GAP_PX = 7
 # Ink is print if all the cells have it at the same place, except at most this many.
 PRINT_EXCEPTION_CELLS = 5
@@ -45,24 +45,28 @@ GRAIN_LEVEL = 10
 MAX_CELL_LOG_ODDS = 8
 # We never believe our own result beyond these log-odds.
 MAX_LOG_ODDS = 12
-# `presence` was trained with noise and false leads, so it doubts even clean paper. The reader would
-# then suppose a forgotten drawing there. So we stretch whatever lies beyond these log-odds.
+# `presence` was trained on noisy and sometimes misleading features, so it is never quite sure, even
+# of clean paper. `village.reading` might then suppose a drawing in a clean cell, where the player
+# had forgotten to make one. So we make log-odds that are beyond this size more extreme.
 SURE_LOG_ODDS = 5.5
-# The part beyond `SURE_LOG_ODDS` is added again this many times.
+# The part beyond `SURE_LOG_ODDS` is added again this many times. For example, 6.5 becomes 8.5.
 SURER_BY = 2
-# The higher this is, the more a comparison with similar drawings favours the most similar.
+# A cell is compared with a weighted mean of the cells that look like it. The higher this value is,
+# the more of the weight goes to the most similar cells.
 LIKENESS_SHARPNESS = 10
-# The higher this power is, the more a comparison with strong marks favours the strongest.
+# A cell is also compared with a weighted mean of the drawings, in which each drawing counts by its
+# strength to this power. The higher the power is, the more of the weight goes to the darkest.
 STRENGTH_SHARPNESS = 3
 # A figure with this share of the player's usual strength is as likely to be a ghost as not.
 GHOST_SHARE = 0.4
 # Each time that share rises by this much, the odds of a ghost fall by a factor of e.
 GHOST_STEP_SHARE = 0.03
-# Numbers may be in a paler pen than drawings. So the drawings show only that the player's usual
-# figure has at least this share of their strength.
+# The player's usual figure is taken to have at least this share of the strength of the drawings.
+# The share is low because numbers may be written in a paler pen than drawings.
 DRAWINGS_SHARE = 0.45
-# The player's usual strength is that of the field with this rank, counted from the strongest. A
-# stray line may cross a few fields and make them too strong.
+# A field is the boxes of one roll or one score, below the village. With the fields sorted from the
+# strongest, the field at this rank shows the player's usual strength. We pass over the stronger
+# fields, because a stray line may have crossed a few of them.
 USUAL_FIELD_RANK = 5
 
 _POINTS = np.array(POINTS)
@@ -93,7 +97,9 @@ class CellInk:
     def __init__(self, cell_crops: Array, is_our_layout: bool) -> None:
         self.is_our_layout = is_our_layout
         cells_by_pixel = cell_crops.transpose(1, 2, 0).astype(np.int32, order="C")
-        lines = np.sort(cells_by_pixel)[:, :, PRINT_EXCEPTION_CELLS].astype(np.uint8)
+        faintest_cell_first = np.sort(cells_by_pixel)
+        # At each pixel, this is the level of ink that all but a few of the cells reach.
+        lines = faintest_cell_first[:, :, PRINT_EXCEPTION_CELLS].astype(np.uint8)
         printed = _widened(lines)
         if is_our_layout:
             printed[OUR_POINTS_CORNER] = 255
@@ -135,14 +141,17 @@ def _ink_beyond_points(cell_crops: Array) -> Ink:
     widened = np.stack([_widened(crop) for crop in cell_crops])
     printed_by_points = []
     for points in range(_POINT_VALUES):
-        printed_by_points.append(widened[points == _POINTS].min(0))
-    return _ink_beyond(cell_crops, np.stack(printed_by_points)[_POINTS])
+        crops_with_these_points = widened[points == _POINTS]
+        printed_by_points.append(crops_with_these_points.min(0))
+    printed_by_cell = np.stack(printed_by_points)[_POINTS]
+    return _ink_beyond(cell_crops, printed_by_cell)
 
 
 def _ink_along_lines(cell_crops: Array, lines: Array) -> Array:
     """Return, as (cells, 2), the added ink that runs all along each cell's two cleanest sides.
 
-    A drawing that is as large as its cell has ink along all four sides.
+    A drawing that is as large as its cell has ink along all four sides, so even its cleanest sides
+    have some. Ink that only strays over one line from the next cell leaves the other sides clean.
     """
     added = _without_print(cell_crops, _widened(lines, side_px=3))
     sides = []
@@ -150,6 +159,8 @@ def _ink_along_lines(cell_crops: Array, lines: Array) -> Array:
         sides.append(added[:, rows, ALONG_BAND].max(1))
     for columns in VERTICAL_BANDS:
         sides.append(added[:, ALONG_BAND, columns].max(2))
+    # `sides` has the shape (4, cells, pixels along the side). We pass over the faintest few pixels
+    # of each side, and take the level that all its other pixels reach.
     nearly_all_along = np.sort(sides, axis=2)[:, :, MAX_GAP_PX]
     two_cleanest = np.sort(nearly_all_along, axis=0)[:2]
     return np.asarray(two_cleanest.T)
@@ -158,8 +169,10 @@ def _ink_along_lines(cell_crops: Array, lines: Array) -> Array:
 def features(shape_probabilities: Array, embeddings: Array, ink: CellInk) -> Array:
     """Return the (cells, PRESENCE_FEATURES) input of the `presence` network.
 
-    A cell has its own measures, and how those differ from the measures of several kinds of other
-    cell. The network was trained on the features in this order.
+    The first features of a cell measure the cell itself. The next features compare it with several
+    groups of other cells, such as the blank cells. For each group, they give how the cell's
+    measures differ from the group's mean, and how much the cell looks like the group. The network
+    was trained on the features in this order.
     """
     blank = shape_probabilities[:, Shape.BLANK]
     odds_drawn = (1 - blank + 1e-9) / (blank + 1e-9)
@@ -186,15 +199,19 @@ def features(shape_probabilities: Array, embeddings: Array, ink: CellInk) -> Arr
     for weights in _comparison_weights(drawn, likeness, ink):
         shares = weights * _OTHER_CELLS
         shares /= shares.sum(1, keepdims=True)
-        columns.append(measures - shares @ measures)
-        columns.append((shares * likeness).sum(1, keepdims=True))
+        mean_measures = shares @ measures
+        mean_likeness = (shares * likeness).sum(1, keepdims=True)
+        columns.append(measures - mean_measures)
+        columns.append(mean_likeness)
 
     # A board that prints points has ink in every cell that scores. If even one of those cells is
-    # clean, the board prints no points. So the network also gets the least ink among some peers.
+    # clean, the board prints no points. So the network also gets the least ink in each of three
+    # groups: the cells that score, the cells that do not, and the cells with this cell's points.
     for peers in (_POINTS > 0, _POINTS == 0, _SAME_POINTS):
         is_peer = np.broadcast_to(peers, likeness.shape)
         for measure in (amount, strength):
-            columns.append(np.where(is_peer, measure, np.inf).min(1, keepdims=True))
+            of_peers = np.where(is_peer, measure, np.inf)
+            columns.append(of_peers.min(1, keepdims=True))
 
     of_whole_sheet = [drawn.mean(), ink.is_our_layout]
     columns.append(np.tile(of_whole_sheet, (len(CELLS), 1)))
@@ -210,7 +227,11 @@ def _scaled_strength(ink: Ink) -> Array:
 
 
 def _comparison_weights(drawn: Array, likeness: Array, ink: CellInk) -> list[Array]:
-    """Return, for each kind of cell that a cell is compared with, how much each cell counts."""
+    """Return an array of weights for each group of cells that a cell is compared with.
+
+    The last axis says how much each cell counts in the group. If the group depends on the cell
+    that is being judged, the array has a row for each such cell.
+    """
     similar = np.exp(LIKENESS_SHARPNESS * likeness)
     blank = 1 - drawn
     strongest_drawings = drawn * (ink.beyond_points.strength + 1) ** STRENGTH_SHARPNESS
@@ -234,7 +255,11 @@ def _given_not_blank(shape_probabilities: Array) -> Array:
 
 
 def judged_by_sheet(cells: networks.Cells, ink: CellInk) -> Array:
-    """Return the (cells, shapes) probabilities, with each blank judged beside the whole sheet."""
+    """Return the probability of each shape in each cell, as (cells, shapes).
+
+    The `presence` network, which compares a cell with the whole sheet, says how likely the cell is
+    to be blank. The `cells` network only shares the remaining probability among the other shapes.
+    """
     inputs = features(cells.probabilities, cells.embeddings, ink)
     log_odds = networks.forward("presence", inputs[:, :, None, None]).reshape(len(CELLS))
     beyond_sure = log_odds - log_odds.clip(-SURE_LOG_ODDS, SURE_LOG_ODDS)

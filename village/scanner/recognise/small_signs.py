@@ -19,7 +19,8 @@ from village.scanner.recognise import crops, networks
 from village.scanner.recognise.presence import INSIDE, CellInk
 from village.sheet.layout import CELL_BOXES, TURN_BOXES, Box
 
-# Signs move left by exactly one place of the network's maps, so that the maps can be moved back.
+# The signs are moved left by this much. It is exactly one column of the maps in which the `cells`
+# network says where the turn number is, so we can undo the move by shifting those maps one column.
 SHIFT_PX = crops.CELL_PX // networks.MAP_SIDE
 # In a stack of cell crops, small signs keep to this part of each crop.
 MIDDLE = np.s_[:, 13:51, 17:50]

@@ -23,15 +23,17 @@ MIN_SECOND_SPOT_SHARE = 0.02
 # Both networks judge whether a spot holds a number, but they judge from the same ink. So the
 # log-odds of each network count only this much.
 NETWORK_WEIGHT = 0.65
-# However clear a turn number seems, it has this probability of being meant as each other digit.
+# However clear a turn number seems, every digit keeps at least about this probability, so that the
+# rules of the game can still overrule the reading.
 ANY_DIGIT_PROBABILITY = 5e-4
-# A board has its points at the same place in every cell. That place is proved once this many spots
-# there show the points of their own cells.
+# A board has its points at the same place in every cell, such as the top right corner. We take it
+# as proved that the points are at some place once this many spots at that place each show the
+# digit that their own cell is worth.
 POINTS_PROVED_BY_SPOTS = 6
 # Two spots are at the same place in their cells if they are closer than this.
 SAME_PLACE_MM = 3.0
-# A figure at the proved place is taken for the points if it has more than this probability of
-# being the right digit.
+# A figure at that place is then taken for the points, and not for a turn number, if it has more
+# than this probability of being the digit that its cell is worth.
 MAY_BE_POINTS_PROBABILITY = 0.02
 
 
@@ -66,7 +68,8 @@ def spots_of(cells: Cells, is_our_layout: bool) -> list[Spot]:
 def _take_peaks(odds_maps: Array, height_maps: Array) -> list[Spot]:
     """Return the likeliest spot of each cell, and clear that spot from the cell's map of odds.
 
-    A spot sums up the 3 × 3 places around the map's highest value.
+    A spot is made from the 3 × 3 places around the map's highest value. Its odds are the sum of
+    their odds. Its middle and its height are means over those places, weighted by their odds.
     """
     highest = odds_maps.reshape(len(odds_maps), -1).argmax(1)
     peak_rows, peak_columns = np.divmod(highest, MAP_SIDE)
@@ -81,8 +84,10 @@ def _take_peaks(odds_maps: Array, height_maps: Array) -> list[Spot]:
     shares = near_odds / total_odds[:, None, None]
     window_mm = crops.CELL_WINDOWS[0].width
     middles_mm = (steps + 0.5) * window_mm / MAP_SIDE
-    xs_mm = shares.sum(1) @ middles_mm
-    ys_mm = shares.sum(2) @ middles_mm
+    shares_by_column = shares.sum(1)
+    shares_by_row = shares.sum(2)
+    xs_mm = shares_by_column @ middles_mm
+    ys_mm = shares_by_row @ middles_mm
     places_mm = np.column_stack([xs_mm, ys_mm])
     heights_mm = (shares * height_maps).sum((1, 2)) * window_mm
     return list(map(Spot, CELLS, places_mm, heights_mm.tolist(), total_odds.tolist()))
@@ -107,7 +112,9 @@ def turn_numbers(spots: list[Spot], figures: FigurePredictions) -> FigurePredict
     is_blank_class = np.arange(FIGURE_VALUES) == Figure.BLANK
     written = np.where(is_blank_class, 0, figures.probabilities) + 1e-12
     odds_by_cells_network = np.array([spot.odds for spot in spots])
-    spot_odds = (odds_by_cells_network * written.sum(1) / blank) ** NETWORK_WEIGHT
+    # The `numbers` network's odds are those of something being written, against a blank.
+    odds_by_both_networks = odds_by_cells_network * written.sum(1) / blank
+    spot_odds = odds_by_both_networks**NETWORK_WEIGHT
     spot_odds[_are_points(spots, figures)] = 0
 
     # For each cell, these are the odds of each class against the cell having no turn number.
@@ -133,8 +140,9 @@ def _are_points(spots: list[Spot], figures: FigurePredictions) -> Array:
     match_probabilities = figures.probabilities[np.arange(len(spots)), points]
     shows_points = (match_probabilities > 0.5) & (points > 0)
     places_mm = np.array([spot.at_mm for spot in spots]).reshape(-1, 2)
-    distances_mm = np.linalg.norm(places_mm[:, None] - places_mm, axis=2)
-    is_same_place = distances_mm < SAME_PLACE_MM
+    steps_mm = places_mm[:, None] - places_mm
+    is_same_place = np.linalg.norm(steps_mm, axis=2) < SAME_PLACE_MM
+    # For each spot, this counts the spots at the same place that show their cells' points.
     votes = is_same_place @ shows_points.astype(int)
     if votes.max(initial=0) < POINTS_PROVED_BY_SPOTS:
         return np.zeros(len(spots), bool)

@@ -21,8 +21,8 @@ from village.scanner.video.tracking import Glimpse
 # The sheet must be steady for this many frames, and the sharpest of those frames is kept. About
 # six frames come each second.
 STEADY_FRAMES = 4
-# After this many steady frames we stop waiting, because whatever is wrong will not get better. It
-# may be a lens that cannot focus, a die that lies on a line, or a dim room.
+# After this many steady frames we accept a poorer frame, because whatever is wrong will not get
+# better. It may be a lens that cannot focus, a die that lies on a line, or a dim room.
 PATIENT_FRAMES = 18
 # From one steady frame to the next, each corner moves by less than this share of the frame.
 STEADY_SHARE = 0.02
@@ -30,7 +30,8 @@ STEADY_SHARE = 0.02
 IN_FOCUS_SHARPNESS = 0.53
 # A frame with a lower sharpness than this is not worth reading, however long we have waited.
 MIN_SHARPNESS = 0.3
-# The focus is still settling while each frame is at least this much sharper than the best before.
+# If a frame is at least this much sharper than the best frame so far, the camera is still focusing,
+# so we wait for the next frame.
 SETTLING_SHARPNESS_GAIN = 0.015
 # A die or a crease hides at most this many sides of cells. A hand hides more.
 FEW_HIDDEN_LINES = 2
@@ -71,7 +72,8 @@ class Shutter:
     """The judge of one run of frames from one camera."""
 
     def __init__(self) -> None:
-        # The sheet is followed into each new frame from this glimpse, in which a search found it.
+        # A glimpse is the sheet as it appears in one frame. This is the glimpse in which a search
+        # found the sheet. We follow the sheet from that frame into each new frame.
         self._anchor: Glimpse | None = None
         self._previous: Glimpse | None = None
         # This is the sharpest glimpse since the sheet became steady. The page holds its frame.
@@ -137,8 +139,9 @@ class Shutter:
     def _wanted_sharpness(self, glimpse: Glimpse) -> float:
         """Return the sharpness that a frame needs in order to be taken now.
 
-        We wait for a soft lens only once for each village. After that, the frame that we kept
-        shows the best that the lens can do.
+        Some cameras never reach `IN_FOCUS_SHARPNESS`, and we do not want to wait for them every
+        time. So once we have kept a frame of a village, a later frame of the same village need
+        only be nearly as sharp as that frame.
         """
         if self._has_waited:
             return MIN_SHARPNESS
@@ -176,7 +179,10 @@ class Shutter:
         return followed.has_markers or not self._has_just_searched
 
     def _search(self, frame: Array) -> Glimpse | None:
-        """Look for markers, and then for a grid. Each failure moves on to the next size of grid."""
+        """Look for markers, and then for a grid.
+
+        One search tries only one of `GRID_SEARCH_PX`. If it fails, the next search tries the next.
+        """
         sizes_px = tracking.GRID_SEARCH_PX
         long_side_px = sizes_px[self._failed_searches % len(sizes_px)]
         found = tracking.by_markers(frame) or tracking.by_grid(frame, long_side_px)

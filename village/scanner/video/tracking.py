@@ -33,7 +33,8 @@ OUTLINING_MARKERS = 3
 FLOW_WINDOW_PX = (17, 17)
 # The sheet is lost unless at least this share of those corners move together.
 FLOW_AGREEMENT_SHARE = 0.75
-# The common motion is fitted again and again, to the corners that agree within each of these.
+# We fit one homography to the corners' motion in three rounds. After each round, only the corners
+# that it predicts to within that round's tolerance are kept.
 FLOW_TOLERANCES_PX = (4.0, 1.5, 0.8)
 # Each cell has this side in the flattened grid.
 CELL_PX = 40
@@ -43,8 +44,8 @@ STRAY_PX = 4
 SHADOW_PX = 28
 # A side of a cell is hidden if it has less than this share of the ink of a typical side.
 HIDDEN_LINE_SHARE = 0.25
-# Printed sides have about 0.8 of the ink of their crossings. If the sides have no more than this
-# share, the board has only bare paper between its crossings.
+# A crossing is a point where four cells meet. A printed side of a cell has about 0.8 times the ink
+# of a crossing. If the typical side has no more than this share, the board prints only crossings.
 UNPRINTED_LINE_SHARE = 0.4
 # A pixel is new ink only if it is darker than the other frame by a margin of this many levels.
 NEW_INK_LEVELS = 26
@@ -65,7 +66,7 @@ class Glimpse:
 
     frame: Array
     warp: Warp
-    # A table that has labels in its cells has more columns or more rows than a village.
+    # These are more than a village's if the player has ruled extra columns or rows for labels.
     columns: int
     rows: int
     # All of this box must be in view for a photo: the whole of our sheet, or else the grid.
@@ -107,9 +108,10 @@ class Glimpse:
 
     @cached_property
     def sharpness(self) -> float:
-        """The share of the strength of the grid's edges that a slight blur takes away.
+        """How sharp the grid is, from 0 to 1.
 
-        The share is near 0 if the edges are blurred already.
+        We blur the grid slightly, and measure what share of their strength its edges lose. Sharp
+        edges lose a lot, and edges that are blurred already lose almost nothing.
         """
         grid = _grid_box(self.columns, self.rows)
         corners_px = project(self.warp.homography, np.array(grid.corners))
@@ -207,8 +209,9 @@ def _grid_box(columns: int, rows: int) -> Box:
 
 
 def _side_strengths(lines: Array) -> Array:
-    """Cut lines into the sides of cells, and return the ink that 3/4 of each side reaches."""
-    return np.asarray(percentile(lines.reshape(-1, CELL_PX), 25, axis=1))
+    """Return, for each side of a cell along these lines, the level of ink that 3/4 of it has."""
+    sides = lines.reshape(-1, CELL_PX)
+    return np.asarray(percentile(sides, 25, axis=1))
 
 
 def _count_hidden(strengths: Array) -> int:
@@ -266,6 +269,7 @@ def by_grid(frame: Array, long_side_px: int) -> Glimpse | None:
 
 def _through_crossings(frame: Array, places: Array, points_px: Array) -> Glimpse:
     """Return the grid whose inner crossings have these columns and rows, and lie at `points_px`."""
+    # The first inner crossing is one cell to the right of the grid's corner, and one cell down.
     crossings = places - places.min(0) + 1
     columns, rows = (crossings.max(0) + 1).tolist()
     warp = Warp.fit(_cells_to_mm(crossings), points_px)
@@ -273,7 +277,10 @@ def _through_crossings(frame: Array, places: Array, points_px: Array) -> Glimpse
 
 
 def _without_an_outer_line(places: Array) -> Iterator[Array]:
-    """Yield masks of the crossings. Each leaves out an outermost line that a village can spare."""
+    """Yield masks of the crossings, each without the first or the last column or row of them.
+
+    A column or a row is left out only if the grid would still be large enough for a village.
+    """
     for lines, village_cells in zip(places.T, (COLUMNS, ROWS), strict=True):
         grid_cells = np.ptp(lines) + 2
         if grid_cells > village_cells:
