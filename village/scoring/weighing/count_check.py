@@ -37,8 +37,9 @@ MAX_MISCOUNTS_TO_WIDEN = 2
 # The reported total is far off if it differs from the true total by at least this many points.
 LARGE_ERROR_POINTS = 5
 # A possible misunderstanding is *grave* if there is at least this chance that the player has it and
-# that the reported total is then far off. The player is asked about a grave misunderstanding. In
-# about one misunderstood game in 10,000, the total is far off although the chance was below this.
+# that the reported total is then far off. The player is asked about a grave misunderstanding. The
+# value is a trade: a lower one asks about more right sheets. `training.benchmarks.claims` measures
+# both sides of that trade.
 MIN_GRAVE_CHANCE = 0.002
 
 
