@@ -12,7 +12,7 @@ from training.simulator.camera import HARD, KITCHEN, photograph
 from training.simulator.library import Split
 from training.simulator.player import Player
 from training.simulator.sheets import played_board, played_sheet
-from village.formats import record_writer
+from village.formats import json_record_writer
 from village.game.marks import NO_ROLLS, Field, Mark
 from village.sheet.pages import Paper, plan_page
 from village.sheet.pdf import sheet_pdf
@@ -54,7 +54,7 @@ def main() -> None:
         # The record comes from the game that was written down, never from the scanner.
         truth = score_table([Entry(f"{name}.jpg", Typed(replace(game, rolls=rolls)))])
         (FOLDER / f"{name}.json").write_text(
-            record_writer.dumps(record_writer.record(truth, Lang.EN)), encoding="utf-8"
+            json_record_writer.dumps(json_record_writer.record(truth, Lang.EN)), encoding="utf-8"
         )
     (FOLDER / "dice.txt").write_text(" ".join(f"{roll.first}{roll.second}" for roll in rolls) + "\n")
 

@@ -44,7 +44,7 @@ def score(
     sheet with the status `error`. A bad option, or an argument of the wrong type, raises
     VillageError.
     """
-    from village.formats.record_writer import record
+    from village.formats.json_record_writer import record
     from village.table.add_coaching import with_coach
     from village.table.add_hindsight import with_hindsight
     from village.table.reading_cache import Reader
@@ -108,7 +108,7 @@ def _checked_rolls(rolls: object) -> str | _Rolls | None:
     A list, a tuple or an array of dice is parsed here. A string or a path is returned as a string,
     which is read later just like the value of `--rolls`.
     """
-    from village.formats.record_reader import parse_rolls
+    from village.formats.json_record_reader import parse_rolls
 
     if rolls is None:
         return None

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import village
-from village.formats.record_reader import parse_record
+from village.formats.json_record_reader import parse_record
 from village.table.table_scoring import score_table
 
 SHEET = {key: truth("turn-numbers")[key] for key in ("village", "turns", "rolls")}

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from village.formats.record_reader import parse_record
+from village.formats.json_record_reader import parse_record
 from village.game.board import CELL_NAMES, Project, Village
 from village.game.game_state import GameState, Illegal, Placement, check_game
 from village.game.marks import Field, Mark

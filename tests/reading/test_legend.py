@@ -7,7 +7,7 @@ import pytest
 from made_up import embedding, in_one_hand, probabilities, scored
 
 from training.simulator.games import play, with_wrong_project, without_scores, without_turns
-from village.formats.record_writer import record
+from village.formats.json_record_writer import record
 from village.game.board import CELL_NAMES, PROJECTS
 from village.game.marks import NO_ROLLS, Field, Game, Mark
 from village.words import Lang

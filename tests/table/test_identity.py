@@ -17,7 +17,7 @@ from tables import ROLLS, game_of
 
 import village
 from training.simulator import games
-from village.formats.record_writer import record
+from village.formats.json_record_writer import record
 from village.game.marks import NO_ROLLS, Field, Mark
 from village.table.dice.dice_pool import DicePool
 from village.table.entry import Entry, Typed

@@ -25,7 +25,7 @@ from training.benchmarks.timed_inputs import awkward_games, awkward_photos, boar
 from training.simulator import games
 from training.simulator.library import Library, Split
 from training.workspace import arguments, library
-from village.formats.record_reader import parse_record
+from village.formats.json_record_reader import parse_record
 from village.scoring.breakdown import score_game
 from village.table.entry import Typed
 from village.tuning import tune_process

@@ -18,7 +18,7 @@ from training.simulator.ruled_boards import table_board
 from training.simulator.sheets import played_board, played_on, played_sheet
 from training.simulator.strokes import scribble
 from village.array_type import Array
-from village.formats.record_writer import record
+from village.formats.json_record_writer import record
 from village.game.board import BASIC
 from village.game.marks import Field, Game, Mark
 from village.game.rules import FACES, SETUP, TURNS, Roll

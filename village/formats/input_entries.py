@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from village.file_kind import FileKind, is_zip, kind_of
-from village.formats.record_reader import parse_record
+from village.formats.json_record_reader import parse_record
 from village.formats.text_decoding import decode, too_large
 from village.formats.zip_files import files_in
 from village.limits import MAX_RECORD_BYTES

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from village.formats.json_record_reader import parse_record, parse_rolls
 from village.formats.python_values import as_json
-from village.formats.record_reader import parse_record, parse_rolls
 from village.game.board import CELLS, COLUMNS, Village
 from village.game.marks import Field, Game, Mark
 from village.game.rules import SETUP, Roll

@@ -15,7 +15,7 @@ from typer import style
 
 from village.analysis.engine.coach import CoachedTurn
 from village.formats.corrections import correction
-from village.formats.record_writer import answers_to, turn_letters
+from village.formats.json_record_writer import answers_to, turn_letters
 from village.game.board import CELLS, Village
 from village.reports import coach_phrases, phrases
 from village.reports.text_layout import grid_lines, side_by_side

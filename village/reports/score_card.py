@@ -14,7 +14,7 @@ import numpy as np
 
 from village.array_type import Array
 from village.formats.input_entries import CARD_MARK
-from village.formats.record_writer import turn_letters
+from village.formats.json_record_writer import turn_letters
 from village.game.board import CELLS, COLUMNS, POINTS, ROW_SUMS
 from village.game.marks import Game
 from village.game.rules import TURNS

@@ -16,7 +16,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from village.formats.corrections import correction
-from village.formats.record_writer import turn_letters
+from village.formats.json_record_writer import turn_letters
 from village.game import board, rules
 from village.game.marks import Game
 from village.play import turn_instructions

@@ -11,7 +11,7 @@ from pathlib import Path
 import typer
 
 from village.disk import write_atomically
-from village.formats import record_writer
+from village.formats import json_record_writer
 from village.table.claims import Status
 from village.table.entry import Entry, printable
 from village.table.reading_cache import Reader
@@ -94,10 +94,10 @@ def _scored(
 
 
 def _print_record(results: list[Result], problem: Text | None, lang: Lang) -> None:
-    record = record_writer.record(results, lang)
+    record = json_record_writer.record(results, lang)
     if problem:
         record["message"] = problem.say(lang)
-    sys.stdout.write(record_writer.dumps(record))
+    sys.stdout.write(json_record_writer.dumps(record))
 
 
 def _exit_code(results: list[Result]) -> Exit:

@@ -5,9 +5,6 @@ from __future__ import annotations
 import re
 
 from village.formats.dicelog.log_lines import (
-    DIE_NAMES,
-    SETUP_WORDS,
-    TURN_WORDS,
     YEAR,
     LogContents,
     LogLine,
@@ -16,6 +13,7 @@ from village.formats.dicelog.log_lines import (
     is_footer,
 )
 from village.formats.dicelog.roll_text import digit_count, numbers_in, rolls_of
+from village.formats.dicelog.words_for_turns_and_dice import DIE_NAMES, SETUP_WORDS, TURN_WORDS
 from village.game.rules import SETUP
 
 _LABEL = re.compile(

@@ -1,4 +1,4 @@
-"""Cleaning a dice log into numbered lines, and the types and words that all its readers share.
+"""Cleaning a dice log into numbered lines, and the types that all its readers share.
 
 A clean line is in lower case. It has no accents, no dates, and none of the times and names that a
 chat adds. So the patterns in this package are written in lower case and without accents.
@@ -12,22 +12,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from village.formats.dicelog.words_for_turns_and_dice import FACE_WORDS, SETUP_WORDS, TURN_WORDS
 from village.game.rules import FACES, LAST_TURN, Roll
 from village.words import Text
 
-# What people call turn 0: "setup", "set-up", "initial roll", "mise en place".
-SETUP_WORDS = r"set[ -]?up|start|initial\w*|depart|debut|mise en place|preparation|installation"
-# The words that come before the number of a turn: "round 3", "tour 3".
-TURN_WORDS = r"round|turn|tour|manche|roll|throw|lancer|jet"
-# The name of one of the two dice.
-DIE_NAMES = (
-    # "die 1", "d2", "dice_a", "die two"
-    r"(?:die|dice|des?|d)[ _]?(?:[12ab]|one|two)"
-    # "first die", "2nd dice", "premier de"
-    r"|(?:first|second|1st|2nd|premier|deuxieme) (?:die|dice|de)"
-)
-# The words for the faces of a die, from 1 to 6.
-FACE_WORDS = ("one|un|as|ace", "two|deux", "three|trois", "four|quatre", "five|cinq", "sixe?")
 # A year, such as "2026". A line that holds a year is a title and not a roll.
 YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 # "Double 4" is cleaned to "4‿4". Nobody types this sign, so it tells the readers that the roll was

@@ -8,7 +8,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from village.formats.dicelog.log_lines import DIE_NAMES, DOUBLED, SETUP_WORDS, TURN_WORDS
+from village.formats.dicelog.log_lines import DOUBLED
+from village.formats.dicelog.words_for_turns_and_dice import DIE_NAMES, SETUP_WORDS, TURN_WORDS
 from village.game.rules import SETUP, Roll
 
 # A number after one of these words is not a die, as in "score: 33" or "column 4".

@@ -10,8 +10,9 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from village.formats.dicelog.log_lines import DIE_NAMES, BadLine, LogContents, LoggedRoll, LogLine
+from village.formats.dicelog.log_lines import BadLine, LogContents, LoggedRoll, LogLine
 from village.formats.dicelog.mentions import Mentions, has_a_number, mentions_in
+from village.formats.dicelog.words_for_turns_and_dice import DIE_NAMES
 from village.game.marks import Rolls
 from village.game.rules import LAST_TURN, Roll
 

@@ -7,9 +7,6 @@ import re
 from typing import NamedTuple
 
 from village.formats.dicelog.log_lines import (
-    DIE_NAMES,
-    SETUP_WORDS,
-    TURN_WORDS,
     BadLine,
     LogContents,
     LoggedRoll,
@@ -21,6 +18,7 @@ from village.formats.dicelog.log_lines import (
 )
 from village.formats.dicelog.mentions import NAMES_A_NUMBER
 from village.formats.dicelog.roll_text import dice_of, numbers_in, rolls_of
+from village.formats.dicelog.words_for_turns_and_dice import DIE_NAMES, SETUP_WORDS, TURN_WORDS
 from village.game.rules import SETUP, Roll
 
 # The characters that may separate the cells of a row, in the order in which they are tried.

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 
-from village.formats.dicelog.log_lines import FACE_WORDS, BadLine, LogContents, LoggedRoll, LogLine
+from village.formats.dicelog.log_lines import BadLine, LogContents, LoggedRoll, LogLine
 from village.formats.dicelog.roll_text import numbers_in
+from village.formats.dicelog.words_for_turns_and_dice import FACE_WORDS
 from village.game.marks import Rolls
 from village.game.rules import LAST_TURN, SETUP, TURNS
 

@@ -6,7 +6,7 @@ import io
 
 from starlette.responses import Response
 
-from village.formats import record_writer
+from village.formats import json_record_writer
 from village.reports import photo_crops
 from village.reports.as_csv import table_csv
 from village.reports.as_html import report_html, report_policy
@@ -97,8 +97,8 @@ def _game_record(results: list[Result], lang: Lang, date: str) -> bytes:
     the results again in that way. The record's ranks then stay the same when `village score` reads
     the record.
     """
-    record = record_writer.record(ranked(results), lang)
-    return record_writer.dumps({**record, "date": date}).encode()
+    record = json_record_writer.record(ranked(results), lang)
+    return json_record_writer.dumps({**record, "date": date}).encode()
 
 
 def postcard(visit: Visit, table_id: str) -> Response:

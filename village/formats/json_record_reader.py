@@ -1,4 +1,4 @@
-"""Reading a game record, which is JSON that a person typed or that `record_writer` wrote.
+"""Reading a game record, which is JSON that a person typed or that `json_record_writer` wrote.
 
 People edit records by hand, so the reader is lenient about form: keys may be in any case, and 3,
 3.0 and "3" are the same number. Results in a record, such as `total`, are not read, because they

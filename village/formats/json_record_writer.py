@@ -1,6 +1,6 @@
 """Writing results as a game record, which is the JSON that `village score --json` prints.
 
-Other programs read this format, so its keys keep their names and their order. `record_reader`
+Other programs read this format, so its keys keep their names and their order. `json_record_reader`
 reads a record back, and scoring it again must give the same result.
 """
 
@@ -199,8 +199,8 @@ def _unsure(questions: Iterable[Question]) -> list[list[str]]:
     """Return the options of each mark that is in doubt, so that the doubt can be read back.
 
     A player may draw a sign of their own, such as a star, in several cells, and we then ask only
-    once what the sign means. But `record_reader` cannot tell which drawings look alike, so that
-    question is written once for each of those cells.
+    once what the sign means. But `json_record_reader` cannot tell which drawings look alike, so
+    that question is written once for each of those cells.
     """
     unsure = []
     for question in questions:
