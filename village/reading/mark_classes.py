@@ -59,7 +59,7 @@ DIGITS = range(10)
 # How many probabilities the prediction for one figure has.
 FIGURE_VALUES = len(DIGITS) + len(Figure)
 # A mark is clear if one of its classes has more than this probability.
-PLAIN = 0.9
+CLEAR_PROBABILITY = 0.9
 # A network gives each mark an embedding, which is a unit vector that describes how the mark looks.
 # The networks are trained so that the log-odds of two marks being the same sign are
 # SHARPNESS × (the cosine of their embeddings − NEUTRAL_COSINE). So SHARPNESS is in nats for each

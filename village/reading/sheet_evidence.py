@@ -14,7 +14,7 @@ from village.game.marks import Field, Mark
 from village.game.rule_variants import RULEBOOK, Building, Rules
 from village.game.rules import DRAWINGS_AFTER, LAST_TURN, TURNS, Roll
 from village.reading.costs import MAX_COST, Costs
-from village.reading.mark_classes import DIGITS, FIGURE_VALUES, PLAIN, Figure
+from village.reading.mark_classes import CLEAR_PROBABILITY, DIGITS, FIGURE_VALUES, Figure
 from village.reading.marks.drawing_costs import EMPTY, MEANINGS, Drawings
 from village.reading.marks.expected_drawings import expect
 from village.reading.marks.field_costs import (
@@ -95,7 +95,7 @@ class SheetEvidence:
         marked = self.drawings.marked
 
         # How many drawings clearly have some digit beside them.
-        self._clear_numbers = round((digits.sum(1) > PLAIN) @ marked)
+        self._clear_numbers = round((digits.sum(1) > CLEAR_PROBABILITY) @ marked)
         # Roughly how many drawings have a number whose digit we can also name. This count is
         # stricter: the lines inside a drawing may look clearly like some digit, but the network is
         # seldom sure which digit.

@@ -122,12 +122,12 @@ def has_dice_sums(numbers: Numbers) -> bool:
     return rolls_with_one_figure > max(2, len(written_rolls) / 2 - 1)
 
 
-def roll_costs(numbers: Numbers, costs: Costs, is_numbered: bool = False) -> RollCosts:
+def roll_costs(numbers: Numbers, costs: Costs, is_fully_numbered: bool = False) -> RollCosts:
     """Returns the rolls that the sheet may show for each turn, with the dice in written order.
 
     A turn has no readings if its roll is not written. An illegible roll gets no readings either, in
     two cases: if the sheet has too many illegible rolls, or if the drawings have turn numbers
-    (`is_numbered`), because the search can then work the roll out from the drawings.
+    (`is_fully_numbered`), because the search can then work the roll out from the drawings.
     """
     fields = _roll_fields(numbers)
     if has_dice_sums(numbers):
@@ -145,7 +145,7 @@ def roll_costs(numbers: Numbers, costs: Costs, is_numbered: bool = False) -> Rol
             rolls.append({})
 
     illegible_turns = [turn for turn in TURNS if _is_illegible(rolls[turn])]
-    if is_numbered or len(illegible_turns) > costs.max_illegible_rolls:
+    if is_fully_numbered or len(illegible_turns) > costs.max_illegible_rolls:
         for turn in illegible_turns:
             rolls[turn] = {}
     return tuple(rolls)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from village.reading.mark_classes import NEUTRAL_COSINE, PLAIN, Shape
+from village.reading.mark_classes import CLEAR_PROBABILITY, NEUTRAL_COSINE, Shape
 from village.reading.scan import Prediction
 
 
 def clear_class(mark: Prediction) -> int | None:
     """Returns the class of a drawing or a figure, or `None` if the network is not sure of it."""
     highest = max(mark.probabilities)
-    return mark.probabilities.index(highest) if highest > PLAIN else None
+    return mark.probabilities.index(highest) if highest > CLEAR_PROBABILITY else None
 
 
 def is_drawn(cell: Prediction) -> bool:

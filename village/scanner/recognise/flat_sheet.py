@@ -10,7 +10,7 @@ import numpy as np
 from village.array_type import Array
 from village.game.board import CELLS
 from village.game.marks import Field, Mark
-from village.reading.mark_classes import PLAIN, Cover, Figure, Shape
+from village.reading.mark_classes import CLEAR_PROBABILITY, Cover, Figure, Shape
 from village.reading.scan import Prediction, View
 from village.scanner.locate.located_village import Flat
 from village.scanner.locate.warp import Warp
@@ -226,8 +226,8 @@ def _scores_written_as_sums(figures: Figures, field_crops: Array) -> Figures:
 
 def _is_clearly_one_figure(score: Sequence[Prediction]) -> bool:
     tens, units = score
-    has_no_tens = tens.probabilities[Figure.BLANK] > PLAIN
-    has_legible_units = units.probabilities[Figure.UNKNOWN] < 1 - PLAIN
+    has_no_tens = tens.probabilities[Figure.BLANK] > CLEAR_PROBABILITY
+    has_legible_units = units.probabilities[Figure.UNKNOWN] < 1 - CLEAR_PROBABILITY
     return has_no_tens and has_legible_units
 
 
