@@ -99,6 +99,10 @@ class TestAtATerminal:
         printed, asked = at_a_terminal(path, typing=["9", "3 and 1", ""])
         assert asked.count("what was rolled in turn 4") == 2 and "(range)" in printed
 
+    def test_a_question_that_suggests_one_roll_takes_yes_for_an_answer(self):
+        printed, asked = at_a_terminal(SAMPLES / "miscount-no-dice.jpg", typing=["yes"])
+        assert "was the roll 1 + 3?" in asked and "Total: 28" in printed
+
     def test_a_turn_that_decides_the_game_is_asked_about(self, record):
         path = record({**SHEET, "turns": None, "player": "Anna"}, {**SHEET, "player": "Ben"})
         printed, asked = at_a_terminal(path, "--brief", typing=["perhaps", *["?"] * 9])

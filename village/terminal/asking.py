@@ -199,7 +199,11 @@ def _ask_about_first_doubt(result: Result, lang: Lang) -> Entry | None:
         return _ask_if_it_was_there(result, question, question.counted_turn, lang)
 
     _show(said(question.text, lang, bold=True))
+    # Such a question reads "Was the roll 1 + 3?" or "Are these your forests?".
+    suggests_one_answer = len(question.options) == 1 or bool(question.alike)
     while typed := _prompt(Text("report.prompt"), lang):
+        if suggests_one_answer and typed.lower() in YES:
+            return result.entry.answered({question.mark: question.options[0]})
         # The answer may be a bare value, such as "lake", or a whole correction, such as "B4=lake".
         answer = parse_correction(target(question.mark) + typed) or parse_correction(typed)
         if answer:
