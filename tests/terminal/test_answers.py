@@ -67,3 +67,10 @@ def test_too_many_photos_of_one_sheet_are_refused_before_any_is_scanned(cli, tmp
         (tmp_path / f"{number}.jpg").write_bytes(PHOTO)
     result = cli("score", ".", "--same-sheet")
     assert (result.exit_code, "100" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(("squares", "miscounts"), [(10, []), (1, []), (2, ["squares", "total"])])
+def test_typed_squares_may_be_their_points_or_how_many_score(cli, squares, miscounts):
+    done = cli("score", SAMPLES / "turn-numbers.json", "--set", f"squares={squares}", "--json")
+    (sheet,) = json.loads(done.stdout)["sheets"]
+    assert (sheet["total"], [miscount["kind"] for miscount in sheet["miscounts"]]) == (68, miscounts)

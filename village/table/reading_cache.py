@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import islice, product
 from typing import NamedTuple
 
+from village.game.board import SQUARE_POINTS, score_squares
 from village.game.marks import Field, Game, Mark, Window
 from village.game.rules import Roll
 from village.reading.costs import COSTS, Costs
@@ -170,6 +171,19 @@ def _typed_reading_with_dice(own_reading: Reading, rolls: RollCosts) -> Reading:
 
 
 def _score_typed_game(game: Game, doubts: tuple[Doubt, ...]) -> Reading:
+    """Return the reading of a typed game, which may have the same habits as a photographed sheet.
+
+    The squares may be given as the number of squares that score, such as 2 for 20 points.
+    """
+    square_points = score_squares(game.village)
+    squares_are_counted = square_points > 0 and game.squares == square_points // SQUARE_POINTS
+    if not squares_are_counted:
+        return _with_likelier_kind_of_scores(game, doubts)
+    reading = _with_likelier_kind_of_scores(replace(game, squares=square_points), doubts)
+    return replace(reading, habits=reading.habits | {Habit.SQUARES_COUNTED})
+
+
+def _with_likelier_kind_of_scores(game: Game, doubts: tuple[Doubt, ...]) -> Reading:
     """Return the reading of a typed game, whose scores may be turn scores or running totals.
 
     We take scores that never fall as running totals, if more of the scores are right that way.
