@@ -26,6 +26,8 @@ UNUSED = re.compile(
     r"|numpy/(f2py|testing|_pyinstaller|random/_examples|fft|polynomial)/.*"
     r"|(multiprocessing|xml|xmlrpc|_pyrepl|unittest|wsgiref|dbm|venv)/.*|(pdb|doctest|pydoc|imaplib|mailbox)\.py"
 )
+# Editors and linters leave hidden files in a checkout. Some hold its path, which must not be published.
+OF_TOOLS = re.compile(r".*/\..*|village/ruff\.toml")
 # Without its source it imports all its parts at once, and one of them cannot run in a browser.
 READS_ITS_SOURCE = "anyio/__init__.py"
 
@@ -34,9 +36,8 @@ def own_files() -> Files:
     folders = ("village", "browser/inside")
     paths = [path for folder in folders for path in sorted((ROOT / folder).rglob("*")) if path.is_file()]
     files = {path.relative_to(ROOT).as_posix(): path.read_bytes() for path in paths}
-    return {
-        name: data for name, data in files.items() if not NATIVE_ONLY.fullmatch(name) and not UNUSED.fullmatch(name)
-    }
+    left_out = (NATIVE_ONLY, UNUSED, OF_TOOLS)
+    return {name: data for name, data in files.items() if not any(kind.fullmatch(name) for kind in left_out)}
 
 
 def bundles(pyodide: Files) -> Files:
