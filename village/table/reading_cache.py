@@ -110,7 +110,9 @@ def _reading_as_settled(marks: SettledMarks, rolls: RollCosts | None) -> Reading
             None if turn in marks.borrowed_rolls else roll for turn, roll in enumerate(game.rolls)
         )
         game = replace(game, rolls=own_rolls)
-    elif not all(map(_is_still_possible, game.rolls, rolls)):
+    elif all(map(_is_still_possible, game.rolls, rolls)):
+        game = replace(game, rolls=tuple(map(_in_the_games_order, game.rolls, rolls)))
+    else:
         return None
     return Reading(
         game,
@@ -129,6 +131,13 @@ def _is_still_possible(settled_roll: Roll | None, costs: Mapping[Roll, float]) -
     if settled_roll is None:
         return False
     return settled_roll.ordered() in {roll.ordered() for roll in costs}
+
+
+def _in_the_games_order(settled_roll: Roll | None, costs: Mapping[Roll, float]) -> Roll | None:
+    """Return a saved roll as its game now has it. A person may have retyped 5 + 6 as 6 + 5."""
+    if settled_roll is None or not costs or settled_roll in costs:
+        return settled_roll
+    return Roll(settled_roll.second, settled_roll.first)
 
 
 def _with_windows(reading: Reading, windows: Mapping[Mark, Window]) -> Reading:

@@ -47,10 +47,19 @@ def total_that_stands(entry: Entry, reading: Reading) -> int | None:
     settled = entry.settled
     if not settled:
         return None
-    keeps_its_marks = settled.marks is not None and settled.marks.game == reading.game
+    keeps_its_marks = settled.marks is not None and _is_same_game(settled.marks.game, reading.game)
     if settled.is_table_unchanged or keeps_its_marks:
         return settled.total
     return None
+
+
+def _is_same_game(first: Game, second: Game) -> bool:
+    """Whether two games have the same marks, apart from the order of each roll's two dice."""
+
+    def with_lower_dice_first(game: Game) -> Game:
+        return replace(game, rolls=tuple(roll.ordered() if roll else None for roll in game.rolls))
+
+    return with_lower_dice_first(first) == with_lower_dice_first(second)
 
 
 def with_settled_total(reading: Reading, total: int) -> tuple[Reading, Claims]:
