@@ -17,6 +17,7 @@ from math import inf
 from typing import NamedTuple
 
 from village.game.marks import Game
+from village.limits import MAX_RECORD_SHEETS
 from village.scoring.evidence import TIE_BREAK
 from village.scoring.search.budget import Budget
 from village.scoring.search.game_search import (
@@ -109,7 +110,9 @@ def _chance_of_being_built(cell: int, ends: list[_TurnEnd]) -> float:
     return sum(end.chance for end in ends if end.has_built(cell)) / total_chance
 
 
-@lru_cache(maxsize=256)
+# A table needs each sheet's check twice: first for the sheet alone, and then against its opponents.
+# So the cache must hold all the sheets of a large table. One check takes about 40 kB.
+@lru_cache(maxsize=MAX_RECORD_SHEETS)
 def check_count(game: Game) -> CountCheck:
     """Weigh the written scores of a finished game to which `score_game` gives a total."""
     search = search_game(game, GAME_WORK)
