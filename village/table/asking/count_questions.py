@@ -20,9 +20,8 @@ from village.table.result import Result
 from village.words import Text
 
 # We ask when the total is expected to be off by more than this many points. With this value, about
-# one in eighteen correctly counted sheets gets a question, including the questions about
-# misunderstandings. That was measured on simulated players other than those on whom we fitted our
-# model of where players draw.
+# one in twenty correctly counted sheets gets a question, including the questions about
+# misunderstandings. `training.benchmarks.claims` measures that share.
 MAX_EXPECTED_ERROR_POINTS = 0.095
 
 
