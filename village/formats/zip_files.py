@@ -19,7 +19,7 @@ from village.words import Text, VillageError
 if TYPE_CHECKING:
     from zipfile import ZipFile, ZipInfo
 
-# The name of a file that we can read: "anna.JPG", "scan.pdf", "game.json".
+# The name of a file that we can read: "anna.JPG", "scan.pdf", "anna.json".
 READ = re.compile(
     r"\.(jpe?g?|jfif|mpo|png|hei[cf]|hif|avif|webp|tiff?|bmp|gif|pdf|json)$", re.IGNORECASE
 )
