@@ -7,10 +7,10 @@ player) and the record parser are imported only when they are needed.
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
+from numbers import Integral
 from typing import Any
 
 from village.formats.python_values import type_name
@@ -155,7 +155,7 @@ class Position:
             raise VillageError(Text("error.roll_not_due"))
         if not (_is_die(first) and _is_die(second)):
             raise VillageError(Text("error.not_dice", first=repr(first), second=repr(second)))
-        roll = Roll(operator.index(first), operator.index(second))
+        roll = Roll(int(first), int(second))
         rolled = replace(self._state, rolls=(*self._state.rolls, roll))
         return self._after([rolled], new_cells=())
 
@@ -293,12 +293,7 @@ def _checked_move(given: object) -> Move:
 
 def _is_die(value: Any) -> bool:
     """Return whether the value is an integer from 1 to 6. A NumPy integer is, but not a bool."""
-    if isinstance(value, bool):
-        return False
-    try:
-        return operator.index(value) in FACES
-    except TypeError:
-        return False
+    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) in FACES
 
 
 def _wrong_type(function: str, name: str, wanted: str, value: object) -> VillageError:
