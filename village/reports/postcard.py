@@ -9,8 +9,8 @@ from __future__ import annotations
 from village.formats.input_entries import CARD_MARK
 from village.game.board import COLUMNS, ROWS
 from village.reports import phrases
-from village.reports.easel import Canvas, can_draw, encoded, width_of
-from village.reports.picture_names import picture_name
+from village.reports.easel import Canvas, encoded, width_of
+from village.reports.picture_names import headline_face, picture_name
 from village.sheet import art
 from village.sheet.layout import Box
 from village.sheet.typefaces import Face
@@ -156,7 +156,7 @@ def _draw_fitted(
 
     Long text shrinks, down to two thirds of `size`. If it is still too long, it is cut short.
     """
-    face = Face.DISPLAY if can_draw(text, Face.DISPLAY) else Face.BOLD
+    face = headline_face(text)
     full_width = max(1, width_of(text, size, face))
     size_that_fits = int(size * room / full_width)
     smallest_size = size * 2 // 3

@@ -19,9 +19,9 @@ from village.game.board import CELLS, COLUMNS, POINTS, ROW_SUMS
 from village.game.marks import Game
 from village.game.rules import TURNS
 from village.reports import coach_phrases, photo_crops, phrases
-from village.reports.easel import Canvas, can_draw, encoded, width_of
+from village.reports.easel import Canvas, encoded, width_of
 from village.reports.photo_overlay import INK_COLOUR, SOFT_COLOUR, draw_tagged_photo
-from village.reports.picture_names import picture_name
+from village.reports.picture_names import headline_face, picture_name
 from village.scoring.breakdown import Breakdown
 from village.sheet import art
 from village.sheet.typefaces import Face
@@ -168,9 +168,7 @@ def _draw_status_and_total(canvas: Canvas, result: Result, lang: Lang) -> None:
     canvas.text(MARGIN_PX, 88, status, 18, SOFT_COLOUR)
     right = LEFT_HALF_WIDTH_PX - MARGIN_PX
     figure = phrases.figure_of(result)
-    # The display face lacks the "≈" that marks an estimate, and would leave that sign out.
-    face = Face.DISPLAY if can_draw(figure, Face.DISPLAY) else Face.BOLD
-    canvas.text(right, 66, figure, 58, INK_COLOUR, face, "right")
+    canvas.text(right, 66, figure, 58, INK_COLOUR, headline_face(figure), "right")
 
 
 def _draw_village(canvas: Canvas, game: Game, breakdown: Breakdown) -> None:
