@@ -9,8 +9,8 @@ from made_up import probabilities, scan_of, scored, seen
 from training.simulator.games import play, with_wrong_project, without_scores, without_turns
 from village.game.board import BASIC, CELL_NAMES
 from village.game.marks import NO_ROLLS, Field, Mark
+from village.game.rules import TURNS
 from village.table.entry import Entry, Typed
-from village.table.reading_cache import Reader
 from village.table.table_scoring import score_table
 
 GAME = play(np.random.default_rng(5))
@@ -120,5 +120,7 @@ def test_a_score_in_the_left_hand_box_counts():
 def test_the_dice_tell_which_way_is_up():
     marks = seen(without_turns(GAME))
     upside_down = replace(marks, drawings=marks.drawings[::-1])
-    reading = Reader().read(Entry("photo", scan_of(upside_down, replace(marks, cost=2), is_our_layout=False)))
-    assert (reading.doubts, reading.game.village, reading.breakdown.total) == ((), GAME.village, GAME.total)
+    scan = scan_of(upside_down, replace(marks, cost=2), is_our_layout=False)
+    # The player remembers no turn, so any question would be about the reading.
+    (result,) = score_table([Entry("photo", scan, forgotten=frozenset(TURNS))])
+    assert (result.status, result.game.village, result.total) == ("scored", GAME.village, GAME.total)

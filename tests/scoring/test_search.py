@@ -229,6 +229,9 @@ def test_a_budget_that_runs_out_in_the_audit_is_never_passed_off_as_the_whole_an
     cut_short = [score_game(game, max_work=spent.spent * tenths // 10) for tenths in (1, 4, 6, 8, 10, 20, 40)]
     assert not cut_short[0].exhaustive
     for result in cut_short:
-        if result.exhaustive:
-            assert (result.total, repr(result.miscounts)) == (whole.total, repr(whole.miscounts))
-            assert result.total_range in (None, whole.total_range)
+        if result.exhaustive and result.total_range:
+            assert repr(result) == repr(whole)
+        elif result.exhaustive:
+            # The budget ran out only in the search for the range, which also finds each cell's possible turns.
+            completed = replace(result, total_range=whole.total_range, turns_by_cell=whole.turns_by_cell)
+            assert repr(completed) == repr(whole)
