@@ -26,7 +26,8 @@ UNUSED = re.compile(
     r"|numpy/(f2py|testing|_pyinstaller|random/_examples|fft|polynomial)/.*"
     r"|(multiprocessing|xml|xmlrpc|_pyrepl|unittest|wsgiref|dbm|venv)/.*|(pdb|doctest|pydoc|imaplib|mailbox)\.py"
 )
-# Editors and linters leave hidden files in a checkout. Some hold its path, which must not be published.
+# Editors and linters leave hidden files in a checkout. Some of those files hold the checkout's path, which must not
+# be published with the site.
 OF_TOOLS = re.compile(r".*/\..*|village/ruff\.toml")
 # Without its source it imports all its parts at once, and one of them cannot run in a browser.
 READS_ITS_SOURCE = "anyio/__init__.py"

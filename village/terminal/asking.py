@@ -199,7 +199,8 @@ def _ask_about_first_doubt(result: Result, lang: Lang) -> Entry | None:
         return _ask_if_it_was_there(result, question, question.counted_turn, lang)
 
     _show(said(question.text, lang, bold=True))
-    # Such a question reads "Was the roll 1 + 3?" or "Are these your forests?".
+    # Some questions suggest one answer, as in "Was the roll 1 + 3?" or "Are these your forests?".
+    # A person may answer those questions with yes.
     suggests_one_answer = len(question.options) == 1 or bool(question.alike)
     while typed := _prompt(Text("report.prompt"), lang):
         if suggests_one_answer and typed.lower() in YES:

@@ -59,7 +59,8 @@ MAX_BEYOND_SHARE = 0.6
 # Each outermost row and column of a block must have at least this mean weight. Otherwise the real
 # grid is smaller than the block.
 MIN_EDGE_WEIGHT = 0.35
-# Each of them must also have this many times the mean weight of any row or column just outside.
+# Each outermost row and column must also have this many times the mean weight of any row or column
+# just outside the block.
 MIN_EDGE_RATIO = 1.3
 # A lattice with more than this many times a village's crossings, if it is not a table, is some
 # other grid. Its crossings are not used to grow another lattice.
