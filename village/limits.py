@@ -37,6 +37,10 @@ MAX_RECORD_BYTES = 10 * 10**6
 MAX_RECORD_SHEETS = 2000
 # A longer name is cut to this many characters.
 MAX_NAME_LENGTH = 200
+# The size of a list of names. A school's export has many more columns than we need.
+MAX_NAME_LIST_BYTES = 10**6
+# The number of names in one list.
+MAX_LISTED_NAMES = 500
 # The number of pages that `village sheet` puts into one PDF.
 MAX_BLANK_PAGES = 1000
 # The size of one upload to the web page.

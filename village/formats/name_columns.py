@@ -1,0 +1,172 @@
+"""Finding the names in the rows of a class list, whose other columns hold anything at all.
+
+A header says which columns hold names. Without a header, we judge each column by its cells.
+Wherever we can tell a first name from a last name, the first name is put first.
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from itertools import zip_longest
+from typing import NamedTuple
+
+Row = list[str]
+
+# School software puts a few lines about the class above the header, but never more than this.
+_MAX_ROWS_ABOVE_HEADER = 12
+# A column that has each of its values this many times, on average, holds groups and not people.
+_MIN_REPEATS_OF_A_GROUP = 3
+
+# The patterns below are matched against a heading in lower case, without accents or punctuation.
+_PERSON = r"(?:student|pupil|child|children|player|participant|member|eleve|enfant|joueur|joueuse"
+_PERSON += r"|etudiant|membre)s?"
+_WHOSE_BEFORE = rf"(?:{_PERSON} (?:s )?)?(?:legal |preferred )?"
+_WHOSE_AFTER = rf"(?: s)?(?: (?:de l |du |des |of )?{_PERSON})?"
+_FIRST = r"first ?names?|first|given ?names?|forenames?|prenoms?(?: usuel| 1)?"
+_LAST = r"last ?names?|last|surnames?|family ?names?|noms? de famille|nom d usage"
+_NAME = r"names?|noms?"
+_BOTH = rf"(?:{_FIRST}|{_LAST}|{_NAME}) (?:et |and )?(?:{_FIRST}|{_LAST}|{_NAME})"
+_FULL = rf"full ?names?|display ?name|nom complet|{_BOTH}"
+_FIRST_HEADING = re.compile(rf"{_WHOSE_BEFORE}(?:{_FIRST}){_WHOSE_AFTER}")
+_LAST_HEADING = re.compile(rf"{_WHOSE_BEFORE}(?:{_LAST}){_WHOSE_AFTER}")
+# "Name" and "Nom" mean the whole name, unless another column holds one part of the name.
+_NAME_HEADING = re.compile(rf"{_WHOSE_BEFORE}(?:{_NAME}){_WHOSE_AFTER}")
+_FULL_HEADING = re.compile(rf"{_WHOSE_BEFORE}(?:{_FULL}){_WHOSE_AFTER}|{_PERSON}")
+_HEADINGS = (_FIRST_HEADING, _LAST_HEADING, _NAME_HEADING, _FULL_HEADING)
+
+# These cells are words, but they are not names.
+_NOT_A_NAME = re.compile(
+    r"[mfgx]|male|female|boy|girl|fille|garçon|masculin|féminin|yes|no|oui|non|true|false|vrai|faux"
+    r"|mr\.?|mrs\.?|ms\.?|mme|m\.",
+    re.IGNORECASE,
+)
+# What follows the comma of "Sam Lee, Jr." is not a first name.
+_SUFFIX = re.compile(r"[JS]r\.?|I{2,3}|IV")
+
+
+class _Columns(NamedTuple):
+    """The indexes of the columns that make up a name. A whole name counts as a first name."""
+
+    first: int
+    last: int | None = None
+
+
+def is_heading(cell: str) -> bool:
+    """Whether a cell, such as "First name" or "Élève", announces names."""
+    return any(heading.fullmatch(_plain(cell)) for heading in _HEADINGS)
+
+
+def names_by_header(rows: list[Row]) -> list[str] | None:
+    """Return the names below the header, or `None` if no row is a header.
+
+    A title such as "Students" looks like a header too, so the header is the last such row near the
+    top that differs from the ones before it.
+    """
+    header: Row = []
+    start = 0
+    for index, row in enumerate(rows[: _MAX_ROWS_ABOVE_HEADER + 1]):
+        if row != header and any(map(is_heading, row)):
+            header, start = row, index + 1
+    # In a typed line such as "Anna, Ben, Child", the last word is a name and not a heading.
+    if not header or (len(rows) == 1 and not is_heading(header[0])):
+        return None
+
+    body = [row for row in rows[start:] if row != header]
+    if sum(map(bool, header)) == 1 and any(sum(map(bool, row)) > 1 for row in body):
+        # A lone word above rows of several cells is a title, and says nothing about the columns.
+        return None
+    columns = _columns_by_header(header, body)
+    return _names(body, columns) if columns else []
+
+
+def names_by_looks(rows: list[Row]) -> list[str] | None:
+    """Return the names in a table with no header, or `None` if its columns leave them unclear."""
+    if not rows:
+        return []
+    table = enumerate(zip_longest(*rows, fillvalue=""))
+    cells = {index: [cell for cell in column if cell] for index, column in table if any(column)}
+    if len(cells) == 1:
+        return _names(rows, _Columns(*cells))
+
+    indexes = [index for index in cells if _holds_names(cells[index])]
+    people = [index for index in indexes if not _holds_groups(cells[index])]
+    # Brothers and sisters repeat one last name, so a short list keeps such a column.
+    if len(indexes) > 2 or len(rows) >= 2 * _MIN_REPEATS_OF_A_GROUP:
+        indexes = people
+    if len(indexes) not in (1, 2):
+        return None
+    # French lists write the last name in capitals, and usually put it first.
+    indexes.sort(key=lambda index: all(cell.isupper() for cell in cells[index]))
+    return _names(rows, _Columns(*indexes))
+
+
+def _plain(heading: str) -> str:
+    """Return a heading in lower case, with no accents, and with a space for any punctuation."""
+    letters = unicodedata.normalize("NFKD", heading.casefold())
+    unaccented = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return " ".join(re.findall(r"[^\W_]+", unaccented))
+
+
+def _columns_by_header(header: Row, body: list[Row]) -> _Columns | None:
+    def column_headed(heading: re.Pattern[str]) -> int | None:
+        # A column headed "Student" may hold each student's number, or nothing.
+        for index, cell in enumerate(header):
+            if heading.fullmatch(_plain(cell)) and any(_has_letter(row, index) for row in body):
+                return index
+        return None
+
+    first, last, name, full = map(column_headed, _HEADINGS)
+    if first is not None:
+        return _Columns(first, name if last is None else last)
+    if name is not None:
+        return _Columns(name, last)
+    whole_name = last if full is None else full
+    return None if whole_name is None else _Columns(whole_name)
+
+
+def _has_letter(row: Row, index: int) -> bool:
+    return any(character.isalpha() for character in _cell(row, index))
+
+
+def _cell(row: Row, index: int | None) -> str:
+    return row[index] if index is not None and index < len(row) else ""
+
+
+def _holds_names(cells: list[str]) -> bool:
+    """Whether most cells of a column are words, and not numbers, dates, classes or addresses."""
+    return 2 * sum(map(_may_be_a_name, cells)) > len(cells)
+
+
+def _may_be_a_name(cell: str) -> bool:
+    has_letters = any(character.isalpha() for character in cell)
+    return has_letters and not re.search(r"[\d@]", cell) and not _NOT_A_NAME.fullmatch(cell)
+
+
+def _holds_groups(cells: list[str]) -> bool:
+    values = set(cells)
+    is_constant = len(cells) > 1 and len(values) == 1
+    return is_constant or len(cells) >= _MIN_REPEATS_OF_A_GROUP * len(values)
+
+
+def _names(rows: list[Row], columns: _Columns) -> list[str]:
+    names = [_name(_cell(row, columns.first), _cell(row, columns.last)) for row in rows]
+    return [name for name in names if name]
+
+
+def _name(first: str, last: str) -> str:
+    """Join the two parts of a name. Either cell may turn out to hold the whole name."""
+    first, last = _first_name_first(first), _first_name_first(last)
+    if last.startswith(f"{first} "):
+        return last
+    if first.endswith(f" {last}"):
+        return first
+    return f"{first} {last}".strip()
+
+
+def _first_name_first(cell: str) -> str:
+    """Turn "Martin, Anna" into "Anna Martin"."""
+    last, _, first = (part.strip() for part in cell.partition(","))
+    if "," in first or _SUFFIX.fullmatch(first):
+        return cell
+    return f"{first} {last}".strip()
