@@ -24,7 +24,7 @@ from training.simulator.objects import lay_objects
 from training.simulator.pens import Paper, centred
 from training.simulator.player import Cell, Player
 from training.simulator.printed_boards import printed_board
-from training.simulator.printer import print_page
+from training.simulator.printer import any_printing, print_page
 from training.simulator.ruled_boards import ruled_board, table_board
 from training.simulator.sheets import annotate, board_cells, keep_clear_of_points, own_cells
 from training.simulator.strokes import line, moved, scribble
@@ -36,8 +36,9 @@ from village.scanner.locate.align import NODES_MM
 from village.scanner.recognise import crops
 from village.scanner.recognise.ink import ink_of
 from village.scanner.recognise.networks import OBJECT_STRIDE
-from village.sheet.layout import CELL_BOXES, CELL_HEIGHT, CELL_WIDTH, FIELDS, GRID, NUMBER_BOXES, SHEET, Box
+from village.sheet.layout import CELL_BOXES, CELL_HEIGHT, CELL_WIDTH, GRID, SHEET, Box, Layout
 from village.sheet.pages import Page, SheetPosition
+from village.sheet.printed_layouts import LAYOUT_1
 
 # Named arrays whose first axis is the sheet.
 Examples = dict[str, Array]
@@ -133,9 +134,9 @@ def _fill_cells(sheet: _Sheet, rng: Generator, numbered: bool) -> None:
     annotate(paper, sheet.cells, pairs, player)
 
 
-def _fill_numbers(player: Player, paper: Paper, rng: Generator) -> list[list[Written]]:
+def _fill_numbers(player: Player, paper: Paper, layout: Layout, rng: Generator) -> list[list[Written]]:
     scribe, numbers = Scribe(player, paper, correcting=0.35), list[list[Written]]()
-    for mark, field_boxes in NUMBER_BOXES.items():
+    for mark, field_boxes in layout.number_boxes.items():
         boxes = [PAGE.sheets[0].on_page(box) for box in field_boxes]
         if rng.random() < 0.06:
             numbers.append([])
@@ -238,21 +239,22 @@ def _cell_examples(sheet: _Sheet, ink: Array, rng: Generator) -> Examples:
     }
 
 
-def _number_examples(numbers: list[list[Written]], ink: Array) -> Examples:
+def _number_examples(numbers: list[list[Written]], ink: Array, layout: Layout) -> Examples:
     """`numbers_y` is each place's class, aligned right. `numbers_at` is its x and y in the crop."""
     labels = np.full((len(numbers), PLACES), Figure.BLANK, np.int32)
     places = np.zeros((len(numbers), PLACES, 2), np.float32)
-    for index, (written, window) in enumerate(zip(numbers, crops.NUMBER_WINDOWS, strict=True)):
+    for index, (written, boxes) in enumerate(zip(numbers, layout.number_boxes.values(), strict=True)):
+        window = crops.number_window(boxes)
         for place, figure in enumerate(written, PLACES - len(written)):
             labels[index, place] = figure.label
             places[index, place] = _within(figure.box.centre, PAGE.sheets[0].on_page(window))
-    return {"numbers": crops.number_crops(ink), "numbers_y": labels, "numbers_at": places}
+    return {"numbers": crops.number_crops(ink, layout), "numbers_y": labels, "numbers_at": places}
 
 
 def _reword(paper: Paper, rng: Generator) -> None:
-    """Sheets of one layout differ in the words beside their boxes, so no network may lean on those."""
+    """Sheets of layout 1 differ in the words beside their boxes, so no network may lean on those."""
     for name, word in (("score.1", "score"), ("score.4", "score"), ("score.7", "score"), ("squares", "Squares")):
-        box = PAGE.sheets[0].on_page(FIELDS[name][0])
+        box = PAGE.sheets[0].on_page(LAYOUT_1.fields[name][0])
         label = Box(box.x - 22, box.y + 1, 21.5, 6) if name == "squares" else Box(box.x - 1, box.y - 3, 18, 2.7)
         (left, top), _, (right, bottom), _ = (np.array(label.corners) * paper.px_per_mm).astype(int)
         paper.image[top:bottom, left:right] = 255
@@ -261,8 +263,10 @@ def _reword(paper: Paper, rng: Generator) -> None:
 
 
 def from_own_sheet(library: Library, rng: Generator) -> Examples:
-    paper, scanned = print_page(PAGE, rng, PRINT_PX_PER_MM), rng.random() < 0.05
-    if rng.random() < 0.4:
+    printing = any_printing(rng)
+    layout = printing.layout
+    paper, scanned = print_page(PAGE, rng, PRINT_PX_PER_MM, printing), rng.random() < 0.05
+    if layout == LAYOUT_1 and rng.random() < 0.4:
         _reword(paper, rng)
     kind = str(rng.choice(["ballpoint", "pencil"])) if scanned else None
     player = Player(library, rng, rng.random() < 0.45, kind, training_habits(rng))
@@ -279,9 +283,9 @@ def from_own_sheet(library: Library, rng: Generator) -> Examples:
         with paper.wiped_afterwards():
             earlier = player.earlier_player()
             _fill_cells(_Sheet(earlier, paper, sheet.cells), rng, numbered=True)
-            _fill_numbers(earlier, paper, rng)
+            _fill_numbers(earlier, paper, layout, rng)
     _fill_cells(sheet, rng, numbered=rng.random() < 0.78)
-    numbers = _fill_numbers(player, paper, rng)
+    numbers = _fill_numbers(player, paper, layout, rng)
     objects = _scatter_objects(sheet, PAGE.sheets[0].on_page(SHEET), rng)
     numbers = [
         [figure._replace(label=IGNORED) if _hidden(figure.box, objects, paper) > 0.2 else figure for figure in written]
@@ -295,7 +299,7 @@ def from_own_sheet(library: Library, rng: Generator) -> Examples:
     page_px = (mesh_mm + MARGIN_MM) * PRINT_PX_PER_MM - 0.5
     flat = flattened(image, mesh_mm + rng.normal(0, 0.2, 2), photo.where(page_px))
     ink = ink_of(flat, crops.REACH_PX)
-    examples = _cell_examples(sheet, ink, rng) | _number_examples(numbers, ink)
+    examples = _cell_examples(sheet, ink, rng) | _number_examples(numbers, ink, layout)
     return examples | _object_examples(flat, flattened(objects, mesh_mm, page_px, cv2.INTER_NEAREST), SHEET)
 
 

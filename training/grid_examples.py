@@ -13,7 +13,7 @@ from training.simulator.habits import Habit, training_habits
 from training.simulator.library import Library, Split
 from training.simulator.player import Cell, Player
 from training.simulator.printed_boards import printed_board
-from training.simulator.printer import print_page
+from training.simulator.printer import any_printing, print_page
 from training.simulator.ruled_boards import ruled_board
 from training.simulator.sheets import fill_in
 from village.array_type import Array
@@ -54,8 +54,9 @@ def _grid_patches(image: Array, nodes_px: Array, rng: Generator, count: int) -> 
 
 
 def from_own_sheet(library: Library, rng: Generator) -> Examples:
-    paper = print_page(PAGE, rng, PRINT_PX_PER_MM)
-    fill_in(paper, PAGE.sheets[0], games.play(rng), _player(library, rng, 0.6))
+    printing = any_printing(rng)
+    paper = print_page(PAGE, rng, PRINT_PX_PER_MM, printing)
+    fill_in(paper, PAGE.sheets[0], games.play(rng), _player(library, rng, 0.6), printing)
     photo = photograph(paper.image, rng, conditions(rng, (800, 1400)))
     nodes_px = photo.where((NODES_MM.reshape(-1, 2) + MARGIN_MM) * PRINT_PX_PER_MM - 0.5)
     return _grid_patches(photo.image(), nodes_px.reshape(NODES_MM.shape), rng, 4)

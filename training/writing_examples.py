@@ -22,7 +22,7 @@ from training.simulator.numbers import Scribe, Written
 from training.simulator.penman import DICE_FACES, LABELS, SCRAWL, STRUCK, Penman
 from training.simulator.pens import Paper, Pen, centred
 from training.simulator.player import Player
-from training.simulator.printer import print_page
+from training.simulator.printer import any_printing, print_page
 from training.simulator.ruled_boards import rule_paper
 from training.simulator.strokes import box, line, resample, warped
 from village.array_type import Array
@@ -32,7 +32,7 @@ from village.scanner.coordinates import shrink
 from village.scanner.recognise import crops
 from village.scanner.recognise.ink import ink_of
 from village.scanner.recognise.networks import FIGURE_HEIGHT_PX, WRITING_REACH_PX
-from village.sheet.layout import NUMBER_BOXES, Box
+from village.sheet.layout import Box
 
 PATCH_PX, PATCHES_A_PAGE = 224, 4
 # A patch's figures, each as x, y, width, height and class. Rows that are not used have the class -1.
@@ -233,17 +233,19 @@ def from_page(library: Library, rng: Generator, split: Split) -> Examples:
 
 def from_own_sheet(library: Library, rng: Generator) -> Examples:
     """Its score boxes, half of them with a sum, as the scanner stacks them."""
-    paper, place = print_page(PAGE, rng, PRINT_PX_PER_MM), PAGE.sheets[0]
+    printing = any_printing(rng)
+    number_boxes = list(printing.layout.number_boxes.values())
+    paper, place = print_page(PAGE, rng, PRINT_PX_PER_MM, printing), PAGE.sheets[0]
     habits = training_habits(rng) - {Habit.PIPS}
     scribe = Scribe(Player(library, rng, rng.random() < 0.4, habits=habits), paper)
     numbers = []
-    for boxes in NUMBER_BOXES.values():
+    for boxes in number_boxes:
         on_page, value = [place.on_page(box) for box in boxes], int(_number(rng)[:2])
         numbers.append(scribe.sum(value % 20, on_page) if rng.random() < 0.5 else scribe.score(value, on_page))
     photo = photograph(paper.image, rng, conditions(rng, (850, 1400)))
     mesh_mm = np.stack(np.meshgrid(np.linspace(5, 125, 5), np.linspace(120, 180, 4)), -1).reshape(-1, 2)
     flat = flattened(photo.image(), mesh_mm, photo.where((mesh_mm + MARGIN_MM) * PRINT_PX_PER_MM - 0.5))
-    fields = crops.number_crops(ink_of(flat, crops.REACH_PX))
+    fields = crops.number_crops(ink_of(flat, crops.REACH_PX), printing.layout)
 
     size = np.array(fields.shape[:0:-1])
     patches, tables = np.zeros((PATCHES_A_PAGE, PATCH_PX, PATCH_PX), np.uint8), []
@@ -252,7 +254,7 @@ def from_own_sheet(library: Library, rng: Generator) -> Examples:
         for (row, column), index in zip(np.ndindex(5, 2), rng.permutation(len(fields)), strict=False):
             left, top = corner = size * (column, row) + (16 + 32 * column, 12)
             patch[top : top + size[1], left : left + size[0]] = fields[index]
-            window = place.on_page(crops.NUMBER_WINDOWS[index])
+            window = place.on_page(crops.number_window(number_boxes[index]))
             scale = size / window[2:]
             for label, at in numbers[index]:
                 middle = (np.array(at.centre) - window[:2]) * scale + corner - 0.5

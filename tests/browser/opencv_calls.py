@@ -7,7 +7,7 @@ import numpy as np
 
 import village
 from village.scanner.locate import markers
-from village.sheet.layout import MARKERS
+from village.sheet.printed_layouts import LAYOUT_1
 
 RNG = np.random.default_rng(0)
 COLOUR = np.kron(RNG.integers(0, 256, (30, 40, 3)), np.ones((8, 8, 1))).astype(np.uint8)
@@ -20,7 +20,7 @@ SMOOTH = np.dstack(np.broadcast_arrays(*np.ogrid[:120, :160], 90)).astype(np.uin
 
 def detected_markers():
     page = np.full((500, 700), 255, np.uint8)
-    for place, marker in enumerate(MARKERS):
+    for place, marker in enumerate(LAYOUT_1.markers):
         modules = np.pad([[module == "." for module in row] for row in marker.rows], 1)
         top, left = 50 + place // 3 * 250, 60 + place % 3 * 220
         page[top : top + 72, left : left + 72] = 255 * np.kron(modules, np.ones((12, 12)))[:, :: 1 - place % 2 * 2]

@@ -25,7 +25,8 @@ from village.game.marks import Field, Game, Mark
 from village.reading.mark_classes import Cover
 from village.scanner.recognise.presence import CellInk
 from village.sheet import pages
-from village.sheet.layout import CELL_BOXES, NUMBER_BOXES, Box
+from village.sheet.layout import CELL_BOXES, Box
+from village.sheet.printed_layouts import CURRENT_LAYOUT
 
 PAGE = pages.plan_page(pages.Paper.A4, 1)
 
@@ -162,7 +163,7 @@ def test_what_lies_on_a_cell_is_named_and_no_slip_is(tmp_path, seed, cover):
 
 @pytest.mark.parametrize("mark", [Mark(Field.ROLL, 5), Mark(Field.SCORE, 5)])
 def test_a_number_under_a_die_is_unknown_and_the_rest_of_the_sheet_stands_in(tmp_path, mark):
-    sheet, game = covered(tmp_path, 2, Cover.DIE, NUMBER_BOXES[mark][1])
+    sheet, game = covered(tmp_path, 2, Cover.DIE, CURRENT_LAYOUT.number_boxes[mark][1])
     assert (sheet["status"], sheet["total"], sheet["miscounts"]) == ("scored", game.total, [])
     assert any("Hidden by a die" in note and "turn 5" in note for note in sheet["notes"])
 

@@ -7,8 +7,9 @@ import pypdfium2
 import pytest
 
 import village
-from village.sheet.layout import MARKERS
+from village.game.board import CELL_NAMES
 from village.sheet.pages import Paper, plan_page
+from village.sheet.printed_layouts import CURRENT_LAYOUT
 
 FORMS = [(paper, per_page) for paper in ("a4", "letter") for per_page in (1, 2)]
 
@@ -25,11 +26,16 @@ def test_the_layout_has_every_field_apart_and_on_the_page(cli, tmp_path, paper, 
     assert len(document) == 3 and len(layout["sheets"]) == per_page
     assert np.array(document[0].get_size()) * 25.4 / 72 == pytest.approx(layout["page_mm"], abs=0.01)
     fields = layout["sheets"][0]["fields"]
-    assert len(fields) == 30 + 30 + 20 + 9 + 2 + 3 + 1
+    assert len(fields) == 30 + 30 + 30 + 20 + 9 + 2 + 3 + 1
     assert {"symbol.E6", "turn.A1", "die.0.1", "die.9.2", "score.9", "squares", "total", "bonus.lake", "name"} < set(
         fields
     )
-    boxes = [box for sheet in layout["sheets"] for field in sheet["fields"].values() for box in field]
+    for cell in CELL_NAMES:
+        ((x, y, w, h),) = fields[f"cell.{cell}"]
+        for x2, y2, w2, h2 in fields[f"symbol.{cell}"] + fields[f"turn.{cell}"]:
+            assert x <= x2 and y <= y2 and x2 + w2 <= x + w + 0.011 and y2 + h2 <= y + h + 0.011
+    named_boxes = [item for sheet in layout["sheets"] for item in sheet["fields"].items()]
+    boxes = [box for name, field in named_boxes if not name.startswith("cell.") for box in field]
     assert min(min(box[2:]) for box in boxes) > 5.4
     for (x, y, w, h), (x2, y2, w2, h2) in combinations(boxes, 2):
         assert x + w <= x2 or x2 + w2 <= x or y + h <= y2 or y2 + h2 <= y
@@ -38,7 +44,9 @@ def test_the_layout_has_every_field_apart_and_on_the_page(cli, tmp_path, paper, 
 @pytest.mark.parametrize(("paper", "per_page"), FORMS)
 def test_markers_keep_clear_of_a_printers_margins(paper, per_page):
     page = plan_page(Paper(paper), per_page)
-    corners = np.array([sheet.on_page(marker.box).corners for sheet in page.sheets for marker in MARKERS])
+    corners = np.array(
+        [sheet.on_page(marker.box).corners for sheet in page.sheets for marker in CURRENT_LAYOUT.markers]
+    )
     assert min(corners.min(), ((page.width_mm, page.height_mm) - corners).min()) >= 6.99
 
 
@@ -55,7 +63,7 @@ def test_markers_are_standard_aruco(cli, tmp_path):
     cli("sheet", "-o", "s.pdf")
     image = pypdfium2.PdfDocument(tmp_path / "s.pdf")[0].render(scale=2).to_numpy()
     _, ids, _ = cv2.aruco.ArucoDetector(cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)).detectMarkers(image)
-    assert sorted(np.ravel(ids)) == [0, 1, 2, 4, 6, 7]
+    assert sorted(np.ravel(ids)) == [15, 19, 20, 23, 26, 27]
 
 
 @pytest.mark.parametrize(("paper", "per_page"), FORMS)

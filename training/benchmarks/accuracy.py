@@ -15,6 +15,7 @@ import numpy as np
 from training.benchmarks.scenes import ROWS, Scene, scene
 from training.simulator.library import Split
 from training.simulator.memory import truthful_answer
+from training.simulator.printer import Printing, Toner
 from training.workspace import arguments, library
 from village.formats.input_entries import entries_of
 from village.game.marks import Field, Game, Value
@@ -25,6 +26,7 @@ from village.reading.scan import View
 from village.scanner.decode.photo_file import open_pictures
 from village.scanner.dice_list import read_dice_list
 from village.scoring.breakdown import Breakdown, score_game
+from village.sheet.printed_layouts import CURRENT_LAYOUT, LAYOUTS
 from village.table.claims import Status
 from village.table.dice.listed_dice import settled_rolls
 from village.table.entry import Entry
@@ -169,9 +171,9 @@ def judge(shown: Scene, entry: Entry | None = None) -> Verdict:
     return verdict
 
 
-def _run(data: Path, split: Split, row: str, seed: int) -> Verdict:
+def _run(data: Path, split: Split, printing: Printing, row: str, seed: int) -> Verdict:
     cv2.setNumThreads(1)
-    return judge(scene(row, seed, library(data, split), split))
+    return judge(scene(row, seed, library(data, split), split, printing))
 
 
 def summary(row: str, verdicts: list[Verdict]) -> str:
@@ -199,11 +201,14 @@ def main() -> None:
     parser.add_argument("rows", nargs="*", default=list(ROWS), help=f"any of: {' '.join(ROWS)}")
     parser.add_argument("--split", type=Split, default=Split.TEST, help="use `tune` while changing anything")
     parser.add_argument("--sheets", type=int, help="sheets a row, in place of the usual number")
+    parser.add_argument("--layout", type=int, choices=LAYOUTS, default=CURRENT_LAYOUT.version, help="of our sheet")
+    parser.add_argument("--toner", type=Toner, choices=list(Toner), default=Toner.EITHER, help="how it is printed")
     options = parser.parse_args()
+    printing = Printing(LAYOUTS[options.layout], options.toner)
     library(options.data, options.split)
     with ProcessPoolExecutor(initializer=tune_process) as pool:
         for row in options.rows:
-            run = partial(_run, options.data, options.split, row)
+            run = partial(_run, options.data, options.split, printing, row)
             verdicts = list(pool.map(run, range(options.sheets or ROWS[row].sheets)))
             print(summary(row, verdicts), flush=True)
             for source in sorted({verdict.source for verdict in verdicts} - {""}):

@@ -20,6 +20,7 @@ from training.simulator.library import Library, Split
 from training.simulator.lists import Layout, WrittenList, scrap
 from training.simulator.misplayed import misplayed
 from training.simulator.player import Player
+from training.simulator.printer import USUAL_PRINTING, Printing
 from training.simulator.real_cells import RealCells, on_a_plain_grid, on_our_sheet, real_cells
 from training.simulator.ruled_boards import table_board
 from training.simulator.sheets import BOARDS, board_with_lists, played_board, played_on, played_sheet, turn_by_turn
@@ -74,10 +75,13 @@ class Setting(NamedTuple):
     library: Library
     rng: Generator
     split: Split
+    printing: Printing = USUAL_PRINTING
 
 
 def _own(at: Setting, truth: Game, written: Game, *habits: Habit, limits: Conditions = KITCHEN) -> Scene:
-    page = played_sheet(written, Player(at.library, at.rng, limits.hard, habits=frozenset(habits)), at.rng)
+    page = played_sheet(
+        written, Player(at.library, at.rng, limits.hard, habits=frozenset(habits)), at.rng, printing=at.printing
+    )
     return Scene(photograph(page, at.rng, limits).jpeg, truth, written)
 
 
@@ -171,6 +175,10 @@ def of_real_cells(at: Setting, lay_out: Callable[[RealCells, Generator], Array])
     return replace(_with_typing(jpeg, game, Game(game.village)), source=real.page.split("/")[0])
 
 
+def real_cells_on_our_sheet(at: Setting) -> Scene:
+    return of_real_cells(at, partial(on_our_sheet, printing=at.printing))
+
+
 def labels_in_cells(at: Setting) -> Scene:
     game, player = games.play(at.rng), Player(at.library, at.rng, False)
     shown = Game(game.village)
@@ -192,13 +200,13 @@ def ghosts(at: Setting) -> Scene:
     """Markers on a wiped sheet. A third have no turn numbers and a third no scores, over the ghosts of both."""
     game, player = games.play(at.rng), Player(at.library, at.rng, False, "felt tip", frozenset([Habit.GHOSTS]))
     shown = (game, games.without_turns(game), games.without_scores(game))[at.rng.integers(3)]
-    return Scene(photograph(played_sheet(shown, player, at.rng), at.rng).jpeg, game, shown)
+    return Scene(photograph(played_sheet(shown, player, at.rng, printing=at.printing), at.rng).jpeg, game, shown)
 
 
 def objects(at: Setting) -> Scene:
     """One thing lies on the village. Everything is written down."""
     game = games.play(at.rng)
-    page = played_sheet(game, Player(at.library, at.rng, False), at.rng, objects=1)
+    page = played_sheet(game, Player(at.library, at.rng, False), at.rng, objects=1, printing=at.printing)
     return Scene(photograph(page, at.rng).jpeg, game, game)
 
 
@@ -206,7 +214,7 @@ def during_play(at: Setting, kind: str) -> Scene:
     """Only drawings, photographed after the setup and after each turn, from a new angle each time."""
     game, player = games.play(at.rng), Player(at.library, at.rng, False)
     conditions = KITCHEN if kind == "ours" else LOOSELY_FRAMED
-    turns = turn_by_turn(game, player, at.rng, at.split, kind)
+    turns = turn_by_turn(game, player, at.rng, at.split, kind, at.printing)
     pages = (stages[-1] for stages in islice(turns, 1, None))
     *earlier, last = (photograph(page, at.rng, conditions).jpeg for page in pages)
     dice = {mark: value for mark, value in game.marks().items() if mark.field is Field.ROLL}
@@ -255,7 +263,7 @@ def no_dice(at: Setting) -> Scene:
 def cut_off(at: Setting) -> Scene:
     """The photo's edge, straight across the page, runs somewhere through the dice and scores."""
     game = games.play(at.rng)
-    page = played_sheet(game, Player(at.library, at.rng, False), at.rng, per_page=1)
+    page = played_sheet(game, Player(at.library, at.rng, False), at.rng, per_page=1, printing=at.printing)
     photo = photograph(page, at.rng, replace(KITCHEN, any_way_up=False))
     edge_px = photo.where(np.array([page.shape[1::-1]]) * (0.5, at.rng.uniform(0.68, 0.82)))[0, 1]
     return Scene(cv2.imencode(".jpg", photo.image()[: int(edge_px)])[1].tobytes(), game, game)
@@ -286,7 +294,7 @@ def _habit_row(habit: Habit, sheets: int) -> Row:
 
 ROWS = {
     "real-grid": Row(partial(of_real_cells, lay_out=on_a_plain_grid), 200),
-    "real-sheet": Row(partial(of_real_cells, lay_out=on_our_sheet), 200),
+    "real-sheet": Row(real_cells_on_our_sheet, 200),
     "ink": Row(ink, 300),
     "kitchen": Row(kitchen, 300),
     "hard": Row(hard, 300),
@@ -332,5 +340,6 @@ MORE_ROWS = {
 NEEDS_DATA = ("real-grid", "real-sheet", "ink")
 
 
-def scene(row: str, seed: int, library: Library, split: Split) -> Scene:
-    return (ROWS | MORE_ROWS)[row].make(Setting(library, split.rng(7, zlib.crc32(row.encode()), seed), split))
+def scene(row: str, seed: int, library: Library, split: Split, printing: Printing = USUAL_PRINTING) -> Scene:
+    rng = split.rng(7, zlib.crc32(row.encode()), seed)
+    return (ROWS | MORE_ROWS)[row].make(Setting(library, rng, split, printing))

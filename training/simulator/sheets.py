@@ -19,24 +19,21 @@ from training.simulator.objects import lay_objects
 from training.simulator.pens import Paper, centred
 from training.simulator.player import Cell, Player
 from training.simulator.printed_boards import printed_board
-from training.simulator.printer import print_page
+from training.simulator.printer import USUAL_PRINTING, Printing, print_page
 from training.simulator.ruled_boards import ruled_board
 from training.simulator.strokes import curve, line, unit, warped
 from village.array_type import Array
-from village.game.board import BASIC, CELL_NAMES, CELLS, NEIGHBOURS, POINTS, SQUARE_POINTS
+from village.game.board import BASIC, CELLS, NEIGHBOURS, POINTS, SQUARE_POINTS
 from village.game.marks import Game
 from village.game.rules import TURNS, Roll
 from village.sheet import pages
-from village.sheet.layout import CELL_BOXES, FIELDS, GRID, NUMBER_BOXES
+from village.sheet.layout import CELL_BOXES, DRAWING_BOXES, GRID, TURN_BOXES
 
 BOARDS = ("ours", "printed", "ruled")
 
 
 def own_cells(place: pages.SheetPosition) -> list[Cell]:
-    return [
-        Cell(place.on_page(box), place.on_page(FIELDS[f"symbol.{name}"][0]), place.on_page(FIELDS[f"turn.{name}"][0]))
-        for name, box in zip(CELL_NAMES, CELL_BOXES, strict=True)
-    ]
+    return [Cell(*map(place.on_page, boxes)) for boxes in zip(CELL_BOXES, DRAWING_BOXES, TURN_BOXES, strict=True)]
 
 
 def board_cells(board: Board, inset: float = 0.12) -> list[Cell]:
@@ -83,31 +80,47 @@ def _as_written(game: Game, habits: frozenset[Habit]) -> Game:
     return game
 
 
-def fill_in(paper: Paper, place: pages.SheetPosition, game: Game, player: Player) -> None:
+def fill_in(
+    paper: Paper, place: pages.SheetPosition, game: Game, player: Player, printing: Printing = USUAL_PRINTING
+) -> None:
+    layout = printing.layout
     _draw_village(paper, own_cells(place), game, player)
     scribe, values = Scribe(player, paper), _as_written(game, player.habits).marks()
-    for mark, field in NUMBER_BOXES.items():
+    for mark, field in layout.number_boxes.items():
         value, boxes = values[mark], [place.on_page(box) for box in field]
         if isinstance(value, Roll):
             scribe.dice(value, boxes)
         elif isinstance(value, int) and value < 10 ** len(boxes):
             scribe.score(value, boxes)
     for project in BASIC:
-        paper.write(unit([line(0, 2, 1, 3, 3, 0)]), place.on_page(FIELDS[f"bonus.{project.word}"][0]), player.pen, 0.9)
+        (tick_box,) = layout.fields[f"bonus.{project.word}"]
+        paper.write(unit([line(0, 2, 1, 3, 3, 0)]), place.on_page(tick_box), player.pen, 0.9)
     scrawl = np.stack([np.linspace(0, 5, 18), np.zeros(18)], 1) + player.rng.normal(0, 0.3, (18, 2))
-    paper.write(unit([curve(scrawl)]), place.on_page(FIELDS["name"][0]), player.pen, 0.75)
+    if not printing.name:
+        paper.write(unit([curve(scrawl)]), place.on_page(layout.name_box), player.pen, 0.75)
 
 
 def played_sheet(
-    game: Game, player: Player, rng: Generator, px_per_mm: float = 7, per_page: int | None = None, objects: int = 0
+    game: Game,
+    player: Player,
+    rng: Generator,
+    px_per_mm: float = 7,
+    per_page: int | None = None,
+    objects: int = 0,
+    printing: Printing = USUAL_PRINTING,
+    name: str | None = None,
 ) -> Array:
-    """A full page, or the half cut from a page of two, on either paper. `objects` lie on its village."""
+    """A full page, or the half cut from a page of two, on either paper. `objects` lie on its village.
+
+    With a `name`, the sheet is printed for that player. Otherwise the player scrawls a name on it.
+    """
+    printing = printing._replace(name=name or printing.name)
     page = pages.plan_page(list(pages.Paper)[rng.integers(2)], per_page or int(rng.integers(1, 3)))
-    paper = print_page(page, rng, px_per_mm * (1.3 if len(page.sheets) == 2 else 1))
+    paper = print_page(page, rng, px_per_mm * (1.3 if len(page.sheets) == 2 else 1), printing)
     if Habit.GHOSTS in player.habits:
         with paper.wiped_afterwards():
-            fill_in(paper, page.sheets[0], games.play(rng), player.earlier_player())
-    fill_in(paper, page.sheets[0], game, player)
+            fill_in(paper, page.sheets[0], games.play(rng), player.earlier_player(), printing)
+    fill_in(paper, page.sheets[0], game, player, printing)
     if objects:
         lay_objects(paper, page.sheets[0].on_page(GRID), rng, objects)
     return np.ascontiguousarray(paper.image[:, : paper.image.shape[1] // len(page.sheets)])
@@ -138,11 +151,13 @@ def played_on(board: Board, game: Game, player: Player, rng: Generator) -> Array
     return board.paper.image
 
 
-def turn_by_turn(game: Game, player: Player, rng: Generator, split: Split, kind: str) -> Iterator[list[Array]]:
+def turn_by_turn(
+    game: Game, player: Player, rng: Generator, split: Split, kind: str, printing: Printing = USUAL_PRINTING
+) -> Iterator[list[Array]]:
     """One of `BOARDS`, with only the drawings: first bare, and then for each turn after each of its drawings."""
     if kind == "ours":
         page = pages.plan_page(list(pages.Paper)[rng.integers(2)], 1)
-        paper, cells = print_page(page, rng, 7), own_cells(page.sheets[0])
+        paper, cells = print_page(page, rng, 7, printing), own_cells(page.sheets[0])
     else:
         board = ruled_board(player, rng, 130) if kind == "ruled" else printed_board(rng, split, 130, roomy=True)
         paper, cells = board.paper, board_cells(board)

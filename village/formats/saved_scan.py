@@ -5,11 +5,11 @@ The JSON calls the views `ways_up`. A view has a prediction for each drawing and
 which is one place of a written number. A prediction gives a probability to each class, such as
 "lake" or "7". `reading/mark_classes.py` lists the classes.
 
-The JSON has had four formats. Users have tables that were saved in each of them, so every format
+The JSON has had five formats. Users have tables that were saved in each of them, so every format
 must stay readable.
 
 - Format 1 has only probabilities. There are six for a drawing, and twelve for each figure. Figures
-  are stored under the name that their box has in `sheet/layout.py`, such as "score.3".
+  are stored under the name that their box has in the layout file, such as "score.3".
 - Format 2 has more classes for both drawings and figures, and the new classes come last. It also
   adds `looks`, which holds the embedding of each drawing and figure, and `colours`, which holds
   the colour of each drawing. An embedding is a vector that is similar for marks that look alike.
@@ -18,6 +18,8 @@ must stay readable.
 - Format 4 adds "+" and "=" to a figure's classes. It also adds two keys for a sheet whose dice or
   scores are handwritten in lists around the board. `places` says where each number of those lists
   is, and `area` says which part of the sheet the view's picture shows.
+- Format 5 adds `layout`, the version of our printed sheet, and `printed_name`, the name in the
+  sheet's code. In earlier formats, every sheet that is marked `own_sheet` has layout 1.
 """
 
 from __future__ import annotations
@@ -30,8 +32,9 @@ from village.game.marks import Field, Mark
 from village.game.rules import TURNS
 from village.reading.mark_classes import FIGURE_VALUES, Cover, Shape
 from village.reading.scan import Edges, PhotoAdvice, Prediction, Scan, View
+from village.sheet.printed_layouts import LAYOUTS
 
-SCAN_FORMAT = 4
+SCAN_FORMAT = 5
 # The names under which the figures of each mark are stored. A roll has a name for each die, and
 # every other mark has one name for all its figures.
 _BOX_NAMES = {
@@ -55,6 +58,8 @@ def scan_to_json(scan: Scan) -> dict[str, Any]:
         "ways_up": [_view_to_json(view) for view in scan.views],
         "own_sheet": scan.is_our_layout,
         "advice": scan.advice,
+        "layout": scan.layout and scan.layout.version,
+        "printed_name": scan.printed_name,
     }
 
 
@@ -101,7 +106,8 @@ def scan_from_json(saved: dict[str, Any], pictures: Sequence[bytes | None]) -> S
         for saved_view, picture in zip(saved["ways_up"], pictures, strict=True)
     )
     advice = saved["advice"] and PhotoAdvice(saved["advice"])
-    return Scan(views, saved["own_sheet"], advice)
+    layout = LAYOUTS[saved.get("layout", 1)] if saved["own_sheet"] else None
+    return Scan(views, layout, advice, printed_name=saved.get("printed_name"))
 
 
 def _view_from_json(saved: dict[str, Any], picture: bytes | None) -> View:

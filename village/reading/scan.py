@@ -13,6 +13,7 @@ from typing import NamedTuple
 from village.game.board import Project
 from village.game.marks import Mark
 from village.reading.mark_classes import Cover
+from village.sheet.layout import Layout
 from village.words import Text
 
 
@@ -121,10 +122,16 @@ class Scan:
 
     # Every view that may be the right one, with the likeliest view first.
     views: tuple[View, ...]
-    # True for the sheet that this program prints, and False for any other board.
-    is_our_layout: bool
+    # The layout of a sheet that this program printed, or `None` for any other board.
+    layout: Layout | None
     # There is advice only if the photo is poor.
     advice: PhotoAdvice | None = None
     # An objection stands unless the dice explain the grid. A saved table keeps only the sheets
     # that have no objection left.
     objection: Objection | None = None
+    # The name in the sheet's code, if the sheet was printed for a player and the code can be read.
+    printed_name: str | None = None
+
+    @property
+    def is_our_layout(self) -> bool:
+        return self.layout is not None

@@ -18,25 +18,29 @@ from village.game.marks import Mark
 from village.reading.scan import Edges, Scan
 from village.scanner.decode.jpeg import decoded
 from village.scanner.recognise.crops import BORDER_MM, FLAT_SIZE
-from village.sheet.layout import CELL_BOXES, FIELDS, GRID, NUMBER_BOXES, SHEET, Box
+from village.sheet.layout import CELL_BOXES, GRID, SHEET, Box, Layout, around
 from village.table.result import Result
 
-# The player writes their name in this box of our printed sheet.
-NAME_BOX = FIELDS["name"][0]
 # A crop that stays this far inside a box does not show the box's printed border.
 RIM_MM = 1.2
 # A snippet shows this much around its box, because handwriting strays over the lines.
 MARGIN_MM = 2
+# The picture of a name shows this much around the name's box.
+NAME_MARGIN_MM = 0.6
 # A pixel counts as ink if it is darker than this share of the paper's brightness.
 MAX_INK_BRIGHTNESS_SHARE = 0.87
 # Even a single initial covers more than this share of the name's box with ink.
 MIN_NAME_INK_SHARE = 0.006
 
 
+def _layout_of(result: Result) -> Layout | None:
+    content = result.entry.content
+    return content.layout if isinstance(content, Scan) else None
+
+
 def is_on_our_layout(result: Result) -> bool:
     """Return whether the result is of a photo of the sheet that we print."""
-    content = result.entry.content
-    return isinstance(content, Scan) and content.is_our_layout
+    return _layout_of(result) is not None
 
 
 def has_picture(result: Result) -> bool:
@@ -53,11 +57,11 @@ def box_of(result: Result, mark: Mark) -> Box | None:
     # `view.area` is set only if the numbers were read from handwritten lists beside the grid.
     if view.area:
         return _as_box(view.places[mark]) if mark in view.places else None
-    if not (is_on_our_layout(result) and mark in NUMBER_BOXES):
+    layout = _layout_of(result)
+    if not (layout and mark in layout.number_boxes):
         return None
     # On our sheet, a number or a roll takes up several boxes in a row.
-    first, *_, last = NUMBER_BOXES[mark]
-    return first._replace(width=last.x + last.width - first.x)
+    return around(layout.number_boxes[mark])
 
 
 def whole_box(result: Result) -> Box:
@@ -71,21 +75,25 @@ def whole_box(result: Result) -> Box:
 def snippet(result: Result, box_mm: Box | None, margin_mm: float = MARGIN_MM) -> Array | None:
     """Return the BGR pixels of a box and its margin.
 
-    Returns `None` for a typed game, for a box that the photographed sheet does not have, and for
-    a picture that is missing or damaged.
+    Returns `None` for a typed game, for no box, and for a picture that is missing or damaged.
     """
     if not (result.view and box_mm):
-        return None
-    if box_mm is NAME_BOX and not is_on_our_layout(result):
         return None
     return _crop(result.view.picture, result.view.area, box_mm, margin_mm)
 
 
+def name_picture(result: Result) -> Array | None:
+    """Return the BGR pixels of the name's box, or `None` if the result has no picture of one."""
+    layout = _layout_of(result)
+    return snippet(result, layout.name_box, NAME_MARGIN_MM) if layout else None
+
+
 def shows_a_name(result: Result) -> bool:
-    """Return whether anything is written in the name's box."""
-    if not (is_on_our_layout(result) and result.view):
+    """Return whether anything is written or printed in the name's box."""
+    layout = _layout_of(result)
+    if not (layout and result.view):
         return False
-    return _has_ink_in_name_box(result.view.picture, result.view.area)
+    return _has_ink_in(layout.name_box, result.view.picture, result.view.area)
 
 
 def jpeg(pixels: Array) -> bytes:
@@ -129,8 +137,8 @@ def _decoded_picture(picture: bytes | None) -> Array | None:
 
 
 @lru_cache(maxsize=128)
-def _has_ink_in_name_box(picture: bytes | None, area: Edges | None) -> bool:
-    inside = _crop(picture, area, NAME_BOX, -RIM_MM)
+def _has_ink_in(box_mm: Box, picture: bytes | None, area: Edges | None) -> bool:
+    inside = _crop(picture, area, box_mm, -RIM_MM)
     if inside is None:
         return False
     grey = cv2.cvtColor(inside, cv2.COLOR_BGR2GRAY)

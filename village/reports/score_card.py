@@ -154,7 +154,7 @@ def _draw_title(
 def _draw_handwritten_name(
     canvas: Canvas, result: Result, left: float, right: float, middle: float
 ) -> None:
-    handwriting = photo_crops.snippet(result, photo_crops.NAME_BOX, margin_mm=0)
+    handwriting = photo_crops.name_picture(result)
     if handwriting is None:
         return
     height, width = handwriting.shape[:2]

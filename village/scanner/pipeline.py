@@ -187,7 +187,7 @@ def _search_for_grids(page: _Page, marked_sheets: list[Located]) -> _GridSearch:
         has_larger_grid |= shows_larger_grid
         for located in grids:
             result = page.read(replace(located, by_larger_grid=has_larger_grid))
-            if located.is_our_layout or _is_clearly_a_village(result):
+            if located.layout or _is_clearly_a_village(result):
                 villages.append(_Attempt(located, result))
             elif wants_doubtful and not _is_among(located, doubtful):
                 doubtful.append(_Attempt(located, result))

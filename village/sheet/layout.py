@@ -1,20 +1,23 @@
-"""Where everything is on our printed sheet. This is version 1 of the layout.
+"""What all the layouts of our printed sheet have in common, and what a layout may choose.
 
 All lengths are in *sheet millimetres*, measured from the sheet's top left corner. When two sheets
 share a page, a sheet millimetre is one millimetre on the paper. A sheet that has a page to itself
 is printed larger, so there a sheet millimetre is longer.
 
-Sheets that people have printed must stay readable for ever, so these numbers never change. A new
-layout must have other markers (see `Marker`), so that the scanner can tell the layouts apart.
+Every layout has the same size, and has the same village at the same place. The networks that read
+a cell therefore serve all the layouts. The layouts themselves are in `printed_layouts.py`.
 """
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
-from village.game.board import BASIC, CELL_NAMES, CELLS, COLUMNS, ROWS
+from village.game.board import CELLS, COLUMNS, ROWS
 from village.game.marks import Field, Mark
-from village.game.rules import SETUP, TURNS
+from village.game.rules import TURNS
 
 
 class Box(NamedTuple):
@@ -32,13 +35,25 @@ class Box(NamedTuple):
     @property
     def corners(self) -> list[tuple[float, float]]:
         """The four corners, clockwise from the top left."""
-        right = self.x + self.width
-        bottom = self.y + self.height
-        return [(self.x, self.y), (right, self.y), (right, bottom), (self.x, bottom)]
+        left, top, right, bottom = self.x, self.y, self.right, self.bottom
+        return [(left, top), (right, top), (right, bottom), (left, bottom)]
+
+    @property
+    def right(self) -> float:
+        return self.x + self.width
+
+    @property
+    def bottom(self) -> float:
+        return self.y + self.height
 
     def inset(self, rim: float) -> Box:
         """Return this box with `rim` taken off each of its sides."""
         return Box(self.x + rim, self.y + rim, self.width - 2 * rim, self.height - 2 * rim)
+
+
+def around(boxes: tuple[Box, ...]) -> Box:
+    """Return the box around some boxes that stand in a row, from left to right."""
+    return boxes[0]._replace(width=boxes[-1].right - boxes[0].x)
 
 
 class Marker(NamedTuple):
@@ -49,6 +64,8 @@ class Marker(NamedTuple):
     rows: tuple[str, ...]
 
 
+# Every marker is a square with this side.
+MARKER_SIDE = 9.0
 SHEET = Box(x=0, y=0, width=130, height=196)
 # The width of one cell of the village.
 CELL_WIDTH = 20.0
@@ -66,91 +83,48 @@ def _cell_box(cell: int) -> Box:
 
 
 CELL_BOXES = tuple(_cell_box(cell) for cell in CELLS)
+# A cell has room for its drawing on the left.
+DRAWING_BOXES = tuple(Box(x + 0.5, y + 2.25, width=13.2, height=14.5) for x, y, _, _ in CELL_BOXES)
+# A cell has a small box for its turn number at the bottom right.
+TURN_BOXES = tuple(Box(x + 13.8, y + 11, width=6.2, height=8) for x, y, _, _ in CELL_BOXES)
 
 
-def _marker(x: float, y: float, rows: str) -> Marker:
-    return Marker(Box(x, y, width=9, height=9), tuple(rows.split()))
+@dataclass(frozen=True)
+class Layout:
+    """One design of our sheet. The markers in a photo tell the scanner which layout it shows."""
 
+    # Saved readings store this number. Two layouts are equal if they have the same version.
+    version: int
+    markers: tuple[Marker, ...] = field(compare=False, repr=False)
+    # The boxes of everything that a player fills in outside the village, by the names that the
+    # layout file gives them. Examples are "name", "die.3.1" and "score.3".
+    fields: Mapping[str, tuple[Box, ...]] = field(compare=False, repr=False)
+    # Where a sheet that is printed for a named player has the code of that name. This is `None`
+    # if the layout has no such code.
+    name_code: Box | None = field(compare=False, repr=False)
 
-# These are the markers 0, 1, 2, 4, 6 and 7 of ArUco's dictionary 4X4_50. However they are turned or
-# mirrored, any two of them differ in at least four small squares.
-MARKERS = (
-    _marker(0, 0, ".#.. #.#. ##.. ##.#"),
-    _marker(121, 0, "#### .... .##. .#.#"),
-    _marker(0, 119.5, "##.. ##.. ##.# ..#."),
-    _marker(121, 119.5, "#.#. #.## .##. ...#"),
-    _marker(0, 187, ".##. ...# ##.# ...#"),
-    _marker(121, 187, "..## #.## .... ##.#"),
-)
+    @property
+    def name_box(self) -> Box:
+        return self.fields["name"][0]
 
+    @cached_property
+    def number_boxes(self) -> dict[Mark, tuple[Box, ...]]:
+        """The boxes of each number below the village, from left to right.
 
-def turn_origin(turn: int) -> tuple[float, float]:
-    """Return the top left corner of a turn's line in the table below the village.
+        The two dice of a roll count as one number with two boxes.
+        """
+        boxes = {}
+        for turn in TURNS:
+            first_die = self.fields[f"die.{turn}.1"]
+            second_die = self.fields[f"die.{turn}.2"]
+            boxes[Mark(Field.ROLL, turn)] = first_die + second_die
+        for turn in TURNS[1:]:
+            boxes[Mark(Field.SCORE, turn)] = self.fields[f"score.{turn}"]
+        boxes[Mark(Field.SQUARES)] = self.fields["squares"]
+        boxes[Mark(Field.TOTAL)] = self.fields["total"]
+        return boxes
 
-    The setup's line is on top. Below it, three blocks of three turns stand side by side, so that
-    each block ends with a bonus turn.
-    """
-    if turn == SETUP:
-        return 0.0, 132.0
-    block, line = divmod(turn - 1, 3)
-    return 44.5 * block, 143.4 + 9.4 * line
-
-
-def _digit_boxes(x: float, y: float, count: int) -> tuple[Box, ...]:
-    """Return a row of boxes, each for one digit, whose top left corner is at `x`, `y`."""
-    return tuple(
-        Box(round(x + 8 * place, 2), round(y, 2), width=7.6, height=8.4) for place in range(count)
-    )
-
-
-def _fields() -> dict[str, tuple[Box, ...]]:
-    fields: dict[str, tuple[Box, ...]] = {}
-    fields["name"] = (Box(x=75, y=0.5, width=42, height=8.5),)
-
-    # A cell has room for its drawing on the left, and for its turn number at the bottom right.
-    for cell_name, cell in zip(CELL_NAMES, CELL_BOXES, strict=True):
-        drawing_box = Box(cell.x + 0.5, cell.y + 2.25, width=13.2, height=14.5)
-        turn_box = Box(cell.x + 13.8, cell.y + 11, width=6.2, height=8)
-        fields[f"symbol.{cell_name}"] = (drawing_box,)
-        fields[f"turn.{cell_name}"] = (turn_box,)
-
-    for turn in TURNS:
-        x, y = turn_origin(turn)
-        first_die, second_die = _digit_boxes(x + 6.5, y, count=2)
-        fields[f"die.{turn}.1"] = (first_die,)
-        fields[f"die.{turn}.2"] = (second_die,)
-        if turn != SETUP:
-            fields[f"score.{turn}"] = _digit_boxes(x + 25.2, y, count=2)
-
-    for place, project in enumerate(BASIC):
-        tick_box = Box(x=87.3 + 18.5 * place, y=133, width=5.5, height=5.5)
-        fields[f"bonus.{project.word}"] = (tick_box,)
-
-    fields["squares"] = _digit_boxes(69.7, 172.6, count=2)
-    fields["total"] = _digit_boxes(106.2, 172.6, count=3)
-    return fields
-
-
-# The boxes of everything that a player fills in, by name. `pages.layout_json` publishes these names
-# for other programs. Examples are "symbol.B4", "turn.B4", "die.3.1" and "score.3".
-FIELDS = _fields()
-# The box for each cell's turn number.
-TURN_BOXES = tuple(FIELDS[f"turn.{name}"][0] for name in CELL_NAMES)
-
-
-def _number_boxes() -> dict[Mark, tuple[Box, ...]]:
-    boxes = {}
-    for turn in TURNS:
-        boxes[Mark(Field.ROLL, turn)] = FIELDS[f"die.{turn}.1"] + FIELDS[f"die.{turn}.2"]
-    for turn in TURNS[1:]:
-        boxes[Mark(Field.SCORE, turn)] = FIELDS[f"score.{turn}"]
-    boxes[Mark(Field.SQUARES)] = FIELDS["squares"]
-    boxes[Mark(Field.TOTAL)] = FIELDS["total"]
-    return boxes
-
-
-# The boxes of each number in the table below the village, from left to right. The two dice of a
-# roll count as one number with two boxes.
-NUMBER_BOXES = _number_boxes()
-# The same boxes in one flat list.
-TABLE_BOXES = tuple(box for boxes in NUMBER_BOXES.values() for box in boxes)
+    @cached_property
+    def digit_boxes(self) -> tuple[Box, ...]:
+        """The boxes of all those numbers, in one flat list."""
+        return tuple(box for boxes in self.number_boxes.values() for box in boxes)

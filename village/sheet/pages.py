@@ -9,7 +9,9 @@ import json
 from dataclasses import dataclass
 from enum import StrEnum
 
-from village.sheet.layout import FIELDS, SHEET, Box
+from village.game.board import CELL_NAMES
+from village.sheet.layout import CELL_BOXES, DRAWING_BOXES, SHEET, TURN_BOXES, Box
+from village.sheet.printed_layouts import CURRENT_LAYOUT
 
 # The version of the layout file's format.
 LAYOUT_FORMAT = 1
@@ -79,11 +81,23 @@ def layout_json(page: Page) -> str:
     sheets = []
     for sheet in page.sheets:
         fields = {}
-        for name, boxes in FIELDS.items():
+        for name, boxes in _published_fields().items():
             fields[name] = [_rounded_inwards(sheet.on_page(box)) for box in boxes]
         sheets.append({"fields": fields})
     layout = {"format": LAYOUT_FORMAT, "page_mm": [page.width_mm, page.height_mm], "sheets": sheets}
     return json.dumps(layout) + "\n"
+
+
+def _published_fields() -> dict[str, tuple[Box, ...]]:
+    """Return the boxes of the sheet that we print, by their names in the layout file."""
+    fields: dict[str, tuple[Box, ...]] = {"name": (CURRENT_LAYOUT.name_box,)}
+    for cell, name in enumerate(CELL_NAMES):
+        fields[f"symbol.{name}"] = (DRAWING_BOXES[cell],)
+        fields[f"turn.{name}"] = (TURN_BOXES[cell],)
+    fields |= CURRENT_LAYOUT.fields
+    for cell, name in enumerate(CELL_NAMES):
+        fields[f"cell.{name}"] = (CELL_BOXES[cell],)
+    return fields
 
 
 def _rounded_inwards(box: Box) -> list[float]:

@@ -4,36 +4,42 @@ from __future__ import annotations
 
 import io
 from collections.abc import Sequence
+from functools import cache
 
 from reportlab.lib.colors import HexColor
-from reportlab.lib.styles import ParagraphStyle
-from reportlab.pdfbase.pdfmetrics import registerFont
+from reportlab.pdfbase.pdfmetrics import registerFont, stringWidth
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.pdfgen.pathobject import PDFPathObject
-from reportlab.platypus import Paragraph
 
-from village.sheet.art import Patch
+from village.game.board import Project
+from village.sheet import art
+from village.sheet.art import INK, Patch, Point
 from village.sheet.layout import Box
-from village.sheet.symbols import PIPS
+from village.sheet.symbols import OUTLINES, PIPS
 from village.sheet.typefaces import Typeface
 from village.words import unbroken
 
-# The dark blue of lines and text.
-INK = "#1d3540"
 # The grey of guides and small print, which should be fainter than a player's writing.
-SOFT = "#66808a"
+SOFT = "#5b727b"
 # The colour of points and bonuses.
 GOLD = "#a8641a"
 # The colour of titles and headings.
 GREEN = "#1f8049"
+# Whatever shows what a player would draw or write is in this blue, like a ballpoint's.
+BALLPOINT = "#2440a8"
+WHITE = "#ffffff"
 
 # The font of sentences. Every PDF reader has it, so it is not embedded.
 REGULAR = "Helvetica"
-# The font of most numbers.
+# The font of the few words in a sentence's type that must stand out.
 BOLD = "Helvetica-Bold"
-# The name under which ReportLab knows our own typeface for headings.
+# The name under which ReportLab knows our own typeface for headings and numbers.
 DISPLAY = "Display"
+# No text is smaller than this. It is just over 7 points when two sheets share a page.
+SMALLEST_TEXT_MM = 2.5
+# The lines of a paragraph are this many times the size of their type apart.
+LINE_SPACING = 1.15
 
 # An anchor is the share of a text's width that lies to the left of the text's `x`. With RIGHT, for
 # example, the text ends at `x`.
@@ -43,10 +49,34 @@ RIGHT = 1.0
 
 # ReportLab's code for round ends and round corners on a line.
 _ROUND = 1
-# ReportLab asks how much height a paragraph may take. No paragraph of ours comes near this.
-_UNLIMITED_HEIGHT_MM = 1000
+# The PDF code for text whose letters are filled and then outlined.
+_FILL_AND_OUTLINE = 2
+# The file of the typeface for names has its thinnest weight as the default, and ReportLab can use
+# no other weight. An outline of this share of the type's size makes the letters bold.
+_NAME_OUTLINE_SHARE = 0.075
 
 registerFont(TTFont(DISPLAY, io.BytesIO(Typeface.DISPLAY.read())))
+
+
+@cache
+def name_font() -> TTFont:
+    """Return the font for players' names, which has more alphabets than our other fonts."""
+    font = TTFont("Name", io.BytesIO(Typeface.TEXT.read()))
+    registerFont(font)
+    return font
+
+
+def _wrapped(text: str, size: float, width: float) -> list[str]:
+    """Return the text's lines. ReportLab's own function would also break at a no-break space."""
+    first_word, *other_words = text.split(" ")
+    lines = [first_word]
+    for word in other_words:
+        longer_line = f"{lines[-1]} {word}"
+        if stringWidth(longer_line, REGULAR, size) <= width:
+            lines[-1] = longer_line
+        else:
+            lines.append(word)
+    return lines
 
 
 class Pen:
@@ -61,47 +91,55 @@ class Pen:
 
     def outline(self, box: Box, width: float, colour: str = INK, radius: float = 0) -> None:
         self._set_line_style(width, colour)
-        self.canvas.roundRect(box.x, -box.y - box.height, box.width, box.height, radius)
+        self.canvas.roundRect(box.x, -box.bottom, box.width, box.height, radius)
+
+    def panel(self, box: Box, fill: str, radius: float = 0) -> None:
+        """Fill a rectangle, with no outline."""
+        self.canvas.setFillColor(HexColor(fill))
+        self.canvas.roundRect(box.x, -box.bottom, box.width, box.height, radius, stroke=0, fill=1)
 
     def path(
-        self,
-        points: Sequence[tuple[float, float]],
-        width: float,
-        colour: str = INK,
-        close: bool = False,
+        self, points: Sequence[Point], width: float, colour: str = INK, close: bool = False
     ) -> None:
         self._set_line_style(width, colour)
         self.canvas.drawPath(self._path_through(points, close))
 
-    def patch(self, patch: Patch, width: float) -> None:
-        self._set_line_style(width, INK)
-        self.canvas.setFillColor(HexColor(patch.fill))
-        polygon = self._path_through(patch.points, close=True)
-        self.canvas.drawPath(polygon, stroke=int(patch.outlined), fill=1)
+    def shape(
+        self, points: Sequence[Point], fill: str, width: float = 0, colour: str = INK
+    ) -> None:
+        """Fill a polygon. If `width` is given, also outline the polygon in `colour`."""
+        self._set_line_style(width, colour)
+        self.canvas.setFillColor(HexColor(fill))
+        self.canvas.drawPath(self._path_through(points, close=True), stroke=int(width > 0), fill=1)
 
-    def _path_through(self, points: Sequence[tuple[float, float]], close: bool) -> PDFPathObject:
-        path = self.canvas.beginPath()
-        start_x, start_y = points[0]
-        path.moveTo(start_x, -start_y)
-        for x, y in points[1:]:
-            path.lineTo(x, -y)
-        if close:
-            path.close()
-        return path
+    def patch(self, patch: Patch, width: float) -> None:
+        self.shape(patch.points, patch.fill, width if patch.outlined else 0)
+
+    def picture(self, project: Project, x: float, y: float, side: float) -> None:
+        """Draw a project's picture in colour, with its top left corner at `x`, `y`."""
+        for patch in art.PICTURES[project]:
+            self.patch(patch.placed(x, y, side), width=side * art.OUTLINE)
+
+    def symbol(self, project: Project, x: float, y: float, side: float) -> None:
+        """Draw the simple shape that a player draws for a project, as if with a ballpoint."""
+        outline = [(x + across * side, y + down * side) for across, down in OUTLINES[project]]
+        self.path(outline, width=side * 0.07, colour=BALLPOINT, close=True)
 
     def blocks(self, boxes: Sequence[Box]) -> None:
         """Fill boxes with black as one shape, so that no hairline shows between them."""
         self.canvas.setFillGray(0)
         path = self.canvas.beginPath()
         for box in boxes:
-            path.rect(box.x, -box.y - box.height, box.width, box.height)
+            path.rect(box.x, -box.bottom, box.width, box.height)
         self.canvas.drawPath(path, stroke=0, fill=1)
 
     def die(self, face: int, x: float, y: float, side: float) -> None:
         """Draw a die whose top left corner is at `x`, `y`."""
-        self.outline(Box(x, y, side, side), width=side * 0.045, radius=side * 0.2)
+        box = Box(x, y, side, side)
+        self.panel(box, WHITE, radius=side * 0.2)
+        self.outline(box, width=side * 0.045, radius=side * 0.2)
         self.canvas.setFillColor(HexColor(INK))
-        pip_radius = side * 0.085
+        pip_radius = side * 0.09
         for across, down in PIPS[face]:
             self.canvas.circle(x + across * side, -y - down * side, pip_radius, stroke=0, fill=1)
 
@@ -110,7 +148,7 @@ class Pen:
         x: float,
         y: float,
         text: str,
-        size: float,
+        size: float = SMALLEST_TEXT_MM,
         font: str = REGULAR,
         colour: str = INK,
         anchor: float = LEFT,
@@ -118,19 +156,40 @@ class Pen:
         """Write one line of text, whose baseline is at `y`."""
         self.canvas.setFont(font, size)
         self.canvas.setFillColor(HexColor(colour))
-        text_width = self.canvas.stringWidth(text, font, size)
-        self.canvas.drawString(x - anchor * text_width, -y, text)
+        self.canvas.drawString(x - anchor * stringWidth(text, font, size), -y, text)
 
-    def paragraph(self, x: float, y: float, markup: str, width: float, size: float) -> float:
-        """Write text in lines of at most `width`, from the top left corner `x`, `y`.
+    def name(self, x: float, y: float, name: str, size: float) -> None:
+        """Write one line of a player's name, centred on `x`, with its baseline at `y`."""
+        self._set_line_style(size * _NAME_OUTLINE_SHARE, INK)
+        self.canvas.setFont(name_font().fontName, size)
+        self.canvas.setFillColor(HexColor(INK))
+        self.canvas.drawCentredString(x, -y, name, mode=_FILL_AND_OUTLINE)
 
-        `markup` may hold ReportLab's tags, such as <b>. Returns the height of the paragraph.
-        """
-        style = ParagraphStyle("sheet", fontSize=size, leading=size * 1.15, textColor=HexColor(INK))
-        paragraph = Paragraph(unbroken(markup), style)
-        _, height = paragraph.wrap(width, _UNLIMITED_HEIGHT_MM)
-        paragraph.drawOn(self.canvas, x, -y - height)
-        return height
+    def paragraph(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        width: float,
+        size: float = SMALLEST_TEXT_MM,
+        anchor: float = LEFT,
+    ) -> float:
+        """Write text in lines of at most `width`, with its top at `y`. Returns its height."""
+        lines = _wrapped(unbroken(text), size, width)
+        for index, line in enumerate(lines):
+            baseline = y + size + index * size * LINE_SPACING
+            self.text(x, baseline, line, size, anchor=anchor)
+        return len(lines) * size * LINE_SPACING
+
+    def _path_through(self, points: Sequence[Point], close: bool) -> PDFPathObject:
+        path = self.canvas.beginPath()
+        start_x, start_y = points[0]
+        path.moveTo(start_x, -start_y)
+        for x, y in points[1:]:
+            path.lineTo(x, -y)
+        if close:
+            path.close()
+        return path
 
     def _set_line_style(self, width: float, colour: str) -> None:
         self.canvas.setLineWidth(width)

@@ -12,8 +12,8 @@ from village.game.rules import FACES, project_of
 from village.sheet import art, taught_rules
 from village.sheet.layout import SHEET, Box
 from village.sheet.pages import Page
-from village.sheet.pdf import pdf_of
-from village.sheet.pen import BOLD, CENTRE, DISPLAY, GOLD, GREEN, INK, RIGHT, SOFT, Pen
+from village.sheet.pdf import Document
+from village.sheet.pen import BOLD, CENTRE, DISPLAY, GOLD, GREEN, RIGHT, SOFT, Pen
 from village.sheet.taught_rules import Rule
 from village.words import Lang, Text
 
@@ -36,7 +36,10 @@ EXAMPLE_GRID = Box(x=8, y=142, width=COLUMNS * EXAMPLE_CELL_MM, height=ROWS * EX
 
 
 def rules_pdf(page: Page, pages: int = 1, lang: Lang = Lang.EN) -> bytes:
-    return pdf_of(_draw_page, "Rules", page, pages, lang)
+    document = Document(page, lang, "Rules", _draw_page)
+    with document.new_page():
+        pass
+    return document.finished(repeats=pages)
 
 
 def _draw_page(pen: Pen, lang: Lang) -> None:
@@ -126,7 +129,7 @@ def _outline_active_row(pen: Pen) -> None:
         width=EXAMPLE_GRID.x + EXAMPLE_GRID.width + 5,
         height=EXAMPLE_CELL_MM,
     )
-    pen.outline(row_with_labels, width=0.5, colour=INK, radius=2)
+    pen.outline(row_with_labels, width=0.5, colour=art.INK, radius=2)
 
 
 def _draw_example_story(pen: Pen, lang: Lang) -> None:

@@ -17,16 +17,7 @@ from village.game.board import COLUMNS, ROWS
 from village.scanner.coordinates import mesh_of, percentile, square_kernel
 from village.scanner.locate.warp import Warp
 from village.scanner.recognise.crops import BORDER_MM, FLAT_PX_PER_MM, FLAT_SIZE, to_flat
-from village.sheet.layout import (
-    CELL_BOXES,
-    CELL_HEIGHT,
-    CELL_WIDTH,
-    GRID,
-    NUMBER_BOXES,
-    TABLE_BOXES,
-    TURN_BOXES,
-    Box,
-)
+from village.sheet.layout import CELL_BOXES, CELL_HEIGHT, CELL_WIDTH, GRID, TURN_BOXES, Box, Layout
 
 # Landmarks are matched on a sheet that is flattened at this low resolution, for speed.
 MATCH_PX_PER_MM = 3
@@ -67,9 +58,6 @@ NODES_MM = mesh_of(
     GRID.x + CELL_WIDTH * np.arange(COLUMNS + 1),
     GRID.y + CELL_HEIGHT * np.arange(ROWS + 1),
 )
-# Each number below the grid has a landmark between its first box and its second box.
-_BETWEEN_BOXES_MM = [(second.x - 0.2, second.centre[1]) for _, second, *_ in NUMBER_BOXES.values()]
-LANDMARKS_MM = np.vstack([NODES_MM.reshape(-1, 2), _BETWEEN_BOXES_MM])
 
 
 class _Matches(NamedTuple):
@@ -79,7 +67,7 @@ class _Matches(NamedTuple):
     shifts_mm: Array
 
 
-def align(grey: Array, points_mm: Array, points_px: Array) -> Warp | None:
+def align(grey: Array, layout: Layout, points_mm: Array, points_px: Array) -> Warp | None:
     """Return a warp that fits both some known points and the printed lines of our sheet.
 
     The result is `None` if the photo does not show our sheet where the known points say.
@@ -93,10 +81,12 @@ def align(grey: Array, points_mm: Array, points_px: Array) -> Warp | None:
             outlier_mm,
         )
 
+    template = _template(layout)
+    landmarks_mm = _landmarks(layout)
     warp = Warp.fit(points_mm, points_px)
     lines = _lines(grey, warp)
-    sample_mm = LANDMARKS_MM[::2]
-    matches = _match_landmarks(lines, PASS_REACHES_MM[-1], sample_mm)
+    sample_mm = landmarks_mm[::2]
+    matches = _match_landmarks(lines, template, PASS_REACHES_MM[-1], sample_mm)
     found_all = len(matches.landmarks_mm) == len(sample_mm)
     if found_all and np.abs(matches.shifts_mm).max() < LIES_FLAT_MM:
         return refit(warp, matches, outlier_mm=np.inf)
@@ -104,11 +94,11 @@ def align(grey: Array, points_mm: Array, points_px: Array) -> Warp | None:
     for earlier_passes, reach_mm in enumerate(PASS_REACHES_MM):
         if earlier_passes:
             lines = _lines(grey, warp)
-        matches = _match_landmarks(lines, reach_mm, LANDMARKS_MM)
+        matches = _match_landmarks(lines, template, reach_mm, landmarks_mm)
         if len(matches.landmarks_mm) < MIN_LANDMARKS:
             return None
         warp = refit(warp, matches, OUTLIER_MM)
-        enough_anchors = len(points_mm) + SETTLED_SHARE * len(LANDMARKS_MM)
+        enough_anchors = len(points_mm) + SETTLED_SHARE * len(landmarks_mm)
         has_settled = percentile(np.abs(matches.shifts_mm), 95) < SETTLED_MM
         if len(warp.anchors_mm) >= enough_anchors and has_settled:
             break
@@ -125,11 +115,20 @@ def _to_match_px(points_mm: Array) -> Array:
 
 
 @cache
-def _template() -> Array:
+def _landmarks(layout: Layout) -> Array:
+    """Return the corners of the cells, and a point between the first two boxes of each number."""
+    between_boxes_mm = []
+    for first, second, *_ in layout.number_boxes.values():
+        between_boxes_mm.append(((first.right + second.x) / 2, second.centre[1]))
+    return np.vstack([NODES_MM.reshape(-1, 2), between_boxes_mm])
+
+
+@cache
+def _template(layout: Layout) -> Array:
     """Return what `_lines` would show for a perfect blank sheet."""
     shape = np.array(FLAT_SIZE[::-1]) // FLAT_PX_PER_MM * MATCH_PX_PER_MM
     image = np.zeros(shape, np.uint8)
-    _draw_outlines(image, TURN_BOXES + TABLE_BOXES, level=140)
+    _draw_outlines(image, TURN_BOXES + layout.digit_boxes, level=140)
     _draw_outlines(image, CELL_BOXES, level=255)
     return np.pad(cv2.GaussianBlur(image, (0, 0), 0.8), PADDING_PX)
 
@@ -155,7 +154,9 @@ def _lines(grey: Array, warp: Warp) -> Array:
     return np.pad(cv2.LUT(ink, levelling), PADDING_PX)
 
 
-def _match_landmarks(lines: Array, reach_mm: float, landmarks_mm: Array) -> _Matches:
+def _match_landmarks(
+    lines: Array, template: Array, reach_mm: float, landmarks_mm: Array
+) -> _Matches:
     """Look for each landmark within `reach_mm` of its expected place in `lines`."""
     reach_px = round(reach_mm * MATCH_PX_PER_MM)
     patch_px = PATCH_REACH_MM * MATCH_PX_PER_MM
@@ -164,7 +165,7 @@ def _match_landmarks(lines: Array, reach_mm: float, landmarks_mm: Array) -> _Mat
     found_mm = []
     peaks_px = []
     for landmark_mm, middle_px in zip(landmarks_mm, expected_px, strict=True):
-        patch = _square_around(_template(), middle_px, patch_px)
+        patch = _square_around(template, middle_px, patch_px)
         area = _square_around(lines, middle_px, area_px)
         scores = cv2.matchTemplate(area, patch, cv2.TM_CCOEFF_NORMED)
         _, best_score, _, (column, row) = cv2.minMaxLoc(scores)

@@ -23,11 +23,12 @@ def by_markers(image: Array) -> tuple[list[Located], int]:
     groups, stray_markers = find_marked_sheets(grey)
     sheets: list[Located] = []
     for group in sorted(groups, key=len, reverse=True):
-        warp = align(grey, *points_of(group))
+        layout = group[0].layout
+        warp = align(grey, layout, *points_of(group))
         if warp is None:
             stray_markers += len(group)
             continue
-        located = Located.our_sheet(warp)
+        located = Located.our_sheet(warp, layout)
         if not _is_inside_any(located.middle_px, sheets):
             sheets.append(located)
     return sheets, stray_markers

@@ -23,6 +23,7 @@ from village.scanner.recognise import crops, networks
 from village.scanner.recognise.ink import FAINT_CONTRAST, contrast
 from village.scanner.recognise.networks import FLIPS
 from village.sheet.layout import CELL_HEIGHT, GRID
+from village.sheet.printed_layouts import LAYOUTS
 
 # A mirrored way up costs this much. Few photos are mirrored, and drawings alone cannot show it.
 MIRROR_NATS = 7.0
@@ -85,7 +86,7 @@ def village_in_grid(image: Array, lattices: list[Lattice]) -> Located:
 
     table_middle_px = np.vstack([position.points_px for position in positions]).mean(0)
     located = _orient(image, best, table_middle_px)
-    if located.is_our_layout:
+    if located.layout:
         return located
     ways_up = list(located.ways_up)
     for position in others:
@@ -106,8 +107,8 @@ def _orient(image: Array, position: _Position, table_middle_px: Array | None) ->
 
     `table_middle_px` is the middle of the table around the village, or `None` if there is no table.
     """
-    if warp := _as_our_sheet(image, position):
-        return Located.our_sheet(warp)
+    if our_sheet := _as_our_sheet(image, position):
+        return our_sheet
 
     if table_middle_px is None:
         costs = _costs_on_a_board(image, position)
@@ -119,11 +120,14 @@ def _orient(image: Array, position: _Position, table_middle_px: Array | None) ->
         ways_up.append(WayUp(float(costs[flip]), position.warps[flip]))
     down, across = FLIPS[int(costs.argmin())]
     upright = position.flat.flipped(down, across)
-    return Located(tuple(ways_up), is_our_layout=False, flat=upright)
+    return Located(tuple(ways_up), layout=None, flat=upright)
 
 
-def _as_our_sheet(image: Array, position: _Position) -> Warp | None:
-    """Return an exact warp if the grid is our own sheet, whose markers were missed or cut off."""
+def _as_our_sheet(image: Array, position: _Position) -> Located | None:
+    """Return the exact place of the grid if it is our own sheet, whose markers do not show.
+
+    With no markers to name the layout, we take the layout whose print fits at the most landmarks.
+    """
     grid_ink = crops.cut(position.flat.ink, GRID)
     for (down, across), points_mm in zip(FLIPS, position.points_mm, strict=True):
         flipped = np.zeros_like(position.flat.ink)
@@ -131,8 +135,12 @@ def _as_our_sheet(image: Array, position: _Position) -> Warp | None:
         if not has_turn_boxes(flipped):
             continue
         grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
-        if warp := align(grey, points_mm, position.points_px):
-            return warp
+        fitting = []
+        for layout in LAYOUTS.values():
+            if warp := align(grey, layout, points_mm, position.points_px):
+                fitting.append(Located.our_sheet(warp, layout))
+        if fitting:
+            return max(fitting, key=lambda located: len(located.warp.anchors_mm))
     return None
 
 

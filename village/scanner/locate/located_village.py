@@ -11,7 +11,7 @@ from village.array_type import Array
 from village.scanner.locate.warp import Warp
 from village.scanner.recognise import crops
 from village.scanner.recognise.ink import evenly_lit, ink_of_lit
-from village.sheet.layout import GRID
+from village.sheet.layout import GRID, Layout
 
 # A way up that costs this much more than the likeliest way is not even read.
 RULED_OUT_NATS = 20.0
@@ -69,7 +69,8 @@ class Located:
 
     # The likeliest way comes first.
     ways_up: tuple[WayUp, ...]
-    is_our_layout: bool
+    # This is `None` for a board that is not our own sheet.
+    layout: Layout | None
     # This is the sheet flattened the likeliest way up, if locating has had to flatten it already.
     flat: Flat | None = None
     # This is true if the grid has more cells than a village, and the extra cells do not look
@@ -79,9 +80,9 @@ class Located:
     by_larger_grid: bool = False
 
     @classmethod
-    def our_sheet(cls, warp: Warp) -> Located:
+    def our_sheet(cls, warp: Warp, layout: Layout) -> Located:
         """Return the place of one of our own sheets, whose print shows which way is up."""
-        return cls((WayUp(0.0, warp),), is_our_layout=True)
+        return cls((WayUp(0.0, warp),), layout)
 
     @property
     def warp(self) -> Warp:

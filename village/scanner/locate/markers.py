@@ -11,9 +11,14 @@ import numpy as np
 
 from village.array_type import Array
 from village.scanner.coordinates import percentile, project, shrink
-from village.sheet.layout import MARKERS
+from village.sheet.layout import MARKER_SIDE, Layout
+from village.sheet.printed_layouts import LAYOUTS
 
-# These are the corners of each marker on the sheet, with the shape (markers, 4, 2).
+# These are the markers of all our layouts.
+MARKERS = tuple(marker for layout in LAYOUTS.values() for marker in layout.markers)
+# This is the layout that each of those markers belongs to.
+MARKER_LAYOUTS = tuple(layout for layout in LAYOUTS.values() for _ in layout.markers)
+# These are the corners of each marker on its sheet, with the shape (markers, 4, 2).
 CORNERS_MM = np.array([marker.box.corners for marker in MARKERS], np.float64)
 # The first, quick look resizes the photo's longer side to this. If a sheet fills half the photo,
 # its markers are then still 20 pixels wide.
@@ -32,8 +37,8 @@ MAX_OFFSET_SHARE = 0.25
 # A marker is made of 6 × 6 small squares, called modules. An outline that is shorter than this has
 # too few pixels to show them.
 MIN_PERIMETER_PX = 44
-# A sheet that shows this many markers is not worth a closer look for the last marker.
-NEARLY_ALL_MARKERS = len(MARKERS) - 1
+# A sheet has six markers. If it shows this many, the last is not worth a closer look.
+NEARLY_ALL_MARKERS = 5
 
 
 class MarkerSighting(NamedTuple):
@@ -45,8 +50,12 @@ class MarkerSighting(NamedTuple):
     # The corners are in the same order as the marker's corners on the sheet.
     corners_px: Array
 
+    @property
+    def layout(self) -> Layout:
+        return MARKER_LAYOUTS[self.marker]
 
-# A group holds the markers that were seen of one sheet. It has at least two.
+
+# A group holds the markers that were seen of one sheet. It has at least two, all of one layout.
 Group = list[MarkerSighting]
 
 
@@ -160,7 +169,8 @@ def _group(sightings: list[MarkerSighting]) -> tuple[list[Group], int]:
     """
     pairs = []
     for (i, first), (j, second) in combinations(enumerate(sightings), 2):
-        if first.marker != second.marker and first.mirrored == second.mirrored:
+        are_alike = first.layout == second.layout and first.mirrored == second.mirrored
+        if are_alike and first.marker != second.marker:
             pairs.append((_offset_share(first, second), i, j))
 
     group_of = {index: {index} for index in range(len(sightings))}
@@ -191,7 +201,7 @@ def _offset_share(first: MarkerSighting, second: MarkerSighting) -> float:
     # These two vectors are the sheet's rightward and downward directions in the photo. Each is the
     # sum of four sides, two from each marker, so it stands for four widths of a marker.
     axes_px = _summed_sides(first) + _summed_sides(second)
-    axis_length_mm = 4 * MARKERS[0].box.width
+    axis_length_mm = 4 * MARKER_SIDE
     step_mm = CORNERS_MM[second.marker, 0] - CORNERS_MM[first.marker, 0]
     expected_px = step_mm @ axes_px / axis_length_mm
     actual_px = second.corners_px.mean(0) - first.corners_px.mean(0)

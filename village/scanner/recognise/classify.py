@@ -21,6 +21,7 @@ from village.scanner.recognise.covers import outside
 from village.scanner.recognise.flat_sheet import FlatSheet
 from village.scanner.recognise.ink import FAINT_CONTRAST, contrast
 from village.scanner.recognise.margins import PicturedView, with_lists
+from village.scanner.recognise.printed_name import printed_name
 from village.sheet.layout import CELL_BOXES, GRID, SHEET
 from village.words import Cause, Text, VillageError
 
@@ -48,8 +49,9 @@ def classify_sheet(
     """
     observer.picture(ScanStage.LOCATED, lambda: located_on(image, located.warp))
     _check_in_photo(image, located, name)
-    is_our_layout = located.is_our_layout
-    likeliest = FlatSheet(image, located.warp, is_our_layout, observer, located.flat)
+    layout = located.layout
+    is_our_layout = layout is not None
+    likeliest = FlatSheet(image, located.warp, layout, observer, located.flat)
     if located.warp.is_mirrored and contrast(likeliest.lit) < FAINT_CONTRAST:
         raise VillageError(Text("error.show_through", name=name), Cause.NOTHING_THERE)
     advice = _advice(likeliest, located)
@@ -63,7 +65,7 @@ def classify_sheet(
     likeliest_view = likeliest.view(cost=0.0)
     pictured_views = [PicturedView(likeliest_view, located.warp, likeliest.lit)]
     for cost, warp in located.other_ways_up(in_own_signs):
-        sheet = FlatSheet(image, warp, is_our_layout, observer)
+        sheet = FlatSheet(image, warp, layout, observer)
         pictured_views.append(PicturedView(sheet.view(cost), warp, sheet.lit))
     objection = _objection(located, likeliest_view, in_own_signs)
 
@@ -73,7 +75,7 @@ def classify_sheet(
         pictured_views = with_lists(image, pictured_views, board, observer)
 
     views = tuple(_final_view(pictured, keep_picture) for pictured in pictured_views)
-    scan = Scan(views, is_our_layout, advice, objection)
+    scan = Scan(views, layout, advice, objection, _name_in_code(image, located))
     observer.scanned(scan, [pictured.picture for pictured in pictured_views])
     return scan
 
@@ -83,6 +85,12 @@ def _check_in_photo(image: Array, located: Located, name: str) -> None:
     is_outside = outside(located.warp(middles_mm), size_of(image))
     if is_outside.sum() > MAX_CELLS_OUTSIDE:
         raise VillageError(Text("error.cut_off", name=name))
+
+
+def _name_in_code(image: Array, located: Located) -> str | None:
+    if not (located.layout and located.layout.name_code):
+        return None
+    return printed_name(image, located.warp, located.layout.name_code)
 
 
 def _advice(sheet: FlatSheet, located: Located) -> PhotoAdvice | None:
@@ -102,7 +110,7 @@ def _has_dice_or_scores(view: View) -> bool:
 
 def _objection(located: Located, view: View, in_own_signs: bool) -> Objection | None:
     """Return a reason to doubt that the grid is a village, or `None` if there is no reason."""
-    if located.is_our_layout:
+    if located.layout:
         return None
     if located.oversized or (located.by_larger_grid and in_own_signs):
         return Objection.OTHER_SIZE

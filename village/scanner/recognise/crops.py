@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from village.array_type import Array
 from village.scanner.coordinates import percentile
-from village.sheet.layout import CELL_BOXES, GRID, NUMBER_BOXES, SHEET, Box
+from village.sheet.layout import CELL_BOXES, GRID, SHEET, Box, Layout, around
 
 # A sheet is flattened at this resolution, which is enough to keep the line of a ballpoint.
 FLAT_PX_PER_MM = 5
@@ -52,17 +52,15 @@ def _square_around(x: float, y: float, side: float) -> Box:
     return Box(x - side / 2, y - side / 2, side, side)
 
 
-def _number_window(boxes: tuple[Box, ...]) -> Box:
-    first = boxes[0]
-    last = boxes[-1]
-    width = last.x + last.width - first.x
-    return Box(first.x - 3.2, first.y - 1.3, width + 6.4, 11)
+def number_window(boxes: tuple[Box, ...]) -> Box:
+    """Return the window of a number that has these boxes."""
+    x, y, width, _ = around(boxes)
+    return Box(x - 3.2, y - 1.3, width + 6.4, 11)
 
 
 # Each window is a little larger than its cell or its boxes, because marks often cross the lines.
 UPRIGHT_WINDOWS = tuple(Box(cell.x - 1.5, cell.y - 1.4, 23, 21.8) for cell in CELL_BOXES)
 CELL_WINDOWS = tuple(_square_around(cell.x + 9.5, cell.y + 9.5, 23) for cell in CELL_BOXES)
-NUMBER_WINDOWS = tuple(_number_window(boxes) for boxes in NUMBER_BOXES.values())
 
 
 def to_flat(points_mm: ArrayLike) -> Array:
@@ -103,9 +101,10 @@ def upright_crops(ink: Array) -> Array:
     return _crops(ink, UPRIGHT_WINDOWS, (UPRIGHT_PX, UPRIGHT_PX))
 
 
-def number_crops(ink: Array) -> Array:
-    """Return a (FIGURE_PX, 2 * FIGURE_PX) crop of each number in `NUMBER_BOXES`, in that order."""
-    return _crops(ink, NUMBER_WINDOWS, (2 * FIGURE_PX, FIGURE_PX))
+def number_crops(ink: Array, layout: Layout) -> Array:
+    """Return a (FIGURE_PX, 2 * FIGURE_PX) crop of each of the layout's numbers, in their order."""
+    windows = [number_window(boxes) for boxes in layout.number_boxes.values()]
+    return _crops(ink, windows, (2 * FIGURE_PX, FIGURE_PX))
 
 
 def object_picture(flat: Array) -> Array:

@@ -20,7 +20,7 @@ from village.scanner.recognise.covers import Covers, Hidden
 from village.scanner.recognise.ink import colours_of
 from village.scanner.recognise.networks import FigurePredictions
 from village.scanner.recognise.small_signs import are_small_signs, see_as_on_our_sheet
-from village.sheet.layout import CELL_BOXES, NUMBER_BOXES, TABLE_BOXES, TURN_BOXES, Box
+from village.sheet.layout import CELL_BOXES, TURN_BOXES, Box, Layout
 
 # Nothing can be told of a drawing once this share of its cell is hidden.
 DRAWING_LOST_SHARE = 0.8
@@ -54,11 +54,11 @@ class FlatSheet:
         self,
         image: Array,
         warp: Warp,
-        is_our_layout: bool,
+        layout: Layout | None,
         observer: Observer,
         flat: Flat | None = None,
     ) -> None:
-        self._is_our_layout = is_our_layout
+        self._layout = layout
         self._observer = observer
         self.colour, self.lit, self.ink = flat or Flat.of(image, warp)
         cell_crops = crops.cell_crops(self.ink)
@@ -66,8 +66,8 @@ class FlatSheet:
         observer.picture(ScanStage.INK, lambda: 255 - self.ink)
         observer.picture(ScanStage.CELLS, lambda: side_by_side(cell_crops))
 
-        self._cell_ink = presence.CellInk(cell_crops, is_our_layout)
-        if not is_our_layout and are_small_signs(cell_crops, self._cell_ink):
+        self._cell_ink = presence.CellInk(cell_crops, is_our_layout=layout is not None)
+        if not layout and are_small_signs(cell_crops, self._cell_ink):
             self._cells = see_as_on_our_sheet(cell_crops)
         else:
             self._cells = networks.see_cells(cell_crops)
@@ -75,12 +75,12 @@ class FlatSheet:
 
         covers = Covers(image, warp, self.colour)
         self._hidden_numbers: dict[Mark, list[Hidden]] = {}
-        if is_our_layout:
+        if layout:
             self.hidden_cells = covers.over(CELL_BOXES, printed_in=self.ink)
             self._hidden_turns = covers.over(TURN_BOXES)
-            hidden_boxes = covers.over(TABLE_BOXES, printed_in=self.ink)
-            by_box = dict(zip(TABLE_BOXES, hidden_boxes, strict=True))
-            for mark, boxes in NUMBER_BOXES.items():
+            hidden_boxes = covers.over(layout.digit_boxes, printed_in=self.ink)
+            by_box = dict(zip(layout.digit_boxes, hidden_boxes, strict=True))
+            for mark, boxes in layout.number_boxes.items():
                 self._hidden_numbers[mark] = [by_box[box] for box in boxes]
         else:
             self.hidden_cells = covers.over(CELL_BOXES)
@@ -125,21 +125,22 @@ class FlatSheet:
 
     def _figures(self) -> Figures:
         """Return the turn numbers and, on our own sheet, the numbers in the fields below them."""
-        spots = turn_numbers.spots_of(self._cells, self._is_our_layout)
+        spots = turn_numbers.spots_of(self._cells, is_our_layout=self._layout is not None)
         spot_crops = turn_numbers.spot_crops(self.ink, spots)
-        field_crops = crops.number_crops(self.ink)
-        if not self._is_our_layout:
-            field_crops = field_crops[:0]
+        if self._layout:
+            field_crops = crops.number_crops(self.ink, self._layout)
+        else:
+            field_crops = np.zeros((0, crops.FIGURE_PX, 2 * crops.FIGURE_PX), np.uint8)
         in_fields, at_spots = networks.see_numbers(field_crops, spot_crops)
         in_fields, at_spots = self._without_ghosts(in_fields, at_spots, spot_crops)
 
         figures = self._turn_figures(turn_numbers.turn_numbers(spots, at_spots))
         if spots:
             self._observer.picture(ScanStage.TURN_NUMBERS, lambda: side_by_side(spot_crops))
-        if self._is_our_layout:
+        if self._layout:
             self._observer.picture(ScanStage.NUMBERS, lambda: side_by_side(field_crops))
             figures |= self._field_figures(in_fields)
-            figures |= _scores_written_as_sums(figures, field_crops)
+            figures |= _scores_written_as_sums(figures, field_crops, self._layout)
         return figures
 
     def _turn_figures(self, turns: FigurePredictions) -> Figures:
@@ -194,8 +195,8 @@ class FlatSheet:
     def _field_strengths(self) -> Array:
         """Return the strength of the darkest box of each field. Another board has no fields."""
         strengths = []
-        if self._is_our_layout:
-            for boxes in NUMBER_BOXES.values():
+        if self._layout:
+            for boxes in self._layout.number_boxes.values():
                 strengths.append(max(self._strength_in(box) for box in boxes))
         return np.array(strengths)
 
@@ -204,7 +205,7 @@ class FlatSheet:
         return float(presence.strength_of(inside[None])[0])
 
 
-def _scores_written_as_sums(figures: Figures, field_crops: Array) -> Figures:
+def _scores_written_as_sums(figures: Figures, field_crops: Array, layout: Layout) -> Figures:
     """Return new figures for the scores that are written as a sum, like `4+1`.
 
     The `numbers` network sees a sum as two figures or as a scribble. So every score that is not
@@ -212,7 +213,7 @@ def _scores_written_as_sums(figures: Figures, field_crops: Array) -> Figures:
     """
     marks = []
     crowded_crops = []
-    for mark, crop in zip(NUMBER_BOXES, field_crops, strict=True):
+    for mark, crop in zip(layout.number_boxes, field_crops, strict=True):
         if mark.field is Field.SCORE and not _is_clearly_one_figure(figures[mark]):
             marks.append(mark)
             crowded_crops.append(crop)

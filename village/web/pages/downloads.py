@@ -22,8 +22,6 @@ from village.words import Lang
 
 # A browser may keep a typeface for a week, since our typefaces hardly ever change.
 TYPEFACE_KEPT_S = 7 * 24 * 3600
-# The crop of a handwritten name includes this much paper around the name's box.
-NAME_MARGIN_MM = 0.6
 
 
 def blank_sheet(visit: Visit) -> Response:
@@ -121,7 +119,7 @@ def crop(visit: Visit, table_id: str, sheet_id: str, name: str) -> Response:
     """
     result = visit.scored(table_id).result(sheet_id)
     if name == "name":
-        image = photo_crops.snippet(result, photo_crops.NAME_BOX, NAME_MARGIN_MM)
+        image = photo_crops.name_picture(result)
     elif name == "village":
         # The page lays its own drawing of the grid over this crop, so there must be no margin.
         image = photo_crops.snippet(result, GRID, margin_mm=0)

@@ -1,0 +1,218 @@
+"""Drawing the parts of the sheet that a player fills in: the village, and the road of turns.
+
+Lengths and type sizes are in sheet millimetres. The positions that the scanner relies on come from
+the layout. The other numbers here only place labels and decoration.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from village.game.board import BASIC, POINTS, ROW_SUMS, Project
+from village.game.marks import Field, Mark
+from village.game.rules import BONUS_TURNS, FACES, SETUP, TURNS
+from village.sheet.art import SUN, Point, oval
+from village.sheet.landscape import MEADOW
+from village.sheet.layout import CELL_BOXES, CELL_HEIGHT, CELL_WIDTH, GRID, TURN_BOXES, Box, around
+from village.sheet.pen import CENTRE, DISPLAY, GOLD, GREEN, RIGHT, SOFT, WHITE, Pen
+from village.sheet.printed_layouts import CURRENT_LAYOUT
+from village.words import Lang, Text
+
+# The lines between the cells are hedges. This green is dark enough to survive a copier.
+HEDGE = "#458a40"
+HEDGE_WIDTH = 0.4
+# The corners of a cell are rounded with this radius.
+CELL_RADIUS = 1.6
+# The wood of the signposts beside the rows.
+WOOD = "#fbe8c0"
+ROAD = "#f8dfa8"
+ROAD_EDGE = "#a98544"
+ROAD_WIDTH = 2.2
+# The scores are written on banners of this pale gold.
+BANNER = "#fffbe6"
+# The tails of a banner are a stronger gold.
+RIBBON = "#ffdc78"
+# The two sides of a die that face away from the light.
+DIE_SHADE = "#c3ced6"
+# The middle of the road is this far below the dice, and as far above the scores.
+ROAD_GAP = 2.4
+
+_NUMBER_BOXES = CURRENT_LAYOUT.number_boxes
+
+
+def draw_playing_area(pen: Pen, lang: Lang) -> None:
+    _draw_cells(pen)
+    _draw_column_and_row_labels(pen)
+    _draw_road(pen)
+    for turn in TURNS:
+        _draw_stop(pen, turn)
+    _draw_start(pen, lang)
+    _draw_finish(pen, lang)
+
+
+def draw_cell_print(pen: Pen, turn_box: Box, points: int, points_at: Point, size: float) -> None:
+    """Draw the corner of a cell in which its turn number goes, and the cell's points if any."""
+    radius = turn_box.width / 6
+    top_left_corner = _arc(turn_box.x + radius, turn_box.y + radius, radius, 180, 270)
+    corner = [(turn_box.x, turn_box.bottom), *top_left_corner, (turn_box.right, turn_box.y)]
+    pen.path(corner, width=0.2, colour=HEDGE)
+    if points:
+        pen.text(*points_at, str(points), size, font=DISPLAY, colour=GOLD, anchor=CENTRE)
+
+
+def _draw_signpost(pen: Pen, left: float, middle: float, sums: Sequence[int]) -> None:
+    """Draw a sign that points to the right, with a row's sums one above the other."""
+    half_height = 0.9 + 1.7 * len(sums)
+    top = middle - half_height
+    bottom = middle + half_height
+    post = Box(left + 1.9, top - 0.8, width=0.9, height=2 * half_height + 3)
+    pen.shape(post.corners, ROAD_EDGE, width=0.15)
+    board = [(left, top), (left + 4.3, top), (left + 5.8, middle), (left + 4.3, bottom)]
+    pen.shape([*board, (left, bottom)], WOOD, width=0.2)
+    for place, dice_sum in enumerate(sums):
+        baseline = middle + 1.25 + 3.5 * place - 1.75 * (len(sums) - 1)
+        pen.text(left + 2.45, baseline, str(dice_sum), size=3.6, font=DISPLAY, anchor=CENTRE)
+
+
+def draw_star(pen: Pen, x: float, y: float, radius: float) -> None:
+    """Draw the star that stands for a bonus, with its middle at `x`, `y`."""
+    points = []
+    for step in range(10):
+        reach = radius * (0.62 if step % 2 else 1)
+        angle = step * math.tau / 10
+        points.append((x + reach * math.sin(angle), y - reach * math.cos(angle)))
+    pen.shape(points, SUN, width=0.2)
+
+
+def _arc(x: float, y: float, radius: float, start: int, end: int) -> list[Point]:
+    """Return part of a circle around `x`, `y`. The angles are degrees, clockwise from the right."""
+    step = 15 if end > start else -15
+    angles = [math.radians(degrees) for degrees in range(start, end + step, step)]
+    return [(x + radius * math.cos(angle), y + radius * math.sin(angle)) for angle in angles]
+
+
+def _draw_cells(pen: Pen) -> None:
+    """Draw the hedges as one green ground, and each cell as a patch of meadow on that ground."""
+    pen.panel(GRID.inset(-HEDGE_WIDTH), HEDGE, CELL_RADIUS + HEDGE_WIDTH)
+    for cell, turn_box, points in zip(CELL_BOXES, TURN_BOXES, POINTS, strict=True):
+        pen.panel(cell.inset(HEDGE_WIDTH / 2), MEADOW, CELL_RADIUS)
+        draw_cell_print(pen, turn_box, points, points_at=(cell.x + 17.1, cell.y + 5.1), size=5)
+
+
+def _draw_column_and_row_labels(pen: Pen) -> None:
+    """Draw a die above each column, and each row's sums and letter beside the row."""
+    for face in FACES:
+        column_left = GRID.x + (face - 1) * CELL_WIDTH
+        pen.die(face, column_left + 5.9, 14.2, side=5.4)
+    for row, sums in ROW_SUMS.items():
+        middle = GRID.y + (row + 0.5) * CELL_HEIGHT
+        _draw_signpost(pen, 0.4, middle, sums)
+        pen.text(128.8, middle + 1, row.name, size=2.8, font=DISPLAY, colour=GREEN, anchor=CENTRE)
+
+
+def _stop_of(turn: int) -> Point:
+    """Return the point of the road that lies between a turn's dice and its score."""
+    dice = around(_NUMBER_BOXES[Mark(Field.ROLL, turn)])
+    return dice.centre[0], dice.bottom + ROAD_GAP
+
+
+def _draw_road(pen: Pen) -> None:
+    """Draw a road that crosses the sheet, winds back below the scores, and crosses it again."""
+    start_x, first_y = _stop_of(SETUP)
+    _, last_y = _stop_of(TURNS[-1])
+    back_y = (first_y + last_y) / 2
+    finish_x, _ = around(_NUMBER_BOXES[Mark(Field.TOTAL)]).centre
+    radius = 4.5
+    right = 122.6
+    left = 6.3
+    road = [
+        (start_x, first_y),
+        *_arc(right, first_y + radius, radius, -90, 0),
+        *_arc(right, back_y - radius, radius, 0, 90),
+        *_arc(left, back_y + radius, radius, 270, 180),
+        *_arc(left, last_y - radius, radius, 180, 90),
+        (finish_x, last_y),
+    ]
+    pen.path(road, ROAD_WIDTH + 0.3, ROAD_EDGE)
+    pen.path(road, ROAD_WIDTH, ROAD)
+
+    # Arrowheads on the road show the way from each stop to the next.
+    for turn in TURNS:
+        x, y = _stop_of(turn)
+        _draw_arrowhead(pen, x + 10.1, y, direction=1)
+    for x in (25, 65, 105):
+        _draw_arrowhead(pen, x, back_y, direction=-1)
+
+
+def _draw_arrowhead(pen: Pen, x: float, y: float, direction: int) -> None:
+    tail = x - 0.7 * direction
+    pen.path([(tail, y - 0.6), (x, y), (tail, y + 0.6)], width=0.3, colour=ROAD_EDGE)
+
+
+def _draw_stop(pen: Pen, turn: int) -> None:
+    """Draw a turn's dice, its score, and its number on the road. A bonus turn has a star."""
+    for die in _NUMBER_BOXES[Mark(Field.ROLL, turn)]:
+        _draw_blank_die(pen, die)
+    if turn != SETUP:
+        _draw_banner(pen, _NUMBER_BOXES[Mark(Field.SCORE, turn)])
+    x, y = _stop_of(turn)
+    if turn in BONUS_TURNS:
+        draw_star(pen, x, y + 0.15, radius=2.9)
+    else:
+        pen.shape(oval(x, y, 2.2, 2.05), WHITE, width=0.2)
+    pen.text(x, y + 1.2, str(turn), size=3.3, font=DISPLAY, anchor=CENTRE)
+
+
+def _draw_blank_die(pen: Pen, face: Box) -> None:
+    """Draw a die with a blank face, and with a shaded side that makes it look solid."""
+    pen.panel(face._replace(x=face.x + 0.5, y=face.y + 0.6), DIE_SHADE, radius=2)
+    pen.panel(face, WHITE, radius=2)
+    pen.outline(face, width=0.28, colour=SOFT, radius=2)
+
+
+def _draw_banner(pen: Pen, boxes: tuple[Box, ...]) -> None:
+    """Draw the boxes of a score as a prize ribbon, with a forked tail at each end."""
+    banner = around(boxes)
+    tail = [(0, 1.8), (1.3, 1.8), (0.6, 4.2), (1.3, 6.6), (0, 6.6)]
+    for end_x, outward in ((banner.x, -1), (banner.right, 1)):
+        points = [(end_x + outward * across, banner.y + down) for across, down in tail]
+        pen.shape(points, RIBBON, width=0.12, colour=GOLD)
+    pen.shape(banner.corners, BANNER, width=0.3, colour=GOLD)
+    for box in boxes[1:]:
+        x = box.x - 0.2
+        pen.path([(x, box.y), (x, box.bottom)], width=0.2, colour=GOLD)
+
+
+def _draw_start(pen: Pen, lang: Lang) -> None:
+    """Name the setup, the dice and the scores. The setup has no score, which leaves room."""
+    dice = around(_NUMBER_BOXES[Mark(Field.ROLL, SETUP)])
+    x, y = _stop_of(SETUP)
+    pen.text(dice.x - 0.6, dice.y + 5, Text("sheet.dice").say(lang), anchor=RIGHT)
+    pen.text(x - 2.8, y + 1, Text("sheet.setup").say(lang), 3.2, DISPLAY, GREEN, anchor=RIGHT)
+    first_score = around(_NUMBER_BOXES[Mark(Field.SCORE, 1)])
+    label = Text("sheet.score").say(lang)
+    pen.paragraph(first_score.x - 2.6, first_score.y + 1.2, label, width=14, anchor=RIGHT)
+
+
+def _draw_finish(pen: Pen, lang: Lang) -> None:
+    """Draw the last two stops of the road, which are the squares and the total."""
+    _, road_y = _stop_of(TURNS[-1])
+    squares = _NUMBER_BOXES[Mark(Field.SQUARES)]
+    _draw_banner(pen, squares)
+    x, _ = around(squares).centre
+    label = Text("sheet.squares").say(lang)
+    pen.paragraph(x + 3, road_y - 11.4, label, width=25, anchor=CENTRE)
+    for place, project in enumerate(BASIC):
+        pen.picture(project, x + 3 + 3.9 * place, road_y - 5.2, side=3.5)
+    pen.picture(Project.SQUARE, x - 2.3, road_y - 2.4, side=4.6)
+
+    total = _NUMBER_BOXES[Mark(Field.TOTAL)]
+    _draw_banner(pen, total)
+    x, _ = around(total).centre
+    pen.shape(oval(x, road_y, 2.2, 1.7), WHITE, width=0.2)
+    top = road_y - 10
+    flag = [(x, top), (x + 11, top), (x + 9.9, top + 2.8), (x + 11, top + 5.6), (x, top + 5.6)]
+    pen.shape(flag, SUN, width=0.2)
+    pen.path([(x, top - 0.4), (x, road_y)], width=0.45)
+    pen.text(x + 0.9, top + 4.1, Text("sheet.total").say(lang), size=3.7, font=DISPLAY)
