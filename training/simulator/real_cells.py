@@ -13,7 +13,7 @@ import numpy as np
 from numpy.random import Generator
 
 from training.simulator.library import CELL_PREFIX, Library
-from training.simulator.printer import Printing, print_page
+from training.simulator.printer import USUAL_PRINTING, Printing, print_page
 from training.simulator.sheets import own_cells
 from village.array_type import Array
 from village.game.board import COLUMNS, PROJECTS, ROWS, Village
@@ -79,7 +79,7 @@ def on_a_plain_grid(real: RealCells, rng: Generator) -> Array:
     return _on_paper(cv2.GaussianBlur(page, (0, 0), 0.6), real.paper_colour)
 
 
-def on_our_sheet(real: RealCells, rng: Generator, printing: Printing) -> Array:
+def on_our_sheet(real: RealCells, rng: Generator, printing: Printing = USUAL_PRINTING) -> Array:
     """Each mark is in its cell's box for the drawing, from that box's width to a little more."""
     plan = pages.plan_page(list(pages.Paper)[rng.integers(2)], 1)
     paper = print_page(plan, rng, 7, printing)

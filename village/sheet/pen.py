@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 from collections.abc import Sequence
 from functools import cache
+from typing import Final
 
 from reportlab.lib.colors import HexColor
 from reportlab.pdfbase.pdfmetrics import registerFont, stringWidth
@@ -50,7 +51,7 @@ RIGHT = 1.0
 # ReportLab's code for round ends and round corners on a line.
 _ROUND = 1
 # The PDF code for text whose letters are filled and then outlined.
-_FILL_AND_OUTLINE = 2
+_FILL_AND_OUTLINE: Final = 2
 # The file of the typeface for names has its thinnest weight as the default, and ReportLab can use
 # no other weight. An outline of this share of the type's size makes the letters bold.
 _NAME_OUTLINE_SHARE = 0.075

@@ -31,8 +31,9 @@ ROAD_EDGE = "#a98544"
 ROAD_WIDTH = 2.2
 # The scores are written on banners of this pale gold.
 BANNER = "#fffbe6"
-# The tails of a banner are a stronger gold.
-RIBBON = "#ffdc78"
+# The tails of a banner are a stronger gold. They have no outline, because the scanner would read an
+# outline as one more digit.
+RIBBON = "#ffe6a0"
 # The two sides of a die that face away from the light.
 DIE_SHADE = "#c3ced6"
 # The middle of the road is this far below the dice, and as far above the scores.
@@ -177,7 +178,7 @@ def _draw_banner(pen: Pen, boxes: tuple[Box, ...]) -> None:
     tail = [(0, 1.8), (1.3, 1.8), (0.6, 4.2), (1.3, 6.6), (0, 6.6)]
     for end_x, outward in ((banner.x, -1), (banner.right, 1)):
         points = [(end_x + outward * across, banner.y + down) for across, down in tail]
-        pen.shape(points, RIBBON, width=0.12, colour=GOLD)
+        pen.shape(points, RIBBON)
     pen.shape(banner.corners, BANNER, width=0.3, colour=GOLD)
     for box in boxes[1:]:
         x = box.x - 0.2
