@@ -6,7 +6,7 @@ from string import Formatter
 import pytest
 
 import village
-from village.words import Lang, Text, catalogue
+from village.words import Lang, Text, catalogue, day_in_words
 
 PACKAGE = Path(village.__file__).parent
 TOPICS = sorted(path.stem for path in (PACKAGE / "words").glob("*.toml"))
@@ -54,3 +54,12 @@ def test_the_sites_words_are_in_both_languages_and_its_code_uses_no_others():
     code = "".join(path.read_text("utf-8") for kind in ("py", "html") for path in folder.rglob(f"*.{kind}"))
     used = {name for name in re.findall(r"""(?:"page\.|\bt\(["']|\bsay\(")(\w+)["']""", code) if name[-1] != "_"}
     assert len(used) > 20 and used <= own.keys() | catalogue("page").keys()
+
+
+@pytest.mark.parametrize(("name", "said"), [("Élodie", "d’Élodie"), ("anna", "d’anna"), ("Yann", "de Yann")])
+def test_french_drops_the_e_of_de_before_a_name_that_starts_with_a_vowel(name, said):
+    assert said in Text("error.cannot_append", name=name).say(Lang.FR)
+
+
+def test_a_french_date_starts_with_the_day():
+    assert [day_in_words("2026-12-31", lang) for lang in Lang] == ["2026-12-31", "31/12/2026"]

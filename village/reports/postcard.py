@@ -16,7 +16,7 @@ from village.sheet.layout import Box
 from village.sheet.typefaces import Face
 from village.table.claims import Assurance
 from village.table.result import Result
-from village.words import Lang, Text
+from village.words import Lang, Text, day_in_words
 
 # This is a common width for a picture that is shared from a phone.
 WIDTH_PX = 1080
@@ -137,7 +137,7 @@ def _status_text(result: Result) -> Text:
 
 
 def _draw_footer(canvas: Canvas, date: str, players_left_out: int, lang: Lang) -> None:
-    footer = f"{date} "
+    footer = f"{day_in_words(date, lang)} "
     if players_left_out:
         footer += Text("report.more_sheets", count=players_left_out).say(lang)
     canvas.text(CENTRE_PX, HEIGHT_PX - 50, footer, 34, art.INK, Face.DISPLAY, "center")

@@ -27,7 +27,7 @@ from village.sheet import art
 from village.sheet.typefaces import Face
 from village.table import basis_notes
 from village.table.result import Result
-from village.words import Lang, Text
+from village.words import Lang, Text, day_in_words
 
 # The card's background is the off-white of paper.
 PAPER_COLOUR = "#fbf8f1"
@@ -98,7 +98,7 @@ def _stacked(panels: list[Array]) -> Array:
 def _footer(date: str | None, sheets_left_out: int, lang: Lang) -> Array:
     parts = ["Rolling Village"]
     if date:
-        parts.append(date)
+        parts.append(day_in_words(date, lang))
     if sheets_left_out:
         parts.append(Text("report.more_sheets", count=sheets_left_out).say(lang))
     canvas = Canvas(LEFT_HALF_WIDTH_PX, FOOTER_HEIGHT_PX, PAPER_COLOUR)

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterable
 from enum import Enum, StrEnum, auto
 from functools import cache
@@ -30,6 +31,9 @@ class Lang(StrEnum):
 
 # The counts that take the singular. French says "0 point" where English says "0 points".
 _SINGULAR = {Lang.EN: ("1",), Lang.FR: ("0", "1")}
+# The French words "de" and "que" lose their "e" before a name that starts with a vowel.
+_ELIDABLE_BEFORE_A_NAME = re.compile(r"\b(?P<stem>[Dd]|[Qq]u)e \{(?P<field>names?|player)\}")
+_FRENCH_VOWELS = tuple("aeiouæœ")
 
 
 @cache
@@ -61,10 +65,38 @@ class Text:
             wordings = wordings.get("page", wordings)
         if str(values.get("count")) in _SINGULAR[lang]:
             wordings = wordings.get("one", wordings)
-        return str(wordings[lang]).format(**values)
+        wording = str(wordings[lang])
+        if lang is Lang.FR:
+            wording = _with_elisions(wording, values)
+        return wording.format(**values)
 
     def __repr__(self) -> str:
         return f"Text({self.say()!r})"
+
+
+def _with_elisions(wording: str, values: dict[str, object]) -> str:
+    """Return a French wording in which "de {name}" is "d’{name}" if the name is like Élodie.
+
+    A name that starts with H or Y is left alone, because only its sound could tell.
+    """
+
+    def elided(match: re.Match[str]) -> str:
+        name = unicodedata.normalize("NFD", str(values[match["field"]]))
+        if not name.lower().startswith(_FRENCH_VOWELS):
+            return match[0]
+        return f"{match['stem']}’{{{match['field']}}}"
+
+    return _ELIDABLE_BEFORE_A_NAME.sub(elided, wording)
+
+
+def day_in_words(iso_date: str, lang: Lang) -> str:
+    """Return a date such as "2026-12-31" in the order that the language's readers expect.
+
+    English readers disagree on that order, so they get the date as it is.
+    """
+    if lang is Lang.FR:
+        return "/".join(reversed(iso_date.split("-")))
+    return iso_date
 
 
 def listing(items: Iterable[object], last: str = "game.and") -> Text:
