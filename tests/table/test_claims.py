@@ -15,9 +15,13 @@ from training.simulator.misplayed import counted_wrongly
 from village.game.marks import NO_ROLLS, Field, Game, Mark
 from village.game.rule_variants import Counting
 from village.game.rules import Roll
+from village.reading.sheet_reading import Reading
 from village.reports import phrases
 from village.reports.as_text import table_text
 from village.scoring.breakdown import score_game
+from village.scoring.search.budget import Budget
+from village.scoring.search.game_search import cheapest_orders
+from village.table.claims import claims_about
 from village.table.entry import Entry, Typed
 from village.table.ranking.winners import winners
 from village.table.table_scoring import score_table
@@ -222,3 +226,23 @@ def test_an_answer_that_empties_a_cell_takes_an_answered_turn_number_with_it():
     answers = {Mark(Field.TURN, cell): 9, Mark(Field.DRAWING, cell): None}
     (result,) = score_table([Entry("typed", Typed(game), answers=answers)])
     assert (result.game.village.cells[cell], result.game.turns[cell]) == (None, None)
+
+
+def test_a_cell_is_a_guess_if_the_search_for_its_turns_ran_out():
+    right = game_of(3)
+    written = games.without_turns(with_score(right, 5, 40))
+    (complete,) = typed(written)
+    assert complete.breakdown.audit_failed and complete.breakdown.total_range
+
+    # The search that ignores the written scores is the one that runs out here.
+    def out_of_budget(evidence, plans, _):
+        return cheapest_orders(evidence, plans, Budget(0))
+
+    with patch("village.scoring.audit.cheapest_orders", out_of_budget):
+        breakdown = score_game(written)
+    found = {cell for cell, turns in breakdown.turns_by_cell.items() if len(turns) > 1}
+    assert breakdown.total_range is None and not complete.claims.guessed_cells <= found
+
+    claims = claims_about(Reading(written, breakdown))
+    assert complete.claims.guessed_cells <= claims.guessed_cells
+    assert all(right.turns[cell] in turns for cell, turns in claims.breakdown.turns_by_cell.items())

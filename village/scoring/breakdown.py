@@ -92,6 +92,9 @@ class Breakdown:
     question: int | None = None
     rule_breaks: tuple[Finding, ...] = ()
     miscounts: tuple[Finding, ...] = ()
+    # False if the budget ran out before `turns_by_cell` had been tried on every building order. A
+    # cell may then have been built in a turn that is not listed for it.
+    are_cell_turns_complete: bool = True
     # True if no building order gives all the written scores, and we cannot recount the turns.
     audit_failed: bool = False
     # False if the search ran out of its budget. The other fields then hold only the best
@@ -335,6 +338,7 @@ def _breakdown_without_total(
         question=None if play.missing_rolls else audit.spread.best_question,
         rule_breaks=play.rule_breaks,
         miscounts=audit.miscounts,
+        are_cell_turns_complete=audit.is_spread_complete,
         audit_failed=audit.failed,
         exhaustive=search.orders.width == inf,
         fewest_breaks=search.plans.fewest_breaks,

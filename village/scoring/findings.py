@@ -60,6 +60,8 @@ class Finding:
     suspects: tuple[int, ...] = ()
     # This finding stands for at least this many slips.
     count: int = 1
+    # For a drawing that is misplaced or missing, the columns in which it belonged, counted from 0.
+    columns: tuple[int, ...] = ()
 
     @property
     def turns(self) -> tuple[int, ...]:
@@ -110,7 +112,9 @@ def rule_breaks(game: Game, path: list[OrderMove], orders: Orders) -> Iterator[F
             names = [CELL_NAMES[cell] for cell in sorted(other_cells.get(slip, ()))]
             if 0 < len(names) <= MAX_OTHER_CELLS_NAMED:
                 text = Text("game.or_elsewhere", text=text, cells=listing(names, "game.or"))
-            yield Finding(slip, text, cell_name_of(move), move.step.turn)
+            is_about_a_column = slip in (Slip.COLUMN, Slip.FULL_COLUMN, Slip.MISSING)
+            columns = tuple(move.step.allowed) if is_about_a_column else ()
+            yield Finding(slip, text, cell_name_of(move), move.step.turn, columns=columns)
         for cell, project in move.left_over:
             name = CELL_NAMES[cell]
             text = Text("game.left_over", cell=name, drawn=one(project))

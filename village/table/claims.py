@@ -8,6 +8,7 @@ that they did not make is the next worst.
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum, auto
 
@@ -126,8 +127,8 @@ class Claims:
                 surely_built.append(cell)
             if min(possible_turns) <= turn.number:
                 possibly_built.append(cell)
-        emptiest = _with_only_cells(village, surely_built)
-        fullest = _with_only_cells(village, possibly_built)
+        emptiest = with_only_cells(village, surely_built)
+        fullest = with_only_cells(village, possibly_built)
 
         # `emptiest` has only the cells that were surely built by this turn, and `fullest` has every
         # cell that may have been. Groups only grow, so a group's points are certain if both
@@ -140,7 +141,7 @@ class Claims:
         ]
 
 
-def _with_only_cells(village: Village, cells: list[int]) -> Village:
+def with_only_cells(village: Village, cells: Collection[int]) -> Village:
     return Village(
         tuple(project if cell in cells else None for cell, project in enumerate(village.cells))
     )
@@ -178,6 +179,8 @@ def claims_about(reading: Reading) -> Claims:
         return Claims(_without_a_total(breakdown), Withheld.SEARCH_RAN_OUT)
 
     breakdown = _without_miscounts_in_question(reading)
+    if not breakdown.are_cell_turns_complete:
+        breakdown = _with_every_unproved_turn(breakdown, reading.game)
     if in_doubt := rolls_in_doubt(reading.game, breakdown):
         # The worked-out rolls must not count as missing here, as we have rolls to offer for them.
         with_dice_to_ask = replace(
@@ -199,6 +202,21 @@ def _without_a_total(breakdown: Breakdown) -> Breakdown:
         missing_rolls=breakdown.missing_rolls or tuple(breakdown.inferred_rolls),
         fewest_breaks=breakdown.fewest_breaks,
     )
+
+
+def _with_every_unproved_turn(breakdown: Breakdown, game: Game) -> Breakdown:
+    """Return the breakdown with each unnumbered cell possible in every turn of its window.
+
+    The search for the cells' turns ran out, so a turn that it did not find is not ruled out.
+    """
+    turns_by_cell = {}
+    for cell, found_turns in breakdown.turns_by_cell.items():
+        window = game.windows[cell]
+        allowed_turns = range(window.first, min(window.last, breakdown.last_turn) + 1)
+        further_turns = [turn for turn in allowed_turns if turn not in found_turns]
+        is_numbered = game.turns[cell] is not None
+        turns_by_cell[cell] = found_turns if is_numbered else (*found_turns, *further_turns)
+    return replace(breakdown, turns_by_cell=turns_by_cell)
 
 
 def _without_miscounts_in_question(reading: Reading) -> Breakdown:
