@@ -108,6 +108,7 @@ def score(
     picture: Annotated[Path | None, Option(metavar="PATH", help=_help("score_picture"))] = None,
     html: Annotated[Path | None, Option(metavar="FILE", help=_help("score_html"))] = None,
     csv: Annotated[Path | None, Option(metavar="FILE", help=_help("score_csv"))] = None,
+    standings: Annotated[Path | None, Option(metavar="FILE", help=_help("score_standings"))] = None,
     debug: Annotated[Path | None, Option(metavar="DIR", help=_help("score_debug"))] = None,
     lang: Language = None,
 ) -> None:
@@ -115,7 +116,9 @@ def score(
     from village.terminal.gather_entries import TypedOptions
 
     typed = TypedOptions(rolls, scores or [], corrections or [], same_sheet)
-    outputs = score_command.Outputs(json, brief, hindsight, coach, picture, html, csv, debug)
+    outputs = score_command.Outputs(
+        json, brief, hindsight, coach, picture, html, csv, debug, standings
+    )
     exit_code = score_command.score(inputs, typed, separate, outputs, languages(lang))
     sys.exit(int(exit_code))
 

@@ -21,7 +21,7 @@ from village.formats.json_record_writer import record
 from village.game.marks import NO_ROLLS, Field, Mark
 from village.table.dice.dice_pool import DicePool
 from village.table.entry import Entry, Typed
-from village.table.identity.sheet_labels import labels, sheets_called
+from village.table.identity.sheet_labels import addresses, sheets_called
 from village.table.reading_cache import Reader
 from village.table.table_scoring import score_table
 from village.words import Lang
@@ -123,9 +123,9 @@ def test_a_files_third_sheet_stays_its_third_whichever_sheets_are_named(cli, wee
         max_size=6,
     )
 )
-def test_every_label_is_different_and_means_its_own_sheet(sheets):
+def test_every_address_is_different_and_means_its_own_sheet(sheets):
     entries = [Entry(source, Typed(GAMES[0]), player, place_in_file=place) for source, place, player in sheets]
-    assert [sheets_called(label, entries) for label in labels(entries)] == [[index] for index in range(len(entries))]
+    assert [sheets_called(label, entries) for label in addresses(entries)] == [[index] for index in range(len(entries))]
 
 
 def test_a_correction_goes_to_the_player_whom_the_report_shows():

@@ -58,7 +58,7 @@ def test_brief_prints_the_ranking_with_the_names_given(cli):
     photos = (SAMPLES / "turn-numbers.jpg", SAMPLES / "miscount-no-dice.jpg")
     text = cli("score", *photos, "--brief", "--set", "turn-numbers.jpg:player=Anna").stdout
     assert text.index("Anna") < text.index("miscount-no-dice.jpg")
-    assert "1 miscount" in text and len(text.splitlines()) == 7
+    assert "1 miscount" in text and len(text.splitlines()) == 4
 
 
 def test_too_many_photos_of_one_sheet_are_refused_before_any_is_scanned(cli, tmp_path, monkeypatch):

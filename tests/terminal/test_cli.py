@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import os
+import shlex
 import subprocess
 import sys
 from contextlib import suppress
@@ -154,7 +155,7 @@ def test_help_and_typed_games_load_no_opencv(record):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
-def test_a_terminal_is_asked(record):
+def test_a_terminal_is_asked_and_its_answers_are_printed_as_options(cli, record):
     import pty
 
     path = record({**SHEET, "turns": None, "written_scores": None})
@@ -168,14 +169,19 @@ def test_a_terminal_is_asked(record):
     with subprocess.Popen(
         [sys.executable, "-m", "village", "score", path], stdin=theirs, stderr=theirs, stdout=subprocess.PIPE
     ) as process:
-        os.write(ours, "\n".join(["y", "what?", "?", *answers, ""]).encode())
+        # The empty lines skip any further question, so that the command cannot wait for ever.
+        os.write(ours, "\n".join(["y", "what?", "?", *answers, *[""] * 9]).encode())
+        os.close(theirs)
+        shown = b""
+        with suppress(OSError):
+            while more := os.read(ours, 4096):
+                shown += more
         assert b"Total: 68 (counted)" in process.communicate(timeout=60)[0]
-    os.close(theirs)
-    shown = b""
-    with suppress(OSError):
-        while more := os.read(ours, 4096):
-            shown += more
     assert b"Type one of those cells" in shown and b"did you draw?" in shown
+
+    kept = shown.decode().partition("add this to the same command next time:")[2]
+    again = cli("score", path, *shlex.split(kept))
+    assert "forgot=" in kept and "Total: 68 (counted)" in again.stdout
 
 
 @pytest.mark.parametrize("gap", [" ", ", ", ";", "/", " | ", "-", " - ", "+", "\t", "\n"])

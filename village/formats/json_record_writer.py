@@ -22,6 +22,8 @@ from village.scoring.findings import Finding
 from village.table import basis_notes
 from village.table.asking.questions import Question, recall_answers, recall_text
 from village.table.claims import Withheld
+from village.table.ranking.pile_standings import pile_standings
+from village.table.ranking.standings import Standing
 from village.table.result import Result
 from village.words import Lang
 
@@ -33,7 +35,12 @@ _LIST_OF_SHORT_ITEMS = re.compile(rf"\[\n\s*({_SHORT_ITEM}(?:,\n\s*{_SHORT_ITEM}
 
 def record(results: list[Result], lang: Lang) -> dict[str, Any]:
     """Return the record of these results, with its messages in the language `lang`."""
-    return {"format": RECORD_FORMAT, "sheets": [_sheet(result, lang) for result in results]}
+    sheets = [_sheet(result, lang) for result in results]
+    written: dict[str, Any] = {"format": RECORD_FORMAT, "sheets": sheets}
+    pile = pile_standings(results)
+    if pile.spans_games:
+        written["standings"] = [_standing(line) for line in pile.lines]
+    return written
 
 
 def dumps(value: dict[str, Any]) -> str:
@@ -83,6 +90,19 @@ def answers_to(question: Question) -> list[str]:
     if question.counted_turn is not None:
         answers.append(forgetting(question.counted_turn))
     return answers
+
+
+def _standing(line: Standing[str]) -> dict[str, Any]:
+    return {
+        "player": line.player,
+        "rank": line.rank,
+        "games": line.games,
+        "wins": line.wins,
+        "points": line.points,
+        "totals": [score and score.total for score in line.scores],
+        "slips": [score and score.slips for score in line.scores],
+        "settled": [score and score.is_exact for score in line.scores],
+    }
 
 
 def _sheet(result: Result, lang: Lang) -> dict[str, Any]:

@@ -56,7 +56,7 @@ def parse_names(text: str, source: str) -> list[str]:
     except csv.Error:
         raise VillageError(Text("error.names_quotes", name=source)) from None
     names = _without_numbering(names)
-    _check(names, source)
+    check_names(names, source)
     return names
 
 
@@ -152,7 +152,8 @@ def _without_numbering(names: list[str]) -> list[str]:
     return [name for name in names if name]
 
 
-def _check(names: list[str], source: str) -> None:
+def check_names(names: list[str], source: str) -> None:
+    """Raise VillageError unless each of these names can have a sheet of its own."""
     if not names:
         raise VillageError(Text("error.no_names", name=source))
     if len(names) > MAX_LISTED_NAMES:

@@ -2,7 +2,8 @@
 
 This package decides nothing about a score, and writes no files. Read `phrases.py` first, because
 it holds the wording that all the reports share. Each kind of report then has its own file:
-`as_text.py`, `as_csv.py`, `as_html.py`, `score_card.py` and `postcard.py`.
+`as_text.py`, `as_csv.py`, `as_html.py`, `score_card.py` and `postcard.py`. The folder `text` has
+the parts of the text report, and `feedback` has what a player is shown about their slips.
 
 The reports use these terms:
 

@@ -1,6 +1,6 @@
-"""A scored table as a CSV file for a spreadsheet, with one row for each sheet.
+"""CSV files for a spreadsheet: the scores, with a row for each sheet, and the standings.
 
-The file carries a checksum of itself. The command line uses the checksum to avoid overwriting a
+Each file carries a checksum of itself. The command line uses the checksum to avoid overwriting a
 file that somebody has edited since we wrote it.
 """
 
@@ -15,11 +15,12 @@ from village.game.rules import TURNS
 from village.reports import phrases
 from village.table import basis_notes
 from village.table.entry import printable
+from village.table.ranking.pile_standings import PileStandings
 from village.table.result import Result
 from village.words import Lang, Text
 
-# The checksum goes in a cell of the first sheet's row. While we calculate the checksum, that cell
-# holds this placeholder.
+# The checksum goes in a cell of the first row under the headings. While we calculate the checksum,
+# that cell holds this placeholder.
 BLANK_CHECKSUM = "#00000000"
 # French Excel expects semicolons between the cells.
 DELIMITERS = {Lang.EN: ",", Lang.FR: ";"}
@@ -27,13 +28,12 @@ DELIMITERS = {Lang.EN: ",", Lang.FR: ";"}
 FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 # The setup is turn 0. It scores nothing, so it has no column.
 SCORING_TURNS = TURNS[1:]
+# The keys of the headings with which the standings start. The columns of the games follow them.
+FIRST_STANDINGS_COLUMNS = ("rank", "player", "games_column", "wins_column", "points")
 
 
 def table_csv(results: list[Result], lang: Lang, date: str | None = None) -> bytes:
-    """Return the file in UTF-8 with a byte order mark, which Excel needs to show accents."""
-    out = io.StringIO()
-    writer = csv.writer(out, delimiter=DELIMITERS[lang], quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(heading.say(lang) for heading in _all_headings(has_date=bool(date)))
+    rows = []
     for result in results:
         row = _score_cells(result, lang)
         if date:
@@ -41,8 +41,56 @@ def table_csv(results: list[Result], lang: Lang, date: str | None = None) -> byt
         row += _written_cells(result, lang)
         row.append(BLANK_CHECKSUM if result is results[0] else None)
         row += _trust_cells(result, lang)
-        writer.writerow(map(_without_formula, row))
+        rows.append(row)
+    return _csv_file(_all_headings(has_date=bool(date)), rows, lang)
+
+
+def standings_csv(pile: PileStandings, lang: Lang) -> bytes:
+    """Return the standings, with a row for each player.
+
+    The totals stay plain numbers, so that a spreadsheet can calculate with them. Two columns at the
+    end list the games whose totals are estimated, or are still to be checked.
+    """
+    headings = _headings(*FIRST_STANDINGS_COLUMNS)
+    for game in pile.game_numbers:
+        headings.append(Text("report.total_in_game", game=game))
+        headings.append(Text("report.slips_in_game", game=game))
+    headings += _headings("estimated_games", "games_to_check", "check")
+
+    rows = []
+    for line in pile.lines:
+        row: list[object] = [line.rank, line.player, line.games, line.wins, line.points]
+        estimated = []
+        to_check = []
+        for game, score in zip(pile.game_numbers, line.scores, strict=True):
+            row += [score.total, score.slips] if score else [None, None]
+            if score and score.is_estimate:
+                estimated.append(str(game))
+            if score and score.is_to_be_checked:
+                to_check.append(str(game))
+        row += [" ".join(estimated), " ".join(to_check)]
+        row.append(BLANK_CHECKSUM if line is pile.lines[0] else None)
+        rows.append(row)
+    return _csv_file(headings, rows, lang)
+
+
+def _csv_file(headings: list[Text], rows: list[list[object]], lang: Lang) -> bytes:
+    """Return the file in UTF-8 with a byte order mark, which Excel needs to show accents."""
+    out = io.StringIO()
+    writer = csv.writer(out, delimiter=DELIMITERS[lang], quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(heading.say(lang) for heading in headings)
+    writer.writerows(map(_without_formula, row) for row in rows)
     return _with_checksum(out.getvalue()).encode("utf-8-sig")
+
+
+def holds_standings(data: bytes) -> bool:
+    """Return whether a CSV file of ours has the standings, and not the scores of sheets."""
+    text = data.decode("utf-8-sig", errors="replace")
+    for lang, delimiter in DELIMITERS.items():
+        cells = [f'"{heading.say(lang)}"' for heading in _headings(*FIRST_STANDINGS_COLUMNS)]
+        if text.startswith(delimiter.join(cells)):
+            return True
+    return False
 
 
 def is_as_written(data: bytes) -> bool:
@@ -183,7 +231,7 @@ def _with_checksum(text: str) -> str:
 
 
 def _checksum_cell(text: str) -> re.Match[str] | None:
-    """Find the checksum, or its placeholder, in the first sheet's row.
+    """Find the checksum, or its placeholder, in the first row under the headings.
 
     A player's name could look just like a checksum. In that row every name comes before the
     checksum, so we take the row's last match.

@@ -7,23 +7,28 @@ named after a part of the report yields the lines of that part.
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Collection, Iterable, Iterator
 from textwrap import wrap
 
 from typer import style
 
 from village.analysis.engine.coach import CoachedTurn
-from village.formats.corrections import correction
-from village.formats.json_record_writer import answers_to, turn_letters
+from village.formats.json_record_writer import turn_letters
 from village.game.board import CELLS, Village
 from village.reports import coach_phrases, phrases
-from village.reports.text_layout import grid_lines, side_by_side
-from village.reports.text_tables import best_turns_table, played_turns_table, ranking_table
+from village.reports.standings_phrases import key_to_marks
+from village.reports.text import brief_report
+from village.reports.text.question_lines import Asked, QuestionLines
+from village.reports.text.text_layout import grid_lines, said, side_by_side
+from village.reports.text.text_tables import (
+    best_turns_table,
+    played_turns_table,
+    ranking_table,
+    standings_table,
+)
 from village.table import basis_notes
-from village.table.asking.questions import Question, recall_answers, recall_text
 from village.table.claims import Status
-from village.table.entry import printable
+from village.table.ranking.pile_standings import PileStandings, pile_standings
 from village.table.ranking.win_chances import decides_the_winner
 from village.table.result import Result
 from village.words import Lang, Text
@@ -34,32 +39,34 @@ TEXT_WIDTH_CHARS = 80
 LEFT_VILLAGE_WIDTH_CHARS = 32
 
 
-def said(text: Text, lang: Lang, bold: bool = False) -> str:
-    """Return the text in the language, without any characters that could steer a terminal."""
-    return style(printable(text.say(lang)), bold=bold)
-
-
 def table_text(results: list[Result], lang: Lang) -> str:
-    """Return the full report: each sheet in detail, and a ranking if there are several sheets."""
+    """Return the full report: each sheet in detail, then any ranking, and then any standings."""
     scored = _without_errors(results)
+    questions = QuestionLines(results, lang)
     lines: list[str] = []
     for result in scored:
-        lines += _sheet(result, lang, is_one_of_several=len(scored) > 1)
+        lines += _sheet(result, questions, lang)
     if len(results) > 1 and scored:
         lines += _ranking(results, lang)
+    pile = pile_standings(results)
+    if pile.spans_games:
+        lines += ["", *_standings(pile, lang)]
     return _joined(lines)
 
 
 def brief_text(results: list[Result], lang: Lang) -> str:
-    """Return the short report: the ranking, each sheet's slips, and what a person must settle."""
+    """Return the short report: a line for each player, and the questions that decide something."""
     scored = _without_errors(phrases.by_rank(results))
     if not scored:
         return ""
-    lines = list(_ranking(results, lang))
-    for result in scored:
-        sheet_lines = list(_sheet_in_brief(result, lang, is_one_of_several=len(scored) > 1))
-        if sheet_lines:
-            lines += ["", style(result.label, bold=True), *sheet_lines]
+    pile = pile_standings(results)
+    table = _standings(pile, lang) if pile.spans_games else _ranking(results, lang)
+    lines = list(table)
+    notes = list(brief_report.note_lines(scored, lang))
+    questions = list(brief_report.deciding_question_lines(results, lang))
+    for part in (notes, questions):
+        if part:
+            lines += ["", *part]
     return _joined(lines)
 
 
@@ -68,7 +75,7 @@ def village_text(result: Result, lang: Lang, marked: Collection[int] = ()) -> st
     assert result.game and result.breakdown
     known_turns = turn_letters(result.game, result.breakdown).replace("?", " ")
     signs = "".join("?" if cell in marked else turn for cell, turn in enumerate(known_turns))
-    title = style(result.label, bold=True, underline=True)
+    title = style(phrases.sheet_title(result).say(lang), bold=True, underline=True)
     grid = grid_lines(result.game.village, signs, lang)
     return "\n".join([title, "", *grid, ""])
 
@@ -92,32 +99,14 @@ def _ranking(results: list[Result], lang: Lang) -> Iterator[str]:
         yield said(verdict, lang, bold=True)
 
 
-def _sheet_in_brief(result: Result, lang: Lang, is_one_of_several: bool) -> Iterator[str]:
-    assert result.breakdown
-    has_no_total = (
-        result.status is Status.INCOMPLETE
-        or result.unchecked_total is not None
-        or not result.bounds
-    )
-    texts: list[Text] = []
-    # The short report keeps the notes only where the ranking would be puzzling without them: the
-    # sheet has no total, one of its photos shows another sheet, or it is a copy of another sheet.
-    if has_no_total or result.entry.strangers or result.copy_of:
-        texts += result.notes
-    texts += [slip.text for slip in result.breakdown.slips]
-    texts += phrases.hindsight_texts(result)[:1]
-    if result.coaching:
-        texts += coach_phrases.headline(result.coaching)
-    for text in texts:
-        yield "  " + said(text, lang)
-
-    answer_prefix = _answer_prefix(result, is_one_of_several)
-    yield from _questions(result, lang, answer_prefix)
-    if decides_the_winner(result):
-        yield from _recall(result, lang, answer_prefix)
+def _standings(pile: PileStandings, lang: Lang) -> Iterator[str]:
+    yield said(Text("report.standings"), lang, bold=True)
+    yield from standings_table(pile, lang)
+    for text in (*key_to_marks(pile.lines), *pile.notes):
+        yield said(text, lang)
 
 
-def _sheet(result: Result, lang: Lang, is_one_of_several: bool) -> Iterator[str]:
+def _sheet(result: Result, questions: QuestionLines, lang: Lang) -> Iterator[str]:
     breakdown = result.breakdown
     assert breakdown
     yield village_text(result, lang)
@@ -134,14 +123,14 @@ def _sheet(result: Result, lang: Lang, is_one_of_several: bool) -> Iterator[str]
         for slip in slips:
             yield "  " + said(slip.text, lang)
 
-    answer_prefix = _answer_prefix(result, is_one_of_several)
     if result.doubts or result.claimants:
+        doubts = [questions.doubt(result, question) for question in result.doubts]
         yield _heading(Text("report.questions"), lang)
-        yield from _questions(result, lang, answer_prefix)
+        yield from _questions([*questions.whose(result), *doubts])
     elif result.recall:
         key = "report.questions" if decides_the_winner(result) else "report.if_you_remember"
         yield _heading(Text(key), lang)
-        yield from _recall(result, lang, answer_prefix)
+        yield from _questions(questions.recall(result))
 
     yield from _coaching(result, lang)
     yield from _hindsight(result, lang)
@@ -162,56 +151,12 @@ def _totals(result: Result, lang: Lang) -> Iterator[str]:
         yield said(estimate, lang, bold=True)
 
 
-def _answer_prefix(result: Result, is_one_of_several: bool) -> str:
-    """Return the prefix that says which sheet an answer is about, like "Anna:".
-
-    If there is only one sheet, the prefix is empty.
-    """
-    return f"{result.label}:" if is_one_of_several else ""
-
-
-def _set_option(answer: str) -> str:
-    """Return the `--set` option that gives this answer, quoted so that a user can paste it."""
-    return style("--set " + shlex.quote(printable(answer)), "cyan")
-
-
-def _questions(result: Result, lang: Lang, answer_prefix: str) -> Iterator[str]:
-    """Yield each open question, followed by the command-line options that would answer it."""
-    whose = basis_notes.whose_question(result)
-    if whose and not result.copy_of:
-        yield "  " + said(whose, lang)
-        for claimant in result.claimants:
-            renamings = [f"{copy}:player={claimant.name}" for copy in claimant.other_copies]
-            yield "    " + " ".join(map(_set_option, renamings))
-    for question in result.doubts:
-        line = "  " + said(question.text, lang)
-        if question.decides_the_winner:
-            line += " " + Text("report.could_decide").say(lang)
-        yield line
-        yield from _answers(question, lang, answer_prefix)
-
-
-def _answers(question: Question, lang: Lang, answer_prefix: str) -> Iterator[str]:
-    options = [_set_option(answer_prefix + answer) for answer in answers_to(question)]
-    if question.counted_turn is None:
-        for option in options:
-            yield "    " + option
-        return
-
-    # A question about a turn's count is a yes-or-no question, so we say what each option means.
-    meanings = [Text(f"report.{key}").say(lang) for key in ("yes", "no", "dont_remember")]
-    width = max(map(len, meanings))
-    for meaning, option in zip(meanings, options, strict=True):
-        yield f"    {meaning.ljust(width)}  {option}"
-
-
-def _recall(result: Result, lang: Lang, answer_prefix: str) -> Iterator[str]:
-    """Yield the question about the building order that would narrow an estimate, if any."""
-    if not (result.recall and result.game):
-        return
-    yield "  " + said(recall_text(result.recall, result.game), lang)
-    for answer in recall_answers(result.recall):
-        yield "    " + _set_option(answer_prefix + correction(*answer))
+def _questions(asked: Iterable[Asked]) -> Iterator[str]:
+    """Yield each question, followed by the command-line options that would answer it."""
+    for words, answers in asked:
+        yield "  " + words
+        for answer in answers:
+            yield "    " + answer
 
 
 def _coaching(result: Result, lang: Lang) -> Iterator[str]:

@@ -199,10 +199,21 @@ def _ranking_points(result: Result) -> float:
 def in_games(results: list[Result]) -> bool:
     """Return whether to list the results game by game.
 
-    That helps only if there are several games, and at least one of them has several sheets.
+    That helps only if there are several games, and either one of them has several sheets, or only
+    the game tells a player's sheets apart.
     """
     game_numbers = [result.game_number for result in results if result.game_number]
-    return 1 < len(set(game_numbers)) < len(game_numbers)
+    if len(set(game_numbers)) < 2:
+        return False
+    has_repeated_labels = len({result.label for result in results}) < len(results)
+    return has_repeated_labels or len(set(game_numbers)) < len(game_numbers)
+
+
+def sheet_title(result: Result) -> Text:
+    """Return the sheet's label, with its game if the player has sheets in other games too."""
+    if result.label == result.address:
+        return Text("game.plain", text=result.label)
+    return Text("report.name_in_game", name=result.label, game=result.game_number)
 
 
 def slips_in_short(result: Result) -> list[Text]:

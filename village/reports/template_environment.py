@@ -21,20 +21,23 @@ from village.game import board, rules
 from village.game.marks import Game
 from village.play import turn_instructions
 from village.play.running_totals import running_totals, summed_turns
-from village.reports import coach_phrases, phrases
+from village.reports import coach_phrases, phrases, standings_phrases
+from village.reports.feedback import closing_words, slip_pictures
 from village.scoring import findings
 from village.scoring.breakdown import Turn
 from village.scoring.findings import Finding
 from village.sheet import art, symbols, taught_rules
 from village.table import basis_notes
+from village.table.claims import with_only_cells
+from village.table.ranking.pile_standings import sheets_by_game
 from village.table.ranking.winners import winners
 from village.table.result import Result
 from village.words import Lang, Text, unbroken
 
 TEMPLATES = Path(__file__).with_name("templates")
 STATIC = Path(__file__).with_name("static")
-# A chart can tell this many lines apart: it combines four kinds of dash with five kinds of marker.
-MAX_CHART_LINES = 20
+# A reader can follow this many lines in a chart, each of which has a colour of its own.
+MAX_CHART_LINES = 6
 # The top of the chart is a multiple of this, so that its quarters are round numbers of points.
 CHART_STEP_POINTS = 20
 
@@ -48,25 +51,32 @@ class Chart:
     lines: list[tuple[Result, list[int]]]
     # The vertical axis ends at this many points.
     top: int
+    # True if the chart shows only the game's best sheets, because there are too many for it.
+    is_of_leaders: bool
 
 
-def chart(results: list[Result]) -> Chart | None:
-    """Return a chart of the sheets whose every turn is known, or `None` if there are none."""
+def charts(results: list[Result]) -> list[Chart]:
+    """Return a chart for each game that has at least two sheets whose every turn is known."""
+    each_game = map(_chart, sheets_by_game(results).values())
+    return [chart for chart in each_game if chart]
+
+
+def _chart(results: list[Result]) -> Chart | None:
     lines = []
     for result in phrases.by_rank(results):
         breakdown = result.breakdown
-        if not breakdown or breakdown.total is None or result.copy_of:
+        if not breakdown or breakdown.total is None:
             continue
         if None in breakdown.turn_scores:
             continue
         turn_scores = [score or 0 for score in breakdown.turn_scores]
         totals = accumulate([0, *turn_scores, breakdown.square_points])
         lines.append((result, list(totals)))
-    if not lines:
+    if len(lines) < 2:
         return None
     highest_total = max(totals[-1] for _, totals in lines)
     top = (highest_total // CHART_STEP_POINTS + 1) * CHART_STEP_POINTS
-    return Chart(lines[:MAX_CHART_LINES], top)
+    return Chart(lines[:MAX_CHART_LINES], top, is_of_leaders=len(lines) > MAX_CHART_LINES)
 
 
 def turns_built(game: Game, turns: Sequence[Turn]) -> dict[int, int]:
@@ -117,21 +127,28 @@ def environment(lang: Lang, *more_templates: Path) -> Environment:
     jinja.globals.update(
         t=say,
         lang=lang,
+        max_pictures=slip_pictures.MAX_PICTURES_ON_A_PAGE,
         # These are whole modules.
         advice=coach_phrases,
         art=art,
         basis_notes=basis_notes,
         board=board,
+        closing_words=closing_words,
         findings=findings,
         phrases=phrases,
         rulebook=taught_rules,
         rules=rules,
+        standing=standings_phrases,
         symbols=symbols,
         turns_of_play=turn_instructions,
         # These are single functions.
-        chart=chart,
+        all_slip_pictures=slip_pictures.all_slip_pictures,
+        charts=charts,
         correction=correction,
+        only_cells=with_only_cells,
+        outline_of=slip_pictures.outline_of,
         running_totals=running_totals,
+        slip_picture=slip_pictures.slip_picture,
         slips_by_turn=slips_by_turn,
         summed_turns=summed_turns,
         turn_letters=turn_letters,

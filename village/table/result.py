@@ -45,6 +45,8 @@ class Result:
     rank: int | None = None
     # The name under which we show the sheet. This is usually the player's name.
     label: str = ""
+    # A name that no other sheet has. It differs from `label` if the player is in several games.
+    address: str = ""
     # A name that depends only on the sheet's file, such as `week1.pdf#3`.
     file_label: str = ""
     # The table's games are numbered from 1. An error, or a sheet that fits no game, has no number.

@@ -36,7 +36,7 @@ from village.table.dice.game_sorting import (
 from village.table.dice.worked_out_dice import rolls_that_others_contradict
 from village.table.entry import Entry, Failure
 from village.table.identity.copies import with_copies_marked
-from village.table.identity.sheet_labels import file_labels, labels
+from village.table.identity.sheet_labels import addresses, file_labels, labels
 from village.table.ranking.ranks import contenders_by_game, ranked
 from village.table.reading_cache import Reader
 from village.table.result import Result
@@ -85,16 +85,25 @@ def score_table(
     game_numbers = _number_the_games(seats)
     has_several_games = len(game_numbers) > 1 and not separate
     table = _Table(reader, rolled_game, game_numbers, has_several_games)
-    results = []
-    for entry, seat, label, file_label in zip(
-        entries, seats, labels(entries), file_labels(entries), strict=True
-    ):
-        result = _score_sheet(entry, seat, table) if seat else Result(entry)
-        results.append(replace(result, label=label, file_label=file_label))
+    results = [
+        _score_sheet(entry, seat, table) if seat else Result(entry)
+        for entry, seat in zip(entries, seats, strict=True)
+    ]
 
+    results = _labelled(results)
     results = with_copies_marked(results)
     results = _with_questions_from_opponents(results, only_finished)
     return ranked(results, only_finished)
+
+
+def _labelled(results: list[Result]) -> list[Result]:
+    entries = [result.entry for result in results]
+    shown_names = labels(entries, [result.game_number for result in results])
+    names = zip(shown_names, addresses(entries), file_labels(entries), strict=True)
+    return [
+        replace(result, label=label, address=address, file_label=file_label)
+        for result, (label, address, file_label) in zip(results, names, strict=True)
+    ]
 
 
 def _seat_entries(

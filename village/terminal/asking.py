@@ -13,7 +13,9 @@ from village.formats.corrections import parse_correction, parse_roll, target
 from village.game.board import CELL_NAMES
 from village.game.marks import Field, Mark
 from village.reports import phrases
-from village.reports.as_text import said, village_text
+from village.reports.as_text import village_text
+from village.reports.text.set_options import options_for_answers
+from village.reports.text.text_layout import said
 from village.table import basis_notes
 from village.table.asking.questions import Question, recall_text
 from village.table.dice.listed_dice import settled_rolls
@@ -41,12 +43,23 @@ def ask(first_results: list[Result], separate: bool, reader: Reader, lang: Lang)
     """Return the table's results once the person has answered or skipped every question."""
     interview = _Interview(first_results, separate, reader, lang)
     # Ctrl-D ends the questions, and keeps the answers that were given so far.
-    with suppress(EOFError):
-        interview.ask_whose_sheets()
-        interview.ask_for_missing_dice()
-        interview.ask_about_doubts()
-        interview.ask_about_the_order()
+    try:
+        with suppress(EOFError):
+            interview.ask_whose_sheets()
+            interview.ask_for_missing_dice()
+            interview.ask_about_doubts()
+            interview.ask_about_the_order()
+    except KeyboardInterrupt:
+        show_answers(first_results, interview.results, lang)
+        raise
     return interview.results
+
+
+def show_answers(first_results: list[Result], results: list[Result], lang: Lang) -> None:
+    """Print the person's answers as options, so that a later command need not ask again."""
+    if options := options_for_answers(first_results, results):
+        _show("\n" + said(Text("terminal.keep_answers"), lang))
+        _show("  " + " ".join(options))
 
 
 class _Interview:
@@ -140,7 +153,7 @@ class _Interview:
         if len(missing) <= MAX_ROLLS_ASKED_SINGLY:
             return _ask_for_one_roll(result, missing[0], lang)
 
-        _show(said(Text("terminal.no_dice", name=result.label), lang, bold=True))
+        _show(said(Text("terminal.no_dice", name=phrases.sheet_title(result)), lang, bold=True))
         while typed := _prompt(Text("terminal.dice_prompt"), lang):
             try:
                 # A terminal puts quotes around the path of a file that is dragged into it.
@@ -170,7 +183,9 @@ def _prompt(prompt: Text, lang: Lang) -> str:
 
 
 def _ask_for_one_roll(result: Result, turn: int, lang: Lang) -> Entry | None:
-    while typed := _prompt(Text("terminal.roll_prompt", name=result.label, turn=turn), lang):
+    while typed := _prompt(
+        Text("terminal.roll_prompt", name=phrases.sheet_title(result), turn=turn), lang
+    ):
         if roll := parse_roll(typed):
             return result.entry.answered({Mark(Field.ROLL, turn): roll})
         _show(said(Text("report.hint_roll"), lang))
@@ -238,7 +253,7 @@ def _wants_questions(results: list[Result], lang: Lang) -> bool:
     """Show the estimates, and ask whether the person wants to narrow them."""
     for result in results:
         if estimate := phrases.estimate_text(result):
-            _show(f"{result.label}. {said(estimate, lang)}")
+            _show(f"{phrases.sheet_title(result).say(lang)}. {said(estimate, lang)}")
     return _prompt(Text("report.narrow_prompt"), lang).lower() in YES
 
 

@@ -16,7 +16,7 @@ from village.game.rules import SETUP
 from village.limits import MAX_LOG_BYTES, MAX_PHOTO_BYTES
 from village.reading.sheet_reading import RollCosts
 from village.table.entry import Entry
-from village.table.identity.sheet_labels import labels, sheets_called
+from village.table.identity.sheet_labels import addresses, sheets_called
 from village.table.reading_cache import Reader
 from village.terminal.read_files import read_bytes
 from village.words import Text, VillageError, listing
@@ -139,7 +139,7 @@ def _chosen_sheet(given: SheetAnswers, entries: list[Entry], fallback: list[Entr
     if len(chosen) == 1:
         return chosen[0]
 
-    names = labels(entries)
+    names = addresses(entries)
     sheets = listing(f"{index + 1} ({names[index]})" for index in readable[:MAX_SHEETS_LISTED])
     example = f"{names[readable[0]]}:{given.typed}"
     key = "error.no_such_sheet" if given.sheet else "error.which_sheet"

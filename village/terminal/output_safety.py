@@ -28,6 +28,7 @@ class Output(Enum):
     CARD = auto()
     HTML = auto()
     CSV = auto()
+    STANDINGS = auto()
     SHEET = auto()
     LAYOUT = auto()
 
@@ -73,7 +74,7 @@ def is_ours(path: Path, kind: Output) -> bool:
     A CSV or a blank sheet that somebody has edited since is no longer ours. For the other kinds, we
     look only for the marks that we put in the file, and do not notice edits.
     """
-    is_read_whole = kind in (Output.SHEET, Output.CSV)
+    is_read_whole = kind in (Output.SHEET, Output.CSV, Output.STANDINGS)
     try:
         with path.open("rb") as file:
             head = file.read(MAX_WHOLE_BYTES if is_read_whole else HEAD_BYTES)
@@ -88,10 +89,10 @@ def is_ours(path: Path, kind: Output) -> bool:
             return is_card(head + tail)
         case Output.HTML:
             return all(mark in head for mark in REPORT_MARKS)
-        case Output.CSV:
-            from village.reports.as_csv import is_as_written
+        case Output.CSV | Output.STANDINGS:
+            from village.reports.as_csv import holds_standings, is_as_written
 
-            return is_as_written(head)
+            return is_as_written(head) and holds_standings(head) == (kind is Output.STANDINGS)
         case Output.SHEET:
             return _is_our_blank_pdf(head)
         case Output.LAYOUT:

@@ -14,6 +14,7 @@ from village.disk import write_atomically
 from village.formats import json_record_writer
 from village.table.claims import Status
 from village.table.entry import Entry, printable
+from village.table.ranking.pile_standings import pile_standings
 from village.table.reading_cache import Reader
 from village.table.result import Result
 from village.table.table_scoring import score_table
@@ -41,6 +42,7 @@ class Outputs:
     html: Path | None
     csv: Path | None
     debug: Path | None
+    standings: Path | None
 
 
 def score(
@@ -50,10 +52,18 @@ def score(
 
     Whatever was scored is printed even if a later step fails, such as writing a file.
     """
+    before_asking: list[Result] = []
     results: list[Result] = []
     problem = None
+    is_asking = _has_a_person() and not outputs.json
     try:
-        results = _scored(paths, typed, separate, outputs, languages.text)
+        reader = Reader()
+        entries = _entries(paths, typed, outputs, reader, languages.text)
+        results = before_asking = _scored(entries, separate, reader, languages.text)
+        if is_asking:
+            from village.terminal.asking import ask
+
+            results = ask(results, separate, reader, languages.text)
         if outputs.hindsight:
             from village.table.add_hindsight import with_hindsight
 
@@ -72,24 +82,24 @@ def score(
 
         as_text = brief_text if outputs.brief else table_text
         typer.echo(as_text(results, languages.text), nl=False)
+    if is_asking:
+        from village.terminal.asking import show_answers
+
+        show_answers(before_asking, results, languages.text)
     return Exit.USAGE if problem else _exit_code(results)
 
 
-def _scored(
-    paths: list[str], typed: TypedOptions, separate: bool, outputs: Outputs, lang: Lang
-) -> list[Result]:
-    """Score the table and, if a person is at the terminal, put its open questions to them."""
-    reader = Reader()
-    results = score_table(_entries(paths, typed, outputs, reader, lang), separate, reader)
+def _has_a_person() -> bool:
+    """Whether somebody is at a terminal, to whom we can put the open questions."""
+    return bool(sys.stdin) and sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def _scored(entries: list[Entry], separate: bool, reader: Reader, lang: Lang) -> list[Result]:
+    """Score the table, and say why any input gave no sheet."""
+    results = score_table(entries, separate, reader)
     for result in results:
         if result.entry.failure:
             complain(result.entry.failure, lang)
-
-    has_a_person = sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()
-    if has_a_person and not outputs.json:
-        from village.terminal.asking import ask
-
-        return ask(results, separate, reader, lang)
     return results
 
 
@@ -114,7 +124,7 @@ def _coached(results: list[Result], lang: Lang) -> list[Result]:
     coached = list(map(with_coach, results))
     for result in coached:
         if result.game and not result.coaching:
-            complain(Text("page.about", name=result.label, text=Text("coach.not_coached")), lang)
+            complain(Text("page.about", name=result.address, text=Text("coach.not_coached")), lang)
     return coached
 
 
@@ -123,7 +133,12 @@ def _entries(
 ) -> list[Entry]:
     """Read the inputs. The outputs are checked first, so that a bad path wastes no work."""
     names = expand(paths, lambda note: complain(note, lang))
-    files = {Output.CARD: outputs.picture, Output.HTML: outputs.html, Output.CSV: outputs.csv}
+    files = {
+        Output.CARD: outputs.picture,
+        Output.HTML: outputs.html,
+        Output.CSV: outputs.csv,
+        Output.STANDINGS: outputs.standings,
+    }
     input_paths = [*names, typed.rolls] if isinstance(typed.rolls, str) else names
     check_outputs(files, input_paths)
     if outputs.picture and outputs.picture.suffix.lower() not in PICTURE_SUFFIXES:
@@ -162,6 +177,10 @@ def _write_files(results: list[Result], outputs: Outputs, lang: Lang) -> None:
         from village.reports.as_csv import table_csv
 
         write_atomically(outputs.csv, table_csv(results, lang))
+    if outputs.standings and any(result.game_number for result in results):
+        from village.reports.as_csv import standings_csv
+
+        write_atomically(outputs.standings, standings_csv(pile_standings(results), lang))
     if outputs.html:
         from village.reports.as_html import report_html
 

@@ -2,7 +2,8 @@
 
 Every sheet has a *file label*, such as `anna.jpg` or `week1.pdf#3`. A file label depends only on
 the files, so it stays the same whichever sheets are given a player's name. A sheet is shown under
-its *label*, which is its player's name if the sheet has a player.
+its *label*, which is its player's name if the sheet has a player. A player has the same label in
+every game, so a sheet also has an *address*, which no other sheet of the table has.
 """
 
 from __future__ import annotations
@@ -32,17 +33,26 @@ def file_labels(entries: Sequence[Entry]) -> Naming:
     return _with_repeats_numbered(names)
 
 
-def labels(entries: Sequence[Entry]) -> Naming:
-    """Return a label for each sheet that no other sheet has.
+def labels(entries: Sequence[Entry], game_numbers: Sequence[int | None]) -> Naming:
+    """Return a label for each sheet that no other sheet of the same game has."""
+    players = [name_key(short(entry.player or "")) for entry in entries]
+    sheets_in_game = Counter(zip(players, game_numbers, strict=True))
+    reserved_keys = _reserved_keys(entries)
+    names = addresses(entries)
+    for index, (player, game_number) in enumerate(zip(players, game_numbers, strict=True)):
+        is_alone_in_game = game_number and sheets_in_game[player, game_number] == 1
+        if player and is_alone_in_game and player not in reserved_keys:
+            names[index] = short(entries[index].player or "")
+    return names
 
-    If two players are called Anna, their labels are `Anna (a.jpg)` and `Anna (b.jpg)`.
+
+def addresses(entries: Sequence[Entry]) -> Naming:
+    """Return a name for each sheet that no other sheet has.
+
+    If two sheets are Anna's, their addresses are `Anna (a.jpg)` and `Anna (b.jpg)`.
     """
     sheets_by_player = Counter(name_key(short(entry.player)) for entry in entries if entry.player)
-    # A player could be called "2" or "ben.jpg", which already means another sheet.
-    reserved_keys: set[str] = set()
-    for naming in _fixed_namings(entries):
-        reserved_keys.update(map(name_key, naming))
-
+    reserved_keys = _reserved_keys(entries)
     names = []
     for entry, file_label in zip(entries, file_labels(entries), strict=True):
         player = short(entry.player or "")
@@ -54,6 +64,11 @@ def labels(entries: Sequence[Entry]) -> Naming:
     return _with_repeats_numbered(names)
 
 
+def _reserved_keys(entries: Sequence[Entry]) -> set[str]:
+    """Return the names, such as "2" or "ben.jpg", that mean a sheet whatever a player is called."""
+    return {name_key(name) for naming in _fixed_namings(entries) for name in naming}
+
+
 def sheets_called(name: str, entries: Sequence[Entry]) -> list[int]:
     """Return the indices of the sheets that a user may mean by a name.
 
@@ -63,7 +78,7 @@ def sheets_called(name: str, entries: Sequence[Entry]) -> list[int]:
     players = [entry.player or "" for entry in entries]
     namings = [
         *_fixed_namings(entries),
-        labels(entries),
+        addresses(entries),
         full_labels,
         players,
         *_path_namings(entries),

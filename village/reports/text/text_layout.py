@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
 from typer import style
 
 from village.game.board import COLUMNS, PROJECTS, Project, Row, Village
+from village.table.entry import printable
 from village.words import Lang, Text
 
 # A terminal shows each project's letter in this colour.
@@ -35,6 +36,11 @@ NUMERIC_COLUMNS = (
 
 # One row of a table maps each column's key to the lines of text in that cell.
 TableRow = dict[str, list[str]]
+
+
+def said(text: Text, lang: Lang, bold: bool = False) -> str:
+    """Return the text in the language, without any characters that could steer a terminal."""
+    return style(printable(text.say(lang)), bold=bold)
 
 
 def grid_lines(village: Village, signs: str, lang: Lang, has_legend: bool = True) -> Iterator[str]:
@@ -72,20 +78,23 @@ def side_by_side(left: Iterable[str], right: Iterable[str], left_width: int) -> 
 
 def table_lines(keys: list[str], rows: list[TableRow], lang: Lang) -> Iterator[str]:
     """Yield a table of the columns that `keys` names. A column's key also names its heading."""
-    headings = tuple(Text(f"report.{key}").say(lang) for key in keys)
-    lines = [headings]
+    headings = [Text(f"report.{key}").say(lang) for key in keys]
+    lines: list[Sequence[str]] = []
     for row in rows:
         cells = [row[key] for key in keys]
         lines.extend(zip_longest(*cells, fillvalue=""))
-
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    underlines = tuple("-" * width for width in widths)
-    lines.insert(1, underlines)
-    for line in lines:
-        yield "  ".join(map(_aligned, line, widths, keys)).rstrip()
+    return in_columns(headings, lines, [key in NUMERIC_COLUMNS for key in keys])
 
 
-def _aligned(text: str, width: int, key: str) -> str:
-    if key in NUMERIC_COLUMNS:
-        return text.rjust(width)
-    return text.ljust(width)
+def in_columns(
+    headings: Sequence[str], lines: Sequence[Sequence[str]], are_numeric: Sequence[bool]
+) -> Iterator[str]:
+    """Yield the underlined headings and the lines. A numeric column is aligned to the right."""
+    widths = [max(map(len, column)) for column in zip(headings, *lines, strict=True)]
+    underlines = ["-" * width for width in widths]
+    for line in (headings, underlines, *lines):
+        yield "  ".join(map(_aligned, line, widths, are_numeric)).rstrip()
+
+
+def _aligned(text: str, width: int, is_numeric: bool) -> str:
+    return text.rjust(width) if is_numeric else text.ljust(width)

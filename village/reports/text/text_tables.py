@@ -1,4 +1,4 @@
-"""The tables of the text report: the ranking of all the sheets, and one game turn by turn."""
+"""The tables of the text report: the ranking, the standings, and one game turn by turn."""
 
 from __future__ import annotations
 
@@ -7,10 +7,12 @@ from textwrap import wrap
 
 from village.game.marks import Game
 from village.game.rules import active_row
-from village.reports import phrases
-from village.reports.text_layout import TableRow, table_lines
+from village.reports import phrases, standings_phrases
+from village.reports.text.text_layout import TableRow, in_columns, table_lines
 from village.scoring.breakdown import Breakdown, Turn
 from village.table.basis_notes import span
+from village.table.ranking.pile_standings import PileStandings
+from village.table.ranking.standings import GameScore
 from village.table.result import Result
 from village.words import Lang, Text
 
@@ -18,6 +20,8 @@ from village.words import Lang, Text
 GROUPS_WIDTH_CHARS = 28
 # The column of groups is narrower if the table also has the column "possible" or "assurance".
 NARROW_GROUPS_WIDTH_CHARS = 22
+# The standings of more games than this go on in a further table, so that no line gets too long.
+MAX_GAME_COLUMNS = 5
 
 
 def ranking_table(results: list[Result], lang: Lang) -> Iterator[str]:
@@ -61,9 +65,36 @@ def _ranking_row(result: Result, lang: Lang) -> TableRow:
         "own_total": ["" if own_total is None else str(own_total)],
         "status": [phrases.status_text(result).say(lang)],
         "trusted_turns": [phrases.turns_in_short(result.trusted_turns)],
-        "slips": [text.say(lang) for text in phrases.slips_in_short(result)],
+        "slips": [", ".join(text.say(lang) for text in phrases.slips_in_short(result))],
         "player": [result.label],
     }
+
+
+def standings_table(pile: PileStandings, lang: Lang) -> Iterator[str]:
+    """Yield the standings, with a column for each game.
+
+    The names come last, because a terminal shows the letters of some alphabets twice as wide.
+    """
+    for start in range(0, len(pile.game_numbers), MAX_GAME_COLUMNS):
+        games = slice(start, start + MAX_GAME_COLUMNS)
+        headings = [Text(f"report.{key}") for key in ("rank", "points", "wins_column")]
+        headings += [Text("report.game_number", game=game) for game in pile.game_numbers[games]]
+        headings.append(Text("report.player"))
+        rows = []
+        for line in pile.lines:
+            if start and not any(line.scores[games]):
+                continue
+            sums = [str(line.rank), standings_phrases.points_of(line), str(line.wins)]
+            rows.append([*sums, *map(_game_cell, line.scores[games]), line.player])
+        are_numeric = [index < 3 for index in range(len(headings))]
+        if start:
+            yield ""
+        yield from in_columns([heading.say(lang) for heading in headings], rows, are_numeric)
+
+
+def _game_cell(score: GameScore | None) -> str:
+    total = standings_phrases.total_in_game(score)
+    return f"{total} ({score.slips})" if score and score.slips else total
 
 
 def played_turns_table(result: Result, lang: Lang) -> Iterator[str]:
