@@ -1,13 +1,16 @@
 """A picture with which a person can check our reading of each sheet.
 
-The card has one panel for each sheet. From the top, a panel has the name and total, the village,
-a tile for each turn's points, and remarks. To their right is the photo, on which
-`photo_overlay.py` tags each mark with what we read. Positions and font sizes are in pixels.
+The card is a grid with one panel for each sheet. From the top, a full panel has the name and total,
+the village, a tile for each turn's points, and remarks. To their right is the photo, on which
+`photo_overlay.py` tags each mark with what we read. The sheets of a class get short panels, with
+only the name, the total, the slips in a few words, and the tagged photo or else the village.
+Positions and font sizes are in pixels.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import ceil, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -15,12 +18,12 @@ import numpy as np
 from village.array_type import Array
 from village.formats.input_entries import CARD_MARK
 from village.formats.json_record_writer import turn_letters
-from village.game.board import CELLS, COLUMNS, POINTS, ROW_SUMS
+from village.game.board import CELLS, COLUMNS, POINTS, ROW_SUMS, ROWS
 from village.game.marks import Game
 from village.game.rules import TURNS
 from village.reports import coach_phrases, photo_crops, phrases
 from village.reports.easel import Canvas, encoded, width_of
-from village.reports.photo_overlay import INK_COLOUR, SOFT_COLOUR, draw_tagged_photo
+from village.reports.photo_overlay import ALERT_COLOUR, INK_COLOUR, SOFT_COLOUR, draw_tagged_photo
 from village.reports.picture_names import headline_face, picture_name
 from village.scoring.breakdown import Breakdown
 from village.sheet import art
@@ -41,24 +44,37 @@ LEFT_HALF_WIDTH_PX = COLUMNS * CELL_PX + 2 * MARGIN_PX
 RIGHT_HALF_WIDTH_PX = 700
 # A panel is drawn on a canvas this tall, and then cut off below whatever was drawn.
 CANVAS_HEIGHT_PX = 1600
+# The columns' numbers take this much room above the village.
+HEADER_PX = 24
 # The village starts here, which leaves room above it for the name, the status and the total.
-VILLAGE_TOP_PX = 120
+VILLAGE_TOP_PX = 120 + HEADER_PX
 # The tiles start a little below the village's five rows.
-TILES_TOP_PX = 540
+TILES_TOP_PX = VILLAGE_TOP_PX + 420
 # The nine turns and the squares make two rows of this many tiles.
 TILES_PER_ROW = 5
 # The remarks start a little below the second row of tiles.
-REMARKS_TOP_PX = 712
+REMARKS_TOP_PX = TILES_TOP_PX + 172
 # The footer holds one line of small text.
 FOOTER_HEIGHT_PX = 44
 # The sheet's name is in the largest text on the card, apart from the total.
 TITLE_SIZE_PX = 26
+# A label in small text is cut to this length, which fits the left half of a panel.
+MAX_LABEL_CHARS = 56
 # Remarks are in small text, because a sheet may have many.
 REMARK_SIZE_PX = 15
 # A word longer than this, such as a file name, may be broken at the end of a line.
 MAX_UNBROKEN_CHARS = 16
-# More sheets would make a picture that is too tall to open. The footer counts the sheets left out.
-MAX_SHEETS = 12
+# With more sheets than this, each sheet gets a short panel.
+MAX_FULL_PANELS = 6
+# A short panel has a line for the slips above its picture, so the picture starts here.
+SHORT_PICTURE_TOP_PX = 140
+# A phone opens a picture of this size. A card that would be larger has its panels made smaller.
+MAX_CARD_PIXELS = 32 * 10**6
+# This is five games of a large class, at half size. The footer counts any sheets left out.
+MAX_SHEETS = 150
+# A line of this width and colour parts the panels.
+RULE_PX = 2
+RULE_RGB = (201, 210, 211)
 # More remarks than this would not fit under a sheet's turns.
 MAX_REMARKS = 12
 
@@ -76,23 +92,58 @@ def score_card(results: list[Result], lang: Lang, suffix: str, date: str | None 
     """Return the card, with the best sheet first, in the image format that `suffix` names."""
     scored = [result for result in phrases.by_rank(results) if result.game]
     sheet_numbers = {id(result): number for number, result in enumerate(results, 1)}
-    panels = [
-        _panel(result, sheet_numbers[id(result)], lang, shows_rank=len(scored) > 1)
-        for result in scored[:MAX_SHEETS]
-    ]
-    footer = _footer(date, len(scored) - len(panels), lang)
-    return encoded(_stacked([*panels, footer]), suffix, CARD_MARK)
+    shown = scored[:MAX_SHEETS]
+    draw_panel = _full_panel if len(shown) <= MAX_FULL_PANELS else _short_panel
+    panels: list[Array] = []
+    shrinking = 1
+    for result in shown:
+        panel = draw_panel(result, sheet_numbers[id(result)], lang, shows_rank=len(scored) > 1)
+        if not panels:
+            # We judge by the first panel, so that the panels are never all held at full size.
+            shrinking = ceil(sqrt(len(shown) * panel.shape[0] * panel.shape[1] / MAX_CARD_PIXELS))
+        panels.append(_shrunk(panel, shrinking))
+    footer = _footer(date, len(scored) - len(shown), lang)
+    return encoded(_stacked([*_rows_of(panels), footer]), suffix, CARD_MARK)
 
 
-def _stacked(panels: list[Array]) -> Array:
-    """Return the panels one below another. A narrow panel is widened by repeating its edge."""
-    card_width = max(panel.shape[1] for panel in panels)
-    widened = []
-    for panel in panels:
-        missing_width = card_width - panel.shape[1]
-        padding = ((0, 0), (0, missing_width), (0, 0))
-        widened.append(np.pad(panel, padding, "edge"))
-    return np.vstack(widened)
+def _shrunk(panel: Array, factor: int) -> Array:
+    """Return the panel with each block of `factor` × `factor` pixels averaged into one pixel."""
+    if factor == 1:
+        return panel
+    height, width = panel.shape[0] // factor, panel.shape[1] // factor
+    blocks = panel[: height * factor, : width * factor].reshape(height, factor, width, factor, 3)
+    return np.asarray(blocks.mean(axis=(1, 3)).round().astype(np.uint8))
+
+
+def _rows_of(panels: list[Array]) -> Iterator[Array]:
+    """Yield the rows of a grid of the panels, with as many columns as make it about square."""
+    if len(panels) <= 1:
+        yield from panels
+        return
+    width = max(panel.shape[1] for panel in panels)
+    mean_height = sum(len(panel) for panel in panels) / len(panels)
+    columns = min(len(panels), max(1, round(sqrt(len(panels) * mean_height / width))))
+    for start in range(0, len(panels), columns):
+        in_row = panels[start : start + columns]
+        height = max(map(len, in_row))
+        cells = [_padded(panel, width + RULE_PX, height + RULE_PX) for panel in in_row]
+        for cell in cells:
+            cell[height:] = RULE_RGB
+            cell[:, width:] = RULE_RGB
+        yield np.hstack(cells)
+
+
+def _stacked(rows: list[Array]) -> Array:
+    card_width = max(row.shape[1] for row in rows)
+    return np.vstack([_padded(row, card_width, len(row)) for row in rows])
+
+
+def _padded(pixels: Array, width: int, height: int) -> Array:
+    """Return a copy of the pixels, with paper added to their right and below them."""
+    padded = np.empty((height, width, 3), np.uint8)
+    padded[:] = tuple(bytes.fromhex(PAPER_COLOUR.removeprefix("#")))
+    padded[: pixels.shape[0], : pixels.shape[1]] = pixels
+    return padded
 
 
 def _footer(date: str | None, sheets_left_out: int, lang: Lang) -> Array:
@@ -106,7 +157,7 @@ def _footer(date: str | None, sheets_left_out: int, lang: Lang) -> Array:
     return canvas.rgb(FOOTER_HEIGHT_PX)
 
 
-def _panel(result: Result, sheet_number: int, lang: Lang, shows_rank: bool) -> Array:
+def _full_panel(result: Result, sheet_number: int, lang: Lang, shows_rank: bool) -> Array:
     """Return the RGB pixels of one sheet's panel. A sheet without a photo has no right half."""
     assert result.game and result.breakdown
     photo = photo_crops.snippet(result, photo_crops.whole_box(result))
@@ -117,7 +168,7 @@ def _panel(result: Result, sheet_number: int, lang: Lang, shows_rank: bool) -> A
 
     _draw_title(canvas, result, sheet_number, lang, shows_rank)
     _draw_status_and_total(canvas, result, lang)
-    _draw_village(canvas, result.game, result.breakdown)
+    _draw_village(canvas, result.game, result.breakdown, VILLAGE_TOP_PX)
     for index, tile in enumerate(_tiles(result)):
         _draw_tile(canvas, tile, index, lang)
     height = _draw_remarks(canvas, _remarks(result), lang)
@@ -127,25 +178,49 @@ def _panel(result: Result, sheet_number: int, lang: Lang, shows_rank: bool) -> A
     return canvas.rgb(height)
 
 
+def _short_panel(result: Result, sheet_number: int, lang: Lang, shows_rank: bool) -> Array:
+    assert result.game and result.breakdown
+    photo = photo_crops.snippet(result, photo_crops.whole_box(result))
+    if photo is None:
+        width = LEFT_HALF_WIDTH_PX
+        height = SHORT_PICTURE_TOP_PX + HEADER_PX + ROWS * CELL_PX + MARGIN_PX
+    else:
+        width = max(LEFT_HALF_WIDTH_PX, photo.shape[1] + 2 * MARGIN_PX)
+        height = SHORT_PICTURE_TOP_PX + len(photo) + MARGIN_PX
+    canvas = Canvas(width, height, PAPER_COLOUR)
+
+    _draw_title(canvas, result, sheet_number, lang, shows_rank)
+    _draw_status_and_total(canvas, result, lang)
+    slips = ", ".join(text.say(lang) for text in phrases.slips_in_short(result))
+    canvas.text(MARGIN_PX, 116, slips, 18, ALERT_COLOUR)
+    if photo is None:
+        _draw_village(canvas, result.game, result.breakdown, SHORT_PICTURE_TOP_PX + HEADER_PX)
+    else:
+        draw_tagged_photo(canvas, result, photo, left=MARGIN_PX, top=SHORT_PICTURE_TOP_PX)
+    return canvas.rgb(height)
+
+
 def _draw_title(
     canvas: Canvas, result: Result, sheet_number: int, lang: Lang, shows_rank: bool
 ) -> None:
     """Draw the sheet's rank and name, cut short if they would run into the total.
 
-    If the font cannot draw the name, the title is the sheet's number. The name then follows in
-    the player's own handwriting, provided that the photo has a box for it.
+    If the font cannot draw the name, the title is the sheet's number. Such a sheet, like a sheet
+    with no player, shows the picture of its name's box, provided that something is written there.
     """
     middle = 52
     total_width = 38 * len(phrases.figure_of(result))
     room = 470 - total_width
     name = picture_name(result, sheet_number, lang)
-    title = name.text
-    if shows_rank and result.rank:
-        title = f"{result.rank}. {title}"
+    rank = f"{result.rank}. " if shows_rank and result.rank else ""
+    title = rank + name.text
 
-    if name.is_fallback:
-        left = MARGIN_PX + width_of(title, TITLE_SIZE_PX, Face.BOLD) + 12
+    if (name.is_fallback or not result.entry.player) and photo_crops.shows_a_name(result):
+        left = MARGIN_PX + width_of(rank, TITLE_SIZE_PX, Face.BOLD)
         _draw_handwritten_name(canvas, result, left, MARGIN_PX + room, middle)
+        # The label is still needed for `--set`, so it moves to a small line above the picture.
+        canvas.text(MARGIN_PX, 17, name.text[:MAX_LABEL_CHARS], 14, SOFT_COLOUR)
+        title = rank
     while width_of(title, TITLE_SIZE_PX, Face.BOLD) > room:
         title = title[:-2] + "…"
     canvas.text(MARGIN_PX, middle, title, TITLE_SIZE_PX, INK_COLOUR, Face.BOLD)
@@ -165,33 +240,46 @@ def _draw_handwritten_name(
 
 def _draw_status_and_total(canvas: Canvas, result: Result, lang: Lang) -> None:
     status = phrases.status_text(result).say(lang)
+    if result.label != result.address:
+        status += " · " + Text("report.game_number", game=result.game_number).say(lang)
     canvas.text(MARGIN_PX, 88, status, 18, SOFT_COLOUR)
     right = LEFT_HALF_WIDTH_PX - MARGIN_PX
     figure = phrases.figure_of(result)
     canvas.text(right, 66, figure, 58, INK_COLOUR, headline_face(figure), "right")
 
 
-def _draw_village(canvas: Canvas, game: Game, breakdown: Breakdown) -> None:
+def _draw_village(canvas: Canvas, game: Game, breakdown: Breakdown, top: int) -> None:
     """Draw the village. A cell has its points at the top right, and its turn below them."""
     for patch in art.scenery(game.village):
-        canvas.patch(patch.placed(MARGIN_PX, VILLAGE_TOP_PX, CELL_PX), thick=2)
-    _draw_row_sums(canvas)
+        canvas.patch(patch.placed(MARGIN_PX, top, CELL_PX), thick=2)
+    _draw_row_sums(canvas, top)
+    _draw_cell_names(canvas, top)
     turns = turn_letters(game, breakdown)
     for cell in CELLS:
         row, column = divmod(cell, COLUMNS)
         right = MARGIN_PX + (column + 1) * CELL_PX
-        top = VILLAGE_TOP_PX + row * CELL_PX
+        cell_top = top + row * CELL_PX
         points = str(POINTS[cell] or "")
-        canvas.text(right - 13, top + 15, points, 17, INK_COLOUR, Face.DISPLAY, "center")
+        canvas.text(right - 13, cell_top + 15, points, 17, INK_COLOUR, Face.DISPLAY, "center")
         turn = turns[cell].strip("?.")
-        canvas.text(right - 11, top + CELL_PX - 13, turn, 13, INK_COLOUR, align="center")
+        canvas.text(right - 11, cell_top + CELL_PX - 13, turn, 13, INK_COLOUR, align="center")
 
 
-def _draw_row_sums(canvas: Canvas) -> None:
+def _draw_cell_names(canvas: Canvas, top: int) -> None:
+    """Draw the rows' letters and the columns' numbers, by which a remark names a cell as B4."""
+    for row in ROW_SUMS:
+        x = LEFT_HALF_WIDTH_PX - MARGIN_PX / 2
+        canvas.text(x, top + (row + 0.5) * CELL_PX, row.name, 17, SOFT_COLOUR, Face.BOLD, "center")
+    for column in range(COLUMNS):
+        x = MARGIN_PX + (column + 0.5) * CELL_PX
+        canvas.text(x, top - 15, str(column + 1), 17, SOFT_COLOUR, Face.BOLD, "center")
+
+
+def _draw_row_sums(canvas: Canvas, top: int) -> None:
     """Draw the dice sums that make each row active, one below another in the left margin."""
     line_height = 18
     for row, dice_sums in ROW_SUMS.items():
-        middle = VILLAGE_TOP_PX + (row + 0.5) * CELL_PX
+        middle = top + (row + 0.5) * CELL_PX
         y = middle - line_height * (len(dice_sums) - 1) / 2
         for dice_sum in dice_sums:
             canvas.text(13, y, str(dice_sum), 15, INK_COLOUR, Face.DISPLAY, "center")
