@@ -128,6 +128,7 @@ def sheet(
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE", help=_help("sheet_output"))
     ] = None,
+    names: Annotated[str | None, Option(metavar="TEXT|FILE", help=_help("sheet_names"))] = None,
     paper: Annotated[Paper, Option(case_sensitive=False, help=_help("sheet_paper"))] = Paper.A4,
     per_page: Annotated[int, Option(min=1, max=2, metavar="N", help=_help("sheet_per_page"))] = 1,
     pages: Annotated[
@@ -137,12 +138,13 @@ def sheet(
     rules: Annotated[bool, Option("--rules", help=_help("sheet_rules"))] = False,
     lang: Language = None,
 ) -> None:
-    from village.terminal.sheet_command import write_sheets
+    from village.terminal.sheet_command import SheetOptions, write_sheets
 
     text_language, file_language = languages(lang)
+    options = SheetOptions(output, names, paper, per_page, pages, layout, rules)
     with _plain_errors(text_language):
-        written = write_sheets(output, paper, per_page, pages, layout, rules, file_language)
-    print(Text("play.written", name=written).say(text_language), file=sys.stderr)
+        for message in write_sheets(options, file_language):
+            complain(message, text_language)
 
 
 @app.command(cls=_Command, help=_help("roll"))

@@ -69,7 +69,9 @@ def names_by_header(rows: list[Row]) -> list[str] | None:
         if row != header and any(map(is_heading, row)):
             header, start = row, index + 1
     # In a typed line such as "Anna, Ben, Child", the last word is a name and not a heading.
-    if not header or (len(rows) == 1 and not is_heading(header[0])):
+    headings = [_plain(cell) for cell in header if is_heading(cell)]
+    may_be_names = len(rows) == 1 and all(re.fullmatch(_PERSON, cell) for cell in headings)
+    if not header or (may_be_names and len(header) > 1):
         return None
 
     body = [row for row in rows[start:] if row != header]

@@ -14,6 +14,7 @@ import unicodedata
 from village.formats.name_columns import Row, is_heading, names_by_header, names_by_looks
 from village.formats.text_decoding import too_large
 from village.limits import MAX_LISTED_NAMES, MAX_NAME_LIST_BYTES
+from village.sheet import name_code
 from village.table.entry import name_key, printable, short
 from village.words import Text, VillageError
 
@@ -22,8 +23,8 @@ from village.words import Text, VillageError
 _DELIMITERS = "\t;|,"
 # From this many lines like "Martin, Anna", we trust that each line is one person and not two.
 _MIN_LINES_OF_LAST_AND_FIRST = 3
-# A line that holds no name: a rule such as "-----", a comment, or Excel's "sep=;".
-_NO_CONTENT = re.compile(r"[-=_*:|+\s]*|\W?sep=.\W*|# +\w[^,;\t]*[,;\t]*")
+# A line that holds no name: a rule such as "-----", a chat's "```", a comment, or Excel's "sep=;".
+_NO_CONTENT = re.compile(r"[-=_*:|+\s]*|```\w*|\W?sep=.\W*|# +\w[^,;\t]*[,;\t]*")
 # The last line of some exports: "Total: 25", "25 students", "Effectif : 25".
 _FOOTER = re.compile(
     r"(total|count|effectif|nombre)\b.*|\d+ (students|pupils|players|rows|élèves|joueurs)\b.*",
@@ -32,7 +33,9 @@ _FOOTER = re.compile(
 # A line above the names, such as "Players:", "Class 4B" or "Liste des élèves".
 _TITLE = re.compile(r".*:|(class|classe|list|liste|roster|register)\b.*|.* list", re.IGNORECASE)
 # What stands before a name in a list: "1.", "2)", "3 -", a bullet, or a box to tick.
-_BULLET = re.compile(r"^(?:\(?#?\d{1,3} ?[-–.):°/]+(?!\d)|[-–—*•·▪◦‣●☐\uf0b7]|\[[ x]?\])\s*")
+_BULLET = re.compile(
+    r"^(?:\(?#?\d{1,3} ?[-–.):°/]+(?!\d)|[-–—•·▪◦‣●☐\uf0b7]|\*(?!.*\*)|\[[ x]?\])\s*"
+)
 # A number with no stop after it, as in "1 Anna". It is a numbering only if every name has one.
 _BARE_NUMBER = re.compile(r"^\d{1,3} (?=\D)")
 # A mail program copies a person as "Anna Martin <anna@example.org>".
@@ -71,9 +74,14 @@ def _names_in(lines: list[str], source: str) -> list[str]:
         return _names_on_one_line(rows[0])
     if delimiter == "," and _is_typed_with_commas(lines):
         return _names_typed_on_several_lines(rows, source)
-    if (names := names_by_looks(rows)) is not None:
-        return names
-    raise VillageError(Text("error.names_columns", name=source))
+    names = names_by_looks(rows)
+    if names is None:
+        raise VillageError(Text("error.names_columns", name=source))
+    # A lone cell above rows of several cells is a title, unless it is a player with only one name.
+    is_a_table = 2 * sum(len(_filled(row)) > 1 for row in rows) > len(rows)
+    if is_a_table and _filled(rows[0]) == names[:1]:
+        raise VillageError(Text("error.title_or_name", name=source, text=short(names[0])))
+    return names
 
 
 def _delimiter(lines: list[str]) -> str:
@@ -163,6 +171,11 @@ def check_names(names: list[str], source: str) -> None:
         )
     seen = set()
     for name in names:
+        if not name_code.fits(name):
+            limit = name_code.MAX_NAME_BYTES
+            raise VillageError(
+                Text("error.name_too_long", name=source, player=short(name), limit=limit)
+            )
         if name_key(name) in seen:
             raise VillageError(Text("error.name_twice", name=source, player=short(name)))
         seen.add(name_key(name))

@@ -114,6 +114,11 @@ class Entry:
     def failure(self) -> Text | None:
         return self.content.reason if isinstance(self.content, Failure) else None
 
+    @property
+    def printed_name(self) -> str | None:
+        """The name in the code on the paper. The caller decides whether it names the player."""
+        return self.content.printed_name if isinstance(self.content, Scan) else None
+
     def clear_marks(self, view_index: int = 0) -> Answers:
         """Return the marks that are clear on the sheet itself, ignoring any answers.
 

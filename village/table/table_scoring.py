@@ -36,7 +36,6 @@ from village.table.dice.game_sorting import (
 from village.table.dice.worked_out_dice import rolls_that_others_contradict
 from village.table.entry import Entry, Failure
 from village.table.identity.copies import with_copies_marked
-from village.table.identity.sheet_labels import addresses, file_labels, labels
 from village.table.ranking.ranks import contenders_by_game, ranked
 from village.table.reading_cache import Reader
 from village.table.result import Result
@@ -90,20 +89,9 @@ def score_table(
         for entry, seat in zip(entries, seats, strict=True)
     ]
 
-    results = _labelled(results)
     results = with_copies_marked(results)
     results = _with_questions_from_opponents(results, only_finished)
     return ranked(results, only_finished)
-
-
-def _labelled(results: list[Result]) -> list[Result]:
-    entries = [result.entry for result in results]
-    shown_names = labels(entries, [result.game_number for result in results])
-    names = zip(shown_names, addresses(entries), file_labels(entries), strict=True)
-    return [
-        replace(result, label=label, address=address, file_label=file_label)
-        for result, (label, address, file_label) in zip(results, names, strict=True)
-    ]
 
 
 def _seat_entries(

@@ -6,7 +6,7 @@ The command `village score` and the function `village.score` both come through h
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from village.formats.corrections import parse_scores, parse_set
@@ -66,6 +66,8 @@ def gather(
     entries = _entries_in(progress(files) if progress else files, reader)
     if typed.same_sheet:
         entries = as_one_entry(entries)
+    # The typed options come after this, so that a typed name replaces a printed name.
+    entries = [replace(entry, player=entry.player or entry.printed_name) for entry in entries]
     if dice.lists:
         rolls = settled_rolls(dice.lists, options.apply(entries, givens), reader)
         entries = [entry.answered(options.roll_answers(rolls)) for entry in entries]

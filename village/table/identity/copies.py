@@ -18,6 +18,7 @@ from village.reading.series.same_sheet import same_sheet
 from village.table.claims import Status
 from village.table.dice.fingerprints import cell_bits
 from village.table.entry import Entry, Typed, name_key
+from village.table.identity.sheet_labels import labelled
 from village.table.result import Claimant, Result
 from village.words import Text
 
@@ -29,13 +30,15 @@ MAX_CHANGED_DRAWINGS_WITHOUT_PROOF = 2
 
 
 def with_copies_marked(results: Sequence[Result]) -> list[Result]:
-    """Return the results, with `copy_of` set on all but the best result of each sheet.
+    """Return the labelled results, with `copy_of` set on all but the best result of each sheet.
 
     If the results of one sheet name different players, they all get `claimants`, so that we ask
     whose sheet it is.
     """
+    sets_of_copies = _sets_of_copies(results)
+    results = labelled(_with_printed_names_shared(results, sets_of_copies))
     marked = list(results)
-    for indices in _sets_of_copies(results):
+    for indices in sets_of_copies:
         claimants = _claimants([results[index] for index in sorted(indices)])
         kept_index, *copy_indices = indices
         kept = replace(results[kept_index], claimants=claimants)
@@ -45,6 +48,32 @@ def with_copies_marked(results: Sequence[Result]) -> list[Result]:
             notes = (Text("report.copy", name=kept.label), *copy.notes)
             marked[index] = replace(copy, copy_of=kept, notes=notes, claimants=claimants)
     return marked
+
+
+def _with_printed_names_shared(
+    results: Sequence[Result], sets_of_copies: list[list[int]]
+) -> list[Result]:
+    """Return the results with one name on all the copies of each sheet that has a printed name.
+
+    The code may be readable in only one of two photos. And a name that a person typed for one copy
+    replaces the printed name on the other copies too.
+    """
+    shared = list(results)
+    for indices in sets_of_copies:
+        entries = [results[index].entry for index in indices]
+        printed = [entry for entry in entries if _has_only_a_printed_name(entry)]
+        typed = [entry for entry in entries if entry.player and not _has_only_a_printed_name(entry)]
+        if not printed:
+            continue
+        player = (typed or printed)[0].player
+        for index, entry in zip(indices, entries, strict=True):
+            if not entry.player or _has_only_a_printed_name(entry):
+                shared[index] = replace(results[index], entry=replace(entry, player=player))
+    return shared
+
+
+def _has_only_a_printed_name(entry: Entry) -> bool:
+    return bool(entry.player) and entry.player == entry.printed_name and not entry.player_id
 
 
 def _sets_of_copies(results: Sequence[Result]) -> list[list[int]]:
@@ -165,6 +194,8 @@ def _are_one_sheet(first_result: Result, second_result: Result, changed_drawings
     second = second_result.entry
     if first.identity and first.identity == second.identity:
         return True
+    if first.printed_name and second.printed_name and first.printed_name != second.printed_name:
+        return False
     are_two_players = _are_two_players(first, second)
     if are_two_players and first.is_in_a_finished_game and second.is_in_a_finished_game:
         # The game was saved with both players ranked, and only a person may change that.
@@ -174,9 +205,11 @@ def _are_one_sheet(first_result: Result, second_result: Result, changed_drawings
     second_scan = _scan_as_read(second_result)
     if first_scan and second_scan:
         sameness = same_sheet(first_scan, second_scan)
-        # If one player handed in both photos, we need less proof that they show the same sheet.
+        # If one player handed in both photos, or one name is printed on both, we need less proof
+        # that they show the same sheet.
         is_same_player = bool(first.player_id) and first.player_id == second.player_id
-        return sameness.possibly if is_same_player else sameness.surely
+        is_same_name = bool(first.printed_name) and first.printed_name == second.printed_name
+        return sameness.possibly if is_same_player or is_same_name else sameness.surely
     if first.identity and second.identity:
         return False
 

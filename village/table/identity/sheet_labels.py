@@ -10,12 +10,25 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePath
 
 from village.table.entry import Entry, name_key, short
+from village.table.result import Result
 
 # One way to name the sheets, such as by their numbers. It holds a name for each entry, in order.
 Naming = list[str]
+
+
+def labelled(results: Sequence[Result]) -> list[Result]:
+    """Return the results, each with its label, its address and its file label."""
+    entries = [result.entry for result in results]
+    shown_names = labels(entries, [result.game_number for result in results])
+    names = zip(shown_names, addresses(entries), file_labels(entries), strict=True)
+    return [
+        replace(result, label=label, address=address, file_label=file_label)
+        for result, (label, address, file_label) in zip(results, names, strict=True)
+    ]
 
 
 def file_labels(entries: Sequence[Entry]) -> Naming:
