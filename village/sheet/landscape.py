@@ -19,7 +19,7 @@ SKY = "#e3f2fb"
 FAR_HILLS = "#d7edb0"
 # The land around the village has the same colour as the cells. The scanner then takes that colour
 # for the colour of the paper. It would take a darker strip beside the cells for ink.
-MEADOW = "#f0f8df"
+MEADOW = "#f2f9e2"
 ROOF = "#f0765a"
 BUSH = "#8fd07e"
 SUNBEAM = "#f2a81d"
@@ -65,15 +65,15 @@ def draw_hilltop(pen: Pen, box: Box) -> None:
     foot = box.bottom + 1.7
     hill = []
     for step in range(31):
-        rise = math.sin(step * math.pi / 30)
-        hill.append((box.x - 1 + step * (box.width + 1) / 30, foot - 4.6 * rise))
+        rise = abs(math.sin(step * math.pi / 30)) ** 0.7
+        hill.append((box.x - 1 + step * (box.width + 1) / 30, foot - 5.6 * rise))
     pen.shape(hill, FAR_HILLS)
     hamlet = (
-        (Project.FOREST, 0.6, 6.2, 5.6),
+        (Project.FOREST, 0.6, 6.8, 5.6),
         (Project.FOREST, 14.6, 3.6, 6.2),
-        (Project.HOUSE, 4.4, 4.8, 5.8),
+        (Project.HOUSE, 4.6, 5.2, 5.8),
         (Project.HOUSE, 9.2, 2.6, 7.4),
-        (Project.LAKE, 19.4, 7.4, 4.8),
+        (Project.LAKE, 19.8, 8.4, 4.6),
     )
     for project, across, down, side in hamlet:
         pen.picture(project, box.x + across, box.y + down, side)

@@ -27,7 +27,7 @@ def draw_legend_and_hints(pen: Pen, lang: Lang) -> None:
     _draw_turn_number_hint(pen, lang)
     _draw_row_hint(pen, lang)
     _draw_bonus_hint(pen, lang)
-    pen.text(HINTS.centre[0], 195.3, _label("credit", lang), colour=SOFT, anchor=CENTRE)
+    pen.text(HINTS.centre[0], 195.3, _label("credit", lang), anchor=CENTRE)
 
 
 def draw_legend(pen: Pen, box: Box, lang: Lang) -> None:
@@ -47,11 +47,15 @@ def _draw_card(pen: Pen, card: Box, project: Project, lang: Lang) -> None:
     pen.panel(card, WHITE, radius=1.5)
     middle, _ = card.centre
     faces = [face for face in FACES if project_of(face) is project]
-    for index, face in enumerate(faces):
-        pen.die(face, middle - 9.8 + 4.2 * index, card.y + 0.7, side=3.6)
-    if not faces:
-        pen.text(middle - 0.9, card.y + 3.5, _label("doubles", lang), anchor=RIGHT)
-    pen.text(middle + 0.2, card.y + 3.5, _label(project.word, lang), size=3.4, font=DISPLAY)
+    if faces:
+        first_face, second_face = faces
+        pen.die(first_face, middle - 10.4, card.y + 0.7, side=3.6)
+        pen.text(middle - 5.9, card.y + 3.6, "/", size=3.2, anchor=CENTRE)
+        pen.die(second_face, middle - 5, card.y + 0.7, side=3.6)
+    else:
+        # The square comes on top of the drawing that the dice give.
+        pen.text(middle - 0.4, card.y + 3.5, _label("doubles", lang) + " +", anchor=RIGHT)
+    pen.text(middle + 0.4, card.y + 3.5, _label(project.word, lang), size=3.4, font=DISPLAY)
 
     pen.picture(project, middle - 9.8, card.y + 4.8, side=7.7)
     pen.text(middle + 0.3, card.y + 10.2, "=", size=4, font=BOLD, colour=SOFT, anchor=CENTRE)
@@ -59,30 +63,28 @@ def _draw_card(pen: Pen, card: Box, project: Project, lang: Lang) -> None:
 
 
 def _draw_turn_number_hint(pen: Pen, lang: Lang) -> None:
-    """Draw one cell as a player fills it in, with a house that was built in turn 4."""
+    """Draw one cell as a player fills it in, with a house that was built in turn 7."""
     cell = Box(HINTS.x + 0.9, HINTS.y + 0.9, width=9.6, height=9.1)
     pen.panel(cell, MEADOW, radius=0.8)
     turn_box = Box(cell.right - 3.4, cell.bottom - 4.4, width=3.4, height=4.4)
     draw_cell_print(pen, turn_box, 2, points_at=(cell.right - 1.5, cell.y + 2.7), size=2.7)
     pen.outline(cell, width=0.25, colour=HEDGE, radius=0.8)
     pen.symbol(Project.HOUSE, cell.x + 0.7, cell.y + 2.2, side=4.9)
-    angle_of_the_4 = [(1.7, 0.8), (0.7, 2.7), (2.8, 2.6)]
-    stem_of_the_4 = [(2.2, 1.6), (2.0, 3.7)]
-    for stroke in (angle_of_the_4, stem_of_the_4):
-        points = [(turn_box.x + x, turn_box.y + y) for x, y in stroke]
-        pen.path(points, width=0.33, colour=BALLPOINT)
+    written_7 = [(0.8, 1.1), (2.6, 0.9), (1.5, 3.7)]
+    points = [(turn_box.x + x, turn_box.y + y) for x, y in written_7]
+    pen.path(points, width=0.35, colour=BALLPOINT)
     pen.paragraph(cell.right + 1.1, HINTS.y + 0.8, _label("turn_hint", lang), width=19)
 
 
 def _draw_row_hint(pen: Pen, lang: Lang) -> None:
-    """Draw a roll, its sum, and the row that the sum picks."""
+    """Draw two dice being added, and say how their sum picks what scores."""
     left = HINTS.x + 31.4
     top = HINTS.y + 0.7
     pen.die(3, left, top, side=3.6)
     pen.text(left + 4.9, top + 2.8, "+", size=3.2, font=BOLD, anchor=CENTRE)
     pen.die(4, left + 6.2, top, side=3.6)
-    pen.text(left + 10.6, top + 2.9, _label("row_example", lang), size=3.2, font=DISPLAY)
-    pen.text(left, top + 6.5, _label("row_hint", lang))
+    pen.text(left + 10.7, top + 2.8, _label("row_hint", lang), size=2.85, font=DISPLAY)
+    pen.text(left, top + 6.5, _label("groups_hint", lang))
     pen.text(left, top + 9.3, _label("any_row_hint", lang))
 
 
@@ -94,4 +96,4 @@ def _draw_bonus_hint(pen: Pen, lang: Lang) -> None:
     pen.text(left + 3.8, HINTS.y + 3.3, _label("bonus_hint", lang))
     for project, box in zip(BASIC, tick_boxes, strict=True):
         pen.picture(project, box.x - 4.4, box.y + 0.7, side=4.1)
-        pen.outline(box, width=0.25, colour=SOFT, radius=2.75)
+        pen.outline(box, width=0.25, colour=SOFT, radius=0.5)

@@ -77,11 +77,15 @@ def fits(name: str) -> bool:
     return len(_name_bytes(name)) <= MAX_NAME_BYTES
 
 
+def size_for(name: str) -> int:
+    """Return the first of the `NAME_SIZES_BYTES` that holds a name. The name must fit."""
+    return min(size for size in NAME_SIZES_BYTES if size >= len(_name_bytes(name)))
+
+
 def black_modules(name: str) -> list[Module]:
     """Return the modules that are black in the code of a name. The name must fit."""
-    name_bytes = _name_bytes(name)
-    size = next(size for size in NAME_SIZES_BYTES if size >= len(name_bytes))
-    padded_name = name_bytes.ljust(size, b"\0")
+    size = size_for(name)
+    padded_name = _name_bytes(name).ljust(size, b"\0")
     coded_bits = _coded_bits(padded_name + _checksum(padded_name))
 
     bits = [0] * PILOTS.stop

@@ -27,7 +27,7 @@ CELL_RADIUS = 1.6
 # The wood of the signposts beside the rows.
 WOOD = "#fbe8c0"
 ROAD = "#f8dfa8"
-ROAD_EDGE = "#a98544"
+ROAD_EDGE = "#9c7838"
 ROAD_WIDTH = 2.2
 # The scores are written on banners of this pale gold.
 BANNER = "#fffbe6"
@@ -135,7 +135,7 @@ def _draw_road(pen: Pen) -> None:
         *_arc(left, last_y - radius, radius, 180, 90),
         (finish_x, last_y),
     ]
-    pen.path(road, ROAD_WIDTH + 0.3, ROAD_EDGE)
+    pen.path(road, ROAD_WIDTH + 0.36, ROAD_EDGE)
     pen.path(road, ROAD_WIDTH, ROAD)
 
     # Arrowheads on the road show the way from each stop to the next.
@@ -193,7 +193,7 @@ def _draw_start(pen: Pen, lang: Lang) -> None:
     pen.text(x - 2.8, y + 1, Text("sheet.setup").say(lang), 3.2, DISPLAY, GREEN, anchor=RIGHT)
     first_score = around(_NUMBER_BOXES[Mark(Field.SCORE, 1)])
     label = Text("sheet.score").say(lang)
-    pen.paragraph(first_score.x - 2.6, first_score.y + 1.2, label, width=14, anchor=RIGHT)
+    pen.paragraph(first_score.x - 2.6, first_score.y + 1.2, label, width=12, anchor=RIGHT)
 
 
 def _draw_finish(pen: Pen, lang: Lang) -> None:
@@ -202,11 +202,14 @@ def _draw_finish(pen: Pen, lang: Lang) -> None:
     squares = _NUMBER_BOXES[Mark(Field.SQUARES)]
     _draw_banner(pen, squares)
     x, _ = around(squares).centre
-    label = Text("sheet.squares").say(lang)
-    pen.paragraph(x + 3, road_y - 11.4, label, width=25, anchor=CENTRE)
+    pen.text(x + 4, road_y - 8.9, Text("sheet.squares").say(lang), 2.7, DISPLAY, anchor=CENTRE)
+    pen.text(x + 4, road_y - 6.1, Text("sheet.squares_rule").say(lang), anchor=CENTRE)
     for place, project in enumerate(BASIC):
-        pen.picture(project, x + 3 + 3.9 * place, road_y - 5.2, side=3.5)
-    pen.picture(Project.SQUARE, x - 2.3, road_y - 2.4, side=4.6)
+        left = x - 3.1 + 5.4 * place
+        pen.picture(project, left, road_y - 5.5, side=3.4)
+        if place > 0:
+            pen.text(left - 1, road_y - 2.8, "+", anchor=CENTRE)
+    pen.picture(Project.SQUARE, x - 2.1, road_y - 2.1, side=4.2)
 
     total = _NUMBER_BOXES[Mark(Field.TOTAL)]
     _draw_banner(pen, total)

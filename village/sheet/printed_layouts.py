@@ -69,7 +69,7 @@ def _fields_along_a_road() -> Fields:
         tick_box = Box(x=89.8 + 10.4 * place, y=186.4, width=5.5, height=5.5)
         fields[f"bonus.{project.word}"] = (tick_box,)
     fields["squares"] = _digit_boxes(86, 171.8, count=2)
-    fields["total"] = _digit_boxes(105.2, 171.8, count=3)
+    fields["total"] = _digit_boxes(105, 171.8, count=3)
     return fields
 
 

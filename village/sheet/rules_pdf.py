@@ -1,4 +1,4 @@
-"""Drawing the rules and a worked example as a PDF, in the space of one sheet.
+"""Drawing a worked example and the rules as a PDF, in the space of one sheet.
 
 Lengths and type sizes are in sheet millimetres.
 """
@@ -7,10 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from village.game.board import COLUMNS, POINTS, PROJECTS, ROW_SUMS, ROWS
-from village.game.rules import FACES, project_of
+from village.game.board import COLUMNS, POINTS, ROW_SUMS, ROWS
+from village.game.rules import FACES
 from village.sheet import art, taught_rules
 from village.sheet.layout import SHEET, Box
+from village.sheet.legend_and_hints import draw_legend
 from village.sheet.pages import Page
 from village.sheet.pdf import Document
 from village.sheet.pen import BOLD, CENTRE, DISPLAY, GOLD, GREEN, RIGHT, SOFT, Pen
@@ -27,12 +28,14 @@ COLUMN_MM = 62
 GUTTER_MM = 6
 # These rules are in the left column. All the other rules are in the right column.
 BUILDING_RULES = (Rule.SETUP, Rule.BUILD, Rule.DOUBLES, Rule.FULL_COLUMN, Rule.BONUS)
-# The side of the picture of each project.
-PICTURE_MM = 11.5
 # The side of one cell in the example's village.
-EXAMPLE_CELL_MM = 10
-# Where the example's village is on the page.
-EXAMPLE_GRID = Box(x=8, y=142, width=COLUMNS * EXAMPLE_CELL_MM, height=ROWS * EXAMPLE_CELL_MM)
+EXAMPLE_CELL_MM = 9.6
+# Where the example's village is on the page. It comes first, because it teaches most of the game.
+EXAMPLE_GRID = Box(x=8.6, y=26, width=COLUMNS * EXAMPLE_CELL_MM, height=ROWS * EXAMPLE_CELL_MM)
+# The legend stands on a strip of meadow below the example.
+LEGEND = Box(x=1.2, y=78.6, width=SHEET.width - 2.4, height=13.2)
+# The first heading of each column of rules has its baseline here.
+RULES_TOP_MM = 99.5
 
 
 def rules_pdf(page: Page, pages: int = 1, lang: Lang = Lang.EN) -> bytes:
@@ -44,16 +47,17 @@ def rules_pdf(page: Page, pages: int = 1, lang: Lang = Lang.EN) -> bytes:
 
 def _draw_page(pen: Pen, lang: Lang) -> None:
     _draw_heading(pen, lang)
-    _draw_projects(pen, lang)
-    other_rules = [rule for rule in Rule if rule not in BUILDING_RULES]
-    _draw_column(pen, BUILDING_RULES, lang, left=0)
-    _draw_column(pen, other_rules, lang, left=COLUMN_MM + GUTTER_MM)
     _draw_example_village(pen)
     _draw_example_labels(pen)
     _outline_active_row(pen)
     _draw_example_story(pen, lang)
+    pen.panel(LEGEND.inset(-1.2), art.MEADOW, radius=2.5)
+    draw_legend(pen, LEGEND, lang)
+    other_rules = [rule for rule in Rule if rule not in BUILDING_RULES]
+    _draw_column(pen, BUILDING_RULES, lang, left=0)
+    _draw_column(pen, other_rules, lang, left=COLUMN_MM + GUTTER_MM)
     credit = Text("rules.credit").say(lang)
-    pen.text(SHEET.width, SHEET.height, credit, size=2.2, colour=SOFT, anchor=RIGHT)
+    pen.text(SHEET.width, SHEET.height - 0.6, credit, colour=SOFT, anchor=RIGHT)
 
 
 def _draw_heading(pen: Pen, lang: Lang) -> None:
@@ -64,24 +68,8 @@ def _draw_heading(pen: Pen, lang: Lang) -> None:
     pen.paragraph(0, 10.5, goal, width=SHEET.width, size=TEXT_MM + 0.2)
 
 
-def _draw_projects(pen: Pen, lang: Lang) -> None:
-    """Draw each project's picture and name, with the dice that build the project."""
-    for place, project in enumerate(PROJECTS):
-        picture_left = 33 * place
-        for patch in art.PICTURES[project]:
-            pen.patch(patch.placed(picture_left, 20.5, PICTURE_MM), width=PICTURE_MM * art.OUTLINE)
-        text_left = picture_left + 13
-        name = Text(f"sheet.{project.word}").say(lang)
-        pen.text(text_left, 25, name, size=HEADING_MM, font=DISPLAY)
-        faces = [face for face in FACES if project_of(face) is project]
-        for index, face in enumerate(faces):
-            pen.die(face, text_left + 6 * index, 26.8, side=5)
-        if not faces:
-            pen.text(text_left, 30.4, Text("sheet.doubles").say(lang), size=TEXT_MM)
-
-
 def _draw_column(pen: Pen, rules: Sequence[Rule], lang: Lang, left: float) -> None:
-    top = 40.0
+    top = RULES_TOP_MM
     for rule in rules:
         heading = rule.heading.say(lang)
         pen.text(left, top, heading, size=HEADING_MM, font=DISPLAY, colour=GREEN)
@@ -103,7 +91,7 @@ def _draw_example_village(pen: Pen) -> None:
     for cell, points in enumerate(POINTS):
         if points:
             box = _example_cell_box(cell)
-            pen.text(box.x + 8.1, box.y + 3.4, str(points), size=3, font=DISPLAY, anchor=CENTRE)
+            pen.text(box.x + 7.8, box.y + 3.3, str(points), size=3, font=DISPLAY, anchor=CENTRE)
     for cell in taught_rules.EXAMPLE_BUILT:
         box = _example_cell_box(cell)
         pen.outline(box.inset(0.6), width=0.5, colour=GOLD, radius=1.5)
@@ -118,7 +106,7 @@ def _draw_example_labels(pen: Pen) -> None:
     for row, sums in ROW_SUMS.items():
         baseline = EXAMPLE_GRID.y + (row + 0.5) * EXAMPLE_CELL_MM + 1
         sums_text = "·".join(map(str, sums))
-        pen.text(3.6, baseline, sums_text, size=2.9, font=DISPLAY, anchor=CENTRE)
+        pen.text(4, baseline, sums_text, size=2.9, font=DISPLAY, anchor=CENTRE)
         pen.text(letter_x, baseline, row.name, size=2.6, font=BOLD, colour=SOFT, anchor=CENTRE)
 
 
@@ -134,13 +122,13 @@ def _outline_active_row(pen: Pen) -> None:
 
 def _draw_example_story(pen: Pen, lang: Lang) -> None:
     """Draw the example's roll and its explanation, to the right of the village."""
-    left = 77
+    left = 75
     top = EXAMPLE_GRID.y - 2.4
     heading = Text("rules.example_heading").say(lang)
     pen.text(left, top, heading, size=HEADING_MM, font=DISPLAY, colour=GREEN)
     for place, face in enumerate(taught_rules.EXAMPLE_ROLL):
         pen.die(face, SHEET.width - 12 + 6.5 * place, top - 4.2, side=5.4)
     width = SHEET.width - left
-    for text in taught_rules.worked_example():
+    for text in (*taught_rules.worked_example(), Text("rules.what_to_draw")):
         height = pen.paragraph(left, top + 2.6, text.say(lang), width=width, size=TEXT_MM)
         top += height + 2

@@ -48,8 +48,13 @@ def same_sheet(one: Scan, other: Scan) -> Sameness:
     new = later.views[0]
     old = min(_views_to_try(earlier), key=lambda view: _count_lost(view, new))
     lost = _count_lost(old, new)
-    possibly = lost <= _max_lost(old)
+    possibly = lost <= _max_lost(old) and len(_printed_names([one, other])) <= 1
     return Sameness(lost, possibly, surely=possibly and _has_same_strokes(old, new))
+
+
+def _printed_names(scans: Sequence[Scan]) -> set[str]:
+    """Returns the names that were read from the codes of some photos. A code never changes."""
+    return {scan.printed_name for scan in scans if scan.printed_name}
 
 
 def _max_lost(old: View) -> int:
@@ -107,6 +112,10 @@ def as_one_scan(scans: Sequence[Scan], costs: Costs = COSTS) -> MergedPhotos:
     indices = _longest_run(scans).indices
     *earlier, last = (scans[index] for index in indices)
     merged = replace(last, views=_views_with_history(last, earlier, costs)) if earlier else last
+    # A hand may hide the name's code in the last photo.
+    names_in_earlier_photos = sorted(_printed_names(earlier))
+    if names_in_earlier_photos and not merged.printed_name:
+        merged = replace(merged, printed_name=names_in_earlier_photos[0])
     return MergedPhotos(merged, last=indices[-1], strangers=_left_out(scans, indices))
 
 

@@ -241,6 +241,22 @@ def has_turn_boxes(ink: Array) -> bool:
     top_and_left = [0, 3]
     on_line = _side_strengths(widened, TURN_BOXES)[:, top_and_left]
     beside_line = _side_strengths(widened, shifted_boxes)[:, top_and_left]
-    shows_line = on_line > 2 * beside_line + 8
-    shows_box = shows_line.all(1)
+    shows_box = _shows_line(on_line, beside_line).all(1)
     return bool(shows_box.mean() > MIN_TURN_BOX_SHARE)
+
+
+def count_printed_boxes(ink: Array, layout: Layout) -> int:
+    """Return how many of a layout's boxes outside the village show on a flattened sheet.
+
+    A box shows if each of its four sides is clearly darker than the paper just inside that side.
+    """
+    boxes = (layout.name_box, *layout.digit_boxes)
+    widened = cv2.dilate(ink, square_kernel(5))
+    on_line = _side_strengths(widened, boxes)
+    inside = _side_strengths(ink, tuple(box.inset(BESIDE_LINE_MM) for box in boxes))
+    return int(_shows_line(on_line, inside).all(1).sum())
+
+
+def _shows_line(on_line: Array, beside_line: Array) -> Array:
+    """Return where the ink on a line is well above both the ink beside it and the paper's grain."""
+    return np.asarray(on_line > 2 * beside_line + 8)

@@ -15,7 +15,7 @@ import cv2
 import numpy as np
 
 from village.array_type import Array
-from village.scanner.locate.align import NODES_MM, align, has_turn_boxes
+from village.scanner.locate.align import NODES_MM, align, count_printed_boxes, has_turn_boxes
 from village.scanner.locate.grid_lattice import Lattice
 from village.scanner.locate.located_village import Flat, Located, WayUp
 from village.scanner.locate.warp import Warp
@@ -124,24 +124,36 @@ def _orient(image: Array, position: _Position, table_middle_px: Array | None) ->
 
 
 def _as_our_sheet(image: Array, position: _Position) -> Located | None:
-    """Return the exact place of the grid if it is our own sheet, whose markers do not show.
-
-    With no markers to name the layout, we take the layout whose print fits at the most landmarks.
-    """
+    """Return the exact place of the grid if it is our own sheet, whose markers do not show."""
     grid_ink = crops.cut(position.flat.ink, GRID)
     for (down, across), points_mm in zip(FLIPS, position.points_mm, strict=True):
         flipped = np.zeros_like(position.flat.ink)
         crops.cut(flipped, GRID)[:] = grid_ink[::down, ::across]
         if not has_turn_boxes(flipped):
             continue
-        grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
-        fitting = []
-        for layout in LAYOUTS.values():
-            if warp := align(grey, layout, points_mm, position.points_px):
-                fitting.append(Located.our_sheet(warp, layout))
-        if fitting:
-            return max(fitting, key=lambda located: len(located.warp.anchors_mm))
+        if located := _in_likeliest_layout(image, points_mm, position.points_px):
+            return located
     return None
+
+
+def _in_likeliest_layout(image: Array, points_mm: Array, points_px: Array) -> Located | None:
+    """Return our sheet in the layout that has the most of its printed boxes in the photo.
+
+    If only the village shows, then all the layouts fit equally well, and we take the newest.
+    """
+    grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+    best = None
+    most_boxes = 0
+    for layout in LAYOUTS.values():
+        warp = align(grey, layout, points_mm, points_px)
+        if warp is None:
+            continue
+        flat = Flat.of(image, warp)
+        boxes = count_printed_boxes(flat.ink, layout)
+        if boxes >= most_boxes:
+            most_boxes = boxes
+            best = replace(Located.our_sheet(warp, layout), flat=flat)
+    return best
 
 
 def _costs_on_a_board(image: Array, position: _Position) -> Array:
