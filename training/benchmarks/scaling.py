@@ -7,17 +7,24 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import cycle
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 from training.benchmarks.serving import Server
 from training.simulator import games
 from training.simulator.library import Split
+from village.formats.json_record_writer import record
 from village.game.board import CELL_NAMES
 from village.game.marks import NO_ROLLS, Game
+from village.reports.as_csv import standings_csv
+from village.reports.as_html import report_html
+from village.reports.as_text import brief_text, table_text
 from village.table.entry import Entry, Typed
+from village.table.ranking.pile_standings import pile_standings
 from village.table.table_scoring import score_table
 from village.tuning import tune_process
+from village.words import Lang
 
 FEW, MANY = 20, 200
 PLAYERS = ("Anna", "Ben", "Chloé")
@@ -60,6 +67,34 @@ def many_games(first_seed: int, count: int) -> list[Game]:
     return [sheet for seed in range(first_seed, first_seed + count) for sheet in one_game(seed, len(PLAYERS))]
 
 
+def rounds_to_standings() -> None:
+    """A club's named rounds, from typed sheets to every output that holds the standings.
+
+    This takes the processor's time, which other programs on the machine disturb less.
+    """
+
+    def timed(first_seed: int, count: int) -> tuple[float, float]:
+        sheets = zip(many_games(first_seed, count), cycle(PLAYERS))
+        entries = [Entry(f"sheet {number}", Typed(game), player) for number, (game, player) in enumerate(sheets)]
+        start = time.process_time()
+        results = score_table(entries)
+        scored = time.process_time()
+        record(results, Lang.EN)
+        table_text(results, Lang.EN)
+        brief_text(results, Lang.EN)
+        standings_csv(pile_standings(results), Lang.EN)
+        report_html(results, Lang.EN)
+        end = time.process_time()
+        return end - start, end - scored
+
+    # The first call compiles the templates. Its seeds are new, so it leaves nothing in a cache for the others.
+    timed(4 * MANY, 2)
+    few = [timed(2 * MANY + FEW * part, FEW) for part in range(10)]
+    many = timed(3 * MANY, MANY)
+    for index, name in enumerate(("from sheets to standings and pages", "the reports alone")):
+        report(f"{FEW} named games, {name}", mean(times[index] for times in few), many[index])
+
+
 def add_evening(server: Server, sheets: list[Game]) -> tuple[str, str]:
     """Returns the addresses of its last table and its last sheet."""
     table = sheet = ""
@@ -97,6 +132,7 @@ def main() -> None:
     tune_process()
     in_one_call(f"{FEW} games in one call", many_games)
     in_one_call(f"{FEW} sheets of one game", one_game)
+    rounds_to_standings()
     with tempfile.TemporaryDirectory() as folder:
         saved_evenings(Path(folder))
 
