@@ -2,15 +2,19 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from training.simulator import games
 from training.simulator.misplayed import counted_wrongly, misplayed
 from village.game.board import COLUMNS, Project, Row, Village, score_row
-from village.game.marks import Field, Mark
+from village.game.marks import NO_ROLLS, Field, Mark
 from village.game.rule_variants import Building, Counting
+from village.reading.sheet_reading import Doubt
 from village.reports import phrases
 from village.reports.as_html import report_html
 from village.reports.feedback.slip_pictures import SlipPicture, _what_was_missed, all_slip_pictures, outline_of
+from village.table.claims import with_only_cells
 from village.table.entry import Entry, Typed
 from village.table.table_scoring import score_table
 from village.words import Lang
@@ -89,3 +93,34 @@ def test_every_misunderstanding_has_a_picture_on_screen_and_on_paper(kind):
 
 def test_an_outline_leaves_out_the_side_that_two_cells_share():
     assert outline_of([0, 1]).count("M") == 6 and "M60 0v" not in outline_of([0, 1])
+
+
+def test_paper_blames_nobody_for_a_score_that_we_may_have_misread():
+    written = games.without_turns(with_score(games.play(np.random.default_rng(1)), 1, 40))
+    doubt = Doubt(Mark(Field.SCORE, 1), (40, None))
+    (result,) = score_table([Entry("sheet", Typed(written, unsure=(doubt,)))])
+    assert result.breakdown.audit_failed and all_slip_pictures(scored(written))
+    paper = report_html([result], Lang.EN).partition('<div class="hand-back')[2].partition("</article>")[0]
+    assert "may still change" in paper and "you wrote" not in paper and 'class="wrong"' not in paper
+
+
+@settings(max_examples=40)
+@given(st.integers(0, 10**6), st.sets(st.sampled_from(range(7)), max_size=3), st.sampled_from(Lang))
+def test_any_sheet_gets_one_page_and_no_praise_beside_a_slip(seed, changes, lang):
+    rng = np.random.default_rng(seed)
+    game = games.play(rng)
+    ways_to_change = (
+        lambda: games.with_small_miscount(game, rng)[0],
+        lambda: games.with_wrong_project(game, rng)[0],
+        lambda: replace(game, squares=30, total=7),
+        lambda: replace(game, village=game.village.with_drawing(game.village.drawn()[seed % 23], None)),
+        lambda: replace(game, village=with_only_cells(game.village, [c for c in game.village.drawn() if game.turns[c] < 5])),
+        lambda: games.without_turns(game),
+        lambda: replace(game, rolls=NO_ROLLS),
+    )
+    for change in sorted(changes):
+        game = ways_to_change[change]()
+    result = scored(game)
+    paper = report_html([result], lang).split('<div class="hand-back')[1:]
+    assert len(paper) == 1
+    assert ('class="star"' in paper[0]) == (result.status == "scored" and not result.breakdown.slips)

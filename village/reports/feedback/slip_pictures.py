@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from village.game.board import CELL_NAMES, COLUMNS, POINTS, Group, Row, TownSquare, Village
 from village.game.rules import SETUP, Task, active_row, dice_tasks
 from village.reports import phrases
+from village.reports.feedback.closing_words import slips_for_paper
 from village.scoring import findings
 from village.scoring.breakdown import Turn
 from village.scoring.findings import Finding, Slip
@@ -102,17 +103,17 @@ def slip_picture(result: Result, finding: Finding) -> SlipPicture:
 
 
 def all_slip_pictures(result: Result) -> list[SlipPicture]:
-    """Return a picture of each slip, and of each further turn that a misunderstanding spoilt.
+    """Return the pictures for paper: each slip, and each turn that a misunderstanding spoilt.
 
-    The misunderstanding is explained once, so those further turns have no sentence.
+    The misunderstanding is explained once, so its further turns have no sentence.
     """
     assert result.breakdown
-    # If the dice do not fit the village, we may have the wrong dice. That is no slip by the player.
-    slips = [slip for slip in result.breakdown.slips if slip.kind is not Slip.DICE]
-    pictures = [slip_picture(result, finding) for finding in slips]
-    counted_turns = {slip.turn for slip in slips if slip.kind in (Slip.TURN, Slip.AUDIT)}
-    for number in sorted(phrases.miscounted_turns(result) - counted_turns):
-        pictures.append(_counted_turn(result, result.breakdown.turns[number]))
+    pictures = [slip_picture(result, finding) for finding in slips_for_paper(result)]
+    if any(picture.explains_a_rule for picture in pictures):
+        counts = [slip for slip in result.breakdown.slips if slip.kind in (Slip.TURN, Slip.AUDIT)]
+        further_turns = phrases.miscounted_turns(result) - {slip.turn for slip in counts}
+        for number in sorted(further_turns):
+            pictures.append(_counted_turn(result, result.breakdown.turns[number]))
     return pictures
 
 

@@ -63,7 +63,8 @@ class QuestionLines:
     def _option(self, result: Result, answer: str) -> str:
         if not self._has_several_sheets:
             return _coloured(answer)
-        return _coloured(sheet_prefix(result.address, self._numbers[result.file_label]) + answer)
+        name = result.label if result.label == result.address else result.file_label
+        return _coloured(sheet_prefix(name, self._numbers[result.file_label]) + answer)
 
 
 def _coloured(answer: str) -> str:

@@ -13,8 +13,8 @@ from village.table.ranking.winners import winners
 from village.table.result import Result
 from village.words import Text, listing
 
-# A note names at most this many sheets, so that it stays readable.
-MAX_SHEETS_IN_A_NOTE = 8
+# A note names at most this many sheets or games, so that it stays readable.
+MAX_ITEMS_IN_A_NOTE = 8
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,7 @@ def pile_standings(results: Sequence[Result]) -> PileStandings:
     spellings = _spellings(results)
     scores_by_game = []
     notes: list[Text] = []
+    undecided = []
     first_sheets: dict[str, Result] = {}
     for number, sheets in games.items():
         players = [spellings[name_key(_player_of(sheet))] for sheet in sheets]
@@ -57,7 +58,9 @@ def pile_standings(results: Sequence[Result]) -> PileStandings:
             first_sheets.setdefault(player, sheet)
         notes += _notes_on_repeated_players(players, number)
         if len(sheets) > 1 and not winner_ids:
-            notes.append(Text("report.game_without_winner", game=number))
+            undecided.append(number)
+    if undecided:
+        notes.append(Text("report.without_winner", games=_some_of(undecided), count=len(undecided)))
     notes += _notes_on_sheets_left_out(results)
     return PileStandings(standings(scores_by_game), list(games), notes, first_sheets)
 
@@ -103,7 +106,11 @@ def _notes_on_sheets_left_out(results: Sequence[Result]) -> Iterator[Text]:
         for result in results
         if not result.copy_of and (result.set_aside or not result.game_number)
     ]
-    if len(labels) > MAX_SHEETS_IN_A_NOTE:
-        labels[MAX_SHEETS_IN_A_NOTE:] = ["…"]
     if labels:
-        yield Text("report.not_in_standings", names=listing(labels))
+        yield Text("report.not_in_standings", names=_some_of(labels))
+
+
+def _some_of(items: Sequence[object]) -> Text:
+    if len(items) > MAX_ITEMS_IN_A_NOTE:
+        return listing([*items[:MAX_ITEMS_IN_A_NOTE], "…"], last="game.comma")
+    return listing(items)
