@@ -16,8 +16,11 @@ import village
 from training.simulator import games
 from training.simulator.player import Player
 from training.simulator.sheets import played_sheet
+from village.formats.input_entries import entries_of
+from village.reports.postcard import postcard
 from village.table.entry import Entry
 from village.table.table_scoring import score_table
+from village.words import Lang
 
 RNG = np.random.default_rng(5)
 ANNA = games.play(RNG)
@@ -128,10 +131,14 @@ def test_two_printed_names_are_never_one_sheet_and_one_readable_code_names_both_
 
 def test_only_a_sheet_without_a_player_is_shown_by_its_handwriting(cli, scans, tmp_path, monkeypatch):
     pasted = []
-    monkeypatch.setattr(
-        "village.reports.score_card._draw_handwritten_name", lambda _, result, *__: pasted.append(result.label)
-    )
+    monkeypatch.setattr("village.reports.score_card.paste_handwriting", lambda *call: pasted.append("card"))
+    monkeypatch.setattr("village.reports.postcard.paste_handwriting", lambda *call: pasted.append("postcard"))
     cli("score", scans / "a.jpg", scans / "c.jpg", "--html", "report.html", "--picture", "card.jpg")
     overview, anna, nameless = (tmp_path / "report.html").read_text("utf-8").split("<article")
     assert [part.count('<img class="handwriting"') for part in (anna, nameless)] == [0, 1]
-    assert '<img class="handwriting"' in overview and pasted == ["c.jpg"]
+    assert '<img class="handwriting"' in overview and pasted == ["card"]
+
+    (entry,) = entries_of((scans / "c.jpg").read_bytes(), "c.jpg", keep_pictures=True)
+    for player in ("Cleo", None):
+        postcard(score_table([replace(entry, player=player)]), Lang.EN, "2026-12-31")
+    assert pasted == ["card", "postcard"]

@@ -10,7 +10,13 @@ from village.formats.input_entries import CARD_MARK
 from village.game.board import COLUMNS, ROWS
 from village.reports import phrases
 from village.reports.easel import Canvas, encoded, width_of
-from village.reports.picture_names import headline_face, picture_name
+from village.reports.picture_names import (
+    PictureName,
+    handwritten_name,
+    headline_face,
+    paste_handwriting,
+    picture_name,
+)
 from village.sheet import art
 from village.sheet.layout import Box
 from village.sheet.typefaces import Face
@@ -63,10 +69,10 @@ def postcard(results: list[Result], lang: Lang, date: str) -> bytes:
     players = [result for result in phrases.by_rank(results) if result.game and not result.copy_of]
     listed_players = players[:MAX_PLAYERS]
     names = {
-        id(result): picture_name(result, sheet_number, lang).text
+        id(result): picture_name(result, sheet_number, lang)
         for sheet_number, result in enumerate(results, 1)
     }
-    headline = phrases.headline(players, lambda result: names[id(result)])
+    headline = phrases.headline(players, lambda result: names[id(result)].text)
     list_top = HEIGHT_PX - FOOTER_HEIGHT_PX - PLAYER_SPACING_PX * len(listed_players)
 
     canvas = Canvas(WIDTH_PX, HEIGHT_PX, SKY_COLOUR)
@@ -107,7 +113,7 @@ def _draw_village(canvas: Canvas, result: Result, bottom: float) -> None:
         canvas.patch(patch.placed(left, top, cell_px), thick=4)
 
 
-def _draw_player(canvas: Canvas, result: Result, name: str, top: float, lang: Lang) -> None:
+def _draw_player(canvas: Canvas, result: Result, name: PictureName, top: float, lang: Lang) -> None:
     """Draw a player's bar, with a medal, the name and the points."""
     middle = top + BAR_HEIGHT_PX // 2
     bar_width = BAR_RIGHT_PX - BAR_LEFT_PX
@@ -116,7 +122,14 @@ def _draw_player(canvas: Canvas, result: Result, name: str, top: float, lang: La
     _draw_medal(canvas, result.rank, BAR_LEFT_PX + 42, middle)
     figure = phrases.figure_of(result)
     _draw_fitted(canvas, BAR_RIGHT_PX - 30, middle, figure, size=52, room=200, align="right")
-    _draw_fitted(canvas, BAR_LEFT_PX + 90, middle, name, size=44, room=360)
+    name_left = BAR_LEFT_PX + 90
+    handwriting = handwritten_name(result, name)
+    if handwriting is None:
+        _draw_fitted(canvas, name_left, middle, name.text, size=44, room=360)
+    else:
+        # The headline may call the winner "Sheet 2", so that name stays beside the picture.
+        paste_handwriting(canvas, handwriting, Box(name_left, top + 8, 230, BAR_HEIGHT_PX - 16))
+        _draw_fitted(canvas, name_left + 240, middle, name.text, size=30, room=120)
     # Only a total that we recounted in full is shown without a word on how certain it is.
     if result.assurance is not Assurance.COUNTED:
         status = _status_text(result).say(lang)

@@ -24,9 +24,15 @@ from village.game.rules import TURNS
 from village.reports import coach_phrases, photo_crops, phrases
 from village.reports.easel import Canvas, encoded, width_of
 from village.reports.photo_overlay import ALERT_COLOUR, INK_COLOUR, SOFT_COLOUR, draw_tagged_photo
-from village.reports.picture_names import headline_face, picture_name
+from village.reports.picture_names import (
+    handwritten_name,
+    headline_face,
+    paste_handwriting,
+    picture_name,
+)
 from village.scoring.breakdown import Breakdown
 from village.sheet import art
+from village.sheet.layout import Box
 from village.sheet.typefaces import Face
 from village.table import basis_notes
 from village.table.result import Result
@@ -215,27 +221,17 @@ def _draw_title(
     rank = f"{result.rank}. " if shows_rank and result.rank else ""
     title = rank + name.text
 
-    if (name.is_fallback or not result.entry.player) and photo_crops.shows_a_name(result):
-        left = MARGIN_PX + width_of(rank, TITLE_SIZE_PX, Face.BOLD)
-        _draw_handwritten_name(canvas, result, left, MARGIN_PX + room, middle)
+    handwriting = handwritten_name(result, name)
+    if handwriting is not None:
+        rank_width = width_of(rank, TITLE_SIZE_PX, Face.BOLD)
+        room_px = Box(MARGIN_PX + rank_width, middle - 22, room - rank_width, 44)
+        paste_handwriting(canvas, handwriting, room_px)
         # The label is still needed for `--set`, so it moves to a small line above the picture.
         canvas.text(MARGIN_PX, 17, name.text[:MAX_LABEL_CHARS], 14, SOFT_COLOUR)
         title = rank
     while width_of(title, TITLE_SIZE_PX, Face.BOLD) > room:
         title = title[:-2] + "…"
     canvas.text(MARGIN_PX, middle, title, TITLE_SIZE_PX, INK_COLOUR, Face.BOLD)
-
-
-def _draw_handwritten_name(
-    canvas: Canvas, result: Result, left: float, right: float, middle: float
-) -> None:
-    handwriting = photo_crops.name_picture(result)
-    if handwriting is None:
-        return
-    height, width = handwriting.shape[:2]
-    max_height = 44
-    scale = min((right - left) / width, max_height / height)
-    canvas.paste(handwriting, left, middle - scale * height / 2, scale)
 
 
 def _draw_status_and_total(canvas: Canvas, result: Result, lang: Lang) -> None:
