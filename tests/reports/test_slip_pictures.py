@@ -114,7 +114,9 @@ def test_any_sheet_gets_one_page_and_no_praise_beside_a_slip(seed, changes, lang
         lambda: games.with_wrong_project(game, rng)[0],
         lambda: replace(game, squares=30, total=7),
         lambda: replace(game, village=game.village.with_drawing(game.village.drawn()[seed % 23], None)),
-        lambda: replace(game, village=with_only_cells(game.village, [c for c in game.village.drawn() if game.turns[c] < 5])),
+        lambda: replace(
+            game, village=with_only_cells(game.village, [c for c in game.village.drawn() if game.turns[c] < 5])
+        ),
         lambda: games.without_turns(game),
         lambda: replace(game, rolls=NO_ROLLS),
     )
