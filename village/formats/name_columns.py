@@ -1,6 +1,7 @@
-"""Finding the names in the rows of a class list, whose other columns hold anything at all.
+"""Finding the names in the rows of a class list, which may also hold ages, addresses and so on.
 
-A header says which columns hold names. Without a header, we judge each column by its cells.
+A *heading* is a cell that announces names, such as "First name". The *header* is the row of column
+titles, and its headings say which columns hold names. Without one, we judge columns by their cells.
 Wherever we can tell a first name from a last name, the first name is put first.
 """
 
@@ -13,14 +14,16 @@ from typing import NamedTuple
 
 Row = list[str]
 
-# School software puts a few lines about the class above the header, but never more than this.
+# School software puts a few lines about the class above the header. We allow for this many.
 _MAX_ROWS_ABOVE_HEADER = 12
-# A column that has each of its values this many times, on average, holds groups and not people.
+# If each value occurs this many times in a column, on average, the column holds something that
+# pupils share, such as a team or a teacher. We call that a *group*. It is not a pupil's name.
 _MIN_REPEATS_OF_A_GROUP = 3
 
 # The patterns below are matched against a heading in lower case, without accents or punctuation.
 _PERSON = r"(?:student|pupil|child|children|player|participant|member|eleve|enfant|joueur|joueuse"
 _PERSON += r"|etudiant|membre)s?"
+# The words that may stand around a heading, as in "Pupil's legal name" and "Nom(s) de l'élève".
 _WHOSE_BEFORE = rf"(?:{_PERSON} (?:s )?)?(?:legal |preferred )?"
 _WHOSE_AFTER = rf"(?: s)?(?: (?:de l |du |des |of )?{_PERSON})?"
 _FIRST = r"first ?names?|first|given ?names?|forenames?|prenoms?(?: usuel| 1)?"
@@ -60,8 +63,8 @@ def is_heading(cell: str) -> bool:
 def names_by_header(rows: list[Row]) -> list[str] | None:
     """Return the names below the header, or `None` if no row is a header.
 
-    A title such as "Students" looks like a header too, so the header is the last such row near the
-    top that differs from the ones before it.
+    A title such as "Students" looks like a header too, so we take the last row near the top that
+    has a heading. A mere repeat of the header, as on each page of an export, is skipped.
     """
     header: Row = []
     start = 0
@@ -93,12 +96,14 @@ def names_by_looks(rows: list[Row]) -> list[str] | None:
 
     indexes = [index for index in cells if _holds_names(cells[index])]
     people = [index for index in indexes if not _holds_groups(cells[index])]
-    # Brothers and sisters repeat one last name, so a short list keeps such a column.
+    # A column that repeats itself is usually a group. But in a short list with no more than two
+    # columns of words, it may be the last name of brothers and sisters, and so we keep it.
     if len(indexes) > 2 or len(rows) >= 2 * _MIN_REPEATS_OF_A_GROUP:
         indexes = people
     if len(indexes) not in (1, 2):
         return None
-    # French lists write the last name in capitals, and usually put it first.
+    # French lists write the last name in capitals, and usually put it first. So a column that is
+    # all in capitals moves to the end.
     indexes.sort(key=lambda index: all(cell.isupper() for cell in cells[index]))
     return _names(rows, _Columns(*indexes))
 

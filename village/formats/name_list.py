@@ -18,12 +18,13 @@ from village.sheet import name_code
 from village.table.entry import name_key, printable, short
 from village.words import Text, VillageError
 
-# The characters that may part the cells of a row. If two are on equally many lines, the earlier one
-# is chosen, because a comma is often inside a cell, as in "Martin, Anna;4B".
+# The characters that may separate the cells of a row. If two occur on equally many lines, we choose
+# the earlier one here. The comma is last, because it is often inside a cell: "Martin, Anna;4B".
 _DELIMITERS = "\t;|,"
 # From this many lines like "Martin, Anna", we trust that each line is one person and not two.
 _MIN_LINES_OF_LAST_AND_FIRST = 3
-# A line that holds no name: a rule such as "-----", a chat's "```", a comment, or Excel's "sep=;".
+# A line that holds no name: a divider such as "-----", the "```" around text that was copied from a
+# chat, a comment that starts with "# ", or Excel's "sep=;".
 _NO_CONTENT = re.compile(r"[-=_*:|+\s]*|```\w*|\W?sep=.\W*|# +\w[^,;\t]*[,;\t]*")
 # The last line of some exports: "Total: 25", "25 students", "Effectif : 25".
 _FOOTER = re.compile(
@@ -36,13 +37,14 @@ _TITLE = re.compile(r".*:|(class|classe|list|liste|roster|register)\b.*|.* list"
 _BULLET = re.compile(
     r"^(?:\(?#?\d{1,3} ?[-–.):°/]+(?!\d)|[-–—•·▪◦‣●☐\uf0b7]|\*(?!.*\*)|\[[ x]?\])\s*"
 )
-# A number with no stop after it, as in "1 Anna". It is a numbering only if every name has one.
+# A number with no punctuation after it, as in "1 Anna". We remove it only if every name has one,
+# so that "50 Cent" keeps his name.
 _BARE_NUMBER = re.compile(r"^\d{1,3} (?=\D)")
 # A mail program copies a person as "Anna Martin <anna@example.org>".
 _MAIL_ADDRESS = re.compile(r"<[^<>@]+@[^<>@]+>")
-# The word before the last name of a typed list, as in "Anna, Ben and Cleo".
+# The word before the final player of a typed list, as in "Anna, Ben and Cleo".
 _AND = re.compile(r"(?:^| )(?:and|et) ")
-# A copy from a web page can bring these characters, which take no room.
+# A copy from a web page can bring invisible characters, such as a soft hyphen.
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff\u202a-\u202e]")
 
 
@@ -77,7 +79,8 @@ def _names_in(lines: list[str], source: str) -> list[str]:
     names = names_by_looks(rows)
     if names is None:
         raise VillageError(Text("error.names_columns", name=source))
-    # A lone cell above rows of several cells is a title, unless it is a player with only one name.
+    # A lone cell above rows of several cells may be a title, or a player with only one name. If it
+    # was read as a name, we cannot tell which it is, so we ask the user.
     is_a_table = 2 * sum(len(_filled(row)) > 1 for row in rows) > len(rows)
     if is_a_table and _filled(rows[0]) == names[:1]:
         raise VillageError(Text("error.title_or_name", name=source, text=short(names[0])))
@@ -135,7 +138,10 @@ def _names_on_one_line(row: Row) -> list[str]:
 
 
 def _is_typed_with_commas(lines: list[str]) -> bool:
-    """Whether a person typed the commas. A spreadsheet puts no space after a comma."""
+    """Whether a person typed the commas. A spreadsheet puts no space after a comma.
+
+    A list with a column of numbers or mail addresses is read as a table, even if it was typed.
+    """
     unquoted = re.sub(r'"[^"]*"', "x", "\n".join(lines))
     has_other_columns = re.search(r", *\d|^\d+ *,|@", unquoted, re.MULTILINE)
     return ", " in unquoted and not has_other_columns

@@ -25,7 +25,7 @@ def total_in_game(score: GameScore | None) -> str:
 
 
 def points_of(line: Standing[Any]) -> str:
-    """Return a player's points, with the marks of the totals that went into them."""
+    """Return a player's points, with "≈" or "?" if any of the totals in that sum has one."""
     return _marked(line.points, line.played)
 
 
@@ -36,7 +36,7 @@ def _marked(points: int, scores: Sequence[GameScore]) -> str:
 
 
 def key_to_marks(lines: Iterable[Standing[Any]]) -> list[Text]:
-    """Return a sentence for each kind of mark that the standings use."""
+    """Return a sentence that explains each sign in these standings: "(2)", "≈" and "?"."""
     scores = [score for line in lines for score in line.played]
     is_used = {
         "report.key_slips": any(score.slips for score in scores),

@@ -12,8 +12,9 @@ from village.limits import MAX_NAME_LIST_BYTES, MAX_PHOTO_BYTES
 from village.terminal.read_files import read_bytes
 from village.words import Text, VillageError
 
-# An argument was meant as a file if it ends like a list or a spreadsheet. Without a comma, it was
-# also meant as a file if it has any other ending, as "class.tx" has, or if it has a slash.
+# A mistyped path must not be printed as a player's name. We take an argument for a path if it has
+# the extension of a list or a document, such as ".csv". If it has no comma, semicolon or line
+# break, then any other extension, as in "class.tx", or a slash is enough.
 _FILE_NAME = re.compile(
     r".*\.(txt|[ct]sv|xlsx?|ods|numbers|docx?|pdf)|[^,;\n]*(\.[a-z]\w{1,4}|[/\\][^,;\n]*)",
     re.IGNORECASE,
@@ -27,7 +28,8 @@ def read_names(argument: str) -> list[str]:
     # We avoid `Path.exists`, which raises if the argument is too long to be a file name.
     if os.path.exists(argument):  # noqa: PTH110
         source = argument
-        # A workbook may be larger than any list, and its owner needs other advice than its size.
+        # We read past the size limit for lists, so that the owner of a large workbook is told to
+        # save it as CSV, and not that it is too large.
         data = read_bytes(argument, MAX_PHOTO_BYTES)
         if _is_a_document(data):
             raise VillageError(Text("error.names_document", name=source))
@@ -44,5 +46,5 @@ def read_names(argument: str) -> list[str]:
 
 
 def _is_a_document(data: bytes) -> bool:
-    """Whether a file is something else than plain text. An .xlsx, an .ods and a .docx are zips."""
+    """Whether a file is something other than plain text. An .xlsx, an .ods and a .docx are zips."""
     return is_zip(data) or is_picture(data) or data.lstrip().startswith(_DOCUMENT_STARTS)

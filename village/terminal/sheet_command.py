@@ -55,7 +55,7 @@ def write_sheets(options: SheetOptions, lang: Lang) -> list[Text]:
 
 
 def _about_the_names(names: list[str]) -> list[Text]:
-    """Name everybody, so that the user sees a misread list before the printer does."""
+    """Return messages that list the names, so that the user spots a misreading before printing."""
     texts = []
     if names:
         texts.append(Text("terminal.sheets_for", count=len(names), names=", ".join(names)))
@@ -67,7 +67,10 @@ def _about_the_names(names: list[str]) -> list[Text]:
 
 
 def _free_name(stem: str) -> Path:
-    """Return `stem.pdf`, or `stem-2.pdf` and so on if the user has a file of that name."""
+    """Return `stem.pdf`, or `stem-2.pdf` and so on if the user has a file of that name.
+
+    A PDF that we wrote earlier, and that nobody has edited since, may be overwritten.
+    """
     path, numbers = Path(f"{stem}.pdf"), count(2)
     while path.is_dir() or is_users_file(path, Output.SHEET):
         path = Path(f"{stem}-{next(numbers)}.pdf")

@@ -1,4 +1,4 @@
-"""What a page that is handed back says about the whole sheet.
+"""The words about the whole sheet, on the page that a teacher hands back to the player.
 
 A child reads that page on paper, and cannot answer or correct anything. So the page asks no
 question, and names no option of the program.
@@ -19,7 +19,7 @@ from village.words import Text, listing
 
 
 def slips_for_paper(result: Result) -> list[Finding]:
-    """Return the slips that we may print. Paper cannot be taken back, as a screen can.
+    """Return the slips that are sure enough to print, since a printed page cannot be corrected.
 
     We leave out a slip about a mark that we may have misread. And if the dice do not fit the
     village, we may have the wrong dice, which is no slip by the player.
@@ -74,7 +74,8 @@ def small_print(result: Result) -> list[Text]:
         texts.append(Text("report.paper_not_checked"))
     elif result.breakdown.audit_failed and result.assurance:
         texts.append(Text("report.basis_audit_failed"))
-    # A score that follows from a misunderstanding is trusted only for the order that it shows.
+    # The sentence says "we took your word", so it must not name a turn that we show as miscounted.
+    # That can happen when the player misunderstood how to count.
     trusted = sorted(set(result.trusted_turns) - phrases.miscounted_turns(result))
     if result.breakdown.turns and trusted:
         texts.append(Text("report.turns_trusted", turns=listing(trusted), count=len(trusted)))

@@ -19,7 +19,7 @@ from village.table.claims import with_only_cells
 from village.table.result import Result
 from village.words import Text
 
-# The width of a cell in the villages that `templates/pictures.html` draws.
+# The width of a cell, in SVG units, in the villages that `templates/pictures.html` draws.
 CELL_UNITS = 60
 # The key of each message about a misunderstood rule starts with this.
 MISUNDERSTANDING_KEYS = "game.misunderstood_"
@@ -40,9 +40,11 @@ class SlipPicture:
     # For a miscounted turn: the row that scored, and the groups that reach into it.
     row: Row | None = None
     groups: Sequence[Group] = ()
+    # The score that the player wrote for this turn.
     written: int | None = None
-    # The drawings that may have come later than this turn, and the sentence that says so.
+    # The drawings that we count in this turn, but that may have been built later.
     guessed_cells: Sequence[int] = ()
+    # A warning, if those drawings, the groups' points or the turn's roll are a guess.
     caveat: Text | None = None
     # For miscounted squares: every square of the village.
     squares: Sequence[TownSquare] = ()
@@ -105,7 +107,8 @@ def slip_picture(result: Result, finding: Finding) -> SlipPicture:
 def all_slip_pictures(result: Result) -> list[SlipPicture]:
     """Return the pictures for paper: each slip, and each turn that a misunderstanding spoilt.
 
-    The misunderstanding is explained once, so its further turns have no sentence.
+    A player who misunderstood how to count gets several turns wrong in the same way. One picture's
+    sentence explains the rule, and the pictures of the other turns have no sentence.
     """
     assert result.breakdown
     pictures = [slip_picture(result, finding) for finding in slips_for_paper(result)]
@@ -141,9 +144,9 @@ def _counted_turn(result: Result, turn: Turn) -> SlipPicture:
 
 
 def _about_a_count(picture: SlipPicture, finding: Finding) -> Text:
-    """Return one kind sentence about a miscounted turn."""
+    """Return one friendly sentence about a miscounted turn."""
     if finding.text.key.startswith(MISUNDERSTANDING_KEYS):
-        # The picture stands in for the example, which is a list of cells.
+        # This message usually ends with an example that lists cells. We point to the picture.
         example = Text("report.see_the_turn", turn=finding.turn)
         return Text(finding.text.key, example=example)
     if picture.caveat or picture.written is None:
@@ -160,13 +163,17 @@ def _about_a_count(picture: SlipPicture, finding: Finding) -> Text:
 
 
 def _what_was_missed(picture: SlipPicture, written: int) -> tuple[str, Group | None]:
-    """Return the end of the key of the most helpful hint, and the group that the hint names.
+    """Return the most helpful hint, and the group that the hint names, if it names one.
+
+    The hint is the end of a message's key: "a_group" stands for `report.missed_a_group`.
 
     We cannot know how a player counted. So each hint states a fact that accounts for the
     difference, and is true however the slip came about.
     """
     if not picture.scoring_groups:
         return "nothing_scores", None
+    # These are the scores that two common mistakes would give: counting only the cells in the row,
+    # and counting a whole group again for each of its cells in the row.
     row_cells_only = 0
     group_for_each_cell = 0
     for group in picture.groups:
@@ -188,7 +195,8 @@ def _what_was_missed(picture: SlipPicture, written: int) -> tuple[str, Group | N
 def _rule_break(result: Result, finding: Finding, turn: Turn | None) -> SlipPicture:
     """Return the picture of a slip in building.
 
-    If the building order is a guess, we draw the finished village, which is no guess.
+    If the building order is a guess, we draw the finished village, because we do not know
+    what the village looked like after this turn.
     """
     assert result.game and result.breakdown
     village = result.game.village

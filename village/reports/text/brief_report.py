@@ -1,4 +1,4 @@
-"""What `--brief` prints under its table: only what holds up a total or a winner."""
+"""What `--brief` prints under its table: a few notes, and the questions that decide something."""
 
 from __future__ import annotations
 
@@ -16,9 +16,9 @@ from village.table.ranking.win_chances import decides_the_winner
 from village.table.result import Result
 from village.words import Lang, Text, listing
 
-# A note that holds for more sheets than this counts them, and does not name them.
+# A note about more sheets than this says how many they are, and does not name them.
 MAX_SHEETS_NAMED = 4
-# These marks are the player's own count.
+# In these fields the player writes the points that they counted themselves.
 COUNTED_FIELDS = (Field.SCORE, Field.SQUARES, Field.TOTAL)
 
 
@@ -37,10 +37,10 @@ def note_lines(results: Sequence[Result], lang: Lang) -> Iterator[str]:
 
 
 def _notes(result: Result) -> list[Text]:
-    """Return the advice that was asked for, and the notes without which the table would puzzle.
+    """Return any notes that explain the sheet's line, and the headlines of hindsight and coaching.
 
-    The table is puzzling if the sheet has no total, if one of its photos shows another sheet, or if
-    it is a copy of another sheet.
+    A line needs explaining if the sheet has no total, if one of its photos shows another sheet, or
+    if it is a copy of another sheet.
     """
     has_no_total = (
         result.status is Status.INCOMPLETE
@@ -60,7 +60,7 @@ def _notes(result: Result) -> list[Text]:
 
 
 def deciding_question_lines(results: Sequence[Result], lang: Lang) -> Iterator[str]:
-    """Yield at most one question for each sheet, since its answer may settle the sheet's others."""
+    """Yield at most one question for each sheet, since one answer may settle other questions."""
     questions = QuestionLines(results, lang)
     left_out = 0
     for result in phrases.by_rank(list(results)):
@@ -95,9 +95,11 @@ def _deciding_questions(result: Result, questions: QuestionLines) -> Iterator[As
 
 
 def _decides_something(question: Question, result: Result) -> bool:
-    """Whether the answer could change the total or the winner, and not only who is blamed.
+    """Whether the answer could change the total or the winner, and not only the list of slips.
 
-    A question that only spot-checks the player's count decides nothing, unless first place is near.
+    A question such as "When you counted turn 5, was this house there?" matters only if first place
+    could depend on it. And if we recounted the game from its turn numbers, the points that the
+    player wrote cannot change the total.
     """
     if question.counted_turn is not None:
         return question.decides_the_winner

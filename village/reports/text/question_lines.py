@@ -1,4 +1,4 @@
-"""A sheet's open questions as text, each with the options that would answer it."""
+"""A sheet's open questions as text, each with the `--set` options that would answer it."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ class QuestionLines:
         self._has_several_sheets = sum(not result.entry.failure for result in results) > 1
 
     def whose(self, result: Result) -> Iterator[Asked]:
-        """Yield the question of whose sheet this is, if several players claim the sheet."""
+        """Yield the question of whose sheet this is, if its copies name different players."""
         question = basis_notes.whose_question(result)
         if not question or result.copy_of:
             return
@@ -63,6 +63,7 @@ class QuestionLines:
     def _option(self, result: Result, answer: str) -> str:
         if not self._has_several_sheets:
             return _coloured(answer)
+        # A player's name is enough, unless that player has sheets in several games.
         name = result.label if result.label == result.address else result.file_label
         return _coloured(sheet_prefix(name, self._numbers[result.file_label]) + answer)
 

@@ -11,8 +11,8 @@ from village.formats.corrections import correction, forgetting
 from village.table.entry import Entry, printable
 from village.table.result import Result
 
-# Windows' two shells act on these characters even inside quotes. An "=" in a sheet's name could
-# also be taken for the start of the answer.
+# cmd.exe or PowerShell acts on these characters even inside quotes. An "=" in a sheet's name
+# could also be taken for the start of the answer.
 _RISKY_IN_A_NAME = re.compile('["$%!`^=“”„]')
 # Every shell takes a word of these characters as it is.
 _PLAIN_WORD = re.compile(r"[\w.=:-]+", re.ASCII)
@@ -24,8 +24,8 @@ def set_option(answer: str) -> str:
         return f"--set {shlex.quote(answer)}"
     if _PLAIN_WORD.fullmatch(answer):
         return f"--set {answer}"
-    # cmd.exe knows only double quotes, and neither shell of Windows can escape what the other can.
-    # Only a player's name can still hold such a character here, and the name then goes without it.
+    # cmd.exe knows only double quotes, and no way of escaping works in both cmd.exe and PowerShell.
+    # So we drop the risky characters from the value. Only the name in `player=NAME` can have any.
     head, equals, value = answer.partition("=")
     return f'--set "{head}{equals}{_RISKY_IN_A_NAME.sub("", value)}"'
 
@@ -39,10 +39,10 @@ def sheet_prefix(name: str, sheet_number: int) -> str:
 
 
 def options_for_answers(before: Sequence[Result], after: Sequence[Result]) -> list[str]:
-    """Return the options that repeat whatever a person has answered between two scorings."""
+    """Return a `--set` option for each answer that is in `after` and was not yet in `before`."""
     options = []
     for number, (earlier, later) in enumerate(zip(before, after, strict=True), 1):
-        # A file label still means the same sheet after any sheet has been given another name.
+        # We use the file label and not the player's name, because an answer may change that name.
         prefix = sheet_prefix(later.file_label, number) if len(after) > 1 else ""
         answers = _new_answers(earlier.entry, later.entry)
         options += [set_option(prefix + answer) for answer in answers]

@@ -1,4 +1,7 @@
-"""The standings of the sheets that are scored in one call, where a player is known by name."""
+"""The standings of a *pile*, which is all the sheets that are given to one `village score`.
+
+A pile may hold several games. Sheets with the same name are taken to be the same player's.
+"""
 
 from __future__ import annotations
 
@@ -24,12 +27,12 @@ class PileStandings:
     game_numbers: list[int]
     # What the lines leave out or leave open, such as a game that has no winner yet.
     notes: list[Text]
-    # The first sheet of each player, whose handwriting may show who a nameless player is.
+    # The first sheet of each player, from which the HTML report shows any handwritten name.
     first_sheets: dict[str, Result]
 
     @property
     def spans_games(self) -> bool:
-        """Whether a name occurs in more than one game. If none does, the rankings say it all."""
+        """Whether a name occurs in more than one game. If none does, standings add nothing."""
         return any(len(line.played) > 1 for line in self.lines)
 
 
@@ -68,11 +71,13 @@ def pile_standings(results: Sequence[Result]) -> PileStandings:
 def _player_of(result: Result) -> str:
     """Return the player's name, or else the name of the sheet's file without its ending.
 
-    A place in a file says nothing about a person. So the third sheets of `week1/scan.pdf` and of
-    `week2/scan.pdf` keep their folders, and are not taken for one player.
+    So `round1/anna.jpg` and `round2/anna.jpg` are one player. But the third sheets of
+    `week1/scan.pdf` and `week2/scan.pdf` need not be one person's. A sheet from a file of several
+    sheets is therefore named after its `file_label`, which tells such files apart.
     """
     entry = result.entry
-    # A record may have been saved on Windows, and a Windows path accepts both kinds of slash.
+    # The source may come from a game record that was saved on Windows. `PureWindowsPath` accepts
+    # both kinds of slash.
     path = PureWindowsPath(entry.source)
     if name := _own_name(result):
         return name
@@ -86,7 +91,7 @@ def _own_name(result: Result) -> str:
 
 
 def _spellings(results: Sequence[Result]) -> dict[str, str]:
-    """Return one spelling for each `name_key`. A player's name is preferred to a file's name."""
+    """Return the spelling to show for each `name_key`: a player's "Anna" before a file's "anna"."""
     spellings: dict[str, str] = {}
     for result in sorted(results, key=lambda result: not _own_name(result)):
         name = _player_of(result)

@@ -1,7 +1,7 @@
-"""How the players stand over several games, for the command line and the page alike.
+"""How the players stand over several games, for the command line and the web page alike.
 
-`standings` adds up scores, and does not care what a player is. The page passes its saved players,
-and `pile_standings.py` passes the names on the sheets of one call.
+`standings` adds up scores, and does not care what a player is. The web page passes its saved
+players, and `pile_standings.py` passes the names on the sheets given to one `village score`.
 """
 
 from __future__ import annotations
@@ -27,6 +27,7 @@ class GameScore(NamedTuple):
     # False for an estimate, and for a total that still has to be checked.
     is_exact: bool
     is_win: bool = False
+    # The number of the player's mistakes in building and in counting.
     slips: int = 0
     is_estimate: bool = False
 
@@ -103,9 +104,9 @@ def standings(
 ) -> list[Standing[PlayerT]]:
     """Return a line for each player, with the most points first.
 
-    Each game is a player and a score for each of its sheets. A sheet whose player is `None` gets no
-    line, but it is still an opponent. Among equal points, more wins come first, and then the names
-    are in alphabetical order.
+    Each game is given as one `(player, score)` pair for each of its sheets. A sheet whose player is
+    `None` gets no line, but it is still an opponent. Among players with equal points, those with
+    more wins come first, and then the names are in alphabetical order.
     """
     scores_by_player: dict[PlayerT, list[GameScore | None]] = {}
     for index, sheets in enumerate(games):
