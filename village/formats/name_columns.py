@@ -37,6 +37,9 @@ _LAST_HEADING = re.compile(rf"{_WHOSE_BEFORE}(?:{_LAST}){_WHOSE_AFTER}")
 _NAME_HEADING = re.compile(rf"{_WHOSE_BEFORE}(?:{_NAME}){_WHOSE_AFTER}")
 _FULL_HEADING = re.compile(rf"{_WHOSE_BEFORE}(?:{_FULL}){_WHOSE_AFTER}|{_PERSON}")
 _HEADINGS = (_FIRST_HEADING, _LAST_HEADING, _NAME_HEADING, _FULL_HEADING)
+# These headings also occur in a pupil's own row, as a role such as "Student" or as a last name.
+_AMBIGUOUS_HEADING = re.compile(rf"{_PERSON}|first|last")
+_HEADING_OR_LAST_NAME = re.compile(r"childs?|player|first|last")
 
 # These cells are words, but they are not names.
 _NOT_A_NAME = re.compile(
@@ -69,7 +72,7 @@ def names_by_header(rows: list[Row]) -> list[str] | None:
     header: Row = []
     start = 0
     for index, row in enumerate(rows[: _MAX_ROWS_ABOVE_HEADER + 1]):
-        if row != header and any(map(is_heading, row)):
+        if row != header and any(map(is_heading, row)) and not _is_a_pupil(index, rows, header):
             header, start = row, index + 1
     # In a typed line such as "Anna, Ben, Child", the last word is a name and not a heading.
     headings = [_plain(cell) for cell in header if is_heading(cell)]
@@ -78,11 +81,41 @@ def names_by_header(rows: list[Row]) -> list[str] | None:
         return None
 
     body = [row for row in rows[start:] if row != header]
-    if sum(map(bool, header)) == 1 and any(sum(map(bool, row)) > 1 for row in body):
+    if _width(header) == 1 and any(_width(row) > 1 for row in body):
         # A lone word above rows of several cells is a title, and says nothing about the columns.
         return None
     columns = _columns_by_header(header, body)
     return _names(body, columns) if columns else []
+
+
+def _is_a_pupil(index: int, rows: list[Row], header_above: Row) -> bool:
+    """Whether a row that seems to have a heading is a pupil's, as "Ben,Child" may be."""
+    row = rows[index]
+    columns = [column for column, cell in enumerate(row) if is_heading(cell)]
+    if len(columns) > 1 or _is_a_sure_heading(row[columns[0]]):
+        return False
+    column = columns[0]
+    word = row[column]
+
+    if _width(header_above) > 1 and any(map(_is_a_sure_heading, header_above)):
+        return True
+    # A role, such as "Student", is in the rows of other pupils too.
+    other_rows = [other for other in rows if other != row and _width(other) > 1]
+    if _width(row) > 1 and any(_cell(other, column) == word for other in other_rows):
+        return True
+    # A last name, such as "Child", carries on a column of names.
+    above = rows[index - 1] if index else []
+    follows_a_name = _width(above) == _width(row) and _may_be_a_name(_cell(above, column))
+    return follows_a_name and bool(_HEADING_OR_LAST_NAME.fullmatch(_plain(word)))
+
+
+def _is_a_sure_heading(cell: str) -> bool:
+    return is_heading(cell) and not _AMBIGUOUS_HEADING.fullmatch(_plain(cell))
+
+
+def _width(row: Row) -> int:
+    """Return the number of cells that hold something."""
+    return sum(map(bool, row))
 
 
 def names_by_looks(rows: list[Row]) -> list[str] | None:

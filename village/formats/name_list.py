@@ -10,6 +10,7 @@ import csv
 import io
 import re
 import unicodedata
+from itertools import dropwhile
 
 from village.formats.name_columns import Row, is_heading, names_by_header, names_by_looks
 from village.formats.text_decoding import too_large
@@ -31,8 +32,12 @@ _FOOTER = re.compile(
     r"(total|count|effectif|nombre)\b.*|\d+ (students|pupils|players|rows|élèves|joueurs)\b.*",
     re.IGNORECASE,
 )
-# A line above the names, such as "Players:", "Class 4B" or "Liste des élèves".
-_TITLE = re.compile(r".*:|(class|classe|list|liste|roster|register)\b.*|.* list", re.IGNORECASE)
+# A line above the names, such as "Players:", "Class 4B", "Liste des élèves", "Year 4" or "CM1 B".
+_TITLE = re.compile(
+    r".*:|(class|classe|list|liste|roster|register)\b.*|.* (list|class)"
+    r"|(year|grade|period|room) \d.*|(cp|c[em][12])\b.*",
+    re.IGNORECASE,
+)
 # What stands before a name in a list: "1.", "2)", "3 -", a bullet, or a box to tick.
 _BULLET = re.compile(
     r"^(?:\(?#?\d{1,3} ?[-–.):°/]+(?!\d)|[-–—•·▪◦‣●☐\uf0b7]|\*(?!.*\*)|\[[ x]?\])\s*"
@@ -116,10 +121,8 @@ def _filled(row: Row) -> list[str]:
 
 
 def _without_titles(rows: list[Row]) -> list[Row]:
-    start = 0
-    while start < len(rows) - 1 and _is_title(rows[start]):
-        start += 1
-    return rows[start:]
+    """Drop the titles at the top. If every row looks like one, the players are whole classes."""
+    return list(dropwhile(_is_title, rows)) or rows
 
 
 def _is_title(row: Row) -> bool:
