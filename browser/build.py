@@ -11,7 +11,6 @@ import re
 import shutil
 import sys
 import tomllib
-from itertools import product
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -23,9 +22,6 @@ from browser.packages import PINS, BuildError
 from village.game.board import PROJECTS
 from village.reports.easel import Canvas
 from village.sheet import art
-from village.sheet.pages import Paper, plan_page
-from village.sheet.pdf import sheet_pdf
-from village.sheet.rules_pdf import rules_pdf
 from village.sheet.typefaces import Typeface
 from village.words import Lang, catalogue
 
@@ -77,14 +73,6 @@ def _assets() -> Files:
         **_opencv(),
         "jpeg-turbo.wasm": packages.npm_files("jpeg-turbo")["jpeg-turbo.wasm"],
         **{f"mozjpeg/{path.rpartition('/')[2]}": jpeg[path] for path in MOZJPEG},
-        **{
-            f"sheets/village-{paper}-{count}-{lang}.pdf": sheet_pdf(plan_page(paper, count), 1, lang)
-            for paper, count, lang in product(Paper, (1, 2), Lang)
-        },
-        **{
-            f"sheets/village-rules-{paper}-{lang}.pdf": rules_pdf(plan_page(paper, 1), 1, lang)
-            for paper, lang in product(Paper, Lang)
-        },
         **{f"{typeface}.ttf": typeface.read() for typeface in Typeface},
     }
 

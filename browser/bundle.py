@@ -6,25 +6,30 @@ import io
 import re
 import tempfile
 import zipfile
-from importlib import resources
 from pathlib import Path
 
 from browser import packages
-from village.sheet.typefaces import Typeface
 
 ROOT = Path(__file__).parent.parent
 Files = dict[str, bytes]
 
-WHEELS = ("numpy", "starlette", "anyio", "typing_extensions", "jinja2", "markupsafe")
+WHEELS = ("numpy", "starlette", "anyio", "typing_extensions", "jinja2", "markupsafe", "reportlab")
 # The parts of village that need a terminal, a network or a library that no browser has. `inside` stands in for `easel`.
 NATIVE_ONLY = re.compile(
-    r"village/(cli|__main__|tuning|terminal/.*|web/(server|network)|scanner/(decode/photo_file|decode/pixels|typed_log)|sheet/(pdf|pen|rules_pdf)"
+    r"village/(cli|__main__|tuning|terminal/.*|web/(server|network)|scanner/(decode/photo_file|decode/pixels|typed_log)"
     r"|reports/easel)\.py"
 )
 UNUSED = re.compile(
     r".*(\.dist-info/|/tests?/|__pycache__/).*|.*\.(pyi|pxd|typed|h|c|a|pc|ini|md|linux-gnu\.so)"
     r"|numpy/(f2py|testing|_pyinstaller|random/_examples|fft|polynomial)/.*"
     r"|(multiprocessing|xml|xmlrpc|_pyrepl|unittest|wsgiref|dbm|venv)/.*|(pdb|doctest|pydoc|imaplib|mailbox)\.py"
+)
+# The site prints with ReportLab's canvas. These are the modules which that canvas imports, and we leave out the rest.
+USED_OF_REPORTLAB = re.compile(
+    r"reportlab/(\w+/)?__init__\.py|reportlab/(rl_config|rl_settings"
+    r"|pdfgen/(canvas|pathobject|pdfgeom|textobject)"
+    r"|pdfbase/(_fontdata\w*|pdfdoc|pdfmetrics|pdfutils|rl_codecs|ttfonts)"
+    r"|lib/(abag|boxstuff|colors|fonts|logger|pagesizes|rl_accel|rl_safe_eval|rltempfile|units|utils))\.py"
 )
 # Editors and linters leave hidden files in a checkout. Some of those files hold the checkout's path, which must not
 # be published with the site.
@@ -48,7 +53,7 @@ def bundles(pyodide: Files) -> Files:
     """
     with zipfile.ZipFile(io.BytesIO(pyodide["python_stdlib.zip"])) as standard:
         library = {name: standard.read(name) for name in standard.namelist() if not name.endswith("/")}
-    app = own_files() | _display_face()
+    app = own_files()
     for wheel in WHEELS:
         (app if wheel == "numpy" else library).update(packages.wheel_files(wheel))
     with tempfile.TemporaryDirectory() as name:
@@ -70,15 +75,14 @@ def _archive_for(path: str) -> str:
     return "networks.zip" if path.endswith(".onnx") else "app.zip"
 
 
-def _display_face() -> Files:
-    """As a package, for the pictures and the report that are made in the browser."""
-    folder = Path(str(resources.files(Typeface.DISPLAY.package)))
-    paths = [folder / "__init__.py", *(folder / "files").iterdir()]
-    return {path.relative_to(folder.parent).as_posix(): path.read_bytes() for path in paths}
-
-
 def _used(files: Files) -> Files:
-    return {name: data for name, data in files.items() if not UNUSED.fullmatch(name)}
+    return {name: data for name, data in files.items() if _is_used(name)}
+
+
+def _is_used(name: str) -> bool:
+    if name.startswith("reportlab/"):
+        return bool(USED_OF_REPORTLAB.fullmatch(name))
+    return not UNUSED.fullmatch(name)
 
 
 def write(folder: Path, files: Files) -> None:

@@ -188,6 +188,43 @@ def names(phone):
 
 
 @moment
+def pile_to_name(phone):
+    return table_of(phone.post(f"{party(phone)}/sheets", PHOTO).location)
+
+
+@moment
+def pick_a_player(phone):
+    return phone.post(f"{collect(phone)}/sheets", sample("written-scores")).location + "/whose"
+
+
+@moment
+def print_for_players(phone):
+    return "/print?game=" + ready(phone).rpartition("/")[2]
+
+
+@moment
+def who_is_playing(phone):
+    table = ready(phone)
+    phone.post(f"{table}/name", player="Élodie")
+    return table
+
+
+@moment
+def standings(phone):
+    return "/standings?games=" + podium(phone).rpartition("/")[2]
+
+
+@moment
+def tick_games(phone):
+    return standings(phone) + "&choosing"
+
+
+@moment
+def delete_a_game(phone):
+    return podium(phone) + "/delete"
+
+
+@moment
 def share(phone):
     return podium(phone) + "/share"
 

@@ -120,3 +120,11 @@ def double_tap(page, locator, gap_ms=250):
 
 def total(page):
     return page.locator("[data-total]")
+
+
+def answer_any_question(page, game):
+    """A simulated photo may leave a drawing in doubt, which a player would then settle."""
+    expect(total(page)).to_be_visible()
+    for form in page.locator("form[id^=ask-drawing]").all():
+        cell = int(form.get_attribute("id").rpartition("-")[2])
+        form.get_by_role("button", name=game.village.cells[cell].word).tap()

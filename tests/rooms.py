@@ -5,12 +5,14 @@ import html
 import json
 import re
 import shutil
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from made_up import scan_of, seen
+from made_up import in_one_hand, scan_of, seen
 
+from village.game.marks import Game
 from village.web.app import make_app
 from village.web.results.saved_scoring import TableScorer
 from village.web.site import Site
@@ -30,13 +32,27 @@ class Reply(NamedTuple):
         return json.loads(self.text)["location"]
 
 
+@dataclass(frozen=True)
+class Paper:
+    """A game whose pen strokes are recognised in a second photo, and the name that is printed on its sheet."""
+
+    game: Game
+    name: str | None = None
+
+
+def photo_of(shown):
+    if isinstance(shown, Paper):
+        return replace(scan_of(in_one_hand(shown.game)), printed_name=shown.name)
+    return scan_of(seen(shown))
+
+
 class Camera(Intake):
-    """Every upload is a photo of these games."""
+    """Every upload is a photo of these games or papers."""
 
     games = ()
 
     async def read(self, request, lang):
-        return [Upload(scan_of(seen(game)), b"") for game in self.games], 0
+        return [Upload(photo_of(game), b"") for game in self.games], 0
 
 
 def id_of(address):
@@ -86,6 +102,13 @@ class Room:
 
     def totals(self, table):
         return [(result.entry.player, result.total) for result in self.scored(table).results.values()]
+
+    def names(self, table):
+        return [player for player, _ in self.totals(table)]
+
+    def players(self):
+        """The label of every active player, with the player's id."""
+        return {player.label: player.id for player in self.store.players().values() if player.is_active}
 
     def player_of(self, phone):
         player = self.store.phone(f"phone-of-{phone}").player

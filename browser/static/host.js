@@ -20,7 +20,6 @@ export function arrive(address, replace) {
 function adapted(html) {
   const page = new DOMParser().parseFromString(html, "text/html");
   for (const link of page.querySelectorAll("a[href^='/']")) link.setAttribute("href", `#${link.getAttribute("href")}`);
-  for (const link of page.querySelectorAll("a[data-asset]")) link.href = new URL(link.dataset.asset, import.meta.url);
   for (const image of page.querySelectorAll("img[src^='/']")) {
     image.dataset.src = image.getAttribute("src");
     image.src = pictures.get(image.dataset.src) ?? NOTHING_YET;
@@ -55,15 +54,8 @@ new MutationObserver(() => {
   for (const image of document.querySelectorAll("img[data-src][src^='data:']")) inView.observe(image);
 }).observe(document.documentElement, { subtree: true, childList: true, attributeFilter: ["src"] });
 
-async function download(link) {
-  // A plain download would go round the service worker, and so fail offline.
-  if (link.dataset.asset) {
-    const response = await fetch(link.href).catch(() => null);
-    // It is gone only if other tabs have moved on by two versions.
-    if (!response?.ok) return location.reload();
-    return save(new File([await response.blob()], link.href.split("/").pop(), { type: "application/pdf" }));
-  }
-  const reply = await ask("GET", link.hash.slice(1), { "X-Village": "1" });
+export async function openFile(address) {
+  const reply = await ask("GET", address, { "X-Village": "1" });
   if (reply.status !== 200) return (await import("./toast.js")).tell(new TextDecoder().decode(reply.body), "problem");
   const [name, type] = [reply.headers["content-disposition"].split('"')[1], reply.headers["content-type"].split(";")[0]];
   return save(new File([reply.body], name, { type }));
@@ -75,7 +67,7 @@ document.addEventListener("click", (event) => {
   event.preventDefault();
   if (link.hasAttribute("aria-busy")) return;
   link.setAttribute("aria-busy", "true");
-  download(link).finally(() => link.removeAttribute("aria-busy"));
+  openFile(link.hash.slice(1)).finally(() => link.removeAttribute("aria-busy"));
 });
 
 // A phone that is short of memory may reload the page while its camera is open, and the photo is then gone.

@@ -13,6 +13,11 @@ const beside = (name) => new URL(name, import.meta.url).href;
 // The garbage collector is in no hurry over a photo's worth of bytes. Newer browsers can free them at once.
 const release = (bytes) => void (bytes.buffer ?? bytes).transfer?.(0);
 
+const bytesOf = (name) => fetch(beside(name)).then((response) => response.arrayBuffer());
+
+// The page's style sheet loads these same files, so Python's archives need no second copy of them.
+const loadTypefaces = async () => ({ display: await bytesOf("display.ttf"), text: await bytesOf("text.ttf") });
+
 const startOpenCV = () =>
   new Promise((resolve, reject) => {
     const instantiateWasm = (imports, receive) =>
@@ -21,19 +26,20 @@ const startOpenCV = () =>
   });
 
 export async function startPython() {
-  const [python, cv, decodeJpeg, encoder, ...archives] = await Promise.all([
+  const [python, cv, decodeJpeg, encoder, typefaces, ...archives] = await Promise.all([
     loadPyodide({ indexURL: beside("pyodide/"), stdLibURL: beside("library.zip") }),
     startOpenCV(),
     loadDecoder(beside("jpeg-turbo.wasm")),
     loadEncoder({ noInitialRun: true }),
-    ...ARCHIVES.map((name) => fetch(beside(name)).then((response) => response.arrayBuffer())),
+    loadTypefaces(),
+    ...ARCHIVES.map(bytesOf),
   ]);
   for (const archive of archives) {
     python.unpackArchive(archive, "zip", { extractDir: "/app" });
     release(archive);
   }
   const encodeJpeg = (rgba, width, height, quality) => encoder.encode(rgba, width, height, { ...defaultOptions, quality, progressive: false });
-  python.registerJsModule("host", { cv, storage, release, encodeJpeg, decodeJpeg });
+  python.registerJsModule("host", { cv, storage, release, encodeJpeg, decodeJpeg, typefaces });
   python.runPython("import sys; sys.path.insert(0, '/app')");
   python.pyimport("browser.inside.stand_ins").install();
   return python;

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import zipfile
 
+import pypdfium2
 import pytest
 from conftest import LOCAL
 from phones import from_menu, look, menu, send, tap_dice, total
@@ -68,7 +69,7 @@ def opened(context, url):
 
 def saved(page, label):
     with page.expect_download() as download:
-        page.get_by_role("link", name=label).tap()
+        page.get_by_role("link", name=label).or_(page.get_by_role("button", name=label)).tap()
     return download.value.path().read_bytes()
 
 
@@ -91,6 +92,10 @@ def test_a_game_offline_from_the_first_roll_to_a_corrected_score_and_a_reload(ne
     page.get_by_role("link", name="Print sheets").tap()
     for paper in ("A4, Two small sheets", "Letter, The rules"):
         assert saved(page, paper).startswith(b"%PDF")
+    page.get_by_text("A list of names").tap()
+    page.get_by_label("Type or paste the names").fill("Élodie\nŁukasz")
+    named = pypdfium2.PdfDocument(saved(page, "A4, One large sheet"))
+    assert ["Łukasz" in sheet.get_textpage().get_text_range() for sheet in named] == [False, True]
     from_menu(page, "Home")
 
     page.get_by_role("button", name="Start a game").tap()

@@ -3,7 +3,7 @@
 import re
 
 from conftest import SAMPLES, truth
-from phones import from_menu, look, menu, on_first_screen, send, tap_dice, total
+from phones import answer_any_question, from_menu, look, menu, on_first_screen, send, tap_dice, total
 from playwright.sync_api import expect
 from tables import ROLLS, camera_for, during_play, exported, game_of, log_of, photo_of, rolls_at, table_with, tapped_in
 
@@ -16,7 +16,7 @@ def test_an_evening_from_the_first_roll_to_a_corrected_score(phone, server):
     host = phone()
     host.get_by_role("link", name="Print sheets").tap()
     with host.expect_response(lambda response: ".pdf" in response.url) as shown:
-        host.get_by_role("link", name="A4, Two small sheets").tap()
+        host.get_by_role("button", name="A4, Two small sheets").tap()
     assert shown.value.headers["content-disposition"].startswith("inline")
     assert host.request.get(shown.value.url).body().startswith(b"%PDF")
     host = phone()
@@ -44,13 +44,14 @@ def test_an_evening_from_the_first_roll_to_a_corrected_score(phone, server):
     expect(total(guest)).to_have_text("28")
     expect(guest.locator("main .warning")).to_contain_text("Tour 4")
     assert on_first_screen(guest.locator("main .warning"))
+    expect(guest.locator(".slip-picture figcaption")).to_contain_text("Tour 4")
     expect(guest.locator(".tiles .marked")).to_have_text("Tour 4 2")
     expect(host.locator(".ranking li")).to_have_count(1)
     assert on_first_screen(host.locator(".orders")), "one player's photo took turn 9 from the others"
     menu(host)
     send(host, "Another sheet", "turn-numbers.jpg")
     expect(total(host)).to_have_text("68")
-    expect(host.locator(".name-crop")).to_be_visible()
+    expect(host.locator("main .name-crop")).to_be_visible()
 
     stepper = host.locator(".stepper")
     host.get_by_role("button", name="Turn 4").tap()
@@ -102,7 +103,7 @@ def test_play_again_takes_one_tap_and_the_podium_one_photo_each(phone, server):
         page.get_by_label("Your name").press_sequentially(name, delay=150)
         expect(page.locator("main [data-saved]")).to_have_text("Saved")
     for game, sheets in enumerate(
-        (("turn-numbers.jpg", "written-scores.jpg"), ("miscount-no-dice.jpg", "written-scores.jpg"))
+        (("turn-numbers.jpg", "written-scores.jpg"), ("miscount-no-dice.jpg", photo_of(game_of(1, ROLLS))))
     ):
         server.post(f"{table}/dice", log=log_of(ROLLS))
         send(anna, "Photograph your sheet", sheets[0])
@@ -119,7 +120,7 @@ def test_play_again_takes_one_tap_and_the_podium_one_photo_each(phone, server):
         assert ben.url == anna.url
         table = anna.url.removeprefix(server.url)
     expect(ben.locator("#guests li")).to_have_text(["Anna"])
-    expect(ben.locator("#evening tr")).to_have_text(["PlayerGamesWinsPoints", "Anna 2196", "Ben 2168"])
+    expect(ben.locator("#evening tbody tr")).to_have_text(["1 Ben 102 34 68 1", "2 Anna 96 68 28 (1) 1"])
     look(ben, "evening")
 
     from_menu(anna, "Undo")
@@ -129,21 +130,26 @@ def test_play_again_takes_one_tap_and_the_podium_one_photo_each(phone, server):
     expect(anna.locator("h1")).to_contain_text("Game 3")
     anna.get_by_role("link", name="Home").tap()
     expect(anna.locator(".primary")).to_have_text("Back to the game")
-    expect(anna.locator(".links li").first).to_contain_text("Winner: Ben · 34 points")
+    expect(anna.locator(".links li").first).to_contain_text("Winner: Ben · 68 points")
     look(anna, "past")
     from_menu(anna, "Games and players")
-    expect(anna.get_by_role("row", name="Ben 2 34 34")).to_be_visible()
+    expect(anna.get_by_role("row", name="Ben 2 68 51")).to_be_visible()
     look(anna, "games")
     anna.get_by_role("link", name="Home").tap()
     from_menu(anna, "Your games")
     expect(anna.locator("#record div")).to_have_text(["Best68", "Average48", "Games2", "Wins1"])
     anna.get_by_label("Rename in all their games").fill("Annie")
     anna.get_by_role("button", name="Save").tap()
-    expect(ben.locator("#evening th a").first).to_have_text("Annie")
-    anna.get_by_label("is the same person as").select_option(label="Ben")
+    expect(ben.locator("#evening tbody th a")).to_have_text(["Ben", "Annie"])
+    expect(anna.get_by_role("option", name="Ben")).to_have_count(0)
+    server.post(server.post("/sheets", photo_of(game_of(3))).location + "/name", player="Anna B")
+    anna.reload()
+    anna.get_by_label("is the same person as").select_option(label="Anna B")
     look(anna, "player")
     anna.get_by_role("button", name="Merge").tap()
-    expect(ben.locator("#evening th a")).to_have_text(["Ben"])
+    expect(ben.locator("#evening tbody th a")).to_have_text(["Ben", "Anna B"])
+    anna.get_by_role("button", name="Undo").tap()
+    expect(ben.locator("#evening tbody th a")).to_have_text(["Ben", "Annie"])
 
 
 def test_a_finished_board_then_its_dice_an_estimate_and_the_order(phone, server):
@@ -199,6 +205,7 @@ def test_each_turn_is_scored_from_a_photo_and_compared_at_the_same_turn(phone, s
             points = sum(game.scores[1 : turn + 1])
             expect(page.locator(".total")).to_contain_text(f"+{game.scores[turn]} in turn {turn} {points} point")
             expect(page.locator(".story > :not([hidden]) h3")).to_contain_text(f"+{game.scores[turn]}")
+        answer_any_question(page, game)
         if turn <= 3:
             server.post(camera_for(server, table, "Ben") + "&in_play", theirs[turn])
         if turn == 4:
@@ -251,7 +258,7 @@ def test_a_teacher_chooses_many_photos_and_names_them_on_one_screen(phone, serve
     send(page, "Score a pile of photos", "turn-numbers.jpg", b"no photo", "written-scores.jpg", during_play(1)[1][9])
     expect(page.locator(".naming")).to_have_count(3)
     # The last sheet has no name on it, and an empty box would look like a field to type in.
-    expect(page.locator(".name-crop")).to_have_count(2)
+    expect(page.locator("main .name-crop")).to_have_count(2)
     page.locator(".naming input").first.tap()
     page.keyboard.type("Anna\nBen\nChloé")
     page.get_by_text("See the podium").tap()

@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 import pytest
-from rooms import Room, id_of
+from rooms import Paper, Room, id_of
 from tables import ROLLS, after_turn, camera_for, game_of, last_change, rolls_at, table_of, table_with, type_dice
 
 from village.game.marks import NO_ROLLS
@@ -163,3 +163,80 @@ def test_a_key_works_for_one_request_only(room):
     assert (first, len(room.store.listings())) == (again, 1)
     reused = room.request("POST", f"{first}/roll", b"turn=0", idempotency_key=key)
     assert (reused.status, "Idempotency-Key" in reused.text, rolls_at(room, first)) == (422, True, [])
+
+
+def game_that_went_on_without_ben(room):
+    table = table_with(room)
+    room.post(f"{table}/name", "ben", player="Ben")
+    room.get(table, "ben")
+    room.upload(camera_for(room, table, "Anna"), LOW)
+    room.post(f"{table}/players?enough")
+    return table
+
+
+@pytest.mark.parametrize("address", ["{table}/sheets?mine", "{table}/sheets", "/sheets?mine"])
+@pytest.mark.parametrize("sheet", [HIGH, replace(HIGH, rolls=NO_ROLLS)])
+def test_a_late_sheet_from_a_players_own_phone_has_its_name_and_its_game(room, address, sheet):
+    table = game_that_went_on_without_ben(room)
+    assert "Photograph your sheet" in room.words(table, "ben")
+    assert table_of(room.upload(address.format(table=table), sheet, phone="ben")) == table
+    assert "Ben wins!" in room.words(table) and len(room.store.listings()) == 1
+    assert "Photograph your sheet" not in room.words(table, "ben")
+
+
+def test_a_late_sheet_from_the_phone_that_took_the_others_is_not_that_phones(room):
+    room.post("/name", player="Teacher")
+    table = table_with(room)
+    room.get(table)
+    room.upload(camera_for(room, table, "Anna"), LOW)
+    room.post(f"{table}/players", player="Ben")
+    room.post(f"{table}/players?enough")
+    late = room.upload(f"{table}/sheets", HIGH)
+    assert room.names(table) == ["Anna", None] and "Pick a player" in room.words(late)
+    assert f'value="{room.store.players().popitem()[0]}"><bdi>Ben' in room.get(f"{late}/whose").text
+
+
+@pytest.mark.parametrize(("phone", "sheet"), [("stranger", HIGH), ("ben", game_of(7))])
+def test_a_sheet_from_home_joins_no_game_that_it_or_its_phone_was_not_in(room, phone, sheet):
+    table = game_that_went_on_without_ben(room)
+    assert table_of(room.upload("/sheets?mine", sheet, phone=phone)) != table
+
+
+def test_the_same_paper_from_home_twice_is_one_sheet(room):
+    room.post("/name", player="Marie")
+    first, second = (room.upload("/sheets?mine", Paper(HIGH)) for _ in range(2))
+    assert (first, len(room.store.listings()), room.names(table_of(first))) == (second, 1, ["Marie"])
+
+
+def test_a_phone_that_came_only_for_the_podium_owes_that_game_no_sheet(room):
+    first = game_that_went_on_without_ben(room)
+    room.get(first, "newcomer")
+    second = room.post(f"{first}/again").location
+    assert ["not in yet" in room.words(second, phone) for phone in ("ben", "newcomer")] == [True, False]
+
+
+def test_a_pile_at_a_game_with_players_ends_by_asking_whose_the_sheets_are(room):
+    table = table_with(room)
+    for name in ("Anna", "Ben"):
+        room.post(f"{table}/players", player=name)
+    for game in (LOW, HIGH):
+        room.upload(f"{table}/sheets?many&pile", game)
+    for sheet, player in zip(room.scored(table).results, room.players().values(), strict=True):
+        next_steps = room.get(table).text.partition('id="next"')[2]
+        assert "Name the sheets" in next_steps and "Photograph" not in next_steps
+        room.post(f"{table}/sheets/{sheet}/name?listed", player_id=player)
+    assert "Ben wins!" in room.words(table)
+
+
+@pytest.mark.parametrize("older_rolls", [ROLLS[:3], ROLLS])
+def test_home_leads_to_the_new_game_before_its_first_roll(room, older_rolls):
+    older = table_with(room, older_rolls)
+    for phone in ("host", "guest"):
+        room.get(older, phone)
+    if older_rolls == ROLLS:
+        room.upload(f"{older}/sheets", LOW)
+    newer = room.post("/tables").location
+    room.get(newer)
+    room.get(older if older_rolls == ROLLS else newer)
+    for phone in ("host", "guest", "new"):
+        assert f'id="current" href="{newer}"' in room.get("/", phone).text, phone

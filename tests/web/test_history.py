@@ -180,8 +180,12 @@ def test_a_move_shows_at_both_tables_and_the_old_one_no_longer_changes_the_sheet
 
 def test_a_sheet_that_comes_after_play_again_goes_to_its_own_game(server):
     first = table_with(server)
+    server.get(first, Cookie="village_phone=was-there")
     second = server.post(f"{first}/again").location
-    assert "for the last game is not in yet" in server.get(second).text
+    for phone, is_told in (("was-there", True), ("newcomer", False)):
+        assert (
+            "for the last game is not in yet" in server.get(second, Cookie=f"village_phone={phone}").text
+        ) is is_told
     assert table_of(as_phone(server, "late-one", f"{second}/sheets?mine", NO_DICE).location) == first
 
 

@@ -5,7 +5,7 @@ from itertools import islice
 import numpy as np
 import pytest
 from moments import Phone, party
-from phones import look, on_first_screen, tap_dice, total
+from phones import answer_any_question, look, on_first_screen, tap_dice, total
 from playwright.sync_api import expect
 from tables import PHOTO, ROLLS, exported, game_of
 from videos import CAMERA, encoded, finished, from_above
@@ -63,6 +63,29 @@ def test_a_pile_is_taken_once_each_with_a_tick_and_a_total(phone, server):
     assert not page.evaluate(IS_FILMING) and page.evaluate("awake.size") == 0
 
 
+def test_a_pile_stays_one_game_across_a_change_of_use_and_done_waits_for_the_last_sheet(phone):
+    page, held = with_camera(phone()), []
+    page.get_by_text("Score a sheet").tap()
+    page.get_by_role("button", name="A pile").tap()
+    film(page, finished(1)[1])
+    expect(page.locator("#pile li")).to_have_count(1)
+    expect(page.locator("#hint")).to_have_text("Got it. Next sheet")
+    page.get_by_role("button", name="One sheet").tap()
+    expect(page.locator("#hint")).to_have_text("We have that one. Next sheet")
+    page.get_by_role("button", name="A pile").tap()
+    expect(page.locator("#hint")).to_have_text("We have that one. Next sheet")
+    # The next photo does not reach the program until the test lets it.
+    page.route("**/tables/*/sheets?*", lambda route: held.append(route))
+    with page.expect_request("**/tables/*/sheets?*"):
+        film(page, finished(2)[1])
+    page.get_by_role("button", name="Done").tap()
+    page.wait_for_function(f"() => !({IS_FILMING})()")
+    expect(page.locator("#hint")).to_have_text("Reading the sheet…")
+    expect(page.locator("#podium")).to_have_count(0)
+    held[0].continue_()
+    expect(page.locator(".ranking li")).to_have_count(2)
+
+
 def test_the_viewfinder_says_whose_sheet_it_wants_and_waits_for_a_new_one(phone, server):
     owner = Phone(server, "two-sheets")
     page = with_camera(phone(party(owner), owner.cookie))
@@ -91,14 +114,6 @@ def give_dice(page, turn):
     expect(page.locator(".history li")).to_have_count(turn + 1)
 
 
-def answer_any_question(page, game):
-    expect(total(page)).to_be_visible()
-    for form in page.locator("form[id^=ask-drawing]").all():
-        cell = int(form.get_attribute("id").rpartition("-")[2])
-        form.get_by_role("button", name=game.village.cells[cell].word).tap()
-    assert on_first_screen(page.locator("#next .primary"))
-
-
 def test_a_whole_game_is_scored_turn_by_turn_from_its_drawings_alone(phone, server):
     game, (bare, *turns) = from_above(1)
     page = with_camera(phone(viewport={"width": 390, "height": 664}))
@@ -122,6 +137,7 @@ def test_a_whole_game_is_scored_turn_by_turn_from_its_drawings_alone(phone, serv
             assert page.evaluate("awake.size") == 1
         if turn < 9:
             answer_any_question(page, game)
+            assert on_first_screen(page.locator("#next .primary"))
     expect(total(page)).to_have_text(str(game.total))
     expect(page.locator("#viewfinder")).to_be_hidden()
     table = page.url.removeprefix(server.url).partition("/sheets")[0]

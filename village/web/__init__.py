@@ -6,7 +6,7 @@ same app inside one phone's browser, with no server.
 HTTP requests from the players' phones come in. Whole HTML pages go out, and every change is saved
 on disk. Read `app.py` first: it lists each route with its function. The functions in `pages/` show
 things, and the functions in `actions/` change things. `store/` keeps the tables, and `results/`
-scores them. `moments.py` decides what a phone should do next.
+scores them. `people/` says whose a sheet is, and `moments.py` decides what a phone should do next.
 
 The modules share these terms:
 

@@ -31,7 +31,15 @@ from village.web.actions import (
     set_dice,
 )
 from village.web.guard import Guard
-from village.web.pages import downloads, home, lesson, sheet_pages, table_pages
+from village.web.pages import (
+    downloads,
+    home,
+    lesson,
+    printing,
+    sheet_pages,
+    standings_pages,
+    table_pages,
+)
 from village.web.site import Site, Visit
 from village.web.store.editor import ChangedSince
 from village.web.store.requests import KeyReused, Repeated
@@ -57,17 +65,19 @@ PAGES: dict[str, Callable[..., Response]] = {
     "/": home.home,
     "/version": home.version,
     "/games": home.games,
+    "/standings": standings_pages.show,
+    "/standings.csv": standings_pages.spreadsheet,
     PLAYER: home.one_player,
     PLAYER + "/losses": home.losses,
     "/same-dice": home.same_dice,
     "/learn": lesson.lesson,
     "/rules": home.template_page("rules.html"),
-    "/print": home.template_page("print.html"),
+    "/print": printing.choices,
     "/ruling": home.template_page("ruling.html"),
     "/name": home.template_page("you.html"),
     "/static/{name}.ttf": downloads.typeface,
     "/village": home.empty_grid,
-    "/sheet.pdf": downloads.blank_sheet,
+    "/sheet.pdf": printing.pdf,
     TABLE: table_pages.game,
     TABLE + "/version": table_pages.version,
     TABLE + "/rolls/{turn_text}": table_pages.one_roll,
@@ -79,7 +89,7 @@ PAGES: dict[str, Callable[..., Response]] = {
     TABLE + "/computer": table_pages.template_page("computer.html"),
     TABLE + "/invite": table_pages.template_page("invite.html"),
     TABLE + "/share": table_pages.template_page("share.html"),
-    TABLE + "/delete": table_pages.template_page("delete.html"),
+    TABLE + "/delete": table_pages.delete,
     TABLE + "/postcard.png": downloads.postcard,
     TABLE + "/history": table_pages.history,
     TABLE + "/village": home.empty_grid,
@@ -91,13 +101,17 @@ PAGES: dict[str, Callable[..., Response]] = {
     SHEET + "/scores": table_pages.template_page("scores.html"),
     SHEET + "/photo": table_pages.template_page("photo.html"),
     SHEET + "/move": sheet_pages.move,
-    SHEET + "/delete": table_pages.template_page("delete.html"),
+    SHEET + "/whose": sheet_pages.whose,
+    SHEET + "/delete": table_pages.delete,
     SHEET + "/coach": sheet_pages.coaching,
     SHEET + "/hindsight": sheet_pages.hindsight,
+    SHEET + "/crops/name": downloads.handwritten_name,
     SHEET + "/crops/{name}": downloads.crop,
 }
 # These routes answer a POST of a form. Each function returns the address to show next.
 FORMS: dict[str, Callable[..., str]] = {
+    "/print": printing.prepare,
+    "/standings": standings_pages.tick,
     "/name": name_players.name_phone,
     PLAYER + "/name": name_players.rename,
     PLAYER + "/merge": name_players.merge,
@@ -143,7 +157,12 @@ DICE_PHOTOS: dict[str, Callable[..., str]] = {
     SHEET + "/dice/photo": set_dice.read_for_sheet,
 }
 # These pages of a table show no scores, so they do not wait until the table is scored.
-PAGES_WITHOUT_SCORES = (table_pages.version, home.empty_grid, downloads.invitation)
+PAGES_WITHOUT_SCORES = (
+    table_pages.version,
+    home.empty_grid,
+    downloads.invitation,
+    downloads.handwritten_name,
+)
 # `_error_response` answers every exception. We register it for each of these classes by name, so
 # that they leave no traceback in the log. Any other exception reaches it as a plain `Exception`,
 # and Starlette then raises that exception again for the server to log.

@@ -18,8 +18,10 @@ from village.reports.photo_crops import shows_a_name
 from village.table.result import Result
 from village.web.change_texts import DescribedChange, described
 from village.web.next_step import NextStep, camera_step
+from village.web.people.player_by_name import is_called
+from village.web.people.sheet_of_photo import printed_name_on
 from village.web.results.saved_scoring import Scored
-from village.web.results.standings import Record, expected_players, records
+from village.web.results.saved_standings import SavedStandings, expected_players, saved_standings
 from village.web.results.summary import PastGame, SheetSummary, Summary
 from village.web.site import Visit
 from village.web.store.changes import Action
@@ -146,6 +148,40 @@ class AtTable:
         latest_photo = self.saved(result).photos[-1]
         return f"{self.scored.link(result)}/crops/name?{latest_photo}"
 
+    def unnamed_picture(self, result: Result) -> str | None:
+        """Return `name_crop` for a sheet that has no player, and so is known by that picture."""
+        return None if result.entry.player else self.name_crop(result)
+
+    def printed_name_in_use(self, result: Result) -> str | None:
+        """Return the name on an unnamed sheet, if another sheet of its game has that name too."""
+        scorer = self.visit.site.scorer
+        sheet = self.saved(result)
+        name = None if sheet.player else printed_name_on(scorer, sheet)
+        if not name:
+            return None
+        for opponent_id in self.scored.opponents(sheet.id):
+            player = self.table.sheet(opponent_id).player
+            if player and is_called(player, name):
+                return name
+        return None
+
+    @property
+    def players_with_two_sheets(self) -> list[Player]:
+        """The players who have two sheets in one game.
+
+        No action allows that. But an earlier release did, and so may the merge of a backup.
+        """
+        sheets_by_player: dict[Player, set[str]] = {}
+        for sheet in self.table.sheets:
+            if sheet.player:
+                sheets_by_player.setdefault(sheet.player, set()).add(sheet.id)
+        return [
+            player
+            for player, sheet_ids in sheets_by_player.items()
+            if len(sheet_ids) > 1
+            and any(sheet_ids.intersection(self.scored.opponents(one)) for one in sheet_ids)
+        ]
+
     # The ranking
 
     @cached_property
@@ -197,13 +233,22 @@ class AtTable:
         return self.visit.site.scorer.past_games(self.table.evening)
 
     @property
-    def standings(self) -> list[Record]:
-        return records(self.evening)
+    def standings(self) -> SavedStandings:
+        return saved_standings(self.visit.site.scorer, self.evening)
 
     @cached_property
     def players(self) -> list[Player]:
         """Everybody whom we expect in this game, whether or not they have a sheet yet."""
         return expected_players(self.table, self.evening)
+
+    @property
+    def knows_players(self) -> bool:
+        """Whether there is anybody to pick as a sheet's player, from this game or from another."""
+        players = self.visit.store.players().values()
+        return any(
+            not player.is_computer and (player.is_active or player in self.table.guests)
+            for player in players
+        )
 
     @cached_property
     def awaited(self) -> list[Player]:
@@ -223,6 +268,24 @@ class AtTable:
         return awaited
 
     @property
+    def has_sheets_to_name(self) -> bool:
+        """Whether a sheet that we are waiting for may be here already, without its name.
+
+        That is so after a pile of photos. A sheet that a phone calls its own is that phone's.
+        """
+        if all(self.table.sheet_of(player.id) for player in self.awaited):
+            return False
+        sheets = [self.saved(result) for result in self.scored.players]
+        return any(not sheet.player and not sheet.owner for sheet in sheets)
+
+    @property
+    def late_camera(self) -> NextStep | None:
+        """A button for this phone's own sheet, if the others have stopped waiting for it."""
+        if not self.is_over or not self.table.may_be_late(self.visit.phone):
+            return None
+        return camera_step(f"{self.url}/sheets?mine", Text("page.photograph"))
+
+    @property
     def still_playing(self) -> bool:
         """Whether this phone's player may still be drawing, and so needs to see the latest roll."""
         # In the list of past games, the link to a game that has a winner ends in `?podium`.
@@ -236,13 +299,18 @@ class AtTable:
     def game_left_unfinished(self) -> str | None:
         """The previous game's address, if this phone's player may still be finishing that game.
 
-        This happens when the others tap "Play again" before this phone has sent its sheet.
+        This happens when the others tap "Play again" before this phone has sent its sheet. A
+        newcomer, who was not in the previous game, owes it nothing.
         """
         table = self.table
         has_just_begun = self.next_turn <= JUST_BEGUN_TURN and not table.peoples_sheets
         if not table.earlier or not has_just_begun:
             return None
         previous = self.visit.store.table(table.earlier[-1])
+        phone = self.visit.phone
+        own_players = [phone.player] if phone.player else []
+        if previous.id not in self.visit.store.tables_taken_part_in(phone.id, own_players):
+            return None
         summaries = (game.summary for game in self.evening if game.table.id == previous.id)
         if _is_still_playing(self.visit, previous, next(summaries, Summary())):
             return f"/tables/{previous.id}"
@@ -304,10 +372,10 @@ class AtTable:
         def camera_for(name: str, url: str) -> NextStep:
             return camera_step(url, Text("page.photograph_for", name=name))
 
-        cameras = [
-            camera_for(result.label, f"{self.scored.link(result)}/photo?in_play")
-            for result in self._begun_for_others()
-        ]
+        cameras = []
+        for result in self._begun_for_others():
+            camera = camera_for(result.label, f"{self.scored.link(result)}/photo?in_play")
+            cameras.append(replace(camera, name_picture=self.unnamed_picture(result)))
         # Players who have a phone at this table can take their own photo, so they come last.
         for player in sorted(self.awaited, key=lambda player: player in self.table.seated):
             if player != self.visit.phone.player and not self.table.sheet_of(player.id):

@@ -40,7 +40,7 @@ def described(change: Change, scored: Scored, players: Mapping[str, Player]) -> 
     """Return a change with its text for the history of a table. `players` are keyed by id."""
     if change.kind is Action.GUESTS:
         return DescribedChange(change, _guests_text(change, players))
-    if change.kind is Action.NAMED:
+    if change.kind in (Action.NAMED, Action.RENAMED):
         text = _naming_text(change, players)
     else:
         text = _action_text(change, scored.table.id)
@@ -79,7 +79,8 @@ def _guests_text(change: Change, players: Mapping[str, Player]) -> Text:
 def _naming_text(change: Change, players: Mapping[str, Player]) -> Text:
     """Say which player was renamed or merged, or which name a sheet or a phone was given."""
     edit_by_slot = {edit.place.slot: edit for edit in change.edits}
-    if renaming := edit_by_slot.get(Slot.PLAYER_NAME):
+    renaming = edit_by_slot.get(Slot.PLAYER_NAME)
+    if renaming and len(edit_by_slot) == 1:
         return Text("page.did_renamed", before=renaming.before, after=renaming.after)
 
     assignment = edit_by_slot.get(Slot.PLAYER) or edit_by_slot.get(Slot.PHONE_PLAYER)
@@ -91,6 +92,11 @@ def _naming_text(change: Change, players: Mapping[str, Player]) -> Text:
         elif assignment:
             merged = players.get(str(assignment.before))
         return Text("page.did_merged", name=merged.name if merged else "?")
+
+    new_players = {edit.after for edit in change.edits if edit.place.slot is Slot.PLAYER}
+    names = sorted(players[str(player)].label for player in new_players if player)
+    if len(names) > 1:
+        return Text("page.did_swapped", names=listing(names))
 
     player = players.get(str(assignment.after)) if assignment else None
     is_only_a_phone = edit_by_slot.keys() == {Slot.PHONE_PLAYER}

@@ -8,7 +8,7 @@ moment and the steps, and the templates only show them. Start with `now_at_table
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 
 from village.scoring.findings import when
@@ -29,6 +29,8 @@ class Moment(StrEnum):
     TURN = auto()
     # The last turn has been rolled, and some sheets are still to come.
     COLLECT = auto()
+    # Some sheets have come without a name, and may be those of the players whom we are waiting for.
+    NAME_SHEETS = auto()
     # The table's page shows the final ranking.
     PODIUM = auto()
     # A sheet's page shows the score so far, during the game.
@@ -64,6 +66,9 @@ def now_at_table(at: AtTable) -> Now:
         return Now(Moment.DRAW)
     if not at.is_over:
         return _while_rolling(at)
+    if at.has_sheets_to_name and not (at.roll and at.still_playing and at.owes_a_photo):
+        stop_waiting = _stop_waiting(at, Text("page.thats_everyone"))
+        return Now(Moment.NAME_SHEETS, _name_sheets(at), (_add_another_sheet(at), stop_waiting))
     if at.cameras:
         return _while_collecting(at)
     if at.awaited and at.ranked:
@@ -74,7 +79,7 @@ def now_at_table(at: AtTable) -> Now:
     if open_question := _open_question(at):
         return Now(Moment.PODIUM, open_question, (_play_again(at),))
     share = link_step(f"{at.url}/share", Text("page.share"), "share")
-    return Now(Moment.PODIUM, _play_again(at), (share, _add_another_sheet(at)))
+    return Now(Moment.PODIUM, _play_again(at), (share, at.late_camera or _add_another_sheet(at)))
 
 
 def _while_rolling(at: AtTable) -> Now:
@@ -119,7 +124,8 @@ def _open_question(at: AtTable) -> NextStep | None:
     for result in at.sent_results:
         if _holds_up_the_podium(result):
             text = Text("page.question_for", name=result.label)
-            return link_step(at.scored.link(result), text, "tap")
+            question = link_step(at.scored.link(result), text, "tap")
+            return replace(question, name_picture=at.unnamed_picture(result))
     return None
 
 
@@ -201,6 +207,8 @@ def _sheet_in_play(at: AtTable, result: Result) -> Now:
 def _finished_sheet(at: AtTable, result: Result) -> Now:
     """Return what to do with a sheet that has no question left, and no further turn to play."""
     go_on = _pass_the_phone(at)
+    if not go_on and at.is_over and at.has_sheets_to_name:
+        go_on = _name_sheets(at)
     if not go_on:
         go_on = at.cameras[0] if at.cameras else _back_to_table(at)
     if at.saved(result).is_on_screen:
@@ -237,6 +245,10 @@ def _estimated_sheet(at: AtTable, result: Result, go_on: NextStep) -> Now:
 def _give_sheet_dice(at: AtTable, result: Result) -> NextStep:
     sheet_url = at.scored.link(result)
     return link_step(f"{sheet_url}/dice", Text("page.give_dice"), "dice")
+
+
+def _name_sheets(at: AtTable) -> NextStep:
+    return link_step(f"{at.url}/names", Text("page.name_sheets"), "pencil")
 
 
 def _stop_waiting(at: AtTable, text: Text) -> NextStep:

@@ -29,6 +29,8 @@ class NextStep:
     text: Text
     # This names one of the glyphs in the template `pictures.html`.
     icon: str
+    # If the text names a sheet that has no player, this is the address of its handwritten name.
+    name_picture: str | None = None
 
 
 def link_step(url: str, text: Text, icon: str) -> NextStep:

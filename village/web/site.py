@@ -21,6 +21,7 @@ from village.reports import photo_crops
 from village.reports.template_environment import environment
 from village.table.entry import short
 from village.web.guard import language
+from village.web.name_lists import NameLists
 from village.web.results.saved_scoring import Scored, TableScorer
 from village.web.results.scoring_queue import ScoringQueue
 from village.web.store import Store
@@ -70,6 +71,7 @@ class Site:
     host: str | None = None
     intake: Intake = field(default_factory=Intake)
     scoring_queue: ScoringQueue = field(default_factory=ScoringQueue)
+    name_lists: NameLists = field(default_factory=NameLists)
     # A template is taken from the first of these folders that has it.
     templates: tuple[Path, ...] = (TEMPLATES,)
 

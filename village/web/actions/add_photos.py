@@ -6,7 +6,7 @@ The page describes an upload with these fields in its address:
 - `player_id`: the sheet belongs to this other player.
 - `in_play`: the game is not over, so the village may be unfinished.
 - `last`: this is the last sheet that the table is waiting for.
-- `many`: the photo is one of a batch, whose sheets will be named afterwards.
+- `many`: the photo is one of a batch, whose unnamed sheets will be named afterwards.
 - `pile`: the viewfinder is photographing a pile of sheets one by one, and may see a sheet twice.
 - `automatic`: the viewfinder chose the moment for the photo, and the player did not.
 - `watched`: the viewfinder chose the moment, and stays open over one sheet for the whole game.
@@ -19,7 +19,6 @@ from dataclasses import replace
 from village.formats.corrections import correction
 from village.game.marks import NO_ROLLS
 from village.game.rules import LAST_TURN
-from village.play.turn_instructions import next_turn
 from village.reading.scan import Scan
 from village.reading.series.retakes import outdated
 from village.reading.series.same_sheet import (
@@ -29,8 +28,19 @@ from village.reading.series.same_sheet import (
     turn_begun,
     turn_shown,
 )
-from village.table.entry import Entry
+from village.table.entry import Entry, name_key, short
 from village.table.table_scoring import score_table
+from village.web.people.game_of_photo import table_for_late_sheet, table_for_photo_from_home
+from village.web.people.one_sheet_each import give_where_free
+from village.web.people.sheet_of_photo import (
+    Asked,
+    awaits_a_printed_name,
+    existing_sheet,
+    has_another_own_village,
+    printed_name_on,
+    printed_player,
+    sheets_with_these_strokes,
+)
 from village.web.results.saved_scoring import TableScorer
 from village.web.site import Visit, bad_form
 from village.web.store.changes import Action
@@ -80,57 +90,110 @@ def _refuse_half_drawn_last_turn(uploads: list[Upload]) -> None:
 
 
 def add(visit: Visit, uploads: list[Upload], unread_count: int, table_id: str | None = None) -> str:
-    """Save the sheets of one uploaded file at a table, or at a new table if none is given.
+    """Save the sheets of one uploaded file at a table. `unread_count` sheets could not be read.
 
-    If the file shows one sheet, and its player already has a sheet here, the photo is added to
-    that sheet. `unread_count` is the number of sheets in the file that could not be read.
+    A photo from the home page has no `table_id`. It joins the game that it is from if we have that
+    game, and otherwise starts a new table. A photo of a sheet that is already at the table is added
+    to that sheet.
     """
+    # A button can ask for one player's sheet only if the upload has exactly one sheet.
+    is_single = len(uploads) == 1 and not visit.has("many")
+    first_scan = uploads[0].scan
+    is_from_home = table_id is None
+    if table_id and is_single:
+        table_id = table_for_late_sheet(visit, table_id, first_scan)
+    elif is_from_home and (visit.has("mine") or visit.has("many")):
+        table_id = table_for_photo_from_home(visit, first_scan)
+
     if table_id and visit.has("pile"):
         uploads = _not_yet_at_table(visit, table_id, uploads)
         if not uploads:
             return f"/tables/{table_id}/names?known"
-
-    # We know whose sheet it is only if the upload has exactly one sheet.
-    is_single = len(uploads) == 1 and not visit.has("many")
-    is_own = is_single and visit.has("mine")
-    set_aside: list[str] = []
-    if table_id and is_single:
-        scan = uploads[0].scan
-        table_id = _table_for_late_sheet(visit, table_id, scan)
-        set_aside = visit.scored(table_id).set_aside
-        if visit.has("automatic"):
-            _refuse_another_players_sheet(visit, table_id, scan)
+    if table_id and is_single and visit.has("automatic") and not is_from_home:
+        _refuse_another_players_sheet(visit, table_id, first_scan)
+    set_aside = visit.scored(table_id).set_aside if table_id else []
 
     with visit.store.keeping(uploads) as photos, visit.editing() as editor:
         table_id = table_id or editor.new_table(playing=False)
-        # A sheet that is set aside belongs to another game, so a new photo never joins it.
-        table = editor.table(table_id).without(set_aside)
-        player_id = _player_sent_for(visit, editor) if is_single else None
-        existing = table.own_sheet(visit.phone) if is_own else table.sheet_of(player_id)
-        if existing:
-            location = _add_photo(editor, visit.site.scorer, table_id, existing, photos[0])
-        else:
-            sheet_ids = []
-            for photo in photos:
-                sheet_id = editor.new_sheet(table_id, visit.phone.id, player_id, is_own)
-                editor.add_photo(sheet_id, photo)
-                sheet_ids.append(sheet_id)
-            only_sheet_id = sheet_ids[0] if len(sheet_ids) == 1 else None
-            editor.record(table_id, Action.ADDED, only_sheet_id)
-            location = _page_for_new_sheets(visit, table_id, only_sheet_id, unread_count)
+        table = editor.table(table_id)
+        asked = Asked()
+        if is_single:
+            # A sheet that is set aside belongs to another game, so no button asks for it.
+            asked = _asked_for(visit, editor, table.without(set_aside))
+            if is_from_home and has_another_own_village(visit, table, first_scan):
+                asked = Asked()
+        location = _save_photos(visit, editor, table, photos, asked, unread_count)
         return editor.redirect_to(_podium_if_last(visit, location))
 
 
-def _page_for_new_sheets(
-    visit: Visit, table_id: str, only_sheet_id: str | None, unread_count: int
+def _asked_for(visit: Visit, editor: Editor, table: SavedTable) -> Asked:
+    """Return whose sheet an upload of one sheet is said to be."""
+    if "player_id" in visit.form:
+        player = editor.player(visit.form["player_id"])
+        return Asked(player, sheet=table.sheet_of(player.id))
+    phone = visit.phone
+    if visit.has("mine") or table.may_be_late(phone):
+        return Asked(phone.player, is_own=True, sheet=table.own_sheet(phone))
+    return Asked()
+
+
+def _save_photos(
+    visit: Visit,
+    editor: Editor,
+    table: SavedTable,
+    photos: list[Kept],
+    asked: Asked,
+    unread_count: int,
 ) -> str:
-    table_url = f"/tables/{table_id}"
+    """Give each photo to its sheet, record all that as one change, and return the next address."""
+    scorer = visit.site.scorer
+    sheet_ids = []
+    new_sheet_ids = []
+    printed_players: dict[str, str] = {}
+    earlier_turn = None
+    for photo in photos:
+        printed = printed_player(editor, table, photo.scan)
+        sheet = existing_sheet(scorer, table, photo.scan, asked, printed)
+        if sheet:
+            sheet_id = sheet.id
+            earlier_turn = _add_photo(editor, scorer, sheet, photo)
+        else:
+            sheet_id = editor.new_sheet(table.id, visit.phone.id, player=None, own=False)
+            editor.add_photo(sheet_id, photo)
+            new_sheet_ids.append(sheet_id)
+        sheet_ids.append(sheet_id)
+        if photo.scan.printed_name and (not sheet or awaits_a_printed_name(scorer, sheet)):
+            name = short(photo.scan.printed_name)
+            printed_players[sheet_id] = printed.id if printed else editor.new_player(name)
+
+    give_where_free(editor, scorer, table.id, printed_players, photos)
+    if new_sheet_ids and not asked.sheet:
+        _give_as_asked(visit, editor, table.id, new_sheet_ids[0], asked, photos)
+
+    only_sheet_id = sheet_ids[0] if len(sheet_ids) == 1 else None
+    editor.record(table.id, Action.ADDED if new_sheet_ids else Action.PHOTO, only_sheet_id)
     query = "?unread" if unread_count else ""
     if visit.has("many"):
-        return f"{table_url}/names{query}"
-    if only_sheet_id and not unread_count:
-        return f"{table_url}/sheets/{only_sheet_id}"
-    return table_url + query
+        return f"/tables/{table.id}/names{query}"
+    if only_sheet_id and not (unread_count and new_sheet_ids):
+        return _page_after_photo(table.id, only_sheet_id, earlier_turn)
+    return f"/tables/{table.id}{query}"
+
+
+def _give_as_asked(
+    visit: Visit, editor: Editor, table_id: str, sheet_id: str, asked: Asked, photos: list[Kept]
+) -> None:
+    """Give a new sheet to the person whom the page asked for, unless its printed name has won.
+
+    A printed name does not win if that player already has a sheet in the game. Somebody else has
+    then played on a spare copy.
+    """
+    player_place = Place(Slot.PLAYER, sheet_id)
+    if asked.player and not editor.get(player_place):
+        give_where_free(editor, visit.site.scorer, table_id, {sheet_id: asked.player.id}, photos)
+    is_somebody_elses = asked.player and editor.get(player_place) != asked.player.id
+    if asked.is_own and not is_somebody_elses:
+        editor.set(Place(Slot.OWNER, sheet_id), visit.phone.id)
 
 
 def _podium_if_last(visit: Visit, location: str) -> str:
@@ -144,30 +207,11 @@ def _podium_if_last(visit: Visit, location: str) -> str:
     return location
 
 
-def _player_sent_for(visit: Visit, editor: Editor) -> str | None:
-    """Return the id of the player whose sheet the upload is said to be, if it names one."""
-    if visit.has("mine"):
-        player = visit.phone.player
-        return player.id if player else None
-    if "player_id" in visit.form:
-        return editor.player(visit.form["player_id"]).id
-    return None
-
-
-def _sheets_with_these_strokes(visit: Visit, table: SavedTable, scan: Scan) -> list[SavedSheet]:
-    """Return the sheets at the table that are surely the very paper that this scan shows."""
-    scorer = visit.site.scorer
-    return [
-        sheet
-        for sheet in table.sheets
-        if sheet.photos and same_sheet(scorer.as_one(sheet.photos), scan).surely
-    ]
-
-
 def _not_yet_at_table(visit: Visit, table_id: str, uploads: list[Upload]) -> list[Upload]:
     table = visit.store.table(table_id)
+    scorer = visit.site.scorer
     return [
-        upload for upload in uploads if not _sheets_with_these_strokes(visit, table, upload.scan)
+        upload for upload in uploads if not sheets_with_these_strokes(scorer, table, upload.scan)
     ]
 
 
@@ -182,29 +226,12 @@ def _refuse_another_players_sheet(visit: Visit, table_id: str, scan: Scan) -> No
         expected = table.own_sheet(visit.phone)
     else:
         expected = table.sheet_of(visit.form.get("player_id"))
-    matches = _sheets_with_these_strokes(visit, table, scan)
+    matches = sheets_with_these_strokes(visit.site.scorer, table, scan)
     if not matches or expected in matches:
         return
     if player := matches[0].player:
         raise Refused(409, Text("page.finder_still_theirs", name=player.label))
     raise Refused(409, Text("page.finder_known"))
-
-
-def _table_for_late_sheet(visit: Visit, table_id: str, scan: Scan) -> str:
-    """Return the id of the previous table if this sheet belongs there, and otherwise `table_id`.
-
-    A slow player may send a finished sheet after the others have tapped "Play again". The sheet
-    goes to the previous game if this game's last turn has not been rolled yet, and the sheet fits
-    the previous game's dice.
-    """
-    table = visit.store.table(table_id)
-    game_is_finished = next_turn(table.played) > LAST_TURN
-    if not table.earlier or game_is_finished or turn_shown(scan) < LAST_TURN:
-        return table_id
-    scorer = visit.site.scorer
-    previous_games = scorer.past_games(table.earlier[-1:])
-    fitting_game = scorer.game_among(Entry("", scan), previous_games)
-    return fitting_game.table.id if fitting_game else table_id
 
 
 def add_to_sheet(
@@ -219,9 +246,10 @@ def add_to_sheet(
     earlier_photos = visit.store.table(table_id).sheet(sheet_id).photos
     if earlier_photos and len(uploads) > 1:
         upload = _most_alike(uploads, scorer.as_one(earlier_photos))
-    with visit.store.keeping([upload]) as (photo,), visit.editing() as editor:
-        sheet = editor.table(table_id).sheet(sheet_id)
-        location = _add_photo(editor, scorer, table_id, sheet, photo)
+    with visit.store.keeping([upload]) as photos, visit.editing() as editor:
+        table = editor.table(table_id)
+        asked = Asked(sheet=table.sheet(sheet_id), insists=True)
+        location = _save_photos(visit, editor, table, photos, asked, unread_count=0)
         return editor.redirect_to(_podium_if_last(visit, location))
 
 
@@ -239,18 +267,19 @@ def _most_alike(uploads: list[Upload], earlier: Scan) -> Upload:
     return min(uploads, key=unlikeness)
 
 
-def _add_photo(
-    editor: Editor, scorer: TableScorer, table_id: str, sheet: SavedSheet, photo: Kept
-) -> str:
-    """Record a photo as part of an existing sheet, and return the address to show next."""
+def _add_photo(editor: Editor, scorer: TableScorer, sheet: SavedSheet, photo: Kept) -> int | None:
+    """Add a photo to an existing sheet. Returns the photo's turn if the sheet has a later photo."""
+    earlier_name = printed_name_on(scorer, sheet)
+    new_name = photo.scan.printed_name
+    if earlier_name and new_name and name_key(earlier_name) != name_key(new_name):
+        raise Refused(422, Text("page.another_printed_name", name=new_name))
     for photo_id in _photos_of_another_sheet(scorer, sheet, photo.scan):
         editor.set(Place(Slot.PHOTO_HIDDEN, photo_id), 1)
     earlier_turn = _drop_outdated(editor, scorer, sheet, photo.scan)
     # The photo is added hidden and then shown, so that undoing the change hides it again.
     editor.add_photo(sheet.id, photo, hidden=True)
     editor.set(Place(Slot.PHOTO_HIDDEN, photo.id), None)
-    editor.record(table_id, Action.PHOTO, sheet.id)
-    return _page_after_photo(table_id, sheet.id, earlier_turn)
+    return earlier_turn
 
 
 def _page_after_photo(table_id: str, sheet_id: str, earlier_turn: int | None) -> str:

@@ -7,6 +7,7 @@ from village.game.board import CELL_NAMES, PROJECTS, Village
 from village.game.marks import Field, Mark, Value
 from village.game.rules import TURNS, Roll
 from village.web.actions import set_dice
+from village.web.people.one_sheet_each import one_sheet_each
 from village.web.site import Visit, bad_form, mark_named
 from village.web.store.changes import Action
 from village.web.store.editor import Editor
@@ -162,7 +163,8 @@ def move(visit: Visit, table_id: str, sheet_id: str) -> str:
         else:
             new_table_id = editor.table(destination).id
         editor.set(Place(Slot.SHEET_NUMBER, sheet_id), editor.next_number(new_table_id))
-        editor.set(Place(Slot.SHEET_TABLE, sheet_id), new_table_id)
+        with one_sheet_each(editor, visit.site.scorer, "page.move_gives_two_sheets"):
+            editor.set(Place(Slot.SHEET_TABLE, sheet_id), new_table_id)
         editor.record(new_table_id, Action.MOVED, sheet_id)
         return editor.redirect_to(f"/tables/{new_table_id}/sheets/{sheet_id}")
 

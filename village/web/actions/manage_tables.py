@@ -5,6 +5,7 @@ from __future__ import annotations
 from village.game.board import Village
 from village.game.rules import SETUP
 from village.play.turn_instructions import throw
+from village.web.people.one_sheet_each import one_sheet_each
 from village.web.site import Visit
 from village.web.store.changes import Action
 from village.web.store.editor import Editor
@@ -57,7 +58,8 @@ def redo(visit: Visit, table_id: str, change_id: int) -> str:
 
 def _revert(visit: Visit, table_id: str, change_id: int, undone: bool) -> str:
     with visit.editing() as editor:
-        editor.revert(table_id, change_id, undone)
+        with one_sheet_each(editor, visit.site.scorer, "page.undo_gives_two_sheets"):
+            editor.revert(table_id, change_id, undone)
         return editor.redirect_to(_page_after_revert(visit, editor, table_id))
 
 

@@ -7,10 +7,13 @@ from __future__ import annotations
 
 from village.game.board import Village
 from village.web.at_table import AtTable
-from village.web.player_by_name import players_with_another_village, whose
+from village.web.people.one_sheet_each import give_or_swap, one_sheet_each, other_villages_of
+from village.web.people.player_by_name import called, is_called, respell, whose
+from village.web.results.saved_scoring import Scored
 from village.web.site import Visit, bad_form
 from village.web.store.changes import Action
 from village.web.store.editor import Editor
+from village.web.store.saved_tables import Phone, SavedSheet, SavedTable
 from village.web.store.slots import Place, Slot
 from village.web.uploads import Refused
 from village.words import Text
@@ -21,74 +24,148 @@ MAX_TYPING_KEY_LENGTH = 80
 
 
 def name_phone(visit: Visit, table_id: str | None = None) -> str:
-    """Give this phone the typed name, so that it is that player's phone from now on.
+    """Say who holds this phone, or correct that person's name.
 
-    At a table, the phone's own sheet gets the name too. A finished sheet that already has a name
-    keeps that name, since the phone may just have been handed to somebody else.
+    With the flag `not_me`, the phone is nobody's again. At a table, the phone's own sheet follows
+    the phone's player. A finished sheet that already has a name keeps that name, since the phone
+    may just have been handed to somebody else.
     """
     scored = visit.scored(table_id) if table_id else None
+    location = f"/tables/{table_id}" if table_id else "/"
+    if visit.has("not_me"):
+        location = f"{location}/players" if table_id else "/name"
     with visit.editing() as editor:
         _go_on_typing(visit, editor, f"phone at {table_id}")
         # `_go_on_typing` may just have undone the save of a half-typed name, so we load the phone
         # again.
         phone = editor.phone(visit.phone.id)
-        taken = editor.players_with_phones()
-        renamed_sheet_id = None
-        if scored:
-            table = editor.table(scored.table.id).without(scored.set_aside)
-            sheet = table.own_sheet(phone)
-            if sheet and sheet.owner == phone.id and sheet.id in scored.results:
-                taken |= players_with_another_village(scored, sheet.id)
-                if not sheet.player or scored.results[sheet.id].in_play:
-                    renamed_sheet_id = sheet.id
+        if phone.id and visit.has("not_me"):
+            editor.set(Place(Slot.PHONE_PLAYER, phone.id), None)
+            editor.record(table_id, Action.NAMED)
+        elif phone.id and visit.typed_name:
+            _give_name_to_phone(editor, scored, phone, visit.typed_name)
+        return editor.redirect_to(location)
 
-        if phone.id:
-            player_id = whose(editor, visit.typed_name, phone.player, taken)
-            editor.set(Place(Slot.PHONE_PLAYER, phone.id), player_id)
-            if renamed_sheet_id:
-                editor.set(Place(Slot.PLAYER, renamed_sheet_id), player_id)
-            if table_id:
-                editor.record(table_id, Action.NAMED, renamed_sheet_id)
-            else:
-                editor.record(None, Action.NAMED, player=player_id)
-        return editor.redirect_to(f"/tables/{table_id}" if table_id else "/")
+
+def _give_name_to_phone(editor: Editor, scored: Scored | None, phone: Phone, name: str) -> None:
+    """Make the phone that of the player with this name, or else rename the phone's own player."""
+    assert phone.id
+    taken = editor.players_with_phones()
+    following_sheet_id = None
+    if scored:
+        table = editor.table(scored.table.id)
+        sheet = table.without(scored.set_aside).own_sheet(phone)
+        if sheet and sheet.owner == phone.id and sheet.id in scored.results:
+            taken |= _players_with_other_villages(table, scored, sheet.id)
+            if not sheet.player or scored.results[sheet.id].in_play:
+                following_sheet_id = sheet.id
+
+    table_id = scored.table.id if scored else None
+    current = phone.player
+    namesakes = called(name, editor.players().values())
+    means_another = any(player.is_active and player.id not in taken for player in namesakes)
+    if current and (is_called(current, name) or not means_another):
+        if name != current.label:
+            editor.set(Place(Slot.PLAYER_NAME, current.id), name)
+        editor.record(table_id, Action.RENAMED, player=current.id)
+        return
+
+    player_id = whose(editor, name, taken)
+    editor.set(Place(Slot.PHONE_PLAYER, phone.id), player_id)
+    if following_sheet_id:
+        editor.set(Place(Slot.PLAYER, following_sheet_id), player_id)
+    editor.record(table_id, Action.NAMED, following_sheet_id, None if table_id else player_id)
+
+
+def _players_with_other_villages(table: SavedTable, scored: Scored, sheet_id: str) -> set[str]:
+    """Return the ids of the players whose sheet this cannot be, since they have another."""
+    player_ids = {sheet.player.id for sheet in table.sheets if sheet.player}
+    return {
+        player_id
+        for player_id in player_ids
+        if other_villages_of(player_id, table, scored, sheet_id)
+    }
 
 
 def name_sheet(visit: Visit, table_id: str, sheet_id: str) -> str:
-    """Say whose sheet this is.
+    """Say whose sheet this is, by picking the player in the field `player_id` or by typing a name.
 
     With the flag `mine`, a phone that has no player yet becomes that player's phone. With the flag
-    `not_mine`, the sheet loses its name and is no longer any phone's own.
+    `not_mine`, the sheet loses its name and is no longer any phone's own. With the flag `listed`,
+    the next page is the list of the table's sheets.
     """
-    taken = players_with_another_village(visit.scored(table_id), sheet_id)
+    scored = visit.scored(table_id)
+    location = f"/tables/{table_id}/sheets/{sheet_id}"
+    if visit.has("listed"):
+        location = f"/tables/{table_id}/names#sheet-{sheet_id}"
     with visit.editing() as editor:
+        _go_on_typing(visit, editor, sheet_id)
+        # This raises `NotFound` if another phone has just moved the sheet away.
+        sheet = editor.table(table_id).sheet(sheet_id)
+        if sheet.computer:
+            raise Refused(422, Text("page.computers_sheet"))
+        ambiguity = None
+        with one_sheet_each(editor, visit.site.scorer, "page.has_a_sheet"):
+            if "player_id" in visit.form:
+                _give_to_picked_player(editor, scored, sheet, visit.form["player_id"])
+            elif visit.typed_name:
+                ambiguity = _give_typed_name(visit, editor, scored, sheet, visit.typed_name)
+            else:
+                editor.set(Place(Slot.PLAYER, sheet_id), None)
         if visit.has("not_mine"):
-            # This raises `NotFound` if another phone has just moved the sheet away.
-            editor.table(table_id).sheet(sheet_id)
-            editor.set(Place(Slot.PLAYER, sheet_id), None)
             editor.set(Place(Slot.OWNER, sheet_id), None)
-        else:
-            _give_typed_name(visit, editor, table_id, sheet_id, taken)
         editor.record(table_id, Action.NAMED, sheet_id)
-        return editor.redirect_to(f"/tables/{table_id}/sheets/{sheet_id}")
+        if not ambiguity:
+            return editor.redirect_to(location)
+    # We refuse only after the transaction, which has taken back the half-typed name before this.
+    raise Refused(409, ambiguity)
+
+
+def _give_to_picked_player(
+    editor: Editor, scored: Scored, sheet: SavedSheet, player_id: str
+) -> None:
+    if editor.player(player_id).is_computer:
+        raise bad_form()
+    give_or_swap(editor, scored, sheet.id, player_id)
 
 
 def _give_typed_name(
-    visit: Visit, editor: Editor, table_id: str, sheet_id: str, taken: set[str]
-) -> None:
-    _go_on_typing(visit, editor, sheet_id)
+    visit: Visit, editor: Editor, scored: Scored, sheet: SavedSheet, name: str
+) -> Text | None:
+    """Give a sheet to the player whom a typed name means, or return why we cannot tell who that is.
+
+    If that player has a sheet in the game, and this sheet has a name too, the two were mixed up. If
+    this sheet has no name, the other sheet may be misnamed, or two people may share a name.
+    """
+    table = editor.table(scored.table.id)
+    taken = _players_with_other_villages(table, scored, sheet.id)
     phone = editor.phone(visit.phone.id)
-    sheet = editor.table(table_id).sheet(sheet_id)
     unnamed_phone_id = phone.id if visit.has("mine") and not phone.player else None
-    if unnamed_phone_id:
-        # If a player of this name already has a phone, then the person at this phone is somebody
-        # else with the same name.
-        taken = taken | editor.players_with_phones()
-    player_id = whose(editor, visit.typed_name, sheet.player, taken)
-    editor.set(Place(Slot.PLAYER, sheet_id), player_id)
-    if unnamed_phone_id:
+
+    at_table = {player.id for player in (*table.guests, *table.seated)}
+    namesakes = called(name, editor.players().values(), preferred=at_table)
+    active_namesakes = [player for player in namesakes if player.is_active]
+    if sheet.player and is_called(sheet.player, name):
+        respell(editor, sheet.player, name)
+        player_id = sheet.player.id
+    elif unnamed_phone_id and not sheet.player:
+        # People know their own names. So if a player of this name already has a phone or a sheet,
+        # then the person at this phone is somebody else with the same name.
+        player_id = whose(editor, name, taken | editor.players_with_phones())
+    elif free_namesakes := [player for player in active_namesakes if player.id not in taken]:
+        player_id = free_namesakes[0].id
+    elif not active_namesakes:
+        player_id = whose(editor, name)
+    elif sheet.player:
+        player_id = active_namesakes[0].id
+    else:
+        return Text("page.has_a_sheet", name=active_namesakes[0].label)
+
+    give_or_swap(editor, scored, sheet.id, player_id)
+    if unnamed_phone_id and player_id not in editor.players_with_phones():
         editor.set(Place(Slot.PHONE_PLAYER, unnamed_phone_id), player_id)
-        editor.set(Place(Slot.OWNER, sheet_id), unnamed_phone_id)
+        editor.set(Place(Slot.OWNER, sheet.id), unnamed_phone_id)
+    return None
 
 
 def _go_on_typing(visit: Visit, editor: Editor, field: str) -> None:
@@ -135,10 +212,10 @@ def _remove_guest(editor: Editor, at: AtTable, player_id: str) -> None:
 def _add_guest(visit: Visit, editor: Editor, at: AtTable) -> None:
     """Add the typed name to the game. With `on_screen`, the player gets a sheet on this phone."""
     table = at.table
+    if not visit.typed_name:
+        raise Refused(422, Text("page.needs_a_name"))
     already_here = [player.id for player in at.players]
     player_id = whose(editor, visit.typed_name, taken=already_here)
-    if not player_id:
-        raise Refused(422, Text("page.needs_a_name"))
     editor.set(Place(Slot.GUEST, table.id, player_id), 1)
     if visit.has("on_screen") and table.playing:
         editor.new_sheet(table.id, visit.phone.id, player_id, own=False, village=Village())
@@ -164,9 +241,12 @@ def merge(visit: Visit, player_id: str) -> str:
     with visit.editing() as editor:
         merged = editor.player(player_id)
         kept = editor.player(into_id)
-        for slot in (Slot.PLAYER, Slot.PHONE_PLAYER):
-            for holder in editor.holders(slot, merged.id):
-                editor.set(Place(slot, holder), kept.id)
+        if merged.is_computer != kept.is_computer:
+            raise Refused(409, Text("page.merge_with_computer"))
+        with one_sheet_each(editor, visit.site.scorer, "page.merge_of_opponents"):
+            for slot in (Slot.PLAYER, Slot.PHONE_PLAYER):
+                for holder in editor.holders(slot, merged.id):
+                    editor.set(Place(slot, holder), kept.id)
         for table_id in editor.tables_with_guest(merged.id):
             old_place = Place(Slot.GUEST, table_id, merged.id)
             new_place = Place(Slot.GUEST, table_id, kept.id)
@@ -187,5 +267,6 @@ def redo(visit: Visit, player_id: str, change_id: int) -> str:
 
 def _revert(visit: Visit, player_id: str, change_id: int, undone: bool) -> str:
     with visit.editing() as editor:
-        editor.revert_for_player(player_id, change_id, undone)
+        with one_sheet_each(editor, visit.site.scorer, "page.undo_gives_two_sheets"):
+            editor.revert_for_player(player_id, change_id, undone)
         return editor.redirect_to(f"/players/{player_id}")

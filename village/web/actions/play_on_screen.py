@@ -12,7 +12,7 @@ from village.game.marks import Field, Mark
 from village.play.computer_player import Strength
 from village.play.screen_turn import OpenTurn, game_of, open_turn
 from village.web.at_table import AtTable
-from village.web.player_by_name import whose
+from village.web.people.player_by_name import computer_called
 from village.web.site import Visit, bad_form
 from village.web.store.changes import Action
 from village.web.store.saved_tables import SavedTable
@@ -63,7 +63,7 @@ def seat_computer(visit: Visit, table_id: str) -> str:
         if not is_seated:
             name = Text(f"coach.computer_{strength}").say(visit.lang)
             taken = [sheet.player.id for sheet in table.sheets if sheet.player]
-            player_id = whose(editor, name, taken=taken)
+            player_id = computer_called(editor, name, taken)
             # If this computer player was taken out of the game earlier, it no longer sits out.
             editor.set(Place(Slot.GUEST, table_id, player_id), None)
             sheet_id = editor.new_sheet(

@@ -1,4 +1,4 @@
-"""The routes that give a file: blank sheets, typefaces, exports, crops and the invitation."""
+"""The routes that give a file: typefaces, exports, crops and the invitation."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ from village.reports.as_csv import table_csv
 from village.reports.as_html import report_html, report_policy
 from village.reports.phrases import by_rank
 from village.sheet.layout import GRID
-from village.sheet.pages import Paper, plan_page
 from village.sheet.typefaces import Typeface
+from village.table.entry import Entry
 from village.table.ranking.ranks import ranked
 from village.table.result import Result
 from village.web.site import Visit, mark_named
@@ -22,23 +22,6 @@ from village.words import Lang
 
 # A browser may keep a typeface for a week, since our typefaces hardly ever change.
 TYPEFACE_KEPT_S = 7 * 24 * 3600
-
-
-def blank_sheet(visit: Visit) -> Response:
-    """Return a PDF of an empty sheet to print, or of the rules if the address has `rules`."""
-    from village.sheet.pdf import sheet_pdf
-    from village.sheet.rules_pdf import rules_pdf
-
-    paper = Paper.LETTER if visit.form.get("paper") == Paper.LETTER else Paper.A4
-    sheets_per_page = 2 if visit.form.get("per_page") == "2" else 1
-    layout = plan_page(paper, sheets_per_page)
-    if visit.has("rules"):
-        pdf = rules_pdf(layout, 1, visit.lang)
-        file_name = f"village-rules-{paper}.pdf"
-    else:
-        pdf = sheet_pdf(layout, 1, visit.lang)
-        file_name = f"village-{paper}.pdf"
-    return _download(pdf, file_name, "application/pdf")
 
 
 def typeface(visit: Visit, name: str) -> Response:
@@ -67,7 +50,10 @@ def invitation(visit: Visit, table_id: str) -> Response:
 
 
 def export(visit: Visit, table_id: str, kind: str) -> Response:
-    """Return the table's results, best first, as a `json`, `csv`, `html` or `png` file."""
+    """Return the table's results as a `json`, `csv`, `html` or `png` file.
+
+    The best sheet comes first, except in the pages to hand back, which keep the order of the pile.
+    """
     from village.reports.score_card import score_card
 
     scored = visit.scored(table_id)
@@ -78,13 +64,14 @@ def export(visit: Visit, table_id: str, kind: str) -> Response:
     date = scored.table.date
     file_name = f"village-{date}-{scored.table.id}.{kind}"
     if kind == "json":
-        return _download(_game_record(results, lang, date), file_name, "application/json")
+        return download(_game_record(results, lang, date), file_name, "application/json")
     if kind == "csv":
-        return _download(table_csv(results, lang, date), file_name, "text/csv")
+        return download(table_csv(results, lang, date), file_name, "text/csv")
     if kind == "html":
-        return _download(report_html(results, lang, date).encode(), file_name, "text/html")
+        report = report_html(list(scored.results.values()), lang, date)
+        return download(report.encode(), file_name, "text/html")
     if kind == "png":
-        return _download(score_card(results, lang, ".png", date), file_name, "image/png")
+        return download(score_card(results, lang, ".png", date), file_name, "image/png")
     raise NotFound
 
 
@@ -108,19 +95,17 @@ def postcard(visit: Visit, table_id: str) -> Response:
         raise NotFound
     date = scored.table.date
     png = postcard(scored.players, visit.lang, date)
-    return _download(png, f"village-{date}-podium.png", "image/png")
+    return download(png, f"village-{date}-podium.png", "image/png")
 
 
 def crop(visit: Visit, table_id: str, sheet_id: str, name: str) -> Response:
     """Return a part of a sheet's photo, with its perspective corrected, as a JPEG.
 
-    The argument `name` says which part: "name" for the player's handwritten name, "village" for the
-    grid, "whole" for everything that was read, or else one mark, such as "drawing-9".
+    The argument `name` says which part: "village" for the grid, "whole" for everything that was
+    read, or else one mark, such as "drawing-9".
     """
     result = visit.scored(table_id).result(sheet_id)
-    if name == "name":
-        image = photo_crops.name_picture(result)
-    elif name == "village":
+    if name == "village":
         # The page lays its own drawing of the grid over this crop, so there must be no margin.
         image = photo_crops.snippet(result, GRID, margin_mm=0)
     elif name == "whole":
@@ -133,7 +118,22 @@ def crop(visit: Visit, table_id: str, sheet_id: str, name: str) -> Response:
     return Response(photo_crops.jpeg(image), media_type="image/jpeg")
 
 
-def _download(data: bytes, file_name: str, media_type: str) -> Response:
+def handwritten_name(visit: Visit, table_id: str, sheet_id: str) -> Response:
+    """Return the name's box of a sheet as a JPEG.
+
+    A list of games shows such pictures from many tables, so this must not wait for any scores.
+    """
+    photos = visit.store.table(table_id).sheet(sheet_id).photos
+    if not photos:
+        raise NotFound
+    scan = visit.site.scorer.as_one(photos)
+    image = photo_crops.name_picture(Result(Entry("", scan), view=scan.views[0]))
+    if image is None:
+        raise NotFound
+    return Response(photo_crops.jpeg(image), media_type="image/jpeg")
+
+
+def download(data: bytes, file_name: str, media_type: str) -> Response:
     """Return a file as a response. `file_name` is not escaped, so it must hold no user's text."""
     # Over plain HTTP, Chrome blocks the download of a PDF or a web page, but it does show them.
     is_shown = media_type in ("application/pdf", "text/html")

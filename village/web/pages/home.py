@@ -12,7 +12,7 @@ from village.play.turn_instructions import next_turn
 from village.table.add_coaching import with_coach
 from village.table.entry import name_key
 from village.web.change_texts import described_for_player
-from village.web.results.standings import record_of, records
+from village.web.results.saved_standings import saved_standings
 from village.web.results.summary import PastGame
 from village.web.site import Visit
 from village.web.store.player_rows import Player
@@ -60,7 +60,9 @@ def home(visit: Visit) -> Response:
 def games(visit: Visit) -> Response:
     shown_version = visit.store.version_of_all()
     past_games = visit.site.scorer.past_games()
-    best_first = sorted(records(past_games), key=lambda record: -record.best)
+    lines = saved_standings(visit.site.scorer, past_games).lines
+    with_a_total = [line for line in lines if line.games]
+    best_first = sorted(with_a_total, key=lambda line: -(line.best.total or 0))
     return visit.page(
         "games.html",
         version=shown_version,
@@ -85,17 +87,35 @@ def one_player(visit: Visit, player_id: str) -> Response:
         for game in visit.site.scorer.past_games()
         if any(sheet.player == player for sheet in game.table.sheets)
     ]
-    merge_candidates = [other for other in players.values() if other.is_active and other != player]
+    opponents = _opponents(player, games_played)
+    merge_candidates = [
+        other
+        for other in players.values()
+        if other.is_active and other.is_computer == player.is_computer
+        if other != player and other not in opponents
+    ]
+    record = saved_standings(visit.site.scorer, games_played).line_of(player)
     changes = visit.store.changes_to(player_id, CHANGES_SHOWN)
     newest_first = sorted(changes, key=lambda change: -change.id)
     return visit.page(
         "player.html",
         player=player,
-        record=record_of(player, games_played),
+        record=record if record and record.games else None,
         games=games_played,
         others=sorted(merge_candidates, key=namesakes_first),
         changes=[described_for_player(change, players) for change in newest_first],
     )
+
+
+def _opponents(player: Player, games: list[PastGame]) -> set[Player | None]:
+    """Return everybody who has a sheet in the same game as one of this player's sheets."""
+    opponents = set()
+    for game in games:
+        own_games = {line.score.game for line in game.lines if line.sheet.player == player}
+        for line in game.lines:
+            if line.score.game and line.score.game in own_games:
+                opponents.add(line.sheet.player)
+    return opponents
 
 
 class Loss(NamedTuple):

@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from starlette.responses import RedirectResponse, Response
 
@@ -15,6 +16,7 @@ from village.table.add_coaching import can_be_coached, with_coach
 from village.table.add_hindsight import has_hindsight
 from village.table.asking.questions import recall_answers, recall_text
 from village.table.dice.dice_pool import RollSource
+from village.table.entry import name_key
 from village.table.ranking.win_chances import decides_the_winner
 from village.web.at_table import AtTable
 from village.web.moments import now_at_sheet
@@ -22,6 +24,7 @@ from village.web.pages.table_pages import render_at_table
 from village.web.results.saved_scoring import Scored, dice_misfit
 from village.web.results.summary import PastGame
 from village.web.site import Visit, mark_named
+from village.web.store.player_rows import Player
 from village.web.store.saved_tables import NotFound
 
 # A sheet can be moved to one of this many other games: the games that were started nearest to its
@@ -78,6 +81,37 @@ def move(visit: Visit, table_id: str, sheet_id: str) -> Response:
         raise NotFound
     at = AtTable(visit, scored, sheet_id)
     return render_at_table(at, "move.html", others=_nearest_games(visit, table_id))
+
+
+class PlayerChoice(NamedTuple):
+    """The people to whom a sheet can be given, in three lists that are each sorted by name."""
+
+    without_a_sheet: list[Player]
+    with_a_sheet: list[Player]
+    from_other_games: list[Player]
+
+
+def whose(visit: Visit, table_id: str, sheet_id: str) -> Response:
+    """Show the players from whom to pick this sheet's player, with this game's players first."""
+    scored = visit.scored(table_id)
+    at = AtTable(visit, scored, sheet_id)
+    result = scored.result(sheet_id)
+    with_a_sheet = {at.table.sheet(other).player for other in scored.opponents(sheet_id)}
+    # A player who sits the game out is offered too, since their sheet may only have come late.
+    at_table = {*at.players, *at.table.guests}
+
+    choice = PlayerChoice([], [], [])
+    players = sorted(visit.store.players().values(), key=lambda player: name_key(player.label))
+    for player in players:
+        if player.is_computer or player == at.saved(result).player:
+            continue
+        if player in with_a_sheet:
+            choice.with_a_sheet.append(player)
+        elif player in at_table:
+            choice.without_a_sheet.append(player)
+        elif player.is_active:
+            choice.from_other_games.append(player)
+    return render_at_table(at, "whose.html", result=result, choice=choice)
 
 
 def _may_be_misplaced(scored: Scored, sheet_id: str) -> bool:

@@ -77,6 +77,16 @@ def all_dice(visit: Visit, table_id: str) -> Response:
     return render_at_table(at, "dice.html", rolls=at.table.rolls)
 
 
+def delete(visit: Visit, table_id: str, sheet_id: str | None = None) -> Response:
+    """Ask whether to delete a table or a sheet, and show which game that is about."""
+    scored = visit.scored(table_id)
+    result = scored.result(sheet_id) if sheet_id else None
+    games = visit.site.scorer.past_games([table_id])
+    return render_at_table(
+        AtTable(visit, scored, sheet_id), "delete.html", result=result, games=games
+    )
+
+
 def history(visit: Visit, table_id: str) -> Response:
     """Show the table's changes, newest first. Undoing a change does not move it in the list."""
     at = AtTable(visit, visit.scored(table_id))

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import logging
 import threading
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
@@ -99,6 +99,20 @@ class Scored:
             for other, result in self.results.items()
             if result.game_number == game_number and other != sheet
         ]
+
+    def same_paper(self, sheet: str) -> list[str]:
+        """Return this sheet, and every other sheet that is a further photo of the same paper."""
+
+        def original(result: Result) -> str:
+            return self.sheet_id(result.copy_of or result)
+
+        own_original = original(self.result(sheet))
+        return [other for other, result in self.results.items() if original(result) == own_original]
+
+    def opponents(self, sheet: str) -> list[str]:
+        """Return the sheets of this sheet's game that are not the same paper as this sheet."""
+        same_paper = self.same_paper(sheet)
+        return [other for other in self.game_mates(sheet) if other not in same_paper]
 
     def twins(self, sheet: str) -> list[Result]:
         """Return this sheet's result and the result of another photo of the same paper sheet.
@@ -194,6 +208,20 @@ class TableScorer:
             results = self._cached_results(_CacheKey.of(saved), lang)
             return Scored(saved, results)
 
+    def trial(self, table: SavedTable, new_scans: Mapping[str, Scan] | None = None) -> Scored:
+        """Score a table as an unfinished transaction has it, and save nothing.
+
+        The store does not have that transaction's photos yet, so `new_scans` has them by their ids.
+        """
+        new_scans = new_scans or {}
+
+        def as_one(photos: tuple[str, ...]) -> Scan:
+            if new_scans.keys().isdisjoint(photos):
+                return self.as_one(photos)
+            return _as_one([new_scans.get(photo) or self.scan(photo) for photo in photos])
+
+        return Scored(table, self._results(table, Lang.EN, as_one))
+
     def catch_up(self) -> bool:
         """Score the newest table whose summary is stale. Returns `False` if there is none.
 
@@ -243,46 +271,52 @@ class TableScorer:
         return settled_rolls(lists, entries, self._reader)
 
     def _score_and_save(self, key: _CacheKey, lang: Lang) -> dict[str, Result]:
-        table = key.table
+        results = self._results(key.table, lang, self.as_one)
+        self._save(Scored(key.table, results))
+        return results
+
+    def _results(
+        self, table: SavedTable, lang: Lang, as_one: Callable[[tuple[str, ...]], Scan]
+    ) -> dict[str, Result]:
         settled = self.store.settled(table)
-        entries = [
-            self._entry(sheet, table.rolls, settled.get(sheet.id), lang) for sheet in table.sheets
-        ]
+        entries = []
+        for sheet in table.sheets:
+            scan = as_one(sheet.photos) if sheet.photos else None
+            entries.append(_entry(sheet, scan, table.rolls, settled.get(sheet.id), lang))
         results = score_table(entries, reader=self._reader, rolls=table.rolls, only_finished=True)
-        results_by_sheet = {
+        return {
             sheet.id: _with_note_on_hints(result, sheet)
             for sheet, result in zip(table.sheets, results, strict=True)
         }
-        self._save(Scored(table, results_by_sheet))
-        return results_by_sheet
 
     def _save(self, scored: Scored) -> None:
         self.store.keep_scores(scored.table, scored.results, scored.summary.dumps())
 
     def _as_one_scan(self, photos: tuple[str, ...]) -> Scan:
-        """Return one scan that combines all the photos of a sheet."""
-        scans = [self.scan(photo) for photo in photos]
-        if len(scans) > 1:
-            return as_one_scan(scans).scan
-        return scans[0]
+        return _as_one([self.scan(photo) for photo in photos])
 
-    def _entry(self, sheet: SavedSheet, rolls: Rolls, settled: Settled | None, lang: Lang) -> Entry:
-        """Return a saved sheet in the form that `score_table` takes."""
-        content: Scan | Typed
-        if sheet.photos:
-            content = self.as_one(sheet.photos)
-        else:
-            content = Typed(Game(sheet.village or Village()))
-        return Entry(
-            source=Text("page.sheet_number", number=sheet.number).say(lang),
-            content=content,
-            player=sheet.player.label if sheet.player else None,
-            answers=whole_turns(sheet.answers, rolls) if sheet.is_on_screen else sheet.answers,
-            forgotten=sheet.forgotten,
-            player_id=sheet.player.id if sheet.player else None,
-            identity=sheet.id,
-            settled=settled,
-        )
+
+def _as_one(scans: list[Scan]) -> Scan:
+    """Return one scan that combines all the photos of a sheet."""
+    if len(scans) > 1:
+        return as_one_scan(scans).scan
+    return scans[0]
+
+
+def _entry(
+    sheet: SavedSheet, scan: Scan | None, rolls: Rolls, settled: Settled | None, lang: Lang
+) -> Entry:
+    """Return a saved sheet in the form that `score_table` takes."""
+    return Entry(
+        source=Text("page.sheet_number", number=sheet.number).say(lang),
+        content=scan or Typed(Game(sheet.village or Village())),
+        player=sheet.player.label if sheet.player else None,
+        answers=whole_turns(sheet.answers, rolls) if sheet.is_on_screen else sheet.answers,
+        forgotten=sheet.forgotten,
+        player_id=sheet.player.id if sheet.player else None,
+        identity=sheet.id,
+        settled=settled,
+    )
 
 
 def _with_note_on_hints(result: Result, sheet: SavedSheet) -> Result:

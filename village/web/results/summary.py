@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 
 from village.game.marks import NO_ROLLS, Rolls
 from village.game.rules import Roll
-from village.table.claims import Status
+from village.reports.photo_crops import shows_a_name
+from village.table.ranking.standings import GameScore
 from village.table.result import Result
 from village.web.store.saved_tables import ListedSheet, Listing
 
@@ -38,6 +39,13 @@ class SheetSummary:
     game: int | None = None
     won: bool = False
     in_play: bool = False
+    # This is the number of rule breaks and miscounts on the sheet.
+    slips: int = 0
+    is_estimate: bool = False
+    # A photographed sheet has its drawings here, by which we notice the same paper in two tables.
+    village: str | None = None
+    # This is true if somebody has written in the name's box, and we have a picture of that box.
+    shows_a_name: bool = False
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> SheetSummary:
@@ -50,19 +58,22 @@ class SheetSummary:
 
     @classmethod
     def of(cls, result: Result, has_won: bool) -> SheetSummary:
-        if result.status is Status.INCOMPLETE:
-            points = None
-        elif result.estimate:
-            points = result.estimate.total
-        else:
-            points = result.total
+        score = GameScore.of(result, has_won)
         return cls(
-            points=points,
-            exact=result.assurance is not None,
+            points=score.total,
+            exact=score.is_exact,
             game=None if result.set_aside or result.copy_of else result.game_number,
             won=has_won,
             in_play=result.in_play,
+            slips=score.slips,
+            is_estimate=score.is_estimate,
+            village=str(result.game.village) if result.game and result.view else None,
+            shows_a_name=shows_a_name(result),
         )
+
+    @property
+    def game_score(self) -> GameScore:
+        return GameScore(self.points, self.exact, self.won, self.slips, self.is_estimate)
 
 
 @dataclass(frozen=True)
@@ -129,18 +140,13 @@ class PastGame:
         return [SheetLine(sheet, scores.get(sheet.id, SheetSummary())) for sheet in sheets]
 
     @cached_property
-    def finishers_by_game(self) -> dict[int, list[SheetLine]]:
-        """The lines that have points, by the number of their game."""
-        finishers: dict[int, list[SheetLine]] = {}
-        for line in self.lines:
-            if line.score.game and line.score.points is not None:
-                finishers.setdefault(line.score.game, []).append(line)
-        return finishers
-
-    @property
     def finishers(self) -> list[SheetLine]:
         """The lines of the table's main game that have points."""
-        return self.finishers_by_game.get(self.summary.main_game or 0, [])
+        main_game = self.summary.main_game
+        if not main_game:
+            return []
+        in_main_game = [line for line in self.lines if line.score.game == main_game]
+        return [line for line in in_main_game if line.score.points is not None]
 
     @property
     def winners(self) -> list[SheetLine]:

@@ -1,4 +1,5 @@
 // Forms that are sent once and show that they are waiting, and names that save as they are typed.
+import { openFile } from "./host.js";
 import { newKey, pause, post } from "./requests.js";
 import { tell, telling, words } from "./toast.js";
 import { go, isHeld } from "./view.js";
@@ -6,6 +7,8 @@ import { go, isHeld } from "./view.js";
 const TYPING_MS = 400;
 const RESAVE_MS = 3000;
 const NAME_FIRST_MS = 1500;
+// The program answers with this status if a typed name may mean two people. Sending that name again would not help.
+const AMBIGUOUS = 409;
 // The key of each request that was never answered: tapping the same button again repeats it.
 const unanswered = new Map();
 const queued = new Set();
@@ -43,7 +46,9 @@ async function send(address, body, form, button) {
   try {
     await savedNames();
     const reply = await post(address, body, unanswered.get(request));
-    if (reply.status === 200) {
+    if (reply.status === 200 && "file" in form.dataset) {
+      await openFile(JSON.parse(reply.text).location);
+    } else if (reply.status === 200) {
       const toTop = "top" in form.dataset;
       await go(JSON.parse(reply.text).location, { beforeShowing: () => form.reset() });
       if (toTop) scrollTo(0, 0);
@@ -70,9 +75,11 @@ function save(form) {
     const typed = form.elements.player.value;
     try {
       const reply = await post(form.getAttribute("action"), new URLSearchParams({ player: typed, typing: typings.get(form) }), newKey());
-      if (reply.status !== 200) return tell(reply.text, "problem");
+      const isAmbiguous = reply.status === AMBIGUOUS;
+      if (reply.status !== 200 && !isAmbiguous) return tell(reply.text, "problem");
       if (form.elements.player.value !== typed) return;
       delete form.dataset.unsaved;
+      if (isAmbiguous) return tell(reply.text, "problem");
       form.querySelector("[data-saved]").textContent = words.saved;
     } catch {
       if (telling() !== "problem") tell(words.offline, "lost");

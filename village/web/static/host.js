@@ -6,6 +6,8 @@ export function arrive(address, replace) {
   history[replace ? "replaceState" : "pushState"](null, "", address);
 }
 
+export const openFile = (address) => location.assign(address);
+
 // One attempt. It fails if nothing is heard for `patience` ms, or for `thinking` ms once a body has been sent whole.
 export function exchange(address, { body, headers, patience, thinking = patience, onSent }) {
   return new Promise((resolve, reject) => {

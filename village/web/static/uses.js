@@ -11,8 +11,10 @@ class OneSheet {
     return true;
   }
 
-  constructor(address) {
-    this.address = address;
+  // `pileTable` is the table that a pile has gone to, if a pile was begun since the viewfinder opened.
+  constructor(address, _panel, pileTable = null) {
+    this.address = pileTable && !tableOf(address) ? `${pileTable}/sheets` : address;
+    this.pileTable = pileTable;
     this.leavesThePageOpen = false;
     // This field is added to the address when the viewfinder, and not the player, has chosen the moment.
     this.whenAutomatic = "automatic";
@@ -38,35 +40,32 @@ class OneSheet {
     return false;
   }
 
-  left() {}
+  left() {
+    if (this.pileTable) go(this.pileTable);
+  }
 }
 
 class Pile extends OneSheet {
-  constructor(address, panel) {
-    super(`${tableOf(address)}/sheets?many&pile`);
+  constructor(address, panel, pileTable) {
+    super(`${pileTable ?? tableOf(address)}/sheets?many&pile`, panel, pileTable);
     this.list = panel.querySelector("#pile");
-    this.list.replaceChildren();
-    this.table = null;
+    if (!pileTable) this.list.replaceChildren();
     this.wasKnown = false;
   }
 
   // The first sheet may have started the table that the others join.
   async taken(location) {
-    this.table = tableOf(location);
-    this.address = `${this.table}/sheets?many&pile`;
+    this.pileTable = tableOf(location);
+    this.address = `${this.pileTable}/sheets?many&pile`;
     this.refusal = "";
     this.wasKnown = location.endsWith("?known");
-    const listed = new DOMParser().parseFromString((await get(`${this.table}/pile`)).text, "text/html");
+    const listed = new DOMParser().parseFromString((await get(`${this.pileTable}/pile`)).text, "text/html");
     this.list.replaceChildren(...listed.querySelectorAll("#pile li"));
     return false;
   }
 
   afterwards(says) {
     return this.refusal || (this.wasKnown ? says.known : says.nextSheet);
-  }
-
-  left() {
-    if (this.table) go(this.table);
   }
 }
 

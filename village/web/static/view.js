@@ -57,7 +57,8 @@ function settle(meant = new Map()) {
 
 function localiseTimes() {
   for (const time of document.querySelectorAll("time")) {
-    time.textContent = new Date(time.dateTime).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
+    const style = "day" in time.dataset ? { day: "numeric", month: "short" } : { dateStyle: "medium", timeStyle: "short" };
+    time.textContent = new Date(time.dateTime).toLocaleString(document.documentElement.lang, style);
   }
 }
 

@@ -129,8 +129,8 @@ function onCameraLost() {
   tell(says.cameraLost, "problem");
 }
 
-function choose(name) {
-  use = new USES[name](input.dataset.upload, panel);
+function choose(name, pileTable = null) {
+  use = new USES[name](input.dataset.upload, panel, pileTable);
   for (const tab of panel.querySelectorAll("[data-use]")) {
     tab.hidden = !USES[tab.dataset.use].isOffered();
     tab.setAttribute("aria-pressed", tab.dataset.use === name);
@@ -154,10 +154,25 @@ function close() {
   for (const frame of [latest, held]) frame.empty();
 }
 
-function finish() {
+// A picture that is still being read may change the winner, so the page that follows waits for that picture.
+async function finish() {
   const ended = use;
+  run = null;
+  camera.stop();
+  const refusal = await reading?.catch(() => ({ text: words.offline }));
+  if (use !== ended) return;
   close();
+  if (refusal) tell(refusal.text, "problem");
   ended?.left();
+}
+
+// Photos that are chosen in the middle of a pile join that pile.
+function chooserFor({ pileTable }) {
+  const chooser = input.closest(".camera").querySelector("input:not([capture])");
+  if (!pileTable) return chooser;
+  const pileChooser = Object.assign(chooser.cloneNode(), { multiple: true });
+  pileChooser.dataset.upload = `${pileTable}/sheets?many`;
+  return pileChooser;
 }
 
 document.addEventListener("click", (event) => {
@@ -182,17 +197,20 @@ panel.addEventListener("click", ({ target }) => {
   if (button?.id === "shutter") isShutterPressed = true;
   if (button?.id === "stop-camera") finish();
   if (button?.id === "choose-instead") {
-    const chooser = input.closest(".camera").querySelector("input:not([capture])");
+    const chooser = chooserFor(use);
     close();
     openChooser(chooser);
   }
   if (button?.getAttribute("aria-pressed") === "false" && !reading) {
-    choose(button.dataset.use);
+    choose(button.dataset.use, use.pileTable);
     watch();
   }
 });
 
-panel.addEventListener("cancel", finish);
+panel.addEventListener("cancel", (event) => {
+  event.preventDefault();
+  finish();
+});
 
 // The outline is in shares of the frame, and must lie over the video however that is fitted.
 video.addEventListener("resize", () => {

@@ -30,14 +30,14 @@ from village.disk import sync_folder
 from village.reading.scan import Scan
 from village.table.entry import Settled
 from village.table.result import Result
-from village.web.store import photo_files, settled_rows, table_queries
+from village.web.store import photo_files, seats, settled_rows, table_queries
 from village.web.store.changes import AT_TABLE, Action, Change, load_changes
 from village.web.store.editor import Editor
 from village.web.store.merge import Merged, merge
 from village.web.store.photo_files import Kept, Upload
 from village.web.store.player_rows import Player, load_players
 from village.web.store.requests import Keyed, check_is_new
-from village.web.store.saved_tables import AN_EVENING, Listing, Phone, SavedTable, timestamp
+from village.web.store.saved_tables import Listing, Phone, SavedTable
 from village.web.store.schema import migrate
 from village.web.store.table_queries import column, required_row
 from village.words import Text, VillageError
@@ -230,22 +230,22 @@ class Store:
                 db.executemany("UPDATE tables SET version = version + 1 WHERE id = ?", others)
 
     def seat(self, phone: str, table: str) -> None:
-        """Note that a phone is now at this table. A full disk is ignored.
-
-        Nothing is noted if the table only holds finished sheets, or is older than `AN_EVENING`.
-        """
-        query = """SELECT 1 FROM tables WHERE id = ? AND playing AND created > ?
-                   AND id NOT IN (SELECT table_id FROM seats WHERE phone = ?)"""
+        """Note that a phone is now at this table, if that is news. A full disk is ignored."""
         with suppress(sqlite3.Error):
             with self._transaction() as db:
-                has_moved = db.execute(query, (table, timestamp(AN_EVENING), phone)).fetchone()
+                has_moved = seats.takes_a_new_seat(db, phone, table)
             if has_moved:
                 with self._transaction("IMMEDIATE") as db:
-                    db.execute("REPLACE INTO seats VALUES (?, ?)", (phone, table))
+                    seats.take_seat(db, phone, table)
+
+    def tables_taken_part_in(self, phone: str | None, players: Collection[Player]) -> set[str]:
+        """Return the ids of the tables at which this phone or one of these players has played."""
+        with self._transaction() as db:
+            return seats.tables_taken_part_in(db, phone, players)
 
     def table_in_play(self, phone: str | None) -> SavedTable | None:
         with self._transaction() as db:
-            return table_queries.table_in_play(db, phone)
+            return seats.table_in_play(db, phone)
 
     def version(self, table: str) -> int:
         """Return a number that rises whenever the table's pages change. May raise `NotFound`."""
@@ -269,6 +269,10 @@ class Store:
         with self._transaction() as db:
             (table,) = required_row(db, "SELECT table_id FROM sheets WHERE id = ?", sheet)
         return str(table)
+
+    def photos_of(self, sheet: str) -> tuple[str, ...]:
+        with self._transaction() as db:
+            return table_queries.photos_of(db, sheet)
 
     def scan(self, photo: str) -> Scan:
         with self._transaction() as db:

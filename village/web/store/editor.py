@@ -15,7 +15,7 @@ from village.play.screen_turn import game_of
 from village.web.store import changes, player_rows, requests, slots
 from village.web.store.changes import AT_TABLE, Action, Change, Edit, load_changes
 from village.web.store.photo_files import Kept, mark_as_loose
-from village.web.store.player_rows import Player, forget_unused_players
+from village.web.store.player_rows import Player, SheetPair, forget_unused_players
 from village.web.store.requests import Keyed
 from village.web.store.saved_tables import NotFound, Phone, SavedSheet, SavedTable, timestamp
 from village.web.store.slots import Held, Place, Slot, answer_place
@@ -76,6 +76,12 @@ class Editor:
 
     def players_with_phones(self) -> set[str]:
         return set(column(self._db, "SELECT player FROM phones"))
+
+    def pairs_of_one_player(self) -> set[SheetPair]:
+        return player_rows.pairs_of_one_player(self._db)
+
+    def former_names(self) -> list[tuple[str, str]]:
+        return player_rows.former_names(self._db)
 
     def get(self, place: Place) -> Held:
         return slots.read(self._db, place)
@@ -266,6 +272,12 @@ class Editor:
 
     def new_player(self, name: str) -> str:
         return player_rows.add_player(self._db, name)
+
+    def bring_back(self, table: str, player: str) -> None:
+        """Let a player who was sitting this game out play after all, since their sheet has come."""
+        place = Place(Slot.GUEST, table, player)
+        if self.get(place) == 0:
+            self.set(place, 1)
 
     def next_number(self, table: str) -> int:
         """Return the number that the table's next sheet gets."""

@@ -10,6 +10,7 @@ import sqlite3
 from collections import Counter
 from dataclasses import dataclass
 from itertools import count
+from typing import NamedTuple
 
 from village.table.entry import name_key
 from village.web.store.slots import Slot
@@ -25,6 +26,17 @@ class Player:
     # This is true if the player has a sheet or a phone, or was added to a game. We keep the
     # inactive players only because an undo may bring them back.
     is_active: bool
+    # This is true if the computer plays all of this player's sheets.
+    is_computer: bool
+
+
+class SheetPair(NamedTuple):
+    """Two sheets that one player has at one table. All four fields are ids."""
+
+    table: str
+    player: str
+    first: str
+    second: str
 
 
 def load_players(db: sqlite3.Connection) -> dict[str, Player]:
@@ -32,17 +44,18 @@ def load_players(db: sqlite3.Connection) -> dict[str, Player]:
     query = """SELECT id, name,
                    EXISTS (SELECT 1 FROM sheets WHERE player = players.id AND hidden IS NULL)
                    OR id IN (SELECT player FROM phones)
-                   OR EXISTS (SELECT 1 FROM guests WHERE player = players.id AND is_playing)
+                   OR EXISTS (SELECT 1 FROM guests WHERE player = players.id AND is_playing),
+                   (SELECT min(computer NOTNULL) FROM sheets WHERE player = players.id)
                FROM players ORDER BY rowid"""
     players = {}
     active_by_name: Counter[str] = Counter()
-    for player, name, is_active in db.execute(query):
+    for player, name, is_active, is_computer in db.execute(query):
         key = name_key(name)
         if is_active:
             active_by_name[key] += 1
         number = active_by_name[key]
         label = f"{name} ({number})" if number > 1 else name
-        players[player] = Player(player, name, label, bool(is_active))
+        players[player] = Player(player, name, label, bool(is_active), bool(is_computer))
     return players
 
 
@@ -72,6 +85,29 @@ def tables_with_guest(db: sqlite3.Connection, player: str) -> list[str]:
     """Return the ids of the tables that the player was added to, or sits out of."""
     rows = db.execute("SELECT table_id FROM guests WHERE player = ?", (player,))
     return [table for (table,) in rows]
+
+
+def pairs_of_one_player(db: sqlite3.Connection) -> set[SheetPair]:
+    query = """SELECT one.table_id, one.player, one.id, other.id
+               FROM sheets AS one JOIN sheets AS other USING (table_id, player)
+               WHERE one.id < other.id AND one.hidden IS NULL AND other.hidden IS NULL"""
+    return {SheetPair(*row) for row in db.execute(query)}
+
+
+def former_names(db: sqlite3.Connection) -> list[tuple[str, str]]:
+    """Return each name that was given up, and the id of the player who had it, latest first.
+
+    A name is given up when its player is renamed, or is merged into another player.
+    """
+    query = """SELECT edits.before, owner, sequence
+                   FROM edits JOIN changes ON change_id = changes.id
+                   WHERE slot = 'player_name' AND NOT undone
+               UNION SELECT name, player_id, sequence
+                   FROM edits JOIN changes ON change_id = changes.id
+                   JOIN players ON players.id = edits.before
+                   WHERE slot = 'player' AND kind = 'merged' AND NOT undone
+               ORDER BY sequence DESC"""
+    return [(name, player) for name, player, _ in db.execute(query)]
 
 
 def forget_unused_players(db: sqlite3.Connection) -> None:

@@ -155,6 +155,16 @@ class SavedTable(TableHeader):
                 return sheet
         return None
 
+    def may_be_late(self, phone: Phone) -> bool:
+        """Whether the others stopped waiting for this phone's player, whose sheet may still come.
+
+        Somebody who has sent other people's sheets from this phone had every chance to send their
+        own, and so is taken not to have played.
+        """
+        if self.is_playing(phone.player) or self.own_sheet(phone):
+            return False
+        return not any(sheet.sender == phone.id for sheet in self.sheets)
+
     def without(self, sheets: Collection[str]) -> SavedTable:
         """Return a copy of the table without the sheets that have these ids."""
         remaining = [sheet for sheet in self.sheets if sheet.id not in sheets]

@@ -208,6 +208,16 @@ MIGRATIONS = (
     DROP TABLE summaries;
     ALTER TABLE new_summaries RENAME TO summaries
     """,
+    # Schema 8 records each table at which a phone saw the game being played. This step makes every
+    # summary stale, because a summary now also has each sheet's village and its number of slips.
+    """
+    CREATE TABLE attendance (
+        phone TEXT NOT NULL,
+        table_id TEXT NOT NULL REFERENCES tables ON DELETE CASCADE,
+        PRIMARY KEY (phone, table_id));
+    INSERT INTO attendance SELECT phone, table_id FROM seats;
+    UPDATE summaries SET revision = 'stale'
+    """,
 )
 # This is the first schema that kept a summary of each table's scores.
 FIRST_SUMMARIES = 3

@@ -152,15 +152,13 @@ def _load_sheet(db: sqlite3.Connection, sheet: str, players: Mapping[str, Player
 
     query = "SELECT correction FROM answers WHERE sheet_id = ? ORDER BY mark"
     corrections = map(parse_correction, column(db, query, sheet))
-    query = "SELECT id FROM photos WHERE sheet_id = ? AND hidden IS NULL ORDER BY rowid"
-    photos = column(db, query, sheet)
     query = "SELECT turn FROM forgotten_turns WHERE sheet_id = ?"
     forgotten_turns = column(db, query, sheet)
     return SavedSheet(
         id=sheet,
         number=number,
         player=players.get(player),
-        photos=tuple(photos),
+        photos=photos_of(db, sheet),
         village=Village.parse(village) if village else None,
         answers=dict(filter(None, corrections)),
         forgotten=frozenset(forgotten_turns),
@@ -169,6 +167,11 @@ def _load_sheet(db: sqlite3.Connection, sheet: str, players: Mapping[str, Player
         computer=Strength(computer) if computer else None,
         hints=hints or 0,
     )
+
+
+def photos_of(db: sqlite3.Connection, sheet: str) -> tuple[str, ...]:
+    query = "SELECT id FROM photos WHERE sheet_id = ? AND hidden IS NULL ORDER BY rowid"
+    return tuple(column(db, query, sheet))
 
 
 def load_listings(db: sqlite3.Connection, only: Collection[str] | None) -> list[Listing]:
@@ -215,22 +218,3 @@ def stale_tables(db: sqlite3.Connection) -> list[tuple[str, str]]:
                WHERE summaries.revision IS NOT tables.revision
                ORDER BY created DESC, tables.rowid DESC"""
     return db.execute(query).fetchall()
-
-
-def table_in_play(db: sqlite3.Connection, phone: str | None) -> SavedTable | None:
-    """Return the table at which this phone's user is most likely playing.
-
-    Of the tables in play, we prefer the table that the phone was last at. Next comes the latest
-    table that has a roll or a sheet, and then the latest of the rest. If the players have gone on
-    from the chosen table to another, we follow them.
-    """
-    query = """SELECT id FROM tables WHERE playing AND withdrawn IS NULL AND created > ?
-               ORDER BY id IN (SELECT table_id FROM seats WHERE phone = ?) DESC,
-                   id IN (SELECT table_id FROM rolls WHERE played
-                          UNION SELECT table_id FROM sheets) DESC,
-                   created DESC, rowid DESC"""
-    row = db.execute(query, (timestamp(AN_EVENING), phone)).fetchone()
-    if not row:
-        return None
-    table = load_table(db, row[0])
-    return load_table(db, table.onward) if table.onward else table

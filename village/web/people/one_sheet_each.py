@@ -1,0 +1,110 @@
+"""The rule that no player has two sheets in one game.
+
+A player may well have two sheets at one table: a pile of photos can hold several games, and the
+same paper can be there twice until somebody joins its photos. Only scoring tells those cases apart.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from village.reading.scan import Scan
+from village.reading.series.same_sheet import same_sheet
+from village.web.results.saved_scoring import Scored, TableScorer
+from village.web.store.editor import Editor
+from village.web.store.photo_files import Kept
+from village.web.store.saved_tables import SavedSheet, SavedTable
+from village.web.store.slots import Place, Slot
+from village.web.uploads import Refused
+from village.words import Text
+
+
+@contextmanager
+def one_sheet_each(editor: Editor, scorer: TableScorer, message_key: str) -> Iterator[None]:
+    """Refuse the block's edits if they give any player a second sheet in a game.
+
+    The refusal's message gets that player's `name`. We score a table only if the block has given a
+    player two sheets there, which is rare.
+    """
+    pairs_before = editor.pairs_of_one_player()
+    yield
+    new_pairs = editor.pairs_of_one_player() - pairs_before
+    for table_id in {pair.table for pair in new_pairs}:
+        scored = scorer.trial(editor.table(table_id))
+        for pair in new_pairs:
+            if pair.table == table_id and pair.second in scored.opponents(pair.first):
+                raise Refused(409, Text(message_key, name=editor.player(pair.player).label))
+
+
+def give_where_free(
+    editor: Editor,
+    scorer: TableScorer,
+    table_id: str,
+    players_by_sheet: dict[str, str],
+    new_photos: list[Kept],
+) -> None:
+    """Give each of these unnamed sheets to its player, unless that player has a sheet in its game.
+
+    Of two such sheets for one player in one game, the first gets the name. `new_photos` are the
+    photos that this transaction has added.
+    """
+    for sheet_id, player_id in players_by_sheet.items():
+        editor.set(Place(Slot.PLAYER, sheet_id), player_id)
+    pairs = [
+        {pair.first, pair.second}
+        for pair in editor.pairs_of_one_player()
+        if pair.first in players_by_sheet or pair.second in players_by_sheet
+    ]
+    unnamed: set[str] = set()
+    if pairs:
+        new_scans = {photo.id: photo.scan for photo in new_photos}
+        scored = scorer.trial(editor.table(table_id), new_scans)
+        for sheet_id in reversed(players_by_sheet):
+            opponents = set(scored.opponents(sheet_id)) - unnamed
+            if any(sheet_id in pair and pair & opponents for pair in pairs):
+                editor.set(Place(Slot.PLAYER, sheet_id), None)
+                unnamed.add(sheet_id)
+    for sheet_id in players_by_sheet.keys() - unnamed:
+        editor.bring_back(table_id, players_by_sheet[sheet_id])
+
+
+def other_villages_of(
+    player_id: str, table: SavedTable, scored: Scored, sheet_id: str
+) -> list[SavedSheet]:
+    """Return the player's sheets that are in this sheet's game, and show another village.
+
+    We leave out a sheet that may be just another photo of the same paper. The players come from
+    `table`, which may be newer than `scored`.
+    """
+    content = scored.result(sheet_id).entry.content
+    opponents = scored.opponents(sheet_id)
+    others = []
+    for other in table.sheets:
+        if other.id not in opponents or not other.player or other.player.id != player_id:
+            continue
+        other_content = scored.results[other.id].entry.content
+        may_be_the_same_paper = (
+            isinstance(content, Scan)
+            and isinstance(other_content, Scan)
+            and same_sheet(content, other_content).possibly
+        )
+        if not may_be_the_same_paper:
+            others.append(other)
+    return others
+
+
+def give_or_swap(editor: Editor, scored: Scored, sheet_id: str, player_id: str) -> None:
+    """Give a sheet to a player. If that player has a sheet in the game, the two sheets swap names.
+
+    Any further photo of the same paper that has the sheet's old name gets the new name too.
+    """
+    table = editor.table(scored.table.id)
+    previous = table.sheet(sheet_id).player
+    for other in other_villages_of(player_id, table, scored, sheet_id):
+        editor.set(Place(Slot.PLAYER, other.id), previous.id if previous else None)
+    same_paper = scored.same_paper(sheet_id)
+    for sheet in table.sheets:
+        if sheet.id in same_paper and sheet.player == previous:
+            editor.set(Place(Slot.PLAYER, sheet.id), player_id)
+    editor.bring_back(table.id, player_id)

@@ -1,0 +1,76 @@
+"""Finding the player whom a name means, whether somebody typed the name or it is on the paper."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+
+from village.table.entry import name_key
+from village.web.store.editor import Editor
+from village.web.store.player_rows import Player
+from village.web.store.slots import Place, Slot
+
+
+def called(name: str, players: Iterable[Player], preferred: Collection[str] = ()) -> list[Player]:
+    """Return the people among `players` whom this name may mean, the likeliest first.
+
+    A numbered label such as "Anna (2)" means only that very player. Of several players who share a
+    name, those whose ids are in `preferred` come first, and then those who are active.
+    """
+    key = name_key(name)
+    people = [player for player in players if not player.is_computer]
+    for player in people:
+        has_numbered_label = player.is_active and player.label != player.name
+        if has_numbered_label and name_key(player.label) == key:
+            return [player]
+    namesakes = [player for player in people if name_key(player.name) == key]
+    return sorted(namesakes, key=lambda player: (player.id not in preferred, not player.is_active))
+
+
+def whose(editor: Editor, name: str, taken: Collection[str] = ()) -> str:
+    """Return the id of the first player of this name who is not `taken`, or else of a new player.
+
+    Only a person who says "I am another Anna" or "add another Anna" may lead to a call with
+    `taken`, since that is what makes a second player of one name.
+    """
+    for player in called(name, editor.players().values()):
+        if player.id not in taken:
+            if not player.is_active:
+                respell(editor, player, name)
+            return player.id
+    return editor.new_player(name)
+
+
+def is_called(player: Player, name: str) -> bool:
+    """Return whether this is the player's own name or label, apart from its capitals."""
+    return name_key(name) in (name_key(player.name), name_key(player.label))
+
+
+def respell(editor: Editor, player: Player, name: str) -> None:
+    """Take over the capitals of a typed name. A numbered label is not a name, and is ignored."""
+    if name_key(name) == name_key(player.name):
+        editor.set(Place(Slot.PLAYER_NAME, player.id), name)
+
+
+def player_printed_as(editor: Editor, name: str, preferred: Collection[str]) -> Player | None:
+    """Return the player whom the name on a printed sheet means, or `None` for somebody new.
+
+    Photocopies outlive a change of name. So if no active player has the name today, we look for a
+    player who had it before they were renamed or merged.
+    """
+    players = editor.players()
+    namesakes = called(name, players.values(), preferred)
+    if namesakes and (namesakes[0].is_active or namesakes[0].id in preferred):
+        return namesakes[0]
+    for former_name, player_id in editor.former_names():
+        player = players[player_id]
+        if name_key(former_name) == name_key(name) and player.is_active and not player.is_computer:
+            return player
+    return namesakes[0] if namesakes else None
+
+
+def computer_called(editor: Editor, name: str, taken: Collection[str]) -> str:
+    """Return the id of a computer player of this name. A person of that name is somebody else."""
+    for player in editor.players().values():
+        if player.is_computer and player.name == name and player.id not in taken:
+            return player.id
+    return editor.new_player(name)
