@@ -11,6 +11,7 @@ from training.simulator import games
 from training.simulator.camera import HARD, KITCHEN, photograph
 from training.simulator.library import Split
 from training.simulator.player import Player
+from training.simulator.printer import Printing, Toner
 from training.simulator.sheets import played_board, played_sheet
 from village.formats import json_record_writer
 from village.game.marks import NO_ROLLS, Field, Mark
@@ -21,6 +22,7 @@ from village.table.table_scoring import score_table
 from village.words import Lang
 
 FOLDER = Path(__file__).parent.with_name("sample_sheets")
+UPRIGHT = replace(KITCHEN, any_way_up=False, fill=(0.88, 0.97))
 
 
 def main() -> None:
@@ -29,6 +31,8 @@ def main() -> None:
         (FOLDER / "blank" / f"{paper}-{per_page}-{lang}.pdf").write_bytes(
             sheet_pdf(plan_page(paper, per_page), 1, lang)
         )
+    named = sheet_pdf(plan_page(Paper.A4, 2), names=["Anna", "Ben"])
+    (FOLDER / "blank" / "a4-2-en-named.pdf").write_bytes(named)
 
     rolls = games.random_rolls(np.random.default_rng(11))
     played = [games.play(np.random.default_rng(seed), rolls) for seed in (1, 2, 3, 4)]
@@ -42,13 +46,14 @@ def main() -> None:
     for seed, (name, (game, pen)) in enumerate(on_paper.items()):
         rng = np.random.default_rng([7, seed])
         player = Player({}, rng, messy=False, kind=pen)
+        toner = Toner.COPIER if "miscount" in name else Toner.COLOUR
         page = (
             played_board(game, player, rng, Split.TUNE, False)
             if "board" in name
-            else played_sheet(game, player, rng, 9)
+            else played_sheet(game, player, rng, 9, printing=Printing(toner=toner))
         )
-        limits = replace(HARD if "miscount" in name else KITCHEN, long_side_px=(2000, 2000), quality=(75, 75))
-        # A photo that is there shows a sheet as an earlier release printed it, which must stay readable.
+        limits = replace(HARD if "miscount" in name else UPRIGHT, long_side_px=(2000, 2000), quality=(75, 75))
+        # Tests and docs rely on these very photos, so we keep a photo that is already there.
         if not (FOLDER / f"{name}.jpg").exists():
             (FOLDER / f"{name}.jpg").write_bytes(photograph(page, rng, limits).jpeg)
         # The record comes from the game that was written down, never from the scanner.

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 import pillow_heif
 import pytest
-from conftest import SAMPLES, truth
+from conftest import SAMPLES, SAVED, truth
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.pdfgen.canvas import Canvas
@@ -74,8 +74,9 @@ def test_any_file_gives_the_same_total(tmp_path, name):
 
 
 @pytest.mark.parametrize("name", ["turn-numbers", "written-scores", "miscount-no-dice"])
-def test_each_sample_is_read_as_its_record_says(name):
-    (sheet,) = village.score(SAMPLES / f"{name}.jpg", rolls=SAMPLES / "dice.txt")["sheets"]
+@pytest.mark.parametrize("folder", [SAMPLES, SAVED / "layout-1"], ids=["layout 2", "layout 1"])
+def test_each_sample_is_read_as_its_record_says(folder, name):
+    (sheet,) = village.score(folder / f"{name}.jpg", rolls=SAMPLES / "dice.txt")["sheets"]
     assert sheet.pop("sheet_id")
     assert sheet | {"source": f"{name}.jpg"} == truth(name)
 

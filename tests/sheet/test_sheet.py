@@ -1,4 +1,5 @@
 import json
+import re
 from itertools import combinations
 
 import cv2
@@ -8,8 +9,12 @@ import pytest
 
 import village
 from village.game.board import CELL_NAMES
+from village.sheet.layout import DRAWING_BOXES, TURN_BOXES
 from village.sheet.pages import Paper, plan_page
-from village.sheet.printed_layouts import CURRENT_LAYOUT
+from village.sheet.pdf import sheet_pdf
+from village.sheet.printed_layouts import CURRENT_LAYOUT, LAYOUTS
+from village.sheet.rules_pdf import rules_pdf
+from village.words import Lang
 
 FORMS = [(paper, per_page) for paper in ("a4", "letter") for per_page in (1, 2)]
 
@@ -70,3 +75,51 @@ def test_markers_are_standard_aruco(cli, tmp_path):
 def test_a_blank_sheet_is_called_blank(cli, paper, per_page):
     cli("sheet", "-o", "s.pdf", "--paper", paper, "--per-page", per_page)
     assert ["is blank" in sheet["message"] for sheet in village.score("s.pdf")["sheets"]] == [True] * per_page
+
+
+def test_no_marker_is_like_another_however_it_is_turned_or_mirrored():
+    patterns = [np.array(list(map(list, marker.rows))) for layout in LAYOUTS.values() for marker in layout.markers]
+    sightings = [np.rot90(face, turns) for pattern in patterns for face in (pattern, pattern.T) for turns in range(4)]
+    assert len(sightings) == 96
+    assert min((one != other).sum() for one, other in combinations(sightings, 2)) == 4
+
+
+def texts_on(page):
+    """Return the size in points and the box of each character that is printed."""
+    text = page.get_textpage()
+    found = []
+    for index in range(text.count_chars()):
+        if text.get_text_range(index, 1).strip():
+            matrix = pypdfium2.raw.FS_MATRIX()
+            pypdfium2.raw.FPDFText_GetMatrix(text, index, matrix)
+            found.append((pypdfium2.raw.FPDFText_GetFontSize(text, index) * matrix.a, text.get_charbox(index)))
+    return found
+
+
+@pytest.mark.parametrize("lang", Lang)
+@pytest.mark.parametrize("paper", Paper)
+def test_at_two_to_a_page_all_text_has_7_points_and_is_on_its_sheet(paper, lang):
+    page = plan_page(paper, 2)
+    names = ["Marie-Charlotte Anastasia de La Rochefoucauld", "Wolfeschlegelsteinhausenbergerdorff"]
+    for pdf in (sheet_pdf(page, 1, lang, names), rules_pdf(page, 1, lang)):
+        sizes, boxes = zip(*texts_on(pypdfium2.PdfDocument(pdf)[0]), strict=True)
+        assert 7 <= min(sizes) < 7.2
+        corners_mm = np.reshape(boxes, (-1, 2)) * 25.4 / 72
+        assert min(corners_mm.min(), ((page.width_mm, page.height_mm) - corners_mm).min()) > 6.9
+
+
+@pytest.mark.parametrize("lang", Lang)
+def test_nothing_is_printed_where_a_player_writes(lang):
+    page = plan_page(Paper.A4, 1)
+    grey = pypdfium2.PdfDocument(sheet_pdf(page, 1, lang))[0].render(scale=5 * 25.4 / 72, grayscale=True).to_numpy()
+    for boxes in (DRAWING_BOXES, TURN_BOXES, *CURRENT_LAYOUT.fields.values()):
+        for box in boxes:
+            (left, top), _, (right, bottom), _ = np.rint(np.array(page.sheets[0].on_page(box.inset(0.9)).corners) * 5)
+            assert grey[int(top) : int(bottom), int(left) : int(right)].min() > 240
+
+
+def test_names_fill_the_pages_in_order_and_each_repeat_starts_a_page():
+    document = pypdfium2.PdfDocument(sheet_pdf(plan_page(Paper.A4, 2), 2, names=["Anna", "Łucja", "Борис"]))
+    texts = [page.get_textpage().get_text_range() for page in document]
+    printed = [re.findall("Anna|Łucja|Борис", text) for text in texts]
+    assert printed == [["Anna", "Łucja"], ["Борис"]] * 2
