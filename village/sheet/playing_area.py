@@ -29,11 +29,9 @@ WOOD = "#fbe8c0"
 ROAD = "#f8dfa8"
 ROAD_EDGE = "#9c7838"
 ROAD_WIDTH = 2.2
-# The scores are written on banners of this pale gold.
-BANNER = "#fffbe6"
-# The tails of a banner are a stronger gold. They have no outline, because the scanner would read an
-# outline as one more digit.
-RIBBON = "#ffe6a0"
+# The scores are written on plaques of this pale gold.
+PLAQUE = "#fffce9"
+PLAQUE_CORNER_RADIUS = 1.1
 # The two sides of a die that face away from the light.
 DIE_SHADE = "#c3ced6"
 # The middle of the road is this far below the dice, and as far above the scores.
@@ -156,7 +154,7 @@ def _draw_stop(pen: Pen, turn: int) -> None:
     for die in _NUMBER_BOXES[Mark(Field.ROLL, turn)]:
         _draw_blank_die(pen, die)
     if turn != SETUP:
-        _draw_banner(pen, _NUMBER_BOXES[Mark(Field.SCORE, turn)])
+        _draw_plaque(pen, _NUMBER_BOXES[Mark(Field.SCORE, turn)])
     x, y = _stop_of(turn)
     if turn in BONUS_TURNS:
         draw_star(pen, x, y + 0.15, radius=2.9)
@@ -172,14 +170,18 @@ def _draw_blank_die(pen: Pen, face: Box) -> None:
     pen.outline(face, width=0.28, colour=SOFT, radius=2)
 
 
-def _draw_banner(pen: Pen, boxes: tuple[Box, ...]) -> None:
-    """Draw the boxes of a score as a prize ribbon, with a forked tail at each end."""
-    banner = around(boxes)
-    tail = [(0, 1.8), (1.3, 1.8), (0.6, 4.2), (1.3, 6.6), (0, 6.6)]
-    for end_x, outward in ((banner.x, -1), (banner.right, 1)):
-        points = [(end_x + outward * across, banner.y + down) for across, down in tail]
-        pen.shape(points, RIBBON)
-    pen.shape(banner.corners, BANNER, width=0.3, colour=GOLD)
+def _draw_plaque(pen: Pen, boxes: tuple[Box, ...]) -> None:
+    """Draw the boxes of a score as one gold plaque with hollow corners, hanging from the road.
+
+    Nothing may be drawn at the plaque's sides, because the scanner could read it as another digit.
+    """
+    plaque = around(boxes)
+    for x in (plaque.x + 3.2, plaque.right - 3.2):
+        pen.path([(x, plaque.y - ROAD_GAP + ROAD_WIDTH / 2), (x, plaque.y)], width=0.3, colour=GOLD)
+    outline = []
+    for quarter, (x, y) in enumerate(plaque.corners):
+        outline += _arc(x, y, PLAQUE_CORNER_RADIUS, 90 * quarter + 90, 90 * quarter)
+    pen.shape(outline, PLAQUE, width=0.3, colour=GOLD)
     for box in boxes[1:]:
         x = box.x - 0.2
         pen.path([(x, box.y), (x, box.bottom)], width=0.2, colour=GOLD)
@@ -200,7 +202,7 @@ def _draw_finish(pen: Pen, lang: Lang) -> None:
     """Draw the last two stops of the road, which are the squares and the total."""
     _, road_y = _stop_of(TURNS[-1])
     squares = _NUMBER_BOXES[Mark(Field.SQUARES)]
-    _draw_banner(pen, squares)
+    _draw_plaque(pen, squares)
     x, _ = around(squares).centre
     pen.text(x + 4, road_y - 8.9, Text("sheet.squares").say(lang), 2.7, DISPLAY, anchor=CENTRE)
     pen.text(x + 4, road_y - 6.1, Text("sheet.squares_rule").say(lang), anchor=CENTRE)
@@ -212,7 +214,7 @@ def _draw_finish(pen: Pen, lang: Lang) -> None:
     pen.picture(Project.SQUARE, x - 2.1, road_y - 2.1, side=4.2)
 
     total = _NUMBER_BOXES[Mark(Field.TOTAL)]
-    _draw_banner(pen, total)
+    _draw_plaque(pen, total)
     x, _ = around(total).centre
     pen.shape(oval(x, road_y, 2.2, 1.7), WHITE, width=0.2)
     top = road_y - 10
