@@ -233,5 +233,8 @@ def test_a_budget_that_runs_out_in_the_audit_is_never_passed_off_as_the_whole_an
             assert repr(result) == repr(whole)
         elif result.exhaustive:
             # The budget ran out only in the search for the range, which also finds each cell's possible turns.
-            completed = replace(result, total_range=whole.total_range, turns_by_cell=whole.turns_by_cell)
+            assert not result.are_cell_turns_complete
+            completed = replace(
+                result, total_range=whole.total_range, turns_by_cell=whole.turns_by_cell, are_cell_turns_complete=True
+            )
             assert repr(completed) == repr(whole)

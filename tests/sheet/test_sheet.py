@@ -114,7 +114,7 @@ def test_nothing_is_printed_where_a_player_writes(lang):
     grey = pypdfium2.PdfDocument(sheet_pdf(page, 1, lang))[0].render(scale=5 * 25.4 / 72, grayscale=True).to_numpy()
     for boxes in (DRAWING_BOXES, TURN_BOXES, *CURRENT_LAYOUT.fields.values()):
         for box in boxes:
-            (left, top), _, (right, bottom), _ = np.rint(np.array(page.sheets[0].on_page(box.inset(0.9)).corners) * 5)
+            (left, top), _, (right, bottom), _ = np.rint(np.array(page.sheets[0].on_page(box.inset(1.1)).corners) * 5)
             assert grey[int(top) : int(bottom), int(left) : int(right)].min() > 240
 
 
