@@ -1,4 +1,4 @@
-"""How often the name in a sheet's code is read from a simulated photo or scan, and what reading it costs."""
+"""How often the name in a sheet's code is read from a simulated photo or scan, and how long reading it takes."""
 
 from __future__ import annotations
 
@@ -38,14 +38,20 @@ SCAN_PX_PER_MM = 200 / 25.4
 
 
 class Capture(StrEnum):
+    """How a played sheet becomes an image."""
+
+    # A tidy player's sheet is photographed in the camera's `KITCHEN` conditions.
     ORDINARY = auto()
     # The blank sheet is a photocopy, and the played sheet is scanned in black and white.
     COPIER = auto()
+    # A messy player's sheet is photographed in the camera's `HARD` conditions.
     HARD = auto()
 
 
 class Trial(NamedTuple):
+    # The name that the sheet was printed for.
     name: str
+    # The name that the scanner read, or `None` if it read none.
     read: str | None
 
 
@@ -72,7 +78,8 @@ def _scanned(page: Array, rng: Generator) -> bytes:
 def _captured(capture: Capture, name: str, rng: Generator) -> bytes:
     game = games.play(rng)
     if capture is Capture.COPIER:
-        # A black-and-white scan loses a yellow pen altogether, and the sheet is then refused as blank.
+        # The player gets a pencil or a ballpoint. A black-and-white scan loses a yellow pen altogether, and the sheet
+        # would then be refused as blank.
         player = Player({}, rng, messy=False, kind=str(rng.choice(["pencil", "ballpoint"])))
         page = played_sheet(game, player, rng, SCAN_PX_PER_MM, printing=Printing(toner=Toner.COPIER), name=name)
         return _scanned(page, rng)
@@ -94,7 +101,7 @@ def _summary(label: str, trials: list[Trial]) -> str:
 
 
 def _time_shares(split: Split, sheets: int) -> Array:
-    """Return, for each of some photos, the time to read its name as a share of the time for all the rest."""
+    """Return, for each of `sheets` photos, the time to read its name divided by the time for all its other work."""
     assert CURRENT_LAYOUT.name_code
     shares = []
     for seed in range(sheets + 1):
@@ -110,7 +117,7 @@ def _time_shares(split: Split, sheets: int) -> Array:
         printed_name(image, located.warp, CURRENT_LAYOUT.name_code)
         name_s = time.process_time() - start
         shares.append(name_s / (whole_s - name_s))
-    # The first photo also loads the networks.
+    # We leave out the first photo, because its time includes loading the networks.
     return np.array(shares[1:])
 
 

@@ -1,6 +1,7 @@
 """Our sheet as home printers and copiers put it on paper.
 
-The product no longer draws layout 1, so the two PDFs beside this file keep it. Each has one sheet at its true size.
+The `village` package no longer draws layout 1, so that layout is printed from the two PDFs beside this file. There is
+one PDF for each language, and each holds one sheet at its true size.
 """
 
 from enum import StrEnum, auto
@@ -23,11 +24,14 @@ from village.words import Lang
 
 # The PDF of an earlier layout has a margin of this width around its sheet.
 KEPT_MARGIN_MM = 5
+# A PDF measures lengths in points, of which there are 72 to the inch.
 POINTS_PER_MM = 72 / 25.4
 
 
 class Toner(StrEnum):
-    # Half of the pages are in colour, and half in grey.
+    """Whether a page comes out in colour, in grey, or in pure black and white."""
+
+    # Each page is in colour or in grey, with equal chances.
     EITHER = auto()
     COLOUR = auto()
     GREY = auto()
@@ -44,11 +48,12 @@ class Printing(NamedTuple):
     name: str | None = None
 
 
+# The current layout, in colour or in grey, with no printed name.
 USUAL_PRINTING = Printing()
 
 
 def any_printing(rng: Generator) -> Printing:
-    """Return a printing to train on. Most are of the layout that we print, and some are photocopied or named."""
+    """Return a random printing to train on. Most have the current layout, and some are photocopied or have a name."""
     layouts = [*LAYOUTS.values(), CURRENT_LAYOUT]
     layout = layouts[rng.integers(len(layouts))]
     toner = Toner.COPIER if rng.random() < 0.2 else Toner.EITHER
@@ -62,6 +67,7 @@ def _pixels(page: pypdfium2.PdfPage, px_per_mm: float) -> Array:
 
 @lru_cache(maxsize=32)
 def _rendered(page: Page, lang: Lang, px_per_mm: float, layout: Layout, name: str | None) -> Array:
+    """Return a perfect image of a page, before any printer has changed its colours."""
     if layout == CURRENT_LAYOUT:
         with pypdfium2.PdfDocument(sheet_pdf(page, 1, lang, [name] if name else [])) as document:
             return _pixels(document[0], px_per_mm)
@@ -83,7 +89,8 @@ def _rendered(page: Page, lang: Lang, px_per_mm: float, layout: Layout, name: st
 def print_page(page: Page, rng: Generator, px_per_mm: float, printing: Printing = USUAL_PRINTING) -> Paper:
     """Print a page in either language, with a cartridge that may be faint or heavy.
 
-    The same random numbers are drawn for every `printing`, so that two printings can be compared on the same players.
+    Whatever `printing` is, this takes the same random numbers from `rng`. With the same seed, the simulated player then
+    writes the same on any printing, so two printings can be compared fairly.
     """
     lang = list(Lang)[rng.integers(2)]
     image = _rendered(page, lang, px_per_mm, printing.layout, printing.name)
@@ -108,6 +115,8 @@ def photocopied(image: Array, rng: Generator) -> Array:
     # A copier's dots are finer than our pixels, so we decide them at twice the resolution.
     fine = cv2.resize(grey, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)
     chance = rng.integers(0, 256, fine.shape, np.uint8)
+    # Each dot is white if its grey reaches a random threshold between `lowest` and `lowest + spread`. The narrow spread
+    # is the setting for text, and the wide spread is the setting for photos.
     if rng.random() < 2 / 3:
         lowest, spread = rng.uniform(150, 200), 25.0
     else:

@@ -1,7 +1,7 @@
 """Drawing the sheet's scenery: the sky, the hills, the title, and the towers that bear the markers.
 
 Lengths and type sizes are in sheet millimetres. Large areas are pale, to spare ink. A copier turns
-them white, so everything that matters also has a dark outline.
+pale colours white, so everything that matters also has a dark outline.
 """
 
 from __future__ import annotations
@@ -15,16 +15,23 @@ from village.sheet.pen import DISPLAY, GREEN, SOFT, WHITE, Pen
 from village.sheet.printed_layouts import CURRENT_LAYOUT
 from village.words import Lang, Text
 
+# The pale blue behind the title.
 SKY = "#e3f2fb"
+# The green of the back row of hills, and of the hill under the hamlet.
 FAR_HILLS = "#d7edb0"
-# The land around the village has the same colour as the cells. The scanner then takes that colour
-# for the colour of the paper. It would take a darker strip beside the cells for ink.
+# The colour of the cells, and also of the land around the village. Because the two are the same,
+# the scanner treats this colour as bare paper. If the land were darker than the cells, the scanner
+# would mistake the land for ink.
 MEADOW = "#f2f9e2"
+# The red of the towers' roofs, and of the berries on the bushes.
 ROOF = "#f0765a"
+# The green of the bushes' leaves.
 BUSH = "#8fd07e"
+# The orange of the sun's rays.
 SUNBEAM = "#f2a81d"
+# The grey of the lines at the sides of a tower.
 STONE = "#9a8f7d"
-# The scanner finds a marker only if it has a white margin around it.
+# The width of the white margin around a marker. The scanner needs a margin to find the marker.
 MARKER_MARGIN = 1.7
 # The height of a tower's roof, which stands on that margin.
 ROOF_HEIGHT = 3.1
@@ -38,8 +45,8 @@ _HILLSIDE_Y = 18.6
 
 def draw_landscape(pen: Pen, lang: Lang) -> None:
     _draw_sky_and_land(pen)
-    # No house, forest or lake stands between the dice of the columns. A child could take it for
-    # what must be drawn in that column.
+    # A die is printed above each column, and this scenery stands between those dice. It has no
+    # house, forest or lake, because a child could think that the column is meant for that project.
     for x in (22, 82.4, 105.6):
         _draw_sheep(pen, x, _HILLSIDE_Y)
     for x in (27.6, 47.4, 61, 100.4):
@@ -52,7 +59,7 @@ def draw_landscape(pen: Pen, lang: Lang) -> None:
 
 
 def draw_hilltop(pen: Pen, box: Box) -> None:
-    """Fill a box in the sky with the sun, and with a hamlet on a hill."""
+    """Draw the sun and a hamlet on a hill, in the box where a named sheet has its code."""
     sun_x = box.right - 4.6
     sun_y = box.y + 4.4
     for ray in range(12):
@@ -81,7 +88,8 @@ def draw_hilltop(pen: Pen, box: Box) -> None:
 
 def _draw_puffs(pen: Pen, puffs: list[tuple[float, float, float]], fill: str) -> None:
     """Draw circles, each given by its x, y and radius, as one shape with one outline."""
-    # The second pass covers the parts of the outlines that lie inside the shape.
+    # We draw the circles with outlines, and then again without. The second pass covers the parts of
+    # the outlines that lie inside the shape.
     for outline_width in (0.35, 0):
         for x, y, radius in puffs:
             pen.shape(oval(x, y, radius, radius), fill, outline_width)
@@ -131,8 +139,8 @@ def _draw_tower(pen: Pen, marker: Marker) -> None:
     """Draw a white tower with a red roof, which has the marker as its front."""
     wall = marker.box.inset(-MARKER_MARGIN)
     pen.panel(wall, WHITE)
-    # The wall has no line at its foot. A closed square around the marker could be taken for the
-    # marker's own outline.
+    # The wall has no line at its foot. That line would close a square around the marker, and the
+    # scanner could mistake the square for the marker's own outline.
     for x in (wall.x + 0.1, wall.right - 0.1):
         pen.path([(x, wall.y), (x, wall.bottom - 0.1)], width=0.2, colour=STONE)
     middle_x, _ = wall.centre
@@ -163,6 +171,7 @@ def _draw_marker(pen: Pen, marker: Marker) -> None:
 
 
 def _draw_title(pen: Pen, lang: Lang) -> None:
+    """Draw the game's title, and the empty box for the player's name."""
     pen.text(15, 5.9, "Rolling", size=6.8, font=DISPLAY, colour=GREEN)
     pen.text(17, 11.9, "Village", size=6.8, font=DISPLAY, colour=GREEN)
     name_box = CURRENT_LAYOUT.name_box

@@ -4,8 +4,9 @@ All lengths are in *sheet millimetres*, measured from the sheet's top left corne
 share a page, a sheet millimetre is one millimetre on the paper. A sheet that has a page to itself
 is printed larger, so there a sheet millimetre is longer.
 
-Every layout has the same size, and has the same village at the same place. The networks that read
-a cell therefore serve all the layouts. The layouts themselves are in `printed_layouts.py`.
+A *layout* is one design of the sheet. Every layout has the same size, and has the village's cells
+at the same places. The scanner can therefore read the cells of all the layouts with the same neural
+networks. The layouts themselves are in `printed_layouts.py`.
 """
 
 from __future__ import annotations
@@ -47,7 +48,7 @@ class Box(NamedTuple):
         return self.y + self.height
 
     def inset(self, rim: float) -> Box:
-        """Return this box with `rim` taken off each of its sides."""
+        """Return this box with `rim` taken off each of its sides. A negative `rim` enlarges it."""
         return Box(self.x + rim, self.y + rim, self.width - 2 * rim, self.height - 2 * rim)
 
 
@@ -60,12 +61,14 @@ class Marker(NamedTuple):
     """An ArUco marker, which is one of the black squares by which the scanner finds the sheet."""
 
     box: Box
-    # The 4 × 4 small squares inside the marker's black border, with "#" for a black square.
+    # The 4 × 4 small squares inside the marker's black border, as one string for each row. A black
+    # square is "#", and a white square is ".".
     rows: tuple[str, ...]
 
 
 # Every marker is a square with this side.
 MARKER_SIDE = 9.0
+# The whole sheet.
 SHEET = Box(x=0, y=0, width=130, height=196)
 # The width of one cell of the village.
 CELL_WIDTH = 20.0
@@ -82,6 +85,7 @@ def _cell_box(cell: int) -> Box:
     return Box(x, y, CELL_WIDTH, CELL_HEIGHT)
 
 
+# The box of each cell, row by row from the top left. The next two tuples have the same order.
 CELL_BOXES = tuple(_cell_box(cell) for cell in CELLS)
 # A cell has room for its drawing on the left.
 DRAWING_BOXES = tuple(Box(x + 0.5, y + 2.25, width=13.2, height=14.5) for x, y, _, _ in CELL_BOXES)
@@ -96,11 +100,12 @@ class Layout:
     # Saved readings store this number. Two layouts are equal if they have the same version.
     version: int
     markers: tuple[Marker, ...] = field(compare=False, repr=False)
-    # The boxes of everything that a player fills in outside the village, by the names that the
-    # layout file gives them. Examples are "name", "die.3.1" and "score.3".
+    # A field is something that a player fills in outside the village. It has a name, and one box or
+    # several. For example, "die.3.1" is the first die of turn 3, and "score.3" has a box for each
+    # digit of that turn's score. `pages.py` publishes these names in the layout file.
     fields: Mapping[str, tuple[Box, ...]] = field(compare=False, repr=False)
-    # Where a sheet that is printed for a named player has the code of that name. This is `None`
-    # if the layout has no such code.
+    # A sheet that is printed for a named player has that name as a code in this box. The code is
+    # described in `name_code.py`. This is `None` if the layout has no room for a code.
     name_code: Box | None = field(compare=False, repr=False)
 
     @property
@@ -109,9 +114,10 @@ class Layout:
 
     @cached_property
     def number_boxes(self) -> dict[Mark, tuple[Box, ...]]:
-        """The boxes of each number below the village, from left to right.
+        """The boxes of each number that a player writes below the village, from left to right.
 
-        The two dice of a roll count as one number with two boxes.
+        The numbers are the rolls, the turns' scores, the points for squares, and the total. The two
+        dice of a roll count as one number with two boxes.
         """
         boxes = {}
         for turn in TURNS:
@@ -126,5 +132,5 @@ class Layout:
 
     @cached_property
     def digit_boxes(self) -> tuple[Box, ...]:
-        """The boxes of all those numbers, in one flat list."""
+        """All the boxes of `number_boxes`, in one flat tuple."""
         return tuple(box for boxes in self.number_boxes.values() for box in boxes)

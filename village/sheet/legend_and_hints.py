@@ -1,5 +1,8 @@
 """Drawing the parts of the sheet that teach: the legend, and the hints at the foot.
 
+The legend shows which dice give each project, and how to draw it. The three hints say where to
+write the turn number, which row scores, and how to use a bonus.
+
 Lengths and type sizes are in sheet millimetres.
 """
 
@@ -14,7 +17,7 @@ from village.sheet.playing_area import HEDGE, draw_cell_print, draw_star
 from village.sheet.printed_layouts import CURRENT_LAYOUT
 from village.words import Lang, Text
 
-# The legend lies between the two middle towers.
+# The legend lies between the two middle towers. A tower is the drawing around a marker.
 LEGEND = Box(x=14, y=118, width=102, height=13.2)
 # The hints lie between the two bottom towers.
 HINTS = Box(x=13.2, y=181.6, width=103.6, height=11.1)
@@ -31,7 +34,11 @@ def draw_legend_and_hints(pen: Pen, lang: Lang) -> None:
 
 
 def draw_legend(pen: Pen, box: Box, lang: Lang) -> None:
-    """Draw a card for each project: its dice and name, and its picture beside what to draw."""
+    """Draw a card for each project.
+
+    The top of a card has the dice that give the project, and the project's name. Below them are its
+    picture in colour, an equals sign, and the simple shape that a player draws for it.
+    """
     gap = 1.2
     card_width = (box.width + gap) / len(PROJECTS) - gap
     for place, project in enumerate(PROJECTS):
@@ -53,7 +60,8 @@ def _draw_card(pen: Pen, card: Box, project: Project, lang: Lang) -> None:
         pen.text(middle - 5.9, card.y + 3.6, "/", size=3.2, anchor=CENTRE)
         pen.die(second_face, middle - 5, card.y + 0.7, side=3.6)
     else:
-        # The square comes on top of the drawing that the dice give.
+        # No single die gives a square. The card says "doubles + square", because on doubles a
+        # player draws a square as well as the project that the dice give.
         pen.text(middle - 0.4, card.y + 3.5, _label("doubles", lang) + " +", anchor=RIGHT)
     pen.text(middle + 0.4, card.y + 3.5, _label(project.word, lang), size=3.4, font=DISPLAY)
 

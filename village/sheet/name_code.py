@@ -1,15 +1,18 @@
 """The code that holds a player's name on a printed sheet.
 
 The code is a block of small black and white squares, called *modules*. We do not use a QR code,
-because the sheet's markers already say where the code is. All its room can then go to the name and
-to correcting errors, and reading it needs no search of the photo.
+because a QR code spends room on patterns by which a reader finds it. The sheet's markers already
+say where our code is. Its room can then go to the name and to correcting errors, and the scanner
+need not search the whole photo for it.
 
 A name becomes modules in these steps, and `scanner/recognise/printed_name.py` undoes them.
 
 1. The name's bytes are padded to one of four sizes, and a CRC-32 is added. This is the *message*.
-2. A convolutional code makes two *coded bits* from each bit of the message.
-3. The coded bits are spread evenly over the data modules. A short name's bits are repeated, and
-   some of a long name's bits are left out. A shorter name therefore survives more damage.
+2. A convolutional code makes two *coded bits* from each bit of the message. The extra bits let the
+   scanner correct errors.
+3. The coded bits are spread evenly over the 520 `DATA_MODULES`. A short name has fewer coded bits
+   than that, so some are repeated. A long name has more, so some are left out. A shorter name
+   therefore survives more damage.
 4. The modules are shuffled, so that a pencil stroke damages bits that are far apart in the message.
    About half of them are inverted, so that every part of the code is about half black.
 
@@ -28,23 +31,27 @@ from typing import NamedTuple
 CODE_COLUMNS = 40
 # The code is this many modules high.
 CODE_ROWS = 16
-# A name is padded with zeros to the first of these sizes that holds it.
+# A name is padded with zeros to the first of these sizes that holds it. In this file, the *size* of
+# a name is always one of these four numbers.
 NAME_SIZES_BYTES = (13, 23, 35, 51)
 # This is enough for 51 letters without accents, or for 25 letters of nearly any alphabet.
 MAX_NAME_BYTES = NAME_SIZES_BYTES[-1]
 # A damaged code has about one chance in four thousand million of passing a checksum of this size.
 CHECKSUM_BYTES = 4
-# A name is in UTF-8, unless it is shorter in UTF-16. It then begins with this byte, which never
-# occurs in UTF-8.
+# A name is stored in UTF-8, unless it is shorter in UTF-16, as a Chinese name may be. A name in
+# UTF-16 begins with this byte, which never occurs in UTF-8.
 UTF_16_MARK = b"\xff"
 # Each pair of coded bits depends on one bit of the message, and on this many bits before that bit.
 MEMORY_BITS = 6
-# Each coded bit is the parity of the message bits that one of these masks picks, with the newest
-# bit in the lowest place. These are the masks of the well-known code with constraint length 7.
+# Each of these masks makes one coded bit of a pair. A mask picks some of the latest seven bits of
+# the message, of which the newest is in the lowest place. The coded bit is 1 if an odd number of
+# the picked bits are 1. These are the masks of the well-known code with constraint length 7.
 GENERATORS = (0o171, 0o133)
 
-# The modules are listed in their shuffled order, and are used for three things. *Pilots* are the
-# same in every code, so the reader can use them to find the code's exact place and its blur.
+# The next three slices divide the list that `shuffled_modules` returns.
+#
+# These modules are the *pilots*, which always hold the bit 0. The scanner knows how they should
+# look, so it uses them to find the code's exact place and to measure the photo's blur.
 PILOTS = slice(0, 96)
 # These modules repeat two bits, which give the index of the name's size in `NAME_SIZES_BYTES`.
 SIZE_MODULES = slice(96, 120)
@@ -64,6 +71,7 @@ class Module(NamedTuple):
 @cache
 def shuffled_modules() -> tuple[Module, ...]:
     """Return every module, in an order that looks random but is the same in every release."""
+    # A hash of each module's place decides both the order and which modules are inverted.
     by_digest = {}
     for row in range(CODE_ROWS):
         for column in range(CODE_COLUMNS):
@@ -116,12 +124,16 @@ def coded_bit_of_each_module(size: int) -> list[int]:
 
 
 def coded_pair(recent_bits: int) -> list[int]:
-    """Return the two coded bits for the latest bits of a message. The newest bit is the lowest."""
+    """Return the two coded bits for the newest bit of a message.
+
+    `recent_bits` is the message so far as a binary number, with the newest bit in the lowest place.
+    Only its lowest seven bits matter.
+    """
     return [(recent_bits & generator).bit_count() % 2 for generator in GENERATORS]
 
 
 def name_in(message: bytes) -> str | None:
-    """Return the name in a message that has been read, or `None` if the message is damaged."""
+    """Return the name in a message, or `None` if the checksum is wrong or the name is empty."""
     padded_name = message[:-CHECKSUM_BYTES]
     if message[-CHECKSUM_BYTES:] != _checksum(padded_name):
         return None

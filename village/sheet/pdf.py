@@ -25,7 +25,8 @@ from village.words import Lang
 
 # A short name is printed in type of this size, in sheet millimetres.
 LARGEST_NAME_MM = 6.0
-# A name that would have to be smaller than this to fit in one line is printed in two lines.
+# If a name would need smaller type than this to fit in one line, it is printed in two lines. Their
+# type is then at most this size.
 TWO_LINE_NAME_MM = 3.6
 # A name keeps this far from each side of its box.
 NAME_RIM_MM = 1.5
@@ -36,8 +37,10 @@ CODE_RIM_MM = 0.4
 def sheet_pdf(page: Page, pages: int = 1, lang: Lang = Lang.EN, names: Sequence[str] = ()) -> bytes:
     """Return a PDF of `pages` pages of sheets.
 
-    With `names`, the PDF instead has a sheet for each name, and repeats the whole list `pages`
-    times. Each repeat starts on a new page, and a spare half of a page gets a sheet with no name.
+    With `names`, each player gets a sheet, and `pages` is instead the number of copies of that set.
+    Each copy starts on a new page. For example, three names at two sheets to a page make two pages
+    for each copy, and the fourth sheet has no name.
+
     Every name must fit in a code, which `name_code.fits` checks.
     """
     document = Document(page, lang, f"Sheet layout {CURRENT_LAYOUT.version}", _draw_sheet)
@@ -58,9 +61,10 @@ def can_print(name: str) -> bool:
 
 
 class Document:
-    """A PDF in which every sheet has the same drawing, and a page may add to that drawing.
+    """A PDF of sheets that are alike, except for what is added to each, such as a player's name.
 
-    The PDF holds no date, so the same drawings always give the same bytes.
+    `draw` draws what all the sheets share. The PDF does not record when it was made, so the same
+    drawings always give the same bytes.
     """
 
     def __init__(
@@ -86,7 +90,7 @@ class Document:
 
     @contextmanager
     def new_page(self) -> Iterator[Iterator[Pen]]:
-        """Add a page. The caller gets a pen for each sheet in turn, to draw what only it has."""
+        """Add a page, and give the caller a pen for each sheet in turn, to add to that sheet."""
         self._canvas.beginForm(f"page{self._page_count}")
         yield self._pen_on_each_sheet()
         self._canvas.endForm()
@@ -110,6 +114,7 @@ class Document:
             self._canvas.restoreState()
 
     def _move_to(self, sheet: SheetPosition) -> None:
+        """Put the origin at the sheet's top left corner, and make the unit a sheet millimetre."""
         self._canvas.translate(sheet.x_mm * mm, (self._page.height_mm - sheet.y_mm) * mm)
         self._canvas.scale(sheet.scale * mm, sheet.scale * mm)
 
@@ -130,7 +135,7 @@ def _draw_sheet(pen: Pen, lang: Lang) -> None:
 
 
 def _draw_owner(pen: Pen, name: str | None) -> None:
-    """Draw a name and its code. A sheet with no name has scenery in the place of the code."""
+    """Draw a player's name and its code. With no name, draw scenery in the code's place."""
     code_box = CURRENT_LAYOUT.name_code
     assert code_box
     if name is None:
@@ -167,8 +172,13 @@ def _draw_name(pen: Pen, name: str, box: Box) -> None:
 
 
 def _in_two_lines(name: str, room: float) -> list[str]:
-    """Return the name cut in two, as evenly as possible. We cut between words if there is room."""
+    """Return the name cut into two lines that are as nearly equal in width as possible.
+
+    We cut after a space or a hyphen, if both lines then fit the width `room` in type of the size
+    `SMALLEST_TEXT_MM`. Otherwise we may cut in the middle of a word.
+    """
     anywhere = [[name[:cut].strip(), name[cut:].strip()] for cut in range(1, len(name))]
+    # `enumerate` counts from 0, so here `name[cut]` is the last character before the cut.
     between_words = [
         lines
         for cut, lines in enumerate(anywhere)
@@ -178,6 +188,9 @@ def _in_two_lines(name: str, room: float) -> list[str]:
 
 
 def _width_in_sizes(lines: list[str]) -> float:
-    """Return the width of the longest line of a name, as a multiple of the size of its type."""
+    """Return the width of a name's widest line, as a multiple of the size of its type.
+
+    The result is at least 1, so it is safe to divide by.
+    """
     widest = max(name_font().stringWidth(line, 1) for line in lines)
     return max(1.0, widest)

@@ -21,39 +21,46 @@ from village.sheet.symbols import OUTLINES, PIPS
 from village.sheet.typefaces import Typeface
 from village.words import unbroken
 
-# The grey of guides and small print, which should be fainter than a player's writing.
+# The grey of minor labels, and of the outlines of boxes that a player writes in. It should be
+# fainter than the player's writing.
 SOFT = "#5b727b"
-# The colour of points and bonuses.
+# The colour of the cells' points, of the outlines of scores, and of highlights in the rules.
 GOLD = "#a8641a"
 # The colour of titles and headings.
 GREEN = "#1f8049"
-# Whatever shows what a player would draw or write is in this blue, like a ballpoint's.
+# Examples of what a player draws or writes are printed in this blue, like a ballpoint's ink.
 BALLPOINT = "#2440a8"
+# The colour of bare paper.
 WHITE = "#ffffff"
 
 # The font of sentences. Every PDF reader has it, so it is not embedded.
 REGULAR = "Helvetica"
-# The font of the few words in a sentence's type that must stand out.
+# The bold form of that font, for single characters such as "+" and "=".
 BOLD = "Helvetica-Bold"
 # The name under which ReportLab knows our own typeface for headings and numbers.
 DISPLAY = "Display"
-# No text is smaller than this. It is just over 7 points when two sheets share a page.
+# No type is smaller than this, except that of a very long name. This size is just over 7 points
+# when two sheets share a page.
 SMALLEST_TEXT_MM = 2.5
-# The lines of a paragraph are this many times the size of their type apart.
+# The distance from one baseline of a paragraph to the next, as a multiple of the type's size.
 LINE_SPACING = 1.15
 
-# An anchor is the share of a text's width that lies to the left of the text's `x`. With RIGHT, for
-# example, the text ends at `x`.
+# An *anchor* is the share of a text's width that lies to the left of the text's `x`.
+#
+# With this anchor, the text starts at `x`.
 LEFT = 0.0
+# With this anchor, the text is centred on `x`.
 CENTRE = 0.5
+# With this anchor, the text ends at `x`.
 RIGHT = 1.0
 
 # ReportLab's code for round ends and round corners on a line.
 _ROUND = 1
 # The PDF code for text whose letters are filled and then outlined.
 _FILL_AND_OUTLINE: Final = 2
-# The file of the typeface for names has its thinnest weight as the default, and ReportLab can use
-# no other weight. An outline of this share of the type's size makes the letters bold.
+# The typeface for names has many weights in one file. ReportLab can use only the default weight,
+# which is the thinnest. So we thicken each letter with an outline, whose width is this share of the
+# type's size.
 _NAME_OUTLINE_SHARE = 0.075
 
 registerFont(TTFont(DISPLAY, io.BytesIO(Typeface.DISPLAY.read())))
@@ -68,7 +75,10 @@ def name_font() -> TTFont:
 
 
 def _wrapped(text: str, size: float, width: float) -> list[str]:
-    """Return the text's lines. ReportLab's own function would also break at a no-break space."""
+    """Return the text broken into lines, at ordinary spaces only.
+
+    We do not use ReportLab's function for this, because it also breaks a line at a no-break space.
+    """
     first_word, *other_words = text.split(" ")
     lines = [first_word]
     for word in other_words:
@@ -83,8 +93,8 @@ def _wrapped(text: str, size: float, width: float) -> list[str]:
 class Pen:
     """Draws on a canvas whose origin is the sheet's top left corner and whose unit is a millimetre.
 
-    In a PDF, y runs upward, so every method negates the y that it is given. Except in `paragraph`,
-    `width` is the thickness of a line.
+    In a PDF, y runs upward, so every method negates the y that it is given. `width` is the
+    thickness of a drawn line, except in `paragraph`, where it is the room for the text.
     """
 
     def __init__(self, canvas: Canvas) -> None:
@@ -114,6 +124,7 @@ class Pen:
         self.canvas.drawPath(self._path_through(points, close=True), stroke=int(width > 0), fill=1)
 
     def patch(self, patch: Patch, width: float) -> None:
+        """Draw one of the coloured polygons that make up a picture of `art.py`."""
         self.shape(patch.points, patch.fill, width if patch.outlined else 0)
 
     def picture(self, project: Project, x: float, y: float, side: float) -> None:

@@ -1,5 +1,8 @@
 """Drawing the parts of the sheet that a player fills in: the village, and the road of turns.
 
+The road winds below the village, and has a *stop* for each turn. The player writes the turn's dice
+above its stop, and the turn's score on a *plaque* that hangs below the stop.
+
 Lengths and type sizes are in sheet millimetres. The positions that the scanner relies on come from
 the layout. The other numbers here only place labels and decoration.
 """
@@ -21,22 +24,28 @@ from village.words import Lang, Text
 
 # The lines between the cells are hedges. This green is dark enough to survive a copier.
 HEDGE = "#458a40"
+# The width of the hedge between two cells.
 HEDGE_WIDTH = 0.4
 # The corners of a cell are rounded with this radius.
 CELL_RADIUS = 1.6
 # The wood of the signposts beside the rows.
 WOOD = "#fbe8c0"
+# The sandy colour of the road.
 ROAD = "#f8dfa8"
+# The brown of the road's edges and arrowheads, and of the signposts' poles.
 ROAD_EDGE = "#9c7838"
+# The width of the road, without its edges.
 ROAD_WIDTH = 2.2
 # The scores are written on plaques of this pale gold.
 PLAQUE = "#fffce9"
+# A quarter circle of this radius is cut out of each corner of a plaque.
 PLAQUE_CORNER_RADIUS = 1.1
-# The two sides of a die that face away from the light.
+# The grey along the right and the bottom of a blank die, which makes the die look solid.
 DIE_SHADE = "#c3ced6"
 # The middle of the road is this far below the dice, and as far above the scores.
 ROAD_GAP = 2.4
 
+# The boxes of the rolls, the scores, the squares and the total, in the layout that we print.
 _NUMBER_BOXES = CURRENT_LAYOUT.number_boxes
 
 
@@ -51,7 +60,11 @@ def draw_playing_area(pen: Pen, lang: Lang) -> None:
 
 
 def draw_cell_print(pen: Pen, turn_box: Box, points: int, points_at: Point, size: float) -> None:
-    """Draw the corner of a cell in which its turn number goes, and the cell's points if any."""
+    """Draw what is printed inside a cell: the box for the turn number, and the points if any.
+
+    Only the top and the left of `turn_box` are drawn, because its other sides are the cell's edges.
+    The points are centred on `points_at`, which is on their baseline, in type of the size `size`.
+    """
     radius = turn_box.width / 6
     top_left_corner = _arc(turn_box.x + radius, turn_box.y + radius, radius, 180, 270)
     corner = [(turn_box.x, turn_box.bottom), *top_left_corner, (turn_box.right, turn_box.y)]
@@ -92,7 +105,7 @@ def _arc(x: float, y: float, radius: float, start: int, end: int) -> list[Point]
 
 
 def _draw_cells(pen: Pen) -> None:
-    """Draw the hedges as one green ground, and each cell as a patch of meadow on that ground."""
+    """Draw one green rectangle, and the cells on top. The green between them is the hedges."""
     pen.panel(GRID.inset(-HEDGE_WIDTH), HEDGE, CELL_RADIUS + HEDGE_WIDTH)
     for cell, turn_box, points in zip(CELL_BOXES, TURN_BOXES, POINTS, strict=True):
         pen.panel(cell.inset(HEDGE_WIDTH / 2), MEADOW, CELL_RADIUS)
@@ -171,9 +184,9 @@ def _draw_blank_die(pen: Pen, face: Box) -> None:
 
 
 def _draw_plaque(pen: Pen, boxes: tuple[Box, ...]) -> None:
-    """Draw the boxes of a score as one gold plaque with hollow corners, hanging from the road.
+    """Draw the boxes of a score as one gold plaque with notched corners, hanging from the road.
 
-    Nothing may be drawn at the plaque's sides, because the scanner could read it as another digit.
+    No ornament may be drawn beside the plaque, because the scanner could read it as another digit.
     """
     plaque = around(boxes)
     for x in (plaque.x + 3.2, plaque.right - 3.2):
@@ -188,7 +201,10 @@ def _draw_plaque(pen: Pen, boxes: tuple[Box, ...]) -> None:
 
 
 def _draw_start(pen: Pen, lang: Lang) -> None:
-    """Name the setup, the dice and the scores. The setup has no score, which leaves room."""
+    """Write the labels of the dice, of the start of the road, and of the scores.
+
+    The setup scores nothing, so the label of the scores stands where its plaque would be.
+    """
     dice = around(_NUMBER_BOXES[Mark(Field.ROLL, SETUP)])
     x, y = _stop_of(SETUP)
     pen.text(dice.x - 0.6, dice.y + 5, Text("sheet.dice").say(lang), anchor=RIGHT)
@@ -199,7 +215,7 @@ def _draw_start(pen: Pen, lang: Lang) -> None:
 
 
 def _draw_finish(pen: Pen, lang: Lang) -> None:
-    """Draw the last two stops of the road, which are the squares and the total."""
+    """Draw the last two stops of the road: the points for town squares, and the total."""
     _, road_y = _stop_of(TURNS[-1])
     squares = _NUMBER_BOXES[Mark(Field.SQUARES)]
     _draw_plaque(pen, squares)

@@ -1,8 +1,10 @@
 """Every layout that a release has printed. Lengths are in sheet millimetres.
 
 Sheets that people have printed must stay readable for ever, so these numbers never change. A new
-layout needs markers of its own. However they are turned or mirrored, any two markers in this file
-differ in at least four small squares, so the scanner can correct one square that it misreads.
+layout needs markers of its own, because the markers tell the scanner which layout a photo shows.
+
+Any two markers in this file differ in at least four small squares, even if one of them is turned or
+mirrored. The scanner can therefore correct one square that it misreads.
 """
 
 from __future__ import annotations
@@ -11,6 +13,7 @@ from village.game.board import BASIC
 from village.game.rules import SETUP, TURNS
 from village.sheet.layout import MARKER_SIDE, Box, Layout, Marker
 
+# The boxes of each field, by the field's name, as in `Layout.fields`.
 Fields = dict[str, tuple[Box, ...]]
 
 
@@ -19,7 +22,7 @@ def _marker(x: float, y: float, rows: str) -> Marker:
 
 
 def _digit_boxes(x: float, y: float, count: int) -> tuple[Box, ...]:
-    """Return a row of boxes, each for one digit, whose top left corner is at `x`, `y`."""
+    """Return a row of boxes, one for each digit. The row's top left corner is at `x`, `y`."""
     return tuple(
         Box(round(x + 8 * place, 2), round(y, 2), width=7.6, height=8.4) for place in range(count)
     )
@@ -73,6 +76,7 @@ def _fields_along_a_road() -> Fields:
     return fields
 
 
+# The first design, which we no longer print.
 LAYOUT_1 = Layout(
     version=1,
     # These are the markers 0, 1, 2, 4, 6 and 7 of ArUco's dictionary 4X4_50.
@@ -87,6 +91,7 @@ LAYOUT_1 = Layout(
     fields=_fields_in_a_table(),
     name_code=None,
 )
+# The design with a landscape, a road of turns, and a code for the player's name.
 LAYOUT_2 = Layout(
     version=2,
     # These are the markers 15, 19, 20, 23, 26 and 27 of the same dictionary.

@@ -20,7 +20,7 @@ from village.words import Lang, Text
 
 # The type size of the sentences.
 TEXT_MM = 2.9
-# The type size of the headings, and of the projects' names.
+# The type size of the headings.
 HEADING_MM = 3.8
 # The width of each of the two columns of rules.
 COLUMN_MM = 62
@@ -30,7 +30,8 @@ GUTTER_MM = 6
 BUILDING_RULES = (Rule.SETUP, Rule.BUILD, Rule.DOUBLES, Rule.FULL_COLUMN, Rule.BONUS)
 # The side of one cell in the example's village.
 EXAMPLE_CELL_MM = 9.6
-# Where the example's village is on the page. It comes first, because it teaches most of the game.
+# The place of the example's village. The example is above the rules, because it teaches most of the
+# game.
 EXAMPLE_GRID = Box(x=8.6, y=26, width=COLUMNS * EXAMPLE_CELL_MM, height=ROWS * EXAMPLE_CELL_MM)
 # The legend stands on a strip of meadow below the example.
 LEGEND = Box(x=1.2, y=78.6, width=SHEET.width - 2.4, height=13.2)
@@ -40,6 +41,7 @@ RULES_TOP_MM = 99.5
 
 def rules_pdf(page: Page, pages: int = 1, lang: Lang = Lang.EN) -> bytes:
     document = Document(page, lang, "Rules", _draw_page)
+    # Every copy of the rules is the same, so we add nothing to what `_draw_page` has drawn.
     with document.new_page():
         pass
     return document.finished(repeats=pages)
@@ -111,6 +113,7 @@ def _draw_example_labels(pen: Pen) -> None:
 
 
 def _outline_active_row(pen: Pen) -> None:
+    """Draw a frame around the row that scores in the example."""
     row_with_labels = Box(
         x=0,
         y=EXAMPLE_GRID.y + taught_rules.EXAMPLE_ROW * EXAMPLE_CELL_MM,

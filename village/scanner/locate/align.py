@@ -1,7 +1,8 @@
 """Fitting a warp to the printed lines of our own sheet, and noticing where the lines are missing.
 
-A *landmark* is a place where printed lines meet. We flatten the photo with a rough warp, find each
-landmark by template matching, and fit a better warp to the places where the landmarks really are.
+A *landmark* is a point that the printed lines around it make easy to find: a corner of a cell, or
+the point between two boxes for digits. We flatten the photo with a rough warp, find each landmark
+by template matching, and fit a better warp to the places where the landmarks really are.
 """
 
 from __future__ import annotations
@@ -31,26 +32,30 @@ MIN_CORRELATION = 0.3
 # We match the landmarks and refit the warp in up to three passes, which look this far from each
 # landmark's expected place. The first pass must look as far as a fold can move a landmark.
 PASS_REACHES_MM = (5.0, 4.0, 2.0)
-# Before those passes, we try half of the landmarks. If they are all within this distance of their
-# expected places, the sheet lies flat and the passes are skipped.
+# Before those passes, we look for half of the landmarks. If we find them all within this distance
+# of their expected places, the sheet lies flat and the passes are skipped.
 LIES_FLAT_MM = 0.9
 # If a pass finds fewer landmarks than this, the photo does not show our sheet.
 MIN_LANDMARKS = 16
-# If the last fit keeps a smaller share of its points than this, the photo does not show our sheet.
+# A fit drops its outliers and keeps its other points. If the last fit keeps a smaller share of its
+# points than this, the photo does not show our sheet.
 MIN_KEPT_SHARE = 0.6
-# A landmark that is further than this from where the other landmarks put it has matched a drawing.
+# A landmark is an outlier if it is found further than this from where the other points put it. Its
+# template has probably matched a player's drawing.
 OUTLIER_MM = 1.0
 # The passes may stop early once this share of the landmarks has been found and kept.
 SETTLED_SHARE = 0.9
-# To stop early, nearly all the landmarks must also have moved by less than this in the last pass.
+# To stop early, the last pass must also have found nearly all its landmarks within this distance of
+# their expected places.
 SETTLED_MM = 1.5
 # A side of a box is hidden if it has less than this share of the ink that the same side (the top
 # side, for example) has in a typical box.
 HIDDEN_LINE_SHARE = 0.2
-# A turn box is the small printed box for the turn number in each cell of our sheet. To see whether
-# one of its lines is there, we compare the line with the paper that lies this far beside it.
+# To see whether a side of a printed box is there, we compare its ink with the paper that lies this
+# far beside it.
 BESIDE_LINE_MM = 1.6
-# A grid is ours if more than this share of its cells show a turn box.
+# A turn box is the small printed box for the turn number in each cell of our sheet. A grid is ours
+# if more than this share of its cells show a turn box.
 MIN_TURN_BOX_SHARE = 0.45
 
 # These are the corners of all the cells, with the shape (ROWS + 1, COLUMNS + 1, 2).
@@ -70,7 +75,9 @@ class _Matches(NamedTuple):
 def align(grey: Array, layout: Layout, points_mm: Array, points_px: Array) -> Warp | None:
     """Return a warp that fits both some known points and the printed lines of our sheet.
 
-    The result is `None` if the photo does not show our sheet where the known points say.
+    The known points are the corners of markers, or the crossings of the grid. `points_mm` gives
+    them on the sheet, and `points_px` in the photo. The result is `None` if the photo does not show
+    our sheet where the known points say.
     """
 
     def refit(warp: Warp, matches: _Matches, outlier_mm: float) -> Warp:
@@ -125,7 +132,7 @@ def _landmarks(layout: Layout) -> Array:
 
 @cache
 def _template(layout: Layout) -> Array:
-    """Return what `_lines` would show for a perfect blank sheet."""
+    """Return the outlines of a layout's cells and boxes, drawn as `_lines` would show them."""
     shape = np.array(FLAT_SIZE[::-1]) // FLAT_PX_PER_MM * MATCH_PX_PER_MM
     image = np.zeros(shape, np.uint8)
     _draw_outlines(image, TURN_BOXES + layout.digit_boxes, level=140)
@@ -169,7 +176,7 @@ def _match_landmarks(
         area = _square_around(lines, middle_px, area_px)
         scores = cv2.matchTemplate(area, patch, cv2.TM_CCOEFF_NORMED)
         _, best_score, _, (column, row) = cv2.minMaxLoc(scores)
-        # A best score on the rim is no peak: the true match may lie beyond our reach.
+        # If the best score is on the edge of the searched area, a better one may lie outside it.
         is_peak = 0 < column < 2 * reach_px and 0 < row < 2 * reach_px
         if best_score > MIN_CORRELATION and is_peak:
             peak_x = column + _peak_offset(scores[row, column - 1 : column + 2])
@@ -209,9 +216,10 @@ def _outline_px(boxes: tuple[Box, ...]) -> Array:
 
 
 def _side_strengths(widened_ink: Array, boxes: tuple[Box, ...]) -> Array:
-    """Return, as (boxes, 4), the level of ink that 6 of the 8 points on each side reach.
+    """Return how strongly each side of each box shows, with the shape (boxes, 4).
 
-    The caller must dilate the ink first, so that a line slightly out of place still counts.
+    We measure the ink at 8 points along a side, and take the level that 6 of them reach. A caller
+    that looks for lines must dilate the ink first, so that a line slightly out of place counts.
     """
     points_px = _outline_px(boxes)
     levels = widened_ink[points_px[..., 1], points_px[..., 0]]

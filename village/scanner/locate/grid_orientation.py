@@ -3,8 +3,9 @@
 Some players rule a *table*: a grid with an extra row or column for labels or scores. A village
 then has several possible *positions* in the grid, and each position may lie four ways up.
 
-The `upright` network looks at each cell on its own. Each cell then has a *vote*, which is a cost
-for each of the four ways up, and we add up the votes of all the cells.
+The four ways up are the `FLIPS`: upright, upside down, and the mirror image of each. The `upright`
+network looks at each cell on its own, and gives a cost for each way up. These four costs are the
+cell's *vote*, and we add up the votes of all the cells. A lower cost means a likelier way up.
 """
 
 from __future__ import annotations
@@ -25,7 +26,8 @@ from village.scanner.recognise.networks import FLIPS
 from village.sheet.layout import CELL_HEIGHT, GRID
 from village.sheet.printed_layouts import LAYOUTS
 
-# A mirrored way up costs this much. Few photos are mirrored, and drawings alone cannot show it.
+# A mirrored way up costs this much, because few photos are mirrored, and drawings alone cannot show
+# whether a photo is. For a faint grid, `_mirror_costs` charges the other ways up instead.
 MIRROR_NATS = 7.0
 # The vote of one cell is capped at this, so that no single cell outvotes several others.
 MAX_CELL_VOTE_NATS = 3.0
@@ -33,20 +35,23 @@ MAX_CELL_VOTE_NATS = 3.0
 # that are printed beside the rows. A way up then costs this much less for each row whose sums can
 # be read that way up.
 TOO_CLOSE_TO_CALL_NATS = 4.0
-# A position's label cost is the cost of supposing that none of its cells holds a label. A position
-# is ruled out if its label cost is this much higher than that of the best position.
+# A position's *label cost* is high if some of its cells look like a table's labels. It is the cost
+# of supposing that none of them is a label. A position is ruled out if its label cost is this much
+# higher than that of the best position.
 LABELS_PROVED_NATS = 6.0
 # Labels usually stand above a village and to its left. A way up costs this much if it puts labels
 # below the village, and this much again if it puts labels to the right.
 LABELS_AFTER_NATS = 2.5
-# A real village has a lower label cost than this, unless the player's signs are digits.
+# A real village has a lower label cost than this, unless the player writes digits in place of
+# drawings.
 MAX_LABEL_NATS = 6.0
-# A hand-ruled line strays from its place by less than this.
+# A hand-ruled line strays from its place by less than this. A warp ignores a crossing that strays
+# further.
 OUTLIER_MM = 4
 
 
 class _Position:
-    """A block of 6 × 5 cells of a grid, flattened, and what the `upright` network makes of it."""
+    """A block of 6 × 5 cells that may be the village, with its flip costs and its label cost."""
 
     def __init__(self, image: Array, lattice: Lattice) -> None:
         self.points_px = np.array(list(lattice.values()))
@@ -73,10 +78,10 @@ class _Position:
 
 
 def village_in_grid(image: Array, lattices: list[Lattice]) -> Located:
-    """Return the village of one grid, given the crossings of each position that it could have.
+    """Return the village in one grid. Each lattice has the lines' crossings for one position.
 
-    The best position is the one whose cells look least like labels. Positions that are about as
-    likely are all kept as further ways up, so that the rules of the game can choose among them.
+    The best position is the one whose cells look least like labels. If another position is about as
+    likely, its ways up are added to the result, so that the rules of the game can choose later.
     """
     positions = [_Position(image, lattice) for lattice in lattices]
     positions.sort(key=lambda position: position.label_cost)
@@ -124,7 +129,7 @@ def _orient(image: Array, position: _Position, table_middle_px: Array | None) ->
 
 
 def _as_our_sheet(image: Array, position: _Position) -> Located | None:
-    """Return the exact place of the grid if it is our own sheet, whose markers do not show."""
+    """Return the grid's exact place if it is our sheet with its markers unseen, or else `None`."""
     grid_ink = crops.cut(position.flat.ink, GRID)
     for (down, across), points_mm in zip(FLIPS, position.points_mm, strict=True):
         flipped = np.zeros_like(position.flat.ink)
@@ -170,9 +175,10 @@ def _costs_on_a_board(image: Array, position: _Position) -> Array:
 
 def _costs_in_a_table(position: _Position, table_middle_px: Array) -> Array:
     """Return the cost of each of the `FLIPS`, for a village that is part of a larger table."""
-    # Printed points would show whether the photo is mirrored, but a table has none, and a drawing
-    # looks as good in a mirror. So the votes say only which end is the top, and two flips with the
-    # same top both get the lower of their two costs.
+    # On a printed board, the digits of the cells' points show whether the photo is mirrored. A
+    # hand-ruled table has no such digits, and a drawing looks as good in a mirror. So here the
+    # votes say only which end is the top, and two flips with the same top both get the lower of
+    # their two costs.
     downs = np.array([down for down, _ in FLIPS])
     votes = []
     for down in downs:
@@ -199,7 +205,7 @@ def _mirror_costs(flat: Flat) -> list[float]:
 
 
 def _labels_below_or_right(warp: Warp, table_middle_px: Array) -> int:
-    """Return on how many of two sides, the bottom and the right, the table extends the village."""
+    """Return 1 if the table goes on below the village or to its right, 2 if both, and else 0."""
     offset_mm = warp.to_sheet(table_middle_px) - GRID.centre
     # An extra row or column moves the table's middle half a cell towards it.
     extends_right_and_down = offset_mm > CELL_HEIGHT / 4

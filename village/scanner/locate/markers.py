@@ -20,8 +20,9 @@ MARKERS = tuple(marker for layout in LAYOUTS.values() for marker in layout.marke
 MARKER_LAYOUTS = tuple(layout for layout in LAYOUTS.values() for _ in layout.markers)
 # These are the corners of each marker on its sheet, with the shape (markers, 4, 2).
 CORNERS_MM = np.array([marker.box.corners for marker in MARKERS], np.float64)
-# The first, quick look resizes the photo's longer side to this. If a sheet fills half the photo,
-# its markers are then still 20 pixels wide.
+# We first take a *quick look* for markers, with the photo's longer side resized to this. If a sheet
+# fills half the photo, its markers are then still 20 pixels wide. If markers may have been missed,
+# we take a *closer look*, at twice this size.
 QUICK_LOOK_PX = 1000
 # If the markers are smaller than this in the quick look, others of their size may have been missed.
 SURE_SIDE_PX = 21
@@ -31,13 +32,14 @@ SURE_SIDE_PX = 21
 AGREEMENT_MM = 3.5
 # One look keeps no more markers than this, because grouping compares every pair of them.
 MAX_MARKERS = 120
-# The sizes and angles of two markers say how far apart they would be on one sheet, and in which
-# direction. They are grouped only if that is right, give or take this share of the distance.
+# If two markers are on one sheet, their sizes and angles in the photo predict where the second lies
+# from the first. The pair may be grouped only if the second marker misses that place by at most
+# this share of the predicted distance between the two.
 MAX_OFFSET_SHARE = 0.25
-# A marker is made of 6 × 6 small squares, called modules. An outline that is shorter than this has
-# too few pixels to show them.
+# A marker is made of 6 × 6 small squares. A marker whose outline is shorter than this has too few
+# pixels to show them.
 MIN_PERIMETER_PX = 44
-# A sheet has six markers. If it shows this many, the last is not worth a closer look.
+# A sheet has six markers. If we have found this many, the missing one is not worth a closer look.
 NEARLY_ALL_MARKERS = 5
 
 
@@ -96,14 +98,14 @@ def points_of(group: Group) -> tuple[Array, Array]:
 
 @cache
 def _dictionary() -> cv2.aruco.Dictionary:
-    """Return our markers followed by their mirror images, so that one pass finds selfies too."""
+    """Return our markers followed by their mirror images, to find mirrored sheets as well."""
     patterns = []
     for marker in MARKERS:
         is_white = np.array([list(row) for row in marker.rows]) == "."
         patterns.append(is_white.astype(np.uint8))
     mirror_images = [np.ascontiguousarray(pattern[:, ::-1]) for pattern in patterns]
     codes = [cv2.aruco.Dictionary.getByteListFromBits(bits) for bits in patterns + mirror_images]
-    # A marker has 4 × 4 inner modules, and one wrong module may be corrected.
+    # A marker has 4 × 4 small squares inside its border, and one wrong square may be corrected.
     return cv2.aruco.Dictionary(np.concatenate(codes), 4, 1)
 
 
@@ -112,8 +114,9 @@ def _detect(
 ) -> list[MarkerSighting]:
     """Return the markers that show when the photo's longer side is resized to `long_side_px`.
 
-    `windows_px` gives the windows for adaptive thresholding: the smallest, the largest and the
-    step between them. The corners are returned in the pixels of `grey`.
+    A small photo is enlarged to at most twice its size. `windows_px` gives the sizes of the windows
+    for adaptive thresholding: the smallest, the largest and the step between them. The corners are
+    returned in the pixels of `grey`.
     """
     scale = min(2.0, long_side_px / max(grey.shape))
     resized = shrink(grey, scale)
@@ -165,7 +168,8 @@ def _is_at_same_place(sighting: MarkerSighting, other: MarkerSighting) -> bool:
 def _group(sightings: list[MarkerSighting]) -> tuple[list[Group], int]:
     """Return the markers of each sheet, and the number of markers that belong to no sheet.
 
-    Each marker starts in a group of its own. The best-matched pairs join their groups first.
+    Each marker starts in a group of its own. We go through the pairs of markers, starting with the
+    lowest `_offset_share`, and merge a pair's two groups if all their markers may be on one sheet.
     """
     pairs = []
     for (i, first), (j, second) in combinations(enumerate(sightings), 2):

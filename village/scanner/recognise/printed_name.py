@@ -1,5 +1,8 @@
 """Reading a player's name from the code on a sheet. `sheet/name_code.py` describes the code.
 
+A *module* is one small square of the code, and the *pilots* are the modules that look the same in
+every code. The *message* is the name with its padding and its checksum.
+
 We never decide whether a single module is black. Each module gets a *vote*, which is positive for
 the bit 1 and negative for the bit 0, and is near zero if the module is unclear. We then seek the
 message that agrees best with all the votes, and accept it only if its checksum is right.
@@ -23,14 +26,14 @@ from village.sheet.name_code import CODE_COLUMNS, CODE_ROWS, MEMORY_BITS, PILOTS
 MODULE_PX = 4
 # The code is sought within this many modules of where the warp puts it, since the paper may bend.
 REACH_MODULES = 3
-# The flattened code has a border of this many modules. Beyond the reach of the search, the border
-# leaves room for the neighbours of the outermost modules.
+# The flattened code has a border of this many modules. `_module_places` may shift a module by one
+# more than `REACH_MODULES`, and `_votes` then looks at that module's neighbours.
 BORDER_MODULES = REACH_MODULES + 2
 # The darkness of a module is measured against the mean of a square with this side around it. Any
 # such square of the code is about half black, so the mean follows shadows and glare.
 SURROUNDINGS_PX = 6 * MODULE_PX + 1
-# A code is there only if the pilots correlate at least this well with their known colours. Scenery
-# on a sheet that has no code stays below this, and a code that can be read is well above.
+# We try to read a code only if the pilots' darkness correlates at least this well with their known
+# colours. The scenery on a sheet with no code stays below this, and a readable code is well above.
 MIN_PILOT_CORRELATION = 0.45
 # No module's vote is stronger than that of a clear module, however dark a pen stroke makes it.
 MAX_VOTE = 1.0
@@ -44,12 +47,14 @@ def printed_name(image: Array, warp: Warp, code_mm: Box) -> str | None:
     xs_px, ys_px = _module_places(darkness)
     _, _, signs = _modules()
     at_pilots = darkness[ys_px[PILOTS], xs_px[PILOTS]]
+    # A pilot holds the bit 0, so `-signs` is 1 for a black pilot and -1 for a white pilot.
     if _correlation(at_pilots, -signs[PILOTS]) < MIN_PILOT_CORRELATION:
         return None
 
     votes = _votes(darkness, xs_px, ys_px)
     size = _likeliest_size(votes[name_code.SIZE_MODULES])
-    # Some coded bits are held by several modules, and others by none.
+    # We add up the votes for each coded bit. In a short name, two modules may hold the same bit. In
+    # a long name, some bits are in no module, and their vote is 0.
     coded_votes = np.bincount(
         name_code.coded_bit_of_each_module(size),
         weights=votes[name_code.DATA_MODULES],
@@ -60,7 +65,11 @@ def printed_name(image: Array, warp: Warp, code_mm: Box) -> str | None:
 
 @cache
 def _modules() -> tuple[Array, Array, Array]:
-    """Return the modules' columns, rows and signs. The sign of an inverted module is -1."""
+    """Return the modules' columns, rows and signs, in their shuffled order.
+
+    The sign is 1 for an ordinary module, which is black for the bit 1. It is -1 for an inverted
+    module, which is black for the bit 0.
+    """
     columns, rows, is_inverted = np.array(name_code.shuffled_modules()).T
     return columns, rows, 1 - 2 * is_inverted
 
@@ -81,16 +90,17 @@ def _flattened_darkness(image: Array, warp: Warp, code_mm: Box) -> Array:
 def _module_places(darkness: Array) -> tuple[Array, Array]:
     """Return the x and the y of each module's middle in the flattened code.
 
-    We find how far each half of the code has shifted, and interpolate between the two shifts. That
-    also corrects a code that is slightly turned or stretched.
+    The code may not be quite where the warp puts it. For its left half and for its right half, we
+    find the shift at which the pilots look most as they should. Each module gets a shift on the
+    straight line through those two, which also corrects a code that is slightly turned or
+    stretched.
     """
     columns, rows, signs = _modules()
     xs_px = (columns + BORDER_MODULES) * MODULE_PX + MODULE_PX // 2
     ys_px = (rows + BORDER_MODULES) * MODULE_PX + MODULE_PX // 2
     steps_px = np.arange(-REACH_MODULES * MODULE_PX, REACH_MODULES * MODULE_PX + 1)
     shifts_px = mesh_of(steps_px, steps_px).reshape(-1, 2)
-    # This has a row for each shift and a column for each pilot. A pilot holds the bit 0, so it is
-    # black if it is inverted.
+    # `at_pilots` and `agreement` have a row for each shift and a column for each pilot.
     at_pilots = darkness[ys_px[PILOTS] + shifts_px[:, 1:], xs_px[PILOTS] + shifts_px[:, :1]]
     agreement = at_pilots * -signs[PILOTS]
     is_in_left_half = columns[PILOTS] < CODE_COLUMNS / 2
@@ -144,17 +154,22 @@ def _likeliest_size(votes: Array) -> int:
 
 @cache
 def _coded_pairs() -> Array:
-    """Return the two coded bits for every state followed by one more bit, as (2 * states, 2)."""
+    """Return a table of the two coded bits that each run of seven message bits makes.
+
+    A run is a state followed by one new bit. Read as a binary number, it gives the table's row.
+    """
     return np.array([name_code.coded_pair(bits) for bits in range(2 * STATE_COUNT)])
 
 
 def _likeliest_message(coded_votes: Array) -> bytes:
     """Return the message whose coded bits agree best with the votes, by the Viterbi algorithm."""
-    # A step takes one more bit, and forgets the oldest bit of the state. So each new state can be
-    # reached in two ways. `gains` has the shape (steps, forgotten bit, new state).
+    # Each step adds one bit of the message to the state, and forgets the state's oldest bit. That
+    # bit was 0 or 1, so each new state can be reached from two earlier states. A gain is the sum of
+    # the votes for those of a step's two coded bits that are 1. `gains` has the shape (steps,
+    # forgotten bit, new state), and `earlier_states` has the shape (forgotten bit, new state).
     gains = (coded_votes.reshape(-1, 2) @ _coded_pairs().T).reshape(-1, 2, STATE_COUNT)
     earlier_states = np.arange(2 * STATE_COUNT).reshape(2, STATE_COUNT) // 2
-    # For each state, this is the agreement of the best message that ends in that state.
+    # For each state, this is the total gain of the best message so far that ends in that state.
     agreements = np.full(STATE_COUNT, -np.inf)
     agreements[0] = 0
     forgotten_bits = []
