@@ -92,7 +92,7 @@ def texts_on(page):
         if text.get_text_range(index, 1).strip():
             matrix = pypdfium2.raw.FS_MATRIX()
             pypdfium2.raw.FPDFText_GetMatrix(text, index, matrix)
-            found.append((pypdfium2.raw.FPDFText_GetFontSize(text, index) * matrix.a, text.get_charbox(index)))
+            found.append((pypdfium2.raw.FPDFText_GetFontSize(text, index) * matrix.d, text.get_charbox(index)))
     return found
 
 
@@ -100,7 +100,7 @@ def texts_on(page):
 @pytest.mark.parametrize("paper", Paper)
 def test_at_two_to_a_page_all_text_has_7_points_and_is_on_its_sheet(paper, lang):
     page = plan_page(paper, 2)
-    names = ["Marie-Charlotte Anastasia de La Rochefoucauld", "Wolfeschlegelsteinhausenbergerdorff"]
+    names = ["Marie-Charlotte Anastasia de La Rochefoucauld", "W" * 51]
     for pdf in (sheet_pdf(page, 1, lang, names), rules_pdf(page, 1, lang)):
         sizes, boxes = zip(*texts_on(pypdfium2.PdfDocument(pdf)[0]), strict=True)
         assert 7 <= min(sizes) < 7.2

@@ -163,12 +163,13 @@ def _draw_name(pen: Pen, name: str, box: Box) -> None:
     if size < TWO_LINE_NAME_MM:
         lines = _in_two_lines(name, room)
         size = min(TWO_LINE_NAME_MM, room / _width_in_sizes(lines))
+        size = max(size, SMALLEST_TEXT_MM)
     middle_x, middle_y = box.centre
     for index, line in enumerate(lines):
         lines_below_middle = index - (len(lines) - 1) / 2
         # The middle of a capital letter is about a third of the type's size above the baseline.
         baseline = middle_y + size * (lines_below_middle * LINE_SPACING + 1 / 3)
-        pen.name(middle_x, baseline, line, size)
+        pen.name(middle_x, baseline, line, size, room)
 
 
 def _in_two_lines(name: str, room: float) -> list[str]:

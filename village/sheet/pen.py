@@ -39,8 +39,7 @@ REGULAR = "Helvetica"
 BOLD = "Helvetica-Bold"
 # The name under which ReportLab knows our own typeface for headings and numbers.
 DISPLAY = "Display"
-# No type is smaller than this, except that of a very long name. This size is just over 7 points
-# when two sheets share a page.
+# No type is smaller than this, which is just over 7 points when two sheets share a page.
 SMALLEST_TEXT_MM = 2.5
 # The distance from one baseline of a paragraph to the next, as a multiple of the type's size.
 LINE_SPACING = 1.15
@@ -170,12 +169,21 @@ class Pen:
         self.canvas.setFillColor(HexColor(colour))
         self.canvas.drawString(x - anchor * stringWidth(text, font, size), -y, text)
 
-    def name(self, x: float, y: float, name: str, size: float) -> None:
-        """Write one line of a player's name, centred on `x`, with its baseline at `y`."""
+    def name(self, x: float, y: float, name: str, size: float, room: float) -> None:
+        """Write one line of a player's name, centred on `x`, with its baseline at `y`.
+
+        If the line is wider than `room`, its letters are made narrower.
+        """
+        font = name_font()
+        squeeze = room / max(room, font.stringWidth(name, size))
+        self.canvas.saveState()
+        self.canvas.translate(x, -y)
+        self.canvas.scale(squeeze, 1)
         self._set_line_style(size * _NAME_OUTLINE_SHARE, INK)
-        self.canvas.setFont(name_font().fontName, size)
+        self.canvas.setFont(font.fontName, size)
         self.canvas.setFillColor(HexColor(INK))
-        self.canvas.drawCentredString(x, -y, name, mode=_FILL_AND_OUTLINE)
+        self.canvas.drawCentredString(0, 0, name, mode=_FILL_AND_OUTLINE)
+        self.canvas.restoreState()
 
     def paragraph(
         self,

@@ -134,7 +134,7 @@ def _draw_road(pen: Pen) -> None:
     start_x, first_y = _stop_of(SETUP)
     _, last_y = _stop_of(TURNS[-1])
     back_y = (first_y + last_y) / 2
-    finish_x, _ = around(_NUMBER_BOXES[Mark(Field.TOTAL)]).centre
+    finish_x = around(_NUMBER_BOXES[Mark(Field.TOTAL)]).right - 2.6
     radius = 4.5
     right = 122.6
     left = 6.3
