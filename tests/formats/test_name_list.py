@@ -120,3 +120,15 @@ def test_a_list_that_cannot_be_used_is_refused_with_advice(text, advice):
     with pytest.raises(VillageError) as refusal:
         parse_names(text, "class.txt")
     assert str(refusal.value).startswith("class.txt") and advice in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Anna List\nCount Basie\nNombre Diaz\nTotal students", ["Anna List", "Count Basie", "Nombre Diaz"]),
+        ("Student List\nGirls:\nAnna\nGroup 2\nBen\nTotal", ["Anna", "Ben"]),
+        ("Team 1\nTeam 2", ["Team 1", "Team 2"]),
+    ],
+)
+def test_headings_and_footers_are_told_from_names(text, names):
+    assert parse_names(text, "The list") == names

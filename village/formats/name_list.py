@@ -27,17 +27,23 @@ _MIN_LINES_OF_LAST_AND_FIRST = 3
 # A line that holds no name: a divider such as "-----", the "```" around text that was copied from a
 # chat, a comment that starts with "# ", or Excel's "sep=;".
 _NO_CONTENT = re.compile(r"[-=_*:|+\s]*|```\w*|\W?sep=.\W*|# +\w[^,;\t]*[,;\t]*")
-# The last line of some exports: "Total: 25", "25 students", "Effectif : 25".
+# The last line of some exports: "Total: 25", "25 students", "Nombre d’élèves". A word such as
+# "Count" is somebody's name if only another name follows it.
 _FOOTER = re.compile(
-    r"(total|count|effectif|nombre)\b.*|\d+ (students|pupils|players|rows|élèves|joueurs)\b.*",
+    r"(total|count|effectif|nombre)\b(\W*|.*[\d:].*| (of|d[e’']|students|pupils|players).*)"
+    r"|\d+ (students|pupils|players|rows|élèves|joueurs)\b.*|points possible",
     re.IGNORECASE,
 )
-# A line above the names, such as "Players:", "Class 4B", "Liste des élèves", "Year 4" or "CM1 B".
+# A line above the names, such as "Class 4B", "Liste des élèves", "Year 4" or "CM1 B". With a
+# capital letter, "Anna List" is a name.
 _TITLE = re.compile(
-    r".*:|(class|classe|list|liste|roster|register)\b.*|.* (list|class)"
+    r"(class|classe|list|liste|roster|register)\b.*|.* ((?-i:list)|class)"
+    r"|.*\b(class|student|pupil|player|name)s? list"
     r"|(year|grade|period|room) \d.*|(cp|c[em][12])\b.*",
     re.IGNORECASE,
 )
+# A heading that may stand anywhere in a list, such as "Girls:" or "Group 2".
+_SUBHEADING = re.compile(r".*:|(group|groupe|team|équipe|table) \d+", re.IGNORECASE)
 # What stands before a name in a list: "1.", "2)", "3 -", a bullet, or a box to tick.
 _BULLET = re.compile(
     r"^(?:\(?#?\d{1,3} ?[-–.):°/]+(?!\d)|[-–—•·▪◦‣●☐\uf0b7]|\*(?!.*\*)|\[[ x]?\])\s*"
@@ -76,7 +82,7 @@ def _names_in(lines: list[str], source: str) -> list[str]:
     if (names := names_by_header(rows)) is not None:
         return names
 
-    rows = _without_titles(rows)
+    rows = _without_titles(_without_subheadings(rows))
     if len(rows) == 1:
         return _names_on_one_line(rows[0])
     if delimiter == "," and _is_typed_with_commas(lines):
@@ -118,6 +124,12 @@ def _tidy(cell: str) -> str:
 
 def _filled(row: Row) -> list[str]:
     return [cell for cell in row if cell]
+
+
+def _without_subheadings(rows: list[Row]) -> list[Row]:
+    """Return the rows without lines like "Group 2". If all are like that, they are the players."""
+    other_rows = [row for row in rows if not _SUBHEADING.fullmatch(" ".join(_filled(row)))]
+    return other_rows or rows
 
 
 def _without_titles(rows: list[Row]) -> list[Row]:
