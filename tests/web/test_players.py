@@ -92,8 +92,9 @@ def test_the_second_annas_name_is_retyped_and_she_stays_herself(room):
         room.post(f"{later}/name", player=typed)
     assert standings(room) == {"Anna": 1, "Anna (2)": 2}
     room.post("/name", "hers", player="Anna (2)")
-    room.post("/name", "hers", player="Anna")
-    assert room.player_of("hers") == "Anna (2)"
+    for typed in ("Anna", "anna (2)"):
+        room.post("/name", "hers", player=typed)
+        assert room.player_of("hers") == "Anna (2)"
 
 
 @pytest.mark.parametrize("is_picked", [True, False])

@@ -11,7 +11,7 @@ NEXT_WEEK = Paper(game_of(7), "Anna")
 
 @pytest.mark.parametrize("query", ["", "?mine", "?many", "?many&pile"])
 def test_a_printed_name_is_the_same_player_week_after_week(room, query):
-    tables = [table_of(room.upload(f"/sheets{query}", paper)).partition("/names")[0] for paper in (ANNA, NEXT_WEEK)]
+    tables = [table_of(room.upload(f"/sheets{query}", paper)) for paper in (ANNA, NEXT_WEEK)]
     assert [room.names(table) for table in tables] == [["Anna"], ["Anna"]]
     assert (list(room.players()), room.player_of("host")) == (["Anna"], None)
 
@@ -82,7 +82,7 @@ def test_a_spare_copy_goes_to_the_player_who_was_asked_for(room):
 
 
 def test_a_pile_of_two_weeks_gives_a_player_a_sheet_in_each_game(room):
-    table = room.upload("/sheets?many", ANNA, BEN, NEXT_WEEK).partition("/names")[0]
+    table = room.upload("/sheets?many", ANNA, BEN, NEXT_WEEK)
     assert [result.entry.player for result in room.scored(table).results.values()] == ["Anna", "Ben", "Anna"]
     for _ in ("undo", "redo"):
         assert room.post(last_change(room, table)).status == 200
@@ -151,6 +151,14 @@ def test_a_players_name_that_no_code_holds_is_refused_and_a_forgotten_list_gives
 
 def test_the_pages_to_hand_back_keep_the_order_of_the_pile(room):
     pile = sorted((ANNA, BEN), key=lambda paper: paper.game.total)
-    table = room.upload("/sheets?many", *pile).partition("/names")[0]
+    table = room.upload("/sheets?many", *pile)
     pages = room.get(f"{table}/export.html").text.split("<article")[1:]
     assert [paper.name in page for paper, page in zip(pile, pages, strict=False)] == [True, True]
+
+
+def test_a_pile_asks_for_names_only_until_a_second_look_has_read_every_code(room):
+    table = table_with(room)
+    assert room.upload(f"{table}/sheets?many&pile", Paper(ANNA.game)) == f"{table}/names"
+    assert room.upload(f"{table}/sheets?many&pile", ANNA) == table
+    assert room.upload(f"{table}/sheets?many&pile", ANNA).endswith("?known")
+    assert room.names(table) == ["Anna"]

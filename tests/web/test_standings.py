@@ -13,7 +13,7 @@ def week(room, seed, names=("Anna", "Ben")):
     """Returns the table's id, and each player's total."""
     rolls = game_of(seed).rolls
     papers = [Paper(game_of(10 * seed + number, rolls), name) for number, name in enumerate(names)]
-    table = room.upload("/sheets?many", *papers).partition("/names")[0]
+    table = room.upload("/sheets?many", *papers)
     return id_of(table), {paper.name: paper.game.total for paper in papers}
 
 

@@ -279,6 +279,13 @@ class AtTable:
         return any(not sheet.player and not sheet.owner for sheet in sheets)
 
     @property
+    def names_url(self) -> str:
+        """The address of the list of sheets to name, scrolled to the first that needs a name."""
+        unnamed = [sheet for sheet in self.table.sheets if not sheet.player]
+        anchor = f"#sheet-{unnamed[0].id}" if unnamed else ""
+        return f"{self.url}/names{anchor}"
+
+    @property
     def late_camera(self) -> NextStep | None:
         """A button for this phone's own sheet, if the others have stopped waiting for it."""
         if not self.is_over or not self.table.may_be_late(self.visit.phone):

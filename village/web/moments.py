@@ -248,7 +248,7 @@ def _give_sheet_dice(at: AtTable, result: Result) -> NextStep:
 
 
 def _name_sheets(at: AtTable) -> NextStep:
-    return link_step(f"{at.url}/names", Text("page.name_sheets"), "pencil")
+    return link_step(at.names_url, Text("page.name_sheets"), "pencil")
 
 
 def _stop_waiting(at: AtTable, text: Text) -> NextStep:

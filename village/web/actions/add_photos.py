@@ -174,7 +174,9 @@ def _save_photos(
     editor.record(table.id, Action.ADDED if new_sheet_ids else Action.PHOTO, only_sheet_id)
     query = "?unread" if unread_count else ""
     if visit.has("many"):
-        return f"/tables/{table.id}/names{query}"
+        all_are_named = all(sheet.player for sheet in editor.table(table.id).sheets)
+        page = "" if all_are_named else "/names"
+        return f"/tables/{table.id}{page}{query}"
     if only_sheet_id and not (unread_count and new_sheet_ids):
         return _page_after_photo(table.id, only_sheet_id, earlier_turn)
     return f"/tables/{table.id}{query}"
@@ -208,11 +210,17 @@ def _podium_if_last(visit: Visit, location: str) -> str:
 
 
 def _not_yet_at_table(visit: Visit, table_id: str, uploads: list[Upload]) -> list[Upload]:
+    """Return the uploads that show a new sheet, or a printed name that we missed the first time."""
     table = visit.store.table(table_id)
     scorer = visit.site.scorer
-    return [
-        upload for upload in uploads if not sheets_with_these_strokes(scorer, table, upload.scan)
-    ]
+
+    def is_news(scan: Scan) -> bool:
+        known_sheets = sheets_with_these_strokes(scorer, table, scan)
+        if not known_sheets:
+            return True
+        return bool(scan.printed_name) and awaits_a_printed_name(scorer, known_sheets[0])
+
+    return [upload for upload in uploads if is_news(upload.scan)]
 
 
 def _refuse_another_players_sheet(visit: Visit, table_id: str, scan: Scan) -> None:

@@ -65,7 +65,9 @@ def _give_name_to_phone(editor: Editor, scored: Scored | None, phone: Phone, nam
     namesakes = called(name, editor.players().values())
     means_another = any(player.is_active and player.id not in taken for player in namesakes)
     if current and (is_called(current, name) or not means_another):
-        if name != current.label:
+        if is_called(current, name):
+            respell(editor, current, name)
+        else:
             editor.set(Place(Slot.PLAYER_NAME, current.id), name)
         editor.record(table_id, Action.RENAMED, player=current.id)
         return

@@ -55,7 +55,7 @@ async function sendNext({ batch, files, says }) {
   batch.location = JSON.parse(reply.text).location;
   if (!many) return "";
   // The first of many photos may have started the table that the others join.
-  batch.address = batch.location.replace(/\/names.*/, "/sheets?many");
+  batch.address = `${batch.location.match(/^\/tables\/\w+/)[0]}/sheets?many`;
   const isPartlyUnread = batch.location.endsWith("?unread");
   batch.location = batch.location.replace("?unread", "");
   return isPartlyUnread ? words.someUnread : "";
