@@ -134,7 +134,7 @@ def late_dice(phone):
 
 @moment
 def turn_scored(phone):
-    return phone.post(f"{rolled_here(phone, 6)}/sheets?mine&in_play", during_play(1)[1][5]).location
+    return phone.post(f"{rolled_here(phone, 6)}/sheets?mine&in_play", during_play(2)[1][5]).location
 
 
 @moment
