@@ -46,11 +46,10 @@ def main() -> None:
     for seed, (name, (game, pen)) in enumerate(on_paper.items()):
         rng = np.random.default_rng([7, seed])
         player = Player({}, rng, messy=False, kind=pen)
-        toner = Toner.COPIER if "miscount" in name else Toner.COLOUR
         page = (
             played_board(game, player, rng, Split.TUNE, False)
             if "board" in name
-            else played_sheet(game, player, rng, 9, printing=Printing(toner=toner))
+            else played_sheet(game, player, rng, 9, printing=Printing(toner=Toner.COLOUR))
         )
         limits = replace(HARD if "miscount" in name else UPRIGHT, long_side_px=(2000, 2000), quality=(75, 75))
         # Tests and docs rely on these very photos, so we keep a photo that is already there.
