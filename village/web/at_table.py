@@ -139,7 +139,7 @@ class AtTable:
         return [self.scored.results[sheet.id] for sheet in sheets]
 
     def name_crop(self, result: Result) -> str | None:
-        """Return the address of a picture of the handwritten name, or `None` if there is no name.
+        """Return the address of a picture of the sheet's name box, or `None` if that box is blank.
 
         The address includes the latest photo's id, so that a new photo gives a new address.
         """
@@ -149,11 +149,15 @@ class AtTable:
         return f"{self.scored.link(result)}/crops/name?{latest_photo}"
 
     def unnamed_picture(self, result: Result) -> str | None:
-        """Return `name_crop` for a sheet that has no player, and so is known by that picture."""
+        """Return `name_crop` if the sheet has no player. The picture then stands in for a name."""
         return None if result.entry.player else self.name_crop(result)
 
     def printed_name_in_use(self, result: Result) -> str | None:
-        """Return the name on an unnamed sheet, if another sheet of its game has that name too."""
+        """Return the sheet's printed name, if a player of that name has another sheet in the game.
+
+        The page uses this to explain why the sheet has no player. If the sheet does have a player,
+        we return `None`.
+        """
         scorer = self.visit.site.scorer
         sheet = self.saved(result)
         name = None if sheet.player else printed_name_on(scorer, sheet)
@@ -169,7 +173,8 @@ class AtTable:
     def players_with_two_sheets(self) -> list[Player]:
         """The players who have two sheets in one game.
 
-        No action allows that. But an earlier release did, and so may the merge of a backup.
+        We refuse to name or move a sheet in a way that leads to this. But an earlier release
+        allowed it, and restoring a backup may cause it too.
         """
         sheets_by_player: dict[Player, set[str]] = {}
         for sheet in self.table.sheets:
@@ -208,8 +213,8 @@ class AtTable:
     def contenders(self) -> list[Result]:
         """The ranked results, and the unfinished sheets that may yet beat them.
 
-        The podium's headline and its confetti go by these. An unfinished sheet is left out if its
-        player sits the game out, or if the table is too old for anybody to be still playing.
+        The podium's headline and its confetti depend on these results. An unfinished sheet is left
+        out if its player sits the game out, or if the table is too old for anybody to be playing.
         """
         ranked = self.ranked
         if not self.table.is_recent:
@@ -271,7 +276,8 @@ class AtTable:
     def has_sheets_to_name(self) -> bool:
         """Whether a sheet that we are waiting for may be here already, without its name.
 
-        That is so after a pile of photos. A sheet that a phone calls its own is that phone's.
+        This happens after a pile of photos. We do not count an unnamed sheet that a phone has sent
+        as its own, because that sheet belongs to the phone's user.
         """
         if all(self.table.sheet_of(player.id) for player in self.awaited):
             return False
@@ -307,7 +313,7 @@ class AtTable:
         """The previous game's address, if this phone's player may still be finishing that game.
 
         This happens when the others tap "Play again" before this phone has sent its sheet. A
-        newcomer, who was not in the previous game, owes it nothing.
+        newcomer who was not in the previous game has nothing to finish, and so gets `None`.
         """
         table = self.table
         has_just_begun = self.next_turn <= JUST_BEGUN_TURN and not table.peoples_sheets

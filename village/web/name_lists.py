@@ -5,7 +5,7 @@ from __future__ import annotations
 import secrets
 from collections import deque
 
-# A list is fetched a moment after it is kept, so we need room only for the latest few.
+# The browser asks for the PDF a moment after it has sent the names, so a few lists are enough.
 LISTS_KEPT = 20
 # A key of this many random bytes cannot be guessed.
 KEY_BYTES = 12

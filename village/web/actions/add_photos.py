@@ -92,9 +92,9 @@ def _refuse_half_drawn_last_turn(uploads: list[Upload]) -> None:
 def add(visit: Visit, uploads: list[Upload], unread_count: int, table_id: str | None = None) -> str:
     """Save the sheets of one uploaded file at a table. `unread_count` sheets could not be read.
 
-    A photo from the home page has no `table_id`. It joins the game that it is from if we have that
-    game, and otherwise starts a new table. A photo of a sheet that is already at the table is added
-    to that sheet.
+    A photo from the home page has no `table_id`. With the flag `mine` or `many`, that photo joins
+    the game that it was played in, if we can find that game. Otherwise it starts a new table. If
+    `existing_sheet` finds the photo's sheet at the table, the photo is added to that sheet.
     """
     # A button can ask for one player's sheet only if the upload has exactly one sheet.
     is_single = len(uploads) == 1 and not visit.has("many")
@@ -121,13 +121,15 @@ def add(visit: Visit, uploads: list[Upload], unread_count: int, table_id: str | 
             # A sheet that is set aside belongs to another game, so no button asks for it.
             asked = _asked_for(visit, editor, table.without(set_aside))
             if is_from_home and has_another_own_village(visit, table, first_scan):
+                # The phone's user already has another village in this game, so we take this photo
+                # to show somebody else's sheet.
                 asked = Asked()
         location = _save_photos(visit, editor, table, photos, asked, unread_count)
         return editor.redirect_to(_podium_if_last(visit, location))
 
 
 def _asked_for(visit: Visit, editor: Editor, table: SavedTable) -> Asked:
-    """Return whose sheet an upload of one sheet is said to be."""
+    """Return whose sheet the page asked for, when the upload shows exactly one sheet."""
     if "player_id" in visit.form:
         player = editor.player(visit.form["player_id"])
         return Asked(player, sheet=table.sheet_of(player.id))
@@ -185,10 +187,11 @@ def _save_photos(
 def _give_as_asked(
     visit: Visit, editor: Editor, table_id: str, sheet_id: str, asked: Asked, photos: list[Kept]
 ) -> None:
-    """Give a new sheet to the person whom the page asked for, unless its printed name has won.
+    """Give a new sheet to the person whom the page asked for, unless the sheet has a player by now.
 
-    A printed name does not win if that player already has a sheet in the game. Somebody else has
-    then played on a spare copy.
+    The caller has already given the sheet to the player whose name is printed on it, if it could.
+    A sheet that says "Anna" is still unnamed if Anna has another sheet in the game. We then assume
+    that the person who was asked for has played on a spare copy of Anna's sheet.
     """
     player_place = Place(Slot.PLAYER, sheet_id)
     if asked.player and not editor.get(player_place):
@@ -276,7 +279,11 @@ def _most_alike(uploads: list[Upload], earlier: Scan) -> Upload:
 
 
 def _add_photo(editor: Editor, scorer: TableScorer, sheet: SavedSheet, photo: Kept) -> int | None:
-    """Add a photo to an existing sheet. Returns the photo's turn if the sheet has a later photo."""
+    """Add a photo to an existing sheet, or raise `Refused` if the photo shows another sheet.
+
+    If the sheet already has a photo of a later turn, we return the turn that the new photo shows,
+    so that the page can warn about it. Otherwise we return `None`.
+    """
     earlier_name = printed_name_on(scorer, sheet)
     new_name = photo.scan.printed_name
     if earlier_name and new_name and name_key(earlier_name) != name_key(new_name):

@@ -26,9 +26,9 @@ MAX_TYPING_KEY_LENGTH = 80
 def name_phone(visit: Visit, table_id: str | None = None) -> str:
     """Say who holds this phone, or correct that person's name.
 
-    With the flag `not_me`, the phone is nobody's again. At a table, the phone's own sheet follows
-    the phone's player. A finished sheet that already has a name keeps that name, since the phone
-    may just have been handed to somebody else.
+    With the flag `not_me`, the phone no longer has a player. When the phone gets another player at
+    a table, the phone's own sheet there goes to that player too. But a finished sheet that already
+    has a name keeps that name, since the phone may just have been handed to somebody else.
     """
     scored = visit.scored(table_id) if table_id else None
     location = f"/tables/{table_id}" if table_id else "/"
@@ -48,7 +48,13 @@ def name_phone(visit: Visit, table_id: str | None = None) -> str:
 
 
 def _give_name_to_phone(editor: Editor, scored: Scored | None, phone: Phone, name: str) -> None:
-    """Make the phone that of the player with this name, or else rename the phone's own player."""
+    """Give the phone to the player whom a typed name means, or rename the phone's current player.
+
+    A player is *taken* if they have a phone, or have another village in the game of this phone's
+    own sheet. A phone without a player goes to a player of this name who is not taken, or else to a
+    new player. A phone that has a player changes hands only if the name means another active player
+    who is not taken. Any other name is a correction, and renames the current player.
+    """
     assert phone.id
     taken = editor.players_with_phones()
     following_sheet_id = None
@@ -80,7 +86,7 @@ def _give_name_to_phone(editor: Editor, scored: Scored | None, phone: Phone, nam
 
 
 def _players_with_other_villages(table: SavedTable, scored: Scored, sheet_id: str) -> set[str]:
-    """Return the ids of the players whose sheet this cannot be, since they have another."""
+    """Return the ids of the players who already have another village in this sheet's game."""
     player_ids = {sheet.player.id for sheet in table.sheets if sheet.player}
     return {
         player_id
@@ -119,7 +125,8 @@ def name_sheet(visit: Visit, table_id: str, sheet_id: str) -> str:
         editor.record(table_id, Action.NAMED, sheet_id)
         if not ambiguity:
             return editor.redirect_to(location)
-    # We refuse only after the transaction, which has taken back the half-typed name before this.
+    # We refuse only after the transaction is saved. It has taken back the half-typed name, such as
+    # "Ann" on the way to "Anna", and a refusal inside it would leave that name on the sheet.
     raise Refused(409, ambiguity)
 
 
@@ -136,8 +143,10 @@ def _give_typed_name(
 ) -> Text | None:
     """Give a sheet to the player whom a typed name means, or return why we cannot tell who that is.
 
-    If that player has a sheet in the game, and this sheet has a name too, the two were mixed up. If
-    this sheet has no name, the other sheet may be misnamed, or two people may share a name.
+    Suppose that "Anna" is typed, and Anna already has another sheet in this game. If this sheet is
+    Ben's, we assume that the two sheets were mixed up, and swap their names. If this sheet has no
+    name, Anna's other sheet may be misnamed, or there may be two Annas. We cannot tell which, so we
+    return a message that says that Anna has a sheet. In every other case we return `None`.
     """
     table = editor.table(scored.table.id)
     taken = _players_with_other_villages(table, scored, sheet.id)

@@ -52,7 +52,8 @@ def invitation(visit: Visit, table_id: str) -> Response:
 def export(visit: Visit, table_id: str, kind: str) -> Response:
     """Return the table's results as a `json`, `csv`, `html` or `png` file.
 
-    The best sheet comes first, except in the pages to hand back, which keep the order of the pile.
+    The best sheet comes first. Only the `html` report gets the sheets in the order in which they
+    arrived, because it prints as pages that a teacher hands back in the order of the pile.
     """
     from village.reports.score_card import score_card
 
@@ -119,9 +120,10 @@ def crop(visit: Visit, table_id: str, sheet_id: str, name: str) -> Response:
 
 
 def handwritten_name(visit: Visit, table_id: str, sheet_id: str) -> Response:
-    """Return the name's box of a sheet as a JPEG.
+    """Return the part of a sheet's photo that shows its name box, as a JPEG.
 
-    A list of games shows such pictures from many tables, so this must not wait for any scores.
+    A list of games shows such pictures from many tables. So unlike `crop`, this function does not
+    score the table, which would be slow.
     """
     photos = visit.store.table(table_id).sheet(sheet_id).photos
     if not photos:

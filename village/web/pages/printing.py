@@ -17,14 +17,16 @@ from village.web.site import Visit, bad_form
 from village.web.uploads import Refused
 from village.words import Text
 
-# Each button of the form names a paper and one of these: "a4 2" is two sheets on a page of A4.
+# Each button of the form sends a paper size and a kind of page, in the field `print`. For example,
+# "a4 2" asks for two sheets on each page of A4. This maps the kind to a part of the PDF's address.
 QUERY_BY_KIND = {"1": "per_page=1", "2": "per_page=2", "rules": "rules"}
 
 
 def choices(visit: Visit) -> Response:
-    """Show what can be printed, and offer the players of the game that this phone comes from.
+    """Show what can be printed. One choice is a named sheet for each player of the current game.
 
-    A table's menu gives its id in the field `game`. Otherwise we take the game in play, if any.
+    The link in a table's menu gives that table's id in the field `game`. Without that field, we
+    take the table at which this phone is most likely playing, if there is any.
     """
     table_id = visit.form.get("game")
     if not table_id and (current := visit.store.table_in_play(visit.phone.id)):

@@ -1,7 +1,7 @@
 """The standings over any games that a person ticks.
 
-The ticked games are in the address, as in `/standings?games=3f2a-9c41`, so that a teacher can keep
-that address or send it on. `games=all` means every game.
+The address lists the ids of the ticked tables, joined by hyphens: `/standings?games=3f2a-9c41`.
+So a teacher can keep that address or send it on. `games=all` means every game.
 """
 
 from __future__ import annotations

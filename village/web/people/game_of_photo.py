@@ -11,8 +11,8 @@ from village.web.people.player_by_name import called
 from village.web.people.sheet_of_photo import has_another_own_village, sheets_with_these_strokes
 from village.web.site import Visit
 
-# A photo from the home page is tried against the dice of this many games, the latest first. Each
-# try may need a reading of the sheet, and hardly any sheet is later than this.
+# We compare a photo from the home page with the dice of this many of the latest games. Each
+# comparison may mean reading the sheet again, and hardly anybody sends a sheet from an older game.
 GAMES_TRIED = 8
 
 
@@ -36,8 +36,9 @@ def table_for_late_sheet(visit: Visit, table_id: str, scan: Scan) -> str:
 def table_for_photo_from_home(visit: Visit, scan: Scan) -> str | None:
     """Return the id of the game that this photo is from, or `None` if it starts a game of its own.
 
-    The game must have the sheet's dice, and must be one that this phone, its player or the player
-    who is printed on the sheet took part in.
+    The sheet must fit the game's dice, and must not show a turn whose roll the game lacks. We try
+    only the games in which this phone, the phone's player, or a player with the sheet's printed
+    name took part.
     """
     scorer = visit.site.scorer
     last_turn_shown = turn_shown(scan)
@@ -52,8 +53,9 @@ def table_for_photo_from_home(visit: Visit, scan: Scan) -> str | None:
     table = visit.store.table(fitting_game.table.id)
     if scan.printed_name or sheets_with_these_strokes(scorer, table, scan):
         return table.id
-    # A second village of one's own with the same dice may be a second try at a friend's dice. The
-    # sheet's page then offers the move, and the player decides.
+    # If this phone's user already has another village in that game, they may have played the same
+    # dice again, as "Same dice as a friend" allows. So the photo starts a new table. The sheet's
+    # page then offers to move the sheet to the earlier game, and the player decides.
     if visit.has("mine") and has_another_own_village(visit, table, scan):
         return None
     return table.id

@@ -22,10 +22,10 @@ from village.words import Text
 
 @contextmanager
 def one_sheet_each(editor: Editor, scorer: TableScorer, message_key: str) -> Iterator[None]:
-    """Refuse the block's edits if they give any player a second sheet in a game.
+    """Raise `Refused` if the edits in the `with` block give any player a second sheet in a game.
 
-    The refusal's message gets that player's `name`. We score a table only if the block has given a
-    player two sheets there, which is rare.
+    `message_key` names the refusal's text, whose field `name` we fill with that player's label. We
+    score a table only if the block has given a player two sheets there, which is rare.
     """
     pairs_before = editor.pairs_of_one_player()
     yield
@@ -46,9 +46,12 @@ def give_where_free(
 ) -> None:
     """Give each of these unnamed sheets to its player, unless that player has a sheet in its game.
 
-    Of two such sheets for one player in one game, the first gets the name. `new_photos` are the
-    photos that this transaction has added.
+    `players_by_sheet` maps the id of each sheet to the id of its player. If it gives one player two
+    sheets of one game, only the first of those sheets gets the name. `new_photos` are the photos
+    that this transaction has added.
     """
+    # We name all the sheets first. Then we take the name off again wherever it is a player's second
+    # in a game, starting from the last sheet.
     for sheet_id, player_id in players_by_sheet.items():
         editor.set(Place(Slot.PLAYER, sheet_id), player_id)
     pairs = [
@@ -72,10 +75,10 @@ def give_where_free(
 def other_villages_of(
     player_id: str, table: SavedTable, scored: Scored, sheet_id: str
 ) -> list[SavedSheet]:
-    """Return the player's sheets that are in this sheet's game, and show another village.
+    """Return the player's sheets that are in the same game as `sheet_id`, but show another village.
 
-    We leave out a sheet that may be just another photo of the same paper. The players come from
-    `table`, which may be newer than `scored`.
+    We leave out a sheet that may be just another photo of the same paper. We look up each sheet's
+    player in `table`, because names may have changed since `scored` was worked out.
     """
     content = scored.result(sheet_id).entry.content
     opponents = scored.opponents(sheet_id)
@@ -97,7 +100,8 @@ def other_villages_of(
 def give_or_swap(editor: Editor, scored: Scored, sheet_id: str, player_id: str) -> None:
     """Give a sheet to a player. If that player has a sheet in the game, the two sheets swap names.
 
-    Any further photo of the same paper that has the sheet's old name gets the new name too.
+    The same paper may have been saved as several sheets. Each of those copies gets the new player
+    too, if it had the same player as this sheet.
     """
     table = editor.table(scored.table.id)
     previous = table.sheet(sheet_id).player

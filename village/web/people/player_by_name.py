@@ -14,7 +14,8 @@ def called(name: str, players: Iterable[Player], preferred: Collection[str] = ()
     """Return the people among `players` whom this name may mean, the likeliest first.
 
     A numbered label such as "Anna (2)" means only that very player. Of several players who share a
-    name, those whose ids are in `preferred` come first, and then those who are active.
+    name, those whose ids are in `preferred` come first, and then those who are active. A computer
+    player is never returned.
     """
     key = name_key(name)
     people = [player for player in players if not player.is_computer]
@@ -27,10 +28,11 @@ def called(name: str, players: Iterable[Player], preferred: Collection[str] = ()
 
 
 def whose(editor: Editor, name: str, taken: Collection[str] = ()) -> str:
-    """Return the id of the first player of this name who is not `taken`, or else of a new player.
+    """Return the id of the likeliest player of this name who is not `taken`, or else add a player.
 
-    Only a person who says "I am another Anna" or "add another Anna" may lead to a call with
-    `taken`, since that is what makes a second player of one name.
+    `taken` holds the ids of the players whom the name cannot mean. If every Anna is taken, we make
+    another Anna. So pass `taken` only when a person gives their own name, or adds a player to a
+    game. When they merely name somebody else's sheet, a second Anna would most likely be a mistake.
     """
     for player in called(name, editor.players().values()):
         if player.id not in taken:
@@ -41,12 +43,15 @@ def whose(editor: Editor, name: str, taken: Collection[str] = ()) -> str:
 
 
 def is_called(player: Player, name: str) -> bool:
-    """Return whether this is the player's own name or label, apart from its capitals."""
+    """Return whether this is the player's own name or label, ignoring upper and lower case."""
     return name_key(name) in (name_key(player.name), name_key(player.label))
 
 
 def respell(editor: Editor, player: Player, name: str) -> None:
-    """Take over the capitals of a typed name. A numbered label is not a name, and is ignored."""
+    """Spell the player's name as it was typed, if only the case differs: "anna" becomes "Anna".
+
+    A typed label such as "Anna (2)" is not the player's name, and so changes nothing.
+    """
     if name_key(name) == name_key(player.name):
         editor.set(Place(Slot.PLAYER_NAME, player.id), name)
 
@@ -54,8 +59,9 @@ def respell(editor: Editor, player: Player, name: str) -> None:
 def player_printed_as(editor: Editor, name: str, preferred: Collection[str]) -> Player | None:
     """Return the player whom the name on a printed sheet means, or `None` for somebody new.
 
-    Photocopies outlive a change of name. So if no active player has the name today, we look for a
-    player who had it before they were renamed or merged.
+    Sheets that were printed before a player was renamed or merged still show the old name. So if
+    no active player has the name today, we look for a player who used to have it. If several
+    players share the name, those whose ids are in `preferred` come first, even if inactive.
     """
     players = editor.players()
     namesakes = called(name, players.values(), preferred)
@@ -69,7 +75,10 @@ def player_printed_as(editor: Editor, name: str, preferred: Collection[str]) -> 
 
 
 def computer_called(editor: Editor, name: str, taken: Collection[str]) -> str:
-    """Return the id of a computer player of this name. A person of that name is somebody else."""
+    """Return the id of a computer player of this name who is not `taken`, or else add a player.
+
+    We never return a person, even if that person has the computer's name.
+    """
     for player in editor.players().values():
         if player.is_computer and player.name == name and player.id not in taken:
             return player.id

@@ -1,9 +1,9 @@
 """Whose sheet a photo shows, and whether we have that sheet already.
 
 There are two kinds of evidence. The button that took the photo *asks* for one player's sheet, and
-the paper may have a *printed name*. The printed name comes first, because people show sheets in
-whatever order they lie. A name that a person gives to the sheet afterwards wins over both, and no
-later photo changes it.
+the paper may have a *printed name*. If the two disagree, the printed name wins, because people
+photograph sheets in whatever order the sheets are lying. A name that a person gives to the sheet
+afterwards wins over both, and no later photo changes that name.
 """
 
 from __future__ import annotations
@@ -27,9 +27,10 @@ class Asked(NamedTuple):
     player: Player | None = None
     # This is true if the page asked for the sheet of the person who holds the phone.
     is_own: bool = False
-    # This is the sheet that this person already has at the table.
+    # If the person who was asked for already has a sheet at the table, this is that sheet.
     sheet: SavedSheet | None = None
-    # This is true for a photo from the sheet's own page, which can be of no other sheet.
+    # This is true if the photo was sent to the address of `sheet` itself. We then add the photo to
+    # that sheet or refuse it, and never look for another sheet with the photo's printed name.
     insists: bool = False
 
 
@@ -48,6 +49,11 @@ def existing_sheet(
     """Return the sheet that this photo should be added to, or `None` if it shows a new sheet.
 
     `printed` is the player whom the photo's printed name means, if we know such a player.
+
+    A photo without a printed name goes to the sheet that was asked for. For a photo with a printed
+    name, we look for a sheet that may show the same village and has the same printed name. A sheet
+    without a printed name will also do, if it belongs to `printed`, was asked for, or has the very
+    same pen strokes.
     """
     if asked.insists or not scan.printed_name:
         return asked.sheet
@@ -77,9 +83,11 @@ def printed_name_on(scorer: TableScorer, sheet: SavedSheet) -> str | None:
 
 
 def awaits_a_printed_name(scorer: TableScorer, sheet: SavedSheet) -> bool:
-    """Return whether a name on a further photo should name this sheet.
+    """Return whether this sheet should get its player from the printed name on a new photo.
 
-    If an earlier photo showed a printed name, and the sheet has no player, that has its reason.
+    That is so only if the sheet has no player, and none of its photos has shown a printed name. If
+    an earlier photo did show one, the sheet is unnamed on purpose: somebody removed the name, or
+    that player already had a sheet in the game.
     """
     return not sheet.player and not printed_name_on(scorer, sheet)
 
@@ -96,7 +104,11 @@ def sheets_with_these_strokes(
 
 
 def has_another_own_village(visit: Visit, table: SavedTable, scan: Scan) -> bool:
-    """Return whether this phone has a sheet of its own here, which the scan does not show."""
+    """Return whether this phone's own sheet at the table is a different sheet from the scan's.
+
+    This is false if the phone has no own sheet there. An own sheet without photos, such as one that
+    was played on the screen, always counts as different.
+    """
     sheet = table.own_sheet(visit.phone)
     if not sheet:
         return False

@@ -209,9 +209,10 @@ class TableScorer:
             return Scored(saved, results)
 
     def trial(self, table: SavedTable, new_scans: Mapping[str, Scan] | None = None) -> Scored:
-        """Score a table as an unfinished transaction has it, and save nothing.
+        """Score a table with edits that are not committed yet, and save none of the results.
 
-        The store does not have that transaction's photos yet, so `new_scans` has them by their ids.
+        The store cannot load a photo that the open transaction has added. So the caller passes the
+        scans of such photos in `new_scans`, by photo id.
         """
         new_scans = new_scans or {}
 

@@ -26,7 +26,7 @@ class Round(NamedTuple):
 
 class SavedStandings(NamedTuple):
     lines: list[Standing[Player]]
-    # The rounds are in the order of each line's scores, with the oldest first.
+    # The oldest round comes first. Each line lists its player's scores in this same order.
     rounds: list[Round]
     # Each of these sheets does not count, because the same paper counts in an earlier round.
     repeats: list[tuple[PastGame, SheetLine]]
@@ -62,10 +62,11 @@ def _is_finished(line: SheetLine) -> bool:
 def _repeated_papers(
     scorer: TableScorer, oldest_first: Sequence[PastGame]
 ) -> list[tuple[PastGame, SheetLine]]:
-    """Return the named sheets whose very pen strokes are also on a named sheet of an earlier game.
+    """Return the named sheets that show the same paper as a named sheet of an earlier game.
 
-    Scoring finds such a copy only within one table. Here we compare strokes only where two villages
-    are equal, so hardly any photo is ever loaded.
+    Scoring notices a paper that was photographed twice only within one table, so we look across
+    tables here. We compare the pen strokes of two sheets only if their villages are equal, and so
+    hardly ever need to load a photo.
     """
     repeats = []
     originals_by_village: dict[str, list[SheetLine]] = {}

@@ -42,14 +42,15 @@ class SheetSummary:
     # This is the number of rule breaks and miscounts on the sheet.
     slips: int = 0
     is_estimate: bool = False
-    # A photographed sheet has its drawings here, by which we notice the same paper in two tables.
+    # This is the village of a photographed sheet, as text. The standings compare these texts to
+    # find a paper that was sent to two tables.
     village: str | None = None
-    # This is true if somebody has written in the name's box, and we have a picture of that box.
+    # This is true if the photo shows something written or printed in the sheet's name box.
     shows_a_name: bool = False
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> SheetSummary:
-        """Return a stored summary, without any further keys that an earlier release wrote.
+        """Return a stored summary, ignoring any key that only an earlier release knew.
 
         Such an old summary is shown until its table is scored again.
         """

@@ -95,9 +95,9 @@ def pairs_of_one_player(db: sqlite3.Connection) -> set[SheetPair]:
 
 
 def former_names(db: sqlite3.Connection) -> list[tuple[str, str]]:
-    """Return each name that was given up, and the id of the player who had it, latest first.
+    """Return each former name with the id of the player whom it now means, the latest first.
 
-    A name is given up when its player is renamed, or is merged into another player.
+    If Ann was renamed Anna, or was merged into the player Anna, the pair is "Ann" and Anna's id.
     """
     query = """SELECT edits.before, owner, sequence
                    FROM edits JOIN changes ON change_id = changes.id

@@ -1,7 +1,7 @@
 """Where each phone is, and where it has been.
 
-A phone's *seat* is the one table that it is at now. The SQL table `attendance` lists every table at
-which the phone had a seat while the game was still being played.
+A phone's *seat* is the one table that the phone is at now. The SQL table `attendance` lists every
+table at which the phone took a seat before the game was over.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ from village.web.store.saved_tables import AN_EVENING, SavedTable, timestamp
 from village.web.store.table_queries import column, load_table
 
 # The constants below are conditions on a row of `tables`.
-# A game is over once its last turn has been rolled, and a person's sheet has come.
+# A game is over once its last turn has been rolled, and it has a sheet that is not the computer's.
 _IS_OVER = f"""(id IN (SELECT table_id FROM rolls WHERE turn = {LAST_TURN} AND played)
                 AND id IN (SELECT table_id FROM sheets WHERE computer IS NULL))"""
 _HAS_BEGUN = "id IN (SELECT table_id FROM rolls WHERE played UNION SELECT table_id FROM sheets)"
@@ -27,8 +27,11 @@ _IS_ABANDONED = """EXISTS (SELECT 1 FROM seats JOIN tables AS later ON table_id 
 def takes_a_new_seat(db: sqlite3.Connection, phone: str, table: str) -> bool:
     """Return whether a phone that opens a page of this table should now count as being there.
 
-    It should not if the table only holds finished sheets, or is older than `AN_EVENING`. Nor should
-    a phone that only looks back from a later game at a game that is over.
+    The phone keeps the seat that it has in each of these cases:
+
+    - The table was made only to hold finished sheets, or is older than `AN_EVENING`.
+    - The phone's seat is at this table already.
+    - This game is over and the phone's seat is at a later table, so its user is just looking back.
     """
     query = f"""SELECT 1 FROM tables WHERE id = :table AND playing AND created > :since
                 AND NOT EXISTS (
@@ -63,9 +66,12 @@ def tables_taken_part_in(
 def table_in_play(db: sqlite3.Connection, phone: str | None) -> SavedTable | None:
     """Return the table at which this phone's user is most likely playing.
 
-    Of the tables in play, we prefer the phone's seat, unless whoever rolled there has left. Next
-    comes the latest game that is still going on, and then the latest of the rest. If the players
-    have gone on from the chosen table to another, we follow them.
+    We consider the tables that were made for playing within `AN_EVENING`, unless the "Play again"
+    that made them was undone. We prefer the phone's seat, then the latest game that has begun and
+    is not over, and then the latest of the rest. But a table comes last, even if it is the phone's
+    seat, when the phone that rolled its dice has gone on to a later table.
+
+    If the players have gone on from the chosen table to another, we return that other table.
     """
     query = f"""SELECT id FROM tables WHERE playing AND withdrawn IS NULL AND created > ?
                 ORDER BY {_IS_ABANDONED},
