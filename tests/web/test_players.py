@@ -85,6 +85,13 @@ def test_a_numbered_label_means_that_very_player(room):
     assert standings(room) == {"Anna": 1, "Anna (2)": 2}
 
 
+def test_adding_a_numbered_label_again_gives_no_two_players_one_label(room):
+    table = table_with(room)
+    for typed in ("Anna", "Anna", "Anna (2)"):
+        room.post(f"{table}/players", player=typed)
+    assert [player.label for player in room.store.players().values()] == ["Anna", "Anna (2)", "Anna (3)"]
+
+
 def test_the_second_annas_name_is_retyped_and_she_stays_herself(room):
     two_annas(room)
     later = room.upload("/sheets", THIRD)

@@ -34,12 +34,16 @@ def whose(editor: Editor, name: str, taken: Collection[str] = ()) -> str:
     another Anna. So pass `taken` only when a person gives their own name, or adds a player to a
     game. When they merely name somebody else's sheet, a second Anna would most likely be a mistake.
     """
-    for player in called(name, editor.players().values()):
+    namesakes = called(name, editor.players().values())
+    for player in namesakes:
         if player.id not in taken:
             if not player.is_active:
                 respell(editor, player, name)
             return player.id
-    return editor.new_player(name)
+    # If the label "Anna (2)" was typed, the new player is a third Anna. To call her "Anna (2)"
+    # would give two players one label.
+    is_a_label = namesakes and name_key(namesakes[0].name) != name_key(name)
+    return editor.new_player(namesakes[0].name if is_a_label else name)
 
 
 def is_called(player: Player, name: str) -> bool:
