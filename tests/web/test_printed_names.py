@@ -81,6 +81,14 @@ def test_a_spare_copy_goes_to_the_player_who_was_asked_for(room):
     assert room.names(table) == ["Anna", "Cleo"]
 
 
+def test_a_printed_sheet_is_asked_about_if_its_player_was_given_an_unnamed_one(room):
+    table = table_with(room)
+    room.upload(camera_for(room, table, "Ben"), game_of(5, ROLLS))
+    sheet = room.upload(camera_for(room, table, "Cleo"), BEN)
+    assert room.names(table) == ["Ben", None]
+    assert "the name Ben printed on it" in room.words(sheet)
+
+
 def test_a_pile_of_two_weeks_gives_a_player_a_sheet_in_each_game(room):
     table = room.upload("/sheets?many", ANNA, BEN, NEXT_WEEK)
     assert [result.entry.player for result in room.scored(table).results.values()] == ["Anna", "Ben", "Anna"]

@@ -40,6 +40,7 @@ from village.web.people.sheet_of_photo import (
     printed_name_on,
     printed_player,
     sheets_with_these_strokes,
+    shows_a_mix_up,
 )
 from village.web.results.saved_scoring import TableScorer
 from village.web.site import Visit, bad_form
@@ -169,7 +170,8 @@ def _save_photos(
             printed_players[sheet_id] = printed.id if printed else editor.new_player(name)
 
     give_where_free(editor, scorer, table.id, printed_players, photos)
-    if new_sheet_ids and not asked.sheet:
+    is_mixed_up = not asked.is_own and shows_a_mix_up(editor, scorer, table, photos[0].scan)
+    if new_sheet_ids and not asked.sheet and not is_mixed_up:
         _give_as_asked(visit, editor, table.id, new_sheet_ids[0], asked, photos)
 
     only_sheet_id = sheet_ids[0] if len(sheet_ids) == 1 else None

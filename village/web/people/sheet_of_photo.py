@@ -92,6 +92,18 @@ def awaits_a_printed_name(scorer: TableScorer, sheet: SavedSheet) -> bool:
     return not sheet.player and not printed_name_on(scorer, sheet)
 
 
+def shows_a_mix_up(editor: Editor, scorer: TableScorer, table: SavedTable, scan: Scan) -> bool:
+    """Return whether the scan's printed name is that of a player who was given an unnamed paper.
+
+    Suppose that this photo says "Ben", and that Ben's sheet so far has no printed name. The two
+    sheets were then probably photographed in the wrong order. This sheet must not go to whoever
+    the page asked for. It stays unnamed, so that the page asks whose it is.
+    """
+    printed = printed_player(editor, table, scan)
+    sheet = table.sheet_of(printed.id) if printed else None
+    return sheet is not None and not printed_name_on(scorer, sheet)
+
+
 def sheets_with_these_strokes(
     scorer: TableScorer, table: SavedTable, scan: Scan
 ) -> list[SavedSheet]:
