@@ -10,7 +10,8 @@ from torch import nn
 
 # The root mean square at which training leaves a kernel's weights. The optimiser's steps are sized for it.
 KERNEL_SCALE = 0.06
-# How much the weights that were trained further count, beside the shipped ones.
+# How much the weights that were trained further count, beside the shipped ones. A lower share may be better after a
+# short run: when `numbers` learnt layout 2, this share made it less sure of its digits, and 0.35 did not.
 NEW_SHARE = 0.7
 
 
