@@ -10,6 +10,7 @@ from training.simulator.games import play, with_wrong_project, without_scores, w
 from village.game.board import BASIC, CELL_NAMES
 from village.game.marks import NO_ROLLS, Field, Mark
 from village.game.rules import TURNS
+from village.scoring.breakdown import score_game
 from village.table.entry import Entry, Typed
 from village.table.table_scoring import score_table
 
@@ -124,3 +125,23 @@ def test_the_dice_tell_which_way_is_up():
     # The player remembers no turn, so any question would be about the reading.
     (result,) = score_table([Entry("photo", scan, forgotten=frozenset(TURNS))])
     assert (result.status, result.game.village, result.total) == ("scored", GAME.village, GAME.total)
+
+
+@pytest.mark.parametrize(("total_share", "asked"), [(0.5, True), (0.0, False)])
+def test_an_unclear_total_is_no_check_on_a_fairly_clear_score(total_share, asked):
+    written = without_turns(GAME)
+    # This finds a score that another legal building order would change in its last digit alone.
+    turn, other = next(
+        (turn, other)
+        for turn in TURNS[1:]
+        for other in range(10)
+        if other != GAME.scores[turn] < 10
+        and (GAME.total + other - GAME.scores[turn]) // 10 == GAME.total // 10
+        and not score_game(replace(written.with_mark(Mark(Field.SCORE, turn), other), total=None)).slips
+    )
+    other_total = GAME.total + other - GAME.scores[turn]
+    marks = seen(written)
+    marks.digits[f"score.{turn}"][-1] = probabilities("digits", str(GAME.scores[turn]), str(other), 0.007)
+    marks.digits["total"][-1] = probabilities("digits", str(GAME.total % 10), str(other_total % 10), total_share)
+    (result,) = scored(marks)
+    assert [question.mark for question in result.questions] == [Mark(Field.SCORE, turn)] * asked

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from math import inf
 from typing import NamedTuple
 
@@ -223,6 +224,34 @@ def _is_far_off(mark: Mark, error: int, costs: Costs) -> bool:
     return abs(error) > costs.largest_miscount
 
 
+def from_an_unclear_total(likeliest: Candidate, score: RivalScorer) -> Iterator[Doubt]:
+    """Yields a doubt for each score that we may have misread together with the written total.
+
+    Without turn numbers, the written total is our main check on the scores. But a total that may
+    be 52 or 57 cannot check a score that may be 1 or 6, because either pair adds up. Such a score
+    must have clearer ink than usual.
+    """
+    game = likeliest.game
+    if game.total is None or score(game).order_is_known:
+        return
+    hypothesis = likeliest.hypothesis
+    sheet = hypothesis.sheet
+    for other_total, total_cost in sheet.total.items():
+        if other_total is None or other_total == game.total or total_cost >= sheet.costs.margin:
+            continue
+        for turn, written in enumerate(game.scores):
+            if written is None:
+                continue
+            other_score = written + other_total - game.total
+            score_cost = hypothesis.scores[turn].get(other_score, inf)
+            if total_cost + score_cost >= sheet.costs.wide_margin:
+                continue
+            mark = Mark(Field.SCORE, turn)
+            rival = replace(game.with_mark(mark, other_score), total=other_total)
+            if _may_change_the_total(game, rival, score):
+                yield Doubt(mark, (written, other_score))
+
+
 def from_gaps_in_a_list(likeliest: Candidate, score: RivalScorer) -> Iterator[Doubt]:
     """Yields a doubt for each gap in a handwritten list of scores, if the total rests on the list.
 
@@ -264,6 +293,7 @@ KINDS = (
     from_split_signs,
     from_wrong_turn_numbers,
     from_miscounts,
+    from_an_unclear_total,
     from_gaps_in_a_list,
     from_rubbed_out,
 )
