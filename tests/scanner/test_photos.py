@@ -172,7 +172,7 @@ def test_our_sheet_with_its_markers_cropped_away(tmp_path):
 @pytest.mark.parametrize(
     ("spoil", "advice"),
     [
-        (lambda photo: ImageOps.expand(ImageOps.contain(photo, (220, 220)), 500, "tan"), "closer"),
+        (lambda photo: ImageOps.expand(ImageOps.contain(photo, (180, 180)), 500, "tan"), "closer"),
         (lambda photo: photo.point(lambda level: level // 130), "more light"),
         (lambda photo: photo.filter(ImageFilter.GaussianBlur(9)), "sharp|hold still"),
         (lambda photo: photo.crop((0, 0, photo.width // 2, photo.height // 2)), "whole sheet in view"),

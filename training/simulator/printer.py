@@ -75,15 +75,20 @@ def _rendered(page: Page, lang: Lang, px_per_mm: float, layout: Layout, name: st
     kept = pypdfium2.PdfDocument(Path(__file__).with_name(f"layout-{layout.version}-{lang}.pdf"))
     with kept, pypdfium2.PdfDocument.new() as document:
         new_page = document.new_page(page.width_mm * POINTS_PER_MM, page.height_mm * POINTS_PER_MM)
+        kept_page = kept.page_as_xobject(0, document)
         for sheet in page.sheets:
             with_margin = sheet.on_page(SHEET.inset(-KEPT_MARGIN_MM))
             left = with_margin.x * POINTS_PER_MM
             bottom = (page.height_mm - with_margin.bottom) * POINTS_PER_MM
-            placed = kept.page_as_xobject(0, document).as_pageobject()
+            placed = kept_page.as_pageobject()
             placed.transform(pypdfium2.PdfMatrix().scale(sheet.scale, sheet.scale).translate(left, bottom))
             new_page.insert_obj(placed)
         new_page.gen_content()
-        return _pixels(new_page, px_per_mm)
+        pixels = _pixels(new_page, px_per_mm)
+        # pypdfium2 5.0 fails if it has to close these two by itself.
+        kept_page.close()
+        new_page.close()
+        return pixels
 
 
 def print_page(page: Page, rng: Generator, px_per_mm: float, printing: Printing = USUAL_PRINTING) -> Paper:
