@@ -86,12 +86,15 @@ def test_the_report_prints_as_the_ranking_and_then_a_page_for_each_player_in_the
 ):
     sheets = [as_sheet(name, game) for name, game in PUPILS.items()]
     sheets[-1] |= {"written_squares": 7, "written_total": 3}
-    cli("score", record(*sheets, rolls=RIGHT.rolls), "--html", "class.html", "--lang", lang)
+    path = record(*sheets, rolls=RIGHT.rolls)
+    cli("score", path, "--html", "class.html", "--lang", lang)
     ranking, *pages = printed_pages(chromium, tmp_path / "class.html", paper)
     assert all(name in ranking.replace(" ", "") for name in PUPILS)
     assert [[name for name in PUPILS if name in text] for text in pages] == [[name] for name in PUPILS]
     praise = {"en": "Well done", "fr": "Bravo"}[lang]
     assert [praise in text for text in pages] == [True, False, False, False, False]
+    totals = [sheet["total"] for sheet in json.loads(cli("score", path, "--json").stdout)["sheets"]]
+    assert [f"{total} points" in text for total, text in zip(totals, pages, strict=True)] == [True] * len(PUPILS)
 
 
 def test_a_printed_page_asks_no_question_and_gives_no_praise_while_one_is_open(cli, record, chromium, tmp_path):
