@@ -75,7 +75,8 @@ def whole_box(result: Result) -> Box:
 def snippet(result: Result, box_mm: Box | None, margin_mm: float = MARGIN_MM) -> Array | None:
     """Return the BGR pixels of a box and its margin.
 
-    Returns `None` for a typed game, for no box, and for a picture that is missing or damaged.
+    Returns `None` for a typed game, if `box_mm` is `None`, or if the picture is missing or
+    damaged.
     """
     if not (result.view and box_mm):
         return None

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import io
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from reportlab.lib.units import mm
 from reportlab.pdfgen.canvas import Canvas
@@ -47,10 +47,10 @@ def sheet_pdf(page: Page, pages: int = 1, lang: Lang = Lang.EN, names: Sequence[
     sheets_per_page = len(page.sheets)
     page_starts = range(0, max(1, len(names)), sheets_per_page)
     for start in page_starts:
-        names_on_page = iter(names[start : start + sheets_per_page])
-        with document.new_page() as pens:
-            for pen in pens:
-                _draw_owner(pen, next(names_on_page, None))
+        names_on_page = [*names[start : start + sheets_per_page]]
+        spare_sheets = [None] * (sheets_per_page - len(names_on_page))
+        owners = names_on_page + spare_sheets
+        document.add_page([partial(_draw_owner, name=name) for name in owners])
     return document.finished(repeats=pages)
 
 
@@ -82,17 +82,15 @@ class Document:
         # PDF calls a reusable drawing a "form". The file holds each form only once, however many
         # pages show it.
         self._canvas.beginForm("sheets")
-        for pen in self._pen_on_each_sheet():
-            draw(pen, lang)
+        self._draw_on_sheets([lambda pen: draw(pen, lang)] * len(page.sheets))
         if len(page.sheets) == 2:
             self._draw_cutting_line()
         self._canvas.endForm()
 
-    @contextmanager
-    def new_page(self) -> Iterator[Iterator[Pen]]:
-        """Add a page, and give the caller a pen for each sheet in turn, to add to that sheet."""
+    def add_page(self, additions: Sequence[Callable[[Pen], None]] = ()) -> None:
+        """Add a page. Each of the `additions` draws on one of its sheets, from left to right."""
         self._canvas.beginForm(f"page{self._page_count}")
-        yield self._pen_on_each_sheet()
+        self._draw_on_sheets(additions)
         self._canvas.endForm()
         self._page_count += 1
 
@@ -106,11 +104,11 @@ class Document:
         self._canvas.save()
         return self._output.getvalue()
 
-    def _pen_on_each_sheet(self) -> Iterator[Pen]:
-        for sheet in self._page.sheets:
+    def _draw_on_sheets(self, drawings: Sequence[Callable[[Pen], None]]) -> None:
+        for sheet, draw in zip(self._page.sheets, drawings, strict=False):
             self._canvas.saveState()
             self._move_to(sheet)
-            yield Pen(self._canvas)
+            draw(Pen(self._canvas))
             self._canvas.restoreState()
 
     def _move_to(self, sheet: SheetPosition) -> None:
@@ -178,13 +176,13 @@ def _in_two_lines(name: str, room: float) -> list[str]:
     We cut after a space or a hyphen, if both lines then fit the width `room` in type of the size
     `SMALLEST_TEXT_MM`. Otherwise we may cut in the middle of a word.
     """
-    anywhere = [[name[:cut].strip(), name[cut:].strip()] for cut in range(1, len(name))]
-    # `enumerate` counts from 0, so here `name[cut]` is the last character before the cut.
-    between_words = [
-        lines
-        for cut, lines in enumerate(anywhere)
-        if name[cut] in " -" and _width_in_sizes(lines) * SMALLEST_TEXT_MM <= room
-    ]
+    anywhere = []
+    between_words = []
+    for cut in range(1, len(name)):
+        lines = [name[:cut].strip(), name[cut:].strip()]
+        anywhere.append(lines)
+        if name[cut - 1] in " -" and _width_in_sizes(lines) * SMALLEST_TEXT_MM <= room:
+            between_words.append(lines)
     return min(between_words or anywhere, key=_width_in_sizes)
 
 

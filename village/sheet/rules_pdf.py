@@ -41,9 +41,7 @@ RULES_TOP_MM = 99.5
 
 def rules_pdf(page: Page, pages: int = 1, lang: Lang = Lang.EN) -> bytes:
     document = Document(page, lang, "Rules", _draw_page)
-    # Every copy of the rules is the same, so we add nothing to what `_draw_page` has drawn.
-    with document.new_page():
-        pass
+    document.add_page()
     return document.finished(repeats=pages)
 
 

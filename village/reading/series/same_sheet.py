@@ -53,7 +53,10 @@ def same_sheet(one: Scan, other: Scan) -> Sameness:
 
 
 def _printed_names(scans: Sequence[Scan]) -> set[str]:
-    """Returns the names that were read from the codes of some photos. A code never changes."""
+    """Returns the names that were read from the codes in some photos.
+
+    Every photo of one sheet shows the same code, so two names mean two different sheets.
+    """
     return {scan.printed_name for scan in scans if scan.printed_name}
 
 

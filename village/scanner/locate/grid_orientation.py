@@ -155,6 +155,7 @@ def _in_likeliest_layout(image: Array, points_mm: Array, points_px: Array) -> Lo
             continue
         flat = Flat.of(image, warp)
         boxes = count_printed_boxes(flat.ink, layout)
+        # `LAYOUTS` lists the oldest layout first, so a newer layout wins a tie.
         if boxes >= most_boxes:
             most_boxes = boxes
             best = replace(Located.our_sheet(warp, layout), flat=flat)

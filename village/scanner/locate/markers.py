@@ -16,7 +16,7 @@ from village.sheet.printed_layouts import LAYOUTS
 
 # These are the markers of all our layouts.
 MARKERS = tuple(marker for layout in LAYOUTS.values() for marker in layout.markers)
-# This is the layout that each of those markers belongs to.
+# This gives the layout of each marker, in the same order as `MARKERS`.
 MARKER_LAYOUTS = tuple(layout for layout in LAYOUTS.values() for _ in layout.markers)
 # These are the corners of each marker on its sheet, with the shape (markers, 4, 2).
 CORNERS_MM = np.array([marker.box.corners for marker in MARKERS], np.float64)
