@@ -87,7 +87,7 @@ def _refuse_half_drawn_last_turn(uploads: list[Upload]) -> None:
     """
     for upload in uploads:
         if is_midway(upload.scan) and turn_begun(upload.scan) == LAST_TURN:
-            raise Refused(409, Text("page.finder_last_turn"))
+            raise Refused(409, Text("camera.finder_last_turn"))
 
 
 def add(visit: Visit, uploads: list[Upload], unread_count: int, table_id: str | None = None) -> str:
@@ -243,8 +243,8 @@ def _refuse_another_players_sheet(visit: Visit, table_id: str, scan: Scan) -> No
     if not matches or expected in matches:
         return
     if player := matches[0].player:
-        raise Refused(409, Text("page.finder_still_theirs", name=player.label))
-    raise Refused(409, Text("page.finder_known"))
+        raise Refused(409, Text("camera.finder_still_theirs", name=player.label))
+    raise Refused(409, Text("camera.finder_known"))
 
 
 def add_to_sheet(
