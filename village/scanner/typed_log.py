@@ -11,8 +11,9 @@ from village.array_type import Array
 from village.game.marks import Rolls
 from village.scanner.coordinates import shrink, size_of, square_kernel
 from village.scanner.decode.picture import Picture
-from village.scanner.locate.printed_sums import TIMEOUT_S
+from village.scanner.printed_text import block_of_text, why_tesseract_fails
 from village.scanner.recognise.ink import ink_of
+from village.words import Text, VillageError
 
 # The text is resized to each of these letter heights in turn, until two readings agree. Tesseract
 # makes different mistakes at different sizes, and its own confidence says little about digits.
@@ -44,7 +45,7 @@ def read_typed_log(picture: Picture, parse: Callable[[str], Rolls | None]) -> Ro
         resized = shrink(ink, scale)
         for quarter_turns in turns_to_try:
             turned = np.ascontiguousarray(np.rot90(resized, quarter_turns))
-            rolls = parse(_text_of(_levelled(turned)))
+            rolls = parse(block_of_text(_levelled(turned)))
             if not rolls:
                 continue
             if rolls in readings:
@@ -54,6 +55,14 @@ def read_typed_log(picture: Picture, parse: Callable[[str], Rolls | None]) -> Ro
             turns_to_try = [quarter_turns]
             break
     return None
+
+
+def why_no_log(name: str) -> VillageError:
+    """Return the error for a photo in which neither our network nor tesseract found any rolls."""
+    reason = Text("error.log_photo", name=name)
+    if cause := why_tesseract_fails():
+        return VillageError(Text("error.and_no_tesseract", reason=reason, cause=cause))
+    return VillageError(reason)
 
 
 def _letters_only(ink: Array) -> tuple[Array, float]:
@@ -103,15 +112,3 @@ def _turned(image: Array, degrees: float) -> Array:
     width, height = size_of(image)
     rotation = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, 1)
     return cv2.warpAffine(image, rotation, (width, height))
-
-
-def _text_of(ink: Array) -> str:
-    """Return the text that tesseract reads. It is empty if tesseract is missing or fails."""
-    import pytesseract
-
-    try:
-        # Page segmentation mode 6 takes the image for one block of text.
-        text = pytesseract.image_to_string(255 - ink, config="--psm 6", timeout=TIMEOUT_S)
-    except (pytesseract.TesseractNotFoundError, RuntimeError):
-        return ""
-    return str(text)

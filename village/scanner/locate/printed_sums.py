@@ -13,11 +13,10 @@ from village.array_type import Array
 from village.game.board import ROW_SUMS
 from village.scanner.coordinates import mesh_of, resample
 from village.scanner.locate.warp import Warp
+from village.scanner.printed_text import scattered_words
 from village.scanner.recognise.ink import ink_of
 from village.sheet.layout import CELL_HEIGHT, CELL_WIDTH, GRID
 
-# A run of tesseract that takes longer than this is given up.
-TIMEOUT_S = 20
 # The margin is flattened at this resolution for tesseract.
 MARGIN_PX_PER_MM = 7
 # The sums are sought this far to the left of the grid.
@@ -34,7 +33,7 @@ GRID_LINE_PX = 14
 def sums_beside(image: Array, warp: Warp) -> int:
     """Return the number of rows for which tesseract reads the right dice sums in the left margin.
 
-    The result is 0 if tesseract is not installed.
+    The result is 0 if tesseract cannot be used.
     """
     ink = _left_margin_ink(image, warp)
     inked_share = (ink[:, :-GRID_LINE_PX] > INKED_LEVEL).mean()
@@ -63,20 +62,7 @@ def _digits_by_row(ink: Array) -> list[str]:
     """Return the digits that tesseract reads beside each row. They are empty if tesseract fails."""
     rows = len(ROW_SUMS)
     digits = [""] * rows
-    try:
-        import pytesseract
-
-        # Page segmentation mode 11 looks for scattered words, in no particular order.
-        words = pytesseract.image_to_data(
-            255 - ink,
-            config="--psm 11",
-            output_type=pytesseract.Output.DICT,
-            timeout=TIMEOUT_S,
-        )
-    except (ImportError, OSError, RuntimeError):
-        return digits
-    for text, top, height in zip(words["text"], words["top"], words["height"], strict=True):
-        middle_px = top + height // 2
+    for text, middle_px in scattered_words(ink):
         row = min(rows - 1, middle_px * rows // len(ink))
         digits[row] += re.sub(r"\D", "", text)
     return digits
