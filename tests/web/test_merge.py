@@ -61,3 +61,50 @@ def test_restored_games_take_their_place_by_date(room, tmp_path):
     room.restore(old_phone)
     assert [listing.id for listing in room.store.listings()] == [id_of(in_play), id_of(earlier)]
     assert room.store.table_in_play(None).id == id_of(in_play)
+
+
+@pytest.mark.parametrize("had_a_sheet", [False, True], ids=["a new sheet", "a sheet that gets a name"])
+def test_another_sheet_for_one_player_on_each_side_keeps_the_game_both_ways(room, had_a_sheet):
+    table = table_with(room)
+    unnamed = had_a_sheet and room.upload(f"{table}/sheets", ONE)
+    elsewhere = room.copy()
+    room.post((unnamed or room.upload(f"{table}/sheets", ONE)) + "/name", player="Anna")
+    elsewhere.post(elsewhere.upload(f"{table}/sheets", OTHER) + "/name", player="Anna")
+    assert room.players() == elsewhere.players()
+    assert [room.restore(elsewhere).doubled for _ in range(2)] == [1, 0]
+    (copy,) = {listing.id for listing in room.store.listings()} - {id_of(table)}
+    assert room.totals(table) == [("Anna", ONE.total)]
+    assert room.totals(copy) == elsewhere.totals(table)
+    assert "two sheets" not in room.words(table) + room.words(f"/tables/{copy}")
+
+
+def test_a_name_that_has_moved_to_another_sheet_is_merged(room):
+    table = table_with(room)
+    first = room.upload(f"{table}/sheets", ONE)
+    room.post(f"{first}/name", player="Anna")
+    elsewhere = room.copy()
+    elsewhere.post(elsewhere.upload(f"{table}/sheets", OTHER) + "/name", player_id=room.players()["Anna"])
+    assert elsewhere.names(table) == [None, "Anna"]
+    assert room.restore(elsewhere) == (0, 1, 0, 1)
+    assert room.totals(table) == elsewhere.totals(table)
+
+
+def test_a_pile_with_two_games_of_one_player_is_merged(room):
+    table = room.upload("/sheets?many", game_of(0, ROLLS)).partition("/names")[0]
+    elsewhere = room.copy()
+    elsewhere.upload(f"{table}/sheets?many", game_of(1, ROLLS[::-1]))
+    for sheet in elsewhere.store.table(id_of(table)).sheets:
+        elsewhere.post(f"{table}/sheets/{sheet.id}/name", player="Anna")
+    assert room.restore(elsewhere) == (0, 1, 0, 1)
+    assert room.names(table) == ["Anna", "Anna"]
+
+
+def test_a_sheet_that_was_moved_here_and_named_in_the_backup_is_no_second_sheet(room):
+    first, second = table_with(room), table_with(room)
+    moved = room.upload(f"{first}/sheets", ONE)
+    elsewhere = room.copy()
+    elsewhere.post(f"{moved}/name", player="Anna")
+    room.post(room.upload(f"{second}/sheets", OTHER) + "/name", player="Anna")
+    room.post(f"{moved}/move", to=id_of(second))
+    assert room.restore(elsewhere).doubled == 1
+    assert sorted(room.names(second), key=bool) == [None, "Anna"]

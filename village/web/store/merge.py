@@ -8,6 +8,9 @@ Such a game is *doubled*.
 
 For example, a sheet was Anna's when the backup was made. If it has since been given to Ben here, it
 stays Ben's. If it has also been given to Carl on the backup's side, the game is doubled.
+
+A game also truly differs if each side has another sheet for one player. We cannot tell which of the
+two sheets is right, and a merged game would count that player twice.
 """
 
 from __future__ import annotations
@@ -16,6 +19,7 @@ import hashlib
 import sqlite3
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
+from itertools import combinations
 from typing import NamedTuple
 
 from village.game.rules import TURNS
@@ -206,7 +210,68 @@ def _first_difference(
             continue
         if _later_side(here, backup, place) is _Later.NEITHER:
             return f"{place.slot} {place.owner} {place.at} {slots.read(backup, place)}"
+    if sheet := _second_sheet_of_a_player(here, backup, table):
+        return f"second sheet {sheet}"
     return None
+
+
+def _second_sheet_of_a_player(
+    here: sqlite3.Connection, backup: sqlite3.Connection, table: str
+) -> str | None:
+    """Return a sheet of the backup's game that merging would make a player's second, if any."""
+    sheets = _sheets(backup, table)
+    # A sheet may have been moved to another table here, and would then stay at that table.
+    tables = {str(_merged_value(here, backup, Slot.SHEET_TABLE, sheet)) for sheet in sheets}
+    paired_sheets: set[str] = set()
+    for merged_table in tables:
+        for pair in _new_pairs_of_one_player(here, backup, merged_table):
+            paired_sheets.update(pair)
+    return min(paired_sheets.intersection(sheets), default=None)
+
+
+def _new_pairs_of_one_player(
+    here: sqlite3.Connection, backup: sqlite3.Connection, table: str
+) -> set[tuple[str, str]]:
+    """Return each two sheets at a table that would have one player only because of the merge.
+
+    A player may already have two sheets there on one side, since a pile can hold several games.
+    """
+    merged_players = {}
+    for sheet in _on_either_side(here, backup, "SELECT id FROM sheets WHERE table_id = ?", table):
+        is_at_table = _merged_value(here, backup, Slot.SHEET_TABLE, sheet) == table
+        if is_at_table and not _merged_value(here, backup, Slot.SHEET_HIDDEN, sheet):
+            merged_players[sheet] = _merged_value(here, backup, Slot.PLAYER, sheet)
+    pairs_here = _pairs_of_one_player(_players_at(here, table))
+    pairs_in_backup = _pairs_of_one_player(_players_at(backup, table))
+    return _pairs_of_one_player(merged_players) - pairs_here - pairs_in_backup
+
+
+def _players_at(db: sqlite3.Connection, table: str) -> dict[str, Held]:
+    """Return the player of each sheet that is shown at a table, by the id of the sheet."""
+    query = "SELECT id, player FROM sheets WHERE table_id = ? AND hidden IS NULL"
+    return dict(db.execute(query, (table,)))
+
+
+def _pairs_of_one_player(players_by_sheet: dict[str, Held]) -> set[tuple[str, str]]:
+    named_sheets = sorted(sheet for sheet, player in players_by_sheet.items() if player)
+    return {
+        (one, other)
+        for one, other in combinations(named_sheets, 2)
+        if players_by_sheet[one] == players_by_sheet[other]
+    }
+
+
+def _merged_value(
+    here: sqlite3.Connection, backup: sqlite3.Connection, slot: Slot, sheet: str
+) -> Held:
+    """Return what one of a sheet's slots would hold after the merge."""
+    place = Place(slot, sheet)
+    if not slots.read(backup, Place(Slot.SHEET_TABLE, sheet)):
+        return slots.read(here, place)
+    is_new_here = not slots.read(here, Place(Slot.SHEET_TABLE, sheet))
+    if is_new_here or _later_side(here, backup, place) is _Later.BACKUP:
+        return slots.read(backup, place)
+    return slots.read(here, place)
 
 
 def _give_new_ids(
