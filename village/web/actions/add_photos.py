@@ -30,6 +30,7 @@ from village.reading.series.same_sheet import (
 )
 from village.table.entry import Entry, name_key, short
 from village.table.table_scoring import score_table
+from village.web.actions.earlier_pictures import shrinking_earlier_pictures
 from village.web.people.game_of_photo import table_for_late_sheet, table_for_photo_from_home
 from village.web.people.one_sheet_each import give_where_free
 from village.web.people.sheet_of_photo import (
@@ -114,7 +115,11 @@ def add(visit: Visit, uploads: list[Upload], unread_count: int, table_id: str | 
         _refuse_another_players_sheet(visit, table_id, first_scan)
     set_aside = visit.scored(table_id).set_aside if table_id else []
 
-    with visit.store.keeping(uploads) as photos, visit.editing() as editor:
+    with (
+        shrinking_earlier_pictures(visit.site.scorer, table_id),
+        visit.store.keeping(uploads) as photos,
+        visit.editing() as editor,
+    ):
         table_id = table_id or editor.new_table(playing=False)
         table = editor.table(table_id)
         asked = Asked()
@@ -259,7 +264,11 @@ def add_to_sheet(
     earlier_photos = visit.store.table(table_id).sheet(sheet_id).photos
     if earlier_photos and len(uploads) > 1:
         upload = _most_alike(uploads, scorer.as_one(earlier_photos))
-    with visit.store.keeping([upload]) as photos, visit.editing() as editor:
+    with (
+        shrinking_earlier_pictures(scorer, table_id),
+        visit.store.keeping([upload]) as photos,
+        visit.editing() as editor,
+    ):
         table = editor.table(table_id)
         asked = Asked(sheet=table.sheet(sheet_id), insists=True)
         location = _save_photos(visit, editor, table, photos, asked, unread_count=0)

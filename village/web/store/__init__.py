@@ -34,7 +34,7 @@ from village.web.store import photo_files, seats, settled_rows, table_queries
 from village.web.store.changes import AT_TABLE, Action, Change, load_changes
 from village.web.store.editor import Editor
 from village.web.store.merge import Merged, merge
-from village.web.store.photo_files import Kept, Upload
+from village.web.store.photo_files import Kept, PhotoFiles, Upload
 from village.web.store.player_rows import Player, load_players
 from village.web.store.requests import Keyed, check_is_new
 from village.web.store.saved_tables import Listing, Phone, SavedTable
@@ -54,10 +54,14 @@ RESERVE_BYTES = 4 * 10**6
 class Store:
     """One folder of saved games. Each call opens its own connection, so threads can share it."""
 
-    def __init__(self, folder: Path) -> None:
-        """Create the folder and the database if they are missing, and upgrade an old database."""
+    def __init__(self, folder: Path, files: PhotoFiles | None = None) -> None:
+        """Create the folder and the database if they are missing, and upgrade an old database.
+
+        The static site passes `files`, because it keeps the photos in the browser's storage.
+        """
         self.path = folder / "village.sqlite3"
         self.photos = folder / "photos"
+        self.files = files or PhotoFiles(self.photos)
         self._reserve = folder / "village.reserve"
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -99,7 +103,7 @@ class Store:
                 query = "SELECT photo FROM loose_photos WHERE delete_after <= ?"
                 due_rows = db.execute(query, (time.time(),)).fetchall()
             for (photo,) in due_rows:
-                photo_files.unlink(self.photos, photo)
+                self.files.unlink(photo)
             if due_rows:
                 with self._transaction("IMMEDIATE") as db:
                     db.executemany("DELETE FROM loose_photos WHERE photo = ?", due_rows)
@@ -158,11 +162,7 @@ class Store:
             if backup_db.execute("PRAGMA quick_check").fetchone() != ("ok",):
                 raise sqlite3.DatabaseError("damaged")
             merged, new_photo_ids = merge(db, backup_db)
-            for path in backup.photos.iterdir():
-                old_id = photo_files.id_of(path)
-                if old_id in new_photo_ids:
-                    new_name = path.name.replace(old_id, new_photo_ids[old_id])
-                    shutil.move(path, self.photos / new_name)
+            self.files.take_from(backup.files, new_photo_ids)
         return merged
 
     @contextmanager
@@ -176,7 +176,7 @@ class Store:
             photo_files.mark_as_loose(db, photos, time.time() + UNFINISHED_AFTER_S)
         try:
             kept = [
-                photo_files.write(self.photos, photo, upload)
+                self.files.write(photo, upload)
                 for photo, upload in zip(photos, uploads, strict=True)
             ]
             sync_folder(self.photos)
@@ -190,7 +190,7 @@ class Store:
         with self._transaction() as db:
             loose_photos = set(column(db, "SELECT photo FROM loose_photos"))
         for photo in loose_photos.intersection(photos):
-            photo_files.unlink(self.photos, photo)
+            self.files.unlink(photo)
 
     def listings(self, only: Collection[str] | None = None) -> list[Listing]:
         """Return all the games, or only the games with these ids. The newest comes first."""
@@ -277,7 +277,7 @@ class Store:
     def scan(self, photo: str) -> Scan:
         with self._transaction() as db:
             (reading,) = required_row(db, "SELECT reading FROM photos WHERE id = ?", photo)
-        return photo_files.read(self.photos, photo, reading)
+        return self.files.read(photo, reading)
 
     def phone(self, phone: str | None) -> Phone:
         with self._transaction() as db:
