@@ -28,10 +28,12 @@ class Conditions:
     hard: bool = False  # folds, glare, dim warm light, half the sheet in shadow, a white table
     fill: tuple[float, float] = (0.75, 0.97)  # how much of the frame the page spans
     any_way_up: bool = True
+    shake: tuple[float, float] | None = None  # how far the picture slides while it is taken, in frame lengths
 
 
 KITCHEN = Conditions()
 HARD = Conditions((1600, 1600), 35, 0.035, 0.68, 1.4, (55, 55), hard=True)
+SHAKEN = Conditions(shake=(0.003, 0.016))
 
 
 @dataclass(frozen=True)
@@ -153,8 +155,23 @@ def photograph(page: Array, rng: Generator, limits: Conditions = KITCHEN) -> Pho
     return Photo(_develop(image, rng, limits), mesh, homography)
 
 
+def _shake(length_px: float, rng: Generator) -> Array:
+    """A kernel that smears along the path of a hand, which may bend and change its speed on the way."""
+    time = np.linspace(-0.5, 0.5, 200)
+    heading = rng.uniform(0, np.pi) + rng.normal(0, 0.7) * time
+    speed = 1 + rng.uniform(-1.2, 1.2) * time
+    path = np.cumsum(speed * np.exp(1j * heading)) * length_px / len(time)
+    path -= path.mean()
+    reach = int(np.abs(path).max()) + 1
+    edges = np.arange(-reach, reach + 2) - 0.5
+    visits, _, _ = np.histogram2d(path.imag, path.real, (edges, edges))
+    return np.asarray(visits / len(time), np.float32)
+
+
 def _develop(image: Array, rng: Generator, limits: Conditions) -> bytes:
     """The lens, the sensor and the phone's processing."""
+    if limits.shake:
+        image = cv2.filter2D(image, -1, _shake(rng.uniform(*limits.shake) * max(image.shape), rng))
     blur = rng.uniform(0.35, limits.blur_px)
     image = cv2.GaussianBlur(image, (0, 0), blur, sigmaY=blur * rng.uniform(0.6, 1))
     if rng.random() < 0.3:
