@@ -5,7 +5,7 @@ The JSON calls the views `ways_up`. A view has a prediction for each drawing and
 which is one place of a written number. A prediction gives a probability to each class, such as
 "lake" or "7". `reading/mark_classes.py` lists the classes.
 
-The JSON has had five formats. Users have tables that were saved in each of them, so every format
+The JSON has had six formats. Users have tables that were saved in each of them, so every format
 must stay readable.
 
 - Format 1 has only probabilities. There are six for a drawing, and twelve for each figure. Figures
@@ -20,6 +20,7 @@ must stay readable.
   is, and `area` says which part of the sheet the view's picture shows.
 - Format 5 adds `layout`, the version of our printed sheet, and `printed_name`, the name in the
   sheet's code. In earlier formats, every sheet that is marked `own_sheet` has layout 1.
+- Format 6 adds "colour" to the values of `advice`, for a picture that is in black and white.
 """
 
 from __future__ import annotations
@@ -34,7 +35,7 @@ from village.reading.mark_classes import FIGURE_VALUES, Cover, Shape
 from village.reading.scan import Edges, PhotoAdvice, Prediction, Scan, View
 from village.sheet.printed_layouts import LAYOUTS
 
-SCAN_FORMAT = 5
+SCAN_FORMAT = 6
 # The names under which the figures of each mark are stored. A roll has a name for each die, and
 # every other mark has one name for all its figures.
 _BOX_NAMES = {

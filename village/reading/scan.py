@@ -95,10 +95,21 @@ class PhotoAdvice(StrEnum):
     STILL = auto()
     WHOLE = auto()
     GENERAL = auto()
+    # The picture is in black and white, or in grey. That does harm only if it has lost a pale pen.
+    COLOUR = auto()
 
     @property
     def text(self) -> Text:
         return Text(f"error.advice_{self}")
+
+    @property
+    def is_for_blur(self) -> bool:
+        """Whether a photo with this advice has lost its fine lines.
+
+        What the networks see in such a photo may be imagined. For example, a smeared line looks
+        like a pencil that lies on the sheet, and a line that has faded looks like glare.
+        """
+        return self in (PhotoAdvice.STILL, PhotoAdvice.CLOSER)
 
 
 class Objection(StrEnum):

@@ -45,7 +45,8 @@ def table_text(results: list[Result], lang: Lang) -> str:
     questions = QuestionLines(results, lang)
     lines: list[str] = []
     for result in scored:
-        lines += _sheet(result, questions, lang)
+        describe = _poor_photo if result.retake else _sheet
+        lines += describe(result, questions, lang)
     if len(results) > 1 and scored:
         lines += _ranking(results, lang)
     pile = pile_standings(results)
@@ -75,9 +76,18 @@ def village_text(result: Result, lang: Lang, marked: Collection[int] = ()) -> st
     assert result.game and result.breakdown
     known_turns = turn_letters(result.game, result.breakdown).replace("?", " ")
     signs = "".join("?" if cell in marked else turn for cell, turn in enumerate(known_turns))
-    title = style(phrases.sheet_title(result).say(lang), bold=True, underline=True)
     grid = grid_lines(result.game.village, signs, lang)
-    return "\n".join([title, "", *grid, ""])
+    return "\n".join([_title(result, lang), "", *grid, ""])
+
+
+def retake_text(result: Result, lang: Lang) -> str:
+    """Return the sheet's name, and the advice on how to take its photo again."""
+    advice = said(Text("report.retake", advice=result.retake), lang, bold=True)
+    return "\n".join([_title(result, lang), "", advice])
+
+
+def _title(result: Result, lang: Lang) -> str:
+    return style(phrases.sheet_title(result).say(lang), bold=True, underline=True)
 
 
 def _without_errors(results: list[Result]) -> list[Result]:
@@ -104,6 +114,16 @@ def _standings(pile: PileStandings, lang: Lang) -> Iterator[str]:
     yield from standings_table(pile, lang)
     for text in (*key_to_marks(pile.lines), *pile.notes):
         yield said(text, lang)
+
+
+def _poor_photo(result: Result, questions: QuestionLines, lang: Lang) -> Iterator[str]:
+    """Yield the advice, and one question for a person who no longer has the sheet to hand."""
+    yield retake_text(result, lang)
+    yield from _questions(questions.whose(result))
+    if result.doubts:
+        yield "\n" + said(Text("report.or_answer_questions"), lang)
+        yield from _questions([questions.doubt(result, result.doubts[0])])
+    yield ""
 
 
 def _sheet(result: Result, questions: QuestionLines, lang: Lang) -> Iterator[str]:

@@ -149,3 +149,9 @@ def _has_ink_in(box_mm: Box, picture: bytes | None, area: Edges | None) -> bool:
     paper = np.sort(grey, axis=0)[len(grey) * 4 // 5]
     is_ink = grey < MAX_INK_BRIGHTNESS_SHARE * paper
     return bool(is_ink.mean() > MIN_NAME_INK_SHARE)
+
+
+def forget_pictures() -> None:
+    """Empty the caches that hold pictures. The static site does so to save a phone's memory."""
+    _decoded_picture.cache_clear()
+    _has_ink_in.cache_clear()

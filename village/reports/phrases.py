@@ -288,8 +288,11 @@ def check_of(result: Result, turn: int) -> Text | None:
 
 
 def question_texts(result: Result) -> list[Text]:
-    """Return every question that a person should answer about the sheet."""
-    texts = [question.text for question in result.doubts]
+    """Return every question that a person should answer about the sheet.
+
+    If we ask for a better photo, the sheet's first note says so, and its doubts are left out.
+    """
+    texts = [] if result.retake else [question.text for question in result.doubts]
     if whose := whose_question(result):
         texts.insert(0, whose)
     return texts

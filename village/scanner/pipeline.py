@@ -15,14 +15,14 @@ import cv2
 import numpy as np
 
 from village.array_type import Array
-from village.reading.scan import Scan
+from village.reading.scan import PhotoAdvice, Scan
 from village.reading.village_resemblance import may_be_figures
 from village.scanner.coordinates import project, size_of
 from village.scanner.decode.picture import Decoded, Picture
 from village.scanner.locate.find_sheets import GRID_SEARCH_PX, by_grid, by_markers
 from village.scanner.locate.located_village import Located, WayUp
 from village.scanner.observer import NO_OBSERVER, Observer, ScanStage
-from village.scanner.quality import advice_without_a_grid, is_bare_page, is_dark
+from village.scanner.quality import advice_without_a_grid, is_bare_page, is_blurred_photo, is_dark
 from village.scanner.recognise.classify import classify_sheet
 from village.scanner.recognise.ink import is_dark_mode
 from village.scanner.recognise.margins import page_in
@@ -80,19 +80,25 @@ def scan_pictures(
     for number, picture in enumerate(pictures, 1):
         page_name = f"{name} (page {number})" if len(pictures) > 1 else name
         try:
-            results += _scan_page(_Page(picture, page_name, keep_pictures, observer))
+            on_page = _scan_page(_Page(picture, page_name, keep_pictures, observer))
+            results += _without_unplayed(on_page, Cause.PERHAPS_NOTHING_THERE)
         except VillageError as error:
             observer.failure(error)
             results.append(error)
-    # If the file has a played sheet, then the unused half of an uncut page, or the blank back of a
-    # scanned sheet, is not worth an error.
-    if any(isinstance(result, Scan) for result in results):
-        results = [result for result in results if not _is_nothing_there(result)]
+    results = _without_unplayed(results, Cause.NOTHING_THERE)
     return results or [VillageError(Text("error.no_village", name=name))]
 
 
-def _is_nothing_there(result: Scan | VillageError) -> bool:
-    return isinstance(result, VillageError) and result.cause is Cause.NOTHING_THERE
+def _without_unplayed(
+    results: list[Scan | VillageError], cause: Cause
+) -> list[Scan | VillageError]:
+    """Return the results without the errors of this cause, if some sheet among them was played.
+
+    The unused half of an uncut page, or the blank back of a scanned sheet, is not worth an error.
+    """
+    if not any(isinstance(result, Scan) for result in results):
+        return results
+    return [result for result in results if isinstance(result, Scan) or result.cause is not cause]
 
 
 class _Attempt(NamedTuple):
@@ -241,6 +247,10 @@ def _why_no_village(page: _Page, stray_markers: int, search: _GridSearch) -> Vil
         return VillageError(Text("error.too_dark", name=name))
     if is_bare_page(page.image):
         return VillageError(Text("error.empty_page", name=name), Cause.NOTHING_THERE)
+    if is_blurred_photo(page.image) and not search.has_larger_grid:
+        # Blur loses markers and lines, so the sheet may well be whole and of the right size.
+        advice_text = PhotoAdvice.STILL.text
+        return VillageError(Text("error.poor_and_no_village", name=name, advice=advice_text))
     if stray_markers >= MIN_STRAY_MARKERS:
         return VillageError(Text("error.cut_off", name=name))
     for located, result in search.doubtful:

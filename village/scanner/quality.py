@@ -11,6 +11,7 @@ import numpy as np
 from village.array_type import Array
 from village.reading.mark_classes import Shape
 from village.reading.scan import PhotoAdvice, Prediction
+from village.scanner.blur import sharpness_of
 from village.scanner.coordinates import percentile, square_kernel
 from village.scanner.locate.warp import Warp
 from village.scanner.recognise import crops
@@ -23,11 +24,18 @@ from village.words import Cause, Text, VillageError
 SMALL_PX_PER_MM = 3.0
 # Paper that is darker than this level, out of 255, was photographed in too little light.
 DIM_PAPER_LEVEL = 75
-# Blur spreads the edge of a line over several pixels. A flattened sheet counts as sharp if, at its
-# steepest edges, two neighbouring pixels differ by at least this share of its darkest ink.
-SHARP_SHEET_EDGE_SHARE = 0.16
-# This is the same limit for a whole photo in which no grid was found, measured at half its size.
-SHARP_PHOTO_EDGE_SHARE = 0.25
+# A flattened sheet is out of focus if it has less sharpness than this in its best direction.
+# `blur.py` explains the measure. Steady simulated photos have over 0.1.
+SOFT_SHEET_SHARPNESS = 0.08
+# A flattened sheet that is smeared counts as blurred if it has less sharpness than this along the
+# smear. With more, the smear is too short to make a digit unclear.
+SMEARED_SHEET_SHARPNESS = 0.09
+# A whole photo in which no grid was found is blurred if it has less sharpness than this in its
+# worst direction. It is measured at half its size.
+BLURRED_PHOTO_SHARPNESS = 0.1
+# A picture has no colour if its channels nowhere differ by more than this many levels, out of 255.
+# Even a photo of pencil on a sheet that was printed in black has more, from its light and noise.
+COLOURLESS_LEVELS = 2
 # A cell is unreadable if no shape reaches this probability.
 READABLE_PROBABILITY = 0.6
 # A sheet is blank if every cell has more than this probability of being blank. So low a value is
@@ -54,16 +62,22 @@ def advice_for(flat: Array, ink: Array, warp: Warp) -> PhotoAdvice | None:
     """Return what would improve the photo of a flattened sheet, or `None` if it is good enough."""
     if warp.px_per_mm < SMALL_PX_PER_MM:
         return PhotoAdvice.CLOSER
-    paper_level = percentile(crops.cut(flat, GRID)[::8, ::8, 1], 50)
-    if paper_level < DIM_PAPER_LEVEL:
-        return PhotoAdvice.LIGHT
-    sampled_rows = crops.cut(ink, GRID)[::4].astype(np.int16)
-    steps_between_pixels = np.abs(np.diff(sampled_rows))
-    steepest_edge = percentile(steps_between_pixels, 99)
-    full_ink = percentile(sampled_rows, 99.5)
-    if steepest_edge < SHARP_SHEET_EDGE_SHARE * full_ink:
+    # Blur comes before darkness, because the advice on blur asks for more light too.
+    if _is_blurred_sheet(ink):
         return PhotoAdvice.STILL
+    sampled_pixels = crops.cut(flat, GRID)[::8, ::8]
+    if percentile(sampled_pixels[..., 1], 50) < DIM_PAPER_LEVEL:
+        return PhotoAdvice.LIGHT
+    if np.ptp(sampled_pixels, axis=2).max() <= COLOURLESS_LEVELS:
+        return PhotoAdvice.COLOUR
     return None
+
+
+def _is_blurred_sheet(ink: Array) -> bool:
+    sharpness = sharpness_of(crops.cut(ink, GRID), edge_percentile=99, ink_percentile=99.5)
+    if sharpness.is_smeared and sharpness.worst < SMEARED_SHEET_SHARPNESS:
+        return True
+    return sharpness.best < SOFT_SHEET_SHARPNESS
 
 
 def check_legible(
@@ -75,14 +89,16 @@ def check_legible(
 ) -> None:
     """Raise VillageError if the sheet is blank, or if the photo shows too little of the village.
 
-    Unreadable drawings are a reason to refuse only a poor photo, which is one that has `advice`.
-    In a good photo, they are just unusual drawings.
+    Unreadable drawings are a reason to refuse only a poor photo. In a good photo, they are just
+    unusual drawings.
     """
     covers = Counter(
         hidden.cover for hidden in hidden_cells if hidden.cover and hidden.share >= GLARE_SHARE
     )
     wholly_hidden = sum(hidden.share > WHOLLY_HIDDEN_SHARE for hidden in hidden_cells)
     if covers.total() > MAX_UNREADABLE_CELLS or wholly_hidden > MAX_WHOLLY_HIDDEN_CELLS:
+        if advice and advice.is_for_blur:
+            raise VillageError(Text("error.too_poor", name=name, advice=advice.text))
         commonest_cover, _ = covers.most_common(1)[0]
         raise VillageError(Text("error.hidden", name=name, cover=commonest_cover.text))
 
@@ -97,9 +113,12 @@ def check_legible(
     unreadable = (is_unsure | is_unknown).sum()
     is_blank = (probabilities[:, Shape.BLANK] > MAY_BE_BLANK_PROBABILITY).all()
     shows_too_little = unreadable > MAX_UNREADABLE_CELLS or (is_blank and unreadable)
-    if advice and shows_too_little:
+    if advice and advice is not PhotoAdvice.COLOUR and shows_too_little:
         raise VillageError(Text("error.too_poor", name=name, advice=advice.text))
     if is_blank and not covers:
+        if advice is PhotoAdvice.COLOUR:
+            cause = Cause.PERHAPS_NOTHING_THERE if is_our_layout else Cause.BAD_INPUT
+            raise VillageError(Text("error.blank_without_colour", name=name), cause)
         if is_our_layout:
             raise VillageError(Text("error.blank", name=name), Cause.NOTHING_THERE)
         raise VillageError(Text("error.blank_grid", name=name))
@@ -135,19 +154,28 @@ def advice_without_a_grid(image: Array) -> PhotoAdvice | None:
 
     The result is `None` if the photo is sharp and close enough to have shown any village in it.
     """
-    grey = cv2.cvtColor(image[::2, ::2], cv2.COLOR_BGR2GRAY)
-    # This is a black-hat transform: how much darker each pixel is than the paper around it.
-    paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, square_kernel(21))
-    detail = paper - grey
+    detail = _dark_detail(image)
     rows, columns = np.nonzero(detail > detail.max() / 2)
     if len(rows):
         # The factor undoes the halving of the photo.
         extent_px = 2 * max(np.ptp(rows), np.ptp(columns))
         if extent_px < SMALLEST_VILLAGE_PX:
             return PhotoAdvice.CLOSER
-    steps_between_pixels = np.abs(np.diff(detail.astype(np.int16)))
-    steepest_edge = percentile(steps_between_pixels, 99.9)
-    full_ink = percentile(detail, 99.9)
-    if steepest_edge < SHARP_PHOTO_EDGE_SHARE * full_ink:
-        return PhotoAdvice.STILL
-    return None
+    return PhotoAdvice.STILL if is_blurred_photo(image) else None
+
+
+def is_blurred_photo(image: Array) -> bool:
+    """Return whether a whole photo is out of focus or shaken."""
+    sharpness = sharpness_of(_dark_detail(image), edge_percentile=99.9, ink_percentile=99.9)
+    # A picture with no edges at all has a sharpness of 0, but it is not blurred.
+    return 0 < sharpness.worst < BLURRED_PHOTO_SHARPNESS
+
+
+def _dark_detail(image: Array) -> Array:
+    """Return how much darker each pixel is than the paper around it, at half the photo's size.
+
+    This is a black-hat transform.
+    """
+    grey = cv2.cvtColor(image[::2, ::2], cv2.COLOR_BGR2GRAY)
+    paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, square_kernel(21))
+    return np.asarray(paper - grey)

@@ -74,6 +74,9 @@ class Result:
     # Hindsight and coaching are slow, so only `with_hindsight` and `with_coach` fill them in.
     hindsight: Hindsight | None = None
     coaching: Coaching | None = None
+    # How to take the photo again, if that is less trouble than the questions. Every output then
+    # shows this advice first, and in place of the list of questions.
+    retake: Text | None = None
 
     @property
     def breakdown(self) -> Breakdown | None:

@@ -15,6 +15,7 @@ from village.reading.mark_classes import Cover
 from village.reading.scan import Scan, View
 from village.reading.sheet_reading import Answers, Habit, Reading
 from village.scoring.findings import when
+from village.table.asking.better_photo import advice_in_passing, believable_covers
 from village.table.asking.questions import value_text
 from village.table.claims import Claims, Withheld
 from village.table.entry import Entry
@@ -31,9 +32,12 @@ def notes_on(
     rolls_from_table: Answers,
     game_number: int | None,
     has_several_games: bool,
+    retake: Text | None,
 ) -> Iterator[Text]:
     """Yield a sheet's notes, in the order in which they are shown."""
-    if claims.withheld is Withheld.HARD_TO_READ:
+    if retake:
+        yield Text("report.retake", advice=retake)
+    elif claims.withheld is Withheld.HARD_TO_READ:
         yield Text("report.hard_to_read")
     if game_number is None and not rolls_from_table:
         yield Text("report.fits_no_game")
@@ -51,16 +55,15 @@ def notes_on(
     if scan:
         view = scan.views[reading.view_index]
         yield from _notes_on_rubbed_out_drawings(view, reading)
-        yield from _notes_on_hidden_marks(view.covers)
+        yield from _notes_on_hidden_marks(believable_covers(scan, reading))
     # A note on an overruled mark says that the rules show what the mark must be. We cannot say that
     # if the reading, the dice or the search is itself unreliable.
     if not claims.withheld:
         yield from _notes_on_overruled_marks(reading, rolls_from_table)
     if has_several_games and game_number:
         yield Text("report.several_games", game=game_number)
-    better_photo_may_help = reading.doubts or claims.breakdown.missing_rolls
-    if scan and scan.advice and better_photo_may_help:
-        yield scan.advice.text
+    if scan and not retake and (advice := advice_in_passing(scan, reading)):
+        yield advice
 
 
 def _notes_on_dice(reading: Reading, claims: Claims) -> Iterator[Text]:

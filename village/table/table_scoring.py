@@ -17,10 +17,11 @@ from typing import NamedTuple
 from village.analysis.estimate.total_estimate import estimate
 from village.game.marks import NO_ROLLS, Field, Mark, Rolls
 from village.game.rules import LAST_TURN
-from village.reading.scan import Scan, View
+from village.reading.scan import Objection, PhotoAdvice, Scan, View
 from village.reading.sheet_reading import Answers, Reading
 from village.scoring.breakdown import Breakdown
 from village.table.asking import questions
+from village.table.asking.better_photo import believable_covers, retake_advice
 from village.table.asking.count_questions import about_a_risky_count, about_first_place
 from village.table.asking.disputed_answers import without_disputed_answers
 from village.table.asking.questions import Question
@@ -121,15 +122,26 @@ def _grids_that_are_no_villages(
         scan = entry.content
         if not (seat and isinstance(scan, Scan) and scan.objection):
             continue
-        if dice_explain(seat.reading):
-            continue
-        lacks_dice = seat.reading.breakdown.missing_rolls
-        key = "error.not_a_village" if lacks_dice else "error.not_explained"
-        reason = Text(key, name=entry.source, objection=scan.objection.text)
-        if scan.advice:
-            reason = Text("error.and_poor", reason=reason, advice=scan.advice.text)
-        failures[index] = Failure(reason)
+        if not dice_explain(seat.reading):
+            lacks_dice = bool(seat.reading.breakdown.missing_rolls)
+            reason = _why_no_village(entry.source, scan.objection, scan.advice, lacks_dice)
+            failures[index] = Failure(reason)
     return failures
+
+
+def _why_no_village(
+    name: str, objection: Objection, advice: PhotoAdvice | None, lacks_dice: bool
+) -> Text:
+    """Return the message for a grid that we turn away, with any advice that bears on the cause."""
+    if advice and advice.is_for_blur and objection is not Objection.OTHER_SIZE:
+        # We could not make out the marks, so what we object to in them means nothing.
+        return Text("error.poor_and_no_village", name=name, advice=advice.text)
+    key = "error.not_a_village" if lacks_dice else "error.not_explained"
+    reason = Text(key, name=name, objection=objection.text)
+    # A picture without colour can lose a kind of mark, but it cannot cause any other objection.
+    if not advice or (advice is PhotoAdvice.COLOUR and objection is not Objection.FEW_KINDS):
+        return reason
+    return Text("error.and_poor", reason=reason, advice=advice.text)
 
 
 def _number_the_games(seats: Sequence[Seat | None]) -> dict[DicePool, int]:
@@ -145,6 +157,10 @@ def _score_sheet(entry: Entry, seat: Seat, table: _Table) -> Result:
     """Return the result of one sheet, before it is compared with the results of other sheets."""
     reading, disputed_marks = without_disputed_answers(entry, table.reader, seat.dice.costs)
     settled_total = total_that_stands(entry, reading)
+    retake = retake_advice(entry, reading) if settled_total is None else None
+    if retake:
+        # What looks like a slip of the player's may be the photo's fault.
+        reading = replace(reading, hard_to_read=True)
     if settled_total is None:
         claims = claims_about(reading)
         asked = _questions_about_sheet(entry, seat, reading, claims, disputed_marks)
@@ -160,6 +176,7 @@ def _score_sheet(entry: Entry, seat: Seat, table: _Table) -> Result:
         rolls_from_table=_rolls_from_table(seat, reading),
         game_number=game_number,
         has_several_games=table.has_several_games,
+        retake=retake,
     )
     settled_marks = None
     if isinstance(entry.content, Scan) and not disputed_marks:
@@ -178,6 +195,7 @@ def _score_sheet(entry: Entry, seat: Seat, table: _Table) -> Result:
         inferred_rolls=tuple(sorted(inferred_turns)),
         settled_marks=settled_marks,
         estimate=estimate(reading.game) if _needs_an_estimate(claims.breakdown) else None,
+        retake=retake,
     )
     if settled_total is not None or entry.is_in_a_finished_game:
         return result
@@ -216,9 +234,10 @@ def _questions_about_sheet(
     entry: Entry, seat: Seat, reading: Reading, claims: Claims, disputed_marks: list[Mark]
 ) -> list[Question]:
     """Return the questions about what the sheet says, followed by those about how the game went."""
-    view = _view_that_was_read(entry, reading)
+    scan = entry.content
+    covers = believable_covers(scan, reading) if isinstance(scan, Scan) else {}
     asked = [questions.about_disputed_answer(mark, entry, reading) for mark in disputed_marks]
-    asked += questions.about_marks(reading, view.covers if view else {})
+    asked += questions.about_marks(reading, covers)
     if seat.game:
         asked += questions.about_table_dice(entry, reading, seat.game)
     for turn, rolls in claims.rolls_in_doubt.items():

@@ -13,7 +13,7 @@ from village.formats.corrections import parse_correction, parse_roll, target
 from village.game.board import CELL_NAMES
 from village.game.marks import Field, Mark
 from village.reports import phrases
-from village.reports.as_text import village_text
+from village.reports.as_text import retake_text, village_text
 from village.reports.text.set_options import options_for_answers
 from village.reports.text.text_layout import said
 from village.table import basis_notes
@@ -45,6 +45,7 @@ def ask(first_results: list[Result], separate: bool, reader: Reader, lang: Lang)
     # Ctrl-D ends the questions, and keeps the answers that were given so far.
     try:
         with suppress(EOFError):
+            interview.ask_about_poor_photos()
             interview.ask_whose_sheets()
             interview.ask_for_missing_dice()
             interview.ask_about_doubts()
@@ -73,6 +74,19 @@ class _Interview:
         self._separate = separate
         self._reader = reader
         self._lang = lang
+        # The indices of the sheets whose poor photo the person will take again.
+        self._to_retake: set[int] = set()
+
+    def ask_about_poor_photos(self) -> None:
+        """Say how to take each poor photo again, and offer to go on with its questions instead."""
+        for index, result in enumerate(self.results):
+            if not result.retake:
+                continue
+            if result.doubts:
+                _show(retake_text(result, self._lang))
+                if _prompt(Text("report.keep_photo_prompt"), self._lang).lower() in YES:
+                    continue
+            self._to_retake.add(index)
 
     def ask_whose_sheets(self) -> None:
         """Ask about each sheet that was given for several players."""
@@ -92,6 +106,8 @@ class _Interview:
         do not ask about the other sheets, unless the sheets are scored separately.
         """
         for index in range(len(self.results)):
+            if index in self._to_retake:
+                continue
             if _missing_rolls(self.results[index]):
                 self._keep_asking(index, self._ask_for_dice)
             if _missing_rolls(self.results[index]) and not self._separate:
@@ -103,7 +119,7 @@ class _Interview:
         We look from the first sheet again each time, because an answer may change who leads, and so
         raise a question about an earlier sheet.
         """
-        skipped: set[int] = set()
+        skipped = set(self._to_retake)
         while (index := self._first_in_doubt(skipped)) is not None:
             # `_ask_if_it_was_there` prints the village itself, with the drawing marked. For any
             # other kind of question, we print the village here.
@@ -158,10 +174,10 @@ class _Interview:
             try:
                 # A terminal puts quotes around the path of a file that is dragged into it.
                 given = read_rolls(typed.strip("'\""), name_of_text=typed)
+                rolls = given.rolls or settled_rolls(given.lists, [result.entry], self._reader)
             except VillageError as error:
                 _show(said(error.text, lang))
                 continue
-            rolls = given.rolls or settled_rolls(given.lists, [result.entry], self._reader)
             return result.entry.answered(roll_answers(rolls))
         return None
 

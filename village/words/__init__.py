@@ -123,6 +123,9 @@ class Cause(Enum):
     # The picture shows an unplayed sheet or a bare page. That is no failure if the same file also
     # holds a played sheet.
     NOTHING_THERE = auto()
+    # The sheet looks unplayed, but the picture may have lost a pale pen. That is no failure if the
+    # same page also holds a played sheet.
+    PERHAPS_NOTHING_THERE = auto()
     # The saved tables are from a later release than this one.
     NEWER = auto()
 

@@ -40,7 +40,7 @@ def _notes(result: Result) -> list[Text]:
     """Return any notes that explain the sheet's line, and the headlines of hindsight and coaching.
 
     A line needs explaining if the sheet has no total, if one of its photos shows another sheet, or
-    if it is a copy of another sheet.
+    if it is a copy of another sheet. If we ask for a better photo, that is the only explanation.
     """
     has_no_total = (
         result.status is Status.INCOMPLETE
@@ -48,7 +48,9 @@ def _notes(result: Result) -> list[Text]:
         or not result.bounds
     )
     texts: list[Text] = []
-    if has_no_total or result.entry.strangers or result.copy_of:
+    if result.retake:
+        texts.append(result.retake)
+    elif has_no_total or result.entry.strangers or result.copy_of:
         # The table already has a column for the game, and another for the player's own total.
         in_the_table = ("report.several_games", "report.own_total_only")
         texts += [note for note in result.notes if note.key not in in_the_table]
@@ -87,6 +89,8 @@ def _on_one_line(answers: list[str], lang: Lang) -> str:
 
 def _deciding_questions(result: Result, questions: QuestionLines) -> Iterator[Asked]:
     yield from questions.whose(result)
+    if result.retake:
+        return
     for question in result.doubts:
         if _decides_something(question, result):
             yield questions.doubt(result, question)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from village.analysis.estimate.total_estimate import Recall
 from village.game.board import CELL_NAMES, Project
@@ -16,6 +16,10 @@ from village.scoring.findings import Slip, one, when
 from village.table.dice.dice_pool import DicePool
 from village.table.entry import Entry
 from village.words import Text, listing
+
+# A question about a written number offers at most this many values. Nobody picks from a longer
+# list: it is quicker to look at the sheet and give the number.
+MAX_NUMBERS_OFFERED = 4
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,7 @@ def _choices_text(mark: Mark, options: tuple[Value, ...]) -> Text:
 def about_marks(reading: Reading, covers: Mapping[Mark, Cover]) -> list[Question]:
     """Return a question for each doubt of a reading. `covers` says what hides which marks."""
     questions = []
-    for doubt in reading.doubts:
+    for doubt in map(_with_options_to_offer, reading.doubts):
         if doubt.alike:
             text = _unnamed_sign_text(doubt)
         else:
@@ -66,6 +70,18 @@ def about_marks(reading: Reading, covers: Mapping[Mark, Cover]) -> list[Question
                 text = Text("report.ask_hidden", question=text, cover=covers[doubt.mark].text)
         questions.append(Question(doubt.mark, doubt.options, text, alike=doubt.alike))
     return questions
+
+
+def _with_options_to_offer(doubt: Doubt) -> Doubt:
+    """Return the doubt with each of its values only once, and with only its likeliest numbers."""
+    distinct: dict[Value, Value] = {}
+    for option in doubt.options:
+        # For example, 3 + 5 is the same roll as 5 + 3.
+        distinct.setdefault(option.ordered() if isinstance(option, Roll) else option, option)
+    options = tuple(distinct.values())
+    if doubt.mark.field is not Field.DRAWING:
+        options = options[:MAX_NUMBERS_OFFERED]
+    return replace(doubt, options=options)
 
 
 def _unnamed_sign_text(doubt: Doubt) -> Text:
@@ -85,8 +101,10 @@ def _unclear_mark_text(doubt: Doubt, reading: Reading) -> Text:
     # If the sheet has running totals, the options are still the points that this one turn gained.
     is_a_running_total = mark.field is Field.SCORE and Habit.RUNNING_TOTALS in reading.habits
     key = "report.ask_gain" if is_a_running_total else f"report.ask_{mark.field}"
-    choices = _choices_text(mark, doubt.options)
-    return Text(key, cell=mark.cell, when=when(mark.at), choices=choices)
+    choices = [value_text(mark, option) for option in doubt.options]
+    if mark.field is not Field.DRAWING and len(choices) == MAX_NUMBERS_OFFERED:
+        choices.append(Text("report.something_else"))
+    return Text(key, cell=mark.cell, when=when(mark.at), choices=listing(choices, "game.or"))
 
 
 def about_table_dice(entry: Entry, reading: Reading, pool: DicePool) -> list[Question]:
