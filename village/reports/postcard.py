@@ -130,8 +130,8 @@ def _draw_player(canvas: Canvas, result: Result, name: PictureName, top: float, 
         # The headline may call the winner "Sheet 2", so that name stays beside the picture.
         paste_handwriting(canvas, handwriting, Box(name_left, top + 8, 230, BAR_HEIGHT_PX - 16))
         _draw_fitted(canvas, name_left + 240, middle, name.text, size=30, room=120)
-    # Only a total that we recounted in full is shown without a word on how certain it is.
-    if result.assurance is not Assurance.COUNTED:
+    # Only a total that we recounted in full, and that needed no hint, is shown without a word.
+    if result.assurance is not Assurance.COUNTED or result.entry.hints:
         status = _status_text(result).say(lang)
         canvas.text(BAR_RIGHT_PX - 190, middle, status, 26, STATUS_COLOUR, align="right")
 
@@ -144,6 +144,8 @@ def _draw_medal(canvas: Canvas, rank: int | None, x: float, y: float) -> None:
 
 
 def _status_text(result: Result) -> Text:
+    if result.entry.hints and result.assurance is Assurance.COUNTED:
+        return Text("report.hints_in_short", count=result.entry.hints)
     if result.unchecked_total is not None:
         return Text("page.status_unchecked")
     return Text(f"page.status_{result.assurance or result.status}")

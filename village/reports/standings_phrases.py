@@ -15,7 +15,8 @@ from village.words import Text
 def total_in_game(score: GameScore | None) -> str:
     """Return "61", or "≈61" for an estimate, or "61?" for a total that is still to be checked.
 
-    A sheet without a total is "?", and a player without a sheet gets a dash.
+    A total that was made with hints is "61*". A sheet without a total is "?", and a player without
+    a sheet gets a dash.
     """
     if score is None:
         return "–"
@@ -25,22 +26,24 @@ def total_in_game(score: GameScore | None) -> str:
 
 
 def points_of(line: Standing[Any]) -> str:
-    """Return a player's points, with "≈" or "?" if any of the totals in that sum has one."""
+    """Return a player's points, with "≈", "*" or "?" if any of the totals in that sum has one."""
     return _marked(line.points, line.played)
 
 
 def _marked(points: int, scores: Sequence[GameScore]) -> str:
     before = "≈" if any(score.is_estimate for score in scores) else ""
     after = "?" if any(score.is_to_be_checked for score in scores) else ""
-    return f"{before}{points}{after}"
+    hinted = "*" if any(score.hints for score in scores) else ""
+    return f"{before}{points}{hinted}{after}"
 
 
 def key_to_marks(lines: Iterable[Standing[Any]]) -> list[Text]:
-    """Return a sentence that explains each sign in these standings: "(2)", "≈" and "?"."""
+    """Return a sentence that explains each sign in these standings: "(2)", "≈", "*" and "?"."""
     scores = [score for line in lines for score in line.played]
     is_used = {
         "report.key_slips": any(score.slips for score in scores),
         "report.key_estimate": any(score.is_estimate for score in scores),
+        "report.key_hints": any(score.hints for score in scores),
         "report.key_to_check": any(score.is_to_be_checked for score in scores),
     }
     return [Text(key) for key in is_used if is_used[key]]

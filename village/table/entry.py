@@ -100,6 +100,11 @@ class Entry:
     # record that a person wrote, or that an early release wrote, has none.
     identity: str | None = None
     settled: Settled | None = None
+    # The table's rolls as this sheet followed them, if it followed a roll that was later changed.
+    # The sheet is scored with these rolls, and is still ranked in the table's game.
+    followed_rolls: Rolls | None = None
+    # The player took this many hints while playing on the screen.
+    hints: int = 0
 
     @property
     def is_in_a_finished_game(self) -> bool:

@@ -48,6 +48,8 @@ def notes_on(
         if habit in reading.habits:
             yield Text(f"report.habit_{habit}")
     yield from _notes_on_replaced_numbers(entry, reading, {**rolls_from_table, **entry.answers})
+    if entry.hints:
+        yield Text("coach.hints", count=entry.hints)
     for source in entry.strangers:
         yield Text("report.stranger", name=source)
 

@@ -105,8 +105,18 @@ def _seat_entries(
         seats = sort_into_games(sheets, rolled_game, reader)
     else:
         seats = [seat_alone(sheet, reader) for sheet in sheets]
+    for index, sheet in enumerate(sheets):
+        if rolled_game and sheet.followed_rolls:
+            seats[index] = _seat_with_rolls(sheet, sheet.followed_rolls, rolled_game, reader)
     remaining_seats = iter(seats)
     return [None if entry.failure else next(remaining_seats) for entry in entries]
+
+
+def _seat_with_rolls(sheet: Entry, rolls: Rolls, rolled_game: DicePool, reader: Reader) -> Seat:
+    """Return a seat in the table's game for a sheet that is read with other rolls, if they fit."""
+    as_followed = DicePool(rolls)
+    (seat,) = sort_into_games([sheet], as_followed, reader)
+    return replace(seat, game=rolled_game if seat.game is as_followed else None)
 
 
 def _grids_that_are_no_villages(
@@ -238,7 +248,7 @@ def _questions_about_sheet(
     covers = believable_covers(scan, reading) if isinstance(scan, Scan) else {}
     asked = [questions.about_disputed_answer(mark, entry, reading) for mark in disputed_marks]
     asked += questions.about_marks(reading, covers)
-    if seat.game:
+    if seat.game and not entry.followed_rolls:
         asked += questions.about_table_dice(entry, reading, seat.game)
     for turn, rolls in claims.rolls_in_doubt.items():
         asked.append(questions.about_roll(turn, rolls))

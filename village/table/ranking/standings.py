@@ -30,6 +30,8 @@ class GameScore(NamedTuple):
     # The number of the player's mistakes in building and in counting.
     slips: int = 0
     is_estimate: bool = False
+    # The player took this many hints while playing on the screen.
+    hints: int = 0
 
     @property
     def is_to_be_checked(self) -> bool:
@@ -52,6 +54,7 @@ class GameScore(NamedTuple):
             # If the dice do not fit the village, we may have the wrong dice. That is nobody's slip.
             slips=sum(slip.count for slip in slips if slip.kind is not Slip.DICE),
             is_estimate=result.estimate is not None,
+            hints=result.entry.hints,
         )
 
 
@@ -90,7 +93,9 @@ class Standing(Generic[PlayerT]):
 
     @property
     def best(self) -> GameScore:
-        return max(self.played, key=_merit)
+        """The best game. A game with hints counts only if the player has no other total."""
+        unaided = [score for score in self.played if score.total is not None and not score.hints]
+        return max(unaided or self.played, key=_merit)
 
     @property
     def average(self) -> int:
