@@ -71,7 +71,7 @@ def score(
     )
 
     reader = Reader()
-    entries = gather(sources, typed, reader)
+    entries = gather(sources, typed, reader).entries
     results = score_table(entries, separate, reader)
     if hindsight:
         results = [with_hindsight(result, results) for result in results]

@@ -17,6 +17,7 @@ import typer
 from typer import Argument, Option
 from typer.core import TyperCommand, TyperGroup
 
+from village.formats.version import RECORD_FORMAT, RELEASE
 from village.limits import MAX_BLANK_PAGES
 from village.sheet.pages import Paper
 from village.terminal.exits import Exit, complain
@@ -76,9 +77,7 @@ def _plain_errors(lang: Lang) -> Iterator[None]:
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
-        print(f"village, version {version('village')}")
+        print(f"village, version {RELEASE}")
         raise typer.Exit
 
 
@@ -109,6 +108,9 @@ def score(
     html: Annotated[Path | None, Option(metavar="FILE", help=_help("score_html"))] = None,
     csv: Annotated[Path | None, Option(metavar="FILE", help=_help("score_csv"))] = None,
     standings: Annotated[Path | None, Option(metavar="FILE", help=_help("score_standings"))] = None,
+    report: Annotated[Path | None, Option(metavar="FILE", help=_help("score_report"))] = None,
+    keep_name: Annotated[bool, Option("--keep-name", help=_help("score_keep_name"))] = False,
+    whole_photo: Annotated[bool, Option("--whole-photo", help=_help("score_whole_photo"))] = False,
     debug: Annotated[Path | None, Option(metavar="DIR", help=_help("score_debug"))] = None,
     lang: Language = None,
 ) -> None:
@@ -117,7 +119,18 @@ def score(
 
     typed = TypedOptions(rolls, scores or [], corrections or [], same_sheet)
     outputs = score_command.Outputs(
-        json, brief, hindsight, coach, picture, html, csv, debug, standings
+        json=json,
+        brief=brief,
+        hindsight=hindsight,
+        coach=coach,
+        picture=picture,
+        html=html,
+        csv=csv,
+        debug=debug,
+        standings=standings,
+        report=report,
+        keep_name=keep_name,
+        whole_photo=whole_photo,
     )
     exit_code = score_command.score(inputs, typed, separate, outputs, languages(lang))
     sys.exit(int(exit_code))
@@ -196,8 +209,6 @@ def _refuse(error: typer.TyperException) -> None:
     # A script that asked for JSON gets a record even when the arguments themselves were wrong.
     if "--json" in sys.argv:
         import json
-
-        from village.formats.version import RECORD_FORMAT
 
         record = {"format": RECORD_FORMAT, "sheets": [], "message": error.format_message()}
         print(json.dumps(record))

@@ -1,12 +1,14 @@
 """Turning an input file into an entry for each sheet that it holds.
 
-The file may be a photo, a PDF, a game record, or a zip of those. Its bytes say which kind it is.
+The file may be a photo, a PDF, a game record, a zip of those, or a misreading report. Its bytes say
+which kind it is.
 """
 
 from __future__ import annotations
 
 import zlib
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from village.file_kind import FileKind, is_zip, kind_of
@@ -18,6 +20,7 @@ from village.table.entry import Entry, Failure
 from village.words import Text, VillageError
 
 if TYPE_CHECKING:
+    from village.formats.misreading_zip import MisreadingReport
     from village.scanner.observer import Observer
 
 # We write these words into the metadata of each score card that we draw. A card that is left among
@@ -37,6 +40,11 @@ def entries_of(
     """
     if not is_zip(data):
         return _entries_of_single_file(data, name, keep_pictures, observer)
+    # This is imported here so that a photo or a typed game does not wait for `zipfile`.
+    from village.formats.misreading_zip import is_report, report_from_zip
+
+    if is_report(data):
+        return _reported_entries(report_from_zip(data, name), name, keep_pictures, observer)
     entries = []
     for member_name, content in files_in(data, name):
         if isinstance(content, VillageError):
@@ -71,6 +79,21 @@ def is_card(data: bytes) -> bool:
     """Whether a file is one of the score cards that we draw."""
     both_ends = data[:_CARD_MARK_SEARCH_BYTES] + data[-_CARD_MARK_SEARCH_BYTES:]
     return CARD_MARK.encode() in both_ends
+
+
+def _reported_entries(
+    report: MisreadingReport, name: str, keep_pictures: bool, observer: Observer | None
+) -> list[Entry]:
+    """Read a report's sheets again, without their corrections, to see if we still misread them."""
+    entries = []
+    for sheet in report.sheets:
+        photos = [
+            _scanned_entries(photo.jpeg, name, keep_pictures, observer)[0] for photo in sheet.photos
+        ]
+        entries.append(sheet.given.entry(photos))
+    if len(entries) == 1:
+        return entries
+    return [replace(entry, place_in_file=place) for place, entry in enumerate(entries, 1)]
 
 
 def _entries_of_single_file(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from village.file_kind import HEAD_BYTES, is_picture
 from village.formats.zip_files import PASSED_OVER, READ, counted_order
-from village.terminal.output_safety import Output, is_ours
+from village.terminal.outputs.output_safety import Output, is_ours
 from village.words import Text, listing
 
 # A note about the files that were left out names at most this many, so that it stays readable.

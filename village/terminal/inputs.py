@@ -114,7 +114,7 @@ def _load(job: Job, number: int, source: Input) -> Loaded:
     name = str(source)
     recorder = None
     if job.debug:
-        from village.terminal.debug import Recorder
+        from village.terminal.outputs.debug import Recorder
 
         recorder = Recorder(job.debug, number, name)
     try:

@@ -20,10 +20,10 @@ from village.table.result import Result
 from village.table.table_scoring import score_table
 from village.terminal.exits import Exit, complain
 from village.terminal.folders import expand
-from village.terminal.gather_entries import TypedOptions, gather
+from village.terminal.gather_entries import Gathered, Origin, TypedOptions, gather
 from village.terminal.inputs import Loaded
 from village.terminal.language import Languages
-from village.terminal.output_safety import Output, check_outputs
+from village.terminal.outputs.output_safety import Output, check_outputs
 from village.words import Lang, Text, VillageError
 
 # The formats in which a score card can be written.
@@ -43,6 +43,9 @@ class Outputs:
     csv: Path | None
     debug: Path | None
     standings: Path | None
+    report: Path | None
+    keep_name: bool
+    whole_photo: bool
 
 
 def score(
@@ -54,11 +57,12 @@ def score(
     """
     before_asking: list[Result] = []
     results: list[Result] = []
+    about_report: list[Text] = []
     problem = None
     is_asking = _has_a_person() and not outputs.json
     try:
         reader = Reader()
-        entries = _entries(paths, typed, outputs, reader, languages.text)
+        entries, origins = _gathered(paths, typed, outputs, reader, languages.text)
         results = before_asking = _scored(entries, separate, reader, languages.text)
         if is_asking:
             from village.terminal.asking import ask
@@ -71,6 +75,7 @@ def score(
         if outputs.coach:
             results = _coached(results, languages.text)
         _write_files(results, outputs, languages.files)
+        about_report = _write_report(results, origins, outputs, languages.files)
     except VillageError as error:
         problem = error.text
         complain(problem, languages.text)
@@ -86,6 +91,8 @@ def score(
         from village.terminal.asking import show_answers
 
         show_answers(before_asking, results, languages.text)
+    for line in about_report:
+        complain(line, languages.text)
     return Exit.USAGE if problem else _exit_code(results)
 
 
@@ -128,9 +135,9 @@ def _coached(results: list[Result], lang: Lang) -> list[Result]:
     return coached
 
 
-def _entries(
+def _gathered(
     paths: list[str], typed: TypedOptions, outputs: Outputs, reader: Reader, lang: Lang
-) -> list[Entry]:
+) -> Gathered:
     """Read the inputs. The outputs are checked first, so that a bad path wastes no work."""
     names = expand(paths, lambda note: complain(note, lang))
     files = {
@@ -138,22 +145,26 @@ def _entries(
         Output.HTML: outputs.html,
         Output.CSV: outputs.csv,
         Output.STANDINGS: outputs.standings,
+        Output.REPORT: outputs.report,
     }
     input_paths = [*names, typed.rolls] if isinstance(typed.rolls, str) else names
     check_outputs(files, input_paths)
     if outputs.picture and outputs.picture.suffix.lower() not in PICTURE_SUFFIXES:
         raise VillageError(Text("error.picture_type", name=outputs.picture))
+    if not outputs.report and (outputs.keep_name or outputs.whole_photo):
+        option = "--keep-name" if outputs.keep_name else "--whole-photo"
+        raise VillageError(Text("misreading.needs_report", option=option))
     if outputs.debug:
-        from village.terminal.debug import prepare
+        from village.terminal.outputs.debug import prepare
 
         prepare(outputs.debug)
 
-    needs_pictures = bool(outputs.picture or outputs.html)
+    needs_pictures = bool(outputs.picture or outputs.html or outputs.report)
     progress = partial(_with_progress, names, lang)
-    entries = gather(names, typed, reader, needs_pictures, outputs.debug, progress)
+    gathered = gather(names, typed, reader, needs_pictures, outputs.debug, progress)
     # A record names the photos that it came from, and no output may replace those photos either.
-    check_outputs(files, [entry.source for entry in entries])
-    return entries
+    check_outputs(files, [entry.source for entry in gathered.entries])
+    return gathered
 
 
 def _with_progress(names: list[str], lang: Lang, files: Iterator[Loaded]) -> Iterator[Loaded]:
@@ -189,3 +200,15 @@ def _write_files(results: list[Result], outputs: Outputs, lang: Lang) -> None:
         from village.reports.score_card import score_card
 
         write_atomically(outputs.picture, score_card(results, lang, outputs.picture.suffix))
+
+
+def _write_report(
+    results: list[Result], origins: list[Origin], outputs: Outputs, lang: Lang
+) -> list[Text]:
+    """Write the misreading report, if one is wanted, and return what to tell the user about it."""
+    if not outputs.report:
+        return []
+    from village.terminal.outputs.report_option import ReportOptions, write_report
+
+    options = ReportOptions(outputs.report, outputs.keep_name, outputs.whole_photo)
+    return write_report(results, origins, options, lang)

@@ -13,7 +13,7 @@ from village.sheet.pages import Paper, layout_json, plan_page
 from village.sheet.pdf import can_print, sheet_pdf
 from village.sheet.rules_pdf import rules_pdf
 from village.terminal.names_option import read_names
-from village.terminal.output_safety import Output, check_outputs, is_users_file
+from village.terminal.outputs.output_safety import Output, check_outputs, is_users_file
 from village.words import Lang, Text, VillageError
 
 

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Mapping
 from enum import Enum, auto
 from pathlib import Path
 
+from village.file_kind import is_zip
 from village.formats.input_entries import is_card
 from village.words import Text, VillageError
 
@@ -19,9 +20,11 @@ HEAD_BYTES = 1024
 # A blank sheet and a CSV are read whole, to see if they were edited. Ours are never this large.
 MAX_WHOLE_BYTES = 20 * 10**6
 # Every HTML report of ours has both of these near its start.
-REPORT_MARKS = (b"default-src &#39;none&#39;", b"<title>Rolling Village</title>")
+HTML_MARKS = (b"default-src &#39;none&#39;", b"<title>Rolling Village</title>")
 # Every PDF of ours has one of these subjects in its metadata.
 PDF_SUBJECTS = (b"/Subject (Sheet layout ", b"/Subject (Rules)")
+# The name of a zip's first file starts this many bytes into the zip.
+FIRST_ZIP_NAME_OFFSET = 30
 
 
 class Output(Enum):
@@ -31,6 +34,7 @@ class Output(Enum):
     STANDINGS = auto()
     SHEET = auto()
     LAYOUT = auto()
+    REPORT = auto()
 
 
 def check_outputs(outputs: Mapping[Output, Path | None], inputs: Iterable[str] = ()) -> None:
@@ -88,7 +92,7 @@ def is_ours(path: Path, kind: Output) -> bool:
         case Output.CARD:
             return is_card(head + tail)
         case Output.HTML:
-            return all(mark in head for mark in REPORT_MARKS)
+            return all(mark in head for mark in HTML_MARKS)
         case Output.CSV | Output.STANDINGS:
             from village.reports.as_csv import holds_standings, is_as_written
 
@@ -97,6 +101,10 @@ def is_ours(path: Path, kind: Output) -> bool:
             return _is_our_blank_pdf(head)
         case Output.LAYOUT:
             return bool(re.match(rb'{"format": \d+, "page_mm": ', head))
+        case Output.REPORT:
+            from village.formats.misreading_zip import INDEX_NAME
+
+            return is_zip(head) and head.startswith(INDEX_NAME.encode(), FIRST_ZIP_NAME_OFFSET)
 
 
 def _is_our_blank_pdf(data: bytes) -> bool:

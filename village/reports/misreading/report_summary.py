@@ -1,0 +1,92 @@
+"""Telling the sender what a misreading report holds, on the screen and in the zip's README."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from enum import StrEnum, auto
+
+from village.formats.misreading_zip import (
+    GivenAnswers,
+    MisreadingReport,
+    as_corrections,
+    report_to_zip,
+)
+from village.formats.version import RELEASE
+from village.game.marks import Field
+from village.game.rules import Roll
+from village.reading.scan import Scan
+from village.table.result import Result
+from village.words import Lang, Text, listing
+
+
+class Shown(StrEnum):
+    """How much of a photo is in a report. Each value names a wording in `misreading.toml`."""
+
+    SHEET_WITHOUT_NAME = auto()
+    SHEET_WITH_NAME = auto()
+    GRID_AND_LISTS = auto()
+    WHOLE_PHOTO = auto()
+
+    @classmethod
+    def of(cls, scan: Scan | None, keep_name: bool) -> Shown:
+        """A refused photo has no scan. We can cut its sheet out only if the sheet is our own."""
+        if scan and not scan.layout:
+            return cls.GRID_AND_LISTS
+        return cls.SHEET_WITH_NAME if keep_name else cls.SHEET_WITHOUT_NAME
+
+
+def contents(given: GivenAnswers, shown: Shown, photo_count: int) -> list[Text]:
+    """Return a line for each thing that a report holds about one sheet."""
+    what = Text(f"misreading.shows_{shown}")
+    lines = [Text("misreading.pictures", count=photo_count, what=what)]
+    if given.player:
+        lines.append(Text("misreading.player", player=given.player))
+    if typed := _typed_in_words(given):
+        lines.append(Text("misreading.typed", what=listing(typed)))
+    if given.corrections:
+        corrections = as_corrections(given.corrections)
+        count = len(corrections)
+        lines.append(Text("misreading.corrections", count=count, what=", ".join(corrections)))
+    lines.append(Text("misreading.reading", version=RELEASE))
+    return lines
+
+
+def what_is_missing(result: Result, given: GivenAnswers) -> Text | None:
+    """Return what the sender should still do, if the report would not say what is right."""
+    if result.entry.failure:
+        return None
+    if not given.corrections:
+        return Text("misreading.nothing_corrected")
+    if any(not question.on_order for question in result.questions):
+        return Text("misreading.still_in_doubt")
+    return None
+
+
+def _typed_in_words(given: GivenAnswers) -> list[Text]:
+    values_by_field: dict[Field, list[str]] = {}
+    for mark, value in given.typed.items():
+        digits = f"{value.first}{value.second}" if isinstance(value, Roll) else str(value)
+        values_by_field.setdefault(mark.field, []).append("?" if value is None else digits)
+
+    typed = []
+    for field in (Field.ROLL, Field.SCORE):
+        if field in values_by_field:
+            values = " ".join(values_by_field[field])
+            typed.append(Text(f"misreading.typed_{field}", values=values))
+    if Field.TURN in values_by_field or given.forgotten:
+        typed.append(Text("misreading.typed_turn"))
+    return typed
+
+
+def zip_with_readme(report: MisreadingReport, lines: Sequence[Text], lang: Lang) -> bytes:
+    """Return a report as a zip, whose README lists these lines of `contents`."""
+    paragraphs = [
+        Text("misreading.readme_title").say(lang),
+        "\n".join(f"- {line.say(lang)}" for line in lines),
+        Text("misreading.left_out").say(lang),
+        Text("misreading.where_to_send").say(lang),
+        Text("misreading.readme_read_again").say(lang),
+    ]
+    if report.is_simulated:
+        paragraphs.insert(0, Text("misreading.readme_simulated").say(lang))
+    return report_to_zip(report, "\n\n".join(paragraphs) + "\n")

@@ -1,0 +1,1 @@
+"""The files that the commands write: whether a path is safe to write, `--debug` and `--report`."""
