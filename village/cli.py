@@ -4,6 +4,7 @@ Each command imports what it needs only when it runs, so that the other commands
 help texts are in `words/help.toml`.
 """
 
+import errno
 import gc
 import io
 import os
@@ -20,7 +21,7 @@ from typer.core import TyperCommand, TyperGroup
 from village.formats.version import RECORD_FORMAT, RELEASE
 from village.limits import MAX_BLANK_PAGES
 from village.sheet.pages import Paper
-from village.terminal.exits import Exit, complain
+from village.terminal.exits import Exit, PrintError, WatchedOutput, complain
 from village.terminal.language import language_of_help, languages, system_language
 from village.tuning import tune_process
 from village.words import Lang, Text, VillageError, catalogue
@@ -232,17 +233,22 @@ def _run() -> int | None:
 def main() -> None:
     tune_process()
     # A terminal that lacks a character, such as an accent in a name, shows a stand-in for it.
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    if isinstance(sys.stderr, io.TextIOWrapper):
+        sys.stderr.reconfigure(errors="replace")
+    if isinstance(plain := sys.stdout, io.TextIOWrapper):
+        sys.stdout = WatchedOutput(
+            plain.buffer, plain.encoding, "replace", line_buffering=plain.line_buffering
+        )
     try:
         sys.exit(int(_run() or 0))
-    except OSError as error:
-        # Every file that we open has an error message of its own, so this error is from standard
-        # output. We point that stream at nothing, or Python would fail again as it flushes at exit.
+    except PrintError as error:
+        # We point standard output at nothing, or Python would fail again as it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-        if not isinstance(error, BrokenPipeError):
+        if error.errno != errno.EPIPE:
             complain(Text("error.stdout", cause=error.strerror), system_language())
+        sys.exit(int(Exit.USAGE))
+    except OSError as error:
+        complain(Text("error.system", cause=error), system_language())
         sys.exit(int(Exit.USAGE))
     finally:
         # This spares the garbage collector a last search for cycles while Python shuts down.

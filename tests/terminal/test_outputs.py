@@ -75,6 +75,17 @@ def test_a_full_standard_output_is_explained(record, tmp_path, arguments):
     assert (done.returncode, len(done.stderr.splitlines()), b"could not be printed" in done.stderr) == (2, 1, True)
 
 
+def test_another_error_of_the_system_is_not_a_failure_to_print():
+    program = (
+        "from village import cli\n"
+        "def fail(): print('so far'); raise PermissionError(13, 'Permission denied', 'fonts')\n"
+        "cli._run = fail; cli.main()"
+    )
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "so far\n", 1)
+    assert "Permission denied: 'fonts'" in done.stderr and "printed" not in done.stderr
+
+
 def test_a_folder_names_what_it_passed_over(cli, record, tmp_path):
     record(SHEET)
     (tmp_path / "monday").mkdir()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import sys
 from enum import IntEnum
 
@@ -23,3 +24,23 @@ def complain(text: Text, lang: Lang) -> None:
     from village.table.entry import printable
 
     print(printable(text.say(lang)), file=sys.stderr)
+
+
+class PrintError(OSError):
+    """Standard output could not be written, for example because its disk is full."""
+
+
+class WatchedOutput(io.TextIOWrapper):
+    """Standard output, whose failures can be told from every other OSError."""
+
+    def write(self, text: str) -> int:
+        try:
+            return super().write(text)
+        except OSError as error:
+            raise PrintError(*error.args) from error
+
+    def flush(self) -> None:
+        try:
+            super().flush()
+        except OSError as error:
+            raise PrintError(*error.args) from error

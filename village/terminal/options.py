@@ -71,7 +71,7 @@ def _rolls_in_photo(data: bytes, name: str) -> GivenRolls:
     """
     from village.scanner.decode.photo_file import open_pictures
     from village.scanner.dice_list import PLAIN_LIST, read_dice_list
-    from village.scanner.typed_log import read_typed_log
+    from village.scanner.typed_log import read_typed_log, why_no_log
 
     picture = open_pictures(data, name)[0]
     lists = read_dice_list(picture)
@@ -79,7 +79,7 @@ def _rolls_in_photo(data: bytes, name: str) -> GivenRolls:
     if not is_plainly_ten_rolls and (typed := read_typed_log(picture, recognised_rolls)):
         return GivenRolls(typed)
     if not lists:
-        raise VillageError(Text("error.log_photo", name=name))
+        raise why_no_log(name)
     return GivenRolls(lists=tuple(listed.rolls for listed in lists))
 
 
