@@ -299,3 +299,17 @@ def test_rolls_at_the_same_moment_are_all_kept(tmp_path):
     with ThreadPoolExecutor(10) as pool:
         turns = list(pool.map(lambda roll: add(tmp_path / "log", roll), ROLLS))
     assert [read_rolls(str(tmp_path / "log")).rolls[turn] for turn in turns] == list(ROLLS)
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [("11 53 44", 3), ("12 53", 2), ("35 22 61", 3), ("3 5 2 2 6 1", 3), ("1 1 5 3", 2), ("11 53 44\n12 36 41", 6)],
+)
+def test_a_list_that_is_too_short_is_refused_with_its_count(text, count):
+    with pytest.raises(VillageError, match=f"has {count} rolls. A game has ten"):
+        parse_log(text, "--rolls")
+
+
+@pytest.mark.parametrize("text", ["0 3 5", "0,3,5,8", "0 35"])
+def test_the_only_line_of_a_game_in_play_may_start_with_its_turn(text):
+    assert parse_log(text, "dice.txt", unfinished=True)[:2] == ((3, 5), None)

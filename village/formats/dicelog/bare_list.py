@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from village.formats.dicelog.log_lines import DOUBLED, YEAR, BadLine, LogContents, LogLine, is_empty
 from village.formats.dicelog.roll_text import digit_count, numbers_in, rolls_of
-from village.game.rules import LAST_TURN, TURNS
+from village.game.rules import LAST_TURN, SETUP, TURNS
 
 # Letters that may stand among dice without making the line a remark.
 _FILLER = re.compile(
@@ -231,6 +231,11 @@ def _starts_with_a_column_of_turns(lines: list[LogLine], digit_counts: list[int]
     column = [numbers_in(line.text)[0] for line in lines]
     if not all(len(number) == 1 or number in ("10", "11", "12") for number in column):
         return False
+    if len(lines) == 1:
+        return _is_a_first_turn_and_its_roll(lines[0])
+    # A column of turns has a turn below ten. Numbers like "11" and "12" alone are rolls.
+    if all(len(number) > 1 for number in column):
+        return False
     # A die has only six faces, so nine different numbers must be turns, even if they are out of
     # order.
     if len(set(column)) >= LAST_TURN:
@@ -238,6 +243,13 @@ def _starts_with_a_column_of_turns(lines: list[LogLine], digit_counts: list[int]
     steps = [int(after) - int(before) for before, after in pairwise(column)]
     steps_by_one = steps.count(1) + steps.count(-1)
     return steps_by_one >= _MIN_SHARE_OF_STEPS_BY_ONE * len(steps)
+
+
+def _is_a_first_turn_and_its_roll(line: LogLine) -> bool:
+    """Whether a log's only line is like "0 3 5", and not a short list like "11 53 44"."""
+    rest = _with_first_number_as_turn(line)
+    is_one_roll = digit_count(rest.text) == 2 or _is_dice_and_their_sum(rest)
+    return rest.turn in (SETUP, SETUP + 1) and is_one_roll
 
 
 def _with_first_number_as_turn(line: LogLine) -> LogLine:
