@@ -19,18 +19,25 @@ _MAX_ROWS_ABOVE_HEADER = 12
 # If each value occurs this many times in a column, on average, the column holds something that
 # pupils share, such as a team or a teacher. We call that a *group*. It is not a pupil's name.
 _MIN_REPEATS_OF_A_GROUP = 3
+# We need this many cells to tell that a column holds numbers, dates or mail addresses.
+_MIN_CELLS_OF_DATA = 2
 
 # The patterns below are matched against a heading in lower case, without accents or punctuation.
+# They know English and French, and the commonest headings in German, Dutch, Spanish, Italian,
+# Portuguese and Polish.
 _PERSON = r"(?:student|pupil|child|children|player|participant|member|eleve|enfant|joueur|joueuse"
-_PERSON += r"|etudiant|membre)s?"
+_PERSON += r"|etudiant|membre|schuler(?: ?in(?:nen)?)?|spieler(?: ?in(?:nen)?)?"
+_PERSON += r"|teilnehmer(?: ?in(?:nen)?)?|leerling(?:en)?|alumn[oa]|alunn[oaie]|alun[oa]|uczen)s?"
 # The words that may stand around a heading, as in "Pupil's legal name" and "Nom(s) de l'élève".
 _WHOSE_BEFORE = rf"(?:{_PERSON} (?:s )?)?(?:legal |preferred )?"
 _WHOSE_AFTER = rf"(?: s)?(?: (?:de l |du |des |of )?{_PERSON})?"
 _FIRST = r"first ?names?|first|given ?names?|forenames?|prenoms?(?: usuel| 1)?"
+_FIRST += r"|vorname(?:n| n)?|rufname|voornaam|roepnaam|primeiro nome|imie"
 _LAST = r"last ?names?|last|surnames?|family ?names?|noms? de famille|nom d usage"
-_NAME = r"names?|noms?"
-_BOTH = rf"(?:{_FIRST}|{_LAST}|{_NAME}) (?:et |and )?(?:{_FIRST}|{_LAST}|{_NAME})"
-_FULL = rf"full ?names?|display ?name|nom complet|{_BOTH}"
+_LAST += r"|nachname|familienname|zuname|achternaam|apellidos?|cognome|sobrenome|apelido|nazwisko"
+_NAME = r"names?|noms?|namen|naam|nombres?|nome"
+_BOTH = rf"(?:{_FIRST}|{_LAST}|{_NAME}) (?:et |and |und |en |[yei] )?(?:{_FIRST}|{_LAST}|{_NAME})"
+_FULL = rf"full ?names?|display ?name|nom complet|nom(?:br)?e completo|{_BOTH}"
 _FIRST_HEADING = re.compile(rf"{_WHOSE_BEFORE}(?:{_FIRST}){_WHOSE_AFTER}")
 _LAST_HEADING = re.compile(rf"{_WHOSE_BEFORE}(?:{_LAST}){_WHOSE_AFTER}")
 # "Name" and "Nom" mean the whole name, unless another column holds one part of the name.
@@ -47,6 +54,8 @@ _NOT_A_NAME = re.compile(
     r"|mr\.?|mrs\.?|ms\.?|mme|m\.",
     re.IGNORECASE,
 )
+# A number, a date or a mail address.
+_DATA = re.compile(r"\d[\d\W]*|[^@\s]+@\S+")
 # What follows the comma of "Sam Lee, Jr." is not a first name.
 _SUFFIX = re.compile(r"[JS]r\.?|I{2,3}|IV")
 
@@ -116,6 +125,22 @@ def _is_a_sure_heading(cell: str) -> bool:
 def _width(row: Row) -> int:
     """Return the number of cells that hold something."""
     return sum(map(bool, row))
+
+
+def seems_to_have_a_header(rows: list[Row]) -> bool:
+    """Whether the first row is a header in words that we do not know.
+
+    The sign of that is a word above a column that otherwise holds only numbers, dates or mail
+    addresses, as "Ålder" stands above the pupils' ages.
+    """
+    if not rows or _width(rows[0]) < 2:
+        return False
+    for top, *below in zip_longest(*rows, fillvalue=""):
+        filled = [cell for cell in below if cell]
+        is_data = len(filled) >= _MIN_CELLS_OF_DATA and all(map(_DATA.fullmatch, filled))
+        if is_data and _may_be_a_name(top):
+            return True
+    return False
 
 
 def names_by_looks(rows: list[Row]) -> list[str] | None:

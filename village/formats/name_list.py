@@ -12,7 +12,13 @@ import re
 import unicodedata
 from itertools import dropwhile
 
-from village.formats.name_columns import Row, is_heading, names_by_header, names_by_looks
+from village.formats.name_columns import (
+    Row,
+    is_heading,
+    names_by_header,
+    names_by_looks,
+    seems_to_have_a_header,
+)
 from village.formats.text_decoding import too_large
 from village.limits import MAX_LISTED_NAMES, MAX_NAME_LIST_BYTES
 from village.sheet import name_code
@@ -37,7 +43,7 @@ _FOOTER = re.compile(
 # A line above the names, such as "Class 4B", "Liste des élèves", "Year 4" or "CM1 B". With a
 # capital letter, "Anna List" is a name.
 _TITLE = re.compile(
-    r"(class|classe|list|liste|roster|register)\b.*|.* ((?-i:list)|class)"
+    r"(class|classe|klasse|klassenliste|list|liste|roster|register)\b.*|.* ((?-i:list)|class)"
     r"|.*\b(class|student|pupil|player|name)s? list"
     r"|(year|grade|period|room) \d.*|(cp|c[em][12])\b.*",
     re.IGNORECASE,
@@ -87,6 +93,9 @@ def _names_in(lines: list[str], source: str) -> list[str]:
         return _names_on_one_line(rows[0])
     if delimiter == "," and _is_typed_with_commas(lines):
         return _names_typed_on_several_lines(rows, source)
+    if seems_to_have_a_header(rows):
+        first_line = short(", ".join(_filled(rows[0])))
+        raise VillageError(Text("error.title_or_name", name=source, text=first_line))
     names = names_by_looks(rows)
     if names is None:
         raise VillageError(Text("error.names_columns", name=source))
@@ -111,7 +120,13 @@ def _rows(lines: list[str], delimiter: str) -> list[Row]:
         raise csv.Error
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     rows = [[_tidy(cell) for cell in cells] for cells in reader]
-    return [row for row in rows if any(row) and not _FOOTER.fullmatch(_filled(row)[0])]
+    return [row for row in rows if any(row) and not _is_footer(row)]
+
+
+def _is_footer(row: Row) -> bool:
+    """In French, "Nombre" is a count. In the Spanish header "Nombre;Apellidos", it is a name."""
+    first, *others = _filled(row)
+    return bool(_FOOTER.fullmatch(first)) and not any(map(is_heading, others))
 
 
 def _tidy(cell: str) -> str:
