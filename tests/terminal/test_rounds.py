@@ -122,8 +122,17 @@ def test_the_same_place_in_two_files_is_not_the_same_player(cli, record, tmp_pat
 
 
 def test_a_name_twice_in_one_game_is_pointed_out(cli, rounds):
-    text = cli("score", *rounds, "--set", "round1.json#2:player=Anna", "--brief").stdout
+    done = cli("score", *rounds, "--set", "round1.json#2:player=Anna", "--brief")
+    text = done.stdout
+    assert (done.exit_code, cli("score", *rounds).exit_code) == (1, 0)
     assert "Anna has 2 sheets in game 1" in text and f"{max(ANNA[0].total, BEN[0].total)}?" in text
+
+
+def test_a_name_twice_in_a_single_game_needs_a_person_only_for_standings(cli, record):
+    game = record(as_sheet("Anna", ANNA[0]), as_sheet("Anna", BEN[0]))
+    with_standings = cli("score", game, "--standings", "standings.csv")
+    assert (cli("score", game).exit_code, with_standings.exit_code) == (0, 1)
+    assert "Anna has 2 sheets in game 1" in with_standings.stderr
 
 
 @pytest.mark.parametrize("name", ["Anna", "O'Neil; $(true)", "nom=Zoé", "a:b #2"])

@@ -11,7 +11,7 @@ from village.words import Lang, Text
 
 class Exit(IntEnum):
     SCORED = 0
-    # Some sheet has the status `review`, `range` or `incomplete`.
+    # Some sheet has the status `review`, `range` or `incomplete`, or the standings need a check.
     NEEDS_A_PERSON = 1
     # An option or a dice log is wrong, or an output cannot be written.
     USAGE = 2

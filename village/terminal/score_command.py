@@ -74,7 +74,7 @@ def score(
             results = [with_hindsight(result, results) for result in results]
         if outputs.coach:
             results = _coached(results, languages.text)
-        _write_files(results, outputs, languages.files)
+        _write_files(results, outputs, languages)
         about_report = _write_report(results, origins, outputs, languages.files)
     except VillageError as error:
         problem = error.text
@@ -93,7 +93,7 @@ def score(
         show_answers(before_asking, results, languages.text)
     for line in about_report:
         complain(line, languages.text)
-    return Exit.USAGE if problem else _exit_code(results)
+    return Exit.USAGE if problem else _exit_code(results, outputs)
 
 
 def _has_a_person() -> bool:
@@ -117,11 +117,24 @@ def _print_record(results: list[Result], problem: Text | None, lang: Lang) -> No
     sys.stdout.write(json_record_writer.dumps(record))
 
 
-def _exit_code(results: list[Result]) -> Exit:
+def _exit_code(results: list[Result], outputs: Outputs) -> Exit:
     statuses = {result.status for result in results}
     if Status.ERROR in statuses:
         return Exit.UNREADABLE
-    return Exit.SCORED if statuses == {Status.SCORED} else Exit.NEEDS_A_PERSON
+    if statuses != {Status.SCORED} or _standings_need_a_check(results, outputs):
+        return Exit.NEEDS_A_PERSON
+    return Exit.SCORED
+
+
+def _standings_need_a_check(results: list[Result], outputs: Outputs) -> bool:
+    """Whether we gave standings that mark a total as still to be checked.
+
+    That happens even if every sheet is `scored`, when two sheets of one game have the same name.
+    """
+    pile = pile_standings(results)
+    if not (pile.spans_games or outputs.standings):
+        return False
+    return any(score.is_to_be_checked for line in pile.lines for score in line.played)
 
 
 def _coached(results: list[Result], lang: Lang) -> list[Result]:
@@ -183,7 +196,8 @@ def _with_progress(names: list[str], lang: Lang, files: Iterator[Loaded]) -> Ite
             yield loaded
 
 
-def _write_files(results: list[Result], outputs: Outputs, lang: Lang) -> None:
+def _write_files(results: list[Result], outputs: Outputs, languages: Languages) -> None:
+    lang = languages.files
     if outputs.csv:
         from village.reports.as_csv import table_csv
 
@@ -191,7 +205,12 @@ def _write_files(results: list[Result], outputs: Outputs, lang: Lang) -> None:
     if outputs.standings and any(result.game_number for result in results):
         from village.reports.as_csv import standings_csv
 
-        write_atomically(outputs.standings, standings_csv(pile_standings(results), lang))
+        pile = pile_standings(results)
+        write_atomically(outputs.standings, standings_csv(pile, lang))
+        # The printed result has these notes only if it has standings too.
+        if not pile.spans_games:
+            for note in pile.notes:
+                complain(note, languages.text)
     if outputs.html:
         from village.reports.as_html import report_html
 
