@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import partial
@@ -35,6 +36,7 @@ from village.table.result import Result
 from village.table.table_scoring import score_table
 from village.terminal.options import roll_answers
 from village.tuning import tune_process
+from village.words import VillageError
 
 MAX_ANSWERS = 8
 # A letter for each `Shape`. A bare X is counted as the square that it is in the kitchen row.
@@ -140,7 +142,9 @@ def _outcome_of_misunderstanding(result: Result, shown: Scene, named: list[Build
 def with_given_dice(shown: Scene, entry: Entry, reader: Reader) -> Entry:
     """With what is typed beside its photo, or read from a photo of its dice."""
     if shown.dice_photo and (lists := read_dice_list(open_pictures(shown.dice_photo, "dice.jpg")[0])):
-        return entry.answered(roll_answers(settled_rolls([listed.rolls for listed in lists], [entry], reader)))
+        # A list that is refused leaves the sheet without dice.
+        with suppress(VillageError):
+            return entry.answered(roll_answers(settled_rolls([listed.rolls for listed in lists], [entry], reader)))
     return entry.answered(shown.given)
 
 

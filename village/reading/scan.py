@@ -119,6 +119,8 @@ class Objection(StrEnum):
     WRITING = auto()
     FEW_KINDS = auto()
     MANY_KINDS = auto()
+    TOO_FULL = auto()
+    MANY_SQUARES = auto()
 
     @property
     def text(self) -> Text:

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from village.array_type import Array
-from village.game.board import BASIC, PROJECTS
+from village.game.board import BASIC, PROJECTS, Project
 from village.game.marks import Field, Mark
-from village.game.rules import DRAWINGS_AFTER
+from village.game.rules import DRAWINGS_AFTER, LAST_TURN
 from village.reading.costs import COSTS
 from village.reading.mark_classes import Shape
 from village.reading.marks.drawing_costs import Drawings
@@ -32,14 +32,14 @@ MIN_SHARE_OF_USUAL_KINDS = 0.8
 SPARE_DRAWINGS = 2
 # A ruled table of dice and scores has this many kinds of mark, because it has all ten digits.
 KINDS_IN_A_TABLE = 10
+# If a grid has more marks than this, some of them can only be marks that strike out unused cells.
+MAX_DRAWINGS = DRAWINGS_AFTER[-1] + SPARE_DRAWINGS
+# A square is drawn only on doubles, so a village has at most one for each turn.
+MAX_SQUARES = LAST_TURN
 
 
 def objection_to(view: View) -> Objection | None:
-    """Returns the reason why the grid may not be a village, or `None` if there is no reason.
-
-    A village has only a few kinds of mark. We sort the marks by the rulebook's shapes first. If
-    that fails, the player may have signs of their own, so we sort the marks by their likeness.
-    """
+    """Returns the reason why the grid may not be a village, or `None` if there is no reason."""
     visible = [
         drawing
         for cell, drawing in enumerate(view.drawings)
@@ -50,7 +50,46 @@ def objection_to(view: View) -> Objection | None:
     shape_counts = np.bincount(_likeliest_shapes(visible), minlength=len(Shape))
     if shape_counts[Shape.UNKNOWN] > MAX_WRITTEN_CELLS:
         return Objection.WRITING
+    if objection := _objection_to_kinds(visible, shape_counts):
+        return objection
+    if may_be_figures(view):
+        return Objection.MANY_KINDS
+    if _is_too_full(shape_counts):
+        return Objection.TOO_FULL
+    if _fewest_squares(shape_counts) > MAX_SQUARES:
+        return Objection.MANY_SQUARES
+    return None
 
+
+def _is_too_full(shape_counts: Array) -> bool:
+    """Returns whether the grid has more drawings than a village, as a filled-in table has.
+
+    A few odd marks among the rulebook's shapes may strike out unused cells. But in a grid that is
+    full of odd marks, we cannot tell such marks from a table's numbers.
+    """
+    rulebook_shapes = shape_counts[: len(PROJECTS)].sum()
+    if shape_counts[Shape.SIGN] > rulebook_shapes:
+        return bool(_count_marks(shape_counts) > MAX_DRAWINGS)
+    return bool(rulebook_shapes > MAX_DRAWINGS)
+
+
+def _fewest_squares(shape_counts: Array) -> int:
+    """Returns how many marks must be squares: the boxes, and crosses that strike nothing out."""
+    unused_cells = max(0, _count_marks(shape_counts) - DRAWINGS_AFTER[-1])
+    crosses = max(0, shape_counts[Shape.CROSS] - unused_cells)
+    return int(shape_counts[PROJECTS.index(Project.SQUARE)] + crosses)
+
+
+def _count_marks(shape_counts: Array) -> int:
+    return int(shape_counts.sum() - shape_counts[Shape.BLANK])
+
+
+def _objection_to_kinds(visible: Sequence[Prediction], shape_counts: Array) -> Objection | None:
+    """Returns an objection unless the grid has a few kinds of mark, as a village has.
+
+    We sort the marks by the rulebook's shapes first. If that fails, the player may have signs of
+    their own, so we sort the marks by their likeness.
+    """
     project_counts = sorted(shape_counts[: len(PROJECTS)].tolist(), reverse=True)
     has_too_many = _too_many_kinds(project_counts, unsorted=shape_counts[Shape.SIGN])
     if not has_too_many and not _too_few_kinds(project_counts):
@@ -98,7 +137,7 @@ def _too_many_kinds(sizes: list[int], unsorted: int = 0) -> bool:
     """
     marks = sum(sizes) + unsorted
     usual_kinds = len(PROJECTS)
-    if marks > DRAWINGS_AFTER[-1] + SPARE_DRAWINGS:
+    if marks > MAX_DRAWINGS:
         # There are more marks than a village has drawings, so the unused cells are marked too.
         usual_kinds += 1
     return sum(sizes[:usual_kinds]) < MIN_SHARE_OF_USUAL_KINDS * marks
@@ -111,4 +150,4 @@ def _too_few_kinds(sizes: list[int]) -> bool:
     min_kinds = len(BASIC) if marks >= DRAWINGS_WITH_ALL_BASIC_PROJECTS else 2
     if kinds < min_kinds:
         return True
-    return sizes[0] > SPARE_DRAWINGS + MAX_SHARE_OF_ONE_PROJECT * marks
+    return sizes[0] > SPARE_DRAWINGS + MAX_SHARE_OF_ONE_PROJECT * min(marks, MAX_DRAWINGS)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
@@ -16,11 +18,27 @@ from village.scanner.recognise.ink import is_dark_mode
 from village.sheet.layout import Box
 
 # The first look resizes the photo's longer side to each of these lengths in turn. They suit a list
-# that fills the photo, a list that is small in the photo, and a close-up.
-SEARCH_PX = (900, 1500, 450)
+# that fills the photo, a list that is small in the photo, a close-up, and a close-up whose
+# digits are more than a tenth of the photo's side.
+SEARCH_PX = (900, 1500, 450, 225)
 # If reading some writing as a list of dice costs fewer nats than this, the writing is almost
 # always such a list. A caller then need not try to read the photo as a typed log.
 PLAIN_LIST = 12
+# A list of dice may have this many other digits around it at no cost, such as the turns' numbers.
+FREE_STRAY_DIGITS = 14
+# Each further digit costs this much. The more numbers a page has, the likelier it is that some of
+# them line up like a list of dice by chance, as they do on a score card or in homework.
+STRAY_DIGIT_NATS = 0.5
+# Some writing is no list of dice if it costs more than this, with its stray digits. A clear list
+# may still have a column of scores and a column of running totals beside it.
+MAX_LIST_NATS = 22.0
+
+
+class _Found(NamedTuple):
+    """The ways to read some writing as a list of dice, and all the figures of that writing."""
+
+    lists: list[Listed]
+    figures: list[FoundFigure]
 
 
 def read_dice_list(picture: Picture) -> list[Listed]:
@@ -35,12 +53,24 @@ def read_dice_list(picture: Picture) -> list[Listed]:
         figures = free_writing.believable(first_look)
         if len(figures) < 2 * FEWEST_FIGURES:
             continue
-        if lists := _lists_any_way_up(image, figures):
-            return lists
+        if found := _lists_any_way_up(image, figures):
+            # If this is no list, we stop. At another size we might see only a part of the numbers.
+            return found.lists if is_a_list(found.lists[0], found.figures) else []
     return []
 
 
-def _lists_any_way_up(image: Array, first_look: list[FoundFigure]) -> list[Listed]:
+def is_a_list(listed: Listed, figures: list[FoundFigure]) -> bool:
+    """Return whether a page with these figures is likelier a list of dice than some other numbers.
+
+    Some score cards pass this test, because their ink is just like a list's. Only a village can
+    tell those apart, which is done in `village.table.dice.listed_dice`.
+    """
+    stray_digits = sum(figure.digit > 0.5 for figure in set(figures) - listed.taken)
+    stray_cost = STRAY_DIGIT_NATS * max(0, stray_digits - FREE_STRAY_DIGITS)
+    return listed.cost + stray_cost <= MAX_LIST_NATS
+
+
+def _lists_any_way_up(image: Array, first_look: list[FoundFigure]) -> _Found | None:
     """Turn the writing each of four ways, and return the lists of the first way that has any."""
     slant = _slant(first_look)
     for quarter_turns in (0, 1, 3, 2):
@@ -48,9 +78,10 @@ def _lists_any_way_up(image: Array, first_look: list[FoundFigure]) -> list[Liste
         figures = _read_turned(image, first_look, angle)
         if not free_writing.are_upright(figures):
             continue
-        if lists := dice_lists(free_writing.as_upright(figures)):
-            return lists
-    return []
+        upright = free_writing.as_upright(figures)
+        if lists := dice_lists(upright):
+            return _Found(lists, upright)
+    return None
 
 
 def _slant(figures: list[FoundFigure]) -> float:

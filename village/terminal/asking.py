@@ -173,8 +173,11 @@ class _Interview:
         while typed := _prompt(Text("terminal.dice_prompt"), lang):
             try:
                 # A terminal puts quotes around the path of a file that is dragged into it.
-                given = read_rolls(typed.strip("'\""), name_of_text=typed)
-                rolls = given.rolls or settled_rolls(given.lists, [result.entry], self._reader)
+                name = typed.strip("'\"")
+                given = read_rolls(name, name_of_text=typed)
+                rolls = given.rolls or settled_rolls(
+                    given.lists, [result.entry], self._reader, name
+                )
             except VillageError as error:
                 _show(said(error.text, lang))
                 continue

@@ -5,30 +5,71 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from village.game.marks import Field, Rolls
+from village.reading.scan import Scan
 from village.reading.sheet_reading import Reading, RollCosts
+from village.scoring.breakdown import Basis
+from village.scoring.search.game_search import MANY_BREAKS
+from village.table.asking.better_photo import retake_advice
 from village.table.dice.dice_pool import likeliest_rolls
 from village.table.dice.game_sorting import FEW_BREAKS
 from village.table.entry import Entry
 from village.table.reading_cache import Reader
+from village.words import Text, VillageError
 
-# One sheet that fits the list is enough. We try up to this many sheets, in case the first sheets
-# are from another game or are hard to read.
-MAX_SHEETS_TRIED = 3
+# One sheet that fits the list is enough. We try every way to read the list with this many sheets,
+# in case the first sheets are from another game or are hard to read. That is slow, so any further
+# sheet is tried only with the likeliest way.
+MAX_SHEETS_TRIED_FULLY = 3
+# Almost any numbers fit a small village with a rule break or two. So a village confirms a list
+# only if it has at least this many drawings for each rule break.
+DRAWINGS_PER_BREAK = 5
+# If a list has fewer than ten rolls, we may have missed a roll and put others in the wrong turns.
+# That looks like two or more rule breaks, so such a list may leave only this many.
+MAX_BREAKS_WITH_A_SHORT_LIST = 1
 
 
-def settled_rolls(lists: Sequence[RollCosts], entries: Sequence[Entry], reader: Reader) -> Rolls:
+def settled_rolls(
+    lists: Sequence[RollCosts], entries: Sequence[Entry], reader: Reader, name: str = "--rolls"
+) -> Rolls:
     """Return the rolls of a photographed list. `lists` are the ways to read it, likeliest first.
 
     A roll is `None` if it stays in doubt and matters to the sheet that we check the list against.
-    If no sheet fits the list, we return the rolls that are likeliest by their ink alone.
+    If there is no legible sheet to check it against, we return the rolls that are likeliest by
+    their ink alone.
+
+    Raise VillageError if the list fits no sheet. By its ink, a row of a golf card is a list of dice
+    too, so we must suspect the photo, which is called `name`, and never the village.
     """
-    sheets = [entry for entry in entries if not entry.failure]
-    for sheet in sheets[:MAX_SHEETS_TRIED]:
-        listed, reading = _best_fitting_list(lists, sheet.without_rolls(), reader)
-        breakdown = reading.breakdown
-        if breakdown.turns and len(breakdown.rule_breaks) <= FEW_BREAKS:
+    sheets = [entry.without_rolls() for entry in entries if not entry.failure]
+    for index, sheet in enumerate(sheets):
+        ways = lists if index < MAX_SHEETS_TRIED_FULLY else lists[:1]
+        listed, reading = _best_fitting_list(ways, sheet, reader)
+        if _confirms_the_list(listed, reading):
             return _confirmed_rolls(listed, reading)
+    if any(_is_legible(sheet, reader) for sheet in sheets):
+        raise VillageError(Text("error.list_fits_no_sheet", name=name))
     return likeliest_rolls(lists[0])
+
+
+def _confirms_the_list(listed: RollCosts, reading: Reading) -> bool:
+    """Whether a sheet fits the dice that it was read with better than it would by chance."""
+    breakdown = reading.breakdown
+    if not all(listed):
+        max_breaks = MAX_BREAKS_WITH_A_SHORT_LIST
+    elif breakdown.basis is Basis.TURNS:
+        # Turn numbers tie each drawing to one roll, so other dice would break many more rules.
+        max_breaks = MANY_BREAKS
+    else:
+        max_breaks = FEW_BREAKS
+    max_breaks = min(max_breaks, len(reading.game.village.drawn()) // DRAWINGS_PER_BREAK)
+    return bool(breakdown.turns) and len(breakdown.rule_breaks) <= max_breaks
+
+
+def _is_legible(sheet: Entry, reader: Reader) -> bool:
+    """Whether we read a sheet's village well enough to say that some dice are not its own."""
+    if not isinstance(sheet.content, Scan):
+        return True
+    return not sheet.content.objection and not retake_advice(sheet, reader.read(sheet))
 
 
 def _best_fitting_list(
