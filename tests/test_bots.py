@@ -7,7 +7,7 @@ import pytest
 from conftest import SAMPLES, truth
 
 import village
-from village.play.turn_instructions import seeded_roll
+from village.play.word_dice import seeded_roll
 
 
 def random_game(seed):

@@ -10,7 +10,7 @@ from rooms import Room, id_of
 from tables import ROLLS, game_of, tap
 
 from village.game.marks import NO_ROLLS
-from village.play.turn_instructions import seeded_roll
+from village.play.word_dice import seeded_roll
 
 
 def roll(room, table, turns):
@@ -41,7 +41,7 @@ def test_the_computer_plays_each_roll_follows_corrections_and_stays_for_the_next
     roll(room, table, range(3, 10))
     played = computer(room, table)
     assert played.status == "scored" and "Photograph your sheet" in room.words(table)
-    room.post(f"{table}/rolls/2", first=6, second=6)
+    room.post(f"{table}/rolls/2", first=6, second=6, choice="replay")
     assert computer(room, table).status == "scored" and computer(room, table).game != played.game
     undo(room, table)
     assert computer(room, table).game == played.game
@@ -58,7 +58,7 @@ def test_a_correction_is_undone_past_the_computers_later_turns(room):
     table = room.post("/tables").location
     room.post(f"{table}/computer", strength="easy")
     roll(room, table, range(4))
-    room.post(f"{table}/rolls/1", first=6, second=6)
+    room.post(f"{table}/rolls/1", first=6, second=6, choice="replay")
     roll(room, table, range(4, 6))
     assert undo(room, table, back=2).status == 200
     roll(room, table, range(6, 10))
@@ -68,10 +68,11 @@ def test_a_correction_is_undone_past_the_computers_later_turns(room):
 def test_the_computer_neither_ends_the_wait_for_a_sheet_nor_vouches_for_a_mistyped_roll(room, monkeypatch):
     table = room.post("/tables").location
     room.post(f"{table}/computer", strength="easy")
-    roll(room, table, range(10))
-    monkeypatch.setattr("village.web.at_table.STILL_DRAWING_S", 0)
+    roll(room, table, range(3))
+    room.post(f"{table}/roll", turn=3, first=6, second=3)
+    roll(room, table, range(4, 10))
+    monkeypatch.setattr("village.web.at_table.attendance.STILL_DRAWING_S", 0)
     assert "Photograph your sheet" in room.words(table)
-    room.post(f"{table}/rolls/3", first=6, second=3)
     room.upload(f"{table}/sheets?mine", replace(game_of(1, ROLLS), rolls=NO_ROLLS))
     assert "Check the dice: Turn 3" in room.words(table)
 

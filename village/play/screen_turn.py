@@ -1,20 +1,28 @@
 """A village that is drawn on the screen: which turn it is at, and where the next drawing may go.
 
 Such a village is stored as an empty sheet with answers. Each tap adds two answers about a cell: its
-drawing and its turn number. Everything here is worked out from those answers and the table's rolls.
+drawing and its turn number. The tap of a bonus is also noted in the sheet's *bonuses*. Everything
+here is worked out from those answers, the bonuses and the table's rolls.
+
+A change of the table's rolls rubs out the drawings that it affects, so the drawings always fit the
+rolls. The exceptions are games from an earlier release, and games that were merged with a backup.
 """
 
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from village.game.board import CELLS, PROJECTS, Project, Village
 from village.game.game_state import GameState, ways_to_draw
-from village.game.marks import Field, Game, Rolls
-from village.game.rules import ALL_ROLLS, BONUS, BONUS_TURNS, SETUP, TURNS, Roll, dice_tasks
+from village.game.marks import Field, Game, Mark, Rolls
+from village.game.rules import ALL_ROLLS, BONUS, BONUS_TURNS, SETUP, TURNS, Roll
 from village.reading.sheet_reading import Answers
+
+# The project that a player tapped as the bonus, for each bonus turn that they have finished.
+Bonuses = Mapping[int, Project]
 
 
 @dataclass(frozen=True)
@@ -92,18 +100,55 @@ def whole_turns(answers: Answers, rolls: Rolls) -> Answers:
     }
 
 
-def open_turn(game: Game) -> OpenTurn | None:
+def open_turn(game: Game, bonuses: Bonuses) -> OpenTurn | None:
     """Return the first turn that the player has yet to draw, or `None` if nothing can be drawn."""
     turn = next((turn for turn in TURNS if not _is_done(game, turn)), None)
     if turn is None or not _is_rolled(game, turn):
         return None
-    opened = _turn_continued(game, turn) or _turn_started_again(game, turn)
+    used = frozenset(project for bonus_turn, project in bonuses.items() if bonus_turn < turn)
+    opened = _turn_continued(game, turn, used) or _turn_started_again(game, turn, used)
     return opened if opened.legal_cells else None
 
 
-def _turn_continued(game: Game, turn: int) -> OpenTurn | None:
+def begun_turns(game: Game) -> set[int]:
+    """Return the turns in which the player has drawn something."""
+    return {game.turns[cell] or SETUP for cell in game.village.drawn()}
+
+
+def marks_from_turn(game: Game, first_turn: int) -> list[Mark]:
+    """Return the drawings and the turn numbers of `first_turn` and of all the later turns."""
+    cells = _cells_from_turn(game, first_turn)
+    return [Mark(field, cell) for cell in cells for field in (Field.DRAWING, Field.TURN)]
+
+
+def turns_out_of_step(game: Game) -> set[int]:
+    """Return the turns that no series of taps on lit cells could have drawn with these rolls.
+
+    Such a turn has no roll, does not fit its roll, or is unfinished although a later turn is begun.
+    """
+    begun = begun_turns(game)
+    latest_turn = max(begun, default=SETUP)
+    turns = set()
+    for turn in TURNS[: latest_turn + 1]:
+        is_whole = len(_cells_of_turn(game, turn)) == _drawings_due_in(turn)
+        if turn < latest_turn and not is_whole:
+            turns.add(turn)
+        if turn in begun and not (_is_rolled(game, turn) and _positions_so_far(game, turn)):
+            turns.add(turn)
+    return turns
+
+
+def bonus_by_the_dice(game: Game, turn: int) -> Project | None:
+    """Return the drawing of a turn that its roll did not ask for, if the turn fits that roll."""
+    for position in _positions_so_far(game, turn):
+        for project in position.bonuses_used:
+            return project
+    return None
+
+
+def _turn_continued(game: Game, turn: int, bonuses_used: frozenset[Project]) -> OpenTurn | None:
     """Return the turn with its drawings so far, or `None` if the drawings do not fit its roll."""
-    positions = _positions_so_far(game, turn)
+    positions = _positions_so_far(game, turn, bonuses_used)
     if not positions:
         return None
     return OpenTurn(
@@ -116,7 +161,7 @@ def _turn_continued(game: Game, turn: int) -> OpenTurn | None:
     )
 
 
-def _turn_started_again(game: Game, turn: int) -> OpenTurn:
+def _turn_started_again(game: Game, turn: int, bonuses_used: frozenset[Project]) -> OpenTurn:
     """Return the turn as if nothing were drawn in it yet. Its old drawings go in `outdated`."""
     if turn == _latest_turn(game):
         # Any later drawings belong to turns whose rolls were taken back, so they go as well.
@@ -129,7 +174,7 @@ def _turn_started_again(game: Game, turn: int) -> OpenTurn:
         village=_without_cells(game.village, outdated),
         drawn=(),
         outdated=outdated,
-        positions=_starting_positions(game, turn),
+        positions=_starting_positions(game, turn, bonuses_used),
     )
 
 
@@ -144,15 +189,15 @@ def _is_rolled(game: Game, turn: int) -> bool:
 
 def _latest_turn(game: Game) -> int:
     """Return the latest turn that is rolled and has a drawing, or the setup if there is none."""
-    begun_turns = (game.turns[cell] or SETUP for cell in game.village.drawn())
-    return max((turn for turn in begun_turns if _is_rolled(game, turn)), default=SETUP)
+    return max((turn for turn in begun_turns(game) if _is_rolled(game, turn)), default=SETUP)
 
 
 def _is_done(game: Game, turn: int) -> bool:
     """Whether the player has nothing more to draw in this turn.
 
-    If a corrected roll makes the latest turn illegal, the player draws that turn again. An earlier
-    turn stays as it is even then, since the later turns were built on it.
+    If the latest turn does not fit its roll, the player draws that turn again. An earlier turn
+    stays as it is even then, since the later turns were built on it. `followed_rolls.py` finds the
+    roll to score it with.
     """
     if len(_cells_of_turn(game, turn)) < _drawings_due_in(turn):
         return False
@@ -161,7 +206,9 @@ def _is_done(game: Game, turn: int) -> bool:
     return bool(_positions_so_far(game, turn))
 
 
-def _starting_positions(game: Game, turn: int) -> tuple[GameState, ...]:
+def _starting_positions(
+    game: Game, turn: int, bonuses_used: frozenset[Project]
+) -> tuple[GameState, ...]:
     """Return the position at the start of a turn, for each roll that the turn may have.
 
     A table may have nine rolls and no roll for the setup. Any legal setup is then allowed.
@@ -169,7 +216,6 @@ def _starting_positions(game: Game, turn: int) -> tuple[GameState, ...]:
     known_roll = game.rolls[turn]
     possible_rolls = [known_roll] if known_roll else ALL_ROLLS
     village = _without_cells(game.village, _cells_from_turn(game, turn))
-    bonuses_used = _bonuses_before(game, turn)
     positions = []
     for roll in possible_rolls:
         # A `GameState` needs a roll for every turn so far, but looks only at the current turn's
@@ -179,13 +225,15 @@ def _starting_positions(game: Game, turn: int) -> tuple[GameState, ...]:
     return tuple(positions)
 
 
-def _positions_so_far(game: Game, turn: int) -> tuple[GameState, ...]:
+def _positions_so_far(
+    game: Game, turn: int, bonuses_used: frozenset[Project] = frozenset()
+) -> tuple[GameState, ...]:
     """Return each position that the turn's drawings can legally lead to. There may be none."""
     cells = _cells_of_turn(game, turn)
     if len(cells) > _drawings_due_in(turn):
         return ()
     positions: list[GameState] = []
-    for start in _starting_positions(game, turn):
+    for start in _starting_positions(game, turn, bonuses_used):
         positions.extend(ways_to_draw(start, cells, game.village))
     return tuple(positions)
 
@@ -204,20 +252,3 @@ def _cells_from_turn(game: Game, first_turn: int) -> tuple[int, ...]:
 
 def _cells_of_turn(game: Game, turn: int) -> tuple[int, ...]:
     return tuple(cell for cell in game.village.drawn() if game.turns[cell] == turn)
-
-
-def _bonuses_before(game: Game, turn: int) -> frozenset[Project]:
-    """Return the projects that the player took as bonuses before this turn.
-
-    The bonus of a turn is the one drawing that the dice did not ask for.
-    """
-    bonuses = set()
-    for bonus_turn in BONUS_TURNS:
-        roll = game.rolls[bonus_turn]
-        if bonus_turn >= turn or not roll:
-            continue
-        drawn = Counter(game.village.cells[cell] for cell in _cells_of_turn(game, bonus_turn))
-        asked = Counter(task.project for task in dice_tasks(bonus_turn, roll))
-        if bonus := next(iter(drawn - asked), None):
-            bonuses.add(bonus)
-    return frozenset(bonuses)

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import hashlib
 from random import SystemRandom
 
 from village.game.marks import Rolls
 from village.game.rules import BONUS_TURNS, FACES, SETUP, Roll, active_row, dice_tasks
 from village.scoring.findings import one
-from village.table.entry import name_key
 from village.words import Text
 
 # The setup and turn 1 put at most four drawings in a column, so no column is full before turn 2.
@@ -18,20 +16,6 @@ FIRST_TURN_WITH_A_FULL_COLUMN = 2
 def throw() -> Roll:
     """Return a random roll of two dice."""
     return Roll(SystemRandom().choice(FACES), SystemRandom().choice(FACES))
-
-
-def seeded_roll(seed: str, turn: int) -> Roll:
-    """Return the roll that a seed, such as "blue moon", gives in a turn.
-
-    Players who share a seed must get the same dice on every machine and in every release, so this
-    calculation must never change. Upper or lower case and extra spaces in the seed do not matter.
-    """
-    normalised_seed = " ".join(name_key(seed).split())
-    digest = hashlib.sha256(f"{turn} {normalised_seed}".encode(errors="replace")).digest()
-    # The digest picks one of the 36 ways in which two dice can fall.
-    outcome = int.from_bytes(digest) % (len(FACES) ** 2)
-    first, second = divmod(outcome, len(FACES))
-    return Roll(FACES[first], FACES[second])
 
 
 def next_turn(rolls: Rolls) -> int:

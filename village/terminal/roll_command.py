@@ -16,7 +16,8 @@ from village.formats.text_decoding import decode
 from village.game.marks import Rolls
 from village.game.rules import FACES, LAST_TURN, Roll
 from village.limits import MAX_LOG_BYTES
-from village.play.turn_instructions import instructions, next_turn, reminders, seeded_roll, throw
+from village.play.turn_instructions import instructions, next_turn, reminders, throw
+from village.play.word_dice import are_from_seed, seeded_roll
 from village.scoring.findings import when
 from village.terminal.read_files import read_bytes
 from village.words import Text, VillageError
@@ -124,7 +125,7 @@ def roll_turn(log: Path, dice: list[int], seed: str | None = None) -> list[Text]
     def roll_after(rolls: Rolls) -> Roll:
         if seed is None:
             return Roll(*dice) if dice else throw()
-        if any(roll and roll != seeded_roll(seed, turn) for turn, roll in enumerate(rolls)):
+        if not are_from_seed(rolls, seed):
             raise VillageError(Text("error.other_seed", name=log))
         return seeded_roll(seed, next_turn(rolls))
 

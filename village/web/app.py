@@ -35,6 +35,7 @@ from village.web.pages import (
     downloads,
     home,
     lesson,
+    misreading_pages,
     printing,
     sheet_pages,
     standings_pages,
@@ -60,7 +61,8 @@ STATIC_TYPES = {
 }
 
 # These routes answer GET. Each function takes the `Visit`, and the path's parameters, such as
-# `table_id`.
+# `table_id`. Every parameter is text, also a number: Starlette's own `int` converter fails on a
+# number with thousands of digits.
 PAGES: dict[str, Callable[..., Response]] = {
     "/": home.home,
     "/version": home.version,
@@ -82,6 +84,7 @@ PAGES: dict[str, Callable[..., Response]] = {
     TABLE + "/version": table_pages.version,
     TABLE + "/rolls/{turn_text}": table_pages.one_roll,
     TABLE + "/dice": table_pages.all_dice,
+    TABLE + "/correction": table_pages.correction,
     TABLE + "/names": table_pages.template_page("names.html"),
     TABLE + "/pile": table_pages.template_page("pile.html"),
     TABLE + "/players": table_pages.template_page("guests.html"),
@@ -100,11 +103,15 @@ PAGES: dict[str, Callable[..., Response]] = {
     SHEET + "/dice": sheet_pages.all_dice,
     SHEET + "/scores": table_pages.template_page("scores.html"),
     SHEET + "/photo": table_pages.template_page("photo.html"),
+    SHEET + "/pencil": sheet_pages.pencil,
     SHEET + "/move": sheet_pages.move,
     SHEET + "/whose": sheet_pages.whose,
     SHEET + "/delete": table_pages.delete,
     SHEET + "/coach": sheet_pages.coaching,
     SHEET + "/hindsight": sheet_pages.hindsight,
+    SHEET + "/report": misreading_pages.offer,
+    SHEET + "/report.zip": misreading_pages.zip_file,
+    SHEET + "/report/{number}.jpg": misreading_pages.picture,
     SHEET + "/crops/name": downloads.handwritten_name,
     SHEET + "/crops/{name}": downloads.crop,
 }
@@ -115,8 +122,8 @@ FORMS: dict[str, Callable[..., str]] = {
     "/name": name_players.name_phone,
     PLAYER + "/name": name_players.rename,
     PLAYER + "/merge": name_players.merge,
-    PLAYER + "/changes/{change_id:int}/undo": name_players.undo,
-    PLAYER + "/changes/{change_id:int}/redo": name_players.redo,
+    PLAYER + "/changes/{change_id}/undo": name_players.undo,
+    PLAYER + "/changes/{change_id}/redo": name_players.redo,
     "/village": edit_sheets.tap_in,
     "/screen": play_on_screen.begin,
     "/tables": manage_tables.start,
@@ -130,11 +137,12 @@ FORMS: dict[str, Callable[..., str]] = {
     TABLE + "/dice": set_dice.give_for_table,
     TABLE + "/name": name_players.name_phone,
     TABLE + "/village": edit_sheets.tap_in,
-    TABLE + "/changes/{change_id:int}/undo": manage_tables.undo,
-    TABLE + "/changes/{change_id:int}/redo": manage_tables.redo,
+    TABLE + "/changes/{change_id}/undo": manage_tables.undo,
+    TABLE + "/changes/{change_id}/redo": manage_tables.redo,
     TABLE + "/delete": manage_tables.delete,
     SHEET + "/draw": play_on_screen.draw,
     SHEET + "/hint": play_on_screen.hint,
+    SHEET + "/pencil": play_on_screen.take_a_pencil,
     SHEET + "/answers": edit_sheets.answer,
     SHEET + "/scores": edit_sheets.give_scores,
     SHEET + "/dice": set_dice.give_for_sheet,

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 from village.formats.corrections import parse_correction
 from village.game.marks import Field, Mark, Value
-from village.game.rules import LAST_TURN
+from village.game.rules import LAST_TURN, SETUP
 from village.scoring.findings import when
 from village.table.asking.questions import value_text
 from village.web.results.saved_scoring import Scored
 from village.web.store.changes import Action, Change
 from village.web.store.player_rows import Player
-from village.web.store.slots import Slot, unpacked
+from village.web.store.slots import ROLL_SLOTS, Slot, unpacked
 from village.words import Text, listing
 
 # A change of one of these kinds is described by the marks that it set. Every other kind has a
@@ -114,6 +114,8 @@ def _action_text(change: Change, table_id: str) -> Text:
     """
     if change.kind in DESCRIBED_BY_MARKS:
         return _marks_text(change)
+    if change.kind in (Action.REPLAYED, Action.KEPT):
+        return _choice_text(change)
     if change.kind is Action.MOVED:
         came_here = any(edit.after == table_id for edit in change.edits)
         if not came_here:
@@ -128,11 +130,18 @@ def _action_text(change: Change, table_id: str) -> Text:
     return Text(f"page.did_{change.kind}")
 
 
+def _choice_text(change: Change) -> Text:
+    """Name the first turn that the players chose to play again, or to keep as it was."""
+    slots = (Slot.THROWN_ROLL,) if change.kind is Action.KEPT else ROLL_SLOTS
+    turns = [int(edit.place.at or 0) for edit in change.edits if edit.place.slot in slots]
+    return Text(f"page.did_{change.kind}", when=when(min(turns, default=SETUP)))
+
+
 def _marks_text(change: Change) -> Text:
     """Name the one mark that a change set, or say how many marks it set."""
     values = _new_values(change)
     if any(mark.field is Field.ROLL for mark in values):
-        # The computer's drawings are saved in the same change as the dice. We leave them out.
+        # The change also holds the computer's drawings, and any that were rubbed out.
         values = {mark: value for mark, value in values.items() if not mark.cell}
     if change.kind is Action.DREW:
         # A tap also saves a turn number, and may rub out drawings. We name only the new drawing.
@@ -147,7 +156,10 @@ def _marks_text(change: Change) -> Text:
     if change.kind is Action.ROLLED:
         return Text("page.did_rolled", when=when(mark.at), roll=value)
     mark_text = Text(f"page.the_{mark.field}", cell=mark.cell, when=when(mark.at))
-    if change.kind is Action.TAKEN_BACK:
+    # A roll that is corrected back to what it first was has no correction any more.
+    lost_its_correction = any(edit.place.slot is Slot.CORRECTED_ROLL for edit in change.edits)
+    keeps_its_roll = all(edit.place.slot is not Slot.ROLL for edit in change.edits)
+    if change.kind is Action.TAKEN_BACK or (not value and lost_its_correction and keeps_its_roll):
         return Text("page.did_taken_back", mark=mark_text)
     return Text("page.did_set", mark=mark_text, value=value_text(mark, value))
 
@@ -160,12 +172,10 @@ def _new_values(change: Change) -> dict[Mark, Value]:
     """
     values: dict[Mark, Value] = {}
     for place, before, after in change.edits:
-        if place.slot is not Slot.ANSWER:
-            # In the kinds of change that are `DESCRIBED_BY_MARKS`, an edit that is not to an answer
-            # is to one of the table's rolls.
+        if place.slot in ROLL_SLOTS:
             mark = Mark(Field.ROLL, int(place.at or 0))
             values[mark] = values.get(mark) or unpacked(after)
-        elif answer := parse_correction(str(after or before)):
+        elif place.slot is Slot.ANSWER and (answer := parse_correction(str(after or before))):
             mark, value = answer
             values[mark] = value if after else values.get(mark)
     return values

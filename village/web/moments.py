@@ -2,8 +2,8 @@
 
 A *moment* is what a page shows, such as the latest roll or the podium. A *step* is a button at the
 foot of the page, such as "Play again". Each moment has one main step. This module chooses the
-moment and the steps, and the templates only show them. Start with `now_at_table` and
-`now_at_sheet`.
+moment and the steps, and the templates only show them. `what_now` is the only way in, and
+depends on nothing but the table's state, the phone and the page's address.
 """
 
 from __future__ import annotations
@@ -33,18 +33,33 @@ class Moment(StrEnum):
     NAME_SHEETS = auto()
     # The table's page shows the final ranking.
     PODIUM = auto()
-    # A sheet's page shows the score so far, during the game.
+    # The page shows one village and its score so far, during the game.
     TURN_SCORED = auto()
     # A sheet's page shows its total, or what is still needed for a total.
     RESULT = auto()
     # The player draws a turn on the screen.
     DRAW = auto()
+    # The photo is so poor that taking it again is less trouble than the questions about it.
+    RETAKE = auto()
     # The player answers a question about the sheet.
     QUESTION = auto()
     # The player tries to remember which cells were drawn in which turn. If the total depends on
     # that order and we do not know it, we can only estimate the total. Each answer narrows the
     # estimate.
     RECALL = auto()
+
+
+class Ask(StrEnum):
+    """What the moment QUESTION asks about. The template `sheet.html` compares these values."""
+
+    # Should the sheet move to another game, whose dice it fits?
+    OTHER_GAME = auto()
+    # Are this sheet and another one two photos of the same paper?
+    TWIN = auto()
+    # What was the one roll that is missing?
+    MISSING_ROLL = auto()
+    # The sheet's first doubt.
+    DOUBT = auto()
 
 
 @dataclass(frozen=True)
@@ -58,50 +73,78 @@ class Now:
     # At most two other steps are shown as less prominent buttons beside the main step. The menu has
     # all the rest.
     others: tuple[NextStep, ...] = ()
+    # This is `None` in every moment but QUESTION.
+    ask: Ask | None = None
 
 
-def now_at_table(at: AtTable) -> Now:
-    """Return the moment and the steps for the table's own page."""
-    if at.to_draw:
+def what_now(at: AtTable) -> Now:
+    """Return the moment and the steps for this phone, on the table's page or on a sheet's page."""
+    if at.sheet_id:
+        return _at_sheet(at, at.scored.result(at.sheet_id))
+    return _at_table(at)
+
+
+def _at_table(at: AtTable) -> Now:
+    if at.screen.to_draw:
         return Now(Moment.DRAW)
     if not at.is_over:
         return _while_rolling(at)
-    if at.has_sheets_to_name and not (at.roll and at.still_playing and at.owes_a_photo):
+    if at.names.has_sheets_to_name and not (
+        at.roll and at.people.still_playing and at.paper.owes_a_photo
+    ):
         stop_waiting = _stop_waiting(at, Text("page.thats_everyone"))
-        return Now(Moment.NAME_SHEETS, _name_sheets(at), (_add_another_sheet(at), stop_waiting))
-    if at.cameras:
+        return Now(Moment.NAME_SHEETS, _name_sheets(at), (at.paper.another_sheet, stop_waiting))
+    if at.paper.cameras:
         return _while_collecting(at)
-    if at.awaited and at.ranked:
+    if at.people.awaited and at.ranked:
         # The awaited players are finishing on their own phones, so we have no camera to offer.
         return Now(Moment.COLLECT, _stop_waiting(at, Text("page.go_on_without")))
     if not at.table.sheets:
-        return Now(Moment.COLLECT, _add_another_sheet(at))
+        return Now(Moment.COLLECT, at.paper.another_sheet)
     if open_question := _open_question(at):
         return Now(Moment.PODIUM, open_question, (_play_again(at),))
     share = link_step(f"{at.url}/share", Text("page.share"), "share")
-    return Now(Moment.PODIUM, _play_again(at), (share, at.late_camera or _add_another_sheet(at)))
+    return Now(
+        Moment.PODIUM, _play_again(at), (share, at.paper.late_camera or at.paper.another_sheet)
+    )
 
 
 def _while_rolling(at: AtTable) -> Now:
-    moment = Moment.TURN if at.roll else Moment.READY
+    step = _next_roll(at)
+    if not at.roll:
+        is_on_screen = step.control is Control.ROLL
+        use_real_dice = link_step(f"{at.url}?real", Text("page.real_dice"), "dice")
+        return Now(Moment.READY, step, (use_real_dice,) if is_on_screen else ())
+    # A player on the screen has drawn the latest roll already, and so looks at their own village.
+    moment = Moment.TURN_SCORED if at.screen.own_result else Moment.TURN
     if at.table.onward:
-        return Now(moment, _play_again(at))
+        return Now(moment, step)
     # The setup scores nothing, so we offer a camera only once turn 1 has been rolled.
-    others = tuple(at.cameras[:1]) if at.next_turn > 1 else ()
-    if at.table.real_dice or at.visit.has("real"):
-        text = Text("page.save_dice_for", when=when(at.next_turn))
-        pick_dice = NextStep(Control.REAL_DICE, f"{at.url}/roll", text, "check")
-        return Now(moment, pick_dice, others)
-    if moment is Moment.READY:
-        others = (link_step(f"{at.url}?real", Text("page.real_dice"), "dice"),)
-    return Now(moment, _roll(at), others)
+    others = tuple(at.paper.cameras[:1]) if at.next_turn > 1 else ()
+    if at.screen.own_result:
+        others += _rub_out(at, at.screen.own_result)
+    return Now(moment, step, others)
+
+
+def _next_roll(at: AtTable) -> NextStep:
+    """Return the step by which a game that is not over gets its next roll, on any page."""
+    if at.table.onward:
+        return _play_again(at)
+    turn = at.next_turn
+    if at.table.real_dice or at.visit.has("real") or at.dice.were_thrown_unseen:
+        # A paper that waits for these dice shows its score once it has them.
+        query = f"?sheet={at.sheet_id}" if at.sheet_id and at.dice.sheet_ahead else ""
+        text = Text("page.save_dice_for", when=when(turn))
+        return NextStep(Control.REAL_DICE, f"{at.url}/roll{query}", text, "check")
+    text = Text("page.roll_turn", turn=turn) if turn else Text("page.roll_setup")
+    return NextStep(Control.ROLL, f"{at.url}/roll?turn={turn}", text, "dice")
 
 
 def _while_collecting(at: AtTable) -> Now:
     """Return what to do after the last roll, while some paper sheets are still to come."""
-    first_camera, *other_cameras = at.cameras
+    first_camera, *other_cameras = at.paper.cameras
     move_on = _steps_without_the_missing_sheets(at)
-    if at.roll and at.still_playing:
+    if at.roll and at.people.still_playing:
         return Now(Moment.TURN, first_camera, (*other_cameras[:1], *move_on))
     # In the moment COLLECT, the body of the page lists the other cameras, so they are not steps.
     return Now(Moment.COLLECT, first_camera, move_on)
@@ -110,22 +153,22 @@ def _while_collecting(at: AtTable) -> Now:
 def _steps_without_the_missing_sheets(at: AtTable) -> tuple[NextStep, ...]:
     if at.table.onward:
         return (_play_again(at),)
-    if at.awaited and at.ranked and not at.still_playing:
+    if at.people.awaited and at.ranked and not at.people.still_playing:
         return (_stop_waiting(at, Text("page.thats_everyone")),)
     return ()
 
 
 def _open_question(at: AtTable) -> NextStep | None:
     """Return a link to a question that could change the podium, and that this phone can answer."""
-    if at.dice_to_check:
-        turn = at.dice_to_check[0]
+    if at.dice.to_check:
+        turn = at.dice.to_check[0]
         text = Text("page.check_dice_of", when=when(turn))
         return link_step(f"{at.url}/rolls/{turn}", text, "dice")
     for result in at.sent_results:
         if _holds_up_the_podium(result):
             text = Text("page.question_for", name=result.label)
             question = link_step(at.scored.link(result), text, "tap")
-            return replace(question, name_picture=at.unnamed_picture(result))
+            return replace(question, name_picture=at.names.unnamed_picture(result))
     return None
 
 
@@ -136,44 +179,48 @@ def _holds_up_the_podium(result: Result) -> bool:
         return True
     if result.copy_of:
         return False
-    if result.keeps_the_winner_open:
+    if result.keeps_the_winner_open or result.retake:
         return True
     lacks_rolls = bool(result.breakdown and result.breakdown.missing_rolls)
     return lacks_rolls and result.unchecked_total is None
 
 
-def now_at_sheet(at: AtTable, result: Result, fits_another_game: bool) -> Now:
-    """Return the moment and the steps for the page of one sheet.
-
-    `fits_another_game` says whether the dice of another saved game fit this sheet. The template
-    `sheet.html` chooses which question to show. It tests the same conditions in the same order as
-    this function, so change the two together.
-    """
+def _at_sheet(at: AtTable, result: Result) -> Now:
     assert result.breakdown and at.sheet_id
     missing_rolls = result.breakdown.missing_rolls
-    if at.open_turn(result):
+    if at.screen.open_turn(result):
         return Now(Moment.DRAW)
-    if fits_another_game and (result.set_aside or missing_rolls):
-        # We ask whether to move the sheet to the other game.
+    if result.retake and not at.visit.has("asking"):
+        return _poor_photo(at, result)
+    if at.fitting_game and (result.set_aside or missing_rolls):
         instead = _give_sheet_dice(at, result) if missing_rolls else _back_to_table(at)
-        return Now(Moment.QUESTION, others=(instead,))
+        return Now(Moment.QUESTION, others=(instead,), ask=Ask.OTHER_GAME)
     if at.scored.twins(at.sheet_id):
-        # We ask whether this sheet and another one are two photos of the same paper.
-        return Now(Moment.QUESTION, others=(_back_to_table(at),))
+        return Now(Moment.QUESTION, others=(_back_to_table(at),), ask=Ask.TWIN)
+    if at.dice.is_ahead(result) and not at.table.onward:
+        # The game's list of rolls gets these dice, exactly as if they were given at the table.
+        return Now(Moment.TURN_SCORED, _next_roll(at))
     if len(missing_rolls) == 1:
-        # We ask for the one roll that is missing.
-        return Now(Moment.QUESTION)
+        return Now(Moment.QUESTION, ask=Ask.MISSING_ROLL)
     if missing_rolls or dice_misfit(result):
         return _sheet_needing_dice(at, result)
     if result.doubts:
         # Some questions are asked only because first place could depend on the answer. Such a
         # question waits until all the sheets are in, since it may then no longer matter.
-        can_wait = result.doubts[0].decides_the_winner and at.awaited
+        can_wait = result.doubts[0].decides_the_winner and at.people.awaited
         if not can_wait:
-            return Now(Moment.QUESTION)
+            return Now(Moment.QUESTION, ask=Ask.DOUBT)
     if at.table.playing and result.in_play and not result.set_aside:
         return _sheet_in_play(at, result)
     return _finished_sheet(at, result)
+
+
+def _poor_photo(at: AtTable, result: Result) -> Now:
+    sheet_url = at.scored.link(result)
+    query = "" if at.is_over else "?in_play"
+    retake = camera_step(f"{sheet_url}/photo{query}", Text("page.retake"))
+    keep_photo = link_step(f"{sheet_url}?asking", Text("report.keep_photo"), "tap")
+    return Now(Moment.RETAKE, retake, (keep_photo,))
 
 
 def _sheet_needing_dice(at: AtTable, result: Result) -> Now:
@@ -189,12 +236,14 @@ def _sheet_needing_dice(at: AtTable, result: Result) -> Now:
 def _sheet_in_play(at: AtTable, result: Result) -> Now:
     breakdown = result.breakdown
     assert breakdown
-    can_roll_here = not at.is_over and not at.table.real_dice
-    go_on = _roll(at) if can_roll_here else _back_to_table(at)
     if at.saved(result).is_on_screen:
+        go_on = _back_to_table(at) if at.is_over else _next_roll(at)
         moment = Moment.TURN_SCORED if breakdown.turns else Moment.RESULT
         return Now(moment, _pass_the_phone(at) or go_on, _rub_out(at, result))
 
+    # The pickers for real dice would leave no room for a paper's photo, so they stay at the table.
+    needs_pickers = at.table.real_dice or at.dice.were_thrown_unseen
+    go_on = _back_to_table(at) if at.is_over or needs_pickers else _next_roll(at)
     photo_url = f"{at.scored.link(result)}/photo?in_play"
     photo_is_behind = breakdown.last_turn < at.next_turn - 1 or breakdown.stopped_midway
     if photo_is_behind:
@@ -207,19 +256,19 @@ def _sheet_in_play(at: AtTable, result: Result) -> Now:
 def _finished_sheet(at: AtTable, result: Result) -> Now:
     """Return what to do with a sheet that has no question left, and no further turn to play."""
     go_on = _pass_the_phone(at)
-    if not go_on and at.is_over and at.has_sheets_to_name:
+    if not go_on and at.is_over and at.names.has_sheets_to_name:
         go_on = _name_sheets(at)
     if not go_on:
-        go_on = at.cameras[0] if at.cameras else _back_to_table(at)
+        go_on = at.paper.cameras[0] if at.paper.cameras else _back_to_table(at)
     if at.saved(result).is_on_screen:
         return Now(Moment.RESULT, go_on, _rub_out(at, result))
     if result.estimate:
         return _estimated_sheet(at, result, go_on)
     sheet_url = at.scored.link(result)
     correct = link_step(f"{sheet_url}?correcting", Text("page.correct"), "pencil")
-    if at.cameras:
+    if at.paper.cameras:
         return Now(Moment.RESULT, go_on, (correct,))
-    return Now(Moment.RESULT, go_on, (correct, _add_another_sheet(at)))
+    return Now(Moment.RESULT, go_on, (correct, at.paper.another_sheet))
 
 
 def _estimated_sheet(at: AtTable, result: Result, go_on: NextStep) -> Now:
@@ -232,9 +281,9 @@ def _estimated_sheet(at: AtTable, result: Result, go_on: NextStep) -> Now:
     type_scores = link_step(f"{sheet_url}/scores", Text("page.make_exact"), "pencil")
     if result.recall:
         wants_to_recall = at.visit.has("recalling")
-        if wants_to_recall or (decides_the_winner(result) and not at.cameras):
+        if wants_to_recall or (decides_the_winner(result) and not at.paper.cameras):
             return Now(Moment.RECALL, others=(type_scores, go_on))
-    if at.cameras:
+    if at.paper.cameras:
         return Now(Moment.RESULT, go_on, (type_scores,))
     if result.recall:
         recall = link_step(f"{sheet_url}?recalling", Text("page.from_memory"), "tap")
@@ -248,22 +297,16 @@ def _give_sheet_dice(at: AtTable, result: Result) -> NextStep:
 
 
 def _name_sheets(at: AtTable) -> NextStep:
-    return link_step(at.names_url, Text("page.name_sheets"), "pencil")
+    return link_step(at.names.list_url, Text("page.name_sheets"), "pencil")
 
 
 def _stop_waiting(at: AtTable, text: Text) -> NextStep:
     return form_step(f"{at.url}/players?enough", text, "trophy")
 
 
-def _roll(at: AtTable) -> NextStep:
-    turn = at.next_turn
-    text = Text("page.roll_turn", turn=turn) if turn else Text("page.roll_setup")
-    return NextStep(Control.ROLL, f"{at.url}/roll?turn={turn}", text, "dice")
-
-
 def _pass_the_phone(at: AtTable) -> NextStep | None:
     """Return a link to the sheet of another player who has a turn to draw on this screen."""
-    result = at.to_draw
+    result = at.screen.to_draw
     if not result:
         return None
     text = Text("page.your_go", name=result.label)
@@ -272,7 +315,7 @@ def _pass_the_phone(at: AtTable) -> NextStep | None:
 
 def _rub_out(at: AtTable, result: Result) -> tuple[NextStep, ...]:
     """Return the step that takes back the last tap, or no step if there is no such tap."""
-    url = at.rub_out_url(result)
+    url = at.screen.rub_out_url(result)
     if not url:
         return ()
     return (form_step(url, Text("page.rub_out"), "undo"),)
@@ -289,8 +332,3 @@ def _play_again(at: AtTable) -> NextStep:
     if at.table.onward:
         return link_step(f"/tables/{at.table.onward}", Text("page.go_onward"), "dice")
     return form_step(f"{at.url}/again", Text("page.play_again"), "dice")
-
-
-def _add_another_sheet(at: AtTable) -> NextStep:
-    query = "" if at.is_over else "?in_play"
-    return camera_step(f"{at.url}/sheets{query}", Text("page.add_sheet"))

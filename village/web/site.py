@@ -113,17 +113,18 @@ class Visit:
     @property
     def typed_name(self) -> str | None:
         """The player's name that was typed into the form."""
-        return self._tidied("player")
+        return short(self._one_line("player")) or None
 
     @property
     def seed(self) -> str | None:
-        """The seed word in the form. Games that start with the same word get the same dice."""
-        return self._tidied("seed")
+        """The seed word in the form. Games that start with the same word get the same dice.
 
-    def _tidied(self, name: str) -> str | None:
-        """Return a field as one short line of printable text, or `None` if nothing is left."""
-        words = self.form.get(name, "").split()
-        return short(" ".join(words)) or None
+        Unlike a name, a seed is neither cut nor made printable, since that would change its dice.
+        """
+        return self._one_line("seed") or None
+
+    def _one_line(self, name: str) -> str:
+        return " ".join(self.form.get(name, "").split())
 
     def has(self, name: str) -> bool:
         """Return whether the request has this field, even if the field is blank."""

@@ -258,17 +258,23 @@ def add_to_sheet(
     """Add a photo to a sheet, after a further turn or to replace a poor photo.
 
     If the photo shows several sheets, we keep only the one that is most like this sheet.
+
+    If we asked for a better photo, the poor photo is put away first. It may be so misread that the
+    better photo would look like another village.
     """
     scorer = visit.site.scorer
     upload = uploads[0]
     earlier_photos = visit.store.table(table_id).sheet(sheet_id).photos
     if earlier_photos and len(uploads) > 1:
         upload = _most_alike(uploads, scorer.as_one(earlier_photos))
+    is_retake = earlier_photos and visit.scored(table_id).result(sheet_id).retake
     with (
         shrinking_earlier_pictures(scorer, table_id),
         visit.store.keeping([upload]) as photos,
         visit.editing() as editor,
     ):
+        if is_retake:
+            editor.set(Place(Slot.PHOTO_HIDDEN, earlier_photos[-1]), 1)
         table = editor.table(table_id)
         asked = Asked(sheet=table.sheet(sheet_id), insists=True)
         location = _save_photos(visit, editor, table, photos, asked, unread_count=0)
@@ -383,7 +389,7 @@ def replace_older(visit: Visit, table_id: str, sheet_id: str) -> str:
         table = editor.table(table_id)
         newer = table.sheet(sheet_id)
         older = table.sheet(older_id)
-        if not newer.photos:
+        if not newer.photos or older.computer:
             raise bad_form()
 
         earlier_turn = _drop_outdated(editor, scorer, older, scorer.as_one(newer.photos))

@@ -78,7 +78,7 @@ def _take_back(visit: Visit, table_id: str, sheet_id: str, mark: Mark, location:
     if mark.field is Field.ROLL:
         return set_dice.take_back_for_sheet(visit, table_id, sheet_id, mark.at, location)
     with visit.editing() as editor:
-        _require_sheet(editor, table_id, sheet_id)
+        _require_paper(editor, table_id, sheet_id)
         editor.take_back(answer_place(sheet_id, mark))
         editor.record(table_id, Action.TAKEN_BACK, sheet_id)
         return editor.redirect_to(location)
@@ -86,7 +86,7 @@ def _take_back(visit: Visit, table_id: str, sheet_id: str, mark: Mark, location:
 
 def _forget_turn(visit: Visit, table_id: str, sheet_id: str, turn: int, location: str) -> str:
     with visit.editing() as editor:
-        _require_sheet(editor, table_id, sheet_id)
+        _require_paper(editor, table_id, sheet_id)
         editor.set(Place(Slot.FORGOTTEN, sheet_id, turn), 1)
         editor.record(table_id, Action.FORGOT, sheet_id)
         return editor.redirect_to(location)
@@ -95,17 +95,26 @@ def _forget_turn(visit: Visit, table_id: str, sheet_id: str, turn: int, location
 def _save_answers(
     visit: Visit, table_id: str, sheet_id: str, answers: dict[Mark, Value], location: str
 ) -> str:
+    scored = visit.scored(table_id)
     with visit.editing() as editor:
-        _require_sheet(editor, table_id, sheet_id)
-        for mark, value in answers.items():
-            editor.set(answer_place(sheet_id, mark), correction(mark, value))
+        _require_paper(editor, table_id, sheet_id)
+        # A sheet without dice is sorted into its game by its drawings.
+        with one_sheet_each(editor, visit.site.scorer, "page.dice_give_two_sheets", scored):
+            for mark, value in answers.items():
+                editor.set(answer_place(sheet_id, mark), correction(mark, value))
         editor.record(table_id, Action.ANSWERED, sheet_id)
         return editor.redirect_to(location)
 
 
-def _require_sheet(editor: Editor, table_id: str, sheet_id: str) -> None:
-    """Raise `NotFound` unless the sheet is at this table. Another phone may have moved it."""
-    editor.table(table_id).sheet(sheet_id)
+def _require_paper(editor: Editor, table_id: str, sheet_id: str) -> None:
+    """Raise an error unless the sheet is at this table, and was played on paper.
+
+    Another phone may have moved the sheet. On the screen nothing can have been misread, so a
+    correction could only be a way around the rules.
+    """
+    sheet = editor.table(table_id).sheet(sheet_id)
+    if sheet.is_on_screen:
+        raise Refused(422, Text("page.computers_sheet" if sheet.computer else "page.screen_sheet"))
 
 
 def give_scores(visit: Visit, table_id: str, sheet_id: str) -> str:
@@ -157,7 +166,7 @@ def move(visit: Visit, table_id: str, sheet_id: str) -> str:
     if not destination or destination == table_id:
         raise bad_form()
     with visit.editing() as editor:
-        _require_sheet(editor, table_id, sheet_id)
+        _require_paper(editor, table_id, sheet_id)
         if destination == "new":
             new_table_id = editor.new_table(playing=False)
         else:

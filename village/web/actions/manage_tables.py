@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from village.game.board import Village
 from village.game.rules import SETUP
-from village.play.turn_instructions import throw
+from village.web.actions.roll_list import set_rolls
+from village.web.actions.set_dice import next_throw
 from village.web.people.one_sheet_each import one_sheet_each
 from village.web.site import Visit
 from village.web.store.changes import Action
 from village.web.store.editor import Editor
 from village.web.store.saved_tables import SavedTable
-from village.web.store.slots import Place, Slot, packed
+from village.web.store.slots import Place, Slot
 
 
 def start(visit: Visit) -> str:
@@ -31,8 +32,9 @@ def play_again(visit: Visit, table_id: str) -> str:
         # clear that here as part of the change. Undoing "Play again" then withdraws the table
         # again.
         editor.set(Place(Slot.WITHDRAWN, next_id), None)
-        if not editor.table(next_id).real_dice:
-            editor.set(Place(Slot.ROLL, next_id, SETUP), packed(throw()))
+        following = editor.table(next_id)
+        if not following.real_dice:
+            set_rolls(editor, next_id, {SETUP: next_throw(following)})
         _renew_screen_sheets(editor, previous, next_id)
         editor.record(next_id, Action.STARTED)
         return editor.redirect_to(f"/tables/{next_id}")
@@ -48,17 +50,18 @@ def _renew_screen_sheets(editor: Editor, previous: SavedTable, next_id: str) -> 
         editor.new_sheet(next_id, sheet.sender, player_id, is_own, Village(), sheet.computer)
 
 
-def undo(visit: Visit, table_id: str, change_id: int) -> str:
+def undo(visit: Visit, table_id: str, change_id: str) -> str:
     return _revert(visit, table_id, change_id, undone=True)
 
 
-def redo(visit: Visit, table_id: str, change_id: int) -> str:
+def redo(visit: Visit, table_id: str, change_id: str) -> str:
     return _revert(visit, table_id, change_id, undone=False)
 
 
-def _revert(visit: Visit, table_id: str, change_id: int, undone: bool) -> str:
+def _revert(visit: Visit, table_id: str, change_id: str, undone: bool) -> str:
+    scored = visit.scored(table_id)
     with visit.editing() as editor:
-        with one_sheet_each(editor, visit.site.scorer, "page.undo_gives_two_sheets"):
+        with one_sheet_each(editor, visit.site.scorer, "page.undo_gives_two_sheets", scored):
             editor.revert(table_id, change_id, undone)
         return editor.redirect_to(_page_after_revert(visit, editor, table_id))
 

@@ -199,7 +199,7 @@ def change_guests(visit: Visit, table_id: str) -> str:
     the flag `listed`, the next page is the list of players instead of the table's page.
     """
     at = AtTable(visit, visit.scored(table_id))
-    no_longer_awaited = at.awaited if visit.has("enough") else []
+    no_longer_awaited = at.people.awaited if visit.has("enough") else []
     with visit.editing() as editor:
         if "leave" in visit.form:
             _remove_guest(editor, at, visit.form["leave"])
@@ -225,7 +225,7 @@ def _add_guest(visit: Visit, editor: Editor, at: AtTable) -> None:
     table = at.table
     if not visit.typed_name:
         raise Refused(422, Text("page.needs_a_name"))
-    already_here = [player.id for player in at.players]
+    already_here = [player.id for player in at.people.players]
     player_id = whose(editor, visit.typed_name, taken=already_here)
     editor.set(Place(Slot.GUEST, table.id, player_id), 1)
     if visit.has("on_screen") and table.playing:
@@ -268,15 +268,15 @@ def merge(visit: Visit, player_id: str) -> str:
         return editor.redirect_to(f"/players/{kept.id}")
 
 
-def undo(visit: Visit, player_id: str, change_id: int) -> str:
+def undo(visit: Visit, player_id: str, change_id: str) -> str:
     return _revert(visit, player_id, change_id, undone=True)
 
 
-def redo(visit: Visit, player_id: str, change_id: int) -> str:
+def redo(visit: Visit, player_id: str, change_id: str) -> str:
     return _revert(visit, player_id, change_id, undone=False)
 
 
-def _revert(visit: Visit, player_id: str, change_id: int, undone: bool) -> str:
+def _revert(visit: Visit, player_id: str, change_id: str, undone: bool) -> str:
     with visit.editing() as editor:
         with one_sheet_each(editor, visit.site.scorer, "page.undo_gives_two_sheets"):
             editor.revert_for_player(player_id, change_id, undone)

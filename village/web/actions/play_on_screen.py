@@ -15,8 +15,8 @@ from village.web.at_table import AtTable
 from village.web.people.player_by_name import computer_called
 from village.web.site import Visit, bad_form
 from village.web.store.changes import Action
-from village.web.store.saved_tables import SavedTable
-from village.web.store.slots import Place, Slot, answer_place
+from village.web.store.saved_tables import SavedSheet, SavedTable
+from village.web.store.slots import Place, Slot, answer_place, packed_bonuses
 from village.web.uploads import Refused
 from village.words import Text
 
@@ -27,7 +27,13 @@ def begin(visit: Visit, table_id: str | None = None) -> str:
     The sheet is for the player in the field `player_id`. Without that field, the sheet is the
     phone's own. If the phone already has its own sheet here, the new sheet has no player. No player
     gets two sheets.
+
+    The `companions` of the phone's player get sheets on this phone too, unless the form has the
+    flag `only_me`.
     """
+    companions = []
+    if table_id and "player_id" not in visit.form and not visit.has("only_me"):
+        companions = AtTable(visit, visit.scored(table_id)).screen.companions
     with visit.editing() as editor:
         table = editor.table(table_id or editor.new_table(playing=True))
         if not table.playing:
@@ -41,10 +47,25 @@ def begin(visit: Visit, table_id: str | None = None) -> str:
             is_own = True
             player_id = phone.player.id if phone.player else None
 
+        sheet_ids = []
         if not table.sheet_of(player_id):
-            sheet_id = editor.new_sheet(table.id, phone.id, player_id, is_own, Village())
-            editor.record(table.id, Action.ADDED, sheet_id)
+            sheet_ids.append(editor.new_sheet(table.id, phone.id, player_id, is_own, Village()))
+        for player in companions:
+            if not table.sheet_of(player.id):
+                sheet_ids.append(editor.new_sheet(table.id, phone.id, player.id, False, Village()))
+        editor.record(table.id, Action.ADDED, sheet_ids[0] if len(sheet_ids) == 1 else None)
         return editor.redirect_to(f"/tables/{table.id}")
+
+
+def take_a_pencil(visit: Visit, table_id: str, sheet_id: str) -> str:
+    """Take a sheet off the screen, so that its player goes on with paper. This can be undone."""
+    with visit.editing() as editor:
+        sheet = editor.table(table_id).sheet(sheet_id)
+        if sheet.computer or not sheet.is_on_screen:
+            raise bad_form()
+        editor.withdraw_sheet(table_id, sheet)
+        editor.record(table_id, Action.PENCIL, sheet_id)
+        return editor.redirect_to(f"/tables/{table_id}")
 
 
 def seat_computer(visit: Visit, table_id: str) -> str:
@@ -81,7 +102,7 @@ def hint(visit: Visit, table_id: str, sheet_id: str) -> str:
     """
     at = AtTable(visit, visit.scored(table_id), sheet_id)
     result = at.scored.result(sheet_id)
-    is_new_hint = at.open_turn(result) and not at.has_hint(result)
+    is_new_hint = at.screen.open_turn(result) and not at.screen.has_hint(result)
     with visit.editing() as editor:
         if is_new_hint:
             sheet = editor.table(table_id).sheet(sheet_id)
@@ -101,16 +122,21 @@ def draw(visit: Visit, table_id: str, sheet_id: str) -> str:
         raise bad_form()
     cell = drawing.at
     with visit.editing() as editor:
-        turn = _turn_meant(visit, editor.table(table_id), sheet_id)
+        table = editor.table(table_id)
+        sheet = table.sheet(sheet_id)
+        turn = _turn_meant(visit, table, sheet)
         if not turn or cell not in turn.legal_cells.get(project, ()):
             raise Refused(422, Text("page.not_there"))
-        # If the turn's roll has been corrected, the drawings for the old roll are rubbed out.
+        # Any drawings of this turn that do not fit its roll are rubbed out.
         for outdated_cell in turn.outdated:
             for field in (Field.DRAWING, Field.TURN):
                 editor.set(answer_place(sheet_id, Mark(field, outdated_cell)), None)
         turn_number = Mark(Field.TURN, cell)
         editor.set(answer_place(sheet_id, drawing), correction(drawing, project))
         editor.set(answer_place(sheet_id, turn_number), correction(turn_number, turn.number))
+        if turn.is_at_bonus:
+            bonuses = {**sheet.bonuses, turn.number: project}
+            editor.set(Place(Slot.BONUSES, sheet_id), packed_bonuses(bonuses))
         editor.record(table_id, Action.DREW, sheet_id)
 
         completes_the_turn = turn.drawings_left <= 1
@@ -119,15 +145,14 @@ def draw(visit: Visit, table_id: str, sheet_id: str) -> str:
         return editor.redirect_to(f"/tables/{table_id}/sheets/{sheet_id}")
 
 
-def _turn_meant(visit: Visit, table: SavedTable, sheet_id: str) -> OpenTurn | None:
+def _turn_meant(visit: Visit, table: SavedTable, sheet: SavedSheet) -> OpenTurn | None:
     """Return the turn that is waiting to be drawn, if the form's field `turn` names that turn.
 
     A late tap that was meant for the previous turn must not become a drawing of the next turn.
     """
-    sheet = table.sheet(sheet_id)
-    if not sheet.is_on_screen:
+    if sheet.computer or not sheet.is_on_screen:
         return None
-    turn = open_turn(game_of(sheet.answers, table.rolls))
+    turn = open_turn(game_of(sheet.answers, table.rolls), sheet.bonuses)
     if turn and visit.form.get("turn") == str(turn.number):
         return turn
     return None

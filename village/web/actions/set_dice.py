@@ -1,28 +1,34 @@
 """The routes that roll the dice, and that give or correct the dice of a table or of a sheet.
 
-A turn's roll can be kept in three places. The table has the roll as it was played, and may have a
-correction on top of that. A sheet may also have an answer of its own about the roll.
+A game that is played at a table has one list of rolls, which `roll_list.py` changes. Dice that are
+given on a sheet's page go into that list too. Only a sheet from some other game, such as a sheet in
+a pile of photos, keeps dice of its own, as answers.
 """
 
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from urllib.parse import urlencode
 
 from village.formats.corrections import correction, parse_roll
 from village.formats.dicelog import parse_log
 from village.game.marks import Field, Mark
-from village.game.rules import SETUP, TURNS, Roll
-from village.play.turn_instructions import next_turn, seeded_roll, throw
+from village.game.rules import TURNS, Roll
+from village.play.turn_instructions import next_turn, throw
+from village.play.word_dice import seeded_roll
 from village.reading.sheet_reading import RollCosts
 from village.scoring.findings import when
 from village.table.dice.dice_pool import RollSource
+from village.web.actions import roll_list
+from village.web.actions.roll_list import Choice, NewRolls
+from village.web.people.one_sheet_each import one_sheet_each
 from village.web.results.saved_scoring import Scored
 from village.web.site import Visit, bad_form
 from village.web.store.changes import Action
 from village.web.store.editor import Editor
 from village.web.store.saved_tables import SavedTable
-from village.web.store.slots import Held, Place, Slot, answer_place, packed
+from village.web.store.slots import Held, Place, Slot, answer_place, packed, unpacked
 from village.web.uploads import Refused
 from village.words import Text
 
@@ -32,9 +38,6 @@ from village.words import Text
 SAME_THROW_S = 20
 # An error message quotes at most this much of a box that does not hold two dice.
 MAX_QUOTED_CHARACTERS = 20
-
-# This maps each turn that is to be changed to its new roll. `None` removes the turn's roll.
-NewRolls = dict[int, Roll | None]
 
 
 def turn_of(text: str | None) -> int:
@@ -60,7 +63,7 @@ def roll(visit: Visit, table_id: str) -> str:
 
     Only the next turn can be rolled, so two phones that tap at once roll only once. If a player
     enters real dice for a turn that already has a different roll, we save nothing, and the table's
-    page asks what to do with those dice.
+    page asks what to do with those dice. The field `sheet` leads back to that sheet's page.
     """
     turn = turn_of(visit.form.get("turn"))
     real_dice = chosen_dice(visit)
@@ -70,14 +73,20 @@ def roll(visit: Visit, table_id: str) -> str:
         if real_dice and was_just_rolled and _may_be_entered_twice(visit, table, turn, real_dice):
             return editor.redirect_to(_page_asking_about(table_id, turn - 1, real_dice))
         if turn == next_turn(table.played):
-            thrown = seeded_roll(table.seed, turn) if table.seed else throw()
-            editor.set(Place(Slot.CORRECTED_ROLL, table_id, turn), None)
-            editor.set(Place(Slot.ROLL, table_id, turn), packed(real_dice or thrown))
+            roll_list.set_rolls(editor, table_id, {turn: real_dice or next_throw(table)})
             editor.note_roller(table_id, visit.phone.id, bool(real_dice))
             editor.record(table_id, Action.ROLLED)
         elif real_dice and not _is_roll_of_turn(real_dice, table, turn):
             return editor.redirect_to(_page_asking_about(table_id, turn, real_dice))
+        for sheet in table.sheets:
+            if sheet.id == visit.form.get("sheet"):
+                return editor.redirect_to(f"/tables/{table_id}/sheets/{sheet.id}")
         return editor.redirect_to(f"/tables/{table_id}")
+
+
+def next_throw(table: SavedTable) -> Roll:
+    """Return the roll that the page makes for the table's next turn."""
+    return seeded_roll(table.seed, next_turn(table.rolls)) if table.seed else throw()
 
 
 def _may_be_entered_twice(visit: Visit, table: SavedTable, turn: int, dice: Roll) -> bool:
@@ -110,28 +119,44 @@ def remove_last(visit: Visit, table_id: str) -> str:
     with visit.editing() as editor:
         latest_turn = next_turn(editor.table(table_id).played) - 1
         if turn == latest_turn:
-            _set_for_table(editor, table_id, {turn: None}, sheet_ids=[])
+            roll_list.set_rolls(editor, table_id, {turn: None})
+            editor.record(table_id, Action.DICE)
         return editor.redirect_to(f"/tables/{table_id}")
 
 
 def change_one(visit: Visit, table_id: str, turn_text: str) -> str:
-    """Correct one of the table's rolls, or take its correction back if the form has `forget`."""
+    """Correct or confirm one of the table's rolls. The flag `forget` takes its correction back."""
     turn = turn_of(turn_text)
-    sheet_ids = visit.scored(table_id).player_sheets
+    scored = visit.scored(table_id)
+    location = f"/tables/{table_id}"
+    if visit.has("forget"):
+        return _take_back_at_table(visit, scored, turn, location)
+    dice = chosen_dice(visit)
+    if not dice:
+        raise bad_form()
+    if dice != scored.table.rolls[turn]:
+        return _save_for_table(visit, scored, {turn: dice}, location)
     with visit.editing() as editor:
-        if visit.has("forget"):
-            editor.take_back(Place(Slot.CORRECTED_ROLL, table_id, turn))
-            editor.record(table_id, Action.TAKEN_BACK)
-        elif dice := chosen_dice(visit):
-            _set_for_table(editor, table_id, {turn: dice}, sheet_ids)
-        else:
-            raise bad_form()
-        return editor.redirect_to(f"/tables/{table_id}")
+        # The player has looked at the roll and found it right, so the page stops asking about it.
+        roll_list.note_thrown(editor, table_id, {turn: dice})
+        editor.record(table_id, Action.KEPT)
+        return editor.redirect_to(location)
+
+
+def _take_back_at_table(visit: Visit, scored: Scored, turn: int, location: str) -> str:
+    table = scored.table
+    earlier = visit.store.before_latest_correction(Place(Slot.CORRECTED_ROLL, table.id, turn))
+    rolls = {turn: unpacked(earlier) or table.played[turn]}
+    return _save_for_table(visit, scored, rolls, location, kind=Action.TAKEN_BACK)
 
 
 def give_for_table(visit: Visit, table_id: str) -> str:
-    """Save the rolls that were typed or pasted on the table's page of dice."""
-    return _save_for_table(visit, table_id, _typed_rolls(visit), f"/tables/{table_id}")
+    """Save the rolls that were typed or pasted on the table's page of dice.
+
+    The page that asks the players for a `Choice` also posts here, with the field `choice`.
+    """
+    location = f"/tables/{table_id}"
+    return _save_for_table(visit, visit.scored(table_id), typed_rolls(visit), location)
 
 
 def read_for_table(visit: Visit, readings: list[RollCosts], table_id: str) -> str:
@@ -140,7 +165,8 @@ def read_for_table(visit: Visit, readings: list[RollCosts], table_id: str) -> st
     The table's sheets help to settle unclear figures. A table can have no gap in its rolls, so for
     a roll that stays in doubt we save its likeliest reading.
     """
-    results = visit.scored(table_id).results.values()
+    scored = visit.scored(table_id)
+    results = scored.results.values()
     rolls = _known_rolls(visit.site.scorer.settled_rolls(readings, results))
     likeliest_reading = readings[0]
     for turn, candidates in enumerate(likeliest_reading):
@@ -148,53 +174,81 @@ def read_for_table(visit: Visit, readings: list[RollCosts], table_id: str) -> st
             # The candidates are listed with the likeliest first.
             rolls[turn] = next(iter(candidates))
     in_turn_order = {turn: rolls[turn] for turn in sorted(rolls)}
-    return _save_for_table(visit, table_id, in_turn_order, f"/tables/{table_id}/dice?read")
+    return _save_for_table(visit, scored, in_turn_order, f"/tables/{table_id}/dice?read")
 
 
-def _save_for_table(visit: Visit, table_id: str, rolls: NewRolls, location: str) -> str:
-    sheet_ids = visit.scored(table_id).player_sheets
+def _save_for_table(
+    visit: Visit,
+    scored: Scored,
+    rolls: NewRolls,
+    location: str,
+    kind: Action = Action.DICE,
+    answers: Mapping[Place, Held] | None = None,
+) -> str:
+    """Save new rolls for a table, with any `answers` for its sheets, and return `location`.
+
+    If the players must first make a `Choice` and the form has none, we save nothing, and return
+    the address of the page that asks them.
+    """
+    scorer = visit.site.scorer
     with visit.editing() as editor:
-        played = editor.table(table_id).played
+        table = editor.table(scored.table.id)
+        drawn_turns = roll_list.turns_needing_a_choice(table, rolls)
+        choice = _chosen(visit) if drawn_turns else None
+        if drawn_turns and not choice:
+            return editor.redirect_to(_page_asking_for_a_choice(table, rolls))
+
         # If a player gives a roll for a turn that had none, the players must be using real dice.
-        if any(dice and not played[turn] for turn, dice in rolls.items()):
-            editor.note_roller(table_id, visit.phone.id, real_dice=True)
-        _set_for_table(editor, table_id, rolls, sheet_ids)
+        if any(dice and not table.rolls[turn] for turn, dice in rolls.items()):
+            editor.note_roller(table.id, visit.phone.id, real_dice=True)
+        with one_sheet_each(editor, scorer, "page.dice_give_two_sheets", scored):
+            if choice is Choice.KEEP:
+                roll_list.note_thrown(editor, table.id, {turn: rolls[turn] for turn in drawn_turns})
+                rolls = {turn: dice for turn, dice in rolls.items() if turn not in drawn_turns}
+                kind = Action.KEPT
+            roll_list.set_rolls(editor, table.id, rolls)
+            _drop_answers_about(editor, scored, rolls)
+            for place, answer in (answers or {}).items():
+                editor.set(place, answer)
+            if choice is Choice.REPLAY:
+                roll_list.replay_on_paper(editor, scorer, table.id, drawn_turns[0])
+                kind = Action.REPLAYED
+        editor.record(table.id, kind)
         return editor.redirect_to(location)
 
 
-def _set_for_table(editor: Editor, table_id: str, rolls: NewRolls, sheet_ids: list[str]) -> None:
-    """Record new rolls for a table, and drop the answers that these sheets had for those turns.
+def _chosen(visit: Visit) -> Choice | None:
+    if "choice" not in visit.form:
+        return None
+    if visit.form["choice"] not in list(Choice):
+        raise bad_form()
+    return Choice(visit.form["choice"])
 
-    If a turn already has a roll, we keep that roll and save the new roll as its correction. The
-    change is refused if it would leave a turn without a roll before a turn that has one. Only the
-    setup may be missing.
-    """
-    table = editor.table(table_id)
+
+def _page_asking_for_a_choice(table: SavedTable, rolls: NewRolls) -> str:
+    return f"/tables/{table.id}/correction?{as_boxes(table, rolls)}"
+
+
+def as_boxes(table: SavedTable, rolls: NewRolls) -> str:
+    """Return new rolls as a query with the fields of the page of dice, for `typed_rolls`."""
+    fields = {}
     for turn, dice in rolls.items():
-        played = table.played[turn]
-        if played and dice == table.rolls[turn]:
-            continue
-        roll_place = Place(Slot.ROLL, table_id, turn)
-        correction_place = Place(Slot.CORRECTED_ROLL, table_id, turn)
-        if played and dice:
-            editor.set(correction_place, packed(dice))
-        else:
-            editor.set(roll_place, packed(dice))
-            editor.set(correction_place, None)
-        for sheet_id in sheet_ids:
-            editor.set(_answer_about_roll(sheet_id, turn), None)
+        fields[f"roll{turn}"] = packed(dice) or ""
+        fields[f"was{turn}"] = packed(table.rolls[turn]) or ""
+    return urlencode(fields)
 
-    played_now = editor.table(table_id).played
-    for turn in range(SETUP + 1, next_turn(played_now)):
-        if not played_now[turn]:
-            raise Refused(422, Text("page.roll_missing", when=when(turn)))
-    editor.record(table_id, Action.DICE)
+
+def _drop_answers_about(editor: Editor, scored: Scored, turns: Iterable[int]) -> None:
+    """Drop the answers that the game's sheets have about these rolls, so that the list counts."""
+    for sheet_id in scored.player_sheets:
+        for turn in turns:
+            editor.set(_answer_about_roll(sheet_id, turn), None)
 
 
 def give_for_sheet(visit: Visit, table_id: str, sheet_id: str) -> str:
     """Save the rolls that were typed or pasted for a sheet, except those that it already has."""
     game = visit.scored(table_id).result(sheet_id).game
-    rolls = _typed_rolls(visit)
+    rolls = typed_rolls(visit)
     if game:
         rolls = {turn: dice for turn, dice in rolls.items() if dice != game.rolls[turn]}
     location = f"/tables/{table_id}/sheets/{sheet_id}"
@@ -218,22 +272,32 @@ def set_for_sheet(
     They do not apply to the sheets of any other game that shares the table.
     """
     scored = visit.scored(table_id)
-    new_values: dict[Place, Held] = {}
-    for turn, dice in rolls.items():
-        if dice:
-            places = _places_of_roll(scored, sheet_id, turn)
-        else:
-            # An emptied box says only that the roll on this one sheet is unknown.
-            places = [_answer_about_roll(sheet_id, turn)]
-        answer = correction(Mark(Field.ROLL, turn), dice)
-        for place in places:
-            new_values[place] = answer if place.slot is Slot.ANSWER else packed(dice)
+    given = {turn: dice for turn, dice in rolls.items() if dice}
+    answers: dict[Place, Held] = {}
+    if not scored.table.sheet(sheet_id).is_on_screen:
+        # An emptied box says only that the roll on this one paper is unknown.
+        for turn in rolls.keys() - given.keys():
+            answers[_answer_about_roll(sheet_id, turn)] = correction(Mark(Field.ROLL, turn), None)
+    if given and scored.follows_the_rolls(sheet_id):
+        with_earlier_rolls = _written_before(max(given), scored, sheet_id) | given
+        return _save_for_table(visit, scored, with_earlier_rolls, location, answers=answers)
 
+    for turn, dice in given.items():
+        for place in _places_of_roll(scored, sheet_id, turn):
+            answers[place] = correction(Mark(Field.ROLL, turn), dice)
     with visit.editing() as editor:
-        for place, value in new_values.items():
-            editor.set(place, value)
-        editor.record(table_id, Action.DICE, _sheet_if_only_owner(sheet_id, new_values))
+        with one_sheet_each(editor, visit.site.scorer, "page.dice_give_two_sheets", scored):
+            for place, answer in answers.items():
+                editor.set(place, answer)
+        editor.record(table_id, Action.DICE, _sheet_if_only_owner(sheet_id, answers))
         return editor.redirect_to(location)
+
+
+def _written_before(turn: int, scored: Scored, sheet_id: str) -> NewRolls:
+    """Return the rolls before `turn` that a sheet has and the table lacks, to leave no gap."""
+    game = scored.result(sheet_id).game
+    unrolled_turns = range(next_turn(scored.table.rolls), turn)
+    return {turn: game.rolls[turn] for turn in unrolled_turns if game and game.rolls[turn]}
 
 
 def take_back_for_sheet(
@@ -243,49 +307,29 @@ def take_back_for_sheet(
     scored = visit.scored(table_id)
     result = scored.result(sheet_id)
     if result.roll_sources[turn] is RollSource.TABLE and not result.set_aside:
-        places = [Place(Slot.CORRECTED_ROLL, table_id, turn)]
-    else:
-        places = _places_of_roll(scored, sheet_id, turn)
+        return _take_back_at_table(visit, scored, turn, location)
+    places = _places_of_roll(scored, sheet_id, turn)
     with visit.editing() as editor:
-        for place in places:
-            editor.take_back(place)
+        with one_sheet_each(editor, visit.site.scorer, "page.dice_give_two_sheets", scored):
+            for place in places:
+                editor.take_back(place)
         editor.record(table_id, Action.TAKEN_BACK, _sheet_if_only_owner(sheet_id, places))
         return editor.redirect_to(location)
 
 
 def _places_of_roll(scored: Scored, sheet_id: str, turn: int) -> list[Place]:
-    """Return all the places to write to, so that this sheet's whole game gets a new roll.
+    """Return the answers that hold a turn's roll, in a game that is not the table's list of rolls.
 
-    If the sheet was played with the table's dice, we correct the table's roll. A sheet's own answer
-    about the roll overrides the table's roll, so we also replace such answers in this game.
-
-    Otherwise we leave the table's roll alone, and give this sheet an answer. Each other sheet of
-    its game gets the answer too if it has its own roll for the turn, either from an earlier answer
-    or written on the paper.
+    These are this sheet's answer, and the answer of each other sheet of its game that has its own
+    roll for the turn, either from an earlier answer or written on the paper.
     """
-    table = scored.table
-    result = scored.result(sheet_id)
-    mate_ids = [
-        mate_id
-        for mate_id in scored.game_mates(sheet_id)
-        if scored.results[mate_id].set_aside == result.set_aside
-    ]
-
-    def source_of_roll(some_sheet_id: str) -> RollSource:
-        return scored.results[some_sheet_id].roll_sources[turn]
-
-    # A sheet that has more turns than the table has rolled may belong to another game.
-    keeps_pace = result.breakdown and result.breakdown.last_turn < next_turn(table.played)
-    if table.played[turn] and keeps_pace and not result.set_aside:
-        places = [Place(Slot.CORRECTED_ROLL, table.id, turn)]
-        for holder_id in (sheet_id, *mate_ids):
-            if source_of_roll(holder_id) is RollSource.ANSWER:
-                places.append(_answer_about_roll(holder_id, turn))
-    else:
-        places = [_answer_about_roll(sheet_id, turn)]
-        for mate_id in mate_ids:
-            if source_of_roll(mate_id) in (RollSource.ANSWER, RollSource.SHEET):
-                places.append(_answer_about_roll(mate_id, turn))
+    is_set_aside = scored.result(sheet_id).set_aside
+    places = [_answer_about_roll(sheet_id, turn)]
+    for mate_id in scored.game_mates(sheet_id):
+        mate = scored.results[mate_id]
+        has_its_own_roll = mate.roll_sources[turn] in (RollSource.ANSWER, RollSource.SHEET)
+        if has_its_own_roll and mate.set_aside == is_set_aside:
+            places.append(_answer_about_roll(mate_id, turn))
     return places
 
 
@@ -305,7 +349,7 @@ def _known_rolls(rolls: Iterable[Roll | None]) -> NewRolls:
     return {turn: dice for turn, dice in enumerate(rolls) if dice}
 
 
-def _typed_rolls(visit: Visit) -> NewRolls:
+def typed_rolls(visit: Visit) -> NewRolls:
     """Return the rolls of a pasted `log`, or else the rolls in the boxes that the player changed.
 
     Each box, such as `roll3`, comes with a hidden field `was3` that holds what the box first

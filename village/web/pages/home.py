@@ -62,7 +62,10 @@ def games(visit: Visit) -> Response:
     past_games = visit.site.scorer.past_games()
     lines = saved_standings(visit.site.scorer, past_games).lines
     with_a_total = [line for line in lines if line.games]
-    best_first = sorted(with_a_total, key=lambda line: -(line.best.total or 0))
+    # A best score that needed hints comes after every score that did not.
+    best_first = sorted(
+        with_a_total, key=lambda line: (line.best.hints > 0, -(line.best.total or 0))
+    )
     return visit.page(
         "games.html",
         version=shown_version,

@@ -37,7 +37,7 @@ def choices(visit: Visit) -> Response:
 
 def _names_at(visit: Visit, table_id: str) -> list[str]:
     at = AtTable(visit, visit.scored(table_id))
-    return [player.label for player in at.players if not player.is_computer]
+    return [player.label for player in at.people.players if not player.is_computer]
 
 
 def prepare(visit: Visit) -> str:

@@ -11,7 +11,9 @@ from typing import NamedTuple
 from starlette.responses import RedirectResponse, Response
 
 from village.game.marks import Field, Mark
+from village.game.rules import TURNS
 from village.play.running_totals import turns_to_check
+from village.play.screen_turn import game_of
 from village.table.add_coaching import can_be_coached, with_coach
 from village.table.add_hindsight import has_hindsight
 from village.table.asking.questions import recall_answers, recall_text
@@ -19,17 +21,12 @@ from village.table.dice.dice_pool import RollSource
 from village.table.entry import name_key
 from village.table.ranking.win_chances import decides_the_winner
 from village.web.at_table import AtTable
-from village.web.moments import now_at_sheet
+from village.web.moments import what_now
 from village.web.pages.table_pages import render_at_table
 from village.web.results.saved_scoring import Scored, dice_misfit
-from village.web.results.summary import PastGame
 from village.web.site import Visit, mark_named
 from village.web.store.player_rows import Player
 from village.web.store.saved_tables import NotFound
-
-# A sheet can be moved to one of this many other games: the games that were started nearest to its
-# own. We also try the dice of these games on a sheet that seems to be at the wrong table.
-GAMES_OFFERED = 8
 
 
 def breakdown(visit: Visit, table_id: str, sheet_id: str) -> Response:
@@ -39,12 +36,11 @@ def breakdown(visit: Visit, table_id: str, sheet_id: str) -> Response:
         return _redirect_for_missing_sheet(visit, table_id, sheet_id)
     at = AtTable(visit, scored, sheet_id)
     result = scored.result(sheet_id)
-    if visit.has("correcting"):
+    sheet = scored.table.sheet(sheet_id)
+    if visit.has("correcting") and not sheet.is_on_screen:
         corrected = _corrected_marks(scored, sheet_id)
         return render_at_table(at, "correct.html", result=result, corrected=corrected)
 
-    other_games = _nearest_games(visit, table_id) if _may_be_misplaced(scored, sheet_id) else []
-    fitting_game = visit.site.scorer.game_among(result.entry, other_games)
     # These are the last three arguments of the macro `recall` in `questions.html`.
     recall_arguments = None
     recall = result.recall
@@ -53,17 +49,34 @@ def breakdown(visit: Visit, table_id: str, sheet_id: str) -> Response:
     return render_at_table(
         at,
         "sheet.html",
-        now=now_at_sheet(at, result, fits_another_game=bool(fitting_game)),
+        now=what_now(at),
         result=result,
         twins=scored.twins(sheet_id),
         misfit=dice_misfit(result),
         dice_to_check=turns_to_check(result),
-        offer=fitting_game,
+        offer=at.fitting_game,
+        earlier_turn=_earlier_turn(visit),
         recall=recall_arguments,
         decisive=decides_the_winner(result),
-        hindsight=has_hindsight(result) and not result.in_play,
-        coach=can_be_coached(result),
+        # The coach and hindsight speak to the player of the sheet, so the computer gets neither.
+        hindsight=has_hindsight(result) and not result.in_play and not sheet.computer,
+        coach=can_be_coached(result) and not sheet.computer,
     )
+
+
+def _earlier_turn(visit: Visit) -> int | None:
+    """Return the turn in the field `earlier`, which a new photo shows although we have a later."""
+    text = visit.form.get("earlier", "")
+    return int(text) if text in map(str, TURNS) else None
+
+
+def pencil(visit: Visit, table_id: str, sheet_id: str) -> Response:
+    """Show a village from the screen with its turn numbers, to be copied onto paper."""
+    at = AtTable(visit, visit.scored(table_id), sheet_id)
+    sheet = at.table.sheet(sheet_id)
+    if sheet.computer or not sheet.is_on_screen:
+        raise NotFound
+    return render_at_table(at, "pencil.html", game=game_of(sheet.answers, at.table.rolls))
 
 
 def _redirect_for_missing_sheet(visit: Visit, table_id: str, sheet_id: str) -> Response:
@@ -80,7 +93,7 @@ def move(visit: Visit, table_id: str, sheet_id: str) -> Response:
     if sheet_id not in scored.results:
         raise NotFound
     at = AtTable(visit, scored, sheet_id)
-    return render_at_table(at, "move.html", others=_nearest_games(visit, table_id))
+    return render_at_table(at, "move.html", others=at.nearest_games)
 
 
 class PlayerChoice(NamedTuple):
@@ -98,7 +111,7 @@ def whose(visit: Visit, table_id: str, sheet_id: str) -> Response:
     result = scored.result(sheet_id)
     with_a_sheet = {at.table.sheet(other).player for other in scored.opponents(sheet_id)}
     # A player who sits the game out is offered too, since their sheet may only have come late.
-    at_table = {*at.players, *at.table.guests}
+    at_table = {*at.people.players, *at.table.guests}
 
     choice = PlayerChoice([], [], [])
     players = sorted(visit.store.players().values(), key=lambda player: name_key(player.label))
@@ -114,41 +127,10 @@ def whose(visit: Visit, table_id: str, sheet_id: str) -> Response:
     return render_at_table(at, "whose.html", result=result, choice=choice)
 
 
-def _may_be_misplaced(scored: Scored, sheet_id: str) -> bool:
-    """Return whether it is worth looking for another game that this sheet belongs to.
-
-    That is so if the sheet is alone at a table without rolls, if it does not fit the table's dice,
-    or if some of its rolls are missing or had to be worked out from its drawings.
-    """
-    result = scored.result(sheet_id)
-    is_alone = len(scored.results) == 1 and not any(scored.table.rolls)
-    lacks_dice = bool(result.breakdown and result.breakdown.lacks_dice)
-    return is_alone or result.set_aside or lacks_dice
-
-
-def _nearest_games(visit: Visit, table_id: str) -> list[PastGame]:
-    """Return the other games that are nearest to this one in the list of all games."""
-    games = visit.site.scorer.past_games()
-    index_by_id = {game.table.id: index for index, game in enumerate(games)}
-    own_index = index_by_id.get(table_id, 0)
-
-    def distance(game: PastGame) -> int:
-        return abs(index_by_id[game.table.id] - own_index)
-
-    other_games = [game for game in games if game.table.id != table_id]
-    return sorted(other_games, key=distance)[:GAMES_OFFERED]
-
-
 def _corrected_marks(scored: Scored, sheet_id: str) -> set[Mark]:
     """Return the marks of a sheet whose value a person has corrected."""
     sheet = scored.table.sheet(sheet_id)
-    corrected = set()
-    for mark in sheet.answers:
-        # A sheet that is played on the screen saves every drawing and turn number as an answer.
-        # Those answers are the player's moves, and not corrections.
-        is_tap = sheet.is_on_screen and mark.cell
-        if not is_tap:
-            corrected.add(mark)
+    corrected = set(sheet.answers)
     roll_sources = scored.result(sheet_id).roll_sources
     for turn, corrected_roll in enumerate(scored.table.corrected):
         if corrected_roll and roll_sources[turn] is RollSource.TABLE:
@@ -165,6 +147,8 @@ def one_mark(visit: Visit, table_id: str, sheet_id: str, mark_name: str) -> Resp
     scored = visit.scored(table_id)
     mark = mark_named(mark_name)
     result = scored.result(sheet_id)
+    if scored.table.sheet(sheet_id).is_on_screen:
+        return RedirectResponse(scored.link(result), 303)
     corrected = _corrected_marks(scored, sheet_id)
     marks = [mark]
     if mark.cell and result.game:
@@ -192,8 +176,10 @@ def all_dice(visit: Visit, table_id: str, sheet_id: str) -> Response:
 
 def coaching(visit: Visit, table_id: str, sheet_id: str) -> Response:
     """Show the coach's advice. The sheet's page fetches this slow part after it has been shown."""
-    result = visit.scored(table_id).result(sheet_id)
-    return visit.page("coach.html", result=with_coach(result))
+    scored = visit.scored(table_id)
+    if scored.table.sheet(sheet_id).computer:
+        raise NotFound
+    return visit.page("coach.html", result=with_coach(scored.result(sheet_id)))
 
 
 def hindsight(visit: Visit, table_id: str, sheet_id: str) -> Response:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
 
 from village.game.rules import TURNS
-from village.web.actions.set_dice import chosen_dice, turn_of
+from village.web.actions.roll_list import turns_needing_a_choice
+from village.web.actions.set_dice import as_boxes, chosen_dice, turn_of, typed_rolls
 from village.web.at_table import AtTable
 from village.web.change_texts import described
-from village.web.moments import now_at_table
+from village.web.moments import what_now
 from village.web.site import Visit
 from village.web.store.saved_tables import NotFound
 
@@ -27,7 +28,7 @@ def render_at_table(at: AtTable, template: str, **values: object) -> Response:
         table=at.table,
         link=at.scored.link,
         phone=visit.phone,
-        cameras=at.cameras,
+        cameras=at.paper.cameras,
         unread=visit.has("unread"),
         **values,
     )
@@ -55,7 +56,7 @@ def game(visit: Visit, table_id: str) -> Response:
     if "late" in visit.form:
         late_turn_and_dice = (turn_of(visit.form["late"]), chosen_dice(visit))
     at = AtTable(visit, visit.scored(table_id))
-    return render_at_table(at, "table.html", now=now_at_table(at), late=late_turn_and_dice)
+    return render_at_table(at, "table.html", now=what_now(at), late=late_turn_and_dice)
 
 
 def version(visit: Visit, table_id: str) -> Response:
@@ -69,6 +70,22 @@ def one_roll(visit: Visit, table_id: str, turn_text: str) -> Response:
         raise NotFound
     at = AtTable(visit, visit.scored(table_id))
     return render_at_table(at, "roll.html", turn=int(turn_text))
+
+
+def correction(visit: Visit, table_id: str) -> Response:
+    """Say what the unsaved rolls in the address would mean, and ask the players for a `Choice`."""
+    at = AtTable(visit, visit.scored(table_id))
+    rolls = typed_rolls(visit)
+    turns = turns_needing_a_choice(at.table, rolls)
+    if not turns:
+        # Another phone has made the choice already.
+        return RedirectResponse(at.url, 303)
+    return render_at_table(
+        at,
+        "correction.html",
+        new_rolls={turn: rolls[turn] for turn in turns},
+        action=f"{at.url}/dice?{as_boxes(at.table, rolls)}",
+    )
 
 
 def all_dice(visit: Visit, table_id: str) -> Response:

@@ -14,6 +14,7 @@ from village.reading.series.same_sheet import same_sheet
 from village.web.results.saved_scoring import Scored, TableScorer
 from village.web.store.editor import Editor
 from village.web.store.photo_files import Kept
+from village.web.store.player_rows import SheetPair
 from village.web.store.saved_tables import SavedSheet, SavedTable
 from village.web.store.slots import Place, Slot
 from village.web.uploads import Refused
@@ -21,20 +22,33 @@ from village.words import Text
 
 
 @contextmanager
-def one_sheet_each(editor: Editor, scorer: TableScorer, message_key: str) -> Iterator[None]:
+def one_sheet_each(
+    editor: Editor, scorer: TableScorer, message_key: str, scored: Scored | None = None
+) -> Iterator[None]:
     """Raise `Refused` if the edits in the `with` block give any player a second sheet in a game.
 
     `message_key` names the refusal's text, whose field `name` we fill with that player's label. We
-    score a table only if the block has given a player two sheets there, which is rare.
+    score a table only if some player has two sheets there, which is rare.
+
+    Edits to dice or to drawings can make one game out of two, although no sheet changes hands. For
+    such edits, pass the table as it was `scored` before them.
     """
-    pairs_before = editor.pairs_of_one_player()
+    settled_pairs = editor.pairs_of_one_player()
+    if scored:
+        settled_pairs -= {pair for pair in settled_pairs if _are_kept_apart(pair, scored)}
     yield
-    new_pairs = editor.pairs_of_one_player() - pairs_before
+    new_pairs = editor.pairs_of_one_player() - settled_pairs
     for table_id in {pair.table for pair in new_pairs}:
-        scored = scorer.trial(editor.table(table_id))
+        trial = scorer.trial(editor.table(table_id))
         for pair in new_pairs:
-            if pair.table == table_id and pair.second in scored.opponents(pair.first):
+            if pair.table == table_id and pair.second in trial.opponents(pair.first):
                 raise Refused(409, Text(message_key, name=editor.player(pair.player).label))
+
+
+def _are_kept_apart(pair: SheetPair, scored: Scored) -> bool:
+    """Return whether both sheets are at this table, but are not opponents in one game."""
+    is_here = pair.first in scored.results and pair.second in scored.results
+    return is_here and pair.second not in scored.opponents(pair.first)
 
 
 def give_where_free(

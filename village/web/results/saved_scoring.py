@@ -14,15 +14,16 @@ from functools import cached_property, lru_cache
 from village.analysis.hindsight.best_change import Hindsight
 from village.game.board import Village
 from village.game.marks import NO_ROLLS, Game, Rolls
+from village.play.followed_rolls import followed_rolls
 from village.play.screen_turn import whole_turns
 from village.reading.scan import Scan
 from village.reading.series.same_sheet import as_one_scan
 from village.reading.sheet_reading import RollCosts
 from village.reports.phrases import by_rank
-from village.scoring.findings import Slip
+from village.scoring.findings import Slip, when
 from village.table.add_hindsight import with_hindsight
 from village.table.dice.dice_pool import DicePool
-from village.table.dice.game_sorting import game_of
+from village.table.dice.game_sorting import MIN_IDENTIFYING_ROLLS, game_of
 from village.table.dice.listed_dice import settled_rolls
 from village.table.entry import Entry, Settled, Typed
 from village.table.ranking.winners import winners
@@ -88,6 +89,20 @@ class Scored:
     def players(self) -> list[Result]:
         """The results of the sheets that count in the table's main game."""
         return [self.results[sheet] for sheet in self.player_sheets]
+
+    def follows_the_rolls(self, sheet: str) -> bool:
+        """Return whether this sheet's dice are the table's rolls, even in turns that have none yet.
+
+        A sheet in play may be a turn or two ahead of the rolls. But a finished sheet at a table
+        with only a few rolls may well be from another game, which those few rolls cannot show.
+        """
+        result = self.result(sheet)
+        if self.table.sheet(sheet).is_on_screen:
+            return True
+        if result.set_aside:
+            return False
+        roll_count = sum(roll is not None for roll in self.table.rolls)
+        return roll_count >= MIN_IDENTIFYING_ROLLS or (result.in_play and self.table.playing)
 
     def game_mates(self, sheet: str) -> list[str]:
         """Return the other sheets that are in the same game as this sheet."""
@@ -283,10 +298,12 @@ class TableScorer:
         entries = []
         for sheet in table.sheets:
             scan = as_one(sheet.photos) if sheet.photos else None
-            entries.append(_entry(sheet, scan, table.rolls, settled.get(sheet.id), lang))
+            entry = _entry(sheet, scan, table.rolls, settled.get(sheet.id), lang)
+            followed = followed_rolls(entry, table.rolls, table.other_rolls, self._reader)
+            entries.append(replace(entry, followed_rolls=followed))
         results = score_table(entries, reader=self._reader, rolls=table.rolls, only_finished=True)
         return {
-            sheet.id: _with_note_on_hints(result, sheet)
+            sheet.id: _with_notes_on_followed_rolls(result, table.rolls)
             for sheet, result in zip(table.sheets, results, strict=True)
         }
 
@@ -317,14 +334,19 @@ def _entry(
         player_id=sheet.player.id if sheet.player else None,
         identity=sheet.id,
         settled=settled,
+        hints=sheet.hints,
     )
 
 
-def _with_note_on_hints(result: Result, sheet: SavedSheet) -> Result:
-    if not sheet.hints:
-        return result
-    note = Text("coach.hints", count=sheet.hints)
-    return replace(result, notes=(*result.notes, note))
+def _with_notes_on_followed_rolls(result: Result, rolls: Rolls) -> Result:
+    """Return the result with a note for each turn whose roll is not the one in the game's list."""
+    followed = result.entry.followed_rolls or rolls
+    notes = [
+        Text("page.followed_roll", when=when(turn), own=own_roll, listed=rolls[turn])
+        for turn, own_roll in enumerate(followed)
+        if own_roll != rolls[turn]
+    ]
+    return replace(result, notes=(*result.notes, *notes)) if notes else result
 
 
 def dice_misfit(result: Result) -> bool:

@@ -47,6 +47,8 @@ class SheetSummary:
     village: str | None = None
     # This is true if the photo shows something written or printed in the sheet's name box.
     shows_a_name: bool = False
+    # The player took this many hints on the screen.
+    hints: int = 0
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> SheetSummary:
@@ -70,11 +72,14 @@ class SheetSummary:
             is_estimate=score.is_estimate,
             village=str(result.game.village) if result.game and result.view else None,
             shows_a_name=shows_a_name(result),
+            hints=score.hints,
         )
 
     @property
     def game_score(self) -> GameScore:
-        return GameScore(self.points, self.exact, self.won, self.slips, self.is_estimate)
+        return GameScore(
+            self.points, self.exact, self.won, self.slips, self.is_estimate, self.hints
+        )
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,13 @@ from village.reading.scan import Scan
 from village.table.entry import Settled
 from village.table.result import Result
 from village.web.store import photo_files, seats, settled_rows, table_queries
-from village.web.store.changes import AT_TABLE, Action, Change, load_changes
+from village.web.store.changes import (
+    AT_TABLE,
+    Action,
+    Change,
+    load_changes,
+    value_before_latest_correction,
+)
 from village.web.store.editor import Editor
 from village.web.store.merge import Merged, merge
 from village.web.store.photo_files import Kept, PhotoFiles, Upload
@@ -39,6 +45,7 @@ from village.web.store.player_rows import Player, load_players
 from village.web.store.requests import Keyed, check_is_new
 from village.web.store.saved_tables import Listing, Phone, SavedTable
 from village.web.store.schema import migrate
+from village.web.store.slots import Held, Place
 from village.web.store.table_queries import column, required_row
 from village.words import Text, VillageError
 
@@ -295,6 +302,24 @@ class Store:
         condition = f"{AT_TABLE} AND coalesce(sheet_id = ?, 1)"
         with self._transaction() as db:
             return load_changes(db, condition, table, table, sheet, most=most)
+
+    def latest_change(
+        self, table: str, kinds: Collection[Action], sheet: str | None = None
+    ) -> Change | None:
+        """Return the latest change of one of these kinds that has not been undone.
+
+        If `sheet` is given, the changes that are about another sheet are left out.
+        """
+        placeholders = ", ".join("?" * len(kinds))
+        condition = f"""table_id = ? AND kind IN ({placeholders}) AND NOT undone
+                        AND coalesce(sheet_id = ?, 1)"""
+        with self._transaction() as db:
+            return next(iter(load_changes(db, condition, table, *kinds, sheet)), None)
+
+    def before_latest_correction(self, place: Place) -> Held:
+        """Return what a place held before its latest correction: an older value, or nothing."""
+        with self._transaction() as db:
+            return value_before_latest_correction(db, place)
 
     def changes_to(self, player: str, most: int) -> list[Change]:
         """Return up to `most` changes to a player, such as a new name, with the latest first."""

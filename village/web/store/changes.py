@@ -30,6 +30,10 @@ class Action(StrEnum):
     ROLLED = auto()
     # Somebody entered or corrected one or more rolls.
     DICE = auto()
+    # A roll was corrected after later turns had been drawn, and everybody plays on from it again.
+    REPLAYED = auto()
+    # Somebody said what the real dice showed, and the game's roll stayed as it was.
+    KEPT = auto()
     # One or more sheets were added.
     ADDED = auto()
     # A sheet got a further photo.
@@ -50,6 +54,8 @@ class Action(StrEnum):
     # A player made a drawing on the screen.
     DREW = auto()
     HINTED = auto()
+    # A player left the screen, to go on with a pencil.
+    PENCIL = auto()
     # The last two actions change a player in all their games, rather than changing one table.
     # `MERGED` joins two players into one, and has nothing to do with merging a backup.
     RENAMED = auto()

@@ -11,7 +11,8 @@ from village.game.board import Village
 from village.game.marks import Rolls
 from village.game.rules import SETUP
 from village.play.computer_player import Strength, played_on
-from village.play.screen_turn import game_of
+from village.play.screen_turn import game_of, turns_out_of_step
+from village.play.word_dice import next_seed
 from village.web.store import changes, player_rows, requests, slots
 from village.web.store.changes import AT_TABLE, Action, Change, Edit, load_changes
 from village.web.store.photo_files import Kept, mark_as_loose
@@ -21,6 +22,7 @@ from village.web.store.saved_tables import NotFound, Phone, SavedSheet, SavedTab
 from village.web.store.slots import Held, Place, Slot, answer_place
 from village.web.store.table_queries import column, load_phone, load_table, required_row
 from village.web.store.table_versions import mark_as_changed
+from village.words import Text, VillageError
 
 # Two saves of a name count as one change only if they are less than this far apart.
 MAX_TYPING_PAUSE_S = 60
@@ -171,26 +173,27 @@ class Editor:
         self._db.execute("DELETE FROM changes WHERE id = ?", (change.id,))
         forget_unused_players(self._db)
 
-    def revert(self, table: str, change_id: int, undone: bool) -> None:
+    def revert(self, table: str, change_id: str, undone: bool) -> None:
         """Undo a change at a table if `undone` is true, and otherwise redo the change.
 
         Nothing happens if the change is already undone or redone as asked. Raises `ChangedSince` if
-        the change cannot be undone at all, or if a later change conflicts with it.
+        the change cannot be undone at all, or if a later change conflicts with it. `change_id` is
+        the text from the address. SQLite compares that text as a number, however long it is.
         """
-        change = self._undoable_change(f"{AT_TABLE} AND id = ?", table, table, str(change_id))
+        change = self._undoable_change(f"{AT_TABLE} AND id = ?", table, table, change_id)
         if change.undone == undone:
             return
-        gaps_before = _gaps_in_rolls(self.table(table))
+        before = self.table(table)
         if change.kind is not Action.MOVED and self._has_a_sheet_elsewhere(change, table):
             raise ChangedSince
         self._toggle(table, change)
-        if not _holds_together(self.table(table), gaps_before):
+        if not _holds_together(self.table(table), before):
             raise ChangedSince
         self._play_computers(table)
 
-    def revert_for_player(self, player: str, change_id: int, undone: bool) -> None:
+    def revert_for_player(self, player: str, change_id: str, undone: bool) -> None:
         """Undo or redo a change in a player's history, as `revert` does for a table."""
-        change = self._undoable_change("player_id = ? AND id = ?", player, str(change_id))
+        change = self._undoable_change("player_id = ? AND id = ?", player, change_id)
         if change.undone != undone:
             self._toggle(None, change)
 
@@ -213,7 +216,11 @@ class Editor:
         """Undo a change that stands, or redo a change that was undone."""
         for place, before, after in change.edits:
             wanted = after if change.undone else before
-            has_changed_since = self.get(place) not in (before, after)
+            # Another change may have set the wanted value already, which is mostly harmless. But a
+            # tap that a corrected roll has rubbed out must not take a later tap's bonus with it.
+            expected = before if change.undone else after
+            allowed = (expected,) if change.kind is Action.DREW else (expected, wanted)
+            has_changed_since = self.get(place) not in allowed
             # A later change to one of the computer's drawings does not block an undo or a redo.
             # Afterwards, `revert` lets the computer play again any turns that no longer fit.
             if has_changed_since and not self._is_computers_answer(place):
@@ -227,10 +234,11 @@ class Editor:
         changes.set_undone(self._db, change.id, not change.undone)
 
     def _is_computers_answer(self, place: Place) -> bool:
-        if place.slot is not Slot.ANSWER:
-            return False
+        return place.slot is Slot.ANSWER and self._is_computers(place.owner)
+
+    def _is_computers(self, sheet: str) -> bool:
         query = "SELECT 1 FROM sheets WHERE id = ? AND computer NOTNULL"
-        return bool(column(self._db, query, place.owner))
+        return bool(column(self._db, query, sheet))
 
     def take_back(self, place: Place) -> None:
         """Set a place to what it held before its latest correction: an older answer, or nothing."""
@@ -254,8 +262,10 @@ class Editor:
         The new table joins the evening of `last`, unless that evening is over. The table starts
         out withdrawn, and the caller then empties `Slot.WITHDRAWN` and records that edit. This is
         how "Play again" can be undone: undoing the edit withdraws the table again.
+
+        If the dice of `last` came from a word, the new table has the next game of that word.
         """
-        table = self.new_table(playing=True)
+        table = self.new_table(playing=True, seed=next_seed(last.seed) if last.seed else None)
         real_dice = last.real_dice or not last.playing
         query = "UPDATE tables SET follows = ?, real_dice = ?, withdrawn = 1 WHERE id = ?"
         self._db.execute(query, (last.id, real_dice, table))
@@ -278,6 +288,12 @@ class Editor:
         place = Place(Slot.GUEST, table, player)
         if self.get(place) == 0:
             self.set(place, 1)
+
+    def withdraw_sheet(self, table: str, sheet: SavedSheet) -> None:
+        """Hide a sheet whose player stays in the game, and is going to send another sheet."""
+        self.set(Place(Slot.SHEET_HIDDEN, sheet.id), 1)
+        if sheet.player:
+            self.set(Place(Slot.GUEST, table, sheet.player.id), 1)
 
     def next_number(self, table: str) -> int:
         """Return the number that the table's next sheet gets."""
@@ -307,12 +323,15 @@ class Editor:
             computer,
         )
         # The sheet is inserted as hidden, and then shown by an edit. Undoing that edit hides it.
-        self._db.execute("INSERT INTO sheets VALUES (?, ?, ?, ?, ?, ?, ?, 1, ?, NULL)", row)
+        query = "INSERT INTO sheets VALUES (?, ?, ?, ?, ?, ?, ?, 1, ?, NULL, NULL)"
+        self._db.execute(query, row)
         self.set(Place(Slot.SHEET_HIDDEN, sheet), None)
         return sheet
 
     def add_photo(self, sheet: str, photo: Kept, hidden: bool = False) -> None:
         """Give a photo to a sheet. The photo is then no longer loose, so its files are kept."""
+        if self._is_computers(sheet):
+            raise VillageError(Text("page.computers_sheet"))
         row = (photo.id, sheet, hidden or None, photo.reading)
         self._db.execute("INSERT INTO photos VALUES (?, ?, ?, ?)", row)
         self._db.execute("DELETE FROM loose_photos WHERE photo = ?", (photo.id,))
@@ -348,26 +367,40 @@ class Editor:
 def _gaps_in_rolls(table: SavedTable) -> set[int]:
     """Return the turns whose played roll is missing although it should be there.
 
-    A turn should have a roll if that roll has been corrected, or if a later turn has a roll. The
-    setup is an exception: its roll may be missing even when later turns have rolls.
+    A turn should have a roll if that roll has been corrected or checked, or if a later turn has a
+    roll. The setup is an exception: its roll may be missing even when later turns have rolls.
     """
     gaps = set()
     for turn, roll in enumerate(table.played):
         if roll:
             continue
         precedes_a_roll = turn != SETUP and any(table.played[turn:])
-        if table.corrected[turn] or precedes_a_roll:
+        was_checked = turn != SETUP and table.thrown[turn]
+        if table.corrected[turn] or was_checked or precedes_a_roll:
             gaps.add(turn)
     return gaps
 
 
-def _holds_together(table: SavedTable, gaps_before: set[int]) -> bool:
+def _screen_turns_out_of_step(table: SavedTable) -> set[tuple[str, int]]:
+    """Return the sheet and the turn wherever a person's taps do not fit the table's rolls."""
+    return {
+        (sheet.id, turn)
+        for sheet in table.peoples_sheets
+        if sheet.is_on_screen
+        for turn in turns_out_of_step(game_of(sheet.answers, table.rolls))
+    }
+
+
+def _holds_together(table: SavedTable, before: SavedTable) -> bool:
     """Return whether a table still makes sense after an undo or a redo.
 
-    The rolls must have no new gap, every sheet must have a photo or a village to read, and a table
-    at which play has begun must not be withdrawn.
+    The rolls must have no new gap, and must still fit what was tapped on the screen. Every sheet
+    must have a photo or a village to read, and a table at which play has begun must not be
+    withdrawn.
     """
-    if not _gaps_in_rolls(table) <= gaps_before:
+    if not _gaps_in_rolls(table) <= _gaps_in_rolls(before):
+        return False
+    if not _screen_turns_out_of_step(table) <= _screen_turns_out_of_step(before):
         return False
     if not all(sheet.photos or sheet.village for sheet in table.sheets):
         return False

@@ -127,6 +127,7 @@ def _places(here: sqlite3.Connection, backup: sqlite3.Connection, table: str) ->
     for turn in TURNS:
         yield Place(Slot.ROLL, table, turn)
         yield Place(Slot.CORRECTED_ROLL, table, turn)
+        yield Place(Slot.THROWN_ROLL, table, turn)
     yield Place(Slot.WITHDRAWN, table)
     query = "SELECT player FROM guests WHERE table_id = ?"
     for player in _on_either_side(here, backup, query, table):
@@ -140,6 +141,7 @@ def _places(here: sqlite3.Connection, backup: sqlite3.Connection, table: str) ->
         query = "SELECT mark FROM answers WHERE sheet_id = ?"
         for mark in _on_either_side(here, backup, query, sheet):
             yield Place(Slot.ANSWER, sheet, mark)
+        yield Place(Slot.BONUSES, sheet)
 
     for photo in _photos(backup, table):
         yield Place(Slot.PHOTO_HIDDEN, photo)

@@ -6,8 +6,13 @@ import json
 import sqlite3
 from typing import NamedTuple
 
+from village.game.rules import BONUS_TURNS
+from village.play.screen_turn import bonus_by_the_dice, game_of
 from village.table.entry import name_key
+from village.web.store import slots
 from village.web.store.player_rows import add_player
+from village.web.store.saved_tables import SavedSheet, SavedTable
+from village.web.store.table_queries import column, load_table
 
 
 def totals_in_schema_3(db: sqlite3.Connection) -> dict[str, int]:
@@ -123,3 +128,25 @@ def _namesakes(sheets: list[_OldSheet]) -> set[_Person]:
         if first_phone != sheet.phone and _Person(key, first_phone) not in namesakes:
             namesakes.add(_Person(key, sheet.phone))
     return namesakes
+
+
+def work_out_bonuses(db: sqlite3.Connection) -> None:
+    """Store the bonuses of every sheet that a person has drawn on the screen."""
+    for table_id in column(db, "SELECT DISTINCT table_id FROM sheets WHERE village NOT NULL"):
+        table = load_table(db, table_id)
+        for sheet in table.peoples_sheets:
+            if sheet.is_on_screen:
+                place = slots.Place(slots.Slot.BONUSES, sheet.id)
+                slots.write(db, place, _bonuses_by_the_dice(sheet, table))
+
+
+def _bonuses_by_the_dice(sheet: SavedSheet, table: SavedTable) -> str | None:
+    """Return a sheet's packed bonuses. A turn may have been drawn before its roll was corrected."""
+    bonuses = {}
+    for turn in BONUS_TURNS:
+        for roll in filter(None, (table.rolls[turn], *table.other_rolls[turn])):
+            rolls = (*table.rolls[:turn], roll, *table.rolls[turn + 1 :])
+            if bonus := bonus_by_the_dice(game_of(sheet.answers, rolls), turn):
+                bonuses[turn] = bonus
+                break
+    return slots.packed_bonuses(bonuses)

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from village.game.board import Village
 from village.game.marks import Mark, Rolls, Value
 from village.play.computer_player import Strength
+from village.play.followed_rolls import OtherRolls
+from village.play.screen_turn import Bonuses
 from village.web.store.player_rows import Player
 
 # An evening is a series of games, each of which was started with "Play again" at an earlier game.
@@ -53,6 +55,8 @@ class SavedSheet:
     computer: Strength | None
     # The player took this many hints while playing on the screen.
     hints: int
+    # The player tapped these projects as bonuses on the screen. The computer stores none.
+    bonuses: Bonuses
 
     @property
     def is_on_screen(self) -> bool:
@@ -114,6 +118,11 @@ class SavedTable(TableHeader):
     played: Rolls
     # These are the later corrections to the rolls. A turn without a correction has `None`.
     corrected: Rolls
+    # A player said that the real dice showed these rolls, which left the game's rolls as they were.
+    thrown: Rolls
+    # For each turn, these are the rolls that the page once showed or that were really thrown, apart
+    # from the roll that counts. A player may have followed any of them on paper.
+    other_rolls: OtherRolls
     sheets: list[SavedSheet]
     # A player who was added to the game has `True` here, and a player who sits it out has `False`.
     guests: dict[Player, bool]
@@ -155,6 +164,10 @@ class SavedTable(TableHeader):
                 return sheet
         return None
 
+    def sent_by(self, phone: Phone) -> list[SavedSheet]:
+        """Return the sheets that came from this phone, whoever played them."""
+        return [sheet for sheet in self.sheets if phone.id and sheet.sender == phone.id]
+
     def may_be_late(self, phone: Phone) -> bool:
         """Whether the others stopped waiting for this phone's player, whose sheet may still come.
 
@@ -176,7 +189,10 @@ class SavedTable(TableHeader):
 
     @property
     def rolls(self) -> Rolls:
-        """The rolls that count: each turn's correction, or else the roll as it was played."""
+        """The game's one list of rolls: each turn's correction, or else its roll as it was played.
+
+        `actions/roll_list.py` makes every change to this list.
+        """
         return tuple(
             corrected or played
             for played, corrected in zip(self.played, self.corrected, strict=True)

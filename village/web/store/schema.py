@@ -218,6 +218,15 @@ MIGRATIONS = (
     INSERT INTO attendance SELECT phone, table_id FROM seats;
     UPDATE summaries SET revision = 'stale'
     """,
+    # Schema 9 adds what the real dice showed in a turn that was kept as it was played, and the
+    # bonuses that were tapped on the screen. This step makes every summary stale, because a summary
+    # now also has each sheet's hints. From here on, the column `reading` may be empty. The reading
+    # is then in a file beside the photo's pictures, as the static site keeps it.
+    """
+    ALTER TABLE rolls ADD COLUMN thrown INTEGER;
+    ALTER TABLE sheets ADD COLUMN bonuses TEXT;
+    UPDATE summaries SET revision = 'stale'
+    """,
 )
 # This is the first schema that kept a summary of each table's scores.
 FIRST_SUMMARIES = 3
@@ -225,6 +234,8 @@ FIRST_SUMMARIES = 3
 PLAYERS_AS_RECORDS = 4
 # From this schema on, each finished sheet keeps its marks and its total in a settled row.
 SETTLED_SHEETS = 7
+# From this schema on, a sheet on the screen says which drawings were tapped as its bonuses.
+STORED_BONUSES = 9
 
 
 def migrate(db: sqlite3.Connection, path: Path) -> None:
@@ -254,3 +265,5 @@ def migrate(db: sqlite3.Connection, path: Path) -> None:
         db.execute(f"PRAGMA user_version = {new_schema}")
     if schema < SETTLED_SHEETS:
         settle_every_sheet(db, totals)
+    if schema < STORED_BONUSES:
+        old_data.work_out_bonuses(db)

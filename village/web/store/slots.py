@@ -11,8 +11,10 @@ from enum import StrEnum, auto
 from typing import NamedTuple
 
 from village.formats.corrections import target
+from village.game.board import Project
 from village.game.marks import Mark
 from village.game.rules import Roll
+from village.play.screen_turn import Bonuses
 
 # A slot holds a value of this type. An empty slot holds `None`.
 Held = str | int | None
@@ -24,6 +26,9 @@ class Slot(StrEnum):
     # These slots belong to a table.
     ROLL = auto()
     CORRECTED_ROLL = auto()
+    # This slot holds what a player said that the real dice showed, where that left the game's roll
+    # as it was: the players kept the turn as it was played, or the player confirmed the roll.
+    THROWN_ROLL = auto()
     # This slot holds 1 if the "Play again" that made the table has been undone.
     WITHDRAWN = auto()
     # This slot holds 1 for a player who was added to the game, and 0 for a player who sits it out.
@@ -33,6 +38,8 @@ class Slot(StrEnum):
     # This slot holds 1 for a turn that the player does not remember.
     FORGOTTEN = auto()
     HINTS = auto()
+    # This slot holds the bonuses that were tapped on the screen, as `packed_bonuses` writes them.
+    BONUSES = auto()
     PLAYER = auto()
     # This slot holds the id of the phone whose user said that the sheet is their own. The name has
     # nothing to do with `Place.owner`.
@@ -48,6 +55,10 @@ class Slot(StrEnum):
     PHONE_PLAYER = auto()
     # This slot belongs to a player.
     PLAYER_NAME = auto()
+
+
+# These two slots together hold the game's roll for a turn.
+ROLL_SLOTS = (Slot.ROLL, Slot.CORRECTED_ROLL)
 
 
 class Place(NamedTuple):
@@ -93,7 +104,7 @@ def _stored_as_row(sql_table: str, where: str, value: str, row: str) -> _Stateme
 
 
 def _stored_in_rolls(column: str) -> _Statements:
-    """Return the SQL for a played roll or a corrected roll. The two share a row for each turn."""
+    """Return the SQL for a played, corrected or thrown roll. They share a row for each turn."""
     where = "table_id = :owner AND turn = :at"
     return _Statements(
         read=f"SELECT {column} FROM rolls WHERE {where}",
@@ -106,6 +117,7 @@ def _stored_in_rolls(column: str) -> _Statements:
 _STATEMENTS = {
     Slot.ROLL: _stored_in_rolls("played"),
     Slot.CORRECTED_ROLL: _stored_in_rolls("corrected"),
+    Slot.THROWN_ROLL: _stored_in_rolls("thrown"),
     Slot.WITHDRAWN: _stored_in_column("tables", "withdrawn"),
     Slot.GUEST: _stored_as_row(
         "guests",
@@ -126,6 +138,7 @@ _STATEMENTS = {
         row=":owner, :at",
     ),
     Slot.HINTS: _stored_in_column("sheets", "hints"),
+    Slot.BONUSES: _stored_in_column("sheets", "bonuses"),
     Slot.PLAYER: _stored_in_column("sheets", "player"),
     Slot.OWNER: _stored_in_column("sheets", "owner"),
     Slot.SHEET_HIDDEN: _stored_in_column("sheets", "hidden"),
@@ -170,3 +183,13 @@ def unpacked(value: Held) -> Roll | None:
         return None
     first, second = divmod(int(value), 10)
     return Roll(first, second)
+
+
+def packed_bonuses(bonuses: Bonuses) -> str | None:
+    """Return bonuses as a slot holds them. A lake in turn 3 and a house in turn 6 are "3L 6H"."""
+    return " ".join(f"{turn}{bonuses[turn].value}" for turn in sorted(bonuses)) or None
+
+
+def unpacked_bonuses(value: Held) -> dict[int, Project]:
+    """Return the bonuses that `packed_bonuses` turned into this value."""
+    return {int(word[0]): Project(word[1]) for word in str(value or "").split()}

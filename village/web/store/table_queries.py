@@ -11,6 +11,7 @@ from village.game.board import Village
 from village.game.marks import Rolls
 from village.game.rules import TURNS
 from village.play.computer_player import Strength
+from village.play.followed_rolls import OtherRolls
 from village.web.store.player_rows import Player, load_players
 from village.web.store.saved_tables import (
     AN_EVENING,
@@ -22,12 +23,14 @@ from village.web.store.saved_tables import (
     SavedTable,
     timestamp,
 )
-from village.web.store.slots import Held, unpacked
+from village.web.store.slots import Held, Slot, unpacked, unpacked_bonuses
 
 # This is a condition on a row of `tables`. Undo only hides things, so a table stays in the database
 # after its "Play again" or its only upload is undone. Such a table no longer counts as a game.
 _IS_A_GAME = """((playing AND withdrawn IS NULL)
                  OR EXISTS (SELECT 1 FROM sheets WHERE table_id = tables.id AND hidden IS NULL))"""
+# These columns of the SQL table `rolls` each hold a roll.
+_ROLL_COLUMNS = ("played", "corrected", "thrown")
 
 
 def required_row(db: sqlite3.Connection, query: str, *values: Held) -> tuple[Any, ...]:
@@ -67,7 +70,7 @@ def load_table(db: sqlite3.Connection, table: str) -> SavedTable:
         other_tables = [other for other in evening_tables if other != table]
         onward = other_tables[-1] if other_tables else follows
 
-    played, corrected = _load_rolls(db, table)
+    played, corrected, thrown = (_load_rolls(db, table, kind) for kind in _ROLL_COLUMNS)
     players = load_players(db)
     return SavedTable(
         id=table,
@@ -83,6 +86,8 @@ def load_table(db: sqlite3.Connection, table: str) -> SavedTable:
         onward=None if onward == table else onward,
         played=played,
         corrected=corrected,
+        thrown=thrown,
+        other_rolls=_load_other_rolls(db, table, played, corrected, thrown),
         sheets=_load_sheets(db, table, players),
         guests=_load_guests(db, table, players),
         seated=_load_seated(db, table, players),
@@ -113,15 +118,33 @@ def _latest_table_in_play(db: sqlite3.Connection, table: str, evening: str) -> s
     return row[0] if row else None
 
 
-def _load_rolls(db: sqlite3.Connection, table: str) -> tuple[Rolls, Rolls]:
-    """Return the rolls as they were played, and the corrections to those rolls."""
-    query = "SELECT turn, played, corrected FROM rolls WHERE table_id = ?"
-    played = {}
-    corrected = {}
-    for turn, played_roll, corrected_roll in db.execute(query, (table,)):
-        played[turn] = unpacked(played_roll)
-        corrected[turn] = unpacked(corrected_roll)
-    return tuple(map(played.get, TURNS)), tuple(map(corrected.get, TURNS))
+def _load_rolls(db: sqlite3.Connection, table: str, roll_column: str) -> Rolls:
+    query = f"SELECT turn, {roll_column} FROM rolls WHERE table_id = ?"
+    rolls_by_turn = dict(db.execute(query, (table,)))
+    return tuple(unpacked(rolls_by_turn.get(turn)) for turn in TURNS)
+
+
+def _load_other_rolls(
+    db: sqlite3.Connection, table: str, played: Rolls, corrected: Rolls, thrown: Rolls
+) -> OtherRolls:
+    """Return the rolls that each turn has ever had, apart from the roll that counts now.
+
+    The history also has the rolls that were corrected twice, removed or undone.
+    """
+    ever = [[played[turn], thrown[turn]] for turn in TURNS]
+    query = "SELECT at, after FROM edits WHERE owner = ? AND slot IN (?, ?, ?) ORDER BY rowid DESC"
+    values = (table, Slot.ROLL, Slot.CORRECTED_ROLL, Slot.THROWN_ROLL)
+    for turn, packed_roll in db.execute(query, values):
+        ever[turn].append(unpacked(packed_roll))
+
+    other_rolls = []
+    for turn in TURNS:
+        # The order of the two dice makes no difference to a turn.
+        by_dice = {roll.ordered(): roll for roll in ever[turn] if roll}
+        if counting := corrected[turn] or played[turn]:
+            by_dice.pop(counting.ordered(), None)
+        other_rolls.append(tuple(by_dice.values()))
+    return tuple(other_rolls)
 
 
 def _load_guests(
@@ -146,9 +169,10 @@ def _load_sheets(
 
 
 def _load_sheet(db: sqlite3.Connection, sheet: str, players: Mapping[str, Player]) -> SavedSheet:
-    query = """SELECT number, player, village, sender, owner, computer, hints
+    query = """SELECT number, player, village, sender, owner, computer, hints, bonuses
                FROM sheets WHERE id = ?"""
-    number, player, village, sender, owner, computer, hints = required_row(db, query, sheet)
+    row = required_row(db, query, sheet)
+    number, player, village, sender, owner, computer, hints, bonuses = row
 
     query = "SELECT correction FROM answers WHERE sheet_id = ? ORDER BY mark"
     corrections = map(parse_correction, column(db, query, sheet))
@@ -166,6 +190,7 @@ def _load_sheet(db: sqlite3.Connection, sheet: str, players: Mapping[str, Player
         owner=owner,
         computer=Strength(computer) if computer else None,
         hints=hints or 0,
+        bonuses=unpacked_bonuses(bonuses),
     )
 
 

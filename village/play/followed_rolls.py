@@ -1,0 +1,84 @@
+"""Which rolls a sheet followed, in a game where some roll was changed after it had been shown.
+
+Suppose that turn 3 was entered as 3 + 4, and was later corrected to 3 + 5. Anna drew what the page
+told her, and Ben drew what the real dice showed. Neither has made a mistake, and paper cannot be
+redrawn for them. So each sheet is scored with the one of the two rolls that it followed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from village.game.marks import Field, Mark, Rolls
+from village.game.rules import TURNS, Roll
+from village.reading.sheet_reading import Reading
+from village.scoring.evidence import ABOUT_AS_LIKELY
+from village.table.entry import Entry
+from village.table.reading_cache import Reader
+
+# The cost, in nats, of reading a turn with another roll than the game's. Both rolls then count as
+# likely, and the game's roll wins if the drawings fit both.
+OTHER_ROLL_COST = ABOUT_AS_LIKELY / 2
+# A sheet that leaves the game's rolls in more turns than this was played in another game. That
+# happens if somebody pastes the wrong game's dice, and then replaces them all.
+MAX_OTHER_ROLLS = len(TURNS) // 2
+
+# For each turn, the rolls that the turn has had besides the roll that counts now.
+OtherRolls = Sequence[Sequence[Roll]]
+
+
+def followed_rolls(
+    entry: Entry, rolls: Rolls, other_rolls: OtherRolls, reader: Reader
+) -> Rolls | None:
+    """Return the game's rolls as this sheet followed them, or `None` if it followed them all.
+
+    We take another roll only if that leaves the sheet with fewer faults. A real slip thus stays a
+    slip, unless it is exactly what the other roll asked for.
+    """
+    if not any(other_rolls):
+        return None
+    certain = _certain_rolls(entry, rolls)
+    if entry.settled and entry.settled.total is None:
+        # The marks of a sheet with a slip were settled before we knew of all the other rolls.
+        entry = replace(entry, settled=None)
+    as_listed = _read_with(entry, certain, reader)
+    if not _faults(as_listed):
+        return None
+
+    choices = []
+    for turn, roll in enumerate(certain):
+        costs = {roll: 0.0} if roll else {}
+        if rolls[turn] and Mark(Field.ROLL, turn) not in entry.answers:
+            costs |= dict.fromkeys(other_rolls[turn], OTHER_ROLL_COST)
+        choices.append(costs)
+    chosen = reader.read(entry, tuple(choices))
+
+    followed = list(rolls)
+    for turn in TURNS[: chosen.breakdown.last_turn + 1]:
+        if len(choices[turn]) > 1 and chosen.game.rolls[turn] in other_rolls[turn]:
+            followed[turn] = chosen.game.rolls[turn]
+    differing_turns = sum(own != listed for own, listed in zip(followed, rolls, strict=True))
+    if not 0 < differing_turns <= MAX_OTHER_ROLLS:
+        return None
+    as_followed = _read_with(entry, _certain_rolls(entry, tuple(followed)), reader)
+    return tuple(followed) if _faults(as_followed) < _faults(as_listed) else None
+
+
+def _certain_rolls(entry: Entry, rolls: Rolls) -> Rolls:
+    """Return the game's rolls, with the sheet's own roll wherever that overrides or adds one."""
+    written = entry.written_rolls()
+    certain = []
+    for turn, roll in enumerate(rolls):
+        is_answered = Mark(Field.ROLL, turn) in entry.answers
+        certain.append(written[turn] if is_answered or not roll else roll)
+    return tuple(certain)
+
+
+def _read_with(entry: Entry, rolls: Rolls, reader: Reader) -> Reading:
+    return reader.read(entry, tuple({roll: 0.0} if roll else {} for roll in rolls))
+
+
+def _faults(reading: Reading) -> int:
+    """Count what a wrong roll causes: slips, doubts, and marks that are read against their ink."""
+    return len(reading.breakdown.slips) + len(reading.doubts) + len(reading.overruled)
