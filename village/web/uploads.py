@@ -67,6 +67,12 @@ async def _body_chunks(request: Request, limit_bytes: int, complaint: Text) -> A
         yield chunk
 
 
+def name_of_upload(request: Request, lang: Lang) -> str:
+    """Return what an error message calls an upload, which has no file name."""
+    is_from_viewfinder = "viewfinder" in request.query_params
+    return Text("camera.this_photo" if is_from_viewfinder else "page.your_photo").say(lang)
+
+
 class Intake:
     """Receives uploaded files, and scans them in a few threads.
 
@@ -98,8 +104,7 @@ class Intake:
         try:
             with SpooledTemporaryFile(max_size=MAX_IN_MEMORY_BYTES) as file:
                 await _receive(request, file)
-                # An upload has no file name, so any error message calls it "your photo".
-                name = Text("page.your_photo").say(lang)
+                name = name_of_upload(request, lang)
                 return await asyncio.wrap_future(self._pool.submit(scan, file, name))
         except TimeoutError:
             raise Refused(408, Text("page.too_slow")) from None
