@@ -1,5 +1,6 @@
 // How the page reaches the program when both are in the browser. An address is kept after the `#` of the site's own.
 import { ask } from "./program.js";
+import { askToKeep } from "./lasting.js";
 import { save } from "./saving.js";
 
 export const CAMERA_OPEN = "village camera open";
@@ -7,7 +8,6 @@ export const loadsEagerly = false;
 const PICTURES_KEPT = 80;
 const NOTHING_YET = "data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg' width='3' height='1'/>";
 const pictures = new Map();
-let askedToPersist = false;
 
 const parts = () => (location.hash.startsWith("#/") ? location.hash.slice(1) : "/").replace("%23", "#").split("#");
 export const here = () => parts()[0];
@@ -31,7 +31,7 @@ export async function exchange(address, { body, headers, onSent }) {
   onSent?.();
   const reply = await ask(body === undefined ? "GET" : "POST", address, headers, body && new Blob([body]));
   if (reply.status === 303) return exchange(reply.headers.location, { headers });
-  if (body !== undefined && !askedToPersist) askedToPersist = Boolean(navigator.storage?.persist?.());
+  if (body !== undefined) askToKeep();
   const text = new TextDecoder().decode(reply.body);
   return { status: reply.status, address, text: reply.headers["content-type"]?.includes("html") ? adapted(text) : text };
 }
