@@ -15,15 +15,22 @@ from village.reading.sheet_reading import RollCosts
 from village.scanner.observer import Observer
 from village.scanner.pipeline import scan_pictures
 from village.web.store.photo_files import Upload
-from village.web.uploads import Intake, dice_in, uploads_of
-from village.words import Lang, Text, VillageError
+from village.web.uploads import Intake, dice_in, name_of_upload, uploads_of
+from village.words import Lang, VillageError
 
 
 class BrowserIntake(Intake):
     """Only the flattened sheet is kept, since a phone has the photo already and little room."""
 
     async def read(self, request: Request, lang: Lang) -> tuple[list[Upload], int]:
-        name = Text("page.your_photo").say(lang)
+        # The program may begin a request again, and all its attempts share one state.
+        if not hasattr(request.state, "scanned"):
+            request.state.scanned = await self._scan(request, lang)
+        scanned: tuple[list[Upload], int] = request.state.scanned
+        return scanned
+
+    async def _scan(self, request: Request, lang: Lang) -> tuple[list[Upload], int]:
+        name = name_of_upload(request, lang)
         found: list[Scan | VillageError] = []
         for inner, data in files_in(await request.body(), name, starts_like_a_picture):
             try:
@@ -33,7 +40,7 @@ class BrowserIntake(Intake):
         return uploads_of(found, {})
 
     async def read_dice(self, request: Request, lang: Lang) -> list[RollCosts]:
-        name = Text("page.your_photo").say(lang)
+        name = name_of_upload(request, lang)
         async with opened(await request.body(), name) as picture:
             return dice_in(picture, name)
 

@@ -13,6 +13,15 @@ const beside = (name) => new URL(name, import.meta.url).href;
 // The garbage collector is in no hurry over a photo's worth of bytes. Newer browsers can free them at once.
 const release = (bytes) => void (bytes.buffer ?? bytes).transfer?.(0);
 
+// The collector does not know how much a photo's garbage holds on to. Asking for a block that is never touched runs it.
+export function collectGarbage() {
+  try {
+    new ArrayBuffer(128e6);
+  } catch {
+    // It has run all the same.
+  }
+}
+
 const bytesOf = (name) => fetch(beside(name)).then((response) => response.arrayBuffer());
 
 // The page's style sheet loads these same files, so Python's archives need no second copy of them.
@@ -39,7 +48,7 @@ export async function startPython() {
     release(archive);
   }
   const encodeJpeg = (rgba, width, height, quality) => encoder.encode(rgba, width, height, { ...defaultOptions, quality, progressive: false });
-  python.registerJsModule("host", { cv, storage, release, encodeJpeg, decodeJpeg, typefaces });
+  python.registerJsModule("host", { cv, storage, release, collectGarbage, encodeJpeg, decodeJpeg, typefaces });
   python.runPython("import sys; sys.path.insert(0, '/app')");
   python.pyimport("browser.inside.stand_ins").install();
   return python;

@@ -23,6 +23,13 @@ export async function read(names) {
   return Promise.all(names.map((name) => done(pieces.get(name))));
 }
 
+// The names of the pieces that start with one of `prefixes`.
+export async function names(prefixes) {
+  const pieces = (await database()).transaction("pieces").objectStore("pieces");
+  const startingWith = (prefix) => done(pieces.getAllKeys(IDBKeyRange.bound(prefix, `${prefix}\uffff`)));
+  return (await Promise.all(prefixes.map(startingWith))).flat();
+}
+
 // All or nothing, and on disk when it resolves: to "", or to the name of what went wrong.
 export async function write(pieces, gone) {
   let transaction;
