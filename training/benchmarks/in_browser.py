@@ -7,16 +7,17 @@ import gzip
 import json
 import tempfile
 import time
+from argparse import Namespace
 from collections import Counter
 from pathlib import Path
 from statistics import median
 from typing import Any
 from urllib.parse import urlencode
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Page, Playwright, sync_playwright
 
 from browser.build import build
-from training.benchmarks.browser_memory import memory
+from training.benchmarks.browser_memory import large_backup, memory
 from training.benchmarks.hosting import Host
 from training.benchmarks.scenes import Scene, scene
 from training.benchmarks.serving import CHROMIUM, CHROMIUM_FLAGS, Server
@@ -49,7 +50,7 @@ def until_ready(page: Page, url: str) -> float:
     page.goto("about:blank")
     start = time.perf_counter()
     page.goto(url)
-    wait_for(page, "input[type=file]")
+    wait_for(page, ".doors input[type=file]")
     return time.perf_counter() - start
 
 
@@ -122,10 +123,27 @@ def agreement(page: Page, data: Path, split: Split) -> None:
     print(f"of {sum(AGREEMENT.values())} photos: {dict(counts)}")
 
 
+def _in_one_page(playwright: Playwright, host: Host, photos: list[str], options: Namespace, folder: Path) -> None:
+    # With a profile on disk, as a phone has. Without one, storage is in memory and nothing compiled is kept.
+    context = playwright.chromium.launch_persistent_context(
+        folder / "profile", executable_path=CHROMIUM, args=CHROMIUM_FLAGS
+    )
+    page = context.pages[0]
+    until_ready(page, host.url)
+    if options.only != "agreement":
+        assert context.browser
+        starts(page, host)
+        speed(context.browser, page, photos, folder)
+    if options.only != "speed":
+        agreement(page, options.data, options.split)
+    context.close()
+
+
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--only", choices=("speed", "agreement"))
+    parser.add_argument("--only", choices=("speed", "agreement", "memory", "backup"))
     parser.add_argument("--split", type=Split, default=Split.TEST, help="use `tune` while changing anything")
+    parser.add_argument("--before", type=Path, help="a site that was built earlier, whose memory is measured too")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
         folder = Path(name)
@@ -134,21 +152,16 @@ def main() -> None:
         compressed = sum(len(gzip.compress(file, 6)) for file in files)
         print(f"first download: {compressed / 1e6:.1f} MB with gzip, {sum(map(len, files)) / 1e6:.1f} MB without")
         host = Host(folder / "site")
-        # With a profile on disk, as a phone has. Without one, storage is in memory and nothing compiled is kept.
-        context = playwright.chromium.launch_persistent_context(
-            folder / "profile", executable_path=CHROMIUM, args=CHROMIUM_FLAGS
-        )
-        page = context.pages[0]
-        until_ready(page, host.url)
-        if options.only != "agreement":
-            assert context.browser
-            starts(page, host)
-            photos = [ordinary_photo(folder, seed, {}) for seed in range(10)]
-            speed(context.browser, page, photos, folder)
+        photos = [] if options.only == "agreement" else [ordinary_photo(folder, seed, {}) for seed in range(10)]
+        if options.only in (None, "speed", "agreement"):
+            _in_one_page(playwright, host, photos, options, folder)
+        if options.only in (None, "memory"):
+            if options.before:
+                print("before: ", end="")
+                memory(options.before, photos, folder / "before")
             memory(folder / "site", photos, folder)
-        if options.only != "speed":
-            agreement(page, options.data, options.split)
-        context.close()
+        if options.only in (None, "backup"):
+            large_backup(playwright, host.url, photos[0], folder)
 
 
 if __name__ == "__main__":
