@@ -89,7 +89,8 @@ def gather(
     # The typed options come after this, so that a typed name replaces a printed name.
     entries = [replace(entry, player=entry.player or entry.printed_name) for entry in entries]
     if dice.lists:
-        listed_rolls = settled_rolls(dice.lists, options.apply(entries, givens), reader)
+        sheets = options.apply(entries, givens)
+        listed_rolls = settled_rolls(dice.lists, sheets, reader, name=str(typed.rolls))
         rolls = options.roll_answers(listed_rolls)
         entries = [entry.answered(rolls) for entry in entries]
     corrected = options.apply(entries, givens)

@@ -30,7 +30,7 @@ _LAST_TURN_LABEL = re.compile(r"(round|turn|tour|manche)\s*9", re.IGNORECASE)
 
 
 class GivenRolls(NamedTuple):
-    """What `--rolls` gave: either the rolls themselves, or a photo of a handwritten list."""
+    """What `--rolls` gave: either the rolls themselves, or a photo of a list."""
 
     rolls: Rolls | None = None
     # The possible readings of the photographed list, the likeliest first. `settled_rolls` later
@@ -77,7 +77,9 @@ def _rolls_in_photo(data: bytes, name: str) -> GivenRolls:
     lists = read_dice_list(picture)
     is_plainly_ten_rolls = lists and lists[0].cost < PLAIN_LIST and all(lists[0].rolls)
     if not is_plainly_ten_rolls and (typed := read_typed_log(picture, recognised_rolls)):
-        return GivenRolls(typed)
+        # Tesseract may take printed sums for a log, so its rolls are checked against a village too.
+        only_reading = tuple({roll: 0.0} if roll else {} for roll in typed)
+        return GivenRolls(lists=(only_reading,))
     if not lists:
         raise why_no_log(name)
     return GivenRolls(lists=tuple(listed.rolls for listed in lists))
