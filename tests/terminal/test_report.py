@@ -240,6 +240,11 @@ def test_a_report_that_cannot_be_read_says_why(changes, cause):
     assert sheet["status"] == "error" and cause in sheet["message"]
 
 
+def test_a_report_with_a_newer_scan_is_not_called_damaged(monkeypatch):
+    monkeypatch.setattr(misreading_zip, "SCAN_FORMAT", 4)
+    assert "format 5" in read_again(zipped_again())[0]["message"]
+
+
 def test_a_report_that_unpacks_to_too_much_is_refused(monkeypatch):
     monkeypatch.setattr(misreading_zip, "MAX_UNPACKED_BYTES", 100_000)
     assert "limit" in read_again(zipped_again())[0]["message"]

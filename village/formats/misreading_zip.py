@@ -17,7 +17,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
 from village.formats.corrections import correction, forgetting, parse_set
 from village.formats.json_record_writer import dumps
-from village.formats.saved_scan import scan_from_json, scan_to_json
+from village.formats.saved_scan import SCAN_FORMAT, scan_from_json, scan_to_json
 from village.formats.text_decoding import too_large
 from village.formats.version import RELEASE
 from village.game.marks import Mark, Value
@@ -201,15 +201,18 @@ class _Files:
         with self._archive.open(member) as file:
             return file.read(member.file_size + 1)
 
-    def json(self, name: str) -> Any:
-        return json.loads(self.read(name))
+    def json(self, name: str, newest_format: int) -> Any:
+        """Return the contents of a JSON file, unless a later release wrote it in a newer format."""
+        contents = json.loads(self.read(name))
+        found = contents["format"]
+        if found > newest_format:
+            newer = Text("error.newer", name=self._zip_name, found=found, known=newest_format)
+            raise VillageError(newer)
+        return contents
 
 
 def _report_in(files: _Files, name: str) -> MisreadingReport:
-    index = files.json(INDEX_NAME)
-    if index["format"] > REPORT_FORMAT:
-        newer = Text("error.newer", name=name, found=index["format"], known=REPORT_FORMAT)
-        raise VillageError(newer)
+    index = files.json(INDEX_NAME, REPORT_FORMAT)
     sheets = tuple(_sheet_from_json(sheet, files) for sheet in index["misread"])
     if not sheets or not all(sheet.photos for sheet in sheets):
         raise VillageError(Text("misreading.damaged", name=name))
@@ -221,7 +224,7 @@ def _sheet_from_json(saved: dict[str, Any], files: _Files) -> MisreadSheet:
     for photo in saved["photos"]:
         scan = None
         if photo["scan"]:
-            saved_scan = files.json(photo["scan"])
+            saved_scan = files.json(photo["scan"], SCAN_FORMAT)
             scan = scan_from_json(saved_scan, [None] * len(saved_scan["ways_up"]))
         photos.append(SentPhoto(files.read(photo["picture"]), scan))
 
