@@ -10,7 +10,7 @@ from training.simulator.camera import photograph
 from training.simulator.library import Split
 from training.simulator.player import Player
 from village.scanner.video import tracking
-from village.scanner.video.shutter import PATIENT_FRAMES, Hint, Shutter
+from village.scanner.video.shutter import LONGEST_WAIT_FRAMES, PATIENT_FRAMES, Hint, Shutter
 
 
 def frame_of(photo, **changes):
@@ -70,6 +70,28 @@ def test_a_soft_lens_is_waited_for_only_once_in_a_game():
     assert takes(first[:10]) == 0 and takes(first) == 1
     assert takes(watch(shutter, frame_of(turns[4][0], defocus=1.3 * soft))) == 0
     assert takes(watch(shutter, frame_of(turns[4][0], defocus=soft), 4)) == 1
+
+
+def test_a_lens_that_cannot_focus_is_named_and_its_best_frame_is_taken_in_the_end():
+    _, turns = from_above(1)
+    shutter = Shutter()
+    poor, best = (frame_of(turns[3][-1], defocus=blur) for blur in (0.0023, 0.0021))
+    verdicts = watch(shutter, poor, 10) + watch(shutter, best, 1)
+    verdicts += watch(shutter, poor, LONGEST_WAIT_FRAMES - len(verdicts))
+    assert verdicts[-2].hint is Hint.BLURRED
+    assert verdicts[-1].take and takes(verdicts) == 1
+    assert [place for place, verdict in enumerate(verdicts) if verdict.hold][-1] == 10
+    # The same sheet is not taken again, and the next turn is taken without the long wait.
+    assert takes(watch(shutter, poor)) == 0
+    assert takes(watch(shutter, frame_of(turns[4][-1], defocus=0.0021))) == 1
+
+
+def test_a_hand_that_cannot_keep_still_gets_its_picture_in_the_end():
+    shutter = Shutter()
+    swings = [frame_of(finished(1)[1], pose=np.array([side, 0, 0])) for side in (-0.015, 0.015)]
+    verdicts = [watch(shutter, swings[place % 2], 1)[0] for place in range(LONGEST_WAIT_FRAMES)]
+    assert {verdict.hint for verdict in verdicts} == {Hint.STILL}
+    assert verdicts[-1].take and takes(verdicts) == 1
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""The viewfinder on simulated video: one sheet, a pile, a whole game, and what a frame costs."""
+"""The viewfinder on simulated video: one sheet, a soft lens, a pile, a game, and a frame's cost."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -33,6 +34,8 @@ from village.scanner.video.shutter import Shutter
 from village.table.table_scoring import score_table
 
 PILE = 25
+# A lens that cannot focus blurs by a share of the frame's longer side that lies in this range.
+SOFT_LENS_DEFOCUS_SHARES = (0.0018, 0.004)
 
 
 class Viewfinder:
@@ -62,7 +65,7 @@ def _finished(game: Game, board: str, strokes: Library, rng: Generator, split: S
     return video.Still(photograph(page, rng, video.VIDEO)), Game(game.village)
 
 
-def one_sheet(data: Path, split: Split, board: str, seed: int) -> list[str]:
+def one_sheet(data: Path, split: Split, board: str, seed: int, least_defocus: float = 0) -> list[str]:
     rng = split.rng(21, 0, BOARDS.index(board), seed)
     game = games.play(rng)
     still, written = _finished(game, board, library(data, split), rng, split)
@@ -74,13 +77,20 @@ def one_sheet(data: Path, split: Split, board: str, seed: int) -> list[str]:
         return outcome_of(result, Scene(jpeg, game, written))
 
     viewfinder = Viewfinder()
-    taken = next(viewfinder.taken(video.one_sheet(still, rng)), None)
+    frames = (replace(frame, defocus=max(frame.defocus, least_defocus)) for frame in video.one_sheet(still, rng))
+    taken = next(viewfinder.taken(frames), None)
     took_s = len(viewfinder.seconds) / video.FRAMES_A_SECOND
     return [
         f"still: {outcome(still.photo.jpeg)}",
         f"video: {outcome(taken) if taken else 'not taken'}",
         f"taken in under {3 if took_s < 3 else 6 if took_s < 6 else 10} s" if taken else "",
     ]
+
+
+def soft_lens(data: Path, split: Split, board: str, seed: int) -> list[str]:
+    """Film one sheet through a lens that never comes into focus. The still photo stays sharp."""
+    least_defocus = split.rng(21, 4, seed).uniform(*SOFT_LENS_DEFOCUS_SHARES)
+    return one_sheet(data, split, board, seed, least_defocus)
 
 
 def pile(data: Path, split: Split, board: str, seed: int) -> list[str]:
@@ -160,7 +170,7 @@ def speed(data: Path, split: Split) -> None:
 
 
 def main() -> None:
-    uses = {use.__name__: use for use in (one_sheet, pile, whole_game)}
+    uses = {use.__name__: use for use in (one_sheet, soft_lens, pile, whole_game)}
     parser = arguments(__doc__)
     parser.add_argument("use", choices=[*uses, "speed"])
     parser.add_argument("boards", nargs="*", default=BOARDS, help=f"any of: {' '.join(BOARDS)}")

@@ -1,7 +1,8 @@
 """Deciding when to keep a frame of video as a photo.
 
 A frame is kept once the sheet is whole, sharp and steady, unless the sheet has not changed since
-the last frame that was kept.
+the last frame that was kept. If the sheet is whole but never becomes sharp or steady, we keep the
+best frame after a few seconds, and the reader judges whether that frame will do.
 """
 
 from __future__ import annotations
@@ -24,12 +25,19 @@ STEADY_FRAMES = 4
 # After this many steady frames we accept a poorer frame, because whatever is wrong will not get
 # better. It may be a lens that cannot focus, a die that lies on a line, or a dim room.
 PATIENT_FRAMES = 18
+# We wait for a sharp and steady sheet for at most this many frames in a row. Then we keep the best
+# frame, however poor it is, because some lenses cannot focus and some hands cannot keep still.
+LONGEST_WAIT_FRAMES = 30
+# That best frame is chosen among at least this many frames at the end of the wait. We do not look
+# back further while things move, because an older frame may lack the newest drawing.
+LAST_CHANCE_FRAMES = 8
 # From one steady frame to the next, each corner moves by less than this share of the frame.
 STEADY_SHARE = 0.02
 # A frame is in focus if its `Glimpse.sharpness` reaches this.
 IN_FOCUS_SHARPNESS = 0.53
-# A frame with a lower sharpness than this is not worth reading, however long we have waited.
-MIN_SHARPNESS = 0.3
+# A frame with a lower sharpness than this is plainly blurred. We tell the player so, and give the
+# player until the end of the longest wait to move the camera.
+BLURRED_SHARPNESS = 0.3
 # If a frame is at least this much sharper than the best frame so far, the camera is still focusing,
 # so we wait for the next frame.
 SETTLING_SHARPNESS_GAIN = 0.015
@@ -51,6 +59,8 @@ class Hint(StrEnum):
     CLOSER = auto()
     COVERED = auto()
     STILL = auto()
+    # The camera has been steady for a while, and the sheet is still far out of focus.
+    BLURRED = auto()
     # The sheet looks as it did in the last frame that was kept.
     UNCHANGED = auto()
 
@@ -81,6 +91,8 @@ class Shutter:
         # This is the glimpse of the last frame that was taken as a photo.
         self._kept: Glimpse | None = None
         self._steady_frames = 0
+        # This counts the frames in a row in which only the focus or a movement was wrong.
+        self._waited_frames = 0
         self._failed_searches = 0
         self._has_just_searched = False
 
@@ -96,24 +108,28 @@ class Shutter:
         previous = self._previous
         self._previous = glimpse
         if not (glimpse and previous and _is_steady(glimpse, previous)):
-            self._start_again()
+            self._steady_frames = 0
+            if self._waited_frames <= LONGEST_WAIT_FRAMES - LAST_CHANCE_FRAMES:
+                self._best = None
         if not glimpse:
+            self._end_the_wait()
             return Verdict(Hint.LIGHT if is_dark(frame) else Hint.SEARCHING)
         if not glimpse.is_outlined:
+            self._end_the_wait()
             return Verdict(Hint.WHOLE)
 
         self._steady_frames += 1
         outline = (glimpse.outline_px + 0.5) / size_of(frame)
         if fault := self._fault(glimpse, whole_side_px / max(frame.shape)):
-            self._best = None
+            self._end_the_wait()
             return Verdict(fault, outline)
         if self._kept and not glimpse.cells_unlike(self._kept):
-            self._best = None
+            self._end_the_wait()
             return Verdict(Hint.UNCHANGED, outline)
         return self._hold_or_take(glimpse, outline)
 
-    def _start_again(self) -> None:
-        self._steady_frames = 0
+    def _end_the_wait(self) -> None:
+        self._waited_frames = 0
         self._best = None
 
     def _hold_or_take(self, glimpse: Glimpse, outline: Array) -> Verdict:
@@ -126,11 +142,14 @@ class Shutter:
         self._best = best
         is_sharp = best.sharpness >= self._wanted_sharpness(best)
         has_settled = gain < SETTLING_SHARPNESS_GAIN and self._steady_frames >= STEADY_FRAMES
-        take = is_sharp and has_settled
-        if take:
+        self._waited_frames += 1
+        if (is_sharp and has_settled) or self._waited_frames >= LONGEST_WAIT_FRAMES:
             self._kept = best
-            self._start_again()
-        return Verdict(Hint.STILL, outline, hold=hold, take=take)
+            self._steady_frames = 0
+            self._end_the_wait()
+            return Verdict(Hint.STILL, outline, hold=hold, take=True)
+        hint = Hint.BLURRED if self._has_waited and not is_sharp else Hint.STILL
+        return Verdict(hint, outline, hold=hold)
 
     @property
     def _has_waited(self) -> bool:
@@ -143,12 +162,11 @@ class Shutter:
         time. So once we have kept a frame of a village, a later frame of the same village need
         only be nearly as sharp as that frame.
         """
-        if self._has_waited:
-            return MIN_SHARPNESS
+        wanted = BLURRED_SHARPNESS if self._has_waited else IN_FOCUS_SHARPNESS
         if self._kept and not _is_another_village(glimpse, self._kept):
             nearly_as_sharp = self._kept.sharpness - SETTLING_SHARPNESS_GAIN
-            return float(np.clip(nearly_as_sharp, MIN_SHARPNESS, IN_FOCUS_SHARPNESS))
-        return IN_FOCUS_SHARPNESS
+            return min(wanted, nearly_as_sharp)
+        return wanted
 
     def _find(self, frame: Array) -> Glimpse | None:
         """Return the sheet in a frame, or `None` if there is none.
