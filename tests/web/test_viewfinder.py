@@ -1,4 +1,4 @@
-"""The camera in the page, in Chromium."""
+"""The camera in the page, in Chromium. test_viewfinder_failures.py has what can go wrong."""
 
 from itertools import islice
 
@@ -8,22 +8,10 @@ from moments import Phone, party
 from phones import answer_any_question, look, on_first_screen, tap_dice, total
 from playwright.sync_api import expect
 from tables import PHOTO, ROLLS, exported, game_of
-from videos import CAMERA, encoded, finished, from_above
+from videos import IS_FILMING, film, finished, from_above, set_hidden, with_camera
 
 from training.benchmarks.serving import CHROMIUM, CHROMIUM_FLAGS
 from training.simulator import games, video
-
-IS_FILMING = "() => streams.some((stream) => stream.active)"
-
-
-def with_camera(page):
-    page.evaluate(f"() => {{ {CAMERA} }}")
-    expect(page.locator("html.has-camera")).to_be_attached()
-    return page
-
-
-def film(page, photo):
-    page.evaluate("(jpeg) => film(jpeg)", encoded(photo.jpeg))
 
 
 def test_a_shaky_video_of_a_sheet_gives_its_total_with_no_tap(chromium, server, tmp_path):
@@ -162,27 +150,23 @@ def test_the_camera_stops_while_the_page_is_hidden_and_the_shutter_takes_whateve
     page = with_camera(phone())
     page.get_by_text("Score a sheet").tap()
     page.wait_for_function(IS_FILMING)
-    hide = """(value) => {
-      Object.defineProperty(document, "hidden", { value, configurable: true });
-      document.dispatchEvent(new Event("visibilitychange"));
-    }"""
-    page.evaluate(hide, True)
+    set_hidden(page, True)
     assert not page.evaluate(IS_FILMING)
-    page.evaluate(hide, False)
+    set_hidden(page, False)
     page.wait_for_function(IS_FILMING)
     page.get_by_role("button", name="Take it now").tap()
     expect(page.locator("#hint")).to_contain_text("dark")
+    expect(page.locator("#hint")).to_contain_text("This photo:")
 
 
-@pytest.mark.parametrize("is_refused", [True, False])
-def test_the_file_chooser_serves_without_permission_and_on_request(phone, is_refused):
+@pytest.mark.parametrize(("button", "capture"), [("Camera app", "environment"), ("Choose a photo", None)])
+def test_the_camera_app_and_the_phones_photos_are_one_tap_away(phone, button, capture):
     page = with_camera(phone())
-    page.evaluate("(value) => (window.isRefused = value)", is_refused)
+    page.get_by_text("Score a sheet").tap()
+    page.wait_for_function(IS_FILMING)
     with page.expect_file_chooser() as chooser:
-        page.get_by_text("Score a sheet").tap()
-        if not is_refused:
-            page.locator("#choose-instead").tap()
-    assert (chooser.value.element.get_attribute("capture") == "environment") is is_refused
+        page.locator("#viewfinder").get_by_role("button", name=button).tap()
+    assert chooser.value.element.get_attribute("capture") == capture
+    assert not page.evaluate(IS_FILMING)
     chooser.value.set_files({"name": "1.jpg", "mimeType": "image/jpeg", "buffer": PHOTO})
     expect(total(page)).to_have_text("68")
-    assert not page.evaluate(IS_FILMING)

@@ -1,99 +1,140 @@
-// The camera's video, and copies of its frames.
-// The longer side of the frames that the program tracks in. scanner/video/tracking.py has the same.
-const FRAME_PX = 640;
-// About what a photo is read at. A camera gives the nearest that it has.
-const WANTED = { facingMode: "environment", width: { ideal: 2560 }, height: { ideal: 1920 } };
-const JPEG_QUALITY = 0.92;
-// Browsers offer this only over HTTPS and on localhost, so never under --lan.
-const devices = navigator.mediaDevices;
-let isOffered = false;
-let stream = null;
-// A promise of one.
-let wakeLock = null;
-// Only the latest of each counts.
-let starts = 0;
-let looks = 0;
+// Starting and stopping the camera's video, and saying why the camera does not work.
+import { canReadCanvas } from "./camera_frames.js";
+import * as lenses from "./camera_lenses.js";
+import { pause } from "./requests.js";
 
-// Without permission a browser still says whether it has a camera.
-async function lookForOne() {
-  const ownLook = ++looks;
-  const found = (await devices?.enumerateDevices?.()) ?? [];
-  const permission = await navigator.permissions?.query({ name: "camera" }).catch(() => null);
-  if (ownLook !== looks) return;
-  isOffered = found.some(({ kind }) => kind === "videoinput") && permission?.state !== "denied";
-  document.documentElement.classList.toggle("has-camera", isOffered);
+// A photo is read at about this size. A camera gives the nearest size that it has.
+const WANTED_SIZE_PX = { width: { ideal: 2560 }, height: { ideal: 1920 } };
+// A camera is often busy only because it has not finished closing. We ask again after each of
+// these waits, before we trouble the player.
+const BUSY_WAITS_MS = [400, 1200];
+// We restart a dead video at most this many times within `RESTART_SPAN_MS`, and then give up.
+const MAX_RESTARTS = 2;
+// This is longer than it takes to find the video dead three times in a row.
+const RESTART_SPAN_MS = 30000;
+
+// This gives the reason for each error of `getUserMedia`. Any other error counts as "stopped".
+const REASON_BY_ERROR = {
+  NotAllowedError: "notAllowed",
+  SecurityError: "notAllowed",
+  NotFoundError: "missing",
+  OverconstrainedError: "missing",
+  NotReadableError: "busy",
+  // Firefox reports a busy camera in this way.
+  AbortError: "busy",
+};
+
+// Browsers offer cameras only over HTTPS and on localhost, so this is undefined under --lan.
+const devices = navigator.mediaDevices;
+let isCameraOffered = false;
+let stream = null;
+// These count the calls of `stop` and of `lookForCamera`. Work that is older than the count stops.
+let stopCount = 0;
+let lookCount = 0;
+let restartTimesMs = [];
+
+// `reason` is "notAllowed", "missing", "busy", "black", "scrambled" or "stopped". viewfinder.html
+// has a message under each of those names.
+export class CameraFailure extends Error {
+  constructor(reason) {
+    super(reason);
+    this.reason = reason;
+  }
+
+  // A lasting failure comes again every time, until the player changes a setting or a plug.
+  get isLasting() {
+    return ["notAllowed", "missing", "scrambled"].includes(this.reason);
+  }
 }
 
-export const hasCamera = () => isOffered;
+// Returns whether a camera button opens the viewfinder. Otherwise it opens the camera app.
+export const isOffered = () => isCameraOffered;
 
-// Resolves to false if the camera was stopped meanwhile. It rejects if there is none, or no permission.
-export async function start(video, onLost) {
+function setOffered(value) {
+  isCameraOffered = value;
+  document.documentElement.classList.toggle("has-camera", value);
+}
+
+// This lasts until a camera is plugged in, the permission changes or the page is loaded again.
+export const stopOffering = () => setOffered(false);
+
+// Even without permission, a browser says whether it has a camera.
+async function lookForCamera() {
+  const ownLook = ++lookCount;
+  const cameras = await lenses.listCameras();
+  const permission = await navigator.permissions?.query({ name: "camera" }).catch(() => null);
+  if (ownLook !== lookCount) return;
+  if (permission) permission.onchange = lookForCamera;
+  // The viewfinder is a <dialog>, which Safari has from version 15.4 and Firefox from version 98.
+  const hasDialogs = "HTMLDialogElement" in window;
+  setOffered(hasDialogs && cameras.length > 0 && permission?.state !== "denied");
+}
+
+// Shows the camera in a <video>, or throws `CameraFailure`. A call of `stop` meanwhile cancels it.
+export async function start(video) {
   stop();
-  const ownStart = starts;
-  // Before anything is awaited, since Safari grants it only just after a tap. A phone that is saving power refuses.
-  wakeLock = navigator.wakeLock?.request("screen").catch(() => null);
-  const opened = await devices.getUserMedia({ video: WANTED }).catch((error) => {
-    isOffered = false;
-    document.documentElement.classList.remove("has-camera");
-    throw error;
-  });
-  if (ownStart !== starts) {
-    for (const track of opened.getTracks()) track.stop();
-    return false;
-  }
+  const ownStopCount = stopCount;
+  const isWanted = () => stopCount === ownStopCount;
+  if (!canReadCanvas()) throw new CameraFailure("scrambled");
+  const opened = await lenses.openBest((lens) => openPatiently(lens, isWanted));
+  if (!isWanted()) return stopTracks(opened);
   stream = opened;
-  stream.getVideoTracks()[0].addEventListener("ended", onLost);
   video.srcObject = stream;
-  video.play().catch(() => {});
-  return true;
+  play(video);
+}
+
+// Resolves to a stream from the lens that these constraints describe.
+async function openPatiently(lensConstraints, isWanted) {
+  const waitsMs = [...BUSY_WAITS_MS];
+  while (isWanted()) {
+    try {
+      return await devices.getUserMedia({ video: { ...lensConstraints, ...WANTED_SIZE_PX } });
+    } catch (error) {
+      const reason = REASON_BY_ERROR[error.name] ?? "stopped";
+      if (reason !== "busy" || !waitsMs.length) throw new CameraFailure(reason);
+      await pause(waitsMs.shift());
+    }
+  }
+  throw new CameraFailure("stopped");
+}
+
+function stopTracks(anyStream) {
+  for (const track of anyStream?.getTracks() ?? []) track.stop();
 }
 
 export function stop() {
-  starts += 1;
-  for (const track of stream?.getTracks() ?? []) track.stop();
-  wakeLock?.then((lock) => lock?.release());
+  stopCount += 1;
+  stopTracks(stream);
   stream = null;
-  wakeLock = null;
 }
 
-function draw(source, canvas, width, height) {
-  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-  const pen = canvas.getContext("2d");
-  pen.imageSmoothingQuality = "high";
-  pen.drawImage(source, 0, 0, width, height);
-  return pen;
+// A video that will not play is noticed by `isDelivering`, so its error needs no handling.
+const play = (video) => video.play().catch(() => {});
+
+export const isOn = () => stream?.getVideoTracks()[0].readyState === "live";
+
+// Returns whether the video has a new frame to copy. After a phone call or a change of app, iOS
+// may leave the track muted, or the video paused on its last frame.
+export function isDelivering(video) {
+  if (video.paused) {
+    play(video);
+    return false;
+  }
+  const hasFrame = video.readyState >= video.HAVE_CURRENT_DATA && video.videoWidth > 0;
+  return hasFrame && !stream.getVideoTracks()[0].muted;
 }
 
-// One frame, whole. Its small copy is made from that, so that the frame that is judged is the one that is read.
-export class Frame {
-  constructor() {
-    this.canvas = document.createElement("canvas");
-  }
-
-  copy(video) {
-    draw(video, this.canvas, video.videoWidth, video.videoHeight);
-  }
-
-  get longSide() {
-    return Math.max(this.canvas.width, this.canvas.height);
-  }
-
-  small() {
-    const scale = Math.min(1, FRAME_PX / this.longSide);
-    const [width, height] = [this.canvas.width, this.canvas.height].map((side) => Math.round(side * scale));
-    return draw(this.canvas, smallCanvas, width, height).getImageData(0, 0, width, height);
-  }
-
-  jpeg() {
-    return new Promise((resolve) => this.canvas.toBlob(resolve, "image/jpeg", JPEG_QUALITY));
-  }
-
-  // Safari is slow to free a canvas.
-  empty() {
-    Object.assign(this.canvas, { width: 0, height: 0 });
-  }
+// Call this before a dead video is started again. It throws `CameraFailure` if that has not helped.
+export function countRestart() {
+  // A camera that we stopped ourselves is not at fault.
+  if (!stream) return;
+  const nowMs = performance.now();
+  restartTimesMs = restartTimesMs.filter((timeMs) => nowMs - timeMs < RESTART_SPAN_MS);
+  restartTimesMs.push(nowMs);
+  if (restartTimesMs.length <= MAX_RESTARTS) return;
+  restartTimesMs = [];
+  throw new CameraFailure(isOn() ? "black" : "stopped");
 }
 
-const smallCanvas = document.createElement("canvas");
-devices?.addEventListener?.("devicechange", lookForOne);
-lookForOne().catch(() => {});
+devices?.addEventListener?.("devicechange", lookForCamera);
+lookForCamera();

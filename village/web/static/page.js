@@ -1,61 +1,103 @@
-// Following the table, and the links between pages.
+// The page's first script. It loads the others, handles the links between pages, and keeps the page
+// up to date with its table.
 import "./menu.js";
 import "./motion.js";
 import "./same_dice.js";
 import "./typing.js";
+import { isChoosing, keepOpenInputInPage } from "./file_choosers.js";
 import { isSending, savedNames } from "./forms.js";
 import { anchor, here } from "./host.js";
 import { isEdited } from "./morph.js";
 import { rememberedPlace } from "./place.js";
 import { glance, pause } from "./requests.js";
 import { tell, telling, words } from "./toast.js";
-import { holdsPhotos, isChoosing, keepCameraInPage } from "./uploads.js";
+import { holdsPhotos } from "./uploads.js";
 import { furnish, go, isLeaving, leave, main, pathOf, timesShown, update } from "./view.js";
-import { isOpen as isFilming } from "./viewfinder.js";
+import { isOpen as isViewfinderOpen } from "./viewfinder.js";
 
+// We ask this often whether the table has changed.
 const FOLLOW_MS = 800;
+// A changed page may take this long, because the program must first score the table again.
 const PAGE_MS = 20000;
-// A page that was opened with a later game already there is being looked back at, and stays.
+
+// For each <main>, this gives the address of the later game that existed when it was opened. The
+// player is then looking back at an old game on purpose, and is not sent on to that later game.
 const onwardWhenOpened = new WeakMap();
 
-const visit = (address, options) => go(address, options).catch(() => tell(words.offline, "problem", () => visit(address, options)));
+// Shows another page in place of this one. If the program does not answer, we offer to try again.
+function visit(address, options) {
+  const tryAgain = () => visit(address, options);
+  return go(address, options).catch(() => tell(words.offline, "problem", tryAgain));
+}
 
+// Returns whether something would be lost or interrupted if the browser loaded another document.
+function needsThisDocument() {
+  const hasUnsavedName = Boolean(document.querySelector("[data-unsaved]"));
+  return holdsPhotos() || isViewfinderOpen() || hasUnsavedName;
+}
+
+// Returns whether the player is in the middle of something, and must not be sent to another game.
 function isOccupied() {
   const fields = [...main().querySelectorAll("form[data-keep] input, form[data-keep] textarea")];
-  return isChoosing() || holdsPhotos() || isFilming() || fields.some(isEdited) || document.querySelector("[data-unsaved]");
+  return needsThisDocument() || isChoosing() || fields.some(isEdited);
 }
 
-async function follow() {
-  const [page, shown, address] = [main(), timesShown(), here()];
-  const isIdle = () => !isSending() && !isLeaving() && timesShown() === shown && here() === address;
-  if (!page.dataset.follow || document.hidden || !isIdle()) return;
+// Brings the page up to date if its table has changed, and goes on to the next game if one began.
+async function followTable() {
+  const page = main();
+  const address = here();
+  const timesShownAtStart = timesShown();
+  // Whatever the player does meanwhile comes first, and makes our answers out of date.
+  function isUndisturbed() {
+    const isSamePage = timesShown() === timesShownAtStart && here() === address;
+    return isSamePage && !isSending() && !isLeaving();
+  }
+
+  if (!page.dataset.follow || document.hidden || !isUndisturbed()) return;
   if (!onwardWhenOpened.has(page)) onwardWhenOpened.set(page, page.dataset.onward);
   const version = await glance(page.dataset.follow);
-  if (!isIdle()) return;
+  if (!isUndisturbed()) return;
   if (telling() === "lost") tell("");
+
   if (version.text !== page.dataset.version) {
     const reply = await glance(address, PAGE_MS);
-    if (!isIdle()) return;
-    if (reply.status !== 200 || pathOf(reply.address) !== pathOf(address)) return go(reply.address, { revisit: true });
+    if (!isUndisturbed()) return;
+    const hasPageGone = reply.status !== 200 || pathOf(reply.address) !== pathOf(address);
+    if (hasPageGone) return go(reply.address, { revisit: true });
     update(reply.text, false);
-    keepCameraInPage();
+    keepOpenInputInPage();
   }
+
   const { onward } = page.dataset;
-  if (onward && onward !== onwardWhenOpened.get(page) && page.isConnected && !isOccupied()) await go(onward);
+  const hasNextGameBegun = onward && onward !== onwardWhenOpened.get(page);
+  if (hasNextGameBegun && page.isConnected && !isOccupied()) await go(onward);
 }
 
-// The browser loads a link itself, unless leaving would lose something, or the link only changes this page.
+async function keepFollowing() {
+  for (;;) {
+    await pause(FOLLOW_MS);
+    try {
+      await followTable();
+    } catch {
+      // Any other message in the toast matters more than this one.
+      if (telling() === "unseen") tell(words.offline, "lost");
+    }
+  }
+}
+
+// The browser loads a link itself, unless that would lose something or the link only changes this page.
 document.addEventListener("click", async (event) => {
   const link = event.target.closest("a[href^='/']:not([data-file]), a[data-in-place]");
-  const wouldLose = holdsPhotos() || isFilming() || document.querySelector("[data-unsaved]");
-  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  const opensElsewhere = event.ctrlKey || event.metaKey || event.shiftKey;
+  if (!link || opensElsewhere) return;
   leave();
-  if (!wouldLose && !("inPlace" in link.dataset)) return;
+  if (!needsThisDocument() && !("inPlace" in link.dataset)) return;
   event.preventDefault();
   await savedNames();
   visit(link.getAttribute("href").replace(/^#/, ""));
 });
 
+// Back or Forward has led to a page that was shown in this document.
 addEventListener("popstate", async () => {
   const top = rememberedPlace();
   leave();
@@ -64,16 +106,11 @@ addEventListener("popstate", async () => {
   if (top !== undefined) scrollTo(0, top);
 });
 
+// An update of the page keeps the project that the player has chosen, but a hint must replace it.
 document.addEventListener("shown", () => {
-  // The player's choice of project otherwise outlasts an update of the page.
   const hinted = document.querySelector("[data-hinted]");
   if (hinted) hinted.checked = true;
 });
 
 furnish();
-(async () => {
-  for (;;) {
-    await pause(FOLLOW_MS);
-    await follow().catch(() => telling() === "unseen" && tell(words.offline, "lost"));
-  }
-})();
+keepFollowing();

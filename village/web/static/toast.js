@@ -1,9 +1,16 @@
-// The one line that says what is going on.
+// The toast, which is the one line that says what is going on.
+
+// These are the scripts' messages in the player's language, such as `words.offline`.
 export const words = document.body.dataset;
 const toast = document.getElementById("toast");
 const retry = document.getElementById("retry");
 
-// `kind` is "working", "problem", "lost", or "unseen" for screen readers alone. `again` is what "Try again" does.
+// Shows a text, or hides the toast if the text is empty. `kind` is one of these:
+// - "working": something is under way.
+// - "problem": something has failed. The text stays until the player goes on.
+// - "lost": the program does not answer. The text stays until the program answers again.
+// - "unseen": the text is for screen readers alone.
+// If `again` is given, the toast has a button "Try again" that calls it.
 export function tell(text, kind = "", again = null) {
   toast.firstElementChild.textContent = text;
   toast.className = text ? kind : "unseen";
@@ -11,9 +18,16 @@ export function tell(text, kind = "", again = null) {
   retry.onclick = again;
 }
 
+// Returns the kind of the text that is shown.
 export const telling = () => toast.className;
 
-// A problem has been seen once the player goes on, unless it still offers to try again.
-const dismiss = ({ target }) => telling() === "problem" && target !== retry && (retry.hidden || toast.contains(target)) && tell("");
-for (const name of ["click", "input"]) document.addEventListener(name, dismiss, true);
+// A player who taps or types has seen the problem. A click that a script makes proves no such thing.
+function dismissProblem({ target, isTrusted }) {
+  if (!isTrusted || telling() !== "problem" || target === retry) return;
+  // An offer to try again stays until the player taps the toast itself.
+  if (retry.hidden || toast.contains(target)) tell("");
+}
+
+document.addEventListener("click", dismissProblem, true);
+document.addEventListener("input", dismissProblem, true);
 tell("");

@@ -1,4 +1,13 @@
-// Photos wait in a queue until the program has them, so a dropped connection loses none.
+// The queue of photos that are on their way to the program. Chosen files and the viewfinder's
+// pictures all wait here, and held.js keeps a copy, so neither a dropped connection nor a reload
+// loses one.
+//
+// A batch is the files of one choice, or one picture. It is stored as it is, and has:
+// - `id`: from this comes each request's key, so that a file that is sent twice is added once.
+// - `address`: where the next file goes.
+// - `sent`: how many of the files the program has answered.
+// - `location`: the page that shows the result, once a file has been accepted.
+// - `refusal` and `status`: the program's message and HTTP status, if it refused the only file.
 import { savedNames } from "./forms.js";
 import { hold, isOwn, leftOver, release } from "./held.js";
 import { newKey, post } from "./requests.js";
@@ -6,109 +15,162 @@ import { tell, words } from "./toast.js";
 import { noteUnread } from "./unread.js";
 import { go } from "./view.js";
 
-// A photo may wait behind a whole class's.
+// The program may take this long to answer, because a photo may wait behind those of a whole class.
 const READING_MS = 90000;
-const unsent = document.getElementById("unsent");
-// Each has a batch, its files, the button that chose them, and the words to say.
+// A photo gets this many times as long as a form does to get through.
+const PHOTO_SLOWNESS = 2;
+
+const unsentNotice = document.getElementById("unsent");
+// Each entry has a `batch`, its `files`, the words that it `says`, and perhaps its `button`.
 const queue = [];
-let sending = false;
-// The file input whose camera or picker is open.
-let choosing = null;
+// These are entries that a closed tab has left. They join the queue only if the player says so.
+const offered = [];
+// For a picture's batch id, this gives the viewfinder's receiver. We call the receiver's
+// `onSending`, `onStuck`, `onAnswer` and `onDiscarded` in place of showing the progress ourselves.
+const receivers = new Map();
+let isSending = false;
 
 export const holdsPhotos = () => queue.length > 0;
-export const isChoosing = () => Boolean(choosing);
 
-// Some browsers drop the photo if its input has left the page.
-export function keepCameraInPage() {
-  if (choosing && !choosing.isConnected) document.body.append(choosing);
-}
+const isQueued = (id) => queue.some(({ batch }) => batch.id === id);
 
-// On the window, so as to come after the viewfinder, which may have taken the tap.
-addEventListener("click", ({ target, defaultPrevented }) => {
-  const input = target.closest("label")?.querySelector("[data-upload]") ?? (target.dataset.upload && target);
-  choosing = defaultPrevented ? null : input;
-});
-document.addEventListener("cancel", () => (choosing = null), true);
-
-document.addEventListener("change", ({ target: input }) => {
-  if (!input.dataset.upload) return;
-  const [files, button] = [[...input.files], input.closest(".camera")?.firstElementChild ?? input.closest("label")];
-  const batch = { id: newKey(), address: input.dataset.upload, sent: 0 };
-  if (files.length) queue.push({ batch, files, button, says: { ...words, ...input.dataset } });
-  // A backup is a file that the player still has.
-  if (files.length && input.accept.includes("image")) hold(batch, files);
-  choosing = null;
-  input.value = "";
-  if (!button) input.remove();
+// `ownWords` replace the page's usual words for sending, and `button` spins meanwhile.
+export function sendFiles(address, files, { button, ownWords, areKept }) {
+  const batch = { id: newKey(), address, sent: 0 };
+  queue.push({ batch, files, button, says: { ...words, ...ownWords } });
+  if (areKept) hold(batch, files);
   sendAll();
-});
-
-// Returns why the batch's next file was refused, if it was.
-async function sendNext({ batch, files, says }) {
-  const [file, many] = [files[batch.sent], files.length > 1];
-  if (file.size > Number(says.uploadLimit)) return says.tooLarge;
-  const counted = words.readingMany.replace("{done}", batch.sent + 1).replace("{count}", files.length);
-  tell(many ? counted : says.sending, "working");
-  const onSent = () => tell(many ? counted : says.reading, "working");
-  const reply = await post(batch.address, file, `${batch.id}-${batch.sent}`, { slowness: 2, thinking: READING_MS, onSent });
-  if (reply.status !== 200) return reply.text;
-  batch.location = JSON.parse(reply.text).location;
-  if (!many) return "";
-  // The first of many photos may have started the table that the others join.
-  batch.address = `${batch.location.match(/^\/tables\/\w+/)[0]}/sheets?many`;
-  const isPartlyUnread = batch.location.endsWith("?unread");
-  batch.location = batch.location.replace("?unread", "");
-  return isPartlyUnread ? words.someUnread : "";
 }
 
-async function sendBatch(waiting) {
-  const { batch, files } = waiting;
+export function sendPicture(id, address, jpeg, receiver) {
+  const batch = { id, address, sent: 0 };
+  receivers.set(id, receiver);
+  queue.push({ batch, files: [jpeg], says: words });
+  hold(batch, [jpeg]);
+  sendAll();
+}
+
+// Gives a new receiver to a picture from before a reload. Resolves to whether the picture survived.
+export async function claimPicture(id, receiver) {
+  receivers.set(id, receiver);
+  await leftOversAreQueued;
+  const hasSurvived = isQueued(id);
+  if (!hasSurvived) receivers.delete(id);
+  return hasSurvived;
+}
+
+function showProgress({ batch, files }, textForOneFile) {
+  if (receivers.has(batch.id)) return;
+  const counted = words.readingMany.replace("{done}", batch.sent + 1).replace("{count}", files.length);
+  tell(files.length > 1 ? counted : textForOneFile, "working");
+}
+
+// Sends a batch's next file, and resolves to the program's reply.
+async function sendNextFile(entry) {
+  const { batch, files, says } = entry;
+  const file = files[batch.sent];
+  if (file.size > Number(says.uploadLimit)) return { status: 413, text: says.tooLarge };
+  showProgress(entry, says.sending);
+  return post(batch.address, file, `${batch.id}-${batch.sent}`, {
+    slowness: PHOTO_SLOWNESS,
+    thinking: READING_MS,
+    onSent: () => showProgress(entry, says.reading),
+  });
+}
+
+function noteOnlyReply(batch, reply) {
+  if (reply.status === 200) batch.location = JSON.parse(reply.text).location;
+  else Object.assign(batch, { refusal: reply.text, status: reply.status });
+}
+
+// One bad file among many does not stop the others. It is listed until the player has seen it.
+function noteReplyAmongMany(batch, reply, fileName) {
+  if (reply.status !== 200) return noteUnread(`${fileName}: ${reply.text}`);
+  const { location } = JSON.parse(reply.text);
+  if (location.endsWith("?unread")) noteUnread(`${fileName}: ${words.someUnread}`);
+  batch.location = location.replace("?unread", "");
+  // The first of many photos may have started the table that the others join.
+  const [table] = location.match(/^\/tables\/\w+/);
+  batch.address = `${table}/sheets?many`;
+}
+
+async function showResult(batch) {
+  if (receivers.has(batch.id)) return receivers.get(batch.id).onAnswer(batch);
+  if (batch.location) await go(batch.location);
+  tell(batch.refusal ?? "", "problem");
+}
+
+async function sendBatch(entry) {
+  const { batch, files } = entry;
   while (batch.sent < files.length) {
-    const refusal = await sendNext(waiting);
-    if (files.length === 1) batch.refusal = refusal;
-    else if (refusal) noteUnread(`${files[batch.sent].name}: ${refusal}`);
+    const reply = await sendNextFile(entry);
+    if (files.length === 1) noteOnlyReply(batch, reply);
+    else noteReplyAmongMany(batch, reply, files[batch.sent].name);
     batch.sent += 1;
     hold(batch);
   }
-  if (batch.location) await go(batch.location);
-  tell(batch.refusal ?? "", "problem");
+  await showResult(batch);
+}
+
+function forget(batch) {
+  receivers.delete(batch.id);
   release(batch);
 }
 
-async function sendAll() {
-  if (sending) return;
-  sending = true;
-  unsent.hidden = true;
+// Sends the batches in order. If the program does not answer, the rest stay in the queue.
+export async function sendAll() {
+  if (isSending) return;
+  isSending = true;
+  unsentNotice.hidden = !offered.length;
   const button = queue[0]?.button;
   button?.setAttribute("aria-busy", "true");
+  for (const receiver of receivers.values()) receiver.onSending();
   try {
     await savedNames();
     while (queue.length) {
       await sendBatch(queue[0]);
-      queue.shift();
+      forget(queue.shift().batch);
     }
   } catch {
     tell(words.offline, "lost");
-    unsent.hidden = false;
+    unsentNotice.hidden = false;
+    for (const receiver of receivers.values()) receiver.onStuck();
   } finally {
-    sending = false;
+    isSending = false;
     button?.removeAttribute("aria-busy");
   }
 }
 
-document.getElementById("resend").addEventListener("click", sendAll);
-document.getElementById("discard").addEventListener("click", () => {
-  for (const { batch } of queue.splice(0)) release(batch);
-  unsent.hidden = true;
+function resendAll() {
+  queue.push(...offered.splice(0));
+  unsentNotice.hidden = true;
+  sendAll();
+}
+
+// Photos that are being sent at this moment are not what the notice is about, so they stay.
+function discardAll() {
+  const discarded = [...offered.splice(0), ...(isSending ? [] : queue.splice(0))];
+  for (const { batch } of discarded) {
+    receivers.get(batch.id)?.onDiscarded();
+    forget(batch);
+  }
+  unsentNotice.hidden = true;
   tell("");
-});
+}
+
+// After a reload, this tab goes on by itself. What a closed tab has left is only offered.
+async function queueLeftOvers() {
+  for (const { batch, files } of await leftOver()) {
+    if (isQueued(batch.id)) continue;
+    const list = isOwn(batch) ? queue : offered;
+    list.push({ batch, files, says: words });
+  }
+  if (offered.length) unsentNotice.hidden = false;
+  if (queue.length) sendAll();
+}
+
+document.getElementById("resend").addEventListener("click", resendAll);
+document.getElementById("discard").addEventListener("click", discardAll);
 addEventListener("online", sendAll);
 addEventListener("beforeunload", (event) => holdsPhotos() && event.preventDefault());
-
-// After a reload this tab goes on by itself. What another tab left is only offered.
-leftOver().then((left) => {
-  const others = left.filter(({ batch }) => !queue.some((waiting) => waiting.batch.id === batch.id));
-  queue.push(...others.map((waiting) => ({ ...waiting, says: words })));
-  if (others.some(({ batch }) => !isOwn(batch))) unsent.hidden = false;
-  else if (others.length) sendAll();
-});
+const leftOversAreQueued = queueLeftOvers();

@@ -1,228 +1,317 @@
-// The camera in the page. The program judges small frames, and says when to take one; uses.js says what becomes of it.
+// The viewfinder, which is the camera in the page. Read viewfinder_states.js first. This file does
+// the work of each state, and turns what the player and the browser do into events.
+//
+// - viewfinder_panel.js shows the viewfinder.
+// - viewfinder_watcher.js looks at frames until one is worth taking.
+// - viewfinder_uses.js says where a picture goes: to one sheet, to a pile or to a whole game.
+// - viewfinder_reload.js lets the viewfinder go on after a reload.
+// - camera.js runs the camera itself.
 import * as camera from "./camera.js";
-import { savedNames } from "./forms.js";
-import { exchange } from "./host.js";
-import { newKey, pause, post } from "./requests.js";
+import * as lenses from "./camera_lenses.js";
+import { openChooser } from "./file_choosers.js";
+import { newKey, pause } from "./requests.js";
 import { tell, words } from "./toast.js";
-import { USES } from "./uses.js";
+import { claimPicture, sendAll, sendPicture } from "./uploads.js";
+import * as panel from "./viewfinder_panel.js";
+import { forgetOpening, noteOpening, notedOpening } from "./viewfinder_reload.js";
+import { STATES } from "./viewfinder_states.js";
+import { makeUse } from "./viewfinder_uses.js";
+import { Watcher } from "./viewfinder_watcher.js";
+import * as wakeLock from "./wake_lock.js";
 
-const FRAME_MS = 160;
-const JUDGING_MS = 10000;
-const READING_MS = 90000;
-// Long enough to read why a picture was refused. After so many in a row, the sheet must change to be taken again.
-const REFUSAL_MS = 2500;
-const RETRIES = 2;
+// After the viewfinder's own picture is refused, the camera gets this long to do better.
+const AUTOMATIC_REFUSAL_MS = 2500;
+// A player who pressed the shutter gets this long to read why the picture was refused.
+const SHUTTER_REFUSAL_MS = 6000;
+// The phone buzzes for this long when a picture has been accepted.
+const BUZZ_MS = 40;
+// The program refuses a picture with this HTTP status if it could not read a village in it.
 const UNREADABLE = 422;
 
-const panel = document.getElementById("viewfinder");
-const [video, outline, hint] = ["video", "polygon", "#hint"].map((part) => panel.querySelector(part));
-const says = panel.dataset;
-let [latest, held] = [new camera.Frame(), new camera.Frame()];
-// The file input that the viewfinder stands in for, and what is being done with it. Both are null while it is closed.
-let input = null;
-let use = null;
-// Changes whenever the frames so far no longer count.
-let run = null;
-let isShutterPressed = false;
-// The picture that is being read. No other is taken until that is done.
-let reading = null;
+const { says } = panel;
+let state = "closed";
+// This counts the changes of state. Work that was begun before the latest change stops.
+let changeCount = 0;
+// An opening lasts from the tap on a camera button until the viewfinder closes. It has:
+// - `use`: what the pictures are for, from viewfinder_uses.js.
+// - `watcher`: the `Watcher` of its frames.
+// - `picture`: the `id` and `isAutomatic` of the picture that is being read, or null.
+// - `failure`: the latest `CameraFailure`, or null.
+let opening = null;
 
-export const isOpen = () => Boolean(use);
+export const isOpen = () => state !== "closed";
 
-function say(text) {
-  if (hint.textContent !== text) hint.textContent = text;
-}
+const answers = (event) => event in STATES[state];
 
-function show(verdict) {
-  const isRefused = verdict.hint === "unchanged" && use.refusal;
-  outline.setAttribute("points", verdict.outline?.join(" ") ?? "");
-  panel.dataset.hint = isRefused ? "refused" : verdict.hint;
-  say(verdict.hint === "unchanged" ? use.afterwards(says) : says[verdict.hint]);
-}
-
-async function judge(key, isTaken) {
-  const { width, height, data } = latest.small();
-  const query = new URLSearchParams({ width, height, whole: latest.longSide, ...(isTaken && { taken: 1 }) });
-  const reply = await exchange(`/viewfinder/${key}?${query}`, { body: data, headers: { "X-Village": "1" }, patience: JUDGING_MS });
-  if (reply.status !== 200) throw new Error(reply.text);
-  return JSON.parse(reply.text);
-}
-
-// Resolves to the reply that refused the held frame, if one did.
-async function read(isAutomatic) {
-  const purpose = use;
-  say(words.reading);
-  panel.dataset.hint = "reading";
-  await savedNames();
-  const joiner = purpose.address.includes("?") ? "&" : "?";
-  const address = isAutomatic ? purpose.address + joiner + purpose.whenAutomatic : purpose.address;
-  const reply = await post(address, await held.jpeg(), newKey(), { slowness: 2, thinking: READING_MS });
-  if (reply.status !== 200) return reply;
-  navigator.vibrate?.(40);
-  const isFinished = await purpose.taken(JSON.parse(reply.text).location);
-  if (isFinished && purpose === use) close();
-  return null;
-}
-
-// `state` has the key by which the program knows these frames, and counts the refusals in a row.
-async function lookOnce(state, isCurrent) {
-  const isTaken = isShutterPressed;
-  isShutterPressed = false;
-  latest.copy(video);
-  const verdict = await judge(state.key, isTaken);
-  if (!isCurrent()) return;
-  show(verdict);
-  if (verdict.hold || isTaken) [latest, held] = [held, latest];
-  if (!verdict.take && !isTaken) return;
-  reading = read(!isTaken).finally(() => {
-    reading = null;
+// Goes to the state that this event leads to, and begins the work of that state.
+function report(event, detail) {
+  if (!answers(event)) return;
+  const earlierState = state;
+  state = STATES[state][event];
+  const ownChange = ++changeCount;
+  const isCurrent = () => changeCount === ownChange;
+  panel.showState(state, answers);
+  if (isOpen()) noteOpening(opening);
+  // Even a fault of our own must leave the player with a message and a way out.
+  WORK[state]({ event, detail, earlierState, isCurrent }).catch((error) => {
+    if (!(error instanceof camera.CameraFailure)) console.error(error);
+    if (isCurrent()) report("failed", error);
   });
-  const refusal = await reading;
-  state.refusals = refusal ? state.refusals + 1 : 0;
-  if (!refusal || !isCurrent()) return;
-  use.refusal = refusal.text;
-  say(isTaken ? refusal.text : use.afterwards(says));
-  panel.dataset.hint = "refused";
-  if (refusal.status !== UNREADABLE) return;
-  await pause(REFUSAL_MS);
-  if (state.refusals <= RETRIES) state.key = newKey();
 }
 
-async function watch() {
-  const state = { key: newKey(), refusals: 0 };
-  const isCurrent = () => run === state;
-  run = state;
-  await reading?.catch(() => {});
-  if (!isCurrent()) return;
-  isShutterPressed = false;
-  say(says.searching);
-  while (isCurrent()) {
-    const tick = pause(FRAME_MS);
-    if (video.readyState >= video.HAVE_CURRENT_DATA && video.videoWidth) {
-      await lookOnce(state, isCurrent).catch(() => isCurrent() && say(words.offline));
+// The work of each state. `isCurrent` says whether the state has not changed since the work began.
+const WORK = {
+  async starting({ event, isCurrent }) {
+    panel.say(says.starting);
+    opening.failure = null;
+    keepScreenOn();
+    if (event === "cameraOff") camera.countRestart();
+    await camera.start(panel.video);
+    if (!isCurrent()) return;
+    offerLenses();
+    opening.watcher.forgetFrames();
+    panel.say(says.searching);
+    report("started");
+  },
+
+  async looking({ isCurrent }) {
+    // The page may have been hidden or reloaded while the last picture was read.
+    if (document.hidden) return report("hidden");
+    const { use, watcher } = opening;
+    const sighting = await watcher.nextPicture({
+      isCurrent,
+      onVerdict: (verdict) => panel.showVerdict(verdict, use),
+      onNoVerdict: panel.say,
+    });
+    if (!isCurrent()) return;
+    if (!sighting) return report("cameraOff");
+    const { jpeg, isAutomatic } = sighting;
+    opening.picture = { id: newKey(), isAutomatic };
+    report("taken");
+    sendPicture(opening.picture.id, use.addressFor(isAutomatic), jpeg, receiverFor(opening));
+  },
+
+  async reading() {
+    panel.say(words.reading, "reading");
+  },
+
+  async refused({ detail: { refusal, status, isAutomatic }, isCurrent }) {
+    const { use, watcher } = opening;
+    panel.say(isAutomatic ? use.afterwards(says) : refusal, "refused");
+    if (status === UNREADABLE) watcher.countUnreadable();
+    if (!isAutomatic) await pause(SHUTTER_REFUSAL_MS);
+    else if (status === UNREADABLE) await pause(AUTOMATIC_REFUSAL_MS);
+    if (isCurrent()) report("explained");
+  },
+
+  async unsent() {
+    switchOff();
+    // Below the strip of a followed game, the page itself says why the picture is unsent.
+    const isExplained = opening.use.leavesThePageOpen;
+    panel.say(isExplained ? says.unsent : `${says.unsent} ${words.offline}`);
+  },
+
+  async finishing() {
+    panel.say(words.reading, "reading");
+    switchOff();
+  },
+
+  async paused() {
+    switchOff();
+  },
+
+  async failed({ detail: error }) {
+    switchOff();
+    opening.failure = error instanceof camera.CameraFailure ? error : new camera.CameraFailure("stopped");
+    panel.say(says[opening.failure.reason]);
+    offerLenses();
+  },
+
+  async closed({ event, detail, earlierState }) {
+    const { use, watcher, picture } = opening;
+    opening = null;
+    switchOff();
+    watcher.freeFrames();
+    panel.close();
+    forgetOpening();
+    if (event === "refused") tell(detail.refusal, "problem");
+    const isStillBeingRead = picture && event !== "stuck" && earlierState !== "unsent";
+    if (isStillBeingRead) tell(words.reading, "working");
+    const hasGoneElsewhere = ["left", "otherSource", "complete"].includes(event);
+    if (!hasGoneElsewhere) await use.finish().catch(() => tell(words.offline, "problem"));
+  },
+};
+
+function offerLenses() {
+  panel.showLenses(lenses.describe());
+  if (lenses.hasPickFailed()) panel.showNotice(says.lensFailed);
+  else panel.hideNotice(says.lensFailed);
+}
+
+function switchOff() {
+  camera.stop();
+  wakeLock.release();
+}
+
+// One sheet is taken long before a screen would turn off, so only a longer use gets the warning.
+function keepScreenOn() {
+  const { use } = opening;
+  wakeLock.request((isKeptOn) => {
+    if (isKeptOn) panel.hideNotice(says.maySleep);
+    else if (use.takesMany) panel.showNotice(says.maySleep);
+  });
+}
+
+// Returns the object through which uploads.js tells us what becomes of an opening's picture. By
+// then the viewfinder may have closed, or may have been opened for another sheet.
+function receiverFor(ownOpening) {
+  const { use, watcher } = ownOpening;
+  const isStillOpen = () => opening === ownOpening;
+  const reportIfOpen = (event, detail) => isStillOpen() && report(event, detail);
+
+  async function onAnswer({ location, refusal, status }) {
+    if (!isStillOpen()) {
+      if (location) await use.takenAfterClosing(location);
+      return tell(refusal ?? "", "problem");
     }
-    await tick;
+    const { isAutomatic } = ownOpening.picture;
+    if (!location) {
+      ownOpening.picture = null;
+      use.refusal = refusal;
+      return report("refused", { refusal, status, isAutomatic });
+    }
+    const isComplete = await use.taken(location);
+    navigator.vibrate?.(BUZZ_MS);
+    ownOpening.picture = null;
+    watcher.countAccepted();
+    if (isStillOpen()) panel.showProgress(use);
+    reportIfOpen(isComplete ? "complete" : "accepted");
   }
-}
 
-// Once the tap that led here is done with. The page may have been brought up to date meanwhile, without this input.
-function openChooser(chooser) {
-  if (!chooser.isConnected) document.body.append(chooser);
-  setTimeout(() => chooser.click());
-}
-
-async function startCamera() {
-  try {
-    if (await camera.start(video, onCameraLost)) watch();
-  } catch {
-    const chooser = input;
-    close();
-    // The tap may have lapsed while the browser asked, and then the chooser stays shut.
-    tell(says.noCamera, "problem");
-    if (chooser) openChooser(chooser);
+  function onDiscarded() {
+    ownOpening.picture = null;
+    watcher.forgetFrames();
+    reportIfOpen("discarded");
   }
+
+  return {
+    onSending: () => reportIfOpen("sending"),
+    onStuck: () => reportIfOpen("stuck"),
+    onAnswer,
+    onDiscarded,
+  };
 }
 
-function onCameraLost() {
-  if (document.hidden) return;
-  close();
-  tell(says.cameraLost, "problem");
+function open(use, picture = null) {
+  opening?.watcher.freeFrames();
+  opening = { use, picture, watcher: new Watcher(panel.video), failure: null };
+  panel.open(use);
+  report(picture ? "openWithPicture" : "open");
 }
 
-function choose(name, pileTable = null) {
-  use = new USES[name](input.dataset.upload, panel, pileTable);
-  for (const tab of panel.querySelectorAll("[data-use]")) {
-    tab.hidden = !USES[tab.dataset.use].isOffered();
-    tab.setAttribute("aria-pressed", tab.dataset.use === name);
-  }
-  // The button that opened the viewfinder says whose sheet is wanted, as in "Photograph Ben's sheet".
-  const wanted = panel.querySelector("#wanted");
-  wanted.textContent = input.closest("label").textContent.trim();
-  wanted.hidden = name !== "one";
-  panel.className = name;
-  panel.close();
-  use.leavesThePageOpen ? panel.show() : panel.showModal();
-  document.body.classList.toggle("watched", use.leavesThePageOpen);
+async function goOnAfterReload() {
+  const noted = notedOpening();
+  if (!noted || isOpen()) return;
+  open(noted.use, noted.picture);
+  const resumed = opening;
+  if (!noted.picture) return;
+  const receiver = receiverFor(resumed);
+  if (await claimPicture(noted.picture.id, receiver)) return;
+  // Private browsing or a full phone kept us from storing the picture.
+  if (opening === resumed) panel.showNotice(says.pictureLost);
+  receiver.onDiscarded();
 }
 
-function close() {
-  [run, use, input] = [null, null, null];
-  camera.stop();
-  panel.close();
-  document.body.classList.remove("watched");
-  outline.setAttribute("points", "");
-  for (const frame of [latest, held]) frame.empty();
+function pressShutter() {
+  opening.watcher.pressShutter();
+  report("shutter");
 }
 
-// A picture that is still being read may change the winner, so the page that follows waits for that picture.
-async function finish() {
-  const ended = use;
-  run = null;
-  camera.stop();
-  const refusal = await reading?.catch(() => ({ text: words.offline }));
-  if (use !== ended) return;
-  close();
-  if (refusal) tell(refusal.text, "problem");
-  ended?.left();
+function tryAgain() {
+  if (state === "unsent") return sendAll();
+  report("tryAgain");
 }
 
-// Photos that are chosen in the middle of a pile join that pile.
-function chooserFor({ pileTable }) {
-  const chooser = input.closest(".camera").querySelector("input:not([capture])");
-  if (!pileTable) return chooser;
-  const pileChooser = Object.assign(chooser.cloneNode(), { multiple: true });
-  pileChooser.dataset.upload = `${pileTable}/sheets?many`;
-  return pileChooser;
+function changeUse(name) {
+  if (name === opening.use.name) return;
+  opening.use = opening.use.changedTo(name);
+  opening.watcher.forgetFrames();
+  panel.open(opening.use);
+  keepScreenOn();
+  report("otherUse");
 }
 
+function changeLens() {
+  lenses.pickNext();
+  report("otherLens");
+}
+
+// Closes the viewfinder, which frees the camera, and opens the camera app or the phone's photos.
+function useOtherSource({ isCameraApp }) {
+  const { use, failure } = opening;
+  // The player need not come through the same message for every further sheet.
+  if (failure?.isLasting) camera.stopOffering();
+  report("otherSource");
+  openChooser({
+    address: use.addressForFiles(),
+    accept: isCameraApp ? "image/*" : says.photoTypes,
+    isCameraApp,
+    isMultiple: use.name === "pile" && !isCameraApp,
+  });
+}
+
+panel.listen({
+  onShutter: pressShutter,
+  onDone: () => report("done"),
+  onTryAgain: tryAgain,
+  onUse: changeUse,
+  onLens: changeLens,
+  onCameraApp: () => useOtherSource({ isCameraApp: true }),
+  onChoosePhoto: () => useOtherSource({ isCameraApp: false }),
+});
+
+// A camera button is a file input. Where the page may use the camera, we take over its tap.
 document.addEventListener("click", (event) => {
-  const { viewfinder } = event.target.dataset;
-  if (!viewfinder || !camera.hasCamera()) return;
+  const input = event.target;
+  if (!input.dataset.viewfinder || !camera.isOffered()) return;
   event.preventDefault();
-  // While it follows a game, the button that would open it for the same sheet is its shutter.
-  if (use?.follows(event.target.dataset.upload)) {
-    isShutterPressed = true;
-    return;
+  const address = input.dataset.upload;
+  // While a game is followed, the button that would open the viewfinder for it is the shutter.
+  if (opening?.use.follows(address)) {
+    const isWaitingForATap = state === "failed" || state === "unsent";
+    return isWaitingForATap ? tryAgain() : pressShutter();
   }
-  input = event.target;
   document.getElementById("menu").open = false;
   tell("");
-  choose(viewfinder);
-  say(says.starting);
-  startCamera();
-});
-
-panel.addEventListener("click", ({ target }) => {
-  const button = target.closest("button");
-  if (button?.id === "shutter") isShutterPressed = true;
-  if (button?.id === "stop-camera") finish();
-  if (button?.id === "choose-instead") {
-    const chooser = chooserFor(use);
-    close();
-    openChooser(chooser);
-  }
-  if (button?.getAttribute("aria-pressed") === "false" && !reading) {
-    choose(button.dataset.use, use.pileTable);
-    watch();
-  }
-});
-
-panel.addEventListener("cancel", (event) => {
-  event.preventDefault();
-  finish();
-});
-
-// The outline is in shares of the frame, and must lie over the video however that is fitted.
-video.addEventListener("resize", () => {
-  outline.ownerSVGElement.setAttribute("viewBox", `0 0 ${video.videoWidth} ${video.videoHeight}`);
-  outline.setAttribute("transform", `scale(${video.videoWidth} ${video.videoHeight})`);
+  const label = input.closest("label").textContent.trim();
+  open(makeUse(input.dataset.viewfinder, { address, label }));
 });
 
 document.addEventListener("visibilitychange", () => {
-  if (!use) return;
-  run = null;
-  document.hidden ? camera.stop() : startCamera();
+  if (isOpen() && document.hidden) switchOff();
+  report(document.hidden ? "hidden" : "visible");
 });
 
-document.addEventListener("shown", () => use?.isOutdated() && close());
-addEventListener("pagehide", close);
+// Back or Forward has led to another page. Only a followed game goes on there, and only until
+// that page is shown and turns out to belong to another game.
+addEventListener("popstate", () => {
+  if (isOpen() && !opening.use.leavesThePageOpen) report("left");
+});
+
+document.addEventListener("shown", () => {
+  if (!isOpen()) return;
+  if (opening.use.isOutdated()) report("left");
+  else panel.showProgress(opening.use);
+});
+
+// The browser does not say whether this is a reload, so we always leave a note for the next page.
+addEventListener("pagehide", () => {
+  const interrupted = opening;
+  if (!interrupted) return;
+  report("left");
+  noteOpening(interrupted);
+});
+
+// The browser may bring a page back from its memory, without running this file again.
+addEventListener("pageshow", ({ persisted }) => persisted && goOnAfterReload());
+goOnAfterReload();
