@@ -8,6 +8,7 @@ The page describes an upload with these fields in its address:
 - `last`: this is the last sheet that the table is waiting for.
 - `many`: the photo is one of a batch, whose unnamed sheets will be named afterwards.
 - `pile`: the viewfinder is photographing a pile of sheets one by one, and may see a sheet twice.
+- `viewfinder`: the viewfinder took the photo, so no message calls it a file.
 - `automatic`: the viewfinder chose the moment for the photo, and the player did not.
 - `watched`: the viewfinder chose the moment, and stays open over one sheet for the whole game.
 """
@@ -31,6 +32,7 @@ from village.reading.series.same_sheet import (
 from village.table.entry import Entry, name_key, short
 from village.table.table_scoring import score_table
 from village.web.actions.earlier_pictures import shrinking_earlier_pictures
+from village.web.actions.redrawn_paper import put_away_redrawn_turns
 from village.web.people.game_of_photo import table_for_late_sheet, table_for_photo_from_home
 from village.web.people.one_sheet_each import give_where_free
 from village.web.people.sheet_of_photo import (
@@ -51,7 +53,7 @@ from village.web.store.photo_files import Kept, Upload
 from village.web.store.player_rows import Player
 from village.web.store.saved_tables import SavedSheet, SavedTable
 from village.web.store.slots import Place, Slot, answer_place
-from village.web.uploads import Refused
+from village.web.uploads import Refused, name_of_upload
 from village.words import Text, VillageError
 
 
@@ -69,7 +71,7 @@ def villages_among(uploads: list[Upload], visit: Visit, table_id: str | None) ->
     for upload in uploads:
         if upload.scan.objection and not visit.has("in_play"):
             rolls = visit.scored(table_id).summary.rolls if table_id else NO_ROLLS
-            name = Text("page.your_photo").say(visit.lang)
+            name = name_of_upload(visit.request, visit.lang)
             result = score_table([Entry(name, upload.scan)], rolls=rolls)[0]
             if result.entry.failure:
                 refusals.append(result.entry.failure)
@@ -164,7 +166,7 @@ def _save_photos(
         sheet = existing_sheet(scorer, table, photo.scan, asked, printed)
         if sheet:
             sheet_id = sheet.id
-            earlier_turn = _add_photo(editor, scorer, sheet, photo)
+            earlier_turn = _add_photo(editor, scorer, table, sheet, photo)
         else:
             sheet_id = editor.new_sheet(table.id, visit.phone.id, player=None, own=False)
             editor.add_photo(sheet_id, photo)
@@ -295,7 +297,9 @@ def _most_alike(uploads: list[Upload], earlier: Scan) -> Upload:
     return min(uploads, key=unlikeness)
 
 
-def _add_photo(editor: Editor, scorer: TableScorer, sheet: SavedSheet, photo: Kept) -> int | None:
+def _add_photo(
+    editor: Editor, scorer: TableScorer, table: SavedTable, sheet: SavedSheet, photo: Kept
+) -> int | None:
     """Add a photo to an existing sheet, or raise `Refused` if the photo shows another sheet.
 
     If the sheet already has a photo of a later turn, we return the turn that the new photo shows,
@@ -305,6 +309,8 @@ def _add_photo(editor: Editor, scorer: TableScorer, sheet: SavedSheet, photo: Ke
     new_name = photo.scan.printed_name
     if earlier_name and new_name and name_key(earlier_name) != name_key(new_name):
         raise Refused(422, Text("page.another_printed_name", name=new_name))
+    if put_away_redrawn_turns(editor, scorer, table, sheet, photo.scan):
+        sheet = editor.table(table.id).sheet(sheet.id)
     for photo_id in _photos_of_another_sheet(scorer, sheet, photo.scan):
         editor.set(Place(Slot.PHOTO_HIDDEN, photo_id), 1)
     earlier_turn = _drop_outdated(editor, scorer, sheet, photo.scan)

@@ -9,21 +9,17 @@ keep two promises:
   roll, the players first make a `Choice`.
 
 Nobody is blamed on paper either, because a paper may follow any roll that a turn has had.
-`play/followed_rolls.py` explains that.
+`play/followed_rolls.py` explains that, and `redrawn_paper.py` handles a paper that is redrawn.
 """
 
 from __future__ import annotations
 
 from enum import StrEnum, auto
 
-from village.game.marks import Mark
 from village.game.rules import LAST_TURN, SETUP, Roll
 from village.play.screen_turn import begun_turns, game_of, marks_from_turn
 from village.play.turn_instructions import next_turn
-from village.reading.series.same_sheet import turn_begun
 from village.scoring.findings import when
-from village.table.result import Result
-from village.web.results.saved_scoring import TableScorer
 from village.web.store.editor import Editor
 from village.web.store.saved_tables import SavedSheet, SavedTable
 from village.web.store.slots import Place, Slot, answer_place, packed, packed_bonuses
@@ -99,49 +95,6 @@ def note_thrown(editor: Editor, table_id: str, rolls: NewRolls) -> None:
     """Note what the real dice showed in these turns, and leave the game's rolls as they are."""
     for turn, dice in rolls.items():
         editor.set(Place(Slot.THROWN_ROLL, table_id, turn), packed(dice))
-
-
-def replay_on_paper(editor: Editor, scorer: TableScorer, table_id: str, turn: int) -> None:
-    """Put away the photos that show a replayed turn as it was drawn for its old roll.
-
-    Call this after `set_rolls`. The player rubs those turns out, so the old photos would make the
-    next photo look like another village. A paper that already fits the new roll is left alone.
-    """
-    table = editor.table(table_id)
-    if not any(sheet.photos for sheet in table.sheets):
-        return
-    scored = scorer.trial(table)
-    for sheet in table.sheets:
-        result = scored.results[sheet.id]
-        followed = result.entry.followed_rolls or table.rolls
-        if sheet.photos and followed[turn:] != table.rolls[turn:]:
-            _put_away_photos(editor, scorer, table, sheet, result, turn)
-
-
-def _put_away_photos(
-    editor: Editor,
-    scorer: TableScorer,
-    table: SavedTable,
-    sheet: SavedSheet,
-    result: Result,
-    first_turn: int,
-) -> None:
-    outdated = [photo for photo in sheet.photos if turn_begun(scorer.scan(photo)) >= first_turn]
-    if len(outdated) == len(sheet.photos):
-        editor.withdraw_sheet(table.id, sheet)
-        return
-    for photo in outdated:
-        editor.set(Place(Slot.PHOTO_HIDDEN, photo), 1)
-    for mark in sheet.answers:
-        if not _is_surely_before(mark, result, first_turn):
-            editor.set(answer_place(sheet.id, mark), None)
-
-
-def _is_surely_before(mark: Mark, result: Result, turn: int) -> bool:
-    """Return whether a mark was written before this turn, and so is not going to be rubbed out."""
-    if mark.cell and result.breakdown:
-        return max(result.breakdown.turns_by_cell.get(mark.at, (turn,))) < turn
-    return mark.turn is not None and mark.turn < turn
 
 
 def _rub_out(editor: Editor, table: SavedTable, sheet: SavedSheet, first_turn: int) -> None:

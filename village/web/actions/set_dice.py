@@ -21,6 +21,7 @@ from village.reading.sheet_reading import RollCosts
 from village.scoring.findings import when
 from village.table.dice.dice_pool import RollSource
 from village.web.actions import roll_list
+from village.web.actions.redrawn_paper import replay_on_paper
 from village.web.actions.roll_list import Choice, NewRolls
 from village.web.people.one_sheet_each import one_sheet_each
 from village.web.results.saved_scoring import Scored
@@ -211,7 +212,7 @@ def _save_for_table(
             for place, answer in (answers or {}).items():
                 editor.set(place, answer)
             if choice is Choice.REPLAY:
-                roll_list.replay_on_paper(editor, scorer, table.id, drawn_turns[0])
+                replay_on_paper(editor, scorer, table.id, drawn_turns[0])
                 kind = Action.REPLAYED
         editor.record(table.id, kind)
         return editor.redirect_to(location)

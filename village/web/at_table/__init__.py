@@ -151,6 +151,9 @@ class AtTable:
         if not self.sheet_id or self.table.sheet(self.sheet_id).is_on_screen:
             return None
         result = self.scored.result(self.sheet_id)
+        if result.in_play and self.dice.is_ahead(result):
+            # This sheet only waits for its latest dice, although a friend's game may have them too.
+            return None
         is_alone = len(self.scored.results) == 1 and not any(self.table.rolls)
         lacks_dice = result.breakdown and result.breakdown.lacks_dice
         if not (is_alone or result.set_aside or lacks_dice):

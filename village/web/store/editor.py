@@ -187,7 +187,10 @@ class Editor:
         if change.kind is not Action.MOVED and self._has_a_sheet_elsewhere(change, table):
             raise ChangedSince
         self._toggle(table, change)
-        if not _holds_together(self.table(table), before):
+        after = self.table(table)
+        # A game may lack a roll for its setup, but not by losing the roll that it was begun with.
+        lost_its_setup = before.played[SETUP] and not after.played[SETUP] and any(after.played)
+        if not _holds_together(after, before) or (change.kind is Action.ROLLED and lost_its_setup):
             raise ChangedSince
         self._play_computers(table)
 
