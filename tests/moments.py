@@ -53,7 +53,7 @@ def rolled_here(phone, turns):
 
 def drawn_on_screen(phone, table, drawings):
     """The first drawings of a game on the samples' dice. Returns the sheet."""
-    phone.post(f"{table}/screen")
+    phone.post(f"{table}/screen?only_me")
     page = phone.server.get(table, Cookie=f"village_phone={phone.cookie}").text
     sheet = page.partition('id="draw" method="post" action="')[2].partition("/draw")[0]
     game, left = game_of(1, ROLLS), drawings
@@ -373,3 +373,41 @@ def draw_bonus(phone):
 @moment
 def drawn_turn(phone):
     return drawn_on_screen(phone, rolled_here(phone, 6), 13)
+
+
+@moment
+def drawn_turn_with_real_dice(phone):
+    table = phone.post(f"{table_with(phone, ROLLS[:6])}/computer", strength="strong").location
+    return drawn_on_screen(phone, table, 13)
+
+
+@moment
+def own_village_with_real_dice(phone):
+    return table_of(drawn_turn_with_real_dice(phone))
+
+
+@moment
+def correction(phone):
+    return phone.post(f"{own_village_with_real_dice(phone)}/rolls/3", first=2, second=6).location
+
+
+@moment
+def replayed(phone):
+    return phone.post(f"{own_village_with_real_dice(phone)}/rolls/3", first=2, second=6, choice="replay").location
+
+
+@moment
+def drawn_before_its_dice(phone):
+    return phone.post(f"{table_with(phone, ROLLS[:5])}/sheets?mine&in_play", during_play(2)[1][5]).location
+
+
+@moment
+def pencil(phone):
+    return drawn_turn(phone) + "/pencil"
+
+
+@moment
+def ready_with_a_word(phone):
+    table = phone.post("/tables", seed="l’été des quatre saisons").location
+    phone.post(f"{table}/players", player="Ben")
+    return phone.post(f"{table}/screen?only_me").location

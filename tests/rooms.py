@@ -81,7 +81,7 @@ class Room:
             sent.append(message)
 
         asyncio.run(self._app(scope, receive, send))
-        return Reply(sent[0]["status"], b"".join(message.get("body", b"") for message in sent).decode())
+        return Reply(sent[0]["status"], b"".join(message.get("body", b"") for message in sent).decode(errors="replace"))
 
     def get(self, address, phone="host"):
         return self.request("GET", address, phone=phone)

@@ -3,7 +3,7 @@
 import pytest
 from conftest import truth
 from moments import MOMENTS, Phone, rolled_here
-from phones import from_menu, look, main_action, menu, on_first_screen, send, total
+from phones import HEIGHTS, from_menu, look, main_action, menu, on_first_screen, send, total
 from playwright.sync_api import expect
 from tables import PHOTO, ROLLS, game_of, table_with
 
@@ -135,3 +135,35 @@ def test_back_returns_to_the_place_on_the_page(phone, server):
     expect(page.locator("h1 time")).to_be_visible()
     page.go_back()
     page.wait_for_function("(place) => place > 0 && scrollY === place", arg=place)
+
+
+@pytest.mark.parametrize("locale", ["en-GB", "fr-FR"])
+def test_the_pickers_for_real_dice_cover_none_of_the_instructions(phone, server, locale):
+    # Doubles in a bonus turn have the longest instructions.
+    page = phone(table_with(server, [*ROLLS[:3], (6, 6)]), locale=locale)
+    page.evaluate("document.fonts.ready")
+    for width, height in HEIGHTS.items():
+        page.set_viewport_size({"width": width, "height": height})
+        instructions, pickers = (page.locator(part).bounding_box() for part in ("#turn", "#next"))
+        assert instructions["y"] + instructions["height"] <= pickers["y"] + 1
+    assert on_first_screen(main_action(page))
+
+
+def test_the_word_is_shared_and_its_link_only_if_a_friend_could_open_it(phone):
+    page = phone("/same-dice?seed=l'%C3%A9t%C3%A9+$%26", permissions=["clipboard-read", "clipboard-write"])
+    invitation = "Play Rolling Village with my dice. The word is “l'été $&”."
+    expect(page.get_by_text("Only this computer can open this link")).to_be_visible()
+    page.evaluate("() => { navigator.share = undefined }")
+    page.get_by_role("button", name="Share").tap()
+    expect(page.get_by_text("Copied.")).to_be_visible()
+    assert page.evaluate("navigator.clipboard.readText()") == invitation
+
+    # The link is only shown and shared here, and is never opened.
+    page.evaluate("""() => {
+      navigator.share = async ({ text }) => (window.sharedText = text);
+      document.getElementById("seed-link").href = "https://village.example/same-dice";
+    }""")
+    page.get_by_label("The word").fill("moon")
+    expect(page.locator("#only-here")).to_be_hidden()
+    page.get_by_role("button", name="Share").tap()
+    assert page.evaluate("window.sharedText").endswith("“moon”. https://village.example/same-dice?seed=moon")

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from conftest import SAVED
 from rooms import Room, id_of
+from screens import Screen
 from tables import ROLLS, camera_for, game_of, last_change, table_with, tap, type_dice
 
 from village.game.board import CELL_NAMES, CELLS
@@ -180,3 +181,122 @@ def test_saved_guests_and_a_saved_screen_sheet_play_on(tmp_path):
     assert guests(room, table) == {"Anna": True, "Ben": True}
     room.post(f"{table}/roll", turn=1, first=2, second=1)
     assert "A2=house" not in (choices := lit(room, f"{table}/sheets/a97676d9c0ac")) and "B2=house" in choices
+
+
+def shown(room, address, phone="host"):
+    return Screen(address, room.get(address, phone).text)
+
+
+def press(room, button, phone="host"):
+    return room.post(button.url, phone, **button.fields).location
+
+
+def test_players_who_were_added_first_get_their_turns_unless_they_keep_their_pencils(room):
+    for label, names in (("We all play on this screen", [None, "Ben"]), ("Only me", [None])):
+        table = room.post("/tables").location
+        room.post(f"{table}/players", player="Ben")
+        press(room, shown(room, f"{table}/screen").offers(label))
+        assert room.names(table) == names
+    assert "With a pencil: Ben" in room.words(table)
+    press(room, shown(room, table).offers("Ben plays on this screen"))
+    room.post(f"{table}/roll", turn=0)
+    for _ in range(2):
+        sheet = press(room, shown(room, table).main[0])
+    assert shown(room, sheet).main[0].label == "Over to Ben"
+
+
+def test_a_second_phone_does_not_take_the_hosts_paper_players_onto_its_screen(room):
+    table = room.post("/tables").location
+    room.post(f"{table}/name", player="Anna")
+    room.get(room.post(f"{table}/players", player="Ben").location)
+    press(room, shown(room, f"{table}/screen", "other").main[0], "other")
+    assert room.names(table) == [None]
+
+
+def test_with_real_dice_the_own_village_stays_in_view_and_the_computers_grows_a_turn_behind(room):
+    table = table_with(room, ROLLS[:3])
+    sheet = on_screen(room, table)
+    room.post(f"{table}/computer", strength="easy")
+
+    def drawings(address):
+        """How many drawings each village on the page has, by its description."""
+        labels = re.findall(r'aria-label="The village: ([^"]*)"', room.get(address).text)
+        return [len(re.findall(r"[A-E]\d", label)) for label in labels]
+
+    draw_what_is_rolled(room, sheet, np.random.default_rng(0))
+    for address in (sheet, table):
+        assert (drawings(address), shown(room, address).main[0].label) == ([6, 6], "Save the dice: Turn 3")
+    room.post(f"{table}/roll", turn=3, first=2, second=6)
+    assert drawings(table) == [6, 6]
+    draw_what_is_rolled(room, sheet, np.random.default_rng(0))
+    assert drawings(table) == [9, 9]
+
+
+def test_a_turns_taps_can_be_rubbed_out_after_a_hint_and_after_another_players_tap(room):
+    table = table_with(room, ROLLS[:1])
+    sheet = on_screen(room, table)
+    room.post(f"{table}/screen", "other")
+    before = lit(room, sheet)
+    tap(room, sheet, before[0])
+    room.post(f"{sheet}/hint")
+    assert shown(room, sheet).offers("Undo")
+    tap(room, sheet, lit(room, sheet)[0])
+    press(room, shown(room, table, "other").main[0], "other")
+    for address in (table, sheet):
+        press(room, shown(room, address).offers("Rub that out"))
+    assert lit(room, sheet) == before and not shown(room, sheet).offers("Rub that out")
+
+
+def test_a_game_with_hints_is_marked_and_is_no_best_score_beside_a_game_without(room):
+    room.post("/name", player="Anna")
+    table = table_with(room)
+    sheet = on_screen(room, table)
+    while lit(room, sheet):
+        room.post(f"{sheet}/hint")
+        tap(room, sheet, re.search(r'hinted" name="set" value="([^"]*)"', room.get(sheet).text)[1])
+    hinted = result_at(room, table).total
+    assert "23 hints" in shown(room, table).words and "23 hints" in room.words("/")
+    player = f"/players/{room.players()['Anna']}"
+    assert f"Best {hinted}*" in room.words(player) and f"Anna 1 {hinted}*" in room.words("/games")
+    assert "* marks a game that was played with hints" in room.words("/standings?games=all")
+    room.upload(f"{table_with(room, game_of(2).rolls)}/sheets?mine", game_of(2))
+    assert game_of(2).total < hinted and f"Best {game_of(2).total} " in room.words(player)
+
+
+def test_a_player_who_takes_a_pencil_copies_the_village_and_is_asked_for_a_photo(room):
+    table = table_with(room, ROLLS[:2])
+    room.post(f"{table}/players", player="Ben")
+    room.post(f"{table}/screen?player_id={room.players()['Ben']}")
+    press(room, shown(room, table).main[0])
+    copying = shown(room, shown(room, table).offers("Use a pencil instead").url)
+    assert "Copy this village" in copying.words and "elete" not in copying.words
+    press(room, copying.main[0])
+    assert "Photograph Ben’s sheet" in room.words(table)
+    room.post(last_change(room, table))
+    assert shown(room, table).has("draw")
+
+
+def test_a_sheet_on_the_screen_cannot_be_edited_and_the_computer_gets_no_coach(room):
+    table = table_with(room)
+    own = on_screen(room, table)
+    draw_what_is_rolled(room, own, np.random.default_rng(0))
+    room.post(f"{table}/computer", strength="easy")
+    computers = f"{table}/sheets/{room.store.table(id_of(table)).sheets[-1].id}"
+    before = [result.game for result in room.scored(table).results.values()]
+    room.site.intake.games = (GAME,)
+    for sheet in (own, computers):
+        assert not shown(room, sheet).offers("Fix something") and not shown(room, f"{sheet}?correcting").has("correct")
+        for edit in ("answers?set=A1%3Dlake", "answers?forget=drawing-0", "scores?score1=9", "move?to=new"):
+            assert room.post(f"{sheet}/{edit}").status == 422
+    assert [room.post(f"{computers}/{edit}").status for edit in ("photo", "pencil")] == [422, 400]
+    assert [result.game for result in room.scored(table).results.values()] == before
+    assert shown(room, own).has("coach") and not shown(room, computers).has("coach")
+    assert room.get(f"{computers}/coach").status == 404
+
+
+def test_the_menu_says_another_sheet_only_once_there_is_a_sheet(room):
+    table = table_with(room)
+    room.post(f"{table}/computer", strength="easy")
+    assert "Add a sheet" in room.words(table) and "Another sheet" not in room.words(table)
+    room.upload(f"{table}/sheets", GAME)
+    assert "Another sheet" in room.words(table)

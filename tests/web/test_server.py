@@ -312,7 +312,7 @@ def test_20_kills_lose_no_confirmed_change(tmp_path):
         server.kill()
 
 
-@pytest.mark.parametrize("schema", [1, 2, 3, 4, 5, 6, 7, 8])
+@pytest.mark.parametrize("schema", [1, 2, 3, 4, 5, 6, 7, 8, 9])
 def test_saved_tables_open_whole(tmp_path, schema):
     saved = SAVED / f"tables-{schema}"
     shutil.copytree(saved / "photos", tmp_path / "photos")
