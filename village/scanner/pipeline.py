@@ -22,7 +22,7 @@ from village.scanner.decode.picture import Decoded, Picture
 from village.scanner.locate.find_sheets import GRID_SEARCH_PX, by_grid, by_markers
 from village.scanner.locate.located_village import Located, WayUp
 from village.scanner.observer import NO_OBSERVER, Observer, ScanStage
-from village.scanner.quality import advice_without_a_grid, is_bare_page, is_blurred_photo, is_dark
+from village.scanner.quality import advice_without_a_grid, is_bare_page, is_dark
 from village.scanner.recognise.classify import classify_sheet
 from village.scanner.recognise.ink import is_dark_mode
 from village.scanner.recognise.margins import page_in
@@ -247,10 +247,11 @@ def _why_no_village(page: _Page, stray_markers: int, search: _GridSearch) -> Vil
         return VillageError(Text("error.too_dark", name=name))
     if is_bare_page(page.image):
         return VillageError(Text("error.empty_page", name=name), Cause.NOTHING_THERE)
-    if is_blurred_photo(page.image) and not search.has_larger_grid:
-        # Blur loses markers and lines, so the sheet may well be whole and of the right size.
-        advice_text = PhotoAdvice.STILL.text
-        return VillageError(Text("error.poor_and_no_village", name=name, advice=advice_text))
+    advice = advice_without_a_grid(page.image)
+    # A blurred or tiny photo loses markers and lines, so the sheet may well be whole. In a tiny
+    # photo, the boxes of our own sheet may even look like a larger grid.
+    if advice and (advice is PhotoAdvice.CLOSER or not search.has_larger_grid):
+        return VillageError(Text("error.poor_and_no_village", name=name, advice=advice.text))
     if stray_markers >= MIN_STRAY_MARKERS:
         return VillageError(Text("error.cut_off", name=name))
     for located, result in search.doubtful:
@@ -259,8 +260,6 @@ def _why_no_village(page: _Page, stray_markers: int, search: _GridSearch) -> Vil
             return result
     if search.has_larger_grid or search.doubtful:
         return VillageError(Text("error.other_grid", name=name))
-    if advice := advice_without_a_grid(page.image):
-        return VillageError(Text("error.poor_and_no_village", name=name, advice=advice.text))
     return VillageError(Text("error.no_village", name=name))
 
 

@@ -161,14 +161,11 @@ def advice_without_a_grid(image: Array) -> PhotoAdvice | None:
         extent_px = 2 * max(np.ptp(rows), np.ptp(columns))
         if extent_px < SMALLEST_VILLAGE_PX:
             return PhotoAdvice.CLOSER
-    return PhotoAdvice.STILL if is_blurred_photo(image) else None
-
-
-def is_blurred_photo(image: Array) -> bool:
-    """Return whether a whole photo is out of focus or shaken."""
-    sharpness = sharpness_of(_dark_detail(image), edge_percentile=99.9, ink_percentile=99.9)
+    sharpness = sharpness_of(detail, edge_percentile=99.9, ink_percentile=99.9)
     # A picture with no edges at all has a sharpness of 0, but it is not blurred.
-    return 0 < sharpness.worst < BLURRED_PHOTO_SHARPNESS
+    if 0 < sharpness.worst < BLURRED_PHOTO_SHARPNESS:
+        return PhotoAdvice.STILL
+    return None
 
 
 def _dark_detail(image: Array) -> Array:
