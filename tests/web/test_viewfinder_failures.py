@@ -25,6 +25,7 @@ LENSES = [
     {"deviceId": "zoom", "label": "camera2 3, facing back"},
     {"deviceId": "main", "label": "camera2 0, facing back"},
 ]
+A_DAY_LATER = "{ const now = Date.now; Date.now = () => now() + 24 * 3600 * 1000; }"
 OPEN_LENS = "() => tracks.find((track) => track.readyState === 'live')?.getSettings().deviceId"
 
 
@@ -163,10 +164,30 @@ def test_a_picture_that_could_not_be_kept_is_asked_for_again(phone):
     expect_a_sheet_to_be_scored(page)
 
 
+def test_a_closed_tabs_picture_is_offered_and_does_not_ride_along_with_another(phone, server):
+    table = table_with(server)
+    page = with_camera(phone(table))
+    page.locator("#next").get_by_text("Photograph your sheet").tap()
+    game, photo = finished(1)
+    stall_next_picture(page, photo)
+    # A later tab has none of this tab's notes.
+    page.add_init_script(f"sessionStorage.clear(); {A_DAY_LATER}")
+    page.reload()
+    expect(page.locator("#unsent")).to_be_visible()
+    page.locator("#menu > summary").tap()
+    send(page, "Score a pile of photos", "written-scores.jpg")
+    page.wait_for_url("**/names")
+    assert len(exported(server, table)) == 1
+    page.locator("#resend").tap()
+    expect(page.locator("#unsent")).to_be_hidden()
+    expect(page).not_to_have_url(re.compile("/names$"))
+    assert sorted(sheet["total"] for sheet in exported(server, table)) == [34, game.total]
+
+
 def test_the_camera_does_not_start_by_itself_in_a_long_forgotten_tab(phone, server):
     page = following(phone, table_with(server, ROLLS[:2]))
     expect_state(page, "looking")
-    page.add_init_script("{ const now = Date.now; Date.now = () => now() + 24 * 3600 * 1000; }")
+    page.add_init_script(A_DAY_LATER)
     page.reload()
     expect_camera_off(page)
 
