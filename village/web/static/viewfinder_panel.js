@@ -12,7 +12,14 @@ const dismissedNotices = new Set();
 // This counts the requests for the list of a pile. Only the answer to the latest is shown.
 let listingCount = 0;
 
-export const video = dialog.querySelector("video");
+// The video is not in the markup, because we parse the whole markup of every page that we show, and
+// Chromium never frees a parsed document that holds a <video>.
+export const video = document.createElement("video");
+video.muted = true;
+video.setAttribute("playsinline", "");
+video.setAttribute("aria-hidden", "true");
+dialog.querySelector(".view").prepend(video);
+
 // These are the viewfinder's messages in the player's language, such as `says.searching`.
 export const says = dialog.dataset;
 
