@@ -196,7 +196,7 @@ def test_back_turns_the_camera_off(phone):
     page = with_camera(phone())
     page.get_by_role("button", name="Start a game").tap()
     expect(page.locator("#ready")).to_be_visible()
-    from_menu(page, "Another sheet")
+    from_menu(page, "Add a sheet")
     expect_state(page, "looking")
     page.go_back()
     expect(page.get_by_role("button", name="Start a game")).to_be_attached()
