@@ -5,19 +5,19 @@ body:
   - type: markdown
     attributes:
       value: |
-        Thank you. Real sheets are what the reader needs most. First correct what was misread, and then make a report:
+        Thank you. Real sheets are what we need most to read sheets better. First correct what was misread, and then make a report:
 
         - On the page, open the sheet's menu, and tap **Report a misreading**.
         - In a terminal, add `--report` to your command: `village score photo.jpg --set B4=lake --report report.zip`
 
-        **Anyone can download what you attach.** The zip has no name in it unless you kept one, but please look at its pictures first.
+        **Anyone can download what you attach.** The zip has no name in it unless you chose to keep the name or to send the whole photo. Even so, please look at its pictures first.
 
         Vous pouvez écrire en français. Sur la page, touchez **Signaler une erreur** dans le menu de la feuille. Tout le monde pourra voir le zip.
   - type: textarea
     id: report
     attributes:
       label: The report · Le rapport
-      description: Drag the zip into this box. Please do not attach the photo itself, which may say where it was taken.
+      description: Drag the zip into this box. Please do not attach the photo itself, because its metadata may say where it was taken.
     validations:
       required: true
   - type: textarea

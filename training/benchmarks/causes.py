@@ -1,4 +1,8 @@
-"""Whether a poor photo or a wrong picture is told its true cause, and whether a good photo is left in peace.
+"""Measures whether we tell a player the true reason why a photo cannot be read.
+
+A poor photo should get the advice that would mend it, and a good photo should get no advice. A picture of some other
+paper should be refused, both as a list of dice and as a village. Each row of the output counts the outcomes for one
+kind of picture, and a wrong picture that we accepted is counted in capitals.
 
 Everything is simulated, except the row `real`, which takes the photos of golf cards and sudokus in the data folder.
 """
@@ -40,12 +44,17 @@ TINY = replace(KITCHEN, long_side_px=(224, 248), blur_px=0.5, fill=(0.85, 0.97))
 YELLOW = Pen("felt tip", (90, 235, 250), 0.9, 1, 0.05)
 # Any advice on a photo has one of these phrases.
 ADVICE = ("hold still", "closer", "more light", "in colour", "take it again")
-# Nothing lies on these sheets, so only the `hard` row, which has glare, may be told of one of these.
+# A message with one of these phrases says that something hides a mark. Nothing does in the rows that have a true cause
+# (`shaken`, `tiny` and `yellow`), so there we count such a message as a mistake. The other rows are not checked for it.
+# In the row `hard`, the message may be true, because its photos have glare.
 COVERS = ("glare", "pencil", "finger", "a die", "by something", "something hides")
 
 
 def _what_is_said(shown: Scene, true_cause: str | None) -> str:
-    """What a player learns from a photo. `true_cause` is the phrase of `ADVICE` that would help, if any would."""
+    """Score a photo, and describe in a few words what we tell its player.
+
+    `true_cause` is the phrase of `ADVICE` that would mend the photo, or `None` if the photo needs no advice.
+    """
     (result,) = score_table([judged_on_reading(entries_of(shown.jpeg, "photo.jpg")[0], shown)])
     outcome = outcome_of(result, shown)
     first = result.entry.failure or result.retake
@@ -64,7 +73,7 @@ def _what_is_said(shown: Scene, true_cause: str | None) -> str:
 
 
 def photo(at: Setting, limits: Conditions, true_cause: str | None) -> str:
-    """Our sheet with dice and turn numbers. Half of the players write their scores too."""
+    """Return what we say about a photo of our sheet with dice and turn numbers. Half of the sheets have scores too."""
     game = games.play(at.rng)
     written = games.without_scores(game) if at.rng.random() < 0.5 else game
     page = played_sheet(written, Player(at.library, at.rng, limits.hard), at.rng)
@@ -72,7 +81,10 @@ def photo(at: Setting, limits: Conditions, true_cause: str | None) -> str:
 
 
 def black_and_white(at: Setting, has_yellow: bool) -> str:
-    """A document scanner's picture of a sheet in ballpoint, on which one project or all four may be in yellow."""
+    """Return what we say about a document scanner's black-and-white picture of a sheet in ballpoint.
+
+    With `has_yellow`, one project or all four are drawn in yellow felt tip, which such a picture loses.
+    """
     game, player = games.play(at.rng), Player(at.library, at.rng, False, "ballpoint")
     if has_yellow:
         in_yellow = PROJECTS if at.rng.random() < 0.5 else [PROJECTS[at.rng.integers(3)]]
@@ -84,7 +96,10 @@ def black_and_white(at: Setting, has_yellow: bool) -> str:
 
 
 def _as_rolls(picture: bytes, at: Setting) -> str:
-    """What comes of a picture that is given as the dice of a village with turn numbers, or else with scores."""
+    """Give a picture as the list of dice for an unrelated village, and return whether and why it is refused.
+
+    Half of the villages have turn numbers and no scores. The others have scores and no turn numbers.
+    """
     game = games.play(at.rng)
     written = games.without_scores(game) if at.rng.random() < 0.5 else games.without_turns(game)
     lists = read_dice_list(open_pictures(picture, "dice.jpg")[0])

@@ -20,7 +20,7 @@ from village.table.entry import Entry
 from village.table.reading_cache import Reader
 
 FOLDER = Path(__file__).parents[2] / "tests" / "misread"
-# These keys of a game record list a player's slips.
+# These keys of a game record list a player's *slips*, which are the mistakes that the player made.
 SLIP_KEYS = ("rule_breaks", "miscounts", "misunderstandings")
 
 
@@ -28,15 +28,17 @@ class Outcome(StrEnum):
     """How a reading compares with the sender's corrected result."""
 
     RIGHT = "right"
-    # The result says that it needs a person, and states nothing false.
+    # The result asks about a mark, and is then not checked any further. Or it asks nothing and has none of the faults
+    # below, but differs from the corrected result, for example by giving a range for an exact total.
     ASKED = "asked"
     # The sender did not say what is right, so we cannot judge a result that asks nothing.
     UNCHECKED = "unchecked"
     REFUSED = "refused"
-    # A slip that the player did not make is stated, with no question about what the sheet says.
+    # The result blames the player for a slip that they did not make, and asks about no mark.
     ACCUSED = "accused"
-    # The sheet passes without a slip that the player did make.
+    # The result is given as final, but misses a slip that the player did make.
     HIDDEN = "hidden"
+    # The result is given as final, but its total is wrong, or its range leaves out a true total.
     SILENTLY_WRONG = "silently wrong"
 
     @property
@@ -51,13 +53,14 @@ class Verdict(NamedTuple):
     name: str
     version: str
     is_simulated: bool
-    # The sender's release, on the original photo.
+    # How the sender's release read the original photo.
     when_sent: Outcome
-    # Today's reader, on what the sender's networks saw. If this is right, the reader has been mended.
+    # How today's reader, `village.reading`, reads the probabilities that the sender's networks gave. If this is right
+    # and `when_sent` is not, the reader has been mended.
     from_scan: Outcome
-    # Today's networks and reader, on the report's picture.
+    # How today's networks and today's reader together read the report's picture.
     today: Outcome
-    # The same, with the sender's corrections.
+    # As `today`, but with the sender's corrections applied.
     with_corrections: Outcome
 
 

@@ -1,6 +1,7 @@
 """Papers that somebody may photograph by mistake: other games' score cards, and homework.
 
-None of them shows a village or a list of dice. Each function returns the texts of one kind of paper, row by row.
+None of them shows a village or a list of dice. Each function in `KINDS` makes up the texts of one kind of paper,
+row by row, and `other_paper` draws them on a page.
 """
 
 from __future__ import annotations
@@ -35,7 +36,10 @@ class Contents(NamedTuple):
 
 
 def golf_card(rng: Generator) -> Contents:
-    """Each player has a row of strokes, or of strokes over par. A minigolf card has a column for each player."""
+    """A golf card has a row for each player, with the strokes taken at each hole, or the strokes over par.
+
+    Some cards have a column for each player instead, as minigolf cards do.
+    """
     holes, players = int(rng.choice([6, 9, 9, 9, 18])), int(rng.integers(2, 7))
     pars = rng.choice([3, 4, 4, 5], holes)
     base = pars * (rng.random() < 0.5) + rng.integers(2)
@@ -50,7 +54,10 @@ def golf_card(rng: Generator) -> Contents:
 
 
 def yahtzee_pad(rng: Generator) -> Contents:
-    """The pad has six columns, of which some have been played. Half of the photos show only its upper part."""
+    """A Yahtzee pad has columns for six games, and at least one is filled in.
+
+    Half of the time, only the pad's upper rows are returned, as in a photo of a part of the pad.
+    """
     played, lines = int(rng.integers(1, 7)), int(rng.choice([5, 6, 7, 12, 12, 12]))
     columns = [[PRINTED + name for name in YAHTZEE_ROWS]]
     for _ in range(played):
@@ -84,7 +91,10 @@ def sums(rng: Generator) -> Contents:
 
 
 def number_table(rng: Generator) -> Contents:
-    """Homework in a table of about a village's size: products, a few digits over and over, or any digits."""
+    """Homework in a table that has about as many rows and columns as a village.
+
+    The table holds a multiplication table, or three to five digits that repeat, or random digits.
+    """
     height, width = (5, 6) if rng.random() < 0.6 else rng.integers(5, 8, 2)
     numbers = (
         np.outer(np.arange(height) + rng.integers(1, 4), np.arange(width) + 1),
@@ -96,7 +106,7 @@ def number_table(rng: Generator) -> Contents:
 
 
 def tally_card(rng: Generator) -> Contents:
-    """A chart of about a village's size, with mostly one sign in it, as for darts or for chores."""
+    """A chart for darts or for chores, of about a village's size, in which most cells hold the same sign."""
     height, width = (5, 6) if rng.random() < 0.7 else rng.integers(5, 8, 2)
     signs = rng.permutation(["x", "0", "/", "-", "+", SCRAWL])[:3]
     marks = rng.choice([*signs, ""], (height, width), p=(0.7, 0.08, 0.04, 0.18))

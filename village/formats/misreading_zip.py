@@ -29,7 +29,7 @@ from village.table.identity.photo_series import as_one_entry
 from village.words import Text, VillageError
 
 REPORT_FORMAT = 1
-# This file is the first in the zip, and makes the zip a report.
+# We write this file first. Any zip that holds a file of this name is taken for a report.
 INDEX_NAME = "village-report.json"
 # This file tells the sender, in words, what the zip holds.
 README_NAME = "README.txt"
@@ -56,29 +56,30 @@ SheetRecord = dict[str, Any]
 
 @dataclass(frozen=True)
 class SentPhoto:
-    """One photo of a sheet, as far as it is in a report."""
+    """What a report holds of one photo of a sheet."""
 
     jpeg: bytes
-    # What the networks saw in the original photo, or `None` if they refused that photo. Reading
-    # `jpeg` again gives nearly the same scan, but only this one repeats a misreading exactly.
+    # What the networks saw in the original photo, or `None` if the scanner refused that photo.
+    # Scanning `jpeg` again gives slightly different probabilities, so only this saved scan is sure
+    # to repeat the misreading exactly.
     scan: Scan | None
 
 
 @dataclass(frozen=True)
 class GivenAnswers:
-    """All that people said about one sheet."""
+    """The answers that people gave about one sheet, with the corrections kept apart."""
 
     # What the photo could not show, such as dice that were typed or that came from the table.
     typed: Answers
     # The turns that the player does not remember.
     forgotten: frozenset[int]
-    # What a person says that the sheet shows.
+    # The marks that a person corrected, each with the value that is really on the paper.
     corrections: Answers
-    # This is `None` unless the sender chose to keep the name.
+    # The player's name. It is `None` unless the sender chose to keep the name.
     player: str | None = None
 
     def entry(self, photos: Sequence[Entry]) -> Entry:
-        """Return one entry for the photos of the sheet, with what was typed but no correction."""
+        """Merge the sheet's photos into one entry, with the typed values but no corrections."""
         sheet = as_one_entry(photos)[0] if len(photos) > 1 else photos[0]
         return replace(sheet, answers=self.typed, forgotten=self.forgotten, player=self.player)
 
@@ -99,12 +100,12 @@ class MisreadingReport:
     sheets: tuple[MisreadSheet, ...]
     # The release that wrote the report.
     version: str = RELEASE
-    # True if our simulator made the sheets, so that they never pass for a person's.
+    # True if our simulator made the sheets. The flag keeps them from being counted as real sheets.
     is_simulated: bool = False
 
 
 def report_to_zip(report: MisreadingReport, readme: str) -> bytes:
-    """Return the zip. Its files are numbered and have no dates, so they tell nothing of a user."""
+    """Return the zip. For the sender's privacy, its files have numbered names and no real dates."""
     photo_files: dict[str, bytes] = {}
     sheets = []
     for number, sheet in enumerate(report.sheets, 1):
@@ -169,7 +170,7 @@ def _folder_of_index(archive: ZipFile) -> str | None:
 
 
 def report_from_zip(data: bytes, name: str) -> MisreadingReport:
-    """Return the report in a zip. Raises VillageError, which calls the zip `name`."""
+    """Return the report in a zip, or raise VillageError. An error message calls the zip `name`."""
     try:
         archive = ZipFile(io.BytesIO(data))
         folder = _folder_of_index(archive)
@@ -181,7 +182,7 @@ def report_from_zip(data: bytes, name: str) -> MisreadingReport:
 
 
 class _Files:
-    """The files of one report. They are counted as they are read, to keep within our limits."""
+    """Reads the files of one report, and refuses to read too many files or too many bytes."""
 
     def __init__(self, archive: ZipFile, folder: str, zip_name: str) -> None:
         self._archive = archive
@@ -243,7 +244,8 @@ def _parsed(texts: list[str]) -> tuple[Answers, frozenset[int]]:
         try:
             given = parse_set(text)
         except VillageError:
-            # The message of `parse_set` is about an option, and would not name the zip.
+            # The error of `parse_set` talks about the `--set` option. We raise ValueError in its
+            # place, which `report_from_zip` reports as a damaged zip.
             raise ValueError(text) from None
         answers |= given.answers
         forgotten |= given.forgotten

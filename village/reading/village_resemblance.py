@@ -1,6 +1,7 @@
 """Judges whether the marks in a grid of 6 × 5 cells resemble a village.
 
-The result is only an objection. A grid is still accepted if the game's dice explain its marks.
+We ask this only about a grid that is not on our own printed sheet. The result is an *objection*,
+which does not yet refuse the grid: the grid is still accepted if the game's dice explain its marks.
 """
 
 from __future__ import annotations
@@ -22,13 +23,15 @@ from village.reading.scan import Objection, Prediction, View
 # A grid is not a village if more cells than this hold words or scribbles. A village has seven
 # unused cells that a player may scribble out, and perhaps a mistake or two.
 MAX_WRITTEN_CELLS = 9
-# A village with this many drawings has all three basic projects. A smaller one has at least two.
+# We expect a village with at least this many drawings to have a house, a forest and a lake. A
+# smaller village has at least two of the three.
 DRAWINGS_WITH_ALL_BASIC_PROJECTS = 12
 # No project makes up much more than this share of a village's drawings.
 MAX_SHARE_OF_ONE_PROJECT = 0.7
-# The four projects, and any mark for unused cells, make up at least this share of the marks.
+# In a village, at least this share of the marks are of the usual kinds. The usual kinds are the
+# four projects, and the sign with which the player strikes out unused cells, if there is one.
 MIN_SHARE_OF_USUAL_KINDS = 0.8
-# A count of drawings may pass a limit by this many before the count is held against a grid.
+# A grid may have this many drawings more than one of our limits allows, before we object to it.
 SPARE_DRAWINGS = 2
 # A ruled table of dice and scores has this many kinds of mark, because it has all ten digits.
 KINDS_IN_A_TABLE = 10
@@ -64,8 +67,9 @@ def objection_to(view: View) -> Objection | None:
 def _is_too_full(shape_counts: Array) -> bool:
     """Returns whether the grid has more drawings than a village, as a filled-in table has.
 
-    A few odd marks among the rulebook's shapes may strike out unused cells. But in a grid that is
-    full of odd marks, we cannot tell such marks from a table's numbers.
+    Usually we count only houses, forests, lakes and squares, because any other mark may just strike
+    out an unused cell. But if letters and unknown signs outnumber those four shapes, we count every
+    mark, because we cannot tell such signs from the numbers of a table.
     """
     rulebook_shapes = shape_counts[: len(PROJECTS)].sum()
     if shape_counts[Shape.SIGN] > rulebook_shapes:
@@ -74,7 +78,12 @@ def _is_too_full(shape_counts: Array) -> bool:
 
 
 def _fewest_squares(shape_counts: Array) -> int:
-    """Returns how many marks must be squares: the boxes, and crosses that strike nothing out."""
+    """Returns how many of the marks must be squares.
+
+    A drawn box is a square. An X may be a square, or may strike out an unused cell. We suppose that
+    each mark beyond a finished village's 23 drawings is an X that strikes out a cell, and count the
+    remaining Xs as squares.
+    """
     unused_cells = max(0, _count_marks(shape_counts) - DRAWINGS_AFTER[-1])
     crosses = max(0, shape_counts[Shape.CROSS] - unused_cells)
     return int(shape_counts[PROJECTS.index(Project.SQUARE)] + crosses)
@@ -106,7 +115,8 @@ def _objection_to_kinds(visible: Sequence[Prediction], shape_counts: Array) -> O
 def may_be_figures(view: View) -> bool:
     """Returns whether the grid may be a ruled table of dice and scores.
 
-    Such a table has more unusual signs than rulebook shapes, and it has many kinds of mark.
+    Such a table has more letters and unknown signs than houses, forests, lakes and squares, and it
+    has many kinds of mark.
     """
     shapes = _likeliest_shapes(view.drawings)
     unusual_signs = sum(shapes == Shape.SIGN)

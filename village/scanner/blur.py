@@ -4,8 +4,9 @@ A lens that is out of focus blurs all directions alike. A phone that moves smear
 one direction, and leaves the lines that run that way as sharp as ever. So we measure sharpness in
 many directions, and judge by the worst.
 
-Our measure is the second derivative of the ink, which says how abruptly an edge begins and ends.
-It tells blur better than the slope of an edge does, because a smeared line still has steep sides.
+We work on *ink*: a picture in which each pixel says how much darker it is than the paper. Our
+measure is the second derivative of the ink, which says how abruptly an edge begins and ends. The
+first derivative would show blur less well, because a smeared line still has steep sides.
 """
 
 from __future__ import annotations
@@ -30,7 +31,11 @@ SMEARED_SHARE = 0.5
 
 
 class Sharpness(NamedTuple):
-    """How abrupt a picture's edges are in its worst and best direction, as shares of its ink."""
+    """How abrupt a picture's edges are, in its worst direction and in its best.
+
+    Both values are divided by the level of the picture's darkest ink, so that a pale pen does not
+    count as blur.
+    """
 
     worst: float
     best: float
@@ -43,8 +48,9 @@ class Sharpness(NamedTuple):
 def sharpness_of(ink: Array, edge_percentile: float, ink_percentile: float) -> Sharpness:
     """Return the sharpness of some ink.
 
-    The two percentiles pick out the sharpest edges and the darkest ink. The less of the picture
-    its lines cover, the higher the percentiles must be.
+    Most pixels are bare paper, so we measure the edges at the percentile `edge_percentile`, and the
+    darkest ink at `ink_percentile`. Both must fall on the lines. So a picture that has few lines
+    needs higher percentiles than one that has many.
     """
     smooth = cv2.GaussianBlur(ink, (0, 0), SMOOTHING_PX).astype(np.float32)
     height, width = smooth.shape

@@ -17,20 +17,24 @@ from village.scanner.recognise import free_writing
 from village.scanner.recognise.ink import is_dark_mode
 from village.sheet.layout import Box
 
-# The first look resizes the photo's longer side to each of these lengths in turn. They suit a list
-# that fills the photo, a list that is small in the photo, a close-up, and a close-up whose
-# digits are more than a tenth of the photo's side.
+# We read a photo twice. The *first look* finds roughly where the figures are, and a closer look
+# then reads them. For the first look, we resize the photo's longer side to each of these lengths in
+# turn, until we find a list. In order, the lengths suit a list that fills the photo, a list that is
+# small in the photo, a close-up, and a close-up whose digits are more than a tenth of the photo's
+# side.
 SEARCH_PX = (900, 1500, 450, 225)
-# If reading some writing as a list of dice costs fewer nats than this, the writing is almost
-# always such a list. A caller then need not try to read the photo as a typed log.
+# A list's cost, in nats, says how unlikely it is that the writing is that list. Writing that costs
+# less than this is almost always a list of dice. If the list also has all ten rolls, the caller
+# need not try to read the photo as a typed log.
 PLAIN_LIST = 12
 # A list of dice may have this many other digits around it at no cost, such as the turns' numbers.
 FREE_STRAY_DIGITS = 14
 # Each further digit costs this much. The more numbers a page has, the likelier it is that some of
 # them line up like a list of dice by chance, as they do on a score card or in homework.
 STRAY_DIGIT_NATS = 0.5
-# Some writing is no list of dice if it costs more than this, with its stray digits. A clear list
-# may still have a column of scores and a column of running totals beside it.
+# We refuse a list if its own cost and the cost of its stray digits add up to more than this. The
+# limit leaves room for a clear list that has a column of scores and a column of running totals
+# beside it.
 MAX_LIST_NATS = 22.0
 
 
@@ -54,7 +58,8 @@ def read_dice_list(picture: Picture) -> list[Listed]:
         if len(figures) < 2 * FEWEST_FIGURES:
             continue
         if found := _lists_any_way_up(image, figures):
-            # If this is no list, we stop. At another size we might see only a part of the numbers.
+            # If the page as a whole is not a list of dice, we do not try the other sizes. At
+            # another size we might see only some of its numbers, and take those for a list.
             return found.lists if is_a_list(found.lists[0], found.figures) else []
     return []
 
@@ -62,8 +67,8 @@ def read_dice_list(picture: Picture) -> list[Listed]:
 def is_a_list(listed: Listed, figures: list[FoundFigure]) -> bool:
     """Return whether a page with these figures is likelier a list of dice than some other numbers.
 
-    Some score cards pass this test, because their ink is just like a list's. Only a village can
-    tell those apart, which is done in `village.table.dice.listed_dice`.
+    Some score cards of other games pass this test, because they look just like a list of dice.
+    `village.table.dice.listed_dice` catches them later, when their numbers fit no village.
     """
     stray_digits = sum(figure.digit > 0.5 for figure in set(figures) - listed.taken)
     stray_cost = STRAY_DIGIT_NATS * max(0, stray_digits - FREE_STRAY_DIGITS)

@@ -1,7 +1,8 @@
 """Reading printed text with the optional `tesseract` program.
 
-Only this module runs the program. Nothing depends on it, so a `tesseract` that is missing or broken
-just reads no text. `why_tesseract_fails` tells those two cases apart for an error message.
+Only this module runs the program. If `tesseract` is missing or broken, the functions that read text
+return nothing and raise no error. `why_tesseract_fails` tells a broken program from a missing one,
+for an error message.
 """
 
 from __future__ import annotations
@@ -14,11 +15,12 @@ from village.array_type import Array
 
 # A run of tesseract that takes longer than this is given up.
 TIMEOUT_S = 20
-# To test the program, we give it a blank square with this side.
+# To test the program, we give it a blank square whose side is this long.
 TEST_PICTURE_PX = 32
 # pytesseract reports a broken program in many ways: an OSError if the program cannot be started or
 # writes no result, a RuntimeError if it fails or hangs, a CalledProcessError if it cannot tell its
-# version, and even SystemExit if the version makes no sense. A browser has no pytesseract at all.
+# version, and even SystemExit if the version makes no sense. When our code runs inside a browser,
+# even importing pytesseract fails.
 _FAILURES = (Exception, SystemExit)
 
 
@@ -52,7 +54,7 @@ def scattered_words(ink: Array) -> list[PrintedWord]:
 
 
 def why_tesseract_fails() -> str | None:
-    """Return the system's words for why an installed tesseract cannot be run.
+    """Return the error message that we get from running an installed but broken tesseract.
 
     The result is `None` if the program works, and also if it is not installed.
     """

@@ -27,20 +27,21 @@ DIM_PAPER_LEVEL = 75
 # A flattened sheet is out of focus if it has less sharpness than this in its best direction.
 # `blur.py` explains the measure. Steady simulated photos have over 0.1.
 SOFT_SHEET_SHARPNESS = 0.08
-# A flattened sheet that is smeared counts as blurred if it has less sharpness than this along the
-# smear. With more, the smear is too short to make a digit unclear.
+# A sheet that a moving phone has smeared counts as blurred only if its sharpness in the direction
+# of the smear is below this. At a higher sharpness, the smear is too short to make a digit unclear.
 SMEARED_SHEET_SHARPNESS = 0.09
-# A whole photo in which no grid was found is blurred if it has less sharpness than this in its
-# worst direction. It is measured at half its size.
+# If no grid was found, we measure the whole photo, at half its size. The photo is blurred if it has
+# less sharpness than this in its worst direction.
 BLURRED_PHOTO_SHARPNESS = 0.1
 # A picture has no colour if its channels nowhere differ by more than this many levels, out of 255.
-# Even a photo of pencil on a sheet that was printed in black has more, from its light and noise.
+# In a colour photo, the light and the camera's noise make them differ by more, even if the sheet
+# has only black print and grey pencil.
 COLOURLESS_LEVELS = 2
 # A cell is unreadable if no shape reaches this probability.
 READABLE_PROBABILITY = 0.6
-# A sheet is blank if every cell has more than this probability of being blank. So low a value is
-# safe, because a cell that is really drawn in gets a lower probability still. Even a sheet with
-# only the two drawings of the setup has such a cell.
+# A sheet is blank if every cell has more than this probability of being blank. The limit can be
+# this low because a cell that holds a drawing gets an even lower probability. One such cell shows
+# that the sheet was played, and the two drawings of the setup are enough to give one.
 MAY_BE_BLANK_PROBABILITY = 0.05
 # If more cells than this are hidden, or are unreadable in a poor photo, a new photo is less
 # trouble for the player than a question about each cell.
@@ -62,7 +63,7 @@ def advice_for(flat: Array, ink: Array, warp: Warp) -> PhotoAdvice | None:
     """Return what would improve the photo of a flattened sheet, or `None` if it is good enough."""
     if warp.px_per_mm < SMALL_PX_PER_MM:
         return PhotoAdvice.CLOSER
-    # Blur comes before darkness, because the advice on blur asks for more light too.
+    # We check for blur before darkness, because the advice on blur asks for more light too.
     if _is_blurred_sheet(ink):
         return PhotoAdvice.STILL
     sampled_pixels = crops.cut(flat, GRID)[::8, ::8]
@@ -89,8 +90,8 @@ def check_legible(
 ) -> None:
     """Raise VillageError if the sheet is blank, or if the photo shows too little of the village.
 
-    Unreadable drawings are a reason to refuse only a poor photo. In a good photo, they are just
-    unusual drawings.
+    `advice` is `None` for a good photo. We refuse a photo for its unreadable drawings only if it is
+    a poor photo. In a good photo, a drawing that we cannot read is just an unusual drawing.
     """
     covers = Counter(
         hidden.cover for hidden in hidden_cells if hidden.cover and hidden.share >= GLARE_SHARE

@@ -25,15 +25,21 @@ from village.words import Lang, Text, VillageError
 ANONYMOUS_SOURCE = "photo"
 # A player may leave these kinds of mark off the paper, and type them instead.
 FIELDS_THAT_MAY_BE_TYPED = (Field.ROLL, Field.SCORE, Field.TURN)
-# A sheet shows a kind of mark if we saw at least this many of that kind. One may be a smudge.
+# We believe that the player wrote a kind of mark, such as scores, only if we saw at least this many
+# marks of that kind. A single one may be a smudge.
 MIN_MARKS_OF_A_KIND = 2
 
 
 def given_answers(result: Result, keep_name: bool, typed: Answers | None = None) -> GivenAnswers:
-    """Sort all that people said about a sheet into what was typed and what was corrected.
+    """Sort the answers that people gave about a sheet into typed values and corrections.
 
-    `typed` holds the answers that the caller knows to be typed, such as those of `--rolls`. Any
-    other answer is a correction, unless it tells us something that is not on the paper.
+    A typed value adds something that the paper does not say, such as dice that were never written
+    down. A correction says that we misread the paper. When a report is read again, the typed values
+    are used and the corrections are left out.
+
+    `typed` holds the answers that the caller knows to be typed, such as those of `--rolls`. If a
+    person later changed one of them, the new value is a correction. Any other answer counts as
+    typed if it gives a range of turns, or if the player did not write that kind of mark.
     """
     entry = result.entry
     all_typed = {**_borrowed_rolls(result), **(typed or {})}
@@ -54,7 +60,7 @@ def given_answers(result: Result, keep_name: bool, typed: Answers | None = None)
 def _borrowed_rolls(result: Result) -> dict[Mark, Value]:
     """Return the rolls that the sheet took from its table or from other players' sheets.
 
-    Neither of those is in the report, so the sheet could not be read again without these rolls.
+    The report holds neither the table nor the other sheets, so it must hold these rolls itself.
     """
     if not result.game:
         return {}
@@ -87,8 +93,12 @@ def without_strangers(scans: Sequence[Scan]) -> list[Scan]:
 
 
 def sent_photo(scan: Scan, result: Result, keep_name: bool) -> SentPhoto:
-    """Return one photo of a sheet as it goes into a report. Raises VillageError if it is lost."""
-    # A sheet with several photos is read from a merged view, which is in none of its scans.
+    """Return one photo of a sheet as it goes into a report.
+
+    Raises VillageError if the scan no longer has a picture that can be decoded.
+    """
+    # We use the view that the result was read from. But a sheet with several photos is read from a
+    # view that merges them all. No single scan has that view, so we use the scan's likeliest.
     view = next((view for view in scan.views if view is result.view), scan.views[0])
     picture = picture_of_scan(scan, view, keep_name)
     if not picture:

@@ -29,7 +29,11 @@ class Shown(StrEnum):
 
     @classmethod
     def of(cls, scan: Scan | None, keep_name: bool) -> Shown:
-        """A refused photo has no scan. We can cut its sheet out only if the sheet is our own."""
+        """Return how much the picture that is cut out of a photo shows.
+
+        `scan` is `None` for a photo that was refused. We cut a picture out of such a photo only if
+        it has the markers of our own sheet, so that case is treated as our own sheet.
+        """
         if scan and not scan.layout:
             return cls.GRID_AND_LISTS
         return cls.SHEET_WITH_NAME if keep_name else cls.SHEET_WITHOUT_NAME
@@ -52,7 +56,10 @@ def contents(given: GivenAnswers, shown: Shown, photo_count: int) -> list[Text]:
 
 
 def what_is_missing(result: Result, given: GivenAnswers) -> Text | None:
-    """Return what the sender should still do, if the report would not say what is right."""
+    """Return a reminder if the sender has corrected nothing, or has left a mark in doubt.
+
+    In both cases the report would not tell us what the right reading is.
+    """
     if result.entry.failure:
         return None
     if not given.corrections:
@@ -79,7 +86,7 @@ def _typed_in_words(given: GivenAnswers) -> list[Text]:
 
 
 def zip_with_readme(report: MisreadingReport, lines: Sequence[Text], lang: Lang) -> bytes:
-    """Return a report as a zip, whose README lists these lines of `contents`."""
+    """Return a report as a zip with a README. `lines` come from `contents`."""
     paragraphs = [
         Text("misreading.readme_title").say(lang),
         "\n".join(f"- {line.say(lang)}" for line in lines),

@@ -21,21 +21,23 @@ from village.sheet.layout import GRID, SHEET, Box, Layout
 
 # At this JPEG quality a sheet takes about 200 kB, and a faint pencil line survives.
 JPEG_QUALITY = 90
-# We keep this much around our sheet and around a grid, because handwriting strays over the lines.
-# The networks look no further above the top row than this.
+# We keep a margin this wide around our sheet and around a grid, because handwriting strays over the
+# lines. The networks look no further above the grid's top row than this.
 STRAY_MM = 2
-# We keep this much around each marker of our sheet, in case the picture is a little askew.
+# We keep a margin this wide around each of the markers by which the scanner finds our sheet, in
+# case the picture is a little askew.
 MARKER_MARGIN_MM = 1
-# We keep this much around a number in a handwritten list, in heights of that number.
+# We keep a margin around each number of a handwritten list. The margin's width is the number's
+# height times this factor.
 NUMBER_MARGIN_HEIGHTS = 0.5
-# Two numbers of a list are neighbours if their middles are at most this far apart for each turn
-# between them, in heights of a number. We keep what lies between neighbours, since that may be a
-# number that we missed.
+# We also keep the paper between two neighbouring numbers of a list, since it may hold a number that
+# we missed. The numbers of two successive turns are neighbours if their middles are at most this
+# many times a number's height apart. For turns 3 and 5, the limit is twice as far.
 MAX_NEIGHBOUR_STEP_HEIGHTS = 6
 # The level of white, out of 255.
 WHITE = 255
 
-# A flattened picture shows this area, unless it was made to show handwritten lists too.
+# A flattened picture shows this area. If it also shows handwritten lists, its area is `View.area`.
 FLAT_AREA = SHEET.inset(-BORDER_MM)
 
 
@@ -47,7 +49,8 @@ def picture_of_scan(scan: Scan, view: View, keep_name: bool) -> bytes | None:
     kept = _parts_of_board(scan.layout, keep_name)
     if not view.area:
         return jpeg_without_metadata(_with_only(flat, FLAT_AREA, kept))
-    # Each view takes other numbers for the lists, and the view that we chose may be the wrong one.
+    # The views disagree on which numbers belong to the lists of dice and scores. The view that we
+    # chose may be the wrong one, so we keep the numbers of every view.
     for other_view in scan.views:
         kept += _parts_of_lists(other_view)
     return jpeg_without_metadata(_with_only(flat, _box_around(view.area), kept))
@@ -56,8 +59,8 @@ def picture_of_scan(scan: Scan, view: View, keep_name: bool) -> bytes | None:
 def picture_by_markers(photo: Array, keep_name: bool) -> bytes | None:
     """Return the JPEG to share of a photo that was refused, for example because it is blurred.
 
-    Returns `None` unless the photo shows the markers of exactly one of our sheets. Without those,
-    we cannot tell the sheet from the room, nor know where its name is.
+    Returns `None` unless the photo shows the markers of exactly one of our sheets. Without markers,
+    we cannot tell the sheet from its surroundings, and do not know where the player's name is.
     """
     sheets, _ = by_markers(photo)
     if len(sheets) != 1:
@@ -73,7 +76,7 @@ def jpeg_without_metadata(pixels: Array) -> bytes:
 
 
 def _parts_of_board(layout: Layout | None, keep_name: bool) -> list[Box]:
-    """Return the parts to keep of our own sheet or, with no layout, of another board."""
+    """Return the boxes to keep of a board. `layout` is `None` if the board is not our own sheet."""
     grid = GRID.inset(-STRAY_MM)
     if not layout:
         # On another board, a name may be written anywhere around the grid.
@@ -81,8 +84,9 @@ def _parts_of_board(layout: Layout | None, keep_name: bool) -> list[Box]:
     sheet = SHEET.inset(-STRAY_MM)
     if keep_name:
         return [sheet]
-    # The name and its code are above the grid in every layout. We drop that whole band, since a
-    # handwritten name may run far out of its box. The scanner needs only the band's markers.
+    # In every layout, the player's name and the printed code that spells it are above the grid. We
+    # leave out everything above the grid, since a handwritten name may run far out of its box. Only
+    # the markers up there are kept, because the scanner needs them to find the sheet.
     from_grid_down = Box(sheet.x, grid.y, sheet.width, sheet.bottom - grid.y)
     markers = [marker.box.inset(-MARKER_MARGIN_MM) for marker in layout.markers]
     return [from_grid_down, *markers]

@@ -21,14 +21,16 @@ from village.words import Text
 # question about each of them.
 MARKS_WORTH_A_RETAKE = 3
 # A drawing is visible if its cell has less than this probability of being blank. The limit is low,
-# because a cell that has lost its drawing may keep a few specks, or its turn number.
+# because a cell whose drawing has vanished from the photo may not look wholly blank: it may still
+# show a few specks, or its turn number.
 VISIBLE_BLANK_PROBABILITY = 0.05
 
 
 def retake_advice(entry: Entry, reading: Reading) -> Text | None:
-    """Return how to take the sheet's photo again, if we should ask for that in place of answers.
+    """Return advice on taking the photo again, if we should show that in place of our questions.
 
-    A person who has begun to answer has chosen to go on with this photo, and is not asked again.
+    A person who has begun to answer the questions has chosen to go on with this photo, so we no
+    longer ask for a new one.
     """
     scan = entry.content
     if not isinstance(scan, Scan) or _has_begun_to_answer(entry.answers):
@@ -50,7 +52,10 @@ def retake_advice(entry: Entry, reading: Reading) -> Text | None:
 
 
 def advice_in_passing(scan: Scan, reading: Reading) -> Text | None:
-    """Return the scanner's advice for a note, if the photo may have caused some lesser trouble."""
+    """Return the scanner's advice, if the poor photo may have caused any trouble in the reading.
+
+    This advice is shown as a note beside the result, when we do not ask for a new photo.
+    """
     if scan.advice is PhotoAdvice.COLOUR:
         return scan.advice.text if _lost_drawings(scan, reading) else None
     breakdown = reading.breakdown
@@ -59,7 +64,11 @@ def advice_in_passing(scan: Scan, reading: Reading) -> Text | None:
 
 
 def believable_covers(scan: Scan, reading: Reading) -> Mapping[Mark, Cover]:
-    """Return what hides each hidden mark, without the things that blur may have made us imagine."""
+    """Return what hides each hidden mark, leaving out the covers that we may have imagined.
+
+    In a blurred or tiny photo, a smeared line can look like a pencil, and a faded line like glare.
+    So in such a photo we believe only that a mark is beyond the photo's edge.
+    """
     covers = scan.views[reading.view_index].covers
     if not (scan.advice and scan.advice.is_for_blur):
         return covers
@@ -67,7 +76,10 @@ def believable_covers(scan: Scan, reading: Reading) -> Mapping[Mark, Cover]:
 
 
 def _has_begun_to_answer(answers: Answers) -> bool:
-    """Whether a person has settled a single mark. A whole list of dice or scores does not count."""
+    """Whether a person has answered about any individual mark.
+
+    Nine or more rolls, or nine or more scores, are taken for a typed list, and do not count.
+    """
     counts = Counter(mark.field for mark in answers)
     return any(
         field not in (Field.ROLL, Field.SCORE) or count < LAST_TURN
@@ -78,8 +90,9 @@ def _has_begun_to_answer(answers: Answers) -> bool:
 def _lost_drawings(scan: Scan, reading: Reading) -> int:
     """Return how many of the drawings that the sheet should have cannot be seen in its photo.
 
-    The result is 0 if the sheet makes sense without them. That is so for a game that is still in
-    play, and for a player who misunderstood a rule and never drew a bonus.
+    A black-and-white scan can lose drawings in a pale colour. The result is 0 if the sheet makes
+    sense with only the drawings that we see. For example, the game may still be in play, or the
+    player may have misunderstood a rule and never drawn a bonus.
     """
     breakdown = reading.breakdown
     turns_played = max(breakdown.last_turn, _last_turn_with_a_score(reading.game))

@@ -16,15 +16,17 @@ from village.table.entry import Entry
 from village.table.reading_cache import Reader
 from village.words import Text, VillageError
 
-# One sheet that fits the list is enough. We try every way to read the list with this many sheets,
-# in case the first sheets are from another game or are hard to read. That is slow, so any further
-# sheet is tried only with the likeliest way.
+# We accept a list as soon as one sheet fits it. A list can often be read in several ways, and we
+# try all of them on each of the first sheets, up to this many. One sheet would be too few, since it
+# may be from another game or be hard to read. Trying every way is slow, so we try only the
+# likeliest way on the remaining sheets.
 MAX_SHEETS_TRIED_FULLY = 3
 # Almost any numbers fit a small village with a rule break or two. So a village confirms a list
 # only if it has at least this many drawings for each rule break.
 DRAWINGS_PER_BREAK = 5
 # If a list has fewer than ten rolls, we may have missed a roll and put others in the wrong turns.
-# That looks like two or more rule breaks, so such a list may leave only this many.
+# Such a shift shows up as two or more rule breaks. So a village confirms a short list only if it
+# has at most this many rule breaks.
 MAX_BREAKS_WITH_A_SHORT_LIST = 1
 
 
@@ -34,11 +36,12 @@ def settled_rolls(
     """Return the rolls of a photographed list. `lists` are the ways to read it, likeliest first.
 
     A roll is `None` if it stays in doubt and matters to the sheet that we check the list against.
-    If there is no legible sheet to check it against, we return the rolls that are likeliest by
-    their ink alone.
+    If there is no legible sheet to check the list against, we return the rolls that the handwriting
+    alone makes likeliest.
 
-    Raise VillageError if the list fits no sheet. By its ink, a row of a golf card is a list of dice
-    too, so we must suspect the photo, which is called `name`, and never the village.
+    Raise VillageError if there are legible sheets and the list fits none of them. The error blames
+    the list's photo, which it calls `name`, and never a village. That is because the photo may show
+    something else: a row of a golf score card looks just like a list of dice.
     """
     sheets = [entry.without_rolls() for entry in entries if not entry.failure]
     for index, sheet in enumerate(sheets):
@@ -66,7 +69,7 @@ def _confirms_the_list(listed: RollCosts, reading: Reading) -> bool:
 
 
 def _is_legible(sheet: Entry, reader: Reader) -> bool:
-    """Whether we read a sheet's village well enough to say that some dice are not its own."""
+    """Whether we read a village so well that, if a list does not fit it, the list is at fault."""
     if not isinstance(sheet.content, Scan):
         return True
     return not sheet.content.objection and not retake_advice(sheet, reader.read(sheet))

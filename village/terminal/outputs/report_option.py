@@ -71,7 +71,8 @@ def write_report(
 def _chosen_sheets(sheets: list[_Sheet]) -> list[_Sheet]:
     """Return the only photographed sheet, or else the sheets that the user has corrected.
 
-    We never guess among several sheets, because the other sheets are other people's.
+    If there are several sheets and none is corrected, we raise VillageError and do not guess. A
+    wrong guess would publish another player's sheet.
     """
     photographed = [sheet for sheet in sheets if not isinstance(sheet[0].entry.content, Typed)]
     if not photographed:
@@ -123,8 +124,10 @@ def _pixels_of_only_sheet(result: Result) -> Array:
     no_photo = VillageError(Text("misreading.needs_a_photo", name=source))
     if result.entry.place_in_file:
         raise not_alone
-    # A photo inside a zip has no path of its own, and a pipe can be read only once. Only a file
-    # whose bytes we have read has an identity. `Path.is_file` would raise on a very long name.
+    # We cannot open the source again if the photo came from inside a zip or through a pipe. Such a
+    # photo has an `identity`, because it was scanned, and we ask for it as a file of its own. A
+    # source with no `identity` was never scanned at all. We use `os.path.isfile` because
+    # `Path.is_file` would raise on a very long name.
     if not os.path.isfile(source):  # noqa: PTH113
         raise not_alone if result.entry.identity else no_photo
     try:

@@ -1,6 +1,6 @@
 """The page "Report a misreading", and the zip that it offers. Nothing here sends anything.
 
-With the flag `keep_name` in its address, each of these routes keeps the player's name.
+Each route leaves the player's name out of the report, unless its address has the flag `keep_name`.
 """
 
 from __future__ import annotations
@@ -75,7 +75,7 @@ def zip_file(visit: Visit, table_id: str, sheet_id: str) -> Response:
 
 
 def _scans(visit: Visit, scored: Scored, sheet_id: str) -> list[Scan]:
-    """Return the scans of a sheet's photos. A sheet with no photo cannot have been misread."""
+    """Return the scans of a sheet's photos. Raises NotFound if there is no photo to report."""
     photos = scored.table.sheet(sheet_id).photos
     if not photos:
         raise NotFound
