@@ -17,10 +17,11 @@ from village.scoring.evidence import ABOUT_AS_LIKELY
 from village.table.entry import Entry
 from village.table.reading_cache import Reader
 
-# The cost, in nats, of reading a turn with another roll than the game's. Both rolls then count as
-# likely, and the game's roll wins if the drawings fit both.
+# A cost is a negative log probability, in nats. This is the cost of reading a turn with one of its
+# other rolls. It is so small that both rolls count as likely, but the game's roll wins if the
+# drawings fit both.
 OTHER_ROLL_COST = ABOUT_AS_LIKELY / 2
-# A sheet that leaves the game's rolls in more turns than this was played in another game. That
+# If a sheet followed other rolls in more turns than this, we take it to be from another game. That
 # happens if somebody pastes the wrong game's dice, and then replaces them all.
 MAX_OTHER_ROLLS = len(TURNS) // 2
 
@@ -31,16 +32,18 @@ OtherRolls = Sequence[Sequence[Roll]]
 def followed_rolls(
     entry: Entry, rolls: Rolls, other_rolls: OtherRolls, reader: Reader
 ) -> Rolls | None:
-    """Return the game's rolls as this sheet followed them, or `None` if it followed them all.
+    """Return the rolls that this sheet followed, or `None` to score it with the game's `rolls`.
 
-    We take another roll only if that leaves the sheet with fewer faults. A real slip thus stays a
-    slip, unless it is exactly what the other roll asked for.
+    We take another roll only if that leaves the sheet with fewer faults. A player's real slip, such
+    as a drawing in the wrong column, thus stays a slip unless it is exactly what the other roll
+    asked for.
     """
     if not any(other_rolls):
         return None
     certain = _certain_rolls(entry, rolls)
     if entry.settled and entry.settled.total is None:
-        # The marks of a sheet with a slip were settled before we knew of all the other rolls.
+        # `settled` is the saved reading of a finished sheet, and it has no total if the sheet has a
+        # slip. That reading may be older than some of the other rolls, so we read the photo afresh.
         entry = replace(entry, settled=None)
     as_listed = _read_with(entry, certain, reader)
     if not _faults(as_listed):
@@ -66,7 +69,11 @@ def followed_rolls(
 
 
 def _certain_rolls(entry: Entry, rolls: Rolls) -> Rolls:
-    """Return the game's rolls, with the sheet's own roll wherever that overrides or adds one."""
+    """Return the game's rolls, with the sheet's own roll put in for some turns.
+
+    Those are the turns for which the game has no roll, and the turns for which a person has
+    answered what the roll on this sheet is.
+    """
     written = entry.written_rolls()
     certain = []
     for turn, roll in enumerate(rolls):
@@ -80,5 +87,8 @@ def _read_with(entry: Entry, rolls: Rolls, reader: Reader) -> Reading:
 
 
 def _faults(reading: Reading) -> int:
-    """Count what a wrong roll causes: slips, doubts, and marks that are read against their ink."""
+    """Count the signs of a wrong roll: slips, doubts, and overruled marks.
+
+    A mark is overruled if we read it as the rules require, although it looks like something else.
+    """
     return len(reading.breakdown.slips) + len(reading.doubts) + len(reading.overruled)

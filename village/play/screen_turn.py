@@ -1,8 +1,11 @@
 """A village that is drawn on the screen: which turn it is at, and where the next drawing may go.
 
-Such a village is stored as an empty sheet with answers. Each tap adds two answers about a cell: its
-drawing and its turn number. The tap of a bonus is also noted in the sheet's *bonuses*. Everything
-here is worked out from those answers, the bonuses and the table's rolls.
+Such a village is stored as an empty sheet with answers. An *answer* is a value that a person gives
+for one mark of a sheet. Each tap adds two answers about a cell: its drawing and its turn number.
+The tap of a bonus is also noted in the sheet's *bonuses*. Everything here is worked out from those
+answers, the bonuses and the table's rolls.
+
+A *project* is a thing to draw: a house, a forest, a lake or a square. The *setup* is turn 0.
 
 A change of the table's rolls rubs out the drawings that it affects, so the drawings always fit the
 rolls. The exceptions are games from an earlier release, and games that were merged with a backup.
@@ -122,7 +125,7 @@ def marks_from_turn(game: Game, first_turn: int) -> list[Mark]:
 
 
 def turns_out_of_step(game: Game) -> set[int]:
-    """Return the turns that no series of taps on lit cells could have drawn with these rolls.
+    """Return the turns that could not have been played on the screen with these rolls.
 
     Such a turn has no roll, does not fit its roll, or is unfinished although a later turn is begun.
     """
@@ -139,7 +142,10 @@ def turns_out_of_step(game: Game) -> set[int]:
 
 
 def bonus_by_the_dice(game: Game, turn: int) -> Project | None:
-    """Return the drawing of a turn that its roll did not ask for, if the turn fits that roll."""
+    """Return the turn's bonus, which is the one drawing that its roll did not ask for.
+
+    Return `None` if no bonus is drawn, or if the turn's drawings do not fit its roll.
+    """
     for position in _positions_so_far(game, turn):
         for project in position.bonuses_used:
             return project
@@ -183,7 +189,10 @@ def _drawings_due_in(turn: int) -> int:
 
 
 def _is_rolled(game: Game, turn: int) -> bool:
-    """Whether this turn or a later turn has a roll. The setup may lack a roll of its own."""
+    """Whether this turn or a later turn has a roll.
+
+    A later roll counts because a game may have rolls for turns 1 to 9, and none for its setup.
+    """
     return any(game.rolls[turn:])
 
 

@@ -39,14 +39,16 @@ def are_from_seed(rolls: Rolls, seed: str) -> bool:
 
 
 def next_seed(seed: str) -> str:
-    """Return the seed of the following game: "blue moon" leads to "blue moon 2", and that to 3.
+    """Return the seed of the following game.
 
-    The new seed is an ordinary word, so a friend who joins late can simply type it.
+    "blue moon" leads to "blue moon 2", and that leads to "blue moon 3". The new seed is an ordinary
+    word, so a friend who joins late can simply type it.
     """
     numbered = _NUMBERED_WORD.fullmatch(_normalised(seed))
     if not numbered:
         return f"{seed} 2"
-    # We keep the player's own spelling of the word, if a plain space parts it from the number.
+    # We keep the player's own spelling, so that "Blue Moon 2" leads to "Blue Moon 3". If the seed
+    # as typed does not end in a plain space and the number, we use the normalised word instead.
     word, _, typed_number = seed.rpartition(" ")
     if typed_number != numbered["number"]:
         word = numbered["word"]

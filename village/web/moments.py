@@ -2,8 +2,10 @@
 
 A *moment* is what a page shows, such as the latest roll or the podium. A *step* is a button at the
 foot of the page, such as "Play again". Each moment has one main step. This module chooses the
-moment and the steps, and the templates only show them. `what_now` is the only way in, and
-depends on nothing but the table's state, the phone and the page's address.
+moment and the steps, and the templates only show them.
+
+Other modules call only `what_now`. It remembers nothing between requests: its answer follows from
+the saved games, the phone, the page's address and the time.
 """
 
 from __future__ import annotations
@@ -58,7 +60,7 @@ class Ask(StrEnum):
     TWIN = auto()
     # What was the one roll that is missing?
     MISSING_ROLL = auto()
-    # The sheet's first doubt.
+    # The first of the sheet's `doubts`, such as what is drawn in an unclear cell.
     DOUBT = auto()
 
 
@@ -115,7 +117,8 @@ def _while_rolling(at: AtTable) -> Now:
         is_on_screen = step.control is Control.ROLL
         use_real_dice = link_step(f"{at.url}?real", Text("page.real_dice"), "dice")
         return Now(Moment.READY, step, (use_real_dice,) if is_on_screen else ())
-    # A player on the screen has drawn the latest roll already, and so looks at their own village.
+    # A player on the screen who still had the latest roll to draw would have got the moment DRAW.
+    # So this player has drawn it, and now sees their own village.
     moment = Moment.TURN_SCORED if at.screen.own_result else Moment.TURN
     if at.table.onward:
         return Now(moment, step)
@@ -132,7 +135,8 @@ def _next_roll(at: AtTable) -> NextStep:
         return _play_again(at)
     turn = at.next_turn
     if at.table.real_dice or at.visit.has("real") or at.dice.were_thrown_unseen:
-        # A paper that waits for these dice shows its score once it has them.
+        # If a paper already has this turn drawn, saving the dice leads back to the sheet's page,
+        # which can then show the turn's score.
         query = f"?sheet={at.sheet_id}" if at.sheet_id and at.dice.sheet_ahead else ""
         text = Text("page.save_dice_for", when=when(turn))
         return NextStep(Control.REAL_DICE, f"{at.url}/roll{query}", text, "check")
@@ -198,7 +202,8 @@ def _at_sheet(at: AtTable, result: Result) -> Now:
     if at.scored.twins(at.sheet_id):
         return Now(Moment.QUESTION, others=(_back_to_table(at),), ask=Ask.TWIN)
     if at.dice.is_ahead(result) and not at.table.onward:
-        # The game's list of rolls gets these dice, exactly as if they were given at the table.
+        # The paper has a turn drawn that the game has no roll for yet. We offer the same step as
+        # the table's page does, so the roll goes into the game's list of rolls.
         return Now(Moment.TURN_SCORED, _next_roll(at))
     if len(missing_rolls) == 1:
         return Now(Moment.QUESTION, ask=Ask.MISSING_ROLL)
@@ -241,7 +246,8 @@ def _sheet_in_play(at: AtTable, result: Result) -> Now:
         moment = Moment.TURN_SCORED if breakdown.turns else Moment.RESULT
         return Now(moment, _pass_the_phone(at) or go_on, _rub_out(at, result))
 
-    # The pickers for real dice would leave no room for a paper's photo, so they stay at the table.
+    # The pickers are the buttons for tapping in real dice. On a sheet's page they would leave no
+    # room for the photo, so we send the player back to the table's page to use them.
     needs_pickers = at.table.real_dice or at.dice.were_thrown_unseen
     go_on = _back_to_table(at) if at.is_over or needs_pickers else _next_roll(at)
     photo_url = f"{at.scored.link(result)}/photo?in_play"
@@ -272,8 +278,9 @@ def _finished_sheet(at: AtTable, result: Result) -> Now:
 
 
 def _estimated_sheet(at: AtTable, result: Result, go_on: NextStep) -> Now:
-    """Offer the two ways to narrow an estimated total: typing the scores, or recalling the order.
+    """Offer the two ways to narrow an estimated total.
 
+    The player can type the scores that they wrote down, or recall the order in which they drew.
     While other sheets are still to be photographed, `go_on` remains the main step, unless the
     player has asked to recall the order.
     """

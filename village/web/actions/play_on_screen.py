@@ -28,8 +28,8 @@ def begin(visit: Visit, table_id: str | None = None) -> str:
     phone's own. If the phone already has its own sheet here, the new sheet has no player. No player
     gets two sheets.
 
-    The `companions` of the phone's player get sheets on this phone too, unless the form has the
-    flag `only_me`.
+    Players without a phone may get sheets on this phone too, as `ScreenSheets.companions` decides.
+    They get none if the form has the field `player_id` or the flag `only_me`.
     """
     companions = []
     if table_id and "player_id" not in visit.form and not visit.has("only_me"):

@@ -1,7 +1,8 @@
-"""The photos of a paper whose player rubs out some turns, because a roll has been changed.
+"""What happens to a paper's photos when a roll is changed, and the player redraws some turns.
 
-Those photos would make the next photo look like another village. So we put them away, which means
-that we hide them as part of a change that can be undone.
+The old photos show drawings that have been rubbed out, so the next photo would seem to be of
+another village. We therefore *put away* the old photos, which means that we hide them as part of a
+change that can be undone.
 """
 
 from __future__ import annotations
@@ -20,7 +21,9 @@ from village.web.store.slots import Place, Slot, answer_place
 def replay_on_paper(editor: Editor, scorer: TableScorer, table_id: str, first_turn: int) -> None:
     """Put away the photos that show a replayed turn as it was drawn for its old roll.
 
-    Call this once the table has its new rolls. A paper that already fits them is left alone.
+    Call this once the table has its new rolls. A paper that did not follow the old roll of
+    `first_turn` is left alone. If a sheet would have no photo left, we hide the whole sheet, and
+    its player stays in the game.
     """
     table = editor.table(table_id)
     if not any(sheet.photos for sheet in table.sheets):
@@ -41,7 +44,9 @@ def put_away_redrawn_turns(
 ) -> bool:
     """Put away the photos of any turns that a new photo shows redrawn, and return whether we did.
 
-    We believe that a paper was redrawn only from a turn whose roll has changed since it was drawn.
+    A new photo that disagrees with the old photos may simply be of another paper. So we take it for
+    a redrawing only if it agrees with the photos from before some turn whose roll has changed, or
+    if there are no photos from before that turn.
     """
     if not sheet.photos or not any(table.other_rolls):
         return False

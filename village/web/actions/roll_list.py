@@ -5,10 +5,10 @@ keep two promises:
 
 - What is drawn on the screen always fits the list. A change rubs out the drawings that were made
   for the old roll, on the computer's sheet as on a person's.
-- Nobody loses more than the latest turn without being asked. If later turns were built on the old
-  roll, the players first make a `Choice`.
+- Correcting a roll rubs out no more than the latest turn, unless the players agree. If later turns
+  have been drawn on a screen, the players first make a `Choice`. Removing rolls needs no `Choice`.
 
-Nobody is blamed on paper either, because a paper may follow any roll that a turn has had.
+A paper cannot be rubbed out for its player, so it may follow any roll that a turn has had.
 `play/followed_rolls.py` explains that, and `redrawn_paper.py` handles a paper that is redrawn.
 """
 
@@ -42,8 +42,8 @@ class Choice(StrEnum):
 def turns_needing_a_choice(table: SavedTable, rolls: NewRolls) -> list[int]:
     """Return the corrected turns that were drawn on a screen, if the players must make a `Choice`.
 
-    The list is empty if the correction affects only the latest turn of a game that is under way.
-    That turn is simply drawn again.
+    The list is empty if the correction affects only the latest turn that has been drawn. That turn
+    is simply drawn again. But turn 9 always needs a `Choice`, because it ends the game.
     """
     drawn_turns = _turns_drawn_on_screens(table)
     turns = [
@@ -98,7 +98,10 @@ def note_thrown(editor: Editor, table_id: str, rolls: NewRolls) -> None:
 
 
 def _rub_out(editor: Editor, table: SavedTable, sheet: SavedSheet, first_turn: int) -> None:
-    """Take a sheet on the screen back to the start of a turn. The computer then plays on."""
+    """Take a sheet on the screen back to the start of a turn.
+
+    If the sheet is the computer's, `Editor.record` later makes the computer draw those turns again.
+    """
     for mark in marks_from_turn(game_of(sheet.answers, table.rolls), first_turn):
         editor.set(answer_place(sheet.id, mark), None)
     earlier_bonuses = {turn: bonus for turn, bonus in sheet.bonuses.items() if turn < first_turn}

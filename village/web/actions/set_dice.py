@@ -2,7 +2,8 @@
 
 A game that is played at a table has one list of rolls, which `roll_list.py` changes. Dice that are
 given on a sheet's page go into that list too. Only a sheet from some other game, such as a sheet in
-a pile of photos, keeps dice of its own, as answers.
+a pile of photos, keeps dice of its own. Those dice are saved as the sheet's *answers*, which are
+values that a person has given and that override the photo.
 """
 
 from __future__ import annotations
@@ -37,7 +38,7 @@ from village.words import Text
 # turn's roll. So if another phone enters the same dice within this time, we ask before we save
 # them.
 SAME_THROW_S = 20
-# An error message quotes at most this much of a box that does not hold two dice.
+# If a text box holds something other than two dice, the error message quotes this much of it.
 MAX_QUOTED_CHARACTERS = 20
 
 
@@ -231,7 +232,10 @@ def _page_asking_for_a_choice(table: SavedTable, rolls: NewRolls) -> str:
 
 
 def as_boxes(table: SavedTable, rolls: NewRolls) -> str:
-    """Return new rolls as a query with the fields of the page of dice, for `typed_rolls`."""
+    """Return a query string from which `typed_rolls` reads these rolls back.
+
+    The query has the same fields as the text boxes on the page of dice, such as `roll3` and `was3`.
+    """
     fields = {}
     for turn, dice in rolls.items():
         fields[f"roll{turn}"] = packed(dice) or ""
@@ -240,7 +244,10 @@ def as_boxes(table: SavedTable, rolls: NewRolls) -> str:
 
 
 def _drop_answers_about(editor: Editor, scored: Scored, turns: Iterable[int]) -> None:
-    """Drop the answers that the game's sheets have about these rolls, so that the list counts."""
+    """Drop the sheets' answers about the rolls of these turns.
+
+    Such an answer would override the table's new roll on its sheet.
+    """
     for sheet_id in scored.player_sheets:
         for turn in turns:
             editor.set(_answer_about_roll(sheet_id, turn), None)
@@ -276,7 +283,8 @@ def set_for_sheet(
     given = {turn: dice for turn, dice in rolls.items() if dice}
     answers: dict[Place, Held] = {}
     if not scored.table.sheet(sheet_id).is_on_screen:
-        # An emptied box says only that the roll on this one paper is unknown.
+        # If a player empties a roll's box, we note only that the roll on this one paper is unknown.
+        # The table and the other sheets keep their roll.
         for turn in rolls.keys() - given.keys():
             answers[_answer_about_roll(sheet_id, turn)] = correction(Mark(Field.ROLL, turn), None)
     if given and scored.follows_the_rolls(sheet_id):
@@ -295,7 +303,10 @@ def set_for_sheet(
 
 
 def _written_before(turn: int, scored: Scored, sheet_id: str) -> NewRolls:
-    """Return the rolls before `turn` that a sheet has and the table lacks, to leave no gap."""
+    """Return the rolls before `turn` that a sheet has and the table lacks.
+
+    We save them together with the roll of `turn`, because the table's list may have no gap.
+    """
     game = scored.result(sheet_id).game
     unrolled_turns = range(next_turn(scored.table.rolls), turn)
     return {turn: game.rolls[turn] for turn in unrolled_turns if game and game.rolls[turn]}
@@ -319,10 +330,11 @@ def take_back_for_sheet(
 
 
 def _places_of_roll(scored: Scored, sheet_id: str, turn: int) -> list[Place]:
-    """Return the answers that hold a turn's roll, in a game that is not the table's list of rolls.
+    """Return where to save a turn's roll, for a sheet that does not use the table's list of rolls.
 
-    These are this sheet's answer, and the answer of each other sheet of its game that has its own
-    roll for the turn, either from an earlier answer or written on the paper.
+    The roll is saved as an answer on this sheet. It is also saved as an answer on each other sheet
+    of the same game that has its own roll for the turn, either from an earlier answer or written on
+    the paper.
     """
     is_set_aside = scored.result(sheet_id).set_aside
     places = [_answer_about_roll(sheet_id, turn)]

@@ -1,10 +1,13 @@
 """What one phone sees at one table: the game, the players and their sheets.
 
 A table is one saved game. An evening is a run of tables that "Play again" has linked together.
+A sheet is *in play* while its village stops before the last turn. A sheet is *set aside* if it was
+not played with the table's dice. A *paper* is a sheet that is not played on the screen.
 
-A scored table and a request come in, and the facts that the templates and `moments.py` need go out.
-This file has `AtTable`, with the sheets and their ranking. Each other file has one part of it, such
-as `at.dice` or `at.screen`. Nothing here changes a table, or decides what the phone does next.
+From a scored table and a request, this package works out the facts that the templates and
+`moments.py` need. This file has `AtTable`, with the sheets and their ranking. Each other file has
+one attribute of `AtTable`, such as `at.dice` or `at.screen`. Nothing here changes a table, or
+decides what the phone does next.
 """
 
 from __future__ import annotations
@@ -32,8 +35,8 @@ from village.web.store.saved_tables import SavedSheet, SavedTable
 # A sheet can be moved to one of this many other games: the games that were started nearest to its
 # own. We also try the dice of these games on a sheet that seems to be at the wrong table.
 GAMES_OFFERED = 8
-# We look at this many of the latest changes to find one that is not a hint. Between two changes
-# that can be undone, each player on a screen can ask for one hint.
+# `last_change` looks through this many of the latest changes for one that is not a hint. Several
+# hints can come in a row, but only one for each player on a screen.
 CHANGES_SEARCHED = 8
 
 
@@ -152,7 +155,9 @@ class AtTable:
             return None
         result = self.scored.result(self.sheet_id)
         if result.in_play and self.dice.is_ahead(result):
-            # This sheet only waits for its latest dice, although a friend's game may have them too.
+            # The sheet is at the right table, where its latest roll has not been entered yet. A
+            # friend's game with the same dice may already have that roll, but we must not offer to
+            # move the sheet there.
             return None
         is_alone = len(self.scored.results) == 1 and not any(self.table.rolls)
         lacks_dice = result.breakdown and result.breakdown.lacks_dice

@@ -1,4 +1,4 @@
-"""The paper sheets that this phone may photograph, as camera buttons."""
+"""The camera buttons for the paper sheets that this phone may photograph."""
 
 from __future__ import annotations
 
@@ -110,7 +110,7 @@ class PaperSheets:
 
     @property
     def another_sheet(self) -> NextStep:
-        """A button for a sheet that is nobody's in particular."""
+        """A camera button for one more sheet, which does not say whose sheet it is."""
         query = "" if self.at.is_over else "?in_play"
         key = "page.add_sheet" if self.at.table.peoples_sheets else "page.add_first_sheet"
         return camera_step(f"{self.at.url}/sheets{query}", Text(key))

@@ -42,10 +42,11 @@ class ScreenSheets:
 
     @property
     def companions(self) -> list[Player]:
-        """The players who join this phone's player on the screen, unless somebody says otherwise.
+        """The players who by default share this phone's screen, if its player plays with no paper.
 
-        These are the players without a phone. But they are more likely to have pencils if another
-        phone is at the table, or if the game is under way.
+        These are the players without a phone. The list is empty if another phone is at the table,
+        or if turn 1 has been rolled, because those players are then more likely to be using
+        pencils.
         """
         at = self.at
         has_other_phones = at.table.seated - {at.visit.phone.player}
@@ -120,7 +121,7 @@ class ScreenSheets:
         return f"{url}?sheet={at.sheet_id}" if at.sheet_id else url
 
     def _is_still_drawn(self, tap: Change, result: Result) -> bool:
-        """Return `False` if a change of the dice has rubbed the tap out."""
+        """Return whether the tap's drawing is still there. A change of the dice may rub it out."""
         sheet = self.at.saved(result)
         drawn = {answer_place(sheet.id, mark) for mark in sheet.answers}
         added = [edit for edit in tap.edits if edit.place.slot is Slot.ANSWER and edit.after]
@@ -129,8 +130,9 @@ class ScreenSheets:
     def rivals(self, shown: Result | None) -> list[Rival]:
         """Return the villages of the computer and of this phone's other players on the screen.
 
-        `shown` is the sheet whose village the page shows in full, if any. We leave out the turn
-        that its player has yet to draw, because the computer's drawings would be a free hint.
+        `shown` is the sheet whose village the page shows in full, if any. It is not a rival. Each
+        rival's village stops before the turn that is still to be drawn at this phone, because the
+        computer's drawings for that turn would be a free hint.
         """
         at = self.at
         last_turn = self._last_turn_to_show(shown)
@@ -150,5 +152,6 @@ class ScreenSheets:
             return turn.number - 1
         if shown and shown.breakdown:
             return shown.breakdown.last_turn
-        # A player with a pencil may still be drawing the latest roll.
+        # A player with a pencil may still be drawing the latest roll, which is for turn `next_turn
+        # - 1`. So we stop at the turn before that.
         return self.at.next_turn - 2

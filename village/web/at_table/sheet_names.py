@@ -56,8 +56,8 @@ class SheetNames:
     def players_with_two_sheets(self) -> list[Player]:
         """The players who have two sheets in one game.
 
-        We refuse to name or move a sheet in a way that leads to this. But an earlier release
-        allowed it, and restoring a backup may cause it too.
+        We refuse to name or move a sheet if that would give a player two sheets. But an earlier
+        release allowed two sheets, and restoring a backup may also leave a player with two.
         """
         sheets_by_player: dict[Player, set[str]] = {}
         for sheet in self.at.table.sheets:

@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 # within this time comes from a player who wanted to roll the turn that another phone has just
 # rolled.
 ROLL_PAUSE_S = 2.5
-# Each of these changes ends the notice that an earlier turn is being played again.
+# `replayed_turn` looks at the latest change of these kinds. The page says that a turn is being
+# played again only while that change is the replay.
 _CHANGES_TO_ROLLS = (Action.ROLLED, Action.DICE, Action.REPLAYED, Action.TAKEN_BACK)
 
 
@@ -54,7 +55,10 @@ class TableDice:
         ]
 
     def is_ahead(self, result: Result) -> bool:
-        """Return whether this is a paper on which the turn to roll next has already been drawn."""
+        """Return whether this is a paper that already has the turn `at.next_turn` drawn in full.
+
+        Such a paper is *ahead* of the game, because the table has no roll for that turn yet.
+        """
         at = self.at
         sheet = at.saved(result)
         if at.is_over or sheet.is_on_screen or not at.scored.follows_the_rolls(sheet.id):
@@ -88,7 +92,10 @@ class TableDice:
 
     @cached_property
     def replayed_turn(self) -> int | None:
-        """The turn from which everybody plays again, until the dice next change."""
+        """The turn from which the players chose to play again, after its roll was corrected.
+
+        This is `None` if there was no such choice, or if the rolls have changed since.
+        """
         change = self.at.visit.store.latest_change(self.at.table.id, _CHANGES_TO_ROLLS)
         if not change or change.kind is not Action.REPLAYED:
             return None
@@ -98,19 +105,23 @@ class TableDice:
 
     @property
     def word(self) -> str | None:
-        """The word that the game was started with, in a form that is fit to be shown."""
+        """The word that the game's dice come from, cut to a length that the page can show."""
         seed = self.at.table.seed
         return short(seed) if seed else None
 
     @property
     def next_word(self) -> str | None:
-        """The word that "Play again" will go on with, in a form that is fit to be shown."""
+        """The word that the dice will come from after "Play again", cut in the same way."""
         seed = self.at.table.seed
         return short(next_seed(seed)) if seed else None
 
     @property
     def are_from_the_word(self) -> bool:
-        """Whether a friend with the same word has the same rolls. Real dice put an end to that."""
+        """Whether a friend who plays with the same word gets the same rolls as this table.
+
+        That is not so if some roll differs from the word's, or if the rolls that are still to come
+        will be thrown with real dice.
+        """
         table = self.at.table
         if not table.seed or (table.real_dice and self.at.next_turn <= LAST_TURN):
             return False

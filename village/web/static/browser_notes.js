@@ -1,7 +1,8 @@
 // Small notes in the browser's `localStorage` or `sessionStorage`. A note is only a convenience, so
 // the page goes on without it if the storage is full or the note is damaged.
 
-// Two copies of the static site may share one host, so a key names the site's folder.
+// Two copies of the static site on one host share the browser's storage. So each key includes the
+// site's folder.
 const keyOf = (name) => `village ${name} ${new URL("..", import.meta.url).pathname}`;
 
 // Returns the value that was written under this name, or null.

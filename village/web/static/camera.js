@@ -3,14 +3,16 @@ import { canReadCanvas } from "./camera_frames.js";
 import * as lenses from "./camera_lenses.js";
 import { pause } from "./requests.js";
 
-// A photo is read at about this size. A camera gives the nearest size that it has.
+// We ask for about the size at which the program reads a photo. A camera gives the nearest size
+// that it has.
 const WANTED_SIZE_PX = { width: { ideal: 2560 }, height: { ideal: 1920 } };
 // A camera is often busy only because it has not finished closing. We ask again after each of
 // these waits, before we trouble the player.
 const BUSY_WAITS_MS = [400, 1200];
 // We restart a dead video at most this many times within `RESTART_SPAN_MS`, and then give up.
 const MAX_RESTARTS = 2;
-// This is longer than it takes to find the video dead three times in a row.
+// This must be longer than it takes to find the video dead three times in a row, or we would never
+// give up.
 const RESTART_SPAN_MS = 30000;
 
 // This gives the reason for each error of `getUserMedia`. Any other error counts as "stopped".
@@ -28,7 +30,9 @@ const REASON_BY_ERROR = {
 const devices = navigator.mediaDevices;
 let isCameraOffered = false;
 let stream = null;
-// These count the calls of `stop` and of `lookForCamera`. Work that is older than the count stops.
+// These count the calls of `stop` and of `lookForCamera`. An async function notes the count before
+// it waits. If the count has changed afterwards, a newer call has taken over, so the function gives
+// up.
 let stopCount = 0;
 let lookCount = 0;
 let restartTimesMs = [];
@@ -41,7 +45,8 @@ export class CameraFailure extends Error {
     this.reason = reason;
   }
 
-  // A lasting failure comes again every time, until the player changes a setting or a plug.
+  // A lasting failure comes again every time, until the player changes a setting or plugs in a
+  // camera.
   get isLasting() {
     return ["notAllowed", "missing", "scrambled"].includes(this.reason);
   }
@@ -55,7 +60,8 @@ function setOffered(value) {
   document.documentElement.classList.toggle("has-camera", value);
 }
 
-// This lasts until a camera is plugged in, the permission changes or the page is loaded again.
+// Makes the camera buttons open the camera app. That lasts until a camera is plugged in, the
+// permission changes or the page is loaded again.
 export const stopOffering = () => setOffered(false);
 
 // Even without permission, a browser says whether it has a camera.
@@ -124,7 +130,8 @@ export function isDelivering(video) {
   return hasFrame && !stream.getVideoTracks()[0].muted;
 }
 
-// Call this before a dead video is started again. It throws `CameraFailure` if that has not helped.
+// Call this before a dead video is started again. It throws `CameraFailure` if the video has
+// already been restarted `MAX_RESTARTS` times within `RESTART_SPAN_MS`.
 export function countRestart() {
   // A camera that we stopped ourselves is not at fault.
   if (!stream) return;

@@ -6,13 +6,15 @@ const SMALL_SIDE_PX = 640;
 const JPEG_QUALITY = 0.92;
 // A canvas holds a byte each for the red, the green, the blue and the alpha of a pixel.
 const BYTES_PER_PIXEL = 4;
-// A dead video has no level above this, out of 255. Even a dark room shows more noise than that.
+// A frame is black if no pixel's red, green or blue is above this, out of 255. Only a dead video
+// gives such a frame, since even a dark room shows more noise than that.
 const BLACK_LEVEL = 2;
-// We test a canvas on a square with this side.
+// `canReadCanvas` draws a square with this side, and reads it back.
 const TEST_SIDE_PX = 16;
 // This is the red, green, blue and alpha of that square.
 const TEST_COLOUR = [200, 120, 40, 255];
-// Some browsers change a few levels of a canvas, against tracking. So slight a change does no harm.
+// Some browsers change a canvas's colours slightly, so that sites cannot use it to recognise the
+// device. A change of up to this much, out of 255, does no harm to a picture.
 const HARMLESS_CHANGE_LEVELS = 16;
 
 const smallCanvas = document.createElement("canvas");

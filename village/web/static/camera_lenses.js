@@ -17,7 +17,8 @@ let lenses = [];
 let openId = null;
 // This is the lens that the player has just asked for, until we have tried to open it.
 let pickedLens = null;
-// This is the lens that the player asked for last, if it would not open. The next pick skips it.
+// This is the lens that the player asked for last, if it would not open. The next tap on "Other
+// lens" goes on to the lens after it.
 let failedLens = null;
 
 export async function listCameras() {
@@ -47,8 +48,9 @@ function rememberedId() {
   return (sameId ?? sameLabel ?? remembered).deviceId;
 }
 
-// Resolves to a stream from the first that opens of: the picked lens, the remembered lens, and the
-// browser's own choice. `open` takes the constraints for a lens, and resolves to a stream.
+// Resolves to a stream from the first lens that opens. We try the picked lens, then the remembered
+// lens, then the browser's own choice. `open` takes the constraints for a lens, and resolves to a
+// stream.
 export async function openBest(open) {
   const picked = pickedLens;
   pickedLens = null;
@@ -58,7 +60,9 @@ export async function openBest(open) {
   const firstRememberedId = rememberedId();
   let stream = await openFirst(open, [picked?.deviceId, firstRememberedId]).finally(refreshLenses);
 
-  // Now that we have the permission, the labels may have shown us the remembered lens's new id.
+  // A browser shows its lenses' labels only once it has the permission. So we may only now have
+  // found the remembered lens, under a new id. If another lens is open, we switch to the remembered
+  // one.
   if (!picked && rememberedId() !== firstRememberedId && rememberedId() !== idOf(stream)) {
     for (const track of stream.getTracks()) track.stop();
     stream = await openFirst(open, [rememberedId()]);
@@ -95,5 +99,6 @@ export function pickNext() {
 
 export const hasPickFailed = () => Boolean(failedLens);
 
-// Returns how many lenses there are, and the number of the open one. That is 0 if none is open.
+// Returns the `count` of the lenses, and the `number` of the lens that was opened last, from 1. The
+// number is 0 if none of these lenses has been opened.
 export const describe = () => ({ number: indexOf(openId) + 1, count: lenses.length });

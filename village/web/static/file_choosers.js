@@ -12,14 +12,16 @@ export function keepOpenInputInPage() {
   if (openInput && !openInput.isConnected) document.body.append(openInput);
 }
 
-// Opens the camera app or the phone's photos, with no button of the page. Call this from a tap.
+// Opens the camera app or the phone's photos, through a hidden input that we make for the purpose.
+// Call this while handling a tap.
 export function openChooser({ address, accept, isCameraApp, isMultiple }) {
   const input = document.createElement("input");
   Object.assign(input, { type: "file", accept, multiple: isMultiple, hidden: true });
   input.dataset.upload = address;
   if (isCameraApp) input.setAttribute("capture", "environment");
   document.body.append(input);
-  // We let the player's own tap pass first, or the listener below would take it for a later tap.
+  // We click the input only after the player's tap has reached the "click" listener below.
+  // Otherwise that listener would see the tap last, and would set `openInput` back to null.
   setTimeout(() => input.click());
 }
 
@@ -29,7 +31,8 @@ function forgetOpenInput() {
   openInput = null;
 }
 
-// This listens on the window so as to come after the viewfinder, which may have taken the tap.
+// A click reaches the window after the document, where viewfinder.js listens. So `defaultPrevented`
+// tells us here whether the viewfinder has opened instead of the chooser.
 addEventListener("click", ({ target, defaultPrevented }) => {
   const input = target.dataset.upload ? target : target.closest("label")?.querySelector("[data-upload]");
   openInput = defaultPrevented ? null : input;
@@ -44,7 +47,8 @@ document.addEventListener("change", ({ target: input }) => {
     sendFiles(input.dataset.upload, files, {
       button: input.closest(".camera")?.firstElementChild ?? input.closest("label"),
       ownWords: input.dataset,
-      // A backup is a file that the player still has, so only photos need to be kept for a reload.
+      // Only photos are kept through a reload. The other kind of upload is a backup, and the player
+      // still has that file.
       areKept: input.accept.includes("image"),
     });
   }

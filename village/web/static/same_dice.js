@@ -1,4 +1,5 @@
-// The link that gives a friend the same dice, and the button that shares it. Only the browser knows the whole address.
+// The link that gives a friend the same dice, and the button that shares it. We build the link
+// here, because only the browser knows the page's whole address.
 import { tell } from "./toast.js";
 
 // These host names mean "this computer", so on a friend's device a link with one of them leads nowhere.
@@ -13,7 +14,8 @@ function showLink() {
   part("only-here").hidden = !isOnlyHere();
 }
 
-// Browsers offer their clipboard API only over HTTPS and on this computer, and the older command works elsewhere too.
+// Browsers offer `navigator.clipboard` only over HTTPS and on localhost. Elsewhere, as under --lan,
+// we copy with the older `execCommand`.
 async function copy(text) {
   if (navigator.clipboard) return navigator.clipboard.writeText(text);
   const field = part("link");
@@ -24,7 +26,8 @@ async function copy(text) {
   if (!isCopied) throw new Error("not copied");
 }
 
-// The message always has the word, which works anywhere. It has the link too, unless no friend could open that link.
+// The message always has the word that the dice come from, which a friend can type into any copy of
+// the page. It has the link too, unless the link works only on this computer.
 async function share(button) {
   if (!part("seed").reportValidity()) return;
   const invitation = button.dataset.invitation.replace("{seed}", () => part("seed").value.trim());

@@ -2,8 +2,10 @@
 // pictures all wait here, and held.js keeps a copy, so neither a dropped connection nor a reload
 // loses one.
 //
-// A batch is the files of one choice, or one picture. It is stored as it is, and has:
-// - `id`: from this comes each request's key, so that a file that is sent twice is added once.
+// A batch is the files that the player chose at one time, or one picture from the viewfinder.
+// held.js stores the batch object, which has:
+// - `id`: a file is sent under a key made of this id and the file's number. The program knows a
+//   repeated request by its key, so a file that is sent twice is added once.
 // - `address`: where the next file goes.
 // - `sent`: how many of the files the program has answered.
 // - `location`: the page that shows the result, once a file has been accepted.
@@ -17,16 +19,19 @@ import { go } from "./view.js";
 
 // The program may take this long to answer, because a photo may wait behind those of a whole class.
 const READING_MS = 90000;
-// A photo gets this many times as long as a form does to get through.
+// A request with a photo may take this many times as long as a request with a form, before we give
+// up on it.
 const PHOTO_SLOWNESS = 2;
 
 const unsentNotice = document.getElementById("unsent");
-// Each entry has a `batch`, its `files`, the words that it `says`, and perhaps its `button`.
+// Each entry has a `batch` and its `files`. It also has the messages to show while it is sent, in
+// `says`, and perhaps the `button` that the player tapped.
 const queue = [];
 // These are entries that a closed tab has left. They join the queue only if the player says so.
 const offered = [];
-// For a picture's batch id, this gives the viewfinder's receiver. We call the receiver's
-// `onSending`, `onStuck`, `onAnswer` and `onDiscarded` in place of showing the progress ourselves.
+// A receiver is an object from viewfinder.js that wants to hear what becomes of a picture. This
+// maps the picture's batch id to its receiver. We call the receiver's `onSending`, `onStuck`,
+// `onAnswer` and `onDiscarded` in place of showing the progress ourselves.
 const receivers = new Map();
 let isSending = false;
 
@@ -83,7 +88,8 @@ function noteOnlyReply(batch, reply) {
   else Object.assign(batch, { refusal: reply.text, status: reply.status });
 }
 
-// One bad file among many does not stop the others. It is listed until the player has seen it.
+// One bad file among many does not stop the others. unread.js lists the bad file on every page,
+// until the player dismisses the list.
 function noteReplyAmongMany(batch, reply, fileName) {
   if (reply.status !== 200) return noteUnread(`${fileName}: ${reply.text}`);
   const { location } = JSON.parse(reply.text);
@@ -147,7 +153,8 @@ function resendAll() {
   sendAll();
 }
 
-// Photos that are being sent at this moment are not what the notice is about, so they stay.
+// Discards the photos that the notice calls unsent. If the queue is being sent at this moment, the
+// notice is only about the `offered` photos, so the queue stays.
 function discardAll() {
   const discarded = [...offered.splice(0), ...(isSending ? [] : queue.splice(0))];
   for (const { batch } of discarded) {
@@ -158,7 +165,8 @@ function discardAll() {
   tell("");
 }
 
-// After a reload, this tab goes on by itself. What a closed tab has left is only offered.
+// Picks up the batches that held.js has kept. We send this tab's own batches, from before a reload,
+// without asking. For the batches of a closed tab, we show the notice and let the player decide.
 async function queueLeftOvers() {
   for (const { batch, files } of await leftOver()) {
     if (isQueued(batch.id)) continue;

@@ -6,6 +6,9 @@
 // - viewfinder_uses.js says where a picture goes: to one sheet, to a pile or to a whole game.
 // - viewfinder_reload.js lets the viewfinder go on after a reload.
 // - camera.js runs the camera itself.
+//
+// "The program" is the Python code that reads the pictures. A game is "followed" if the viewfinder
+// stays open over one sheet for the whole game. It is then only a strip at the top of the page.
 import * as camera from "./camera.js";
 import * as lenses from "./camera_lenses.js";
 import { openChooser } from "./file_choosers.js";
@@ -19,7 +22,8 @@ import { makeUse } from "./viewfinder_uses.js";
 import { Watcher } from "./viewfinder_watcher.js";
 import * as wakeLock from "./wake_lock.js";
 
-// After the viewfinder's own picture is refused, the camera gets this long to do better.
+// If a picture that the viewfinder took by itself was unreadable, we wait this long before we look
+// again, so that the next picture has a chance to be better.
 const AUTOMATIC_REFUSAL_MS = 2500;
 // A player who pressed the shutter gets this long to read why the picture was refused.
 const SHUTTER_REFUSAL_MS = 6000;
@@ -52,14 +56,16 @@ function report(event, detail) {
   const isCurrent = () => changeCount === ownChange;
   panel.showState(state, answers);
   if (isOpen()) noteOpening(opening);
-  // Even a fault of our own must leave the player with a message and a way out.
+  // We report any error as "failed", even a bug in this code. In the states that answer that event,
+  // the player then gets a message and a way out.
   WORK[state]({ event, detail, earlierState, isCurrent }).catch((error) => {
     if (!(error instanceof camera.CameraFailure)) console.error(error);
     if (isCurrent()) report("failed", error);
   });
 }
 
-// The work of each state. `isCurrent` says whether the state has not changed since the work began.
+// The work of each state. `isCurrent()` returns false once the viewfinder has moved on from the
+// state, and the work must then stop.
 const WORK = {
   async starting({ event, isCurrent }) {
     panel.say(says.starting);
@@ -106,7 +112,8 @@ const WORK = {
 
   async unsent() {
     switchOff();
-    // Below the strip of a followed game, the page itself says why the picture is unsent.
+    // While a game is followed, the page is visible below the strip, and already says that the
+    // program does not answer. So the strip need not repeat that.
     const isExplained = opening.use.leavesThePageOpen;
     panel.say(isExplained ? says.unsent : `${says.unsent} ${words.offline}`);
   },
@@ -153,7 +160,8 @@ function switchOff() {
   wakeLock.release();
 }
 
-// One sheet is taken long before a screen would turn off, so only a longer use gets the warning.
+// If the screen cannot be kept on, we warn the player only for a pile or a followed game. A single
+// sheet is photographed long before the screen would turn off.
 function keepScreenOn() {
   const { use } = opening;
   wakeLock.request((isKeptOn) => {
@@ -249,7 +257,8 @@ function changeLens() {
 // Closes the viewfinder, which frees the camera, and opens the camera app or the phone's photos.
 function useOtherSource({ isCameraApp }) {
   const { use, failure } = opening;
-  // The player need not come through the same message for every further sheet.
+  // If the camera would fail again, the camera buttons open the camera app from now on. The player
+  // then does not meet the same error for every further sheet.
   if (failure?.isLasting) camera.stopOffering();
   report("otherSource");
   openChooser({
@@ -276,7 +285,7 @@ document.addEventListener("click", (event) => {
   if (!input.dataset.viewfinder || !camera.isOffered()) return;
   event.preventDefault();
   const address = input.dataset.upload;
-  // While a game is followed, the button that would open the viewfinder for it is the shutter.
+  // While we follow a sheet, the page's camera button for that sheet acts as the shutter.
   if (opening?.use.follows(address)) {
     const isWaitingForATap = state === "failed" || state === "unsent";
     return isWaitingForATap ? tryAgain() : pressShutter();
@@ -292,8 +301,8 @@ document.addEventListener("visibilitychange", () => {
   report(document.hidden ? "hidden" : "visible");
 });
 
-// Back or Forward has led to another page. Only a followed game goes on there, and only until
-// that page is shown and turns out to belong to another game.
+// Back or Forward has led to another page, which closes the viewfinder unless it follows a game. In
+// that case the next listener decides, once view.js has shown the page and sent "shown".
 addEventListener("popstate", () => {
   if (isOpen() && !opening.use.leavesThePageOpen) report("left");
 });

@@ -9,7 +9,7 @@ const notice = dialog.querySelector("#finder-notice");
 const lensButton = dialog.querySelector("#other-lens");
 // The player has tapped these notices away, so they do not come back until the next opening.
 const dismissedNotices = new Set();
-// This counts the requests for the list of a pile. Only the answer to the latest is shown.
+// This counts our requests for the list of a pile's sheets. We show only the latest one's answer.
 let listingCount = 0;
 
 // The video is not in the markup, because we parse the whole markup of every page that we show, and
@@ -47,7 +47,8 @@ export function close() {
   dismissedNotices.clear();
 }
 
-// `answers` says whether the state answers an event. A button for any other event is greyed out.
+// `answers(event)` returns whether this state reacts to the event. We grey out each button whose
+// `data-event` the state would ignore.
 export function showState(state, answers) {
   dialog.dataset.state = state;
   for (const button of dialog.querySelectorAll("[data-event]")) {
@@ -57,7 +58,8 @@ export function showState(state, answers) {
   if (!hasSheetInView) outline.setAttribute("points", "");
 }
 
-// Brings up to date what depends on the use's progress, and on the page below the panel.
+// Updates the tabs that switch between the uses, and the list of a pile's sheets. Call this when a
+// picture has been accepted, or when the page below the panel has changed.
 export function showProgress(use) {
   for (const tab of dialog.querySelectorAll("[data-use]")) {
     tab.hidden = !isUseOffered(tab.dataset.use);
@@ -84,7 +86,8 @@ export function say(text, kind = "") {
 // Shows the program's verdict on a frame. `Verdict` in shutter.py describes it.
 export function showVerdict(verdict, use) {
   outline.setAttribute("points", verdict.outline?.join(" ") ?? "");
-  // The strip of a followed game then offers the other lenses and the camera app again.
+  // Once a followed game has begun, its strip hides "Other lens" and "Camera app" to save room.
+  // This class brings those buttons back after a blurred frame.
   if (verdict.hint === "blurred") dialog.classList.add("was-blurred");
   if (verdict.hint === "unchanged") say(use.afterwards(says), use.refusal ? "refused" : "unchanged");
   else say(says[verdict.hint], verdict.hint);
@@ -108,7 +111,8 @@ export function hideNotice(text) {
 
 function dismissNotice() {
   const text = notice.querySelector("p").textContent;
-  // Only this notice would come back by itself. Each of the others is news whenever it is shown.
+  // We remember only that the warning about the screen was dismissed, because it would keep coming
+  // back. Any other notice tells of something that has just happened, and must be shown each time.
   if (text === says.maySleep) dismissedNotices.add(text);
   notice.hidden = true;
 }
@@ -130,8 +134,9 @@ export function listen({ onShutter, onDone, onTryAgain, onUse, onLens, onCameraA
     tab.addEventListener("click", () => onUse(tab.dataset.use));
   }
 
-  // Escape and Android's Back button cancel a dialog. If the page has had no tap since the last
-  // time, the browser closes the dialog whatever we answer, and the camera must not stay on.
+  // Escape and Android's Back button send "cancel". We keep the dialog open, and act as for the
+  // close button. But on a second "cancel" with no tap in between, the browser closes the dialog
+  // anyway. So we also listen for "close", or the camera would stay on.
   dialog.addEventListener("cancel", (event) => {
     event.preventDefault();
     onDone();
@@ -139,7 +144,8 @@ export function listen({ onShutter, onDone, onTryAgain, onUse, onLens, onCameraA
   dialog.addEventListener("close", () => !dialog.open && onDone());
 }
 
-// The outline's corners are shares of the frame, and must lie over the video however that is fitted.
+// The corners of the sheet's outline are fractions of the frame's width and height. We give the SVG
+// the video's own size, so that the outline lies on the sheet however the video is scaled.
 video.addEventListener("resize", () => {
   outline.ownerSVGElement.setAttribute("viewBox", `0 0 ${video.videoWidth} ${video.videoHeight}`);
   outline.setAttribute("transform", `scale(${video.videoWidth} ${video.videoHeight})`);

@@ -5,8 +5,8 @@ import { here } from "./host.js";
 import { makeUse } from "./viewfinder_uses.js";
 
 const NOTE = "viewfinder";
-// A phone may reload a forgotten tab days later, and the camera must not then start by itself.
-// This is longer than any pause in a game.
+// We ignore a note that is older than this. A phone may reload a forgotten tab days later, and the
+// camera must not then start by itself. No pause in a game should last this long.
 const NOTE_LASTS_MS = 30 * 60 * 1000;
 
 export function noteOpening({ use, picture }) {

@@ -1,8 +1,9 @@
-// The states of the viewfinder. This file is the whole map: viewfinder.js only does each state's
-// work, and reports events.
+// The states of the viewfinder, and every way from one state to another. viewfinder.js only does
+// each state's work, and reports events. Its first comment explains the words that we use here.
 //
 // Each state lists the events that it answers, with the state that each event leads to. Any other
-// event is ignored, and a button whose event would be ignored is greyed out.
+// event is ignored. A button that names its event in `data-event` is greyed out while that event
+// would be ignored.
 
 // Every open state answers these events, so the player is never trapped.
 const ALWAYS = {
@@ -50,7 +51,8 @@ export const STATES = {
     ...ALWAYS,
   },
 
-  // A picture is in the queue of uploads.js, where a reload cannot lose it. No other is taken.
+  // A picture is being sent and read. It waits in the queue of uploads.js, which keeps it through a
+  // reload. We take no other picture meanwhile.
   reading: {
     accepted: "looking",
     // The picture was the last that was wanted: the one sheet, or the last turn of a game.
@@ -63,7 +65,7 @@ export const STATES = {
     done: "finishing",
   },
 
-  // The program would not take the picture. The reason stays for long enough to be read.
+  // The program has refused the picture. We show the reason for long enough to be read.
   refused: {
     explained: "looking",
     shutter: "looking",
@@ -80,8 +82,8 @@ export const STATES = {
     ...ALWAYS,
   },
 
-  // The player is done, but the last picture may change the winner, so we wait until it is read.
-  // A player who does not want to wait taps again, and the picture is read all the same.
+  // The player has tapped the close button while a picture was being read. That picture may change
+  // the winner, so we wait for it. A second tap closes at once, and the picture is still read.
   finishing: {
     accepted: "closed",
     complete: "closed",

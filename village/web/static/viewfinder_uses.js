@@ -18,7 +18,8 @@ const tableOf = (address) => address.match(/^\/tables\/\w+/)?.[0] ?? "";
 // add_photos.py lists the flags.
 const withFlag = (address, flag) => `${address}${address.includes("?") ? "&" : "?"}${flag}`;
 
-// These two flags change as the game goes on, while the address still means the same sheet.
+// A camera button's address gains or loses the flags `in_play` and `last` as the game goes on. We
+// remove them to see whether two addresses are for the same sheet.
 const withoutTiming = (address) => address.replace(/[?&](in_play|last)/g, "");
 
 class OneSheet {
@@ -39,7 +40,9 @@ class OneSheet {
     return true;
   }
 
-  // A pile that was begun from the home page has made a table, which a single sheet then joins.
+  // Returns the address for a photo from the camera app or from the phone's photos. If the player
+  // began a pile on the home page and then switched to one sheet, that sheet joins the pile's
+  // table.
   addressForFiles() {
     const { address, pileTable } = this.progress;
     return pileTable && !tableOf(address) ? `${pileTable}/sheets` : address;
@@ -57,7 +60,8 @@ class OneSheet {
     return true;
   }
 
-  // The viewfinder was closed before the answer came. We show the result as for a chosen photo.
+  // The program has accepted a picture after the viewfinder closed. We go to the page with the
+  // result, as we do for a photo that the player has chosen from the phone.
   async takenAfterClosing(location) {
     await go(location);
   }
@@ -147,7 +151,8 @@ class WholeGame extends OneSheet {
     return withFlag(sheet ? `${sheet}/photo` : address, "in_play");
   }
 
-  // A player who has gone to another page, such as the rules, is left there.
+  // We show the result only if the player is on the table's page or on the sheet's page. A player
+  // who is reading another page, such as the rules, is left there.
   async taken(location) {
     this.progress.sheet = pathOf(location);
     this.refusal = "";
@@ -160,7 +165,8 @@ class WholeGame extends OneSheet {
   // The player has left the game, and is not brought back to it.
   async takenAfterClosing() {}
 
-  // Until the first drawing, a refusal only says that the sheet is blank.
+  // Until a picture has been accepted, we do not show a refusal. It would most likely only say that
+  // the sheet is blank, as it should be before the first drawing.
   afterwards(says) {
     return (this.hasBegun && this.refusal) || says.watching;
   }

@@ -12,7 +12,8 @@ const FRAME_MS = 160;
 const JUDGING_MS = 10000;
 // A camera may show nothing for a moment as it starts. After this long we count it as off.
 const NO_PICTURE_MS = 3000;
-// An unreadable picture is taken again this many times. After that, the sheet must change first.
+// If a picture is unreadable, we take the unchanged sheet again up to this many times. After that,
+// we take another picture only when the sheet looks different.
 const MAX_RETAKES = 2;
 
 export class Watcher {
@@ -20,13 +21,14 @@ export class Watcher {
     this.video = video;
     this.latest = new Frame();
     this.best = new Frame();
-    // The program remembers the earlier frames that were sent under this key.
+    // The program remembers the frames that were sent under this key, and does not take a sheet
+    // twice while it looks the same. A new key makes the program forget those frames.
     this.key = newKey();
     this.unreadableCount = 0;
     this.isShutterPressed = false;
   }
 
-  // The next frame will be taken, whatever it shows.
+  // The next frame that is not black will be taken, whatever the program's verdict on it is.
   pressShutter() {
     this.isShutterPressed = true;
   }
@@ -66,6 +68,7 @@ export class Watcher {
         if (!isCurrent()) break;
         if (verdict) onVerdict(verdict);
         else onNoVerdict(problem);
+        // `hold` means that this is the best frame so far, and `take` means to send the best frame.
         if (verdict?.hold || isByHand) [this.latest, this.best] = [this.best, this.latest];
         // The shutter works even with no verdict. The picture then waits until it can be sent.
         if (verdict?.take || isByHand) return this.takeBest(isByHand);
@@ -95,7 +98,8 @@ export class Watcher {
       const reply = await exchange(`/viewfinder/${this.key}?${query}`, request);
       return reply.status === 200 ? { verdict: JSON.parse(reply.text) } : { problem: reply.text };
     } catch {
-      // The lost verdict may have told us to hold this frame, so the program must start afresh.
+      // The program may have judged this frame the best, in a verdict that never reached us. We
+      // would then hold a different frame than it thinks, so it must start afresh.
       this.key = newKey();
       return { problem: words.offline };
     }

@@ -5,7 +5,7 @@
 // Before that, the lock has no effect and no error says so: see WebKit's bug 254545.
 const FIRST_WORKING_IOS = { major: 18, minor: 4 };
 
-// This is the function that hears whether the screen stays on. It is null while no lock is wanted.
+// This is the `onChange` of the current request. It is null while no lock is wanted.
 let listener = null;
 let lock = null;
 
