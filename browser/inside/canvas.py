@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import Any
 
 import js
 import numpy as np
 from host import cv, release
 
-from browser.inside.opencv import cvtColor
+from browser.inside.opencv import IMWRITE_JPEG_QUALITY, cvtColor, imencode
 from browser.inside.opencv.mats import Array
 
 # Read at a time, so that the browser holds no second copy of a whole photo.
 STRIP_ROWS = 256
-JPEG_QUALITY = 0.85
+JPEG_QUALITY = 85
+# We test the canvas with a square of this side. A browser's privacy settings may change a level by a few, harmlessly.
+TEST_SIDE_PX = 8
+HARMLESS_CHANGE_LEVELS = 8
 
 
 def new_pen(width: int, height: int, ground: str) -> Any:
@@ -46,8 +50,17 @@ def showing(bgr: Array) -> Any:
     return pen.canvas
 
 
+@cache
+def _gives_back_what_is_drawn() -> bool:
+    """With "resist fingerprinting", Firefox gives back random stripes from every canvas."""
+    white = finished(new_pen(TEST_SIDE_PX, TEST_SIDE_PX, "white"), TEST_SIDE_PX)
+    return bool(white.min() >= 255 - HARMLESS_CHANGE_LEVELS)
+
+
 async def as_jpeg(bgr: Array) -> bytes:
+    if not _gives_back_what_is_drawn():
+        return imencode(".jpg", bgr, (IMWRITE_JPEG_QUALITY, JPEG_QUALITY))[1].tobytes()
     canvas = showing(bgr)
-    encoded = await (await canvas.convertToBlob(type="image/jpeg", quality=JPEG_QUALITY)).arrayBuffer()
+    encoded = await (await canvas.convertToBlob(type="image/jpeg", quality=JPEG_QUALITY / 100)).arrayBuffer()
     canvas.width = canvas.height = 0
     return bytes(encoded.to_bytes())
