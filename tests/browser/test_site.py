@@ -1,5 +1,6 @@
 """The static site in Chromium, under a sub-path, with no network after the first load."""
 
+import base64
 import hashlib
 import io
 import json
@@ -8,17 +9,20 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from urllib.parse import urlencode
 
 import pypdfium2
 import pytest
 from conftest import LOCAL
-from phones import from_menu, look, menu, send, tap_dice, total
+from phones import from_menu, look, menu, on_first_screen, send, tap_dice, total
 from PIL import Image
 from playwright.sync_api import expect
-from tables import PHOTO, ROLLS, exported, with_lists
+from tables import PHOTO, ROLLS, during_play, exported, log_of, with_lists
 
 from browser.bundle import ROOT
+from training.benchmarks.in_browser import ASK
 from training.benchmarks.serving import Server
+from village.scanner.recognise.crops import FLAT_SIZE
 
 STARTING_MS = 120_000
 # Once a photo's sheet is on a canvas, Python's next call for random bytes fails. That ends Python as a trap would.
@@ -212,6 +216,60 @@ def test_a_backup_adds_its_games_to_another_phone_and_opens_on_a_computer(new_ph
         assert [(sheet["player"], sheet["total"]) for sheet in exported(server, table)] == [("Zoé", 68)]
     finally:
         server.kill()
+
+
+# A stand-in for Firefox's "resist fingerprinting".
+STRIPED_CANVAS = """() => {
+    const { getImageData } = OffscreenCanvasRenderingContext2D.prototype;
+    OffscreenCanvasRenderingContext2D.prototype.getImageData = function (...area) {
+        const pixels = getImageData.apply(this, area);
+        pixels.data.forEach((_, index) => (pixels.data[index] = (index % 32) * 8));
+        return pixels;
+    };
+    OffscreenCanvas.prototype.convertToBlob = async () => new Blob(["stripes"]);
+}"""
+
+
+def test_the_podium_keeps_the_evening_in_one_tap_unless_storage_is_lasting(new_phone, site):
+    page = opened(new_phone(), site.url)
+    page.workers[0].evaluate(STRIPED_CANVAS)
+    page.get_by_role("button", name="Start a game").tap()
+    expect(page.locator("#ready")).to_be_visible()
+    _, photos = during_play(0)
+    table = page.url.partition("#")[2]
+    requests = [(f"{table}/dice", urlencode({"log": log_of(ROLLS)}).encode())]
+    requests += [(f"{table}/sheets?mine&in_play", photo) for photo in photos[-2:]]
+    for address, body in requests:
+        assert page.evaluate(ASK, ["POST", address, base64.b64encode(body).decode()])[0] == 200
+    expect(page.locator("#podium")).to_be_visible()
+    look(page, "site-podium")
+    assert on_first_screen(page.get_by_role("link", name="Keep this evening"))
+
+    with zipfile.ZipFile(io.BytesIO(saved(page, "Keep this evening"))) as backup:
+        earlier, latest = sorted((backup.read(name) for name in backup.namelist() if name.endswith(".jpg")), key=len)
+    assert len(earlier) < len(latest) / 3
+    assert Image.open(io.BytesIO(earlier)).size == Image.open(io.BytesIO(latest)).size == FLAT_SIZE
+
+    page.add_init_script("navigator.storage.persisted = async () => true")
+    page.reload()
+    expect(started(page).locator("#podium")).to_be_visible()
+    expect(page.get_by_role("link", name="Keep this evening")).to_be_hidden()
+
+
+def test_a_page_that_is_no_longer_shown_is_freed(new_phone, site):
+    page = opened(new_phone(), site.url)
+    devtools = page.context.new_cdp_session(page)
+
+    def documents_after_a_round():
+        for address, title in (("/rules", "ules"), ("/", "Rolling Village")) * 3:
+            page.evaluate("(address) => (location.hash = address)", address)
+            expect(page.locator("h1")).to_contain_text(title)
+        devtools.send("HeapProfiler.collectGarbage")
+        return devtools.send("Memory.getDOMCounters")["documents"]
+
+    # A round parses twelve documents.
+    first_count = documents_after_a_round()
+    assert documents_after_a_round() - first_count < 3
 
 
 def _stored_otherwise(photo):
