@@ -1,7 +1,8 @@
-"""A backup: the folder of saved tables as a zip. Restoring one merges its games with those that are here.
+"""A backup is a zip of the database and the photos' files. Restoring one merges its games with this browser's games.
 
-A backup may be far larger than a phone's memory, so its photos pass through a few at a time. Its size has no limit.
-We refuse only a zip that would take far more time or room than a backup of its size does.
+A backup may be far larger than a phone's memory, so we pack and unpack its photos a few at a time. We set no limit on
+the size of the zip. The limits below only refuse a zip that would take far more time or room to unpack than a real
+backup of the same size.
 """
 
 from __future__ import annotations
@@ -28,27 +29,31 @@ from village.web.store.merge import Merged
 from village.web.store.photo_files import id_of, reading_name
 from village.words import Cause, Text, VillageError
 
-# The database is unpacked into memory. It may be this large, or else as large as the zip itself. A ratio would not do,
-# because a database whose games were deleted is mostly zeros, and packs into almost nothing.
+# The database is unpacked into memory. We refuse a database that is larger than both this and the whole zip. We cannot
+# limit it to a multiple of the zip's size, as we do for the photos, because a database whose games were deleted is
+# mostly zeros, and packs into almost nothing.
 MAX_PACKED_DATABASE_BYTES = 300 * 10**6
-# The photos' files may unpack to this many times the size of the zip. A picture does not pack, and a reading packs to
-# about a third.
+# The photos' files may unpack to this many times the size of the zip. A real backup stays far below that: a picture is
+# stored as it is, and a reading (a photo's scan as JSON) packs to about a third of its size.
 MAX_PHOTOS_RATIO = 20
-# The zip's list of files is read whole, and may take this share of the zip. In our backups it takes under 1%.
+# `ZipFile` reads the zip's whole list of files into memory, so we limit the list to this share of the zip's size. In
+# our backups the list takes under 1%.
 MAX_LISTING_SHARE = 0.05
-# The two limits above each allow this much more, so that they never refuse a small backup.
+# We add this to the limit on the photos and to the limit on the list, so that neither refuses a small backup.
 SMALL_BACKUP_BYTES = 10**6
 # We read the zip in parts of this size.
 READ_BYTES = 10**6
-# Once this much is unpacked, we write it to the storage.
+# Each time that we have unpacked this much of the photos' files, we write those files to the storage.
 STAGED_BYTES = 4 * 10**6
 # This is the quickest level of compression. Higher levels gain little on readings, which are mostly digits.
 COMPRESSION_LEVEL = 1
 
 _SQLITE_START = b"SQLite format 3\0"
-# A backup that was zipped again by hand may have gained a folder.
+# This matches the names of a backup's files. If somebody has unzipped a backup and zipped it again, the files may be
+# inside one more folder, as in "backup/village.sqlite3".
 _OURS = re.compile(r"(?:[^/]+/)??(village\.sqlite3|photos/[0-9a-f]+(?:(?:-\d+)?\.jpg|\.json))")
-# A damaged zip or database raises one of these. `RuntimeError` also covers a password and an unknown kind of zip.
+# A damaged zip or database raises one of these. `RuntimeError` is for a zip that needs a password, or that uses a
+# feature which Python lacks.
 _DAMAGE = (
     BadZipFile,
     zlib.error,
@@ -64,10 +69,11 @@ _DAMAGE = (
 
 
 class _Spool(io.BytesIO):
-    """The end of a file that is being written. `take` removes what has been written so far.
+    """A file that keeps in memory only the bytes that have been written since the last call of `take`.
 
-    `ZipFile` goes back to a member's header once it has written the member. It could do without that, but some programs
-    cannot open the zip that it then writes.
+    Its positions count from the start of the whole file, because `ZipFile` seeks back to fill in a member's header once
+    it has written the member. `ZipFile` can also write to a file that cannot seek, but some programs cannot open the
+    zip that results.
     """
 
     _taken_bytes = 0
@@ -90,7 +96,8 @@ async def zipped(shelf: Shelf) -> AsyncIterator[bytes]:
     """Yield a backup of all the games, part by part."""
     spool = _Spool()
     with ZipFile(spool, "w", compresslevel=COMPRESSION_LEVEL) as archive:
-        # A larger database is stored as it is, since we would refuse to unpack it.
+        # A database over the limit is stored without compression. The zip is then at least as large as the database, so
+        # that `restore` accepts it.
         may_be_packed = shelf.database.stat().st_size <= MAX_PACKED_DATABASE_BYTES
         archive.write(shelf.database, DATABASE, ZIP_DEFLATED if may_be_packed else ZIP_STORED)
         async for batch in in_batches(shelf.storage, await shelf.storage.names([PHOTOS])):
@@ -104,7 +111,7 @@ async def zipped(shelf: Shelf) -> AsyncIterator[bytes]:
 async def restore(file: io.RawIOBase, shelf: Shelf, store: Store) -> Merged:
     """Merge a backup's games into the store, and save them.
 
-    Raises VillageError or NotSaved. The caller must then roll the shelf back, after which nothing has changed.
+    Raises VillageError or NotSaved. The caller must then roll the shelf back, which undoes the whole merge.
     """
     try:
         size_bytes = file.seek(0, io.SEEK_END)
@@ -149,11 +156,11 @@ def _opened_zip(file: io.RawIOBase, size_bytes: int) -> ZipFile:
 
 
 def _our_members(archive: ZipFile, size_bytes: int) -> dict[str, ZipInfo]:
-    """Return the members that belong to a backup, by their names in a backup. Nothing is unpacked yet."""
+    """Return the zip's database and photo files, by their names without any outer folder. Nothing is unpacked yet."""
     members = {match[1]: member for member in archive.infolist() if (match := _OURS.fullmatch(member.filename))}
-    # Python unpacks the other methods without any limit on the size.
+    # With the other methods of compression, bzip2 and LZMA, Python does not limit how much one read unpacks.
     has_usual_methods = all(member.compress_type in (ZIP_STORED, ZIP_DEFLATED) for member in members.values())
-    # Members that overlap would have us read the same bytes over and over.
+    # If the members add up to more than the zip, they overlap, and we would read the same bytes over and over.
     fits_in_the_zip = sum(member.compress_size for member in members.values()) <= size_bytes
     if DATABASE not in members or not has_usual_methods or not fits_in_the_zip:
         raise _not_a_backup()
@@ -173,12 +180,12 @@ def _unpacked_store(archive: ZipFile, database: ZipInfo, folder: Path) -> Store:
     with archive.open(database) as packed, (folder / DATABASE).open("wb") as unpacked:
         if packed.read(len(_SQLITE_START)) != _SQLITE_START:
             raise _not_a_backup()
-        # A file in memory is copied each time that it outgrows its room, so we give it all its room at once.
+        # This file is in memory, where a growing file is copied again and again. So we give it its full size at once.
         unpacked.truncate(database.file_size)
         unpacked.write(_SQLITE_START)
         shutil.copyfileobj(packed, unpacked, READ_BYTES)
     with closing(sqlite3.connect(folder / DATABASE)) as db:
-        # Our databases have neither views nor triggers, and either could run for ever.
+        # We refuse SQL views and triggers. Our databases have none, and a view or a trigger could run for ever.
         kinds = {kind for (kind,) in db.execute("SELECT type FROM sqlite_master")}
         (schema,) = db.execute("PRAGMA user_version").fetchone()
     if kinds != {"table", "index"} or schema < 1:

@@ -1,7 +1,8 @@
 """Bytes to and from JavaScript: the browser's storage, and files that are too large to be held in memory.
 
-JavaScript's collector is slow to free a buffer, so we release each copy as soon as we are done with it. The browser
-also makes copies of its own, which only the collector frees.
+Bytes are copied whenever they pass between Python and JavaScript. JavaScript's garbage collector is slow to free such a
+copy, so we free each one with `release` as soon as we are done with it. The browser also makes copies of its own, which
+we cannot release, so we also make the collector run from time to time.
 """
 
 from __future__ import annotations
@@ -16,7 +17,7 @@ from pyodide.ffi import JsException, to_js
 
 from browser.inside.pieces import NotSaved
 
-# We run JavaScript's collector each time that this much has passed to or from JavaScript.
+# We make JavaScript's collector run each time that we have read or written this much of the browser's storage.
 COLLECT_EVERY_BYTES = 16 * 10**6
 _uncollected_bytes = 0
 
@@ -30,14 +31,14 @@ def _count_garbage(size_bytes: int) -> None:
 
 
 def taken(buffer: Any) -> bytes:
-    """Return the bytes of a JavaScript buffer, which is of no use afterwards."""
+    """Return the bytes of a JavaScript buffer, and release the buffer. The caller must not use the buffer again."""
     data = bytes(buffer.to_bytes())
     release(buffer)
     return data
 
 
 class BrowserStorage:
-    """The `Storage` of pieces.py."""
+    """Implements the `Storage` protocol of pieces.py by calling `static/storage.js`."""
 
     async def read(self, names: Sequence[str]) -> list[bytes]:
         pieces = [taken(piece) if piece else b"" for piece in await storage.read(to_js(list(names)))]
@@ -79,7 +80,7 @@ class BlobFile(io.RawIOBase):
         return self._position
 
     def readinto(self, target: Any) -> int:
-        # A float reaches JavaScript as a number whatever its size, and a very large integer does not.
+        # We pass floats, because a very large integer would reach JavaScript as a BigInt, which `slice` refuses.
         part = self._blob.slice(float(self._position), float(self._position + len(target)))
         try:
             data = taken(self._reader.readAsArrayBuffer(part))
@@ -98,7 +99,8 @@ async def as_blob(chunks: AsyncIterator[bytes]) -> Any:
             copy = to_js(chunk)
             part = js.Blob.new(js.Array.of(copy))
             release(copy)
-            # Reading waits until the browser has taken the part over, and fails if the browser has no room for it.
+            # We read the part's last byte as a check. That read waits until the browser has stored the part, and fails
+            # if the browser has no room for the part.
             await part.slice(-1).arrayBuffer()
             parts.push(part)
     except JsException as error:

@@ -1,4 +1,7 @@
-"""The browser's storage as Python sees it: named pieces of bytes. `static/storage.js` keeps them in IndexedDB."""
+"""The browser's storage as Python sees it: a set of *pieces*, each of which is some bytes under a name.
+
+`static/storage.js` keeps the pieces in IndexedDB.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +13,7 @@ PIECES_PER_BATCH = 16
 
 
 class NotSaved(Exception):
-    """The browser refused to save something. The argument is the browser's name for the cause."""
+    """The browser refused to save something. The argument is the name of the browser's error."""
 
     @property
     def is_full(self) -> bool:
@@ -19,7 +22,7 @@ class NotSaved(Exception):
 
 class Storage(Protocol):
     async def read(self, names: Sequence[str]) -> list[bytes]:
-        """Return the pieces in the order of `names`. A piece that does not exist is empty."""
+        """Return the pieces in the order of `names`. A piece that does not exist is returned as empty bytes."""
 
     async def names(self, prefixes: Sequence[str]) -> list[str]:
         """Return the names of the pieces that start with one of these prefixes."""

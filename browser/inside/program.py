@@ -1,4 +1,7 @@
-"""The page's own ASGI app, on the browser's storage. A change is in that storage before its answer leaves."""
+"""Runs the ASGI app of `village serve` inside the browser, with the games kept in the browser's storage.
+
+We save a player's change to that storage before we answer the request that made the change. shelf.py does the saving.
+"""
 
 from __future__ import annotations
 
@@ -32,13 +35,14 @@ from village.web.site import PHONE_COOKIE, Site
 from village.web.store import Store
 from village.words import Cause, Text, VillageError
 
-# One browser is one phone.
+# The app tells phones apart by a cookie. Here every request comes from the same phone, so the cookie is fixed.
 OWN_HEADERS = {"Host": "localhost", "Cookie": f"{PHONE_COOKIE}=this-browser"}
 UNPROCESSABLE = 422
 SERVER_ERROR = 500
 INSUFFICIENT_STORAGE = 507
-# The caches hold about half a megabyte for each photo. Once they hold this many games, we empty them as soon as the
-# player turns to anything else. We count games and not photos, so that a class's one large game is never read twice.
+# The caches of scans and pictures take about half a megabyte for each photo. Once they hold this many games, we empty
+# them at the next request that is not about one of those games. We count games and not photos, so that the caches are
+# not emptied while the player is looking at one very large game, such as that of a school class.
 GAMES_CACHED = 4
 
 Headers = dict[str, str]
@@ -54,7 +58,11 @@ class Reply:
 
 class _RepeatableScorer(TableScorer):
     def catch_up(self) -> bool:
-        """Score a stale table. A table whose photos must first be fetched does not count as tried."""
+        """Score one table whose saved summary is out of date.
+
+        `TableScorer` tries each revision of a table only once. If the attempt stops because the table's photos are not
+        in memory, we forget the attempt, so that it can be repeated once the photos have been fetched.
+        """
         tried_before = set(self._tried_revisions)
         try:
             return super().catch_up()
@@ -73,11 +81,11 @@ class Program:
         self._cached_tables: set[str | None] = set()
 
     async def answer(self, method: str, address: str, headers: Headers, body: bytes) -> Reply:
-        """Answer any request but those for a backup."""
+        """Answer any request, except the requests to save a backup and to restore one."""
         return await self._on_the_shelf(headers, partial(self._answer, method, address, headers, body))
 
     async def back_up(self, headers: Headers, as_file: Callable[[AsyncIterator[bytes]], Awaitable[Any]]) -> Reply:
-        """Answer with a backup. `as_file` joins the backup's parts, and may raise NotSaved."""
+        """Answer with a backup. `as_file` joins the zip's chunks into the reply's body, and may raise NotSaved."""
 
         async def work() -> Reply:
             disposition = f'attachment; filename="village-backup-{date.today()}.zip"'
@@ -89,7 +97,8 @@ class Program:
     async def restore(self, headers: Headers, file: io.RawIOBase) -> Reply:
         async def work() -> Reply:
             merged = await backup.restore(file, self._shelf, (await self._site()).store)
-            # A table that was deleted comes back with revisions that the scorer has seen before.
+            # We start a new app to get a new scorer. A restore can bring back a deleted table, and the old scorer
+            # would skip that table if it had tried the same revision before.
             self._app = None
             location = f"/?{urlencode(merged._asdict())}"
             return Reply(200, {"content-type": "application/json"}, json.dumps({"location": location}).encode())
@@ -97,7 +106,10 @@ class Program:
         return await self._on_the_shelf(headers, work)
 
     async def _on_the_shelf(self, headers: Headers, work: Callable[[], Awaitable[Reply]]) -> Reply:
-        """Do some work on the latest saved tables. If it fails, undo all that it did, and say why."""
+        """Load what other tabs have saved, and then run `work`.
+
+        If `work` fails, we drop all its unsaved changes, and reply with an error message for the player.
+        """
         try:
             if await self._shelf.load():
                 self._app = None
@@ -117,9 +129,11 @@ class Program:
         if method == "POST":
             await self._shelf.save()
             return reply
-        # There is no background here. While a list of games is open, each look for news scores one stale table.
+        # The site has no background thread to score the tables whose summaries are out of date. But a page that lists
+        # games keeps polling "/version", so we score one such table at each poll.
         has_caught_up = address == "/version" and await self._catch_up()
-        # A page stores only what saves work, and a look at the version nothing at all.
+        # A GET writes only what can be worked out again, such as a table's summary, so a failure to save is harmless.
+        # A poll for a version writes nothing, unless it has just scored a table.
         if has_caught_up or not address.endswith("/version"):
             with suppress(NotSaved):
                 await self._shelf.save()
@@ -135,7 +149,7 @@ class Program:
             except NotFetched as missing:
                 await self._fetch(missing.photo)
                 if method == "POST" and self._shelf.has_changes:
-                    # The next attempt would otherwise make the change a second time.
+                    # Drop what this attempt has changed, or the next attempt would make the change a second time.
                     self._roll_back()
 
     async def _catch_up(self) -> bool:
@@ -152,7 +166,7 @@ class Program:
         self._cached_tables.add(await self._shelf.fetch_game_of(photo))
 
     async def _limit_caches(self, address: str) -> None:
-        """Empty the caches if they are full, unless the request is about a game that they hold."""
+        """Empty the caches if they are full, unless the request is from the viewfinder or about a cached game."""
         if address.startswith("/viewfinder/"):
             return
         table = match[1] if (match := re.match(r"/tables/(\w+)", address)) else None
@@ -163,7 +177,7 @@ class Program:
             photo_crops.forget_pictures()
             check_count.cache_clear()
             self._cached_tables.clear()
-            # The old scorer refers to itself, so only the collector frees it.
+            # The old scorer refers to itself, so only Python's garbage collector can free it.
             gc.collect()
         if table:
             self._cached_tables.add(table)
@@ -220,6 +234,6 @@ async def _call(
     try:
         await app(scope, receive, send)
     except Exception:
-        # The app has answered with its page for that, and raises only so that a server can log it.
+        # The app has already sent its error page. Starlette raises the error again only so that a server can log it.
         traceback.print_exc()
     return reply

@@ -1,4 +1,7 @@
-"""What the worker calls: the `Program`, with the browser's storage, its files and its way to open photos."""
+"""The entry point for `static/worker.js`, which calls `answer` for each request.
+
+This module gives the `Program` the parts that need a real browser: the storage, files as Blobs, and opening photos.
+"""
 
 from __future__ import annotations
 
@@ -26,7 +29,7 @@ _program = Program(Path("/tables"), BrowserStorage(), partial(Site, intake=Brows
 
 
 async def answer(method: str, address: str, headers_as_json: str, body: Any) -> Any:
-    """Return the reply to a request whose body is a Blob, as an object with `status`, `headers` and `body`."""
+    """Answer a request, whose `body` is a Blob. Returns a JavaScript object with `status`, `headers` and `body`."""
     headers = json.loads(headers_as_json)
     if (method, address) == ("GET", "/backup.zip"):
         reply = await _program.back_up(headers, as_blob)

@@ -1,12 +1,16 @@
-"""The saved tables, kept in step with the browser's storage.
+"""The *shelf* holds the saved games: it loads them from the browser's storage, and saves each change back.
 
-Only the database is in memory. In the storage it is cut into many pieces, so that a change rewrites only a few. The
-index gives each of those pieces the stamp of the save that last wrote it, by which a tab sees what another tab has
-changed. Each file of a photo is one piece, which stored_photos.py fetches when a request needs it.
+The app works on an SQLite file that is in memory. In the storage, that file is cut into pieces (see pieces.py), so that
+a change rewrites only a few of them. The photos are not kept in memory. Each file of a photo is one piece, which
+stored_photos.py fetches when a request needs it.
+
+Several tabs may share the storage. So that a tab can see what another tab has changed, each save has a random id, which
+we call its *stamp*. The piece `STAMP` holds the stamp of the latest save. The piece `INDEX` lists the pieces of the
+database, each with the stamp of the save that last wrote it.
 
 The storage has had two formats, and both must keep opening:
 
-- In format 1, the database holds each photo's reading, and the index also lists the photos' pieces.
+- In format 1, the database holds each photo's reading (its scan as JSON), and the index also lists the photos' pieces.
 - In format 2, a reading is a piece of its own, and the index lists only the pieces of the database.
 """
 
@@ -40,11 +44,14 @@ CHANGE_COUNTER = slice(24, 28)
 
 class _StoreInMemory(Store):
     def _fill_reserve(self) -> None:
-        """Keep no file in reserve. It would take memory, and deleting it would free no room in the storage."""
+        """Keep no reserve file, which a server deletes to make room when its disk is full.
+
+        Here that file would only take memory, and deleting it would free no room in the browser's storage.
+        """
 
 
 def opened_in_memory(folder: Path, photos: StoredPhotos | None = None) -> Store:
-    """Return the store in this folder, with an older release's database brought up to date."""
+    """Return the store in this folder. If an older release wrote its database, the database is upgraded."""
     return _StoreInMemory(folder, photos)
 
 
@@ -54,7 +61,8 @@ class Shelf:
         self.storage = storage
         self.photos = StoredPhotos(folder / "photos", storage)
         self.database = folder / DATABASE
-        # This is the database as the storage has it. We compare with it to save, and copy it back to roll back.
+        # This is a second copy of the database, without the unsaved changes. `save` compares the two copies to find the
+        # pieces that have changed, and `roll_back` copies this one over the working database.
         self._saved_database = folder / "saved.sqlite3"
         self._saved_database.write_bytes(b"")
         self._stamp = b""
@@ -63,7 +71,7 @@ class Shelf:
         self.roll_back()
 
     async def load(self) -> bool:
-        """Catch up with the storage, and return whether it had anything newer. Raises VillageError."""
+        """Load the latest save if we do not have it yet, and return whether we had to. Raises VillageError."""
         stamp, staged = await self.storage.read([STAMP, STAGED])
         is_newer = stamp != self._stamp
         if is_newer:
@@ -80,7 +88,8 @@ class Shelf:
         if stored["format"] > SHELF_FORMAT:
             raise VillageError(Text("page.newer_site"))
         index = {name: stamp for name, stamp in stored["pieces"].items() if name.startswith(DATABASE)}
-        # We always read the last piece, because it shows where the database ends.
+        # We read the last piece even if it has not changed. The database may have shrunk, and `truncate` below cuts the
+        # file at the end of the last piece that we wrote.
         last = max(index, default=None)
         changed = [name for name in sorted(index) if index[name] != self._index.get(name) or name == last]
         with self._saved_database.open("r+b") as file:
@@ -92,20 +101,23 @@ class Shelf:
         self._index = index
 
     async def open_store(self) -> Store:
-        """Return the store, and bring the storage up to this release's format if it has room. Raises VillageError."""
+        """Return the store. A storage in format 1 is converted to format 2, if there is room. Raises VillageError."""
         store = opened_in_memory(self.database.parent, self.photos)
         try:
             if await self.move_readings_out():
                 await self.save()
         except NotSaved:
-            # The games open all the same, so that the player can save a backup and delete some.
+            # We open the games in the old format, so that the player can still save a backup and delete some games.
             self.roll_back()
             await self.delete_staged()
             return opened_in_memory(self.database.parent, self.photos)
         return store
 
     async def move_readings_out(self) -> bool:
-        """Stage each reading that the database holds as a piece, and return whether there were any. Raises NotSaved."""
+        """Move each reading out of the database into a piece of its own, and return whether there were any.
+
+        The pieces are only staged, so the caller must call `save` afterwards. Raises NotSaved.
+        """
         query = "SELECT id, reading FROM photos WHERE reading != '' LIMIT ?"
         has_moved_any = False
         with closing(sqlite3.connect(self.database)) as db:
@@ -122,7 +134,7 @@ class Shelf:
         return set(self._column("SELECT id FROM photos WHERE reading = ''"))
 
     async def fetch_game_of(self, photo: str) -> str | None:
-        """Fetch a photo and the other photos that its table shows. Returns the id of that table, if it has one."""
+        """Fetch a photo, and all the photos of its table that are not hidden. Returns the table's id, if any."""
         joined = "photos JOIN sheets ON sheet_id = sheets.id"
         tables = self._column(f"SELECT table_id FROM {joined} WHERE photos.id = ?", photo)
         table = tables[0] if tables else None
@@ -150,7 +162,8 @@ class Shelf:
         if not staged:
             return
         listing = json.loads(staged)
-        # If the stamp differs, a tab of an older release has saved since, and its games may use these very pieces.
+        # Our own `save` deletes the listing. So if the stamp differs, the latest save came from a tab that runs an
+        # older release, which knows nothing of staging. Its games may use pieces with these names, so we keep those.
         unused = listing["names"] if listing["stamp"] == stamp.decode() else []
         with suppress(NotSaved):
             await self.storage.write({}, [*unused, STAGED])
@@ -163,13 +176,20 @@ class Shelf:
         return _change_counter(self.database) != _change_counter(self._saved_database)
 
     def roll_back(self) -> None:
-        """Drop all that is not saved. The store must then be opened again, since its upgrade may be dropped too."""
+        """Drop all the changes that are not saved.
+
+        The caller must then open the store again. Opening a store upgrades an old database, and that upgrade may be
+        among the dropped changes.
+        """
         shutil.copyfile(self._saved_database, self.database)
         self.photos.forget_changes()
         self._staged_names = []
 
     async def save(self) -> None:
-        """Save all that has changed, or nothing. Raises NotSaved."""
+        """Save all that has changed, or nothing. Raises NotSaved.
+
+        There is one exception: a deletion that fails may already have deleted its pictures. See `_write_making_room`.
+        """
         if not self.has_changes:
             return
         stamp = secrets.token_hex(6)
@@ -198,8 +218,9 @@ class Shelf:
         try:
             await self.storage.write(new, gone)
         except NotSaved:
-            # A full storage may have no room even for a deletion, until the pictures that it deletes are out. The
-            # readings wait for the save, because a game that has lost only its pictures can still be opened.
+            # A full storage may refuse even a save that deletes a game, since that save also writes pieces of the
+            # database. So we first delete the pictures alone, and try again. We do not delete the readings early: if
+            # the second try fails too, a game without its pictures still opens, but a game without readings does not.
             pictures = [name for name in gone if name.endswith(".jpg")]
             if not pictures:
                 raise

@@ -1,7 +1,8 @@
 """The folder of photos, kept in the browser's storage and not in memory.
 
-The browser's storage answers only later, and code in the middle of a page cannot wait for it. So reading a photo that
-is not in memory raises `NotFetched`. The program then fetches that game's photos, and begins the request again.
+The browser's storage is asynchronous, but the code that builds a page is not, and so cannot wait for the storage.
+Reading a photo that is not in memory therefore raises `NotFetched`. program.py catches that, fetches the photos of that
+photo's game, and begins the request again.
 """
 
 from __future__ import annotations
@@ -12,14 +13,15 @@ from pathlib import Path
 from browser.inside.pieces import Storage, in_batches
 from village.web.store.photo_files import Kept, PhotoFiles, Upload, id_of, reading_name, reading_of, view_name
 
-# The name of a piece is this, followed by the name of the file.
+# Each file is one piece in the storage, named with this prefix: the file "abc-0.jpg" is the piece "photos/abc-0.jpg".
 PHOTOS = "photos/"
 
 
 class NotFetched(BaseException):
     """A request needs a photo that is not in memory.
 
-    This is no `Exception`, so that none of the page's handlers takes it for a failure and carries on without the photo.
+    This does not derive from `Exception`, so that no `except Exception` in the app catches it and carries on without
+    the photo.
     """
 
     def __init__(self, photo: str) -> None:
@@ -27,7 +29,10 @@ class NotFetched(BaseException):
 
 
 class StoredPhotos(PhotoFiles):
-    """Holds the files that one request has fetched or written, until the shelf has saved that request's changes."""
+    """Holds in memory only the files that the current request has fetched or written.
+
+    Nothing here changes the storage. `Shelf.save` does that, from `new_pieces` and `deleted_photos`.
+    """
 
     def __init__(self, folder: Path, storage: Storage) -> None:
         super().__init__(folder)
@@ -42,7 +47,8 @@ class StoredPhotos(PhotoFiles):
     def forget_changes(self) -> None:
         self.new_pieces: dict[str, bytes] = {}
         self.deleted_photos: set[str] = set()
-        # After a merge, this maps the id of each photo that must be copied from the backup to its id here.
+        # These are the photos that a restore must copy from the backup. Each key is a photo's id in the backup, and its
+        # value is the id that the photo gets here.
         self.ids_to_restore: Mapping[str, str] = {}
 
     async def fetch(self, photos: Collection[str]) -> None:
@@ -53,11 +59,14 @@ class StoredPhotos(PhotoFiles):
     async def pieces_of(self, photos: Collection[str]) -> list[str]:
         """Return the names of these photos' pieces in the storage."""
         names = await self._storage.names([PHOTOS + photo for photo in photos]) if photos else []
-        # One id may be the start of another.
+        # A search by prefix for the photo "abc" would also find the pieces of a photo "abcd".
         return [name for name in names if id_of(name.removeprefix(PHOTOS)) in photos]
 
     def write(self, photo: str, upload: Upload) -> Kept:
-        """Keep the reading as a file too, so that the database, which is in memory, stays small."""
+        """Keep the photo's flattened pictures and its reading (its scan as JSON), but not the photo itself.
+
+        The reading goes into a file and not into the database, because the whole database is held in memory.
+        """
         self._replace_file(reading_name(photo), reading_of(upload.scan).encode())
         for index, view in enumerate(upload.scan.views):
             self._replace_file(view_name(photo, index), view.picture or b"")
@@ -70,7 +79,7 @@ class StoredPhotos(PhotoFiles):
                 del self.new_pieces[name]
 
     def take_from(self, backup: PhotoFiles, new_ids: Mapping[str, str]) -> None:
-        """Only note the photos. Their files are still in the zip, from which backup.py copies them."""
+        """Only record which photos to take. Their files are still in the zip, from which backup.py copies them."""
         self.ids_to_restore = new_ids
         self.deleted_photos -= set(new_ids.values())
 

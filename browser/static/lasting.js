@@ -1,12 +1,15 @@
-// Whether the browser has promised to keep the site's storage. If it has not, the podium offers a backup.
+// A browser may clear a site's storage, and the games with it, unless it has promised to keep that storage. This module
+// asks for the promise, and records the answer. Without the promise, the podium at the end of a game offers a backup.
 let hasAsked = false;
 
-// shell.css reads this attribute. A browser that cannot say has promised nothing.
+// shell.css hides the offer of a backup while this attribute is set. If the browser lacks `navigator.storage`, or the
+// call fails, the attribute is not set, and so the offer stays.
 const note = (isLasting) => document.documentElement.toggleAttribute("data-lasting-storage", isLasting);
 
 navigator.storage?.persisted?.().then(note, () => {});
 
-// Some browsers put the question to the player, so we ask only once there is something to keep, and once a visit.
+// Some browsers ask the player for permission. So host.js calls this only after a POST, when there may be something to
+// keep, and we ask at most once in a visit.
 export function askToKeep() {
   if (hasAsked) return;
   hasAsked = true;

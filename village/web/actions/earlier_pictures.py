@@ -1,8 +1,9 @@
 """Keeping the pictures of a sheet's earlier turns small.
 
-A game that the camera follows has about ten photos of one sheet, and the page shows only the
-latest. An earlier picture is seen again only after an undo. No score depends on a picture: a sheet
-is scored from what the networks saw, which is saved when the photo arrives.
+When the camera follows a game, it photographs the sheet after each turn. That makes about ten
+photos of one sheet, and the page shows only the picture of the latest. An earlier picture is seen
+again only after an undo, so we save it again at a lower quality. That changes no score: a sheet is
+scored from its scan, which the neural networks made when the photo arrived.
 """
 
 from __future__ import annotations
@@ -19,9 +20,10 @@ from village.words import VillageError
 
 @contextmanager
 def shrinking_earlier_pictures(scorer: TableScorer, table_id: str | None) -> Iterator[None]:
-    """Shrink the pictures that the `with` block outdates, by adding later photos of their sheets.
+    """Wrap a block that adds photos, and then shrink the pictures that the page no longer shows.
 
-    The block must commit its own transaction, so that a refused photo shrinks nothing.
+    Shrinking cannot be rolled back. So the block must commit its own transaction: if a new photo is
+    refused, the block raises an exception, and we shrink nothing.
     """
     if table_id is None:
         yield
@@ -37,9 +39,11 @@ def shrinking_earlier_pictures(scorer: TableScorer, table_id: str | None) -> Ite
 
 
 def _outdated(scorer: TableScorer, before: tuple[str, ...], now: tuple[str, ...]) -> list[str]:
-    """Return the photos of one sheet that were shown before or are new, and are not shown now.
+    """Return the photos to shrink, given one sheet's photos before the change and now.
 
-    A photo of a finished village keeps its quality, since a player may well go back to that photo.
+    We consider the photos that the page showed before and the new photos, and return those that it
+    does not show now. But a photo of a finished village keeps its quality, since a player may well
+    go back to that photo.
     """
     new_photos = [photo for photo in now if photo not in before]
     if not new_photos:

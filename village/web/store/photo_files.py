@@ -3,14 +3,16 @@
 A photo with the id `abc` is saved as `abc.jpg`. The photo's scan has one or more views, each of
 which is one way to look at the sheet, such as upside down. A view has a flattened picture, which
 shows the sheet as if from straight above. These are saved as `abc-0.jpg`, `abc-1.jpg` and so on.
+The static site keeps the flattened pictures, but not `abc.jpg`.
 
 A photo's *reading* is its scan as JSON, without the pictures. The server keeps the reading in the
-database. The static site holds its database in memory, so it leaves the column empty and keeps the
-reading as `abc.json`. A backup of the site therefore has such files.
+database, in the column `photos.reading`. The static site holds its whole database in memory, so it
+leaves that column empty and keeps the reading in the file `abc.json`. The server reads such files
+too, so that it can open a backup of the site.
 
-We delete a photo's files only if the database lists the photo as loose. A photo is loose while it
-is being written, and after its sheet has been deleted. Files that the database does not know
-are never deleted, so losing the database does not lose the photos too.
+A photo is *loose* while it belongs to no sheet: while it is being written, and after its sheet has
+been deleted. We delete a photo's files only if the database lists the photo as loose. Files that
+the database does not know are never deleted, so losing the database does not lose the photos too.
 """
 
 from __future__ import annotations
@@ -45,7 +47,7 @@ class Upload:
 
 @dataclass(frozen=True)
 class Kept:
-    """An upload whose pictures are on disk."""
+    """An upload whose files have been written by `PhotoFiles.write`."""
 
     id: str
     scan: Scan
@@ -85,7 +87,10 @@ class PhotoFiles:
         return Kept(photo, upload.scan, reading_of(upload.scan))
 
     def read(self, photo: str, reading: str) -> Scan:
-        """Return a photo's scan with its pictures. `reading` is what the database holds."""
+        """Return a photo's scan with its pictures.
+
+        `reading` comes from the database. If it is empty, we take the reading from its file.
+        """
         saved_scan = json.loads(reading or self._read_file(reading_name(photo)))
         view_count = len(saved_scan["ways_up"])
         pictures = [self._picture(view_name(photo, index)) for index in range(view_count)]
@@ -115,7 +120,7 @@ class PhotoFiles:
                 shutil.move(path, self.folder / path.name.replace(old_id, new_ids[old_id]))
 
     def _picture(self, name: str) -> bytes | None:
-        """A lost picture is no error. We can still score the sheet, but cannot show parts of it."""
+        """Return `None` for a lost picture. The sheet can still be scored, only not pictured."""
         try:
             return self._read_file(name)
         except OSError:
