@@ -188,7 +188,8 @@ class Shelf:
     async def save(self) -> None:
         """Save all that has changed, or nothing. Raises NotSaved.
 
-        There is one exception: a deletion that fails may already have deleted its pictures. See `_write_making_room`.
+        There is one exception: a deletion that fails in a full storage may already have deleted its pictures. See
+        `_write_making_room`.
         """
         if not self.has_changes:
             return
@@ -217,12 +218,12 @@ class Shelf:
     async def _write_making_room(self, new: Mapping[str, bytes], gone: list[str]) -> None:
         try:
             await self.storage.write(new, gone)
-        except NotSaved:
+        except NotSaved as refusal:
             # A full storage may refuse even a save that deletes a game, since that save also writes pieces of the
             # database. So we first delete the pictures alone, and try again. We do not delete the readings early: if
             # the second try fails too, a game without its pictures still opens, but a game without readings does not.
             pictures = [name for name in gone if name.endswith(".jpg")]
-            if not pictures:
+            if not refusal.is_full or not pictures:
                 raise
             await self.storage.write({}, pictures)
             await self.storage.write(new, gone)

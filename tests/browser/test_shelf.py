@@ -205,6 +205,21 @@ def test_a_full_storage_of_an_earlier_release_opens_and_can_be_backed_up_and_emp
     assert with_photo not in new_tab(full.storage).tables() and not photo_pieces(full.storage)
 
 
+def test_a_deletion_that_fails_for_another_reason_than_room_keeps_the_pictures(new_tab, monkeypatch):
+    tab = new_tab()
+    table = with_a_game(tab)
+    before, write = dict(tab.storage.pieces), tab.storage.write
+
+    async def write_only_deletions(pieces, gone=()):
+        if pieces:
+            raise NotSaved("UnknownError")
+        await write(pieces, gone)
+
+    monkeypatch.setattr(tab.storage, "write", write_only_deletions)
+    assert tab.post(f"{table}/delete").status != 200
+    assert tab.storage.pieces == before and any(name.endswith(".jpg") for name in before)
+
+
 def test_a_game_reads_only_its_own_photos_and_the_home_page_none(new_tab):
     first = new_tab()
     table = with_a_game(first)
