@@ -44,13 +44,12 @@ TINY = replace(KITCHEN, long_side_px=(224, 248), blur_px=0.5, fill=(0.85, 0.97))
 YELLOW = Pen("felt tip", (90, 235, 250), 0.9, 1, 0.05)
 # Any advice on a photo has one of these phrases.
 ADVICE = ("hold still", "closer", "more light", "in colour", "take it again")
-# A message with one of these phrases says that something hides a mark. Nothing does in the rows that have a true cause
-# (`shaken`, `tiny` and `yellow`), so there we count such a message as a mistake. The other rows are not checked for it.
-# In the row `hard`, the message may be true, because its photos have glare.
+# A message with one of these phrases says that something hides a mark. Nothing lies on the sheet in any row, so we
+# count such a message as a mistake. The exception is the row `hard`, whose photos have glare that may hide a mark.
 COVERS = ("glare", "pencil", "finger", "a die", "by something", "something hides")
 
 
-def _what_is_said(shown: Scene, true_cause: str | None) -> str:
+def _what_is_said(shown: Scene, true_cause: str | None, has_glare: bool = False) -> str:
     """Score a photo, and describe in a few words what we tell its player.
 
     `true_cause` is the phrase of `ADVICE` that would mend the photo, or `None` if the photo needs no advice.
@@ -67,7 +66,7 @@ def _what_is_said(shown: Scene, true_cause: str | None) -> str:
         said = "asked three questions or more"
     if advice:
         said += " with the true cause" if advice == true_cause else f" with the advice '{advice}'"
-    if true_cause and any(cover in words for cover in COVERS):
+    if not has_glare and any(cover in words for cover in COVERS):
         said += " and told of an object"
     return said
 
@@ -77,7 +76,7 @@ def photo(at: Setting, limits: Conditions, true_cause: str | None) -> str:
     game = games.play(at.rng)
     written = games.without_scores(game) if at.rng.random() < 0.5 else game
     page = played_sheet(written, Player(at.library, at.rng, limits.hard), at.rng)
-    return _what_is_said(Scene(photograph(page, at.rng, limits).jpeg, game, written), true_cause)
+    return _what_is_said(Scene(photograph(page, at.rng, limits).jpeg, game, written), true_cause, limits.hard)
 
 
 def black_and_white(at: Setting, has_yellow: bool) -> str:
