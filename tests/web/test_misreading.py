@@ -39,7 +39,7 @@ def test_the_zip_has_one_sheet_with_the_tables_dice_and_the_pictures_that_were_s
     sheet = sheet_of(server, f"{table}/sheets", NAMED)
     assert "Correct what we misread first" in server.get(f"{sheet}/report").text
     server.post(f"{sheet}/answers", set="B4=lake")
-    assert "Your correction: B4=lake" in server.get(f"{sheet}/report").text
+    assert "Your correction: a lake on B4" in server.get(f"{sheet}/report").text
 
     reply = server.get(f"{sheet}/report.zip")
     check_is_about_zoes_sheet_without_her_name(reply.body)
@@ -92,7 +92,7 @@ def correct_and_save(page, name):
     page.locator("#correct a[href$='drawing-9']").tap()
     page.get_by_role("button", name="lake").tap()
     page.locator("#correct").get_by_role("link", name="Report a misreading").tap()
-    expect(page.get_by_text("Your correction: B4=lake")).to_be_visible()
+    expect(page.get_by_text("Your correction: a lake on B4")).to_be_visible()
     page.get_by_role("link", name="Keep the name").tap()
     expect(page.get_by_text("The player’s name: Zoé")).to_be_visible()
     page.get_by_role("link", name="Leave the name out").tap()

@@ -5,16 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from enum import StrEnum, auto
 
-from village.formats.misreading_zip import (
-    GivenAnswers,
-    MisreadingReport,
-    as_corrections,
-    report_to_zip,
-)
+from village.formats.misreading_zip import GivenAnswers, MisreadingReport, report_to_zip
 from village.formats.version import RELEASE
-from village.game.marks import Field
+from village.game.marks import Field, Mark, Value
 from village.game.rules import Roll
 from village.reading.scan import Scan
+from village.table.asking.questions import value_text
 from village.table.result import Result
 from village.words import Lang, Text, listing
 
@@ -48,9 +44,9 @@ def contents(given: GivenAnswers, shown: Shown, photo_count: int) -> list[Text]:
     if typed := _typed_in_words(given):
         lines.append(Text("misreading.typed", what=listing(typed)))
     if given.corrections:
-        corrections = as_corrections(given.corrections)
+        corrections = [_correction_in_words(*answer) for answer in given.corrections.items()]
         count = len(corrections)
-        lines.append(Text("misreading.corrections", count=count, what=", ".join(corrections)))
+        lines.append(Text("misreading.corrections", count=count, what=listing(corrections)))
     lines.append(Text("misreading.reading", version=RELEASE))
     return lines
 
@@ -67,6 +63,12 @@ def what_is_missing(result: Result, given: GivenAnswers) -> Text | None:
     if any(not question.on_order for question in result.questions):
         return Text("misreading.still_in_doubt")
     return None
+
+
+def _correction_in_words(mark: Mark, value: Value) -> Text:
+    """Return a phrase like "a lake on B4"."""
+    key = f"misreading.corrected_{mark.field}"
+    return Text(key, cell=mark.cell, turn=mark.at, value=value_text(mark, value))
 
 
 def _typed_in_words(given: GivenAnswers) -> list[Text]:
