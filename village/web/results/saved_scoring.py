@@ -334,7 +334,7 @@ def _entry(
         player_id=sheet.player.id if sheet.player else None,
         identity=sheet.id,
         settled=settled,
-        hints=sheet.hints,
+        hints=sheet.hints + sheet.earlier_hints,
     )
 
 

@@ -55,6 +55,8 @@ class SavedSheet:
     computer: Strength | None
     # The player took this many hints while playing on the screen.
     hints: int
+    # The player took this many hints on a sheet of this game that they then gave up for a pencil.
+    earlier_hints: int
     # The player tapped these projects as bonuses on the screen. The computer stores none.
     bonuses: Bonuses
 

@@ -190,8 +190,23 @@ def _load_sheet(db: sqlite3.Connection, sheet: str, players: Mapping[str, Player
         owner=owner,
         computer=Strength(computer) if computer else None,
         hints=hints or 0,
+        earlier_hints=_earlier_hints(db, sheet),
         bonuses=unpacked_bonuses(bonuses),
     )
+
+
+def _earlier_hints(db: sqlite3.Connection, sheet: str) -> int:
+    """Return the hints on the hidden sheets that this sheet's player had at the same table.
+
+    If a hidden sheet has no player, we know its player by the phone that called it its own.
+    """
+    query = """SELECT coalesce(sum(earlier.hints), 0)
+               FROM sheets AS this JOIN sheets AS earlier USING (table_id)
+               WHERE this.id = ? AND earlier.hidden IS NOT NULL
+               AND (earlier.player = this.player
+                    OR (earlier.player IS NULL AND earlier.owner = this.owner))"""
+    (hints,) = required_row(db, query, sheet)
+    return int(hints)
 
 
 def photos_of(db: sqlite3.Connection, sheet: str) -> tuple[str, ...]:
