@@ -152,6 +152,7 @@ def test_the_pickers_for_real_dice_cover_none_of_the_instructions(phone, server,
 def test_the_word_is_shared_and_its_link_only_if_a_friend_could_open_it(phone):
     page = phone("/same-dice?seed=l'%C3%A9t%C3%A9+$%26", permissions=["clipboard-read", "clipboard-write"])
     invitation = "Play Rolling Village with my dice. The word is “l'été $&”."
+    invitation += " Type it in the home page’s menu, under “Same dice as a friend”."
     expect(page.get_by_text("Only this computer can open this link")).to_be_visible()
     page.evaluate("() => { navigator.share = undefined }")
     page.get_by_role("button", name="Share").tap()
@@ -166,4 +167,14 @@ def test_the_word_is_shared_and_its_link_only_if_a_friend_could_open_it(phone):
     page.get_by_label("The word").fill("moon")
     expect(page.locator("#only-here")).to_be_hidden()
     page.get_by_role("button", name="Share").tap()
-    assert page.evaluate("window.sharedText").endswith("“moon”. https://village.example/same-dice?seed=moon")
+    assert page.evaluate("window.sharedText").endswith("a friend”. https://village.example/same-dice?seed=moon")
+
+
+def test_a_photo_whose_result_is_the_same_page_lands_at_its_top(phone, server):
+    table = table_with(server)
+    page = phone(table)
+    page.route("**/sheets?mine*", lambda route: route.fulfill(json={"location": table}))
+    page.evaluate("scrollTo(0, 80)")
+    assert page.evaluate("scrollY") == 80
+    page.locator("main [capture]").set_input_files({"name": "1.jpg", "mimeType": "image/jpeg", "buffer": b"photo"})
+    page.wait_for_function("() => scrollY === 0")

@@ -506,3 +506,15 @@ def test_a_browser_without_dialogs_shows_no_viewfinder_and_takes_photos_the_usua
     page.goto(server.url)
     send(page, "Score a sheet", "turn-numbers.jpg")
     expect(total(page)).to_have_text("68")
+
+
+def test_a_camera_that_was_refused_earlier_says_why_the_chooser_opens(phone):
+    page = with_camera(phone())
+    page.evaluate("""() => {
+      navigator.permissions.query = async () => ({ state: "denied" });
+      navigator.mediaDevices.dispatchEvent(new Event("devicechange"));
+    }""")
+    expect(page.locator("html.has-camera")).not_to_be_attached()
+    with page.expect_file_chooser():
+        page.locator("main label:has([data-viewfinder])").first.tap()
+    expect(page.locator("#toast")).to_contain_text("not allowed to use the camera")

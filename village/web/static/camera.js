@@ -29,6 +29,7 @@ const REASON_BY_ERROR = {
 // Browsers offer cameras only over HTTPS and on localhost, so this is undefined under --lan.
 const devices = navigator.mediaDevices;
 let isCameraOffered = false;
+let isCameraDenied = false;
 let stream = null;
 // These count the calls of `stop` and of `lookForCamera`. An async function notes the count before
 // it waits. If the count has changed afterwards, a newer call has taken over, so the function gives
@@ -55,6 +56,9 @@ export class CameraFailure extends Error {
 // Returns whether a camera button opens the viewfinder. Otherwise it opens the camera app.
 export const isOffered = () => isCameraOffered;
 
+// Returns whether the viewfinder would be offered, had the player not refused it the camera.
+export const isDenied = () => isCameraDenied;
+
 function setOffered(value) {
   isCameraOffered = value;
   document.documentElement.classList.toggle("has-camera", value);
@@ -73,7 +77,9 @@ async function lookForCamera() {
   if (permission) permission.onchange = lookForCamera;
   // The viewfinder is a <dialog>, which Safari has from version 15.4 and Firefox from version 98.
   const hasDialogs = "HTMLDialogElement" in window;
-  setOffered(hasDialogs && cameras.length > 0 && permission?.state !== "denied");
+  const couldBeOffered = hasDialogs && cameras.length > 0;
+  isCameraDenied = couldBeOffered && permission?.state === "denied";
+  setOffered(couldBeOffered && !isCameraDenied);
 }
 
 // Shows the camera in a <video>, or throws `CameraFailure`. A call of `stop` meanwhile cancels it.

@@ -50,8 +50,7 @@ async function send(address, body, form, button) {
       await openFile(JSON.parse(reply.text).location);
     } else if (reply.status === 200) {
       const toTop = "top" in form.dataset;
-      await go(JSON.parse(reply.text).location, { beforeShowing: () => form.reset() });
-      if (toTop) scrollTo(0, 0);
+      await go(JSON.parse(reply.text).location, { toTop, beforeShowing: () => form.reset() });
     } else {
       tell(reply.text, "problem");
     }

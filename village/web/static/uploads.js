@@ -102,7 +102,7 @@ function noteReplyAmongMany(batch, reply, fileName) {
 
 async function showResult(batch) {
   if (receivers.has(batch.id)) return receivers.get(batch.id).onAnswer(batch);
-  if (batch.location) await go(batch.location);
+  if (batch.location) await go(batch.location, { toTop: true });
   tell(batch.refusal ?? "", "problem");
 }
 

@@ -115,7 +115,8 @@ export function replace(html, anchor) {
 }
 
 // Goes to an address without leaving the document, so that a photo waiting to be sent is not lost.
-export async function go(address, { revisit = false, beforeShowing } = {}) {
+// If the address is that of the page already shown, the page stays scrolled as it is, unless `toTop` is set.
+export async function go(address, { revisit = false, toTop = false, beforeShowing } = {}) {
   const [wanted, anchor] = address.split("#");
   const journey = leave();
   const reply = await get(wanted).finally(() => journey === journeys && (leavingUntil = 0));
@@ -125,4 +126,5 @@ export async function go(address, { revisit = false, beforeShowing } = {}) {
   arrive(reply.address + (anchor ? `#${anchor}` : ""), stays || revisit);
   beforeShowing?.();
   stays ? update(reply.text, true) : replace(reply.text, anchor);
+  if (toTop) scrollTo(0, 0);
 }

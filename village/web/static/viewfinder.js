@@ -282,7 +282,9 @@ panel.listen({
 // A camera button is a file input. Where the page may use the camera, we take over its tap.
 document.addEventListener("click", (event) => {
   const input = event.target;
-  if (!input.dataset.viewfinder || !camera.isOffered()) return;
+  if (!input.dataset.viewfinder) return;
+  if (camera.isDenied()) tell(says.denied, "problem");
+  if (!camera.isOffered()) return;
   event.preventDefault();
   const address = input.dataset.upload;
   // While we follow a sheet, the page's camera button for that sheet acts as the shutter.

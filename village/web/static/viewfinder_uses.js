@@ -56,14 +56,14 @@ class OneSheet {
   // The program has accepted a picture, and `location` is the page that shows the result.
   // Resolves to whether the viewfinder's job is complete.
   async taken(location) {
-    await go(location);
+    await go(location, { toTop: true });
     return true;
   }
 
   // The program has accepted a picture after the viewfinder closed. We go to the page with the
   // result, as we do for a photo that the player has chosen from the phone.
   async takenAfterClosing(location) {
-    await go(location);
+    await go(location, { toTop: true });
   }
 
   // Returns what to say for as long as the sheet looks as it did in the last picture.
