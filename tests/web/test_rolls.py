@@ -296,3 +296,84 @@ def test_two_friends_who_play_again_keep_the_same_dice_and_see_the_word(room):
         assert f"The dice come from the word “L’été {game}”" in screen(room, tables[0]).words
     type_dice(room, tables[0], ROLLS)
     assert "has left the dice of the word" in room.words(tables[0])
+
+
+def finish_the_turn(room, shown):
+    """Tap lit cells, following each reply as a browser does, and return the first screen that has none."""
+    while shown.has("draw"):
+        shown = screen(room, room.post(shown.main[0].url, **shown.main[0].fields).location)
+    return shown
+
+
+def test_each_turn_that_is_played_again_shows_its_points_and_can_be_rubbed_out(room, after_turn_5):
+    room.post(f"{after_turn_5}/rolls/3", first=2, second=6, choice="replay")
+    shown = finish_the_turn(room, screen(room, after_turn_5))
+    assert "in turn 3" in shown.words and shown.main[0].label == "On to turn 4"
+    shown = screen(room, room.post(shown.offers("Rub that out").url).location)
+    assert "draw?turn=3" in shown.main[0].url
+    shown = screen(room, finish_the_turn(room, shown).main[0].url)
+    assert "draw?turn=4" in shown.main[0].url and not shown.offers("Rub that out")
+
+
+def test_a_shared_screen_names_each_board_passes_on_after_each_turn_and_offers_the_rolls(room):
+    table = table_with(room, ROLLS[:2])
+    room.post(f"{table}/name", player="Mum")
+    room.post(f"{table}/players", player="Leo")
+    room.post(f"{table}/screen")
+    room.post(f"{table}/screen", player_id=room.players()["Leo"])
+    shown = screen(room, table)
+    assert "Mum · Pick" in shown.words
+    for name in ("Leo", "Mum", "Leo"):
+        shown = finish_the_turn(room, shown)
+        assert shown.main[0].label == f"Over to {name}"
+        shown = screen(room, shown.main[0].url)
+    assert finish_the_turn(room, shown).offers(f"{table}/rolls/1")
+    assert screen(room, table).words.count("Mum +") == 1
+
+
+def test_keeping_the_turns_is_confirmed_once(room, after_turn_5):
+    location = room.post(f"{after_turn_5}/rolls/3", first=2, second=6, choice="keep").location
+    assert "Turn 3 kept as it was played" in screen(room, location).words
+    assert not screen(room, after_turn_5).has("kept")
+
+
+def computers_turns(room, table):
+    """The turns for which the comparison of the players gives the computer's points."""
+    comparison = room.get(table).text.partition('id="running"')[2].partition("</table>")[0]
+    headings, *rows = comparison.split("<tr>")[1:]
+    cells = re.findall(r"<td.*?>(.*?)</td>", next(row for row in rows if "Computer" in row))
+    return [int(turn) for turn, cell in zip(re.findall(r">(\d)</th>", headings), cells, strict=True) if cell != "·"]
+
+
+def test_the_computers_points_stop_where_its_village_does(room, after_turn_5):
+    table = after_turn_5
+    assert computers_turns(room, table) == [3, 4, 5]
+    roll(room, table, range(6, 10))
+    assert computers_turns(room, table) == [3, 4, 5] and not screen(room, table).has("ranking")
+    draw(room, table)
+    assert screen(room, table).has("podium")
+    room.post(f"{table}/rolls/3", first=2, second=6, choice="replay")
+    assert computers_turns(room, table) == [1, 2] and not screen(room, table).has("ranking")
+
+
+def test_a_player_with_a_pencil_who_plays_again_is_not_shown_the_computers_total(room):
+    table = table_with(room)
+    room.post(f"{table}/computer", strength="easy")
+    room.post(f"{table}/rolls/3", first=2, second=6, choice="replay")
+    assert not screen(room, table).has("ranking")
+    room.upload(f"{table}/sheets?mine", paper(1, CORRECTED))
+    assert "Computer (easy)" in screen(room, table).words and screen(room, table).has("podium")
+
+
+@pytest.mark.parametrize("name", ["Mum", None])
+def test_hints_stay_marked_after_a_change_to_a_pencil(room, name):
+    table = table_with(room)
+    if name:
+        room.post(f"{table}/name", player=name)
+    room.post(f"{table}/screen")
+    room.post(screen(room, table).offers("A hint").url)
+    room.post(screen(room, table).offers("Use a pencil instead").url)
+    room.upload(f"{table}/sheets?mine", paper(1, ROLLS))
+    room.upload(f"{table}/sheets?mine", paper(2, ROLLS), phone="guest")
+    assert [result.entry.hints for result in results(room, table)] == [1, 0]
+    assert "1 hint" in screen(room, table).words

@@ -7,6 +7,7 @@ from rooms import Paper, id_of
 from tables import ROLLS, game_of, table_of, table_with
 
 from training.simulator import games
+from village.game.board import BASIC, CELL_NAMES
 
 
 def week(room, seed, names=("Anna", "Ben")):
@@ -75,3 +76,16 @@ def test_french_elides_before_a_name_with_a_vowel(room):
     sheet = room.upload("/sheets", Paper(game_of(1), "Élodie"))
     assert "Les parties d’Élodie" in room.request("GET", sheet, accept_language="fr").text
     assert room.names(table_of(sheet)) == ["Élodie"]
+
+
+def test_a_total_with_a_rule_break_is_to_check_and_not_an_estimate(room):
+    game = games.without_scores(game_of(1, ROLLS))
+    cell = next(cell for cell in game.cells_numbered(1) if game.village.cells[cell] in BASIC)
+    other = next(project for project in BASIC if project is not game.village.cells[cell])
+    table = table_with(room)
+    sheet = room.upload(f"{table}/sheets", game).partition("?")[0]
+    room.post(f"{sheet}/name", player="Anna")
+    room.post(f"{sheet}/answers", set=f"{CELL_NAMES[cell]}={other.word}")
+    ((_, total),) = room.totals(table)
+    assert f"{total} points · To check" in room.words("/") and f"{total}?" in room.words("/games")
+    assert "≈" not in room.words("/") + room.words("/games")

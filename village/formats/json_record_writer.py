@@ -146,7 +146,7 @@ def _sheet(result: Result, lang: Lang) -> dict[str, Any]:
     if result.copy_of:
         sheet["same_sheet_as"] = result.copy_of.entry.source
     sheet["inferred_rolls"] = list(result.inferred_rolls)
-    sheet["own_total"] = game.own_total
+    sheet["own_total"] = result.own_total
     sheet["misunderstandings"] = _misunderstandings(breakdown, lang)
     if result.coaching:
         sheet["coach"] = _coach(result.coaching, lang)

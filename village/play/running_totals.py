@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from village.game.rules import SETUP
+from village.game.rules import LAST_TURN, SETUP
 from village.scoring.breakdown import Breakdown
 from village.scoring.findings import Slip
 from village.table.result import Result
@@ -72,12 +72,19 @@ def running_totals(result: Result) -> dict[int, Bounds]:
     return totals
 
 
-def progress(results: Sequence[Result]) -> Progress | None:
-    """Return the comparison of the sheets, or `None` unless some sheet is still in play."""
+def progress(
+    results: Sequence[Result], last_turn_shown: Callable[[Result], int] = lambda _: LAST_TURN
+) -> Progress | None:
+    """Return the comparison of the sheets, or `None` unless some sheet is still in play.
+
+    A sheet's points after its `last_turn_shown` are left out.
+    """
     rows = []
     for result in results:
         if totals := running_totals(result):
-            rows.append(ProgressRow(result, totals))
+            last_turn = max(last_turn_shown(result), SETUP)
+            shown = {turn: points for turn, points in totals.items() if turn <= last_turn}
+            rows.append(ProgressRow(result, shown))
     if not any(row.result.in_play for row in rows):
         return None
 

@@ -194,7 +194,7 @@ def _written_cells(result: Result, lang: Lang) -> list[object]:
         *game.scores[1:],
         game.squares,
         game.total,
-        game.own_total,
+        result.own_total,
         miscounts,
         misunderstood,
     ]

@@ -127,10 +127,11 @@ def headline(
     The heading names the winners only if several players played one game, and we know who won.
     """
     players = [result for result in results if not result.copy_of]
-    if len(players) == 1:
+    if len(players) == 1 and not players[0].is_unread:
         return Text("report.what_a_village")
     game_numbers = {player.game_number for player in players}
-    if len(game_numbers) == 1 and (winning_players := winners(players)):
+    is_one_contest = len(players) > 1 and len(game_numbers) == 1
+    if is_one_contest and (winning_players := winners(players)):
         names = listing(map(name, winning_players))
         return Text("report.wins", names=names, count=len(winning_players))
     return Text("report.how_it_stands")

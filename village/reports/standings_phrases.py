@@ -30,6 +30,11 @@ def points_of(line: Standing[Any]) -> str:
     return _marked(line.points, line.played)
 
 
+def average_of(line: Standing[Any]) -> str:
+    """Return a player's average, with the same signs as `points_of`."""
+    return _marked(line.average, line.played)
+
+
 def _marked(points: int, scores: Sequence[GameScore]) -> str:
     before = "≈" if any(score.is_estimate for score in scores) else ""
     after = "?" if any(score.is_to_be_checked for score in scores) else ""

@@ -15,7 +15,7 @@ from enum import Enum, StrEnum, auto
 from village.game.board import Group, Village
 from village.game.marks import Field, Game, Mark
 from village.game.rules import LAST_TURN, Roll
-from village.reading.sheet_reading import Reading
+from village.reading.sheet_reading import Doubt, Reading
 from village.scoring.breakdown import Breakdown, Turn
 from village.scoring.findings import Finding, Slip
 from village.table.dice.game_sorting import dice_fit, is_hard_to_read
@@ -78,6 +78,9 @@ class Claims:
     # The keys are the turns whose worked-out roll disagrees with what the player wrote. The values
     # are the rolls that each of those turns may have had.
     rolls_in_doubt: dict[int, tuple[Roll, ...]] = field(default_factory=dict)
+    # The player's nine scores plus the squares. This is `None` if a score is missing, or if we may
+    # have misread a mark that goes into that sum.
+    own_total: int | None = None
 
     def status(self, has_questions: bool) -> Status:
         breakdown = self.breakdown
@@ -161,6 +164,33 @@ def _points_of_group_in(village: Village, group: Group, turn: Turn) -> int:
 
 def claims_about(reading: Reading) -> Claims:
     """Return what may be stated about one reading of a sheet."""
+    return replace(_claims_about_our_count(reading), own_total=_own_total(reading))
+
+
+def _own_total(reading: Reading) -> int | None:
+    """Return the total by the player's own scores, unless it may be our misreading of them."""
+    game = reading.game
+    if is_hard_to_read(reading) or any(
+        _bears_on_own_total(doubt, game) for doubt in reading.doubts
+    ):
+        return None
+    return game.own_total
+
+
+def _bears_on_own_total(doubt: Doubt, game: Game) -> bool:
+    """Whether the doubt is about a turn's score, or about a drawing that decides a square."""
+    if doubt.mark.field is not Field.DRAWING:
+        return doubt.mark.field is Field.SCORE
+    for option in doubt.options:
+        rival = game
+        for cell in (doubt.mark.at, *doubt.alike):
+            rival = rival.with_mark(Mark(Field.DRAWING, cell), option)
+        if rival.own_total != game.own_total:
+            return True
+    return False
+
+
+def _claims_about_our_count(reading: Reading) -> Claims:
     breakdown = reading.breakdown
     if is_hard_to_read(reading):
         # Our own misreadings would look like the player's slips.

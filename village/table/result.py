@@ -77,6 +77,8 @@ class Result:
     # How to take the photo again, if that is less trouble than the questions. Every output then
     # shows this advice first, and in place of the list of questions.
     retake: Text | None = None
+    # True if the notes advise a better photo, whether or not that advice replaces the questions.
+    has_a_poor_photo: bool = False
 
     @property
     def breakdown(self) -> Breakdown | None:
@@ -170,16 +172,26 @@ class Result:
         return self.breakdown.total if self.breakdown else None
 
     @property
+    def own_total(self) -> int | None:
+        """The total by the player's own scores, or `None` if any part of it is in doubt."""
+        return self.claims.own_total if self.claims else None
+
+    @property
+    def is_unread(self) -> bool:
+        """Whether so much is in doubt that we should not yet show off the village."""
+        return bool(self.retake or (self.doubts and not self.bounds))
+
+    @property
     def unchecked_total(self) -> int | None:
         """The total by the player's own scores, for a finished game that we could not count.
 
         We cannot count a game if its dice are missing or in doubt, or if the search ran out.
         """
-        if not (self.game and self.claims) or self.in_play:
+        if not self.claims or self.in_play:
             return None
         is_withheld = self.claims.withheld in (Withheld.SEARCH_RAN_OUT, Withheld.ROLL_IN_DOUBT)
         if is_withheld or self.claims.breakdown.missing_rolls:
-            return self.game.own_total
+            return self.own_total
         return None
 
     @property

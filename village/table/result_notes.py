@@ -15,7 +15,7 @@ from village.reading.mark_classes import Cover
 from village.reading.scan import Scan, View
 from village.reading.sheet_reading import Answers, Habit, Reading
 from village.scoring.findings import when
-from village.table.asking.better_photo import advice_in_passing, believable_covers
+from village.table.asking.better_photo import believable_covers
 from village.table.asking.questions import value_text
 from village.table.claims import Claims, Withheld
 from village.table.entry import Entry
@@ -33,8 +33,12 @@ def notes_on(
     game_number: int | None,
     has_several_games: bool,
     retake: Text | None,
+    advice: Text | None,
 ) -> Iterator[Text]:
-    """Yield a sheet's notes, in the order in which they are shown."""
+    """Yield a sheet's notes, in the order in which they are shown.
+
+    `retake` is advice on the photo that replaces the questions. `advice` is only said in passing.
+    """
     if retake:
         yield Text("report.retake", advice=retake)
     elif claims.withheld is Withheld.HARD_TO_READ:
@@ -64,7 +68,7 @@ def notes_on(
         yield from _notes_on_overruled_marks(reading, rolls_from_table)
     if has_several_games and game_number:
         yield Text("report.several_games", game=game_number)
-    if scan and not retake and (advice := advice_in_passing(scan, reading)):
+    if advice:
         yield advice
 
 
@@ -73,7 +77,7 @@ def _notes_on_dice(reading: Reading, claims: Claims) -> Iterator[Text]:
     breakdown = claims.breakdown
     missing = breakdown.missing_rolls
     inferred = list(breakdown.inferred_rolls)
-    own_total = reading.game.own_total
+    own_total = claims.own_total
     if missing and own_total is not None and breakdown.last_turn == LAST_TURN:
         yield Text("report.own_total_only", total=own_total, squares=breakdown.square_points)
     if reading.summed_rolls:

@@ -85,7 +85,7 @@ def with_settled_total(reading: Reading, total: int) -> tuple[Reading, Claims]:
         total=total,
         total_range=(total, total),
     )
-    return replace(without_doubts, overruled=()), Claims(as_saved)
+    return replace(without_doubts, overruled=()), Claims(as_saved, own_total=reading.game.own_total)
 
 
 def _games_within_doubts(reading: Reading) -> list[Game]:

@@ -21,7 +21,7 @@ from village.reading.scan import Objection, PhotoAdvice, Scan, View
 from village.reading.sheet_reading import Answers, Reading
 from village.scoring.breakdown import Breakdown
 from village.table.asking import questions
-from village.table.asking.better_photo import believable_covers, retake_advice
+from village.table.asking.better_photo import advice_in_passing, believable_covers, retake_advice
 from village.table.asking.count_questions import about_a_risky_count, about_first_place
 from village.table.asking.disputed_answers import without_disputed_answers
 from village.table.asking.questions import Question
@@ -178,6 +178,9 @@ def _score_sheet(entry: Entry, seat: Seat, table: _Table) -> Result:
         reading, claims = with_settled_total(reading, settled_total)
         asked = []
 
+    advice = None
+    if isinstance(entry.content, Scan) and not retake:
+        advice = advice_in_passing(entry.content, reading)
     game_number = table.game_numbers[seat.game] if seat.game else None
     notes = notes_on(
         entry,
@@ -187,6 +190,7 @@ def _score_sheet(entry: Entry, seat: Seat, table: _Table) -> Result:
         game_number=game_number,
         has_several_games=table.has_several_games,
         retake=retake,
+        advice=advice,
     )
     settled_marks = None
     if isinstance(entry.content, Scan) and not disputed_marks:
@@ -206,6 +210,7 @@ def _score_sheet(entry: Entry, seat: Seat, table: _Table) -> Result:
         settled_marks=settled_marks,
         estimate=estimate(reading.game) if _needs_an_estimate(claims.breakdown) else None,
         retake=retake,
+        has_a_poor_photo=bool(retake or advice),
     )
     if settled_total is not None or entry.is_in_a_finished_game:
         return result

@@ -13,6 +13,8 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 
+from village.game.marks import Field, Mark
+from village.game.rules import TURNS
 from village.scoring.findings import when
 from village.table.ranking.win_chances import decides_the_winner
 from village.table.result import Result
@@ -20,6 +22,9 @@ from village.web.at_table import AtTable
 from village.web.next_step import Control, NextStep, camera_step, form_step, link_step
 from village.web.results.saved_scoring import dice_misfit
 from village.words import Text
+
+# The foot of a phone's page has room for this many steps beside the main step.
+MAX_OTHER_STEPS = 2
 
 
 class Moment(StrEnum):
@@ -163,16 +168,19 @@ def _steps_without_the_missing_sheets(at: AtTable) -> tuple[NextStep, ...]:
 
 
 def _open_question(at: AtTable) -> NextStep | None:
-    """Return a link to a question that could change the podium, and that this phone can answer."""
+    """Return a step that settles something which could change the podium, if this phone can."""
     if at.dice.to_check:
         turn = at.dice.to_check[0]
         text = Text("page.check_dice_of", when=when(turn))
         return link_step(f"{at.url}/rolls/{turn}", text, "dice")
     for result in at.sent_results:
         if _holds_up_the_podium(result):
-            text = Text("page.question_for", name=result.label)
-            question = link_step(at.scored.link(result), text, "tap")
-            return replace(question, name_picture=at.names.unnamed_picture(result))
+            if result.retake and not result.claimants:
+                step = _retake(at, result, Text("page.retake_for", name=result.label))
+            else:
+                text = Text("page.question_for", name=result.label)
+                step = link_step(at.scored.link(result), text, "tap")
+            return replace(step, name_picture=at.names.unnamed_picture(result))
     return None
 
 
@@ -192,6 +200,8 @@ def _holds_up_the_podium(result: Result) -> bool:
 def _at_sheet(at: AtTable, result: Result) -> Now:
     assert result.breakdown and at.sheet_id
     missing_rolls = result.breakdown.missing_rolls
+    if at.screen.pauses_between_turns:
+        return Now(Moment.TURN_SCORED, _pass_the_phone(at), _rub_out(at, result))
     if at.screen.open_turn(result):
         return Now(Moment.DRAW)
     if result.retake and not at.visit.has("asking"):
@@ -206,26 +216,60 @@ def _at_sheet(at: AtTable, result: Result) -> Now:
         # the table's page does, so the roll goes into the game's list of rolls.
         return Now(Moment.TURN_SCORED, _next_roll(at))
     if len(missing_rolls) == 1:
-        return Now(Moment.QUESTION, ask=Ask.MISSING_ROLL)
+        return Now(Moment.QUESTION, others=_shortcuts(at, result), ask=Ask.MISSING_ROLL)
     if missing_rolls or dice_misfit(result):
-        return _sheet_needing_dice(at, result)
+        return _with_a_retake(at, result, _sheet_needing_dice(at, result))
     if result.doubts:
         # Some questions are asked only because first place could depend on the answer. Such a
         # question waits until all the sheets are in, since it may then no longer matter.
         can_wait = result.doubts[0].decides_the_winner and at.people.awaited
         if not can_wait:
-            return Now(Moment.QUESTION, ask=Ask.DOUBT)
+            return Now(Moment.QUESTION, others=_shortcuts(at, result), ask=Ask.DOUBT)
     if at.table.playing and result.in_play and not result.set_aside:
         return _sheet_in_play(at, result)
-    return _finished_sheet(at, result)
+    return _with_a_retake(at, result, _finished_sheet(at, result))
 
 
 def _poor_photo(at: AtTable, result: Result) -> Now:
     sheet_url = at.scored.link(result)
-    query = "" if at.is_over else "?in_play"
-    retake = camera_step(f"{sheet_url}/photo{query}", Text("page.retake"))
     keep_photo = link_step(f"{sheet_url}?asking", Text("report.keep_photo"), "tap")
-    return Now(Moment.RETAKE, retake, (keep_photo,))
+    return Now(Moment.RETAKE, _retake(at, result, Text("page.retake")), (keep_photo,))
+
+
+def _retake(at: AtTable, result: Result, text: Text) -> NextStep:
+    """Return a camera whose photo replaces the sheet's poor photo."""
+    in_play_flag = "" if at.is_over else "&in_play"
+    return camera_step(f"{at.scored.link(result)}/photo?retake{in_play_flag}", text)
+
+
+def _with_a_retake(at: AtTable, result: Result, now: Now) -> Now:
+    """Add the camera to the other steps, if the page's notes say to take the photo again."""
+    if not result.has_a_poor_photo:
+        return now
+    others = (_retake(at, result, Text("page.retake")), *now.others)
+    return replace(now, others=others[:MAX_OTHER_STEPS])
+
+
+def _shortcuts(at: AtTable, result: Result) -> tuple[NextStep, ...]:
+    """Return the steps that may be quicker than answering the questions one at a time."""
+    steps = []
+    if result.has_a_poor_photo:
+        steps.append(_retake(at, result, Text("page.retake")))
+    if _typed_scores_would_help(result):
+        steps.append(_type_scores(at, result))
+    return tuple(steps)
+
+
+def _typed_scores_would_help(result: Result) -> bool:
+    """Whether several scores are in doubt, or a poor photo may have spoilt any that are untyped."""
+    if sum(doubt.mark.field is Field.SCORE for doubt in result.doubts) > 1:
+        return True
+    are_typed = all(Mark(Field.SCORE, turn) in result.entry.answers for turn in TURNS[1:])
+    return result.has_a_poor_photo and not result.in_play and not are_typed
+
+
+def _type_scores(at: AtTable, result: Result) -> NextStep:
+    return link_step(f"{at.scored.link(result)}/scores", Text("page.make_exact"), "pencil")
 
 
 def _sheet_needing_dice(at: AtTable, result: Result) -> Now:
@@ -285,7 +329,7 @@ def _estimated_sheet(at: AtTable, result: Result, go_on: NextStep) -> Now:
     player has asked to recall the order.
     """
     sheet_url = at.scored.link(result)
-    type_scores = link_step(f"{sheet_url}/scores", Text("page.make_exact"), "pencil")
+    type_scores = _type_scores(at, result)
     if result.recall:
         wants_to_recall = at.visit.has("recalling")
         if wants_to_recall or (decides_the_winner(result) and not at.paper.cameras):
@@ -312,11 +356,18 @@ def _stop_waiting(at: AtTable, text: Text) -> NextStep:
 
 
 def _pass_the_phone(at: AtTable) -> NextStep | None:
-    """Return a link to the sheet of another player who has a turn to draw on this screen."""
+    """Return a link to the sheet that has the next turn to draw on this screen.
+
+    That is usually another player's sheet. A player who is catching up alone gets their own.
+    """
     result = at.screen.to_draw
     if not result:
         return None
-    text = Text("page.your_go", name=result.label)
+    turn = at.screen.open_turn(result)
+    if turn and at.scored.sheet_id(result) == at.sheet_id:
+        text = Text("page.on_to_turn", turn=turn.number)
+    else:
+        text = Text("page.your_go", name=result.label)
     return link_step(at.scored.link(result), text, "tap")
 
 

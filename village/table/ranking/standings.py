@@ -87,11 +87,6 @@ class Standing(Generic[PlayerT]):
         return sum(score.total or 0 for score in self.played)
 
     @property
-    def is_exact(self) -> bool:
-        """Whether every sheet of the player has a settled total."""
-        return all(score.is_exact for score in self.played)
-
-    @property
     def best(self) -> GameScore:
         """The best game. A game with hints counts only if the player has no other total."""
         unaided = [score for score in self.played if score.total is not None and not score.hints]

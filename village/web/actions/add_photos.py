@@ -262,14 +262,16 @@ def add_to_sheet(
     If the photo shows several sheets, we keep only the one that is most like this sheet.
 
     If we asked for a better photo, the poor photo is put away first. It may be so misread that the
-    better photo would look like another village.
+    better photo would look like another village. The flag `retake` does the same for a player who
+    first went on with the poor photo.
     """
     scorer = visit.site.scorer
     upload = uploads[0]
     earlier_photos = visit.store.table(table_id).sheet(sheet_id).photos
     if earlier_photos and len(uploads) > 1:
         upload = _most_alike(uploads, scorer.as_one(earlier_photos))
-    is_retake = earlier_photos and visit.scored(table_id).result(sheet_id).retake
+    result = visit.scored(table_id).result(sheet_id) if earlier_photos else None
+    is_retake = result and (result.retake or (visit.has("retake") and result.has_a_poor_photo))
     with (
         shrinking_earlier_pictures(scorer, table_id),
         visit.store.keeping([upload]) as photos,

@@ -123,7 +123,8 @@ def give_scores(visit: Visit, table_id: str, sheet_id: str) -> str:
     If the player empties a box that had a score, we save that the score is blank on the paper. A
     box that was empty all along is ignored.
     """
-    game = visit.scored(table_id).result(sheet_id).game
+    result = visit.scored(table_id).result(sheet_id)
+    game = result.game
     answers: dict[Mark, Value] = {}
     for turn in TURNS[1:]:
         box = f"score{turn}"
@@ -133,7 +134,9 @@ def give_scores(visit: Visit, table_id: str, sheet_id: str) -> str:
             answers[mark] = score
         elif box in visit.emptied and had_a_score:
             answers[Mark(Field.SCORE, turn)] = None
-    location = f"/tables/{table_id}/sheets/{sheet_id}"
+    # A player who types the scores of a poor photo has chosen to go on with that photo.
+    query = "?asking" if result.retake else ""
+    location = f"/tables/{table_id}/sheets/{sheet_id}{query}"
     return _save_answers(visit, table_id, sheet_id, answers, location)
 
 

@@ -115,7 +115,8 @@ def draw(visit: Visit, table_id: str, sheet_id: str) -> str:
     """Save one tap, which the field `set` gives as a correction such as `B4=lake`.
 
     A tap on the table's page has the flag `at_table`, and leads back to that page. The tap that
-    completes a turn always leads to the sheet's page, which shows what the turn scored.
+    completes a turn always leads to the sheet's page, which shows what the turn scored. If the
+    next turn already has its roll, the field `drew` keeps that page from jumping on to it.
     """
     drawing, project = parse_correction(visit.form.get("set", "")) or (None, None)
     if not drawing or not isinstance(project, Project):
@@ -142,7 +143,9 @@ def draw(visit: Visit, table_id: str, sheet_id: str) -> str:
         completes_the_turn = turn.drawings_left <= 1
         if visit.has("at_table") and not completes_the_turn:
             return editor.redirect_to(f"/tables/{table_id}")
-        return editor.redirect_to(f"/tables/{table_id}/sheets/{sheet_id}")
+        is_next_turn_rolled = any(table.rolls[turn.number + 1 :])
+        query = f"?drew={turn.number}" if completes_the_turn and is_next_turn_rolled else ""
+        return editor.redirect_to(f"/tables/{table_id}/sheets/{sheet_id}{query}")
 
 
 def _turn_meant(visit: Visit, table: SavedTable, sheet: SavedSheet) -> OpenTurn | None:

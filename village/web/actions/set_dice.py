@@ -208,6 +208,8 @@ def _save_for_table(
                 roll_list.note_thrown(editor, table.id, {turn: rolls[turn] for turn in drawn_turns})
                 rolls = {turn: dice for turn, dice in rolls.items() if turn not in drawn_turns}
                 kind = Action.KEPT
+                # The game looks just as before, so the flag makes its page confirm the choice.
+                location = f"/tables/{table.id}?kept"
             roll_list.set_rolls(editor, table.id, rolls)
             _drop_answers_about(editor, scored, rolls)
             for place, answer in (answers or {}).items():

@@ -170,7 +170,11 @@ class AtTable:
     @cached_property
     def progress(self) -> Progress | None:
         """Each sheet's points after each turn so far, or `None` if no sheet is still in play."""
-        return progress(self.scored.players)
+        return progress(self.scored.players, self._last_turn_shown)
+
+    def _last_turn_shown(self, result: Result) -> int:
+        """Return how far we show a sheet's points. The computer's stop where its village does."""
+        return self.screen.last_turn_shown if self.saved(result).computer else LAST_TURN
 
     @property
     def ranked(self) -> list[Result]:
@@ -186,6 +190,11 @@ class AtTable:
                     left_out.add(self.scored.sheet_id(result))
         results = self.scored.results
         return [results[sheet_id] for sheet_id in results if sheet_id not in left_out]
+
+    @property
+    def ranked_so_far(self) -> list[Result]:
+        """The ranking before the podium, without a computer whose last turns are still hidden."""
+        return [result for result in self.ranked if self._last_turn_shown(result) == LAST_TURN]
 
     @property
     def contenders(self) -> list[Result]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from village.game.board import Village
 from village.game.game_state import Placement
-from village.game.rules import LAST_TURN
+from village.game.rules import LAST_TURN, SETUP
 from village.play.screen_turn import OpenTurn, game_of, open_turn
 from village.table.claims import with_only_cells
 from village.table.result import Result
@@ -64,19 +64,30 @@ class ScreenSheets:
         return self._open_turns[sheet.id]
 
     @cached_property
+    def pauses_between_turns(self) -> bool:
+        """Whether this sheet's page shows the turn just drawn, although the next one is waiting.
+
+        A player who catches up, or plays turns again, thus sees the points of each turn.
+        """
+        at = self.at
+        turn = self.open_turn(at.scored.results[at.sheet_id]) if at.sheet_id else None
+        if not turn or turn.drawn:
+            return False
+        return at.visit.form.get("drew") == str(turn.number - 1)
+
+    @cached_property
     def to_draw(self) -> Result | None:
         """The sheet to draw on this screen now, or `None` if none has a turn waiting.
 
-        On a sheet's page, we choose that sheet if it has a turn waiting. Otherwise we choose the
+        On a sheet's page, we choose that sheet if its player is drawing. Otherwise we choose the
         phone's sheet that is furthest behind, since several players may be sharing the phone.
         """
-        if self.at.sheet_id:
-            shown = self.at.scored.results[self.at.sheet_id]
-            if self.open_turn(shown):
-                return shown
+        shown = self.at.scored.results[self.at.sheet_id] if self.at.sheet_id else None
+        if shown and self.open_turn(shown) and not self.pauses_between_turns:
+            return shown
         furthest_behind = None
         earliest_turn = LAST_TURN + 1
-        for result in (*self.at.sent_results, self.at.own_result):
+        for result in (*self.at.sent_results, self.at.own_result, shown):
             turn = self.open_turn(result) if result else None
             if turn and turn.number < earliest_turn:
                 furthest_behind = result
@@ -107,12 +118,12 @@ class ScreenSheets:
         """Return the address that undoes this sheet's latest tap, if that tap can be undone.
 
         Hints and the other players' taps may have come since. A player cannot go back to the
-        previous turn once the next turn is waiting, because they have then seen its roll.
+        previous turn once the next turn is shown, because they have then seen its roll.
         """
         at = self.at
         sheet = at.saved(result)
         turn = self.open_turn(result)
-        if turn and not turn.drawn:
+        if turn and not turn.drawn and not self.pauses_between_turns:
             return None
         tap = at.visit.store.latest_change(at.table.id, [Action.DREW], sheet.id)
         if not tap or not self._is_still_drawn(tap, result):
@@ -135,7 +146,7 @@ class ScreenSheets:
         computer's drawings for that turn would be a free hint.
         """
         at = self.at
-        last_turn = self._last_turn_to_show(shown)
+        last_turn = self.last_turn_shown
         rivals = []
         for result in at.scored.players:
             sheet = at.saved(result)
@@ -147,11 +158,24 @@ class ScreenSheets:
             rivals.append(Rival(result, with_only_cells(game.village, cells)))
         return rivals
 
-    def _last_turn_to_show(self, shown: Result | None) -> int:
+    @cached_property
+    def last_turn_shown(self) -> int:
+        """The last turn whose drawings and points this phone may see on the computer's sheet."""
+        at = self.at
         if self.to_draw and (turn := self.open_turn(self.to_draw)):
             return turn.number - 1
-        if shown and shown.breakdown:
-            return shown.breakdown.last_turn
-        # A player with a pencil may still be drawing the latest roll, which is for turn `next_turn
-        # - 1`. So we stop at the turn before that.
-        return self.at.next_turn - 2
+        if self.own_result or (at.is_over and not at.people.still_playing):
+            return at.next_turn - 1
+        # A player with a pencil may still be drawing the latest roll, or a turn that is played
+        # again. So we stop before that turn, unless a photo shows that the player is further on.
+        replayed_turn = at.dice.replayed_turn
+        being_drawn = at.next_turn - 1 if replayed_turn is None else replayed_turn
+        return max(being_drawn - 1, self._last_turn_photographed())
+
+    def _last_turn_photographed(self) -> int:
+        """Return the last whole turn on this phone's own paper, or -1 if there is none."""
+        result = self.at.own_result
+        breakdown = result.breakdown if result else None
+        if not breakdown:
+            return SETUP - 1
+        return breakdown.last_turn - 1 if breakdown.stopped_midway else breakdown.last_turn

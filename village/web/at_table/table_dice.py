@@ -14,6 +14,7 @@ from village.table.entry import short
 from village.table.result import Result
 from village.web.store.changes import Action
 from village.web.store.slots import ROLL_SLOTS
+from village.words import Text
 
 if TYPE_CHECKING:
     from village.web.at_table import AtTable
@@ -102,6 +103,14 @@ class TableDice:
         places = [edit.place for edit in change.edits]
         turns = [place.at for place in places if place.slot in ROLL_SLOTS]
         return min((int(turn or 0) for turn in turns), default=None)
+
+    @property
+    def just_kept(self) -> Text | None:
+        """Words that name the turn which this phone has just chosen to keep as it was played."""
+        last = self.at.last_change if self.at.visit.has("kept") else None
+        if last and last.change.kind is Action.KEPT and not last.change.undone:
+            return last.text
+        return None
 
     @property
     def word(self) -> str | None:
