@@ -104,12 +104,18 @@ def _fill_cells(sheet: _Sheet, rng: Generator, numbered: bool) -> None:
     sign_count = int(rng.choice([0, 1, 3, 4, 6], p=(0.42, 0.2, 0.1, 0.13, 0.15)))
     if Habit.DIGIT_SIGNS in player.habits:
         sign_count = min(sign_count, 1)
+    if player.artist:
+        sign_count = 0
     motifs = [player.motifs[PROJECTS[index]] for index in rng.permutation(4)[: {0: 4, 1: 4, 3: 3}.get(sign_count, 0)]]
     motifs += [_sign(player.hand, rng) for _ in range(sign_count)]
     # Most villages are finished, some are photographed during play, and a few are blank.
     empty_share = rng.choice([0.2, rng.uniform(0.3, 0.95), 1], p=(0.87, 0.12, 0.01))
-    for cell in sheet.cells:
+    for at, cell in enumerate(sheet.cells):
         chance, index = rng.random(), int(rng.integers(len(motifs)))
+        # Real villages have groups, and an artist's lakes share a shore only where they touch.
+        earlier_motifs = [sheet.marked[other].motif for other in NEIGHBOURS[at] if other < at]
+        if player.artist and earlier_motifs and rng.random() < 0.4:
+            index = (int(rng.choice(earlier_motifs)) - 1) % len(motifs)
         motif: Motif | None = motifs[index]
         turn = int(rng.integers(10)) if numbered and rng.random() < 0.95 else None
         if chance < empty_share:
@@ -129,6 +135,8 @@ def _fill_cells(sheet: _Sheet, rng: Generator, numbered: bool) -> None:
             paper.draw(speck, player.pen)
         marked.turn = Written(turn, place) if place and turn is not None else None
         sheet.marked.append(marked)
+    lakes = [cell for cell in CELLS if sheet.marked[cell].shape is Shape.LAKE]
+    player.finish_lakes(paper, lakes, sheet.cells)
     drawn = [cell for cell in CELLS if 0 < sheet.marked[cell].motif <= len(motifs)]
     pairs = [(a, b) for a in drawn for b in NEIGHBOURS[a] if a < b and b in drawn and rng.random() < 0.35]
     annotate(paper, sheet.cells, pairs, player)

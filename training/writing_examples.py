@@ -62,7 +62,7 @@ def _text(rng: Generator, draws_dice: bool) -> str:
         rng.choice(["=", ">", "+", "= ", "> "]) + _number(rng): 1,
         f"({_number(rng)})": 0.3,
         STRUCK * int(rng.integers(1, 3)) + rng.choice(["", " "]) + _number(rng): 0.7,
-        str(rng.choice(list("--/x"))): 0.7,
+        str(rng.choice(list("--//\\\\x"))): 1.2,
         _word(rng): 1,
         SCRAWL: 0.7,
     }
@@ -76,7 +76,8 @@ class _Page:
         image = np.empty((round(self.side * px_per_mm),) * 2 + (3,), np.uint8)
         image[:] = 255 - (rng.uniform(0, 1, 3) * (70, 30, 20) if rng.random() < 0.3 else 0)
         self.paper = Paper(image, px_per_mm, rng)
-        habits = training_habits(rng) | ({Habit.REAL_INK} if rng.random() < 0.15 else set())
+        habits = training_habits(rng) | ({Habit.REAL_INK} if rng.random() < 0.08 else set())
+        habits |= {Habit.HASTY} if rng.random() < 0.35 else set()
         self.player = Player(library, rng, rng.random() < 0.3, habits=habits)
         self.written: list[Written] = []
         if rng.random() < 0.45:
@@ -89,8 +90,8 @@ class _Page:
         bare_share = rng.choice([0.05, 0.6], p=(0.85, 0.15))
         while y < self.side - 2 * self.height:
             penman = Penman(self.player, self.paper, self.height * rng.lognormal(0, 0.15))
-            way = ways[rng.choice(len(ways), p=(0.55, 0.3, 0.1, 0.05))]
-            pitch = penman.height * rng.uniform(1.25 if way == self._free else 1.4, 2.3)
+            way = ways[rng.choice(len(ways), p=(0.47, 0.4, 0.09, 0.04))]
+            pitch = penman.height * rng.uniform(1.25 if way == self._free else 1.0, 2.3)
             lines = min(int(rng.integers(1, 5)), max(1, int((self.side - y) / pitch)))
             if rng.random() > bare_share:
                 way(penman, Box(self.height / 2, y, self.side - self.height, lines * pitch), lines)
@@ -117,17 +118,19 @@ class _Page:
     def _in_boxes(self, penman: Penman, band: Box, lines: int) -> None:
         """A table or rows of boxes, printed or ruled by hand. Some have a small printed number in each."""
         rng, height, by_hand = self.rng, penman.height, self.rng.random() < 0.5
-        columns = int(band.width / (height * rng.uniform(1.4, 3.6)))
+        columns = int(band.width / (height * rng.uniform(1.1, 3.6)))
         width, tall = band.width / columns, band.height / lines
-        pen = penman.pen if by_hand else print_ink(rng.uniform(0, 170), rng.uniform(0.15, 0.6))
+        pen = penman.pen if by_hand else print_ink(rng.uniform(0, 170), rng.uniform(0.15, 0.8))
         self._rule(band, (lines, columns), pen, by_hand, apart=rng.random() < 0.25)
-        stray, font = rng.uniform(0.02, 0.1), self._font()
+        stray, font = rng.uniform(0.02, 0.17 if self.player.hand.haste else 0.1), self._font()
+        # The lines around empty boxes are what a network takes for 1s, so some tables are half empty.
+        filled_share = rng.choice([0.9, 0.55], p=(0.75, 0.25))
         has_labels = not by_hand and tall > 1.7 * height and rng.random() < 0.3
         for row, column in np.ndindex(lines, columns):
             x, y = band.x + column * width, band.y + row * tall
             if has_labels:
                 self._type(_number(rng)[0], x + 0.12 * height, y + 0.35 * height, 0.42 * height, font, pen)
-            if rng.random() < 0.9:
+            if rng.random() < filled_share:
                 text = _text(rng, False)
                 text = text if len(text) * height < 1.9 * width else _number(rng)[:2]
                 across, down = 0.5 + rng.normal(0, stray, 2)
@@ -221,7 +224,7 @@ def from_page(library: Library, rng: Generator, split: Split) -> Examples:
     points_px = photo.where(points_mm * page.paper.px_per_mm - 0.5)
     px_per_mm = np.linalg.norm(points_px[1] - points_px[0]) / np.linalg.norm(points_mm[1])
     # Most are at about the size at which figures are read, and the rest at any at which they are sought.
-    height_px = FIGURE_HEIGHT_PX * (rng.lognormal(0, 0.18) if rng.random() < 0.7 else 2 ** rng.uniform(-1.4, 0.9))
+    height_px = FIGURE_HEIGHT_PX * (rng.lognormal(0, 0.18) if rng.random() < 0.7 else 2 ** rng.uniform(-1.4, 1.3))
     scale = height_px / (page.height * px_per_mm)
     ink = ink_of(shrink(image, scale), WRITING_REACH_PX)
     sizes_px = np.array([figure.box[2:] for figure in page.written]).reshape(-1, 2) * px_per_mm * scale

@@ -76,6 +76,8 @@ class Setting(NamedTuple):
     rng: Generator
     split: Split
     printing: Printing = USUAL_PRINTING
+    # Whether lists are written in haste.
+    in_haste: bool = False
 
 
 def _own(at: Setting, truth: Game, written: Game, *habits: Habit, limits: Conditions = KITCHEN) -> Scene:
@@ -222,7 +224,9 @@ def during_play(at: Setting, kind: str) -> Scene:
 
 
 def _writer(at: Setting) -> Player:
-    """A quarter write in real scanned pen, where there is any."""
+    """A quarter write in real scanned pen, where there is any, unless the row is about haste."""
+    if at.in_haste:
+        return Player(at.library, at.rng, False, habits=frozenset([Habit.HASTY]))
     in_real_ink = at.rng.random() < 0.25 and bool(at.library)
     return Player(at.library, at.rng, False, habits=frozenset([Habit.REAL_INK] * in_real_ink))
 
@@ -253,6 +257,12 @@ def dice_list(at: Setting) -> Scene:
     dice = WrittenList(games.without_scores(game), Layout.pick(rng, at.split), rng)
     photo = photograph(scrap(dice, _writer(at), rng), rng, LOOSELY_FRAMED).jpeg
     return replace(_own(at, game, replace(shown, rolls=NO_ROLLS)), dice_photo=photo)
+
+
+def hasty_lists(at: Setting) -> Scene:
+    """A scene of `listed`, `score_row` or `dice_list`, whose list is written in haste."""
+    make = (listed, score_row, dice_list)[at.rng.integers(3)]
+    return make(at._replace(in_haste=True))
 
 
 def no_dice(at: Setting) -> Scene:
@@ -301,6 +311,9 @@ ROWS = {
     "written": Row(written, 300),
     "signs": _habit_row(Habit.SIGNS, 300),
     "sloppy": _habit_row(Habit.SLOPPY, 100),
+    "hasty": _habit_row(Habit.HASTY, 200),
+    "hasty-lists": Row(hasty_lists, 150),
+    "pictures": _habit_row(Habit.PICTURES, 200),
     "numbered-boards": Row(lambda at: board(at, by_hand=at.rng.random() < 1 / 3, numbered=True), 300),
     "boards": Row(partial(board, by_hand=False), 200),
     "ruled": Row(partial(board, by_hand=True), 100),

@@ -125,7 +125,7 @@ def main() -> None:
     with ProcessPoolExecutor(initializer=tune_process) as pool:
         for name, row in (ROWS | MORE_ROWS).items():
             # A case has no place for a second photo, of the dice.
-            if name != "dice-list" and (data or name not in NEEDS_DATA):
+            if name not in ("dice-list", "hasty-lists") and (data or name not in NEEDS_DATA):
                 cases += pool.map(partial(_make, data, name), range(round(share * row.sheets)))
     save(cases, path)
 

@@ -39,6 +39,8 @@ class Habit(StrEnum):
     SUMS = "sums"
     DICE_SUMS = "dice-sums"
     TURNS_FROM_ONE = "turns-from-one"
+    HASTY = "hasty"
+    PICTURES = "pictures"
 
     COLOUR_ONLY = "colour-only"
     TALLIES = "tallies"
@@ -78,6 +80,8 @@ _TRAINING_SHARES = {
     Habit.UNEVEN: 0.15,
     Habit.OVER_LINES: 0.14,
     Habit.GHOSTS: 0.16,
+    Habit.HASTY: 0.45,
+    Habit.PICTURES: 0.3,
 }
 
 

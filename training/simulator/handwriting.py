@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,14 @@ from numpy.random import Generator
 
 from training.simulator import real_ink, shapes, signs
 from training.simulator.habits import Habit
+from training.simulator.haste import Haste, hasty_digit, link_between
 from training.simulator.library import Glyph, Library
 from training.simulator.strokes import Strokes, extent, freehand, leaning, opened, resample, smooth, unit, warped
 from village.game.board import PROJECTS, Project
 from village.reading.mark_classes import Shape
+
+# A hurried writer has a hasty form for this share of the ten digits, and hurries through a usual form for the others.
+HASTY_FORM_SHARE = 0.45
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,9 @@ class Hand:
         real, which = rng.random(2)
         self._digits = [(self._digit_pool(str(value), real, which), int(rng.integers(10_000))) for value in range(10)]
         self._ring_writer, self._bends = rng.random(), rng.random() < 0.5
+        # Scanned ink has no path that haste could change.
+        self.haste = Haste(rng) if Habit.HASTY in habits and Habit.REAL_INK not in habits else None
+        self._in_hasty_form = [bool(self.haste) and rng.random() < HASTY_FORM_SHARE for _ in range(10)]
 
     def _pool(self, label: str, which: float) -> list[Any]:
         """One writer's samples. `which` picks the writer, from 0 to 1, in proportion to what each wrote."""
@@ -91,6 +99,11 @@ class Hand:
             return self.cross_motif()
         return Motif(shape, project.value, lambda: self._drawn(shapes.drawing(project, rng, style)))
 
+    def public_drawing(self, project: Project) -> Strokes:
+        """Return anybody's drawing of a project from Quick, Draw!, or no strokes if there is no public data."""
+        pool = self.library.get(project.value, {}).get("quickdraw/")
+        return self._any(pool) if pool else []
+
     def _ring(self, project: Project, style: int) -> Glyph:
         # The first styles of each project are its plain outlines.
         outline = None if project is Project.LAKE else shapes.exact_drawing(project, self.rng, style % 2)
@@ -136,7 +149,11 @@ class Hand:
 
     def digit(self, value: int) -> Glyph:
         rng, (pool, style) = self.rng, self._digits[value]
-        glyph: Glyph = self._any(pool) if pool else shapes.digit(value, rng, style)
+        glyph: Glyph
+        if self._in_hasty_form[value]:
+            glyph = hasty_digit(value, rng, style)
+        else:
+            glyph = self._any(pool) if pool else shapes.digit(value, rng, style)
         degrees, slant, stretch = (
             self.tilt + rng.normal(0, 3),
             self.slant * (0.6 if pool else 1.4),
@@ -144,5 +161,21 @@ class Hand:
         )
         if not isinstance(glyph, list):
             return real_ink.leant(glyph, degrees, slant, stretch)
-        strokes = [stroke * (stretch, 1) for stroke in leaning(glyph, degrees, slant)]
+        upright = self.haste.of(glyph) if self.haste else leaning(glyph, 0, slant)
+        strokes = [stroke * (stretch, 1) for stroke in leaning(upright, degrees)]
         return unit(warped(strokes, rng, rng.uniform(0, self.wobble)))
+
+    def flicked(self, strokes: Strokes) -> Strokes:
+        """Return a dash, a slash or a cross as this hand makes it. In haste, it is bowed and has hooks at its ends."""
+        if not self.haste:
+            return strokes
+        bowed = warped([resample(stroke, 0.05) for stroke in strokes], self.rng, 0.035, 3)
+        return unit([self.haste.followed_loosely(stroke) for stroke in bowed])
+
+    def links(self, figures_mm: list[Strokes]) -> Strokes:
+        """Return the lines that the pen leaves between some figures of one number, which are on the page."""
+        links = []
+        for first, second in pairwise(figures_mm):
+            if self.haste and first and second and self.rng.random() < self.haste.linked_share:
+                links.append(link_between(first, second))
+        return links

@@ -10,6 +10,7 @@ import numpy as np
 
 from training.simulator import signs
 from training.simulator.habits import Habit
+from training.simulator.haste import MIN_ADVANCE_HEIGHTS
 from training.simulator.library import Glyph
 from training.simulator.pens import Paper, centred
 from training.simulator.player import Player
@@ -37,6 +38,9 @@ class Scribe:
         self.player, self.paper, self.correcting = player, paper, correcting
         self.rng, self.habits = player.rng, player.habits
         self.nil_degrees = float(self.rng.choice([0, 0, 45, 52, 58, 64, 128, -1]))
+        if player.hand.haste and self.rng.random() < 0.4:
+            # This is a backslash, at any angle.
+            self.nil_degrees = self.rng.uniform(115, 150)
         self.hollow_pips, self.pip_mm = self.rng.random() < 0.2, self.rng.uniform(0.6, 1.3)
         self.dice_run_together = Habit.ACROSS_BOXES in self.habits and self.rng.random() < 0.25
 
@@ -47,7 +51,7 @@ class Scribe:
                 if self.nil_degrees < 0
                 else signs.stroke(self.nil_degrees + self.rng.normal(0, 4))
             )
-            return warped(nil, self.rng, 0.008)
+            return warped(self.player.hand.flicked(nil), self.rng, 0.008)
         if label == Figure.PLUS:
             return warped(signs.plus(self.rng), self.rng, 0.01)
         return scribble(self.rng) if label == Figure.UNKNOWN else self.player.hand.digit(label)
@@ -66,7 +70,7 @@ class Scribe:
             for _ in range(2):
                 self.paper.write(glyph, box, player.pen, size, 0.025)
             return Written(label, self.paper.write(glyph, box, player.pen, size, 0.025))
-        return Written(label, self.paper.write(self._glyph(label), box, player.pen, self._size(), player.stray))
+        return Written(label, self.paper.write(self._glyph(label), box, player.pen, self._size(), player.digit_stray))
 
     def _run(self, labels: Sequence[int], room: Box, drift: float = 0.08) -> list[Written]:
         """Figures side by side, as in running handwriting, narrowed if they must be to fit."""
@@ -75,18 +79,22 @@ class Scribe:
         sizes = np.array([extent(glyph) / extent(glyph).max() * height for glyph in glyphs])
         if Figure.PLUS in labels:
             sizes[np.array(labels) == Figure.PLUS] *= rng.uniform(0.45, 0.95)
-        gap = height * rng.uniform(0.06, 0.25)
+        haste = self.player.hand.haste
+        gap = height * (haste.gap if haste else rng.uniform(0.06, 0.25))
         natural = sizes[:, 0].sum() + gap * (len(labels) - 1)
         squeeze = min(1, room.width * rng.uniform(0.85, 1.08) / natural)
         sizes *= (squeeze, squeeze**0.35)
         x = room.centre[0] - natural * squeeze / 2 + rng.normal(0, drift) * (room.width - natural * squeeze + 2)
-        written = []
+        written, figures_mm = [], []
+        pen = replace(self.player.pen, width_mm=min(self.player.pen.width_mm, height * squeeze / 6))
         for label, glyph, (width, tall) in zip(labels, glyphs, sizes, strict=True):
             box = centred(x + width / 2, room.centre[1] + rng.normal(0, 0.04) * room.height, width, tall)
-            pen = replace(self.player.pen, width_mm=min(self.player.pen.width_mm, height * squeeze / 6))
-            self.paper.put(glyph, box, pen)
+            figures_mm.append(self.paper.put(glyph, box, pen))
             written.append(Written(label, box))
-            x += width + gap * squeeze
+            # Even in haste, the two strokes of an 11 do not fall on each other.
+            x += max(width + gap * squeeze, MIN_ADVANCE_HEIGHTS * tall if haste else 0)
+        if Figure.PLUS not in labels and (links := self.player.hand.links(figures_mm)):
+            self.paper.draw(links, replace(pen, width_mm=0.7 * pen.width_mm))
         return written
 
     def _cancel(self, room: Box, digits: int = 1) -> None:

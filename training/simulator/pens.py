@@ -12,7 +12,7 @@ import numpy as np
 from numpy.random import Generator
 
 from training.simulator.library import Glyph
-from training.simulator.strokes import Strokes, extent, moved, scribble
+from training.simulator.strokes import Strokes, extent, leaning, moved, scribble
 from village.array_type import Array
 from village.sheet.layout import Box
 
@@ -90,6 +90,38 @@ class Paper:
         cv2.polylines(mask, fixed, False, 255, max(1, round(2 * pen.width_mm * self.px_per_mm - 0.5)), shift=3)
         self._stain(cv2.resize(mask, (width, height), interpolation=cv2.INTER_AREA), low, pen)
 
+    def colour_in(self, outlines_mm: Strokes, pen: Pen, degrees: float, pitch_mm: float) -> None:
+        """Colour the inside of some outlines with strokes that are about `pitch_mm` apart.
+
+        The colour is darker where two strokes overlap, and the paper shows where they leave a gap.
+        """
+        rng = self.rng
+        # Nobody keeps exactly within the lines.
+        paths = [(outline + rng.normal(0, 0.2, 2)) * self.px_per_mm for outline in outlines_mm]
+        points = np.vstack(paths)
+        low = np.maximum(0, points.min(0)).astype(int)
+        width, height = np.minimum(self.image.shape[1::-1], points.max(0) + 1).astype(int) - low
+        if min(width, height) < 2:
+            return
+        inside = np.zeros((height, width), np.uint8)
+        cv2.fillPoly(inside, [(path - low).astype(np.int32) for path in paths], 1)
+
+        # The strokes go to and fro across a square that covers the area. Each direction is a layer of its own.
+        reach = np.hypot(width, height) / 2
+        pitch = pitch_mm * self.px_per_mm
+        levels = np.arange(-reach, reach + 2 * pitch, pitch)
+        levels += rng.normal(0, 0.3 * pitch, len(levels))
+        zigzag = np.stack([np.resize([-reach, reach], len(levels)), levels], 1)
+        (turned,) = leaning([zigzag], degrees)
+        corners = (turned + (width / 2, height / 2)).astype(np.int32)
+        cover = np.zeros((height, width), np.float32)
+        for first in (0, 1):
+            layer = np.zeros_like(inside)
+            strokes = [corners[start : start + 2] for start in range(first, len(corners) - 1, 2)]
+            cv2.polylines(layer, strokes, False, 1, max(1, round(1.3 * pen.width_mm * self.px_per_mm)))
+            cover += 0.8 * layer * (1 - cover)
+        self._stain(cv2.GaussianBlur(cover * inside * 255, (0, 0), 0.8).astype(np.uint8), low, pen)
+
     def lay(self, ink: Array, box: Box, pen: Pen) -> None:
         """A picture of real ink, stretched to a box, in the pen's colour."""
         size = np.maximum(2, np.rint(np.array([box.width, box.height]) * self.px_per_mm)).astype(int)
@@ -132,14 +164,16 @@ class Paper:
         through = cv2.merge([1 - cover * (1 - channel / 255) for channel in pen.colour])
         patch[:] = cv2.multiply(patch, through, dtype=cv2.CV_8U)
 
-    def put(self, glyph: Glyph, box: Box, pen: Pen, fill: float = 0.0) -> None:
-        """A glyph stretched to exactly this box."""
+    def put(self, glyph: Glyph, box: Box, pen: Pen, fill: float = 0.0) -> Strokes:
+        """Stretch a glyph to exactly this box. Return its strokes on the page, of which a picture of ink has none."""
         if not isinstance(glyph, list):
             self.lay(glyph, box, pen)
-            return
+            return []
         # Nobody writes small with a pen so thick that it blots.
         pen = replace(pen, width_mm=min(pen.width_mm, max(box.width, box.height) / 5.5))
-        self.draw(moved(glyph, np.array([box.width, box.height]) / extent(glyph), *box.centre), pen, fill)
+        strokes_mm = moved(glyph, np.array([box.width, box.height]) / extent(glyph), *box.centre)
+        self.draw(strokes_mm, pen, fill)
+        return strokes_mm
 
     def write(self, glyph: Glyph, box: Box, pen: Pen, size: float, stray: float = 0.05, fill: float = 0.0) -> Box:
         """Returns where it went. `size` 1 touches the box's sides; `stray` is the spread of the centre, in boxes."""

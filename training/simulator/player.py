@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,10 +10,11 @@ import numpy as np
 from numpy.random import Generator
 
 from training.simulator import shapes, signs
+from training.simulator.art.artist import Artist
 from training.simulator.habits import Habit
 from training.simulator.handwriting import Hand, Motif
 from training.simulator.library import Glyph, Library
-from training.simulator.pens import BRIGHT, Paper, Pen, centred, random_pen
+from training.simulator.pens import BRIGHT, DARK, Paper, Pen, centred, random_pen
 from training.simulator.strokes import extent, hatching, line, moved, scribble, unit
 from village.game.board import PROJECTS, Project
 from village.game.rules import LAST_TURN
@@ -63,6 +65,21 @@ class Player:
         # Where this player puts a turn number that has no box, from (-1, -1) at the cell's top left, and its height.
         self.corner = np.array([(1, 1), (-1, -1), (-1, 1), (1, -1), (1, 1), (1, 0), (0, 1)][rng.integers(7)])
         self.turn_height = rng.uniform(0.2, 0.34)
+        # A hurried hand writes larger, and minds the lines of a box less.
+        self.digit_stray = self.stray
+        if Habit.HASTY in habits:
+            self.digit_size = rng.uniform(0.6, 1.12)
+            self.digit_stray = rng.uniform(0.05, 0.11)
+        self.artist = Artist(self.hand, rng) if Habit.PICTURES in habits else None
+        if self.artist:
+            self.motifs = {project: self.artist.motif(project) for project in PROJECTS}
+            self.drawing_size = rng.uniform(0.75, 1.05)
+        if self.artist and self.artist.uses_colours:
+            # Somebody with a box of colours draws outlines, and writes, with something dark.
+            self.pen = random_pen(rng, str(rng.choice(["pencil", "ballpoint"])))
+            if rng.random() < 0.25:
+                self.pen = replace(random_pen(rng, "felt tip"), colour=DARK[0])
+            self.pens = dict.fromkeys(PROJECTS, self.pen)
 
     def _take_pens(self, kind: str | None) -> None:
         rng = self.rng
@@ -133,7 +150,11 @@ class Player:
             room = cell.whole
         if Habit.OVER_LINES in self.habits:
             room = cell.whole
-        drawn = self.draw(paper, motif, pen, room)
+        if self.artist and motif and motif in self.motifs.values():
+            size = self.drawing_size * self.rng.uniform(0.88, 1.12)
+            drawn = self.artist.draw(paper, Project(motif.family), pen, room, cell.whole, size)
+        else:
+            drawn = self.draw(paper, motif, pen, room)
         if turn is None:
             return None
         if isinstance(turn, int) and Habit.TURNS_FROM_ONE in self.habits:
@@ -193,7 +214,7 @@ class Player:
                 inside.centre[0], inside.centre[1] + inside.height * rng.uniform(0, 0.13), 0.8 * height, height
             )
         elif cell.turn_box and Habit.TURN_CORNER not in self.habits:
-            box, size, stray = cell.turn_box, self.digit_size * rng.uniform(0.88, 1.14), self.stray
+            box, size, stray = cell.turn_box, self.digit_size * rng.uniform(0.88, 1.14), self.digit_stray
         else:
             height = self.turn_height * whole.height
             # Our sheet's points are printed at the top right.
@@ -217,3 +238,8 @@ class Player:
         ends = np.array([first.symbol.centre, second.symbol.centre]) + self.rng.normal(0, 0.7, (2, 2))
         short = (ends[1] - ends[0]) * (0.25 if self.corner[1] < 0 else self.rng.uniform(0, 0.08))
         paper.draw([line(*(ends[0] + short), *(ends[1] - short))], self.pen)
+
+    def finish_lakes(self, paper: Paper, lake_cells: Sequence[int], cells: Sequence[Cell]) -> None:
+        """Draw the shores that lakes share, if this player is an artist who does so."""
+        if self.artist:
+            self.artist.draw_shores(paper, lake_cells, [cell.whole for cell in cells], self.pens[Project.LAKE])

@@ -23,7 +23,7 @@ from training.simulator.printer import USUAL_PRINTING, Printing, print_page
 from training.simulator.ruled_boards import ruled_board
 from training.simulator.strokes import curve, line, unit, warped
 from village.array_type import Array
-from village.game.board import BASIC, CELLS, NEIGHBOURS, POINTS, SQUARE_POINTS
+from village.game.board import BASIC, CELLS, NEIGHBOURS, POINTS, SQUARE_POINTS, Project
 from village.game.marks import Game
 from village.game.rules import TURNS, Roll
 from village.sheet import pages
@@ -68,6 +68,7 @@ def annotate(paper: Paper, cells: Sequence[Cell], groups: Sequence[Sequence[int]
 def _draw_village(paper: Paper, cells: Sequence[Cell], game: Game, player: Player) -> None:
     for cell, project, turn in zip(cells, game.village.cells, game.turns, strict=True):
         player.mark(paper, project, turn, cell)
+    player.finish_lakes(paper, [cell for cell in CELLS if game.village.cells[cell] is Project.LAKE], cells)
     annotate(paper, cells, [group.cells for group in game.village.groups()], player)
 
 

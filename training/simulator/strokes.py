@@ -81,11 +81,11 @@ def freehand(strokes: Strokes, rng: Generator) -> Strokes:
     return warped(drawn, rng, rng.uniform(0, 0.005), 18)
 
 
-def opened(strokes: Strokes, rng: Generator) -> Strokes:
+def opened(strokes: Strokes, rng: Generator, largest_radius: float = 0.17) -> Strokes:
     """Unit strokes with a gap somewhere, as when an outline does not meet itself."""
     strokes = [resample(stroke, 0.03) for stroke in strokes]
     points = np.vstack(strokes)
-    gap, radius = points[rng.integers(len(points))], rng.uniform(0.04, 0.17)
+    gap, radius = points[rng.integers(len(points))], rng.uniform(0.04, largest_radius)
     pieces = []
     for stroke in strokes:
         kept = np.flatnonzero(np.hypot(*(stroke - gap).T) > radius)
