@@ -79,7 +79,7 @@ class Artist:
         # Without outlines, only the colours show the pictures' shapes.
         self.draws_outlines = self.colouring not in (Colouring.BY_PART, Colouring.BY_PROJECT) or rng.random() < 0.75
         self.stroke_degrees = rng.uniform(0, 180)
-        self.stroke_pitch = rng.uniform(0.7, 1.9)
+        self.stroke_pitch = rng.uniform(0.35, 1.7)
         self._palette = self._new_palette()
         self._designs: dict[Project, Picture] = {}
 
@@ -188,7 +188,7 @@ class Artist:
 
     def _shade(self, paper: Paper, outlines: Strokes, pen: Pen) -> None:
         light_pen = replace(pen, width_mm=min(pen.width_mm, 0.5), opacity=0.75 * pen.opacity)
-        paper.colour_in(outlines, light_pen, self.stroke_degrees, 0.7 * self.stroke_pitch)
+        paper.colour_in(outlines, light_pen, self.stroke_degrees, 0.2 + 0.6 * self.stroke_pitch)
 
     def _draw_lines(self, paper: Paper, project: Project, picture: Picture, pen: Pen) -> None:
         if self.draws_outlines:
