@@ -1,6 +1,7 @@
-"""How well the digits of real, played golf cards are found and read. The cards' labels are model-made.
+"""How well the digits of real, played golf cards are found and read.
 
-`DATA/cards/labels.json` gives, for each picture, the text of each number and a loose box around it.
+In the data folder, `cards/labels.json` gives the text of each number and a loose box around it. A model transcribed
+those numbers, so a few may be wrong.
 """
 
 from __future__ import annotations
@@ -19,12 +20,12 @@ from village.scanner.coordinates import size_of
 from village.scanner.recognise import free_writing
 from village.sheet.layout import Box
 
-# The first look sees each card with its longer side this long, as the scanner sees a close-up of a list.
+# To find the figures, we resize a card so that its longer side is this long, as the scanner does with a close-up.
 FIRST_LOOK_PX = 450
 
 
 def digits_on(path: Path) -> list[FoundFigure]:
-    """Return the digits in a picture from left to right, found in two looks as those of any list are."""
+    """Return a picture's digits from left to right. As for a list of dice, one look finds and a second reads them."""
     image = cv2.imdecode(np.frombuffer(path.read_bytes(), np.uint8), cv2.IMREAD_COLOR)
     assert image is not None, f"{path} is not a picture"
     whole = Box(0, 0, *size_of(image))
@@ -46,7 +47,7 @@ def main() -> None:
         digits = digits_on(folder / name)
         counts: Counter[str] = Counter()
         for number in numbers:
-            # A number that its labeller could not read has the text "?".
+            # A number that the model could not transcribe has the text "?".
             if number["text"].isdigit():
                 read = text_in(number["box"], digits)
                 counts.update(numbers=1, found=bool(read), right=read == number["text"])

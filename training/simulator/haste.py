@@ -1,7 +1,10 @@
 """Digits as people write them in the middle of a game.
 
-Nearly all public digits were written with care, on a form. A hurried hand differs in two ways. It uses quicker
-forms of the digits, which are in `HASTY_FORMS`. It also follows any form loosely, which is what `Haste` does.
+Nearly all the digits in public data sets were written slowly and with care. A hurried hand differs in two ways. It
+uses quicker shapes for the digits, which are the *forms* in `HASTY_FORMS`. It also follows any shape loosely, which is
+what `Haste` does.
+
+A figure is given as *unit strokes*: strokes that are centred on the origin, and whose longer side is 1.
 """
 
 import cv2
@@ -12,7 +15,8 @@ from training.simulator import shapes
 from training.simulator.strokes import Strokes, curve, extent, leaning, opened, resample, unit
 from village.array_type import Array
 
-# The forms are in the notation of `shapes.DIGIT_FORMS`, and each has a name that says what is hasty about it.
+# Each form has a name that says what is hasty about it. A pair of digits is the x and y of a point on a grid, with y
+# pointing down, and "|" starts a new stroke. So "10 40|40 39" is a short bar along the top, and then a long stem.
 HASTY_FORMS = {
     0: {
         "open at the top": "20 03 07 39 67 63 51",
@@ -106,21 +110,21 @@ HASTY_FORMS = {
 }
 # A path is followed in steps of this length, as a share of the figure's height.
 STEP_HEIGHTS = 0.025
-# A writer's own version of a form has its points moved by about this much, on the form's grid of 7 by 10.
+# A writer's own version of a form has its points moved by about this many steps of the form's grid.
 OWN_FORM_SPREAD = 0.33
-# Each time that the writer writes the form, its points move again by about this much.
+# Each time that the writer writes the form, its points move again by about this many steps.
 EACH_TIME_SPREAD = 0.24
 # Haste never narrows a figure to less than this share of its height. A narrower 0 or 8 would be a line.
 MIN_WIDTH_HEIGHTS = 0.33
-# However close a writer sets figures, each starts at least this far to the right of the one before.
+# However closely a writer writes, the left edges of two neighbouring figures are at least this far apart.
 MIN_ADVANCE_HEIGHTS = 0.27
 
 
 def hasty_digit(value: int, rng: Generator, style: int) -> Strokes:
-    """Return a digit in one writer's hasty form. Equal styles give the same form, with the same quirks."""
+    """Return a digit in one writer's hasty form. `style` is a seed that picks the form and the writer's quirks."""
     forms = list(HASTY_FORMS[value].values())
     quirks = np.random.default_rng([value, style])
-    # One shift for each point of the grid, so that two strokes that meet in the form still meet.
+    # We shift the points of the grid, and not those of each stroke, so that two strokes that meet still meet.
     shifts = quirks.normal(0, OWN_FORM_SPREAD, (10, 10, 2)) + rng.normal(0, EACH_TIME_SPREAD, (10, 10, 2))
     strokes = []
     for points in shapes.parse_form(forms[style % len(forms)]):
@@ -136,24 +140,24 @@ class Haste:
         self.rng = rng
         # The pen cuts each corner over about this length of its path.
         self.corner_cutting = rng.uniform(0.015, 0.07)
-        # The pen's movement across runs this far ahead of its movement down. That opens a sharp turn into a loop.
+        # Each point takes its x from this much further along the path than its y. That opens a sharp turn into a loop.
         self.lead = rng.normal(0, 0.035)
         # A stroke runs on by about this much at each end. Below 0 it stops short, which leaves a loop open.
         self.overshoot = rng.uniform(-0.04, 0.12)
-        # The pen stays on the paper between two strokes this often.
+        # The probability that the pen stays on the paper between two strokes that are close together.
         self.joined_share = float(rng.choice([0, 0.3, 0.8]))
         # A figure's width is multiplied by this factor.
         self.width = rng.uniform(0.6, 1.3)
         self.slant = rng.normal(0.08, 0.14)
         # The gap between two figures of a number. Below 0 they overlap.
         self.gap = rng.uniform(-0.1, 0.18)
-        # The pen stays on the paper between two figures of a number this often.
+        # The probability that the pen stays on the paper between two figures of a number.
         self.linked_share = float(rng.choice([0, 0, 0.25, 0.6]))
 
     def of(self, strokes: Strokes) -> Strokes:
         """Return unit strokes as this writer dashes them off."""
         if all(_is_traced(stroke) for stroke in strokes):
-            # The order in which a pen made these lines is unknown, so they have no ends to run on or to join.
+            # This figure was traced from a scan. The pen's own path is unknown, so we have no ends to extend or join.
             if self.overshoot < 0 and self.rng.random() < 0.4:
                 strokes = opened(strokes, self.rng, largest_radius=0.09)
             strokes = [_corners_cut(stroke, self.corner_cutting / 2) for stroke in strokes]

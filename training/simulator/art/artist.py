@@ -19,7 +19,7 @@ from village.game.board import PROJECTS, Project
 from village.reading.mark_classes import Shape
 from village.sheet.layout import Box
 
-# These colours are blue, green and red, as OpenCV orders them.
+# Each colour lists its channels in OpenCV's order, which is BGR.
 RED = (55, 50, 215)
 ORANGE = (40, 140, 245)
 YELLOW = (70, 220, 248)
@@ -59,6 +59,7 @@ class Colouring(Enum):
     WHOLE_CELL = auto()
 
 
+# The share of artists who use each kind of `Colouring`, in the order above.
 COLOURING_SHARES = (0.36, 0.24, 0.14, 0.14, 0.12)
 
 
@@ -68,17 +69,20 @@ class Artist:
     def __init__(self, hand: Hand, rng: Generator) -> None:
         self.hand = hand
         self.rng = rng
-        # Each picture is a new design this often. Otherwise it repeats the last design of its project.
+        # The probability that a picture is a new design. Otherwise it repeats the last design of its project.
         self.inventiveness = float(rng.choice([0, 0.3, 1, 1]))
-        # A new house or forest is a public drawing this often, if there are any.
+        # The probability that a new house or forest is taken from Quick, Draw!, if that data set is loaded.
         self.public_share = float(rng.choice([0, 0.3, 0.9]))
+        # Whether neighbouring cells of lake get one shore between them.
         self.shares_shores = rng.random() < 0.5
+        # Whether pictures use the whole cell, and so run into the place of the turn number.
         self.fills_cells = rng.random() < 0.4
         self.colouring = list(Colouring)[rng.choice(len(Colouring), p=COLOURING_SHARES)]
         self.crayon = self._take_crayon()
-        # Without outlines, only the colours show the pictures' shapes.
+        # Whether the outlines are in the player's pen. Otherwise they are in the colours of the picture.
         self.draws_outlines = self.colouring not in (Colouring.BY_PART, Colouring.BY_PROJECT) or rng.random() < 0.75
         self.stroke_degrees = rng.uniform(0, 180)
+        # The strokes of colouring are this many widths of the crayon apart.
         self.stroke_pitch = rng.uniform(0.35, 1.7)
         self._palette = self._new_palette()
         self._designs: dict[Project, Picture] = {}
@@ -96,7 +100,11 @@ class Artist:
         return {material: colours[self.rng.integers(len(colours))] for material, colours in COLOURS.items()}
 
     def motif(self, project: Project) -> Motif:
-        """Return a project's motif. It makes bare outlines, as for a drawing that is rubbed out or scribbled over."""
+        """Return the motif that labels a project's pictures.
+
+        `draw` makes the pictures themselves. The motif's own strokes have no colour, and are used only for a drawing
+        that is rubbed out or scribbled over.
+        """
 
         def outlines() -> Strokes:
             return [part.outline for part in self._by_hand(PICTURES[project](self.rng))]
@@ -104,7 +112,10 @@ class Artist:
         return Motif(Shape(PROJECTS.index(project)), project.value, outlines)
 
     def draw(self, paper: Paper, project: Project, pen: Pen, room: Box, whole_cell: Box, size: float) -> Box:
-        """Draw one picture in `room`, of which `size` 1 touches the sides, and return where the picture went."""
+        """Draw one picture, and return where it went.
+
+        `room` is the part of `whole_cell` that is meant for drawing, and `size` is the share of it to fill.
+        """
         rng = self.rng
         if self.fills_cells:
             room, size = whole_cell, min(size, 0.95)
@@ -141,7 +152,7 @@ class Artist:
         if project in (Project.HOUSE, Project.FOREST) and self.rng.random() < self.public_share:
             strokes = self.hand.public_drawing(project)
             if strokes:
-                # A public drawing has no parts, so its largest line stands for the area to colour in.
+                # A public drawing has no parts, so we colour in the stroke with the largest bounding box.
                 largest = max(strokes, key=lambda stroke: float(np.prod(np.ptp(stroke, axis=0))))
                 main = MAIN_MATERIALS[project]
                 return as_unit([Part(stroke, main if stroke is largest else None) for stroke in strokes])
@@ -155,7 +166,7 @@ class Artist:
         return as_unit([part._replace(outline=stroke) for part, stroke in zip(picture, strokes, strict=True)])
 
     def _fine(self, pen: Pen, place: Box) -> Pen:
-        """Return the pen, held lightly enough for the details of a picture of this size."""
+        """Return the pen, made no wider than the details of a picture of this size allow."""
         return replace(pen, width_mm=min(pen.width_mm, max(place.width, place.height) / 17))
 
     def _crayon_for(self, material: Material) -> Pen:

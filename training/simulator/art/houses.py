@@ -1,4 +1,7 @@
-"""Pictures of houses. A building's wall stands on y = 0.5, and its roof reaches up to about y = -0.5."""
+"""Pictures of houses. A building's wall stands on y = 0.5, and its roof reaches up to about y = -0.5.
+
+Throughout this file, `half` is half the width of a wall, and `eave` is the y of the top of the wall.
+"""
 
 import numpy as np
 from numpy.random import Generator
@@ -58,7 +61,7 @@ def _roof(rng: Generator, half: float, eave: float, top: float) -> Picture:
 
 
 def _window(rng: Generator, x: float, y: float, side: float, kind: int) -> Picture:
-    """Kinds 0 and 1 are square and round. Kinds 2 and 3 are the same with crossed bars."""
+    """Return a window. Kind 0 is square and kind 1 is round. Kinds 2 and 3 are the same, with crossed bars."""
     half = side / 2
     frame = oval(rng, x, y, side, side) if kind % 2 else box(x - half, y - half, x + half, y + half)
     bars = [line(x - half, y, x + half, y), line(x, y - half, x, y + half)] if kind >= 2 else []

@@ -11,7 +11,7 @@ from training.simulator.strokes import Strokes, curve, line, smooth
 from village.game.board import NEIGHBOURS
 from village.sheet.layout import Box
 
-# A shared shore is found on a map with this resolution.
+# A shared shore is traced from an image of the water, which has this resolution.
 MAP_PX_PER_MM = 2
 
 
@@ -80,9 +80,9 @@ def _thing_in_the_water(rng: Generator) -> Picture:
 
 
 def shared_shores(lake_cells: dict[int, Box], all_cells: Sequence[Box], rng: Generator) -> Strokes:
-    """Return the shores around some cells of lake, in millimetres. Cells that touch are inside one shore.
+    """Return the shores around some cells of lake, in millimetres. Cells that share a side share a shore.
 
-    We paint the water on a small map, blur the map, add some slow noise, and trace where the water is half deep.
+    We paint the cells with 1 on an image of 0s, blur the image, add some smooth noise, and trace the contour at 0.5.
     """
     cell_mm = all_cells[0].width
     corners_mm = np.array([corner for cell in all_cells for corner in cell.corners])

@@ -12,7 +12,7 @@ from village.array_type import Array
 
 
 class Material(Enum):
-    """What a part is made of, which says what colour an artist would give it."""
+    """What a part is made of. Only its colour matters, so an apple or a fish borrows the red of `ROOF`."""
 
     ROOF = auto()
     WALL = auto()
@@ -66,7 +66,7 @@ def cloud(rng: Generator, x: float, y: float, width: float, height: float) -> Ar
 
 
 def arch(left: float, right: float, top: float, foot: float) -> Array:
-    """Return half an oval that stands on the level `foot`."""
+    """Return half an oval that stands on the line y = `foot`."""
     angles = np.linspace(0, np.pi, 16)
     return np.stack([left + (right - left) * (1 - np.cos(angles)) / 2, foot - (foot - top) * np.sin(angles)], 1)
 

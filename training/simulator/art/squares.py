@@ -1,4 +1,4 @@
-"""Pictures of town squares, within a unit square: paving, and what stands on it."""
+"""Pictures of town squares: paving, and what stands on it. Each picture fits a box of 1 by 1."""
 
 import numpy as np
 from numpy.random import Generator
@@ -49,7 +49,7 @@ def _paving(rng: Generator) -> Picture:
 
 
 def _monument(rng: Generator, from_the_side: bool = False) -> Picture:
-    """Return a fountain, a statue, a market stall or a bench. A fountain may be seen from above."""
+    """Return a fountain, a statue, a market stall or a bench, or else a pool or a plinth seen from above."""
     match int(rng.integers(2 * from_the_side, 7)):
         case 0:
             return [Part(oval(rng, 0, 0, 0.8, 0.8), Material.WATER), Part(oval(rng, 0, 0, 0.2, 0.2))]
