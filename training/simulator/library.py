@@ -8,6 +8,7 @@ The data folder holds these kinds of file:
 - `cells/NAME.npz` has `images` (96 by 96, BGR), `labels` and `pages`. The images are the insides of the cells of
   other grids, as a phone saw them.
 - `photos/NAME/*.jpg` are whole photos.
+- `cards/` has parts of played score cards, which `training/benchmarks/cards.py` describes.
 
 A label is a digit, `house`, `tree`, `triangle`, `circle`, `square`, `blank` or `other`. Omniglot's labels name an
 alphabet and a letter, such as `latin.08`.
