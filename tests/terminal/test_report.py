@@ -55,7 +55,7 @@ def test_a_report_shows_what_was_typed_read_and_corrected(cli):
     arguments = ("score", SAMPLES / "miscount-no-dice.jpg", "--rolls", DICE, "--set", "A1=lake", "--json")
     done = cli(*arguments, "--report", "report.zip")
     assert done.stdout == cli(*arguments).stdout
-    assert all(told in done.stderr for told in (DICE, "A1=lake", RELEASE, "A misread sheet"))
+    assert all(told in done.stderr for told in (DICE, "a lake on A1", RELEASE, "A misread sheet"))
 
     data = Path("report.zip").read_bytes()
     (sheet,) = sheets_of(data)
