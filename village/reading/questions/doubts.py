@@ -188,7 +188,7 @@ def from_miscounts(likeliest: Candidate, score: RivalScorer) -> Iterator[Doubt]:
     may_ask_if_far_off = not any(miscount.mark in sheet.answers for miscount in miscounts)
     for mark, readings, right in miscounts:
         written = game.marks()[mark]
-        if right is None or not isinstance(written, int) or mark in sheet.answers:
+        if right in (None, written) or not isinstance(written, int) or mark in sheet.answers:
             continue
         may_be_misread = readings.get(right, inf) < BREAK + sheet.costs.innocent_number
         if may_be_misread or is_total_right:
