@@ -284,15 +284,17 @@ def are_upright(figures: Sequence[FoundFigure]) -> bool:
 
 
 def as_upright(figures: Sequence[FoundFigure]) -> list[FoundFigure]:
-    """Return the figures with the probability of being turned shared out among the digits.
+    """Return the figures with the probability of being turned shared among digits and strokes.
 
-    Once we know which way is up, a figure that looks turned is only an oddly written digit.
+    Once we know which way is up, a figure that looks turned is an oddly written digit, or else a
+    stroke. For example, a backslash for nothing scored looks just like a slash that is turned.
     """
+    digit_or_stroke = [*DIGITS, Figure.STROKE]
     upright = []
     for figure in figures:
         probabilities = np.array(figure.probabilities)
         turned = probabilities[Figure.UNKNOWN]
-        probabilities[: len(DIGITS)] *= 1 + turned / (figure.digit + TINY)
+        probabilities[digit_or_stroke] *= 1 + turned / (probabilities[digit_or_stroke].sum() + TINY)
         probabilities[Figure.UNKNOWN] = 0
         upright.append(figure._replace(probabilities=tuple(probabilities.tolist())))
     return upright
