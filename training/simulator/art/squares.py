@@ -26,7 +26,7 @@ def square(rng: Generator) -> Picture:
 def _paving(rng: Generator) -> Picture:
     """Return flagstones, bricks, cobbles, a chequerboard or diagonal tiles."""
     count = int(rng.integers(3, 6))
-    edges = np.linspace(-0.5, 0.5, count + 1)
+    edges: list[float] = np.linspace(-0.5, 0.5, count + 1).tolist()
     side = 1 / count
     rows = lines([line(-0.5, y, 0.5, y) for y in edges[1:-1]])
     columns = lines([line(x, -0.5, x, 0.5) for x in edges[1:-1]])
