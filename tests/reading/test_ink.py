@@ -75,7 +75,8 @@ def test_a_hidden_roll_is_given_back_by_its_drawings_but_glare_on_empty_boxes_ma
         assert result.total == GAME.total and 4 in result.breakdown.inferred_rolls
 
 
-def test_of_two_numbers_that_look_the_same_neither_is_overruled_without_asking():
+@pytest.mark.parametrize(("first_as_8", "second_as_8"), [(5e-3, 2e-5), (0.33, 2e-3)])
+def test_of_two_numbers_that_look_the_same_neither_is_overruled_without_asking(first_as_8, second_as_8):
     asked = 0
     for seed in range(40):
         game = without_scores(play(np.random.default_rng(seed)))
@@ -88,8 +89,8 @@ def test_of_two_numbers_that_look_the_same_neither_is_overruled_without_asking()
         ]
         for first, second in pairs[:1]:
             marks = seen(game)
-            marks.digits[f"turn.{CELL_NAMES[first]}"] = [probabilities("digits", "7", "8", 5e-3)]
-            marks.digits[f"turn.{CELL_NAMES[second]}"] = [probabilities("digits", "7", "8", 2e-5)]
+            marks.digits[f"turn.{CELL_NAMES[first]}"] = [probabilities("digits", "7", "8", first_as_8)]
+            marks.digits[f"turn.{CELL_NAMES[second]}"] = [probabilities("digits", "7", "8", second_as_8)]
             (result,) = scored(marks)
             assert result.questions or result.total == play(np.random.default_rng(seed)).total
             asked += bool(result.questions)
@@ -164,3 +165,14 @@ def test_the_dice_overrule_an_objection_only_if_they_explain_the_grid():
     assert "If it is a village, give its dice" in with_dice(NO_ROLLS).entry.failure.say()
     table = score_table([Entry("grid.jpg", scan), Entry("ours.jpg", scan_of(seen(GAME)))])
     assert [result.game.village for result in table] == [GAME.village] * 2
+
+
+@pytest.mark.parametrize("turn", [0, 8])
+def test_a_clear_die_that_we_misread_is_not_blamed_on_the_player(turn):
+    for seed in range(8):
+        game = without_turns(play(np.random.default_rng(seed)))
+        marks = seen(game)
+        another_face = game.rolls[turn][0] % 6 + 1
+        marks.digits[f"die.{turn}.1"] = [probabilities("digits", str(another_face))]
+        (result,) = scored(marks)
+        assert result.questions or not result.breakdown.slips, seed

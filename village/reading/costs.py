@@ -72,8 +72,11 @@ class Costs:
     namings_tried: int = 8
     # The budget for all the searches of one sheet, in the units of `scoring.search.budget`.
     work: int = 400_000
-    # The search drops a partial game that costs this much more than the best partial game.
-    beam_width: float = 10.5
+    # The search drops a partial game that costs this much more than the best partial game. The
+    # width must be more than the cost of `miscopied_die`, which is 11.7. Otherwise the search would
+    # drop the true roll of a die that we misread before it came to the turns that prove that roll,
+    # and we would blame the player for those turns.
+    beam_width: float = 12.0
 
     # === Fitted ===
     # The values are in fitted/costs.toml.

@@ -5,13 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable
 from math import inf
 
-from village.game.marks import Field, Game, Mark, Value
+from village.game.marks import Field, Game, Mark
 from village.reading.candidates import Candidate
 from village.reading.costs import COSTS, Costs
 from village.reading.habits import with_blank_zeros
 from village.reading.hypothesis_search import Search
 from village.reading.questions import doubts
-from village.reading.questions.overruled import is_only_fit, overruled_drawings, overruled_numbers
+from village.reading.questions.overruled import (
+    is_only_fit,
+    overruled_drawings,
+    overruled_numbers,
+    turns_read_against_ink,
+)
 from village.reading.questions.rivals import RivalScorer, doubts_from_rivals, most_charitable
 from village.reading.scan import Scan
 from village.reading.sheet_evidence import Context
@@ -104,11 +109,7 @@ def _doubts_from_wider_search(
     than one misread mark could explain.
     """
     costs = likeliest.hypothesis.sheet.costs
-    overruled_turns = {
-        mark.at: ink
-        for mark, ink in overruled_numbers(likeliest).items()
-        if mark.field is Field.TURN
-    }
+    overruled_turns = turns_read_against_ink(likeliest)
     if not overruled_turns and not accusations:
         return []
     if accusations > costs.max_breaks_of_a_mark:
@@ -122,7 +123,7 @@ def _doubts_from_wider_search(
 
 
 def _keeps_a_number(
-    rival: Candidate, likeliest: Candidate, overruled_turns: dict[int, Value]
+    rival: Candidate, likeliest: Candidate, overruled_turns: dict[int, int]
 ) -> bool:
     """Returns whether the rival keeps a turn number that the likeliest game overrules.
 
@@ -134,7 +135,7 @@ def _keeps_a_number(
         rival.game.village == likeliest.game.village
         and rival.slips <= likeliest.slips
         and any(rival.game.turns[cell] == ink for cell, ink in overruled_turns.items())
-        and len(overruled_numbers(rival)) <= len(overruled_numbers(likeliest))
+        and len(turns_read_against_ink(rival)) <= len(overruled_turns)
     )
 
 
