@@ -13,7 +13,7 @@ from dataclasses import replace
 from village.game.marks import Field, Mark, Rolls
 from village.game.rules import TURNS, Roll
 from village.reading.sheet_reading import Reading
-from village.scoring.evidence import ABOUT_AS_LIKELY
+from village.scoring.evidence import ABOUT_AS_LIKELY, costs_of_known_rolls
 from village.table.entry import Entry
 from village.table.reading_cache import Reader
 
@@ -49,13 +49,11 @@ def followed_rolls(
     if not _faults(as_listed):
         return None
 
-    choices = []
-    for turn, roll in enumerate(certain):
-        costs = {roll: 0.0} if roll else {}
+    choices = costs_of_known_rolls(certain)
+    for turn, costs in enumerate(choices):
         if rolls[turn] and Mark(Field.ROLL, turn) not in entry.answers:
-            costs |= dict.fromkeys(other_rolls[turn], OTHER_ROLL_COST)
-        choices.append(costs)
-    chosen = reader.read(entry, tuple(choices))
+            costs.update(dict.fromkeys(other_rolls[turn], OTHER_ROLL_COST))
+    chosen = reader.read(entry, choices)
 
     followed = list(rolls)
     for turn in TURNS[: chosen.breakdown.last_turn + 1]:
@@ -83,7 +81,7 @@ def _certain_rolls(entry: Entry, rolls: Rolls) -> Rolls:
 
 
 def _read_with(entry: Entry, rolls: Rolls, reader: Reader) -> Reading:
-    return reader.read(entry, tuple({roll: 0.0} if roll else {} for roll in rolls))
+    return reader.read(entry, costs_of_known_rolls(rolls))
 
 
 def _faults(reading: Reading) -> int:

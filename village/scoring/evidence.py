@@ -14,7 +14,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from village.game.board import Project
-from village.game.marks import Game, Window
+from village.game.marks import Game, Rolls, Window
 from village.game.rule_variants import RULEBOOK, Counting, Rules
 from village.game.rules import TURNS, Roll
 
@@ -62,7 +62,7 @@ class Evidence:
         return cls(
             drawings=tuple({project: 0.0} for project in game.village.cells),
             turns=tuple(map(_turn_costs, game.turns, game.windows)),
-            rolls=tuple({roll: 0.0} if roll else {} for roll in game.rolls),
+            rolls=costs_of_known_rolls(game.rolls),
             scores=tuple({} if score is None else {score: 0.0} for score in game.scores),
         )
 
@@ -98,3 +98,11 @@ def _turn_costs(turn_number: int | None, window: Window) -> tuple[float, ...]:
             turns_off = abs(turn - turn_number)
             costs.append(BREAK + MISNUMBERED_NATS_PER_TURN * turns_off)
     return tuple(costs)
+
+
+def costs_of_known_rolls(rolls: Rolls) -> tuple[dict[Roll, float], ...]:
+    """Return costs that allow only the given roll in each turn.
+
+    A turn that has no roll gets no costs, which means that nothing is known about its roll.
+    """
+    return tuple({roll: 0.0} if roll else {} for roll in rolls)

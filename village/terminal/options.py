@@ -15,6 +15,7 @@ from village.game.marks import Field, Mark, Rolls, Value
 from village.game.rules import SETUP
 from village.limits import MAX_LOG_BYTES, MAX_PHOTO_BYTES
 from village.reading.sheet_reading import RollCosts
+from village.scoring.evidence import costs_of_known_rolls
 from village.table.entry import Entry
 from village.table.identity.sheet_labels import addresses, sheets_called
 from village.table.reading_cache import Reader
@@ -78,7 +79,7 @@ def _rolls_in_photo(data: bytes, name: str) -> GivenRolls:
     is_plainly_ten_rolls = lists and lists[0].cost < PLAIN_LIST and all(lists[0].rolls)
     if not is_plainly_ten_rolls and (typed := read_typed_log(picture, recognised_rolls)):
         # Tesseract may take printed sums for a log, so its rolls are checked against a village too.
-        only_reading = tuple({roll: 0.0} if roll else {} for roll in typed)
+        only_reading = costs_of_known_rolls(typed)
         return GivenRolls(lists=(only_reading,))
     if not lists:
         raise why_no_log(name)
