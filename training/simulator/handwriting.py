@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
@@ -14,6 +14,7 @@ from training.simulator import real_ink, shapes, signs
 from training.simulator.habits import Habit
 from training.simulator.haste import Haste, hasty_digit, link_between
 from training.simulator.library import Glyph, Library
+from training.simulator.pens import Paper, Pen
 from training.simulator.strokes import Strokes, extent, freehand, leaning, opened, resample, smooth, unit, warped
 from village.game.board import PROJECTS, Project
 from village.reading.mark_classes import Shape
@@ -172,10 +173,11 @@ class Hand:
         bowed = warped([resample(stroke, 0.05) for stroke in strokes], self.rng, 0.035, 3)
         return unit([self.haste.followed_loosely(stroke) for stroke in bowed])
 
-    def links(self, figures_mm: list[Strokes]) -> Strokes:
-        """Return the lines that the pen leaves between some figures of one number, which are on the page."""
+    def draw_links(self, paper: Paper, figures_mm: list[Strokes], pen: Pen) -> None:
+        """Draw the fine lines that a hurried pen leaves between the figures of one number."""
         links = []
         for first, second in pairwise(figures_mm):
             if self.haste and first and second and self.rng.random() < self.haste.linked_share:
                 links.append(link_between(first, second))
-        return links
+        if links:
+            paper.draw(links, replace(pen, width_mm=0.7 * pen.width_mm))

@@ -93,8 +93,8 @@ class Scribe:
             written.append(Written(label, box))
             # Even in haste, the two strokes of an 11 do not fall on each other.
             x += max(width + gap * squeeze, MIN_ADVANCE_HEIGHTS * tall if haste else 0)
-        if Figure.PLUS not in labels and (links := self.player.hand.links(figures_mm)):
-            self.paper.draw(links, replace(pen, width_mm=0.7 * pen.width_mm))
+        if Figure.PLUS not in labels:
+            self.player.hand.draw_links(self.paper, figures_mm, pen)
         return written
 
     def _cancel(self, room: Box, digits: int = 1) -> None:

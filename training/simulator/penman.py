@@ -71,8 +71,8 @@ class Penman:
             if character in LABELS:
                 tall = place.height if character.isdigit() else self.height * squeeze**0.35
                 self.written.append(Written(LABELS[character], centred(*middle, place.width, tall)))
-        if " " not in text and (links := self.player.hand.links(number_mm)):
-            self.paper.draw(links, replace(self.pen, width_mm=0.7 * self.pen.width_mm))
+        if " " not in text:
+            self.player.hand.draw_links(self.paper, number_mm, self.pen)
         return Box(left, y - self.height / 2, natural * squeeze, self.height)
 
     def _laid_out(self, text: str) -> list[_Letter]:
@@ -88,11 +88,11 @@ class Penman:
             width *= self.narrowness if character.isalnum() else 1
             middle = self.height * (drop + rng.normal(0, self.unevenness * 0.7))
             letters.append(_Letter(character, glyph, Box(x, middle - height / 2, width, height)))
-            # A narrow 1 has more room around it than its ink takes.
             gap = self.gap + rng.normal(0, 0.04)
             if self.player.hand.haste and character.isdigit():
                 x += max(width + self.height * gap, MIN_ADVANCE_HEIGHTS * size)
             else:
+                # A narrow 1 has more room around it than its ink takes.
                 x += width + self.height * max(0.1 * (width < 0.2 * size), gap)
         return letters
 
