@@ -1,12 +1,14 @@
 """Rebuild the shipped networks from public handwriting and procedural strokes."""
 
-import shutil
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 
+import onnx
+
 from training import datasets
 from training.fit import fit
+from training.half_precision import save_halved
 from training.lessons import LESSONS
 from training.workspace import arguments
 from village.scanner.recognise.networks import MODELS
@@ -25,4 +27,4 @@ if __name__ == "__main__":
     for names in rounds:
         with ProcessPoolExecutor(mp_context=get_context("spawn"), initializer=tune_process) as pool:
             for trained in pool.map(partial(fit, further_steps=options.further), names):
-                shutil.copy(trained, MODELS / f"{trained.stem}.onnx")
+                save_halved(onnx.load(trained), MODELS / f"{trained.stem}.onnx")

@@ -8,6 +8,8 @@ import torch
 from onnx.numpy_helper import from_array, to_array
 from torch import nn
 
+from training.half_precision import load_widened
+
 # The root mean square at which training leaves a kernel's weights. The optimiser's steps are sized for it.
 KERNEL_SCALE = 0.06
 # How much the weights that were trained further count, beside the shipped ones. A lower share may be better after a
@@ -17,7 +19,7 @@ NEW_SHARE = 0.7
 
 def _saved_layers(path: Path) -> list[tuple[Any, Any]]:
     """The weights and the bias of each layer, in the order in which they run."""
-    graph = onnx.load(path).graph
+    graph = load_widened(path).graph
     saved = {tensor.name: torch.tensor(to_array(tensor)) for tensor in graph.initializer}
     layers = []
     for node, following in zip(graph.node, [*graph.node[1:], None], strict=True):
@@ -63,7 +65,7 @@ def load_shipped(model: Any, path: Path, run_a_batch: Any) -> None:
 
 def averaged(trained: Path, shipped: Path) -> Path:
     """A network between the two. It keeps most of what is new, and reads ordinary sheets better than either."""
-    new, old = onnx.load(trained), onnx.load(shipped)
+    new, old = onnx.load(trained), load_widened(shipped)
     for ours, theirs in zip(_weights(new), _weights(old), strict=True):
         between = NEW_SHARE * to_array(ours) + (1 - NEW_SHARE) * to_array(theirs)
         ours.CopyFrom(from_array(between.astype("float32"), ours.name))
