@@ -44,10 +44,10 @@ def percentile(values: ArrayLike, percent: float, axis: int | None = None) -> An
     We avoid NumPy's own `percentile` and `median`, because their first call imports masked arrays.
     That import takes as long as running a network.
     """
-    ranked = np.sort(np.asarray(values, np.float32), axis)
-    ranked_axis = axis or 0
-    rank = round((ranked.shape[ranked_axis] - 1) * percent / 100)
-    return np.take(ranked, rank, ranked_axis)
+    numbers = np.asarray(values, np.float32)
+    count = numbers.size if axis is None else numbers.shape[axis]
+    rank = round((count - 1) * percent / 100)
+    return np.take(np.partition(numbers, rank, axis), rank, axis)
 
 
 def shrink(image: Array, scale: float) -> Array:

@@ -49,8 +49,8 @@ def decoded(data: bytes, factor: int) -> Array | None:
     The result is `None` if the file is cut short or cannot be decoded. OpenCV takes three quarters
     of Pillow's time, but it would silently fill in a file that is cut short, so we check first.
     """
-    last_scan = data.rfind(bytes([0xFF, _SCAN_KIND]))
-    if data.rfind(END) < last_scan:
+    after_last_end = data[data.rfind(END) + 1 :]
+    if bytes([0xFF, _SCAN_KIND]) in after_last_end:
         return None
     mode = _mode_for(factor) | cv2.IMREAD_IGNORE_ORIENTATION
     return cv2.imdecode(np.frombuffer(data, np.uint8), mode)

@@ -32,9 +32,10 @@ MIN_CORRELATION = 0.3
 # We match the landmarks and refit the warp in up to three passes, which look this far from each
 # landmark's expected place. The first pass must look as far as a fold can move a landmark.
 PASS_REACHES_MM = (5.0, 4.0, 2.0)
-# Before those passes, we look for half of the landmarks. If we find them all within this distance
-# of their expected places, the sheet lies flat and the passes are skipped.
-LIES_FLAT_MM = 0.9
+# Before those passes, we look for half of the landmarks. If we find this share of them near their
+# expected places, and the warp then settles, the sheet lies flat and the passes are skipped. We do
+# not ask for all of them, because drawings hide a few landmarks on most sheets.
+LIES_FLAT_SHARE = 0.85
 # If a pass finds fewer landmarks than this, the photo does not show our sheet.
 MIN_LANDMARKS = 16
 # A fit drops its outliers and keeps its other points. If the last fit keeps a smaller share of its
@@ -43,11 +44,9 @@ MIN_KEPT_SHARE = 0.6
 # A landmark is an outlier if it is found further than this from where the other points put it. Its
 # template has probably matched a player's drawing.
 OUTLIER_MM = 1.0
-# The passes may stop early once this share of the landmarks has been found and kept.
-SETTLED_SHARE = 0.9
-# To stop early, the last pass must also have found nearly all its landmarks within this distance of
-# their expected places.
-SETTLED_MM = 1.5
+# The warp has settled once a fit moves no landmark as far as this. A further pass would flatten the
+# photo in almost the same way, and so would find the same matches.
+SETTLED_MM = 0.9
 # A side of a box is hidden if it has less than this share of the ink that the same side (the top
 # side, for example) has in a typical box.
 HIDDEN_LINE_SHARE = 0.2
@@ -72,6 +71,24 @@ class _Matches(NamedTuple):
     shifts_mm: Array
 
 
+class _Fit(NamedTuple):
+    """A warp that was fitted to some matches, and how the fit went."""
+
+    warp: Warp
+    # This is the share of the offered points that were not dropped as outliers.
+    kept_share: float
+    # This is how far the warp has moved the landmark that it moved furthest.
+    furthest_move_mm: float
+
+    @property
+    def shows_our_sheet(self) -> bool:
+        return self.kept_share >= MIN_KEPT_SHARE
+
+    @property
+    def has_settled(self) -> bool:
+        return self.shows_our_sheet and self.furthest_move_mm < SETTLED_MM
+
+
 def align(grey: Array, layout: Layout, points_mm: Array, points_px: Array) -> Warp | None:
     """Return a warp that fits both some known points and the printed lines of our sheet.
 
@@ -80,13 +97,12 @@ def align(grey: Array, layout: Layout, points_mm: Array, points_px: Array) -> Wa
     our sheet where the known points say.
     """
 
-    def refit(warp: Warp, matches: _Matches, outlier_mm: float) -> Warp:
-        landmarks_px = warp(matches.landmarks_mm + matches.shifts_mm)
-        return Warp.fit(
-            np.vstack([points_mm, matches.landmarks_mm]),
-            np.vstack([points_px, landmarks_px]),
-            outlier_mm,
-        )
+    def refit(warp: Warp, matches: _Matches) -> _Fit:
+        all_mm = np.vstack([points_mm, matches.landmarks_mm])
+        all_px = np.vstack([points_px, warp(matches.landmarks_mm + matches.shifts_mm)])
+        fitted = Warp.fit(all_mm, all_px, OUTLIER_MM)
+        moves_px = np.hypot(*(fitted(landmarks_mm) - warp(landmarks_mm)).T)
+        return _Fit(fitted, len(fitted.anchors_mm) / len(all_mm), moves_px.max() / warp.px_per_mm)
 
     template = _template(layout)
     landmarks_mm = _landmarks(layout)
@@ -94,9 +110,10 @@ def align(grey: Array, layout: Layout, points_mm: Array, points_px: Array) -> Wa
     lines = _lines(grey, warp)
     sample_mm = landmarks_mm[::2]
     matches = _match_landmarks(lines, template, PASS_REACHES_MM[-1], sample_mm)
-    found_all = len(matches.landmarks_mm) == len(sample_mm)
-    if found_all and np.abs(matches.shifts_mm).max() < LIES_FLAT_MM:
-        return refit(warp, matches, outlier_mm=np.inf)
+    if len(matches.landmarks_mm) >= LIES_FLAT_SHARE * len(sample_mm):
+        fit = refit(warp, matches)
+        if fit.has_settled:
+            return fit.warp
 
     for earlier_passes, reach_mm in enumerate(PASS_REACHES_MM):
         if earlier_passes:
@@ -104,16 +121,11 @@ def align(grey: Array, layout: Layout, points_mm: Array, points_px: Array) -> Wa
         matches = _match_landmarks(lines, template, reach_mm, landmarks_mm)
         if len(matches.landmarks_mm) < MIN_LANDMARKS:
             return None
-        warp = refit(warp, matches, OUTLIER_MM)
-        enough_anchors = len(points_mm) + SETTLED_SHARE * len(landmarks_mm)
-        has_settled = percentile(np.abs(matches.shifts_mm), 95) < SETTLED_MM
-        if len(warp.anchors_mm) >= enough_anchors and has_settled:
+        fit = refit(warp, matches)
+        warp = fit.warp
+        if fit.has_settled:
             break
-
-    offered_points = len(points_mm) + len(matches.landmarks_mm)
-    if len(warp.anchors_mm) < MIN_KEPT_SHARE * offered_points:
-        return None
-    return warp
+    return warp if fit.shows_our_sheet else None
 
 
 def _to_match_px(points_mm: Array) -> Array:
@@ -171,7 +183,7 @@ def _match_landmarks(
     expected_px = np.rint(_to_match_px(landmarks_mm)).astype(int) + PADDING_PX
     found_mm = []
     peaks_px = []
-    for landmark_mm, middle_px in zip(landmarks_mm, expected_px, strict=True):
+    for landmark_mm, middle_px in zip(landmarks_mm, expected_px.tolist(), strict=True):
         patch = _square_around(template, middle_px, patch_px)
         area = _square_around(lines, middle_px, area_px)
         scores = cv2.matchTemplate(area, patch, cv2.TM_CCOEFF_NORMED)
@@ -187,10 +199,9 @@ def _match_landmarks(
     return _Matches(np.reshape(found_mm, (-1, 2)), shifts_px / MATCH_PX_PER_MM)
 
 
-def _square_around(image: Array, middle_px: Array, reach_px: int) -> Array:
-    left, top = middle_px - reach_px
-    right, bottom = middle_px + reach_px
-    return image[top:bottom, left:right]
+def _square_around(image: Array, middle_px: list[int], reach_px: int) -> Array:
+    x, y = middle_px
+    return image[y - reach_px : y + reach_px, x - reach_px : x + reach_px]
 
 
 def _peak_offset(three_scores: Array) -> float:

@@ -42,7 +42,8 @@ def _kernel(first_mm: Array, second_mm: Array) -> Array:
     second = second_mm.astype(np.float32)
     across_mm = first[:, :1] - second[:, 0]
     down_mm = first[:, 1:] - second[:, 1]
-    distance = np.hypot(across_mm, down_mm) / np.float32(BEND_MM)
+    # `np.hypot` would take several times as long.
+    distance = np.sqrt(across_mm**2 + down_mm**2) / np.float32(BEND_MM)
     return np.asarray((1 + distance) * np.exp(-distance))
 
 

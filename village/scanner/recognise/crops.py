@@ -112,7 +112,9 @@ def object_picture(flat: Array) -> Array:
 
     The picture is in colour, has about one pixel to a millimetre, and has its paper made grey.
     """
-    small = _resized(flat[1::2, 1::2], OBJECT_PICTURE_SIZE)
+    # This is `flat[1::2, 1::2]`, which NumPy would copy a byte at a time.
+    half_size = flat[1::2].take(np.arange(1, flat.shape[1], 2), axis=1)
+    small = _resized(half_size, OBJECT_PICTURE_SIZE)
     grid_pixels = cut(flat, GRID)[::16, ::16].reshape(-1, 3)
     paper_colour = percentile(grid_pixels, 50, axis=0) + 1
     balanced = np.minimum(small * (OBJECT_PAPER_LEVEL / paper_colour), 255)

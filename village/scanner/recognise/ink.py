@@ -125,7 +125,7 @@ def is_dark_mode(image: Array) -> bool:
         return False
     green = np.ascontiguousarray(image[::2, ::2, 1])
     detail = green.astype(np.int16) - cv2.medianBlur(green, 5)
-    light_pixels = (detail > LINE_STEP_LEVELS).sum()
-    dark_pixels = (detail < -LINE_STEP_LEVELS).sum()
+    light_pixels = np.count_nonzero(detail > LINE_STEP_LEVELS)
+    dark_pixels = np.count_nonzero(detail < -LINE_STEP_LEVELS)
     has_light_lines = light_pixels > MIN_LIGHT_LINE_SHARE * green.size
     return bool(has_light_lines and light_pixels > MIN_LIGHT_LINE_RATIO * dark_pixels)

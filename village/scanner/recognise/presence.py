@@ -112,7 +112,8 @@ def strength_of(patches: Array, pixels: int = DARKEST_PIXELS) -> Array:
     """Return the mean of the darkest `pixels` pixels of each (n, height, width) patch of ink."""
     count, height, width = patches.shape
     levels = patches.reshape(count, height * width).astype(np.int32)
-    darkest = np.partition(levels, -pixels, axis=1)[:, -pixels:]
+    # Sorting is quicker here than `np.partition`, which is slow when most values are the same.
+    darkest = np.sort(levels, axis=1)[:, -pixels:]
     return np.asarray(darkest.mean(1))
 
 
