@@ -21,7 +21,8 @@ import pillow_heif
 from PIL import Image
 
 import village
-from training.benchmarks.timed_inputs import awkward_games, awkward_photos, board_photo, ordinary_photo
+from training.benchmarks.timed_inputs import awkward_games, awkward_photos, board_photo, ordinary_photo, ordinary_sheet
+from training.benchmarks.timed_steps import table_of_steps, time_photo
 from training.simulator import games
 from training.simulator.library import Library, Split
 from training.workspace import arguments, library
@@ -36,6 +37,11 @@ SCORED_GAMES = Path(__file__).parents[2] / "tests" / "games.json"
 PHOTOS, FEW = 61, 5
 SCORE = ["-m", "village", "score", "--separate"]
 DECODE = "import cv2, sys; cv2.imread(sys.argv[1])"
+IMPORT_LIBRARIES = "import cv2, typer, PIL.JpegImagePlugin"
+IMPORT_OUR_MODULES = (
+    "import village.cli; village.cli.tune_process(); "
+    "import village.terminal.score_command, village.scanner.pipeline, village.reading.reconstruct"
+)
 HEIC = {"quality": 30, "enc_params": {"preset": "ultrafast"}}
 LARGE: tuple[tuple[int, str, dict[str, Any]], ...] = (
     (48, "jpg", {}),
@@ -85,27 +91,30 @@ def first_photo(folder: Path, paths: list[str], strokes: Library) -> float:
     pairs = [(run(["-c", DECODE, path], repeats=3)[0], *run([*SCORE, path], repeats=3)) for path in paths[:FEW]]
     floor, one, peak = (median(column) for column in zip(*pairs, strict=True))
     print(f"one photo: {one:.3f} s, floor {floor:.3f} s, ratio {one / floor:.2f}; peak {peak:.0f} MB")
+    libraries, _ = run(["-c", IMPORT_LIBRARIES], repeats=FEW)
+    everything, _ = run(["-c", f"{IMPORT_LIBRARIES}; {IMPORT_OUR_MODULES}"], repeats=FEW)
+    ours = everything - libraries
+    print(f"of which, times the floor: Python and libraries {libraries / floor:.2f}, our modules {ours / floor:.2f}")
     ratios = [run([*SCORE, *board_photo(folder, seed, strokes)], repeats=3)[0] / one for seed in range(FEW)]
     print(f"a board without markers: {median(ratios):.2f} times our own sheet, at worst {max(ratios):.2f}")
     return float(one)
 
 
 def further_photos(paths: list[str]) -> None:
-    """In this process, on one core. Each photo is decoded whole, and then scored, so that both meet the same load."""
+    """In this process, on one core. The path at each index is the ordinary photo with that seed."""
     cv2.setNumThreads(1)
     village.score(paths[0])
-    seconds, decodes, statuses = [], [], Counter[str]()
-    for path in paths[1:]:
-        start = time.perf_counter()
-        cv2.imread(path)
-        decoded = time.perf_counter()
-        statuses[village.score(path)["sheets"][0]["status"]] += 1
-        seconds.append(time.perf_counter() - decoded)
-        decodes.append(decoded - start)
-    decode = np.mean(decodes)
-    mean, high, worst = np.mean(seconds) / decode, np.percentile(seconds, 95) / decode, max(seconds) / decode
-    print(f"each further photo, in decodes of {decode:.3f} s: mean {mean:.2f}, 95th percentile {high:.2f}", end="")
-    print(f", worst {worst:.2f}; {dict(statuses)}")
+    by_seed = {seed: time_photo(paths[seed]) for seed in range(1, len(paths))}
+    photos = list(by_seed.values())
+    decode = np.mean([photo.decode_seconds for photo in photos])
+    ratios = np.array([photo.seconds for photo in photos]) / decode
+    print(f"each further photo, in decodes of {decode:.3f} s: mean {ratios.mean():.2f}", end="")
+    print(f", 95th percentile {np.percentile(ratios, 95):.2f}, worst {ratios.max():.2f}", end="")
+    print(f"; {dict(Counter(photo.status for photo in photos))}")
+
+    clean = {seed: photo for seed, photo in by_seed.items() if ordinary_sheet(seed).is_clean}
+    numbered = [photo for seed, photo in clean.items() if ordinary_sheet(seed).has_turn_numbers]
+    print(table_of_steps({"clean, with turn numbers": numbered, "clean": list(clean.values()), "mixed": photos}))
 
 
 def slowest(folder: Path, strokes: Library, clean: float) -> None:

@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from numpy.random import Generator
 
@@ -13,9 +14,10 @@ from training.simulator import games
 from training.simulator.camera import KITCHEN, photograph
 from training.simulator.habits import EVERYDAY, Habit
 from training.simulator.library import Library, Split
+from training.simulator.lists import Layout, WrittenList
 from training.simulator.player import Player
 from training.simulator.ruled_boards import table_board
-from training.simulator.sheets import played_board, played_on, played_sheet
+from training.simulator.sheets import board_with_lists, played_board, played_on, played_sheet
 from training.simulator.strokes import scribble
 from village.array_type import Array
 from village.formats.json_record_writer import record
@@ -42,16 +44,39 @@ def _typed(game: Game) -> list[str]:
     return ["--rolls", " ".join(map(str, game.rolls)), "--scores", " ".join(map(str, game.scores[1:]))]
 
 
-def ordinary_photo(folder: Path, seed: int, library: Library) -> str:
-    """Our sheet. Even seeds have turn numbers; odd ones have only written scores, a longer search."""
+class OrdinarySheet(NamedTuple):
+    """What an ordinary player writes on our sheet."""
+
+    game: Game
+    habits: frozenset[Habit]
+    has_slip: bool
+    # A sheet without turn numbers has only its written scores, which takes a longer search.
+    has_turn_numbers: bool
+    # The generator that chose all this, and that goes on to draw and photograph the sheet.
+    rng: Generator
+
+    @property
+    def is_clean(self) -> bool:
+        return not self.habits and not self.has_slip
+
+
+def ordinary_sheet(seed: int) -> OrdinarySheet:
     rng = Split.TEST.rng(3, seed)
     game, choices = games.play(rng), [*EVERYDAY, Habit.SIGNS]
-    if rng.random() < SLIP_SHARE:
+    has_slip = rng.random() < SLIP_SHARE
+    if has_slip:
         game, _ = games.with_wrong_project(game, rng)
     habits = frozenset([choices[rng.integers(len(choices))]] if rng.random() < HABIT_SHARE else [])
-    player = Player(library, rng, messy=False, habits=habits)
-    page = played_sheet(games.without_turns(game) if seed % 2 else game, player, rng, PAGE_PX_PER_MM)
-    return _saved(page, folder / f"sheet-{seed}.jpg", rng)
+    return OrdinarySheet(game, habits, has_slip, has_turn_numbers=seed % 2 == 0, rng=rng)
+
+
+def ordinary_photo(folder: Path, seed: int, library: Library) -> str:
+    """Photograph `ordinary_sheet(seed)`, and return the photo's path."""
+    sheet = ordinary_sheet(seed)
+    player = Player(library, sheet.rng, messy=False, habits=sheet.habits)
+    written = sheet.game if sheet.has_turn_numbers else games.without_turns(sheet.game)
+    page = played_sheet(written, player, sheet.rng, PAGE_PX_PER_MM)
+    return _saved(page, folder / f"sheet-{seed}.jpg", sheet.rng)
 
 
 def board_photo(folder: Path, seed: int, library: Library) -> list[str]:
@@ -86,6 +111,10 @@ def awkward_photos(folder: Path, seed: int, library: Library) -> Iterator[tuple[
         yield name, [_saved(page, folder / f"awkward-{number}.jpg", rng)]
     table = played_on(table_board(signer, rng, Split.TEST, 130), Game(slipped.village), signer, rng)
     yield "own signs and three slips, in a table", [_saved(table, folder / "table.jpg", rng), *_typed(game)]
+    listed = WrittenList(game, Layout.pick(rng, Split.TEST), rng)
+    hasty = Player(library, rng, False, habits=frozenset([Habit.HASTY]))
+    page = board_with_lists(games.without_turns(game), [listed], hasty, rng, Split.TEST)
+    yield "a hasty list beside a board", [_saved(page, folder / "listed.jpg", rng)]
 
 
 def awkward_games(folder: Path, seed: int) -> Iterator[tuple[str, list[str]]]:

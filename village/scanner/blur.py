@@ -65,12 +65,13 @@ def sharpness_of(ink: Array, edge_percentile: float, ink_percentile: float) -> S
     along_x = neighbours(0, 1) + neighbours(0, -1) - 2 * middle
     along_y = neighbours(1, 0) + neighbours(-1, 0) - 2 * middle
     mixed = (neighbours(1, 1) + neighbours(-1, -1) - neighbours(1, -1) - neighbours(-1, 1)) / 4
+    hessians = np.stack([along_x, along_y, mixed]).reshape(3, -1)
 
     by_direction = []
     for angle in np.arange(DIRECTIONS) * np.pi / DIRECTIONS:
         cosine = float(np.cos(angle))
         sine = float(np.sin(angle))
-        derivative = along_x * cosine**2 + along_y * sine**2 + mixed * (2 * cosine * sine)
+        derivative = np.array([cosine**2, sine**2, 2 * cosine * sine], np.float32) @ hessians
         by_direction.append(float(percentile(np.abs(derivative), edge_percentile)))
     full_ink = max(1.0, float(percentile(middle, ink_percentile)))
     return Sharpness(min(by_direction) / full_ink, max(by_direction) / full_ink)

@@ -129,8 +129,11 @@ class _Page:
         self._is_dark_mode = is_dark_mode(image)
         self.image = self._on_white(image)
 
-    def read(self, located: Located) -> Scan | VillageError:
-        """Return the scan of one village on this page, or the reason why it cannot be read."""
+    def read(self, located: Located, refuse_doubtful: bool = False) -> Scan | VillageError:
+        """Return the scan of one village on this page, or the reason why it cannot be read.
+
+        `classify_sheet` explains `refuse_doubtful`.
+        """
         pixels = self.image
         is_small = located.warp.px_per_mm < ENOUGH_PX_PER_MM
         has_more_pixels = self._picture.long_side_px > WORTH_DECODING_RATIO * max(pixels.shape)
@@ -138,7 +141,9 @@ class _Page:
             part, located = _sharper_part(self.image, self._sharper, located)
             pixels = self._on_white(part)
         try:
-            return classify_sheet(pixels, located, self.name, self._keep_pictures, self._observer)
+            return classify_sheet(
+                pixels, located, self.name, self._keep_pictures, self._observer, refuse_doubtful
+            )
         except VillageError as error:
             return error
 
@@ -192,10 +197,12 @@ def _search_for_grids(page: _Page, marked_sheets: list[Located]) -> _GridSearch:
         grids, shows_larger_grid = by_grid(page.image, long_side_px, marked_sheets)
         has_larger_grid |= shows_larger_grid
         for located in grids:
-            result = page.read(replace(located, by_larger_grid=has_larger_grid))
+            keeps_doubtful = wants_doubtful and not _is_among(located, doubtful)
+            in_context = replace(located, by_larger_grid=has_larger_grid)
+            result = page.read(in_context, refuse_doubtful=not keeps_doubtful)
             if located.layout or _is_clearly_a_village(result):
                 villages.append(_Attempt(located, result))
-            elif wants_doubtful and not _is_among(located, doubtful):
+            elif keeps_doubtful:
                 doubtful.append(_Attempt(located, result))
         if villages:
             break

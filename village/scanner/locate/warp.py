@@ -8,6 +8,7 @@ some points, the *anchors*, and Gaussian-process regression estimates it everywh
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cache
 
 import cv2
 import numpy as np
@@ -47,6 +48,7 @@ def _kernel(first_mm: Array, second_mm: Array) -> Array:
     return np.asarray((1 + distance) * np.exp(-distance))
 
 
+@cache
 def _tile_middles(width_mm: int, height_mm: int, step_mm: int) -> Array:
     """Return the (rows, columns, 2) middles of equal tiles that cover the sheet and its border."""
     xs_mm = np.arange(step_mm / 2, width_mm, step_mm) - BORDER_MM

@@ -41,11 +41,13 @@ def classify_sheet(
     name: str,
     keep_picture: bool,
     observer: Observer,
+    refuse_doubtful: bool,
 ) -> Scan:
     """Return what the networks see of one village in a photo.
 
     Raise VillageError if the village is cut off, hidden or blank, if it only shows through from
-    the other side of the page, or if the photo is too poor to read.
+    the other side of the page, or if the photo is too poor to read. With `refuse_doubtful`, an
+    objection to the grid raises the error too, which saves reading the other ways up and the lists.
     """
     observer.picture(ScanStage.LOCATED, lambda: located_on(image, located.warp))
     _check_in_photo(image, located, name)
@@ -63,11 +65,14 @@ def classify_sheet(
     in_own_signs = rulebook_drawings < MIN_RULEBOOK_SHARE * drawings
 
     likeliest_view = likeliest.view(cost=0.0)
+    objection = _objection(located, likeliest_view, in_own_signs)
+    if objection and refuse_doubtful:
+        raise VillageError(Text("error.no_village", name=name))
+
     pictured_views = [PicturedView(likeliest_view, located.warp, likeliest.lit)]
     for cost, warp in located.other_ways_up(in_own_signs):
         sheet = FlatSheet(image, warp, layout, observer)
         pictured_views.append(PicturedView(sheet.view(cost), warp, sheet.lit))
-    objection = _objection(located, likeliest_view, in_own_signs)
 
     # A player who has used the boxes of our own sheet has no need of a list beside the sheet.
     if drawings > NEARLY_OVER_DRAWINGS and not _has_dice_or_scores(likeliest_view):

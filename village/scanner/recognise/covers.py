@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import NamedTuple
 
 import cv2
@@ -112,6 +113,7 @@ def _name_object(in_box: Array, coverage: Array) -> Cover:
     return Cover.OBJECT
 
 
+@cache
 def _sample_points(boxes: tuple[Box, ...]) -> Array:
     """Return the sample points of each box in millimetres, with the shape (boxes, points, 2)."""
     steps = np.linspace(RIM_SHARE, 1 - RIM_SHARE, SAMPLES_PER_SIDE)

@@ -8,6 +8,7 @@ on its own, they are the photo's pixels.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import hypot
 
 import cv2
 import numpy as np
@@ -159,7 +160,7 @@ def figures_in(ink: Array) -> list[FoundFigure]:
     for row, column in peaks[: 2 * MAX_FIGURES]:
         figure = _figure_at(outputs, heat, row, column)
         is_new = all(
-            np.hypot(figure.x - other.x, figure.y - other.y) > SAME_FIGURE_HEIGHTS * other.height
+            hypot(figure.x - other.x, figure.y - other.y) > SAME_FIGURE_HEIGHTS * other.height
             for other in figures
         )
         if is_new:

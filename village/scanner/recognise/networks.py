@@ -119,7 +119,7 @@ def run(name: str, inks: Array, tile_px: int = 1) -> Array:
     # The axes become: the image, the row and column within a tile, and the tile's row and column.
     by_pixel_of_tile = tiles.transpose(0, 2, 4, 1, 3)
     channels = by_pixel_of_tile.reshape(count, tile_px**2, rows, columns)
-    return forward(name, INPUT_LEVELS[channels])
+    return forward(name, INPUT_LEVELS.take(channels))
 
 
 def sigmoid(log_odds: Array) -> Array:
