@@ -1,4 +1,5 @@
 import json
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -313,3 +314,8 @@ def test_a_list_that_is_too_short_is_refused_with_its_count(text, count):
 @pytest.mark.parametrize("text", ["0 3 5", "0,3,5,8", "0 35"])
 def test_the_only_line_of_a_game_in_play_may_start_with_its_turn(text):
     assert parse_log(text, "dice.txt", unfinished=True)[:2] == ((3, 5), None)
+
+
+def test_typed_rolls_do_not_wait_for_the_library_that_guesses_encodings(monkeypatch):
+    monkeypatch.setitem(sys.modules, "chardet", None)
+    assert read_rolls(each("{a}{b}", " ")).rolls == ROLLS

@@ -47,7 +47,8 @@ def read_rolls(argument: str, name_of_text: str = "--rolls") -> GivenRolls:
     from village.formats.dicelog import parse_log
 
     # We avoid `Path.exists`, which raises if the argument is too long to be a file name.
-    if os.path.exists(argument):  # noqa: PTH110
+    is_file = os.path.exists(argument)  # noqa: PTH110
+    if is_file:
         name = argument
         data = read_bytes(argument, MAX_PHOTO_BYTES)
         if is_picture(data):
@@ -60,6 +61,9 @@ def read_rolls(argument: str, name_of_text: str = "--rolls") -> GivenRolls:
 
     if len(data) > MAX_LOG_BYTES:
         raise too_large(name, MAX_LOG_BYTES)
+    if not is_file and argument.isprintable():
+        # The argument is text already, and guessing an encoding takes as long as scanning a photo.
+        return GivenRolls(parse_log(argument, name))
     text, _ = decode(data, name)
     return GivenRolls(parse_log(text, name))
 

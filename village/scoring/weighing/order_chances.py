@@ -145,7 +145,8 @@ def _pick_moves(
 def _weigh_graph(orders: Orders, log_factors: Sequence[float] | float = 0.0) -> _WeighedGraph:
     """Weigh each move by the choice model and its factor, and sum the weights from the end back."""
     styles = choice_model.play_styles()
-    starts, ends = np.array([(move.start, move.end) for move in orders.moves]).T
+    starts = np.array([move.start for move in orders.moves])
+    ends = np.array([move.end for move in orders.moves])
     boards, depths = _boards_and_depths(orders)
     feature_weights = styles.weights * SOFTENING_FACTOR
     choice_weights = _log_chances_of_choices(orders.moves, boards[starts], feature_weights)
@@ -204,7 +205,8 @@ def _log_chances_of_choices(moves: list[OrderMove], boards: Array, feature_weigh
     ]
     choices = [moves[index] for index in choice_indices]
     boards_before = boards[choice_indices]
-    chosen_cells, in_columns, projects, turns, rows = np.array(list(map(_choice_of, choices))).T
+    described = np.fromiter(map(_choice_of, choices), dtype=(np.int64, 5))
+    chosen_cells, in_columns, projects, turns, rows = described.T
     on_offer = in_columns & ~village_masks.occupied(boards_before)
 
     # Moves that leave one node with the same task are alternatives in one decision, and so they get
