@@ -32,9 +32,10 @@ MIN_CORRELATION = 0.3
 # We match the landmarks and refit the warp in up to three passes, which look this far from each
 # landmark's expected place. The first pass must look as far as a fold can move a landmark.
 PASS_REACHES_MM = (5.0, 4.0, 2.0)
-# Before those passes, we look for half of the landmarks. If we find this share of them near their
-# expected places, and the warp then settles, the sheet lies flat and the passes are skipped. We do
-# not ask for all of them, because drawings hide a few landmarks on most sheets.
+# Before those passes, we look for each landmark only near its expected place. If we find this share
+# of them, and the warp then settles, the sheet lies flat and the passes are skipped. We do not ask
+# for all of them, because drawings hide a few landmarks on most sheets. Looking for only half of
+# them would be quicker, but a wrong match would then have too few neighbours to show it up.
 LIES_FLAT_SHARE = 0.85
 # If a pass finds fewer landmarks than this, the photo does not show our sheet.
 MIN_LANDMARKS = 16
@@ -108,9 +109,8 @@ def align(grey: Array, layout: Layout, points_mm: Array, points_px: Array) -> Wa
     landmarks_mm = _landmarks(layout)
     warp = Warp.fit(points_mm, points_px)
     lines = _lines(grey, warp)
-    sample_mm = landmarks_mm[::2]
-    matches = _match_landmarks(lines, template, PASS_REACHES_MM[-1], sample_mm)
-    if len(matches.landmarks_mm) >= LIES_FLAT_SHARE * len(sample_mm):
+    matches = _match_landmarks(lines, template, PASS_REACHES_MM[-1], landmarks_mm)
+    if len(matches.landmarks_mm) >= LIES_FLAT_SHARE * len(landmarks_mm):
         fit = refit(warp, matches)
         if fit.has_settled:
             return fit.warp
