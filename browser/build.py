@@ -10,6 +10,7 @@ import os
 import re
 import shutil
 import sys
+import tempfile
 import tomllib
 from pathlib import Path
 
@@ -17,7 +18,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from PIL import Image
 
 from browser import packages
-from browser.bundle import ROOT, WHEELS, Files, bundles, write
+from browser.bundle import ROOT, WHEELS, Files, bundles, rehearse, write
+from browser.downloads import downloads_for
 from browser.packages import PINS, BuildError
 from village.game.board import PROJECTS
 from village.reports.easel import Canvas
@@ -35,19 +37,35 @@ ICON_SIDES_PX = (192, 512)
 
 def build(folder: Path) -> None:
     earlier = _earlier_build(folder)
-    assets = _assets()
-    digests = {name: hashlib.sha256(data).hexdigest() for name, data in sorted(assets.items())}
-    tops = sorted((HERE / "top").iterdir())
-    version = hashlib.sha256(json.dumps(digests).encode() + b"".join(map(Path.read_bytes, tops))).hexdigest()[:12]
-    files = {f"{version}/{name}": data for name, data in assets.items()} | _icons() | _licences()
-    files |= {name: _rendered(name, version=version) for name in ("index.html", "manifest.webmanifest")}
-    offline = {name: (len(data), hashlib.sha256(data).hexdigest()) for name, data in files.items()}
-    # keep.js says why.
-    files |= {f"{version}/top/{name}": data for name, data in files.items() if "/" not in name}
-    files |= {name: _rendered(name, version=version, files=offline) for name in ("keep.js", "sw.js")}
+    pyodide = packages.npm_files("pyodide")
+    archives = bundles(pyodide)
+    assets = _assets(pyodide) | archives
+    recorded = rehearse(pyodide, archives)
+    unpacker = _unpacker()
+    version = _version(assets | recorded, unpacker)
+    kept = {f"{version}/{name}": data for name, data in assets.items()} | _icons() | _licences()
+    kept |= {name: _rendered(name, version=version) for name in ("manifest.webmanifest", "index.html")}
+    downloads, listed = downloads_for(kept, version)
+    # The recorded answers serve only until the program has arrived, so no browser keeps them.
+    files = kept | downloads | {f"{version}/{name}": data for name, data in recorded.items()}
+    files["keep.js"] = unpacker + _rendered("keep.js", version=version, files=listed)
+    files["sw.js"] = _rendered("sw.js", version=version)
     for name in earlier:
         shutil.rmtree(folder / name) if (folder / name).is_dir() else (folder / name).unlink()
     write(folder, {LISTING: json.dumps(sorted({name.partition("/")[0] for name in files})).encode()} | files)
+
+
+def _version(assets: Files, unpacker: bytes) -> str:
+    """Return a name that changes whenever the site does."""
+    digests = {name: hashlib.sha256(data).hexdigest() for name, data in sorted(assets.items())}
+    tops = b"".join(path.read_bytes() for path in sorted((HERE / "top").iterdir()))
+    return hashlib.sha256(json.dumps(digests).encode() + unpacker + tops).hexdigest()[:12]
+
+
+def _unpacker() -> bytes:
+    """Return the library that reads xz. It defines itself on `this`, which a module does not have."""
+    library = packages.npm_files("xz")["dist/package/xz-decompress.min.js"]
+    return b"(function () {\n" + library + b"\n}).call(self);\n"
 
 
 def _earlier_build(folder: Path) -> list[str]:
@@ -62,16 +80,19 @@ def _earlier_build(folder: Path) -> list[str]:
     return names
 
 
-def _assets() -> Files:
-    pyodide, jpeg = packages.npm_files("pyodide"), packages.npm_files("mozjpeg")
+def _assets(pyodide: Files) -> Files:
+    jpeg = packages.npm_files("mozjpeg")
+    heif = packages.npm_files("libheif")
     # The site's own scripts come last, so that its `host.js` replaces the server's.
     folders = (ROOT / "village/reports/static", ROOT / "village/web/static", HERE / "static")
     return {
         **{path.name: path.read_bytes() for folder in folders for path in sorted(folder.iterdir())},
         **{f"pyodide/{name}": pyodide[name] for name in PYODIDE},
-        **bundles(pyodide),
         **_opencv(),
+        "convolve.wasm": _assembled(HERE / "convolve.wat"),
         "jpeg-turbo.wasm": packages.npm_files("jpeg-turbo")["jpeg-turbo.wasm"],
+        "libheif.js": heif["libheif-wasm/libheif.js"] + b"\nexport default libheif;\n",
+        "libheif.wasm": heif["libheif-wasm/libheif.wasm"],
         **{f"mozjpeg/{path.rpartition('/')[2]}": jpeg[path] for path in MOZJPEG},
         **{f"{typeface}.ttf": typeface.read() for typeface in Typeface},
     }
@@ -82,6 +103,16 @@ def _opencv() -> Files:
     script = packages.npm_files("opencv")["lib/opencv_js.js"]
     (encoded,) = re.findall(rb"base64,(AGFzbQ[\w+/=]+)", script)
     return {"opencv.js": script.replace(encoded, b""), "opencv.wasm": base64.b64decode(encoded)}
+
+
+def _assembled(source: Path) -> bytes:
+    """Return the WebAssembly module that a file gives in the text format."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        write(folder, {"wat2wasm.cjs": packages.npm_files("wabt")["bin/wat2wasm"], "source.wat": source.read_bytes()})
+        command = [packages.program("node"), "wat2wasm.cjs", "source.wat", "-o", "module.wasm"]
+        packages.run(command, folder, f"{source.name} could not be assembled.")
+        return (folder / "module.wasm").read_bytes()
 
 
 def _rendered(name: str, **values: object) -> bytes:
@@ -112,6 +143,11 @@ def _licences() -> Files:
     texts |= {PINS[name]["npm"]: packages.npm_files(name)["LICENSE"] for name in ("opencv", "mozjpeg")}
     codecs = "MozJPEG, within @jsquash/jpeg; and libjpeg-turbo, within @cwasm/jpeg-turbo"
     texts[codecs] = packages.npm_files("mozjpeg")["codec/LICENSE.codec.md"]
+    heif = f"libheif and libde265, within {PINS['libheif']['npm']}; their source is at https://github.com/strukturag"
+    texts[heif] = packages.npm_files("libheif")["libheif-wasm/LICENSE"]
+    # This package has no licence file. Its script opens with a comment that gives the terms of each of its parts.
+    xz_script = packages.npm_files("xz")["dist/package/xz-decompress.js"]
+    texts[f"{PINS['xz']['npm']}, under the MIT License"] = xz_script.partition(b"*/")[0]
     texts |= {typeface.package: typeface.licence() for typeface in Typeface}
     for wheel in WHEELS:
         files = packages.wheel_files(wheel)

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -138,3 +139,43 @@ def site(built_site):
     host = Host(built_site)
     yield host
     host.close()
+
+
+@pytest.fixture
+def new_phone(chromium, site, built_site):
+    """Makes a browser that has never visited the site. No script and no Python may fail in it."""
+    contexts, faults = [], []
+    site.folder, site.finished = built_site, []
+
+    def new_context(**options):
+        context = chromium.new_context(
+            viewport={"width": 390, "height": 664}, has_touch=True, is_mobile=True, reduced_motion="reduce", **options
+        )
+        context.on("weberror", lambda error: faults.append(error.error))
+        context.on(
+            "console", lambda line: re.search("Security Policy|Traceback", line.text) and faults.append(line.text)
+        )
+        context.on("request", lambda request: request.url.startswith((site.url, *LOCAL)) or faults.append(request.url))
+        contexts.append(context)
+        return context
+
+    yield new_context
+    site.release()
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+@pytest.fixture(scope="module")
+def site_python(chromium, site):
+    """Runs Python in the site's own runtime, with the scanner loaded, and gives its last value."""
+    page = chromium.new_page()
+    page.goto(site.url + "licences.txt")
+    (runtime,) = site.folder.glob("*/runtime.js")
+    start = """async (path) => {
+      const { addScanner, startPython } = await import(path);
+      await addScanner((window.python = await startPython()));
+    }"""
+    page.evaluate(start, f"./{runtime.parent.name}/runtime.js")
+    yield lambda code: page.evaluate("(code) => python.runPythonAsync(code)", code)
+    page.close()

@@ -7,10 +7,11 @@ from typing import Any
 
 import js
 import numpy as np
-from host import cv, release
+from host import release
 
 from browser.inside.opencv import IMWRITE_JPEG_QUALITY, cvtColor, imencode
 from browser.inside.opencv.mats import Array
+from browser.inside.scanner_part import cv
 
 # Read at a time, so that the browser holds no second copy of a whole photo.
 STRIP_ROWS = 256

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from math import ceil
 from typing import Any
 
 import js
-from host import cv, release
+from host import release
 from pyodide.ffi import JsException, to_js
 
+from browser.inside import png_file
 from browser.inside.canvas import finished, new_pen
 from browser.inside.opencv import cvtColor
-from browser.inside.opencv.jpeg_decoder import DecodedJpeg
+from browser.inside.opencv.decoded_rows import DecodedRows, decoded_jpeg
 from browser.inside.opencv.mats import Array
+from browser.inside.scanner_part import codecs, cv
 from village.limits import MAX_PIXELS
 from village.scanner.decode import jpeg
 from village.scanner.decode.picture import Decoded, Picture, check_size
@@ -38,16 +40,19 @@ def starts_like_a_picture(head: bytes) -> bool:
 
 @asynccontextmanager
 async def opened(data: bytes, name: str) -> AsyncIterator[Picture]:
-    """A JPEG, as cameras make it, is decoded small. Any other photo is left to the browser, which decodes it whole."""
-    # Only these two are known before they are decoded, and only these come in such sizes from a phone or a scanner.
+    """Yield the picture in a file. Raises VillageError.
+
+    We decode JPEG, PNG and HEIC ourselves, at a fraction of their size, since phones and scanners make very large
+    ones. Any other file is left to the browser, which decodes it whole.
+    """
     if data.startswith(jpeg.START):
         data = jpeg.with_height(data)
-        check_size(jpeg.size_of(data), MAX_PIXELS, name)
-        if picture := _jpeg_picture(data):
-            yield picture
-            return
-    elif data.startswith(b"\x89PNG"):
-        check_size((int.from_bytes(data[16:20]), int.from_bytes(data[20:24])), MAX_PIXELS, name)
+    picture = None
+    with suppress(JsException, png_file.UnusualPng):
+        picture = await _own_picture(data, name)
+    if picture:
+        yield picture
+        return
     bitmap = await _bitmap(data, name)
     try:
         check_size((bitmap.width, bitmap.height), MAX_PIXELS, name)
@@ -56,18 +61,28 @@ async def opened(data: bytes, name: str) -> AsyncIterator[Picture]:
         bitmap.close()
 
 
-def _jpeg_picture(data: bytes) -> Picture | None:
-    """It is not turned upright, since the scanner reads any way up. `None` for a JPEG that needs the browser."""
-    with suppress(JsException):
-        if not jpeg.is_stored_mirrored(data):
-            # Every reading begins at this size, and only decoding shows whether the file is sound.
-            first = {WORKING_PX: DecodedJpeg(data, WORKING_PX)}
-
-            def decode(long_side_px: int) -> Decoded:
-                return first.pop(long_side_px, None) or DecodedJpeg(data, long_side_px)
-
-            return Picture(max(jpeg.size_of(data)), decode)
+async def _own_picture(data: bytes, name: str) -> Picture | None:
+    """Return the picture if we have a decoder for it. The scanner reads any way up, so we need not turn it upright."""
+    if data.startswith(jpeg.START):
+        check_size(jpeg.size_of(data), MAX_PIXELS, name)
+        return None if jpeg.is_stored_mirrored(data) else _picture(jpeg.size_of(data), partial(decoded_jpeg, data))
+    if data.startswith(png_file.START):
+        check_size(png_file.size_of(data), MAX_PIXELS, name)
+        return _picture(png_file.size_of(data), partial(png_file.decoded, data))
+    if data[4:8] == b"ftyp":
+        open_heic = await codecs.loadHeicDecoder()
+        copy = to_js(data)
+        file = open_heic(copy)
+        release(copy)
+        check_size((file.width, file.height), MAX_PIXELS, name)
+        return _picture((file.width, file.height), lambda long_side_px: DecodedRows(file.shrunk(long_side_px)))
     return None
+
+
+def _picture(size: tuple[int, int], decode: Callable[[int], Decoded]) -> Picture:
+    # Every reading begins at this size, and only decoding shows whether the file is sound.
+    first = {WORKING_PX: decode(WORKING_PX)}
+    return Picture(max(size), lambda long_side_px: first.pop(long_side_px, None) or decode(long_side_px))
 
 
 async def _bitmap(data: bytes, name: str) -> Any:
@@ -85,7 +100,7 @@ def _why_not_decoded(data: bytes, name: str) -> Text:
         return Text("error.empty", name=name)
     if b"%PDF-" in data[:1024]:
         return Text("page.no_pdf")
-    return Text("page.no_heic" if data[4:8] == b"ftyp" and b"hei" in data[:40] else "page.not_decoded", name=name)
+    return Text("page.not_decoded", name=name)
 
 
 class _ScaledBitmap:

@@ -23,6 +23,7 @@ from starlette.applications import Starlette
 from starlette.types import Message
 
 from browser.inside import backup
+from browser.inside.not_loaded import ScannerNotLoaded
 from browser.inside.pieces import NotSaved, Storage
 from browser.inside.shelf import Shelf
 from browser.inside.stored_photos import NotFetched
@@ -38,6 +39,8 @@ from village.words import Cause, Text, VillageError
 # The app tells phones apart by a cookie. Here every request comes from the same phone, so the cookie is fixed.
 OWN_HEADERS = {"Host": "localhost", "Cookie": f"{PHONE_COOKIE}=this-browser"}
 UNPROCESSABLE = 422
+# This status, "Failed Dependency", tells `static/program.js` to ask again once the scanner has arrived.
+NEEDS_SCANNER = 424
 SERVER_ERROR = 500
 INSUFFICIENT_STORAGE = 507
 # The caches of scans and pictures take about half a megabyte for each photo. Once they hold this many games, we empty
@@ -114,6 +117,10 @@ class Program:
             if await self._shelf.load():
                 self._app = None
             return await work()
+        except ScannerNotLoaded:
+            self._roll_back()
+            await self._shelf.delete_staged()
+            return Reply(NEEDS_SCANNER)
         except Exception as error:
             self._roll_back()
             await self._shelf.delete_staged()

@@ -14,9 +14,9 @@ from typing import Any
 import js
 from pyodide.ffi import to_js
 
+from browser.inside.compiled_templates import TEMPLATES, templates
 from browser.inside.intake import BrowserIntake
 from browser.inside.javascript import BlobFile, BrowserStorage, as_blob, taken
-from browser.inside.precompile import TEMPLATES, templates
 from browser.inside.program import Program
 from village.web.site import Site
 from village.words import Lang, catalogue
@@ -25,17 +25,17 @@ catalogue("page").update(tomllib.loads(Path(__file__).with_name("words.toml").re
 # This makes the pages use the templates that were compiled when the site was built.
 for each in Lang:
     templates(each)
-_program = Program(Path("/tables"), BrowserStorage(), partial(Site, intake=BrowserIntake(), templates=TEMPLATES))
+program = Program(Path("/tables"), BrowserStorage(), partial(Site, intake=BrowserIntake(), templates=TEMPLATES))
 
 
 async def answer(method: str, address: str, headers_as_json: str, body: Any) -> Any:
     """Answer a request, whose `body` is a Blob. Returns a JavaScript object with `status`, `headers` and `body`."""
     headers = json.loads(headers_as_json)
     if (method, address) == ("GET", "/backup.zip"):
-        reply = await _program.back_up(headers, as_blob)
+        reply = await program.back_up(headers, as_blob)
     elif (method, address) == ("POST", "/restore"):
-        reply = await _program.restore(headers, BlobFile(body))
+        reply = await program.restore(headers, BlobFile(body))
     else:
         data = taken(await body.arrayBuffer()) if body.size else b""
-        reply = await _program.answer(method, address, headers, data)
+        reply = await program.answer(method, address, headers, data)
     return to_js(vars(reply), dict_converter=js.Object.fromEntries)

@@ -20,10 +20,12 @@
     }
   }
 
+  // A module that only declares the type of a function that returns a vector.
+  var WITH_A_VECTOR = window.Uint8Array && new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123]);
   var secure = window.isSecureContext !== false && location.protocol !== "file:";
   var needs = {
     https: secure,
-    wasm: has(function () { return WebAssembly.Exception; }),
+    wasm: has(function () { return WebAssembly.Exception && WebAssembly.validate(WITH_A_VECTOR); }),
     workers: hasModuleWorkers(),
     canvas: has(function () { return window.createImageBitmap && new OffscreenCanvas(1, 1).getContext("2d").roundRect; }),
     storage: !secure || has(function () { return window.indexedDB && navigator.locks; }),

@@ -1,4 +1,5 @@
 // How the page reaches the program when both are in the browser. An address is kept after the `#` of the site's own.
+import { hasArrived } from "./download.js";
 import { ask } from "./program.js";
 import { askToKeep } from "./lasting.js";
 import { save } from "./saving.js";
@@ -28,8 +29,10 @@ function adapted(html) {
 }
 
 export async function exchange(address, { body, headers, onSent }) {
+  // A frame of the viewfinder would be out of date by the time that the scanner arrives. The shutter still works.
+  if (address.startsWith("/viewfinder/") && !hasArrived("scanner")) return { status: 503, address, text: document.body.dataset.finderWaits };
   onSent?.();
-  const reply = await ask(body === undefined ? "GET" : "POST", address, headers, body && new Blob([body]));
+  const reply = await ask(body === undefined ? "GET" : "POST", address, headers, body);
   if (reply.status === 303) return exchange(reply.headers.location, { headers });
   if (body !== undefined) askToKeep();
   const text = new TextDecoder().decode(reply.body);

@@ -1,12 +1,9 @@
-// Python, with the site's packages and what they need from the browser.
-import { loadDecoder } from "./jpeg.js";
-import { defaultOptions } from "./mozjpeg/meta.js";
-import loadEncoder from "./mozjpeg/mozjpeg_enc.js";
-import loadOpenCV from "./opencv.js";
+// Python, with the site's packages and what they need from the browser. scanner.js adds the scanner's part later.
 import { loadPyodide } from "./pyodide/pyodide.mjs";
 import * as storage from "./storage.js";
 
-const ARCHIVES = ["app.zip", "networks.zip", "numpy.zip"];
+// The scanner's libraries appear in this object once they are loaded. inside/scanner_part.py looks for them here.
+const scanner = {};
 
 const beside = (name) => new URL(name, import.meta.url).href;
 
@@ -27,29 +24,29 @@ const bytesOf = (name) => fetch(beside(name)).then((response) => response.arrayB
 // The page's style sheet loads these same files, so Python's archives need no second copy of them.
 const loadTypefaces = async () => ({ display: await bytesOf("display.ttf"), text: await bytesOf("text.ttf") });
 
-const startOpenCV = () =>
-  new Promise((resolve, reject) => {
-    const instantiateWasm = (imports, receive) =>
-      WebAssembly.instantiateStreaming(fetch(beside("opencv.wasm")), imports).then(({ instance }) => receive(instance), reject);
-    loadOpenCV({ instantiateWasm }).then(resolve, reject);
-  });
+function unpack(python, archive) {
+  python.unpackArchive(archive, "zip", { extractDir: "/app" });
+  release(archive);
+}
 
 export async function startPython() {
-  const [python, cv, decodeJpeg, encoder, typefaces, ...archives] = await Promise.all([
+  const [python, typefaces, ...archives] = await Promise.all([
     loadPyodide({ indexURL: beside("pyodide/"), stdLibURL: beside("library.zip") }),
-    startOpenCV(),
-    loadDecoder(beside("jpeg-turbo.wasm")),
-    loadEncoder({ noInitialRun: true }),
     loadTypefaces(),
-    ...ARCHIVES.map(bytesOf),
+    bytesOf("app.zip"),
+    bytesOf("numpy.zip"),
   ]);
-  for (const archive of archives) {
-    python.unpackArchive(archive, "zip", { extractDir: "/app" });
-    release(archive);
-  }
-  const encodeJpeg = (rgba, width, height, quality) => encoder.encode(rgba, width, height, { ...defaultOptions, quality, progressive: false });
-  python.registerJsModule("host", { cv, storage, release, collectGarbage, encodeJpeg, decodeJpeg, typefaces });
+  for (const archive of archives) unpack(python, archive);
+  python.registerJsModule("host", { scanner, storage, release, collectGarbage, typefaces });
   python.runPython("import sys; sys.path.insert(0, '/app')");
   python.pyimport("browser.inside.stand_ins").install();
   return python;
+}
+
+// Call this only once the scanner's part of the site has arrived.
+export async function addScanner(python) {
+  const { loadLibraries } = await import("./scanner.js");
+  const [libraries, networks] = await Promise.all([loadLibraries(), bytesOf("networks.zip")]);
+  unpack(python, networks);
+  Object.assign(scanner, libraries);
 }

@@ -1,5 +1,5 @@
 // Hands each request to the program, one at a time across every tab of the site.
-import { collectGarbage, startPython } from "./runtime.js";
+import { addScanner, collectGarbage, startPython } from "./runtime.js";
 import { NAME } from "./storage.js";
 
 const PHOTO_BYTES = 100e3;
@@ -17,12 +17,15 @@ onunhandledrejection = (event) => {
   fail(event.reason);
 };
 
-const program = startPython().then((python) => python.pyimport("browser.inside.serving"));
+const runtime = startPython();
+const program = runtime.then((python) => python.pyimport("browser.inside.serving"));
+let scanner = null;
 program.then(() => postMessage({ ready: true }), fail);
 
-onmessage = ({ data: { id, method, address, headers, body } }) =>
+onmessage = ({ data: { id, method, address, headers, body, withScanner } }) =>
   navigator.locks
     .request(NAME, async () => {
+      if (withScanner) await (scanner ??= runtime.then(addScanner));
       const reply = await (await program).answer(method, address, JSON.stringify(headers), body);
       postMessage({ id, ...reply });
       if (body.size > PHOTO_BYTES && !address.startsWith("/viewfinder/")) setTimeout(collectGarbage, IDLE_MS);

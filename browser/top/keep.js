@@ -1,12 +1,18 @@
 // Keeps this version of the site for use offline. It becomes the current one only once all of it has arrived intact.
 // The page runs this, since Firefox gives a service worker only a minute. So does the worker, for a page that is closed.
+//
+// Every release calls `keepSite` in the latest version's copy of this file, so that name must stay. The build puts the
+// library xz-decompress in front of this file.
 {
   const VERSION = "{{ version }}";
-  // By name: the size in bytes, and the SHA-256.
+  // These are in the order of their download. Each has a `name`, the `part` of the site that it belongs to (see
+  // static/download.js), its `checksum`, and the `address` and `size` in bytes of what we download for it.
   const FILES = JSON.parse('{{ files|tojson }}');
-  const TYPES = { js: "text/javascript", mjs: "text/javascript", wasm: "application/wasm" };
+  const PARTS = ["play", "scanner"];
+  const TYPES = { js: "text/javascript", mjs: "text/javascript", wasm: "application/wasm", zip: "application/zip" };
   // Larger files come one at a time, so that a broken connection wastes little.
   const LARGE_BYTES = 150e3;
+  // We give up on a download that has brought nothing for this long.
   const SILENCE_MS = 45000;
 
   const scope = new URL(".", location).href;
@@ -15,11 +21,11 @@
   const currentCache = async () => (await caches.match("current", { cacheName: pointer }))?.text();
   const ourCaches = async () => (await caches.keys()).filter((name) => name.startsWith(ours));
 
-  async function isIntact(name, body) {
+  async function isIntact({ name, checksum }, body) {
     const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", body));
-    const checksum = [...digest].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+    const found = [...digest].map((byte) => byte.toString(16).padStart(2, "0")).join("");
     // Some hosts add to a page as they serve it.
-    return checksum === FILES[name][1] || (name === "index.html" && new TextDecoder().decode(body).includes(VERSION));
+    return found === checksum || (name === "index.html" && new TextDecoder().decode(body).includes(VERSION));
   }
 
   function asKept(name, body, headers) {
@@ -29,70 +35,97 @@
   }
 
   // The same file, if another version has it unchanged.
-  async function reused(name) {
+  async function reused(file) {
     for (const cacheName of await ourCaches()) {
-      const kept = await caches.match(name.replace(VERSION, cacheName.slice(ours.length)), { cacheName });
+      const kept = await caches.match(file.name.replace(VERSION, cacheName.slice(ours.length)), { cacheName });
       const body = await kept?.arrayBuffer();
-      if (body && (await isIntact(name, body))) return asKept(name, body, kept.headers);
+      if (body && (await isIntact(file, body))) return asKept(file.name, body, kept.headers);
     }
     return null;
   }
 
-  async function downloaded(name, cache, onBytes) {
+  function unpacked(blob) {
+    const { XzReadableStream } = self["xz-decompress"];
+    return new Response(new XzReadableStream(blob.stream()));
+  }
+
+  async function downloaded(file, cache, onBytes) {
     const stopper = new AbortController();
     const watch = () => setTimeout(() => stopper.abort(), SILENCE_MS);
     let watchdog = watch();
-    // The service worker would answer for a file at the top with the current version's, so each has a copy in the folder.
-    const address = name.startsWith(VERSION) ? name : `${VERSION}/top/${name}`;
-    const response = await fetch(address, { cache, signal: stopper.signal });
-    if (!response.ok) throw new Error(`${name}: ${response.status}`);
+    // sw.js leaves a request with this header to the browser.
+    const response = await fetch(file.address, { cache, signal: stopper.signal, headers: { "X-Village-Download": "1" } });
+    if (!response.ok) throw new Error(`${file.name}: ${response.status}`);
     const reader = response.body.getReader();
-    const parts = [];
+    const chunks = [];
     let received = 0;
-    for (let part = await reader.read(); !part.done; part = await reader.read()) {
+    for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
       clearTimeout(watchdog);
       watchdog = watch();
-      parts.push(part.value);
-      received += part.value.length;
+      chunks.push(chunk.value);
+      received += chunk.value.length;
       onBytes(received);
     }
     clearTimeout(watchdog);
-    const body = await new Blob(parts).arrayBuffer();
-    if (!(await isIntact(name, body))) throw new Error(`${name} is damaged`);
-    return asKept(name, body, response.headers);
+    const blob = new Blob(chunks);
+    const body = await (file.address.endsWith(".xz") ? unpacked(blob) : blob).arrayBuffer();
+    if (!(await isIntact(file, body))) throw new Error(`${file.name} is damaged`);
+    return asKept(file.name, body, response.headers);
   }
 
-  async function keepFile(cache, name, onBytes) {
-    if (!(await cache.match(name))) {
+  async function keepFile(cache, file, onBytes) {
+    if (!(await cache.match(file.name))) {
       // The browser may have the file already. If that copy is stale, or the connection breaks, it is asked for anew.
-      const download = () => downloaded(name, "force-cache", onBytes).catch(() => downloaded(name, "reload", onBytes));
-      await cache.put(name, (await reused(name)) ?? (await download()));
+      const download = () => downloaded(file, "force-cache", onBytes).catch(() => downloaded(file, "reload", onBytes));
+      await cache.put(file.name, (await reused(file)) ?? (await download()));
     }
-    onBytes(FILES[name][0]);
+    onBytes(file.size);
   }
 
-  async function keepFiles(onProgress) {
+  // Tells every tab of the site how much has arrived, since each may be waiting and only one downloads.
+  class Progress {
+    constructor() {
+      this.channel = new BroadcastChannel(`${ours}download`);
+      this.received = new Map();
+      this.toldPercent = null;
+    }
+
+    shareOf(files) {
+      const sum = (sizes) => sizes.reduce((total, size) => total + size, 0);
+      return sum(files.map((file) => this.received.get(file) ?? 0)) / sum(files.map((file) => file.size));
+    }
+
+    note(file, bytes) {
+      this.received.set(file, bytes);
+      const percent = Math.floor(100 * this.shareOf(FILES));
+      if (percent !== this.toldPercent) this.tell();
+      this.toldPercent = percent;
+    }
+
+    tell() {
+      const shares = { play: this.shareOf(FILES.filter(({ part }) => part === "play")), scanner: this.shareOf(FILES) };
+      this.channel.postMessage({ version: VERSION, shares });
+    }
+  }
+
+  async function keepPart(part, progress) {
     const cache = await caches.open(ownCache);
-    const names = Object.keys(FILES);
-    const sum = (sizes) => sizes.reduce((total, size) => total + size, 0);
-    const total = sum(names.map((name) => FILES[name][0]));
-    const received = {};
-    const keep = (name) =>
-      keepFile(cache, name, (bytes) => {
-        received[name] = bytes;
-        onProgress(sum(Object.values(received)) / total);
-      });
-    const isLarge = (name) => FILES[name][0] > LARGE_BYTES;
-    await Promise.all(names.filter((name) => !isLarge(name)).map(keep));
-    for (const name of names.filter(isLarge)) await keep(name);
+    const keep = (file) => keepFile(cache, file, (bytes) => progress.note(file, bytes));
+    const files = FILES.filter((file) => file.part === part);
+    // The first page is the last file of its part. Once it is kept the site opens offline, so all it needs must be there.
+    const comesAlone = ({ name, size }) => size > LARGE_BYTES || name === "index.html";
+    await Promise.all(files.filter((file) => !comesAlone(file)).map(keep));
+    for (const file of files.filter(comesAlone)) await keep(file);
+    await cache.put(`arrived/${part}`, new Response(""));
+    progress.tell();
   }
 
-  // `onProgress` is given the share that has arrived.
-  self.keepSite = (onProgress = () => {}) =>
+  self.keepSite = () =>
     navigator.locks.request(pointer, async () => {
       const before = await currentCache();
       if (before === ownCache) return;
-      await keepFiles(onProgress);
+      const progress = new Progress();
+      for (const part of PARTS) await keepPart(part, progress);
       await (await caches.open(pointer)).put("current", new Response(ownCache));
       // The version before this one stays, since a tab may still be running it.
       const kept = [pointer, ownCache, before];

@@ -9,6 +9,7 @@ from tables import ROLLS
 from videos import CAMERA, encoded, finished
 
 from training.benchmarks.engines import Engine, browser, wait_for
+from training.benchmarks.hosting import READY_OFFLINE
 
 pytestmark = pytest.mark.slow
 
@@ -43,7 +44,7 @@ def total(driver):
 def test_a_game_offline_with_a_photo_and_the_viewfinder(driver, site, built_site):
     site.folder = built_site
     driver.get(site.url)
-    wait_for(driver, ".doors")
+    wait_for(driver, READY_OFFLINE)
     site.folder = None
     reload(driver)
     driver.execute_script(CAMERA)

@@ -16,20 +16,9 @@ exec(SOURCE, NATIVE)
 
 
 @pytest.fixture(scope="module")
-def inside(chromium, site):
-    """Runs Python in the site's own runtime, and gives its last value."""
-    page = chromium.new_page()
-    page.goto(site.url + "licences.txt")
-    (runtime,) = site.folder.glob("*/runtime.js")
-    start = "async (path) => { window.python = await (await import(path)).startPython() }"
-    page.evaluate(start, f"./{runtime.parent.name}/runtime.js")
-
-    def run(code):
-        return page.evaluate("(code) => python.runPython(code)", code)
-
-    run(f"{SOURCE}\nimport base64, io")
-    yield run
-    page.close()
+def inside(site_python):
+    site_python(f"{SOURCE}\nimport base64, io")
+    return site_python
 
 
 def names_used():
@@ -59,7 +48,8 @@ def test_each_function_agrees_with_native_opencv(inside, name):
 
 COUNT_OBJECTS = """
 import js
-from host import cv
+import host
+cv = host.scanner.cv
 live = js.Function.new("cv", '''
   const live = new Set(), base = Object.getPrototypeOf(cv.Mat.prototype), [create, free] = [Object.create, base.delete];
   // Every object of OpenCV.js is made from its class's prototype, with its pointer under `$$`.

@@ -1,11 +1,9 @@
 """The static site in Chromium, under a sub-path, with no network after the first load."""
 
 import base64
-import hashlib
 import io
 import json
 import re
-import shutil
 import subprocess
 import sys
 import zipfile
@@ -13,10 +11,19 @@ from urllib.parse import urlencode
 
 import pypdfium2
 import pytest
-from conftest import LOCAL
 from phones import from_menu, look, menu, on_first_screen, send, tap_dice, total
 from PIL import Image
 from playwright.sync_api import expect
+from site_visits import (
+    STARTING_MS,
+    another_version,
+    opened,
+    ready_offline,
+    saved,
+    started,
+    version_of,
+    wait_until_current,
+)
 from tables import PHOTO, ROLLS, during_play, exported, log_of, with_lists
 
 from browser.bundle import ROOT
@@ -24,7 +31,6 @@ from training.benchmarks.in_browser import ASK
 from training.benchmarks.serving import Server
 from village.scanner.recognise.crops import FLAT_SIZE
 
-STARTING_MS = 120_000
 # Once a photo's sheet is on a canvas, Python's next call for random bytes fails. That ends Python as a trap would.
 CRASH_ON_A_PHOTO = """() => {
     const { getContext } = OffscreenCanvas.prototype;
@@ -35,46 +41,6 @@ CRASH_ON_A_PHOTO = """() => {
         return getContext.apply(this, options);
     };
 }"""
-
-
-@pytest.fixture
-def new_phone(chromium, site, built_site):
-    contexts, faults = [], []
-    site.folder = built_site
-
-    def new_context(**options):
-        context = chromium.new_context(
-            viewport={"width": 390, "height": 664}, has_touch=True, is_mobile=True, reduced_motion="reduce", **options
-        )
-        context.on("weberror", lambda error: faults.append(error.error))
-        context.on(
-            "console", lambda line: re.search("Security Policy|Traceback", line.text) and faults.append(line.text)
-        )
-        context.on("request", lambda request: request.url.startswith((site.url, *LOCAL)) or faults.append(request.url))
-        contexts.append(context)
-        return context
-
-    yield new_context
-    for context in contexts:
-        context.close()
-    assert faults == []
-
-
-def started(page):
-    expect(page.locator("body:not(.starting)")).to_be_attached(timeout=STARTING_MS)
-    return page
-
-
-def opened(context, url):
-    page = context.new_page()
-    page.goto(url)
-    return started(page)
-
-
-def saved(page, label):
-    with page.expect_download() as download:
-        page.get_by_role("link", name=label).or_(page.get_by_role("button", name=label)).tap()
-    return download.value.path().read_bytes()
 
 
 def go_home(page):
@@ -158,21 +124,11 @@ def test_a_second_tab_a_killed_tab_and_an_update_lose_nothing(new_phone, site, t
     with first.expect_event("crash"), pytest.raises(Exception, match=r"ERR_ABORTED|crash"):
         first.goto("chrome://crash")
 
-    (version,) = (path.parent.name for path in site.folder.glob("*/shell.js"))
-    newer = shutil.copytree(site.folder, tmp_path / "newer")
-    (newer / version).rename(newer / "newer")
-    old_checksum = hashlib.sha256((newer / "index.html").read_bytes()).hexdigest()
-    # sw.js is left as it is, as if its update had been cut short: the page must manage alone.
-    for name in ("index.html", "newer/top/index.html", "keep.js"):
-        text = (newer / name).read_text("utf-8").replace(version, "newer").replace(old_checksum, "changed")
-        (newer / name).write_text(text, "utf-8")
-    site.folder, site.finished = newer, []
+    version = version_of(site.folder)
+    site.folder, site.finished = another_version(site.folder, tmp_path), []
     page = opened(context, table)
     assert page.locator(".history").inner_text() == rolls
-    page.evaluate("""async () => {
-      const current = async () => (await (await caches.match("current")).text());
-      while (!(await current()).endsWith("newer")) await new Promise((resolve) => setTimeout(resolve, 100));
-    }""")
+    wait_until_current(page, "newer")
     assert [path for path in site.finished if path.startswith("/newer/")] == ["/newer/top/index.html"]
     site.folder = None
     page.reload()
@@ -298,7 +254,7 @@ def test_odd_files_a_reloaded_camera_and_a_full_store_are_explained(new_phone, s
     heic = b"\0\0\0\x18ftypheic" + bytes(100)
     for file, words in (
         ("blank/a4-1-en.pdf", "a PDF"),
-        (heic, "HEIC"),
+        (heic, "damaged"),
         (b"text", "damaged"),
         (huge.getvalue(), "110"),
         (b"", "empty"),
@@ -352,29 +308,11 @@ def test_a_photo_that_always_crashes_python_is_kept_and_the_page_says_so(new_pho
     page = new_phone().new_page()
     page.on("worker", sabotage)
     page.goto(site.url)
-    send(started(page), "Score a sheet", PHOTO)
+    send(ready_offline(page), "Score a sheet", PHOTO)
     expect(page.get_by_role("status")).to_contain_text("The program stopped", timeout=STARTING_MS)
     page.remove_listener("worker", sabotage)
     page.locator("#resend").tap()
     expect(total(page)).to_have_text("68", timeout=STARTING_MS)
-
-
-def test_the_first_visit_shows_progress_and_a_failed_download_can_be_tried_again(new_phone, site, tmp_path):
-    whole = site.folder
-    site.folder, site.finished = shutil.copytree(whole, tmp_path / "cut short"), []
-    next(site.folder.glob("*/app.zip")).write_bytes(b"PK")
-    page = new_phone().new_page()
-    page.add_init_script("""addEventListener("DOMContentLoaded", () => new MutationObserver(() => (window.shown = true))
-      .observe(document.querySelector("#downloading progress"), { attributes: true }))""")
-    page.goto(site.url)
-    expect(page.get_by_text("The download did not finish")).to_be_visible(timeout=STARTING_MS)
-    assert page.evaluate("window.shown")
-    look(page, "site-not-downloaded")
-    kept = {path for path in site.finished if path.count("/") > 1 and not path.endswith("app.zip")}
-    site.folder, site.finished = whole, []
-    page.get_by_role("button", name="Try again").tap()
-    expect(started(page).get_by_text("Start a game")).to_be_visible()
-    assert len(kept) > 30 and not kept & set(site.finished)
 
 
 SHARE_SHEET = """
@@ -412,7 +350,7 @@ def test_an_old_browser_is_told_what_it_lacks(new_phone, site):
     page.add_init_script("delete window.OffscreenCanvas; delete WebAssembly.Exception")
     page.goto(site.url)
     assert page.locator("#lacking li:visible").all_inner_texts() == [
-        "WebAssembly avec exceptions",
+        "WebAssembly avec exceptions et vecteurs (SIMD)",
         "OffscreenCanvas, pour ouvrir les photos",
     ]
     look(page, "site-lacking")

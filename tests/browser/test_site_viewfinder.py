@@ -2,10 +2,10 @@
 
 from phones import tap_dice
 from playwright.sync_api import expect
+from site_visits import STARTING_MS, ready_offline
 from tables import ROLLS
 from videos import film, from_above, with_camera
 
-STARTING_MS = 120_000
 # The page reloads itself as soon as its first picture is stored, which is long before it is read.
 RELOAD_WHILE_READING = """() => {
   const { put } = IDBObjectStore.prototype;
@@ -25,7 +25,7 @@ def test_a_followed_game_and_its_picture_survive_a_reload(chromium, site, built_
         page.on("pageerror", lambda error: faults.append(error))
         page.on("dialog", lambda dialog: dialog.accept())
         page.goto(site.url)
-        expect(page.locator("body:not(.starting)")).to_be_attached(timeout=STARTING_MS)
+        ready_offline(page)
         with_camera(page)
         page.get_by_role("button", name="Start a game").tap()
         page.locator("main").get_by_text("Let the camera follow my sheet").tap()

@@ -21,7 +21,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from playwright.sync_api import Page, Playwright
 
-from training.benchmarks.hosting import Host
+from training.benchmarks.hosting import READY_OFFLINE, Host
 from training.benchmarks.serving import CHROMIUM, CHROMIUM_FLAGS
 from village.formats.input_entries import entries_of
 from village.reading.scan import Scan
@@ -147,7 +147,7 @@ def _new_phone(playwright: Playwright, url: str, profile: Path) -> Iterator[Page
     with launch(profile, executable_path=CHROMIUM, args=CHROMIUM_FLAGS) as context:
         context.set_default_timeout(GIVE_UP_S * 1000)
         context.pages[0].goto(url)
-        context.pages[0].wait_for_selector(".doors")
+        context.pages[0].wait_for_selector(READY_OFFLINE, state="attached")
         yield context.pages[0]
 
 

@@ -5,20 +5,23 @@ from __future__ import annotations
 import base64
 import gzip
 import json
+import os
+import shutil
 import tempfile
 import time
 from argparse import Namespace
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from playwright.sync_api import Browser, Page, Playwright, sync_playwright
 
 from browser.build import build
 from training.benchmarks.browser_memory import large_backup, memory
-from training.benchmarks.hosting import Host
+from training.benchmarks.hosting import READY_OFFLINE, Host
 from training.benchmarks.scenes import Scene, scene
 from training.benchmarks.serving import CHROMIUM, CHROMIUM_FLAGS, Server
 from training.benchmarks.timed_inputs import ordinary_photo
@@ -29,6 +32,8 @@ from village.formats.input_entries import entries_of
 from village.table.table_scoring import score_table
 
 STARTS = 5
+# A first visit is timed on a line of 1.6 megabits a second, which is a poor mobile connection.
+SLOW_BYTES_A_SECOND = 200_000
 # The accuracy benchmark's rows, and how many of each.
 AGREEMENT = {"ink": 20, "kitchen": 20, "hard": 20, "written": 15, "signs": 10, "boards": 10, "numbered-boards": 5}
 ASK = """async ([method, address, body]) => {
@@ -50,8 +55,57 @@ def until_ready(page: Page, url: str) -> float:
     page.goto("about:blank")
     start = time.perf_counter()
     page.goto(url)
-    wait_for(page, ".doors input[type=file]")
+    wait_for(page, READY_OFFLINE)
     return time.perf_counter() - start
+
+
+def _roll_once(page: Page) -> None:
+    page.click("#next .primary")
+    wait_for(page, "#roll")
+    page.click("#roll")
+    wait_for(page, ".history li")
+
+
+def _downloaded_mb(site: Path, host: Host) -> float:
+    """Return what the host has sent, as a host that compresses with gzip would send it."""
+    paths = [site / (path.partition("?")[0].strip("/") or "index.html") for path in host.finished]
+    return sum(len(gzip.compress(path.read_bytes(), 6)) for path in paths) / 1e6
+
+
+def download(browser: Browser, site: Path) -> None:
+    """Print how much a first visit needs before each step. The host keeps the rest back until that step is done."""
+    host = Host(site)
+    with browser.new_context() as context:
+        page = context.new_page()
+        host.hold_back(".xz")
+        page.goto(host.url)
+        wait_for(page, ".doors")
+        first_page_mb = _downloaded_mb(site, host)
+        host.hold_back("opencv.wasm")
+        _roll_once(page)
+        first_roll_mb = _downloaded_mb(site, host)
+        host.release()
+        page.evaluate("location.hash = '#/'")
+        wait_for(page, READY_OFFLINE)
+    print(f"downloaded: {first_page_mb:.2f} MB for the first page, {first_roll_mb:.2f} MB by the first roll, ", end="")
+    print(f"{_downloaded_mb(site, host):.2f} MB in all")
+
+    host.bytes_a_second = SLOW_BYTES_A_SECOND
+    with browser.new_context() as context:
+        page, start = context.new_page(), time.perf_counter()
+        page.goto(host.url)
+        wait_for(page, ".doors")
+        first_page_s = time.perf_counter() - start
+        _roll_once(page)
+        first_roll_s = time.perf_counter() - start
+        page.evaluate("location.hash = '#/'")
+        wait_for(page, READY_OFFLINE)
+    print(
+        f"on a slow line: the first page after {first_page_s:.0f} s, the first roll after {first_roll_s:.0f} s, ",
+        end="",
+    )
+    print(f"ready offline after {time.perf_counter() - start:.0f} s")
+    host.close()
 
 
 def starts(page: Page, host: Host) -> None:
@@ -64,32 +118,56 @@ def starts(page: Page, host: Host) -> None:
     print(f"a later visit, offline: painted in {median(painted):.2f} s, ready in {median(ready):.2f} s")
 
 
-def to_breakdown(page: Page, photo: str) -> float:
+class _Seconds(NamedTuple):
+    wall: float
+    # This is the processor time of the browser and the server together. Other work on the machine changes it far less.
+    processor: float
+
+
+def _processor_seconds(process: int) -> float:
+    """Return the time that all the threads of a process's children have run so far, and of their children in turn."""
+    seconds = 0.0
+    for listing in Path(f"/proc/{process}/task").glob("*/children"):
+        with suppress(OSError):
+            for child in map(int, listing.read_text().split()):
+                # The first field after the program's name is the third. Fields 14 and 15 are the user and system time.
+                fields = Path(f"/proc/{child}/stat").read_text().rpartition(")")[2].split()
+                seconds += (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK") + _processor_seconds(child)
+    return seconds
+
+
+def to_breakdown(page: Page, photo: str) -> _Seconds:
     if not page.query_selector(".doors"):
         page.click("#menu > summary")
         page.get_by_role("link", name="Home").click()
         page.wait_for_selector(".doors")
+    processor_start = _processor_seconds(os.getpid())
     start = time.perf_counter()
     page.set_input_files(".doors input[type=file]", photo)
     wait_for(page, "[data-total]")
-    return time.perf_counter() - start
+    return _Seconds(time.perf_counter() - start, _processor_seconds(os.getpid()) - processor_start)
 
 
 def speed(browser: Browser, page: Page, photos: list[str], folder: Path) -> None:
-    seconds = [to_breakdown(page, photo) for photo in photos]
-    server, served_page, served = Server(folder / "tables"), browser.new_page(), []
+    """Send each photo to the site and to the served page in turn, so that both meet the same load on the machine."""
+    server, served_page = Server(folder / "tables"), browser.new_page()
+    ours, served = [], []
     try:
         served_page.goto(server.url)
         for photo in photos:
             served.append(to_breakdown(served_page, photo))
             # The search for hindsight would otherwise run on into the next photo's time.
             served_page.wait_for_selector("#hindsight > .note", state="detached")
+            ours.append(to_breakdown(page, photo))
     finally:
         server.kill()
         served_page.close()
-    ours, floor = median(seconds[1:]), median(served[1:])
-    print(f"12 megapixels to the breakdown, warm: {ours:.2f} s, served {floor:.2f} s, ratio {ours / floor:.2f}")
-    print(f"the first photo after a start: {seconds[0]:.2f} s")
+    for clock in _Seconds._fields:
+        ours_s, served_s = ([getattr(seconds, clock) for seconds in times[1:]] for times in (ours, served))
+        worst = max(one / other for one, other in zip(ours_s, served_s, strict=True))
+        print(f"12 megapixels to the breakdown, warm, {clock} time: {median(ours_s):.2f} s, ", end="")
+        print(f"served {median(served_s):.2f} s, ratio {median(ours_s) / median(served_s):.2f}, at worst {worst:.2f}")
+    print(f"the first photo after a start: {ours[0].wall:.2f} s")
 
 
 def in_the_browser(page: Page, shown: Scene) -> tuple[str, int | None]:
@@ -141,18 +219,20 @@ def _in_one_page(playwright: Playwright, host: Host, photos: list[str], options:
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--only", choices=("speed", "agreement", "memory", "backup"))
+    parser.add_argument("--only", choices=("download", "speed", "agreement", "memory", "backup"))
     parser.add_argument("--split", type=Split, default=Split.TEST, help="use `tune` while changing anything")
     parser.add_argument("--before", type=Path, help="a site that was built earlier, whose memory is measured too")
+    parser.add_argument("--site", type=Path, help="a site that is built already")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
         folder = Path(name)
-        build(folder / "site")
-        files = [path.read_bytes() for path in (folder / "site").rglob("*") if path.is_file()]
-        compressed = sum(len(gzip.compress(file, 6)) for file in files)
-        print(f"first download: {compressed / 1e6:.1f} MB with gzip, {sum(map(len, files)) / 1e6:.1f} MB without")
+        shutil.copytree(options.site, folder / "site") if options.site else build(folder / "site")
+        if options.only in (None, "download"):
+            with playwright.chromium.launch(executable_path=CHROMIUM, args=CHROMIUM_FLAGS) as browser:
+                download(browser, folder / "site")
         host = Host(folder / "site")
-        photos = [] if options.only == "agreement" else [ordinary_photo(folder, seed, {}) for seed in range(10)]
+        needs_photos = options.only not in ("download", "agreement")
+        photos = [ordinary_photo(folder, seed, {}) for seed in range(10)] if needs_photos else []
         if options.only in (None, "speed", "agreement"):
             _in_one_page(playwright, host, photos, options, folder)
         if options.only in (None, "memory"):

@@ -3,19 +3,26 @@
 from __future__ import annotations
 
 import numpy as np
-from host import cv, encodeJpeg
 from pyodide.ffi import JsException, to_js
 
 from browser.inside.opencv import aruco, dnn
-from browser.inside.opencv.jpeg_decoder import DecodedJpeg
+from browser.inside.opencv.decoded_rows import decoded_jpeg
 from browser.inside.opencv.mats import Arena, Array, array_of, into_new, scalar, size
+from browser.inside.scanner_part import codecs, cv
 
 __all__ = ["aruco", "dnn"]
 
-BORDER_CONSTANT, BORDER_REPLICATE, COLOR_BGR2GRAY = cv.BORDER_CONSTANT, cv.BORDER_REPLICATE, cv.COLOR_BGR2GRAY
-INTER_AREA, INTER_LINEAR, LINE_8, LINE_AA = cv.INTER_AREA, cv.INTER_LINEAR, cv.LINE_8, cv.LINE_AA
-MORPH_CLOSE, TM_CCOEFF_NORMED = cv.MORPH_CLOSE, cv.TM_CCOEFF_NORMED
-# OpenCV.js has no codecs, nor their constants.
+# These are OpenCV's own values. They are written out because the scanner's modules name them as they are imported,
+# which is before OpenCV.js has arrived.
+BORDER_CONSTANT = 0
+BORDER_REPLICATE = 1
+COLOR_BGR2GRAY = 6
+INTER_AREA = 3
+INTER_LINEAR = 1
+LINE_8 = 8
+LINE_AA = 16
+MORPH_CLOSE = 3
+TM_CCOEFF_NORMED = 5
 IMREAD_COLOR, IMREAD_IGNORE_ORIENTATION, IMWRITE_JPEG_QUALITY = 1, 128, 1
 IMREAD_REDUCED_COLOR_2, IMREAD_REDUCED_COLOR_4, IMREAD_REDUCED_COLOR_8 = 17, 33, 65
 _USUAL_QUALITY = 90
@@ -90,7 +97,7 @@ def findHomography(source: Array, target: Array) -> tuple[Array | None, None]:
 def imdecode(data: Array, flags: int) -> Array | None:
     """Only JPEG, at full size."""
     try:
-        return DecodedJpeg(data.tobytes())[:, :]
+        return decoded_jpeg(data.tobytes())[:, :]
     except JsException:
         return None
 
@@ -98,7 +105,8 @@ def imdecode(data: Array, flags: int) -> Array | None:
 def imencode(suffix: str, image: Array, options: Pair = (IMWRITE_JPEG_QUALITY, _USUAL_QUALITY)) -> tuple[bool, Array]:
     """Only JPEG."""
     rgba = to_js(cvtColor(image, cv.COLOR_BGR2RGBA).reshape(-1))
-    return True, np.frombuffer(encodeJpeg(rgba, image.shape[1], len(image), options[1]).to_bytes(), np.uint8)
+    jpeg = codecs.encodeJpeg(rgba, image.shape[1], len(image), options[1])
+    return True, np.frombuffer(jpeg.to_bytes(), np.uint8)
 
 
 def matchTemplate(image: Array, patch: Array, method: int) -> Array:

@@ -5,9 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from types import SimpleNamespace
 
-from host import cv
-
 from browser.inside.opencv.mats import Arena, Array, array_of
+from browser.inside.scanner_part import cv
 
 DetectorParameters = SimpleNamespace
 

@@ -1,71 +1,94 @@
-"""`cv2.dnn`. A network lives as long as the worker, as the scanner's do."""
+"""`cv2.dnn`, in NumPy and with a convolution of our own, because the networks are slow in OpenCV.js.
+
+Only the operators that our networks use are here. If a retrained network needs another one,
+`tests/browser/test_opencv.py` fails until it is added.
+"""
 
 from __future__ import annotations
 
-import struct
+from collections.abc import Callable
+from functools import partial
 from math import prod
-from typing import Any
 
-from host import cv
-from pyodide.ffi import to_js
+import numpy as np
 
-from browser.inside.opencv.mats import Arena, Array, array_of
+from browser.inside.opencv.convolution import Convolution
+from browser.inside.opencv.mats import Array
+from browser.inside.opencv.onnx_file import NUMBER_TYPES, Node, read_graph
 
-# In ONNX's numbering.
-_FLOAT, _INT64, _IR_VERSION, _OPSET = 1, 7, 7, 13
+
+def _gemm(rows: Array, weights: Array, biases: Array, alpha: float = 1, beta: float = 1, transB: int = 0) -> Array:
+    return np.asarray(alpha * (rows @ (weights.T if transB else weights)) + beta * biases)
+
+
+def _softmax(logits: Array, axis: int) -> Array:
+    weights = np.exp(logits - logits.max(axis, keepdims=True))
+    return np.asarray(weights / weights.sum(axis, keepdims=True))
+
+
+# Each function takes a node's inputs, and then its attributes under their names in ONNX. "Conv" is not among them,
+# because it prepares its weights once.
+OPERATORS: dict[str, Callable[..., Array]] = {
+    "Add": np.add,
+    "Cast": lambda values, to: values.astype(NUMBER_TYPES[to]),
+    "Concat": lambda *parts, axis: np.concatenate(parts, axis),
+    "Constant": lambda value: value,
+    "Flatten": lambda values, axis: values.reshape(prod(values.shape[:axis]), -1),
+    "Gemm": _gemm,
+    "GlobalAveragePool": lambda pictures: pictures.mean((2, 3), keepdims=True),
+    "MatMul": np.matmul,
+    "Relu": lambda values: np.maximum(values, 0),
+    "Reshape": lambda values, shape, allowzero: values.reshape(shape.tolist()),
+    "Softmax": _softmax,
+    "Transpose": lambda values, perm: values.transpose(perm),
+}
 
 
 class Net:
     def __init__(self, model: bytes) -> None:
-        self._network = _read(model)
+        graph = read_graph(model)
+        self._input_name = graph.input
+        self._output_name = graph.output
+        constants = dict(graph.constants)
+        # Each step is a function, the names of its arguments, and the name of its result.
+        self._steps: list[tuple[Callable[..., Array], list[str], str]] = []
+        for node in graph.nodes:
+            if node.operator == "Conv":
+                self._steps.append((_convolution(node, constants), node.inputs[:1], node.output))
+                continue
+            function = partial(OPERATORS[node.operator], **node.attributes)
+            # A node that does not depend on the input, such as one that widens 16-bit weights, is run only once.
+            if all(name in constants for name in node.inputs):
+                constants[node.output] = function(*(constants[name] for name in node.inputs))
+            else:
+                self._steps.append((function, node.inputs, node.output))
+        self._last_step_to_use = {name: index for index, (_, names, _) in enumerate(self._steps) for name in names}
+        self._constants = {name: value for name, value in constants.items() if name in self._last_step_to_use}
+        self._values: dict[str, Array] = {}
 
     def setInput(self, blob: Array) -> None:
-        """OpenCV.js cannot make a matrix of four dimensions, except as a network's output. So one reshapes it."""
-        with Arena() as arena:
-            reshaping = arena.own(_read(_reshaping_model(blob.shape)))
-            reshaping.setInput(arena.mat(blob.reshape(len(blob), -1)))
-            self._network.setInput(arena.own(reshaping.forward()))
+        self._values = self._constants | {self._input_name: blob}
 
     def forward(self) -> Array:
-        with Arena() as arena:
-            return array_of(arena.own(self._network.forward()))
+        values = self._values
+        for index, (function, names, result_name) in enumerate(self._steps):
+            values[result_name] = function(*(values[name] for name in names))
+            # A layer's output for a whole page takes many megabytes, so we keep it no longer than it is needed.
+            for name in set(names):
+                if self._last_step_to_use[name] == index:
+                    del values[name]
+        return np.ascontiguousarray(values.pop(self._output_name))
+
+
+def _convolution(node: Node, constants: dict[str, Array]) -> Convolution:
+    _, weights, biases = node.inputs
+    settings = node.attributes
+    if settings["group"] != 1:
+        raise NotImplementedError("The site cannot run a grouped convolution.")
+    return Convolution(
+        constants[weights], constants[biases], settings["pads"], settings["strides"], settings["dilations"]
+    )
 
 
 def readNetFromONNX(model: Array) -> Net:
     return Net(model.tobytes())
-
-
-def _read(model: bytes) -> Any:
-    cv.FS.writeFile("model.onnx", to_js(model))
-    try:
-        return cv.readNetFromONNX("model.onnx")
-    finally:
-        cv.FS.unlink("model.onnx")
-
-
-def _reshaping_model(shape: tuple[int, ...]) -> bytes:
-    """One Reshape node, by the field numbers of onnx.proto."""
-
-    def tensor(name: bytes, sides: tuple[int, ...]) -> bytes:
-        dimensions = _message(*((1, _message((1, side))) for side in sides))
-        return _message((1, name), (2, _message((1, _message((1, _FLOAT), (2, dimensions))))))
-
-    node = _message((1, b"flat"), (1, b"shape"), (2, b"blob"), (4, b"Reshape"))
-    constant = _message((1, len(shape)), (2, _INT64), (8, b"shape"), (9, struct.pack(f"<{len(shape)}q", *shape)))
-    given, made = tensor(b"flat", (shape[0], prod(shape[1:]))), tensor(b"blob", shape)
-    graph = _message((1, node), (2, b"reshape"), (5, constant), (11, given), (12, made))
-    return _message((1, _IR_VERSION), (7, graph), (8, _message((2, _OPSET))))
-
-
-def _message(*fields: tuple[int, int | bytes]) -> bytes:
-    """A protocol buffer."""
-    return b"".join(
-        _varint(number << 3) + _varint(value)
-        if isinstance(value, int)
-        else _varint(number << 3 | 2) + _varint(len(value)) + value
-        for number, value in fields
-    )
-
-
-def _varint(value: int) -> bytes:
-    return bytes([value]) if value < 128 else bytes([value & 127 | 128]) + _varint(value >> 7)

@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from host import cv
 from numpy.typing import NDArray
 from pyodide.ffi import to_js
+
+from browser.inside.scanner_part import cv
 
 Array = NDArray[Any]
 # By OpenCV's depth.

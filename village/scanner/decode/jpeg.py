@@ -32,7 +32,7 @@ _LATE_HEIGHT = re.compile(rb"\xff\xdc\x00\x04(..)", re.DOTALL)
 # A DNL segment follows the pixels, so it is usually this close to the end of the file.
 _TAIL_BYTES = 4096
 # This matches EXIF's orientation tag with one of its four mirrored values, in either byte order.
-_MIRRORED = re.compile(
+MIRRORED_TAG = re.compile(
     rb"\x01\x12\0\x03\0\0\0\x01\0[\x02\x04\x05\x07]|\x12\x01\x03\0\x01\0\0\0[\x02\x04\x05\x07]\0"
 )
 # OpenCV can shrink a JPEG by these factors while decoding. The largest factor must come first.
@@ -75,7 +75,7 @@ def size_of(data: bytes) -> tuple[int, int]:
 def is_stored_mirrored(data: bytes) -> bool:
     """Return whether EXIF says that the stored pixels are a mirror image of the photo."""
     _, scan_at = _frame_and_scan(data)
-    return bool(_MIRRORED.search(data, 0, scan_at))
+    return bool(MIRRORED_TAG.search(data, 0, scan_at))
 
 
 def _frame_and_scan(data: bytes) -> tuple[int | None, int]:

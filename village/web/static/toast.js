@@ -9,6 +9,7 @@ const retry = document.getElementById("retry");
 // - "working": something is under way.
 // - "problem": something has failed. The text stays until the player goes on.
 // - "lost": the program does not answer. The text stays until the program answers again.
+// - "news": something good has happened that the player did not ask about.
 // - "unseen": the text is for screen readers alone.
 // If `again` is given, the toast has a button "Try again" that calls it.
 export function tell(text, kind = "", again = null) {
