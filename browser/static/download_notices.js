@@ -45,6 +45,7 @@ function showWaiting() {
   document.documentElement.toggleAttribute("data-photo-waits", Boolean(wait?.isForPhoto));
   if (!wait) return;
   fill(waitingNotice, textFor(wait), shareOf(wait.part));
+  waitingNotice.querySelector("progress").hidden = Boolean(whyStopped());
   waitingNotice.querySelector("button").hidden = !whyStopped();
   // The rules are offered to a player on the home page who waits for the lesson or a game.
   waitingNotice.querySelector("a").hidden = wait.part !== "play" || !document.getElementById("offline") || Boolean(whyStopped());
@@ -67,10 +68,10 @@ function show() {
   showOnHomePage();
 }
 
-// Any other message in the toast matters more than this one. The home page has the same words of its own.
+// Any other message in the toast matters more than this one.
 function sayReady() {
   if (telling() !== "unseen") return;
-  tell(words.readyOffline, document.getElementById("offline") ? "unseen" : "news");
+  tell(words.readyOffline, "news");
   setTimeout(() => telling() === "news" && tell(""), NEWS_MS);
 }
 

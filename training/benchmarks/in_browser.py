@@ -141,6 +141,8 @@ def to_breakdown(page: Page, photo: str) -> _Seconds:
         page.click("#menu > summary")
         page.get_by_role("link", name="Home").click()
         page.wait_for_selector(".doors")
+        # The served page is a new document, whose scripts may not be listening yet.
+        page.wait_for_load_state()
     processor_start = _processor_seconds(os.getpid())
     start = time.perf_counter()
     page.set_input_files(".doors input[type=file]", photo)
