@@ -69,6 +69,10 @@ def test_however_small_the_budget_a_total_is_right_or_in_doubt_and_it_repeats(wo
     misread = {mark for mark, value in first.game.marks().items() if value != truth[mark]}
     answers = {doubt.mark: truth[doubt.mark] for doubt in first.doubts}
     assert first.breakdown.total == GAME.total or misread & answers.keys()
-    # True answers to those questions must then be enough to get the right total.
+    # True answers must then lead to the right total, with at most one question for each scribbled drawing.
     answered = reconstruct(scan, answers, costs=costs)
-    assert (answered.breakdown.total, answered.doubts) == (GAME.total, ())
+    while answered.doubts:
+        answers |= {doubt.mark: truth[doubt.mark] for doubt in answered.doubts}
+        answered = reconstruct(scan, answers, costs=costs)
+    assert answered.breakdown.total == GAME.total
+    assert len(answers) <= sum(cell >= 15 for cell in GAME.village.drawn())

@@ -93,8 +93,11 @@ def test_scores_that_are_something_else_are_set_aside_if_the_total_agrees_and_el
     (result,) = scored(seen(odd))
     assert is_clean(result) and "not checked" in result.notes[0].say()
     (result,) = scored(seen(replace(odd, total=None)))
-    assert (result.status, len(result.questions), result.total) == ("review", 1, GAME.total)
-    assert result.game.scores == odd.scores
+    assert (result.status, result.total, result.game.scores) == ("review", GAME.total, odd.scores)
+    # Once the player has confirmed one of the odd numbers, we believe the others.
+    asked = result.questions[0].mark
+    (result,) = scored(seen(replace(odd, total=None)), answers={asked: odd.marks()[asked]})
+    assert (result.status, result.total, result.game.scores) == ("scored", GAME.total, odd.scores)
 
 
 def test_clear_scores_that_no_rule_explains_are_kept_and_each_is_named():
@@ -129,7 +132,7 @@ def test_a_miscount_that_could_be_our_misreading_is_asked_about_and_then_named()
     marks = seen(replace(GAME.with_mark(mark, wrong), total=None))
     marks.digits["score.5"][1] = probabilities("digits", str(wrong % 10), str(right % 10), 4e-5)
     (result,) = scored(marks)
-    assert ([q.options for q in result.questions], result.breakdown.miscounts) == ([(right, wrong)], ())
+    assert ([q.options for q in result.questions], result.breakdown.miscounts) == ([(wrong, right)], ())
     (result,) = scored(marks, answers={mark: wrong})
     assert (result.status, [found.turn for found in result.breakdown.miscounts]) == ("scored", [5])
 

@@ -75,7 +75,7 @@ def test_a_hidden_roll_is_given_back_by_its_drawings_but_glare_on_empty_boxes_ma
         assert result.total == GAME.total and 4 in result.breakdown.inferred_rolls
 
 
-@pytest.mark.parametrize(("first_as_8", "second_as_8"), [(5e-3, 2e-5), (0.33, 2e-3)])
+@pytest.mark.parametrize(("first_as_8", "second_as_8"), [(5e-3, 5e-4), (0.33, 0.03)])
 def test_of_two_numbers_that_look_the_same_neither_is_overruled_without_asking(first_as_8, second_as_8):
     asked = 0
     for seed in range(40):
@@ -97,15 +97,14 @@ def test_of_two_numbers_that_look_the_same_neither_is_overruled_without_asking(f
     assert asked
 
 
-def test_a_clear_drawing_that_would_mean_a_rule_break_and_a_miscount_is_asked_about():
-    asked = 0
+def test_a_clear_drawing_that_the_dice_and_the_scores_contradict_is_never_passed_over_in_silence():
     for turn in (1, 2, 4, 5):
         cell = drawn_in(GAME, turn)
         misread = GAME.with_mark(Mark(Field.DRAWING, cell), another(GAME.village.cells[cell]))
         (result,) = scored(seen(misread))
         assert result.questions or not result.breakdown.miscounts
-        asked += bool(result.questions)
-    assert asked
+        said = [item.text.say() for item in (*result.questions, *result.breakdown.rule_breaks)]
+        assert CELL_NAMES[cell] in " ".join(said + [note.say() for note in result.notes])
 
 
 def test_like_marks_are_never_split_between_projects_without_asking():
@@ -119,7 +118,13 @@ def test_like_marks_are_never_split_between_projects_without_asking():
     assert scored(marks)[0].status == "scored"
     for cell in forests[:2]:
         marks.looks["drawings"][cell] = embedding(0, cell)
-    assert {question.mark.at for question in scored(marks)[0].questions} == set(forests[:2])
+    first = scored(marks)[0].questions[0].mark
+    assert first.at in forests[:2]
+    (result,) = scored(marks, answers={first: BASIC[0]})
+    (second,) = set(forests[:2]) - {first.at}
+    assert result.game.village.cells[second] is BASIC[0] or Mark(Field.DRAWING, second) in [
+        question.mark for question in result.questions
+    ]
 
 
 def test_a_drawing_that_the_rules_settle_against_its_ink_is_mentioned():
@@ -176,3 +181,23 @@ def test_a_clear_die_that_we_misread_is_not_blamed_on_the_player(turn):
         marks.digits[f"die.{turn}.1"] = [probabilities("digits", str(another_face))]
         (result,) = scored(marks)
         assert result.questions or not result.breakdown.slips, seed
+
+
+def test_a_turn_number_that_strays_into_the_next_cell_of_another_board_is_asked_about():
+    asked = 0
+    for seed in range(60):
+        game = play(np.random.default_rng(seed))
+        for upper in game.village.drawn():
+            lower = upper + 6
+            if lower not in CELLS or game.village.cells[upper] is not game.village.cells[lower]:
+                continue
+            # The upper drawing seems to have no number, and its number is seen in the lower cell.
+            strayed = without_scores(game).with_mark(Mark(Field.TURN, lower), game.turns[upper])
+            scan = scan_of(seen(strayed.with_mark(Mark(Field.TURN, upper), None)), is_our_layout=False)
+            (result,) = score_table([Entry("photo", scan)])
+            assert result.questions or result.total == game.total, seed
+            asked += bool(result.questions)
+            break
+        if asked == 3:
+            break
+    assert asked == 3

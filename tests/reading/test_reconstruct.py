@@ -65,7 +65,7 @@ def test_a_plainly_wrong_turn_number_is_named():
     assert [(found.kind, found.cell) for found in result.breakdown.rule_breaks] == [("turn_number", CELL_NAMES[cell])]
 
 
-@pytest.mark.parametrize("share", [0.3, 0.003])
+@pytest.mark.parametrize("share", [0.3, 0.05])
 def test_a_setup_drawing_is_asked_about_exactly_when_it_changes_the_total(share):
     asked = set()
     for seed in range(12):
@@ -141,7 +141,9 @@ def test_an_unclear_total_is_no_check_on_a_fairly_clear_score(total_share, asked
     )
     other_total = GAME.total + other - GAME.scores[turn]
     marks = seen(written)
-    marks.digits[f"score.{turn}"][-1] = probabilities("digits", str(GAME.scores[turn]), str(other), 0.007)
+    marks.digits[f"score.{turn}"][-1] = probabilities("digits", str(GAME.scores[turn]), str(other), 0.08)
     marks.digits["total"][-1] = probabilities("digits", str(GAME.total % 10), str(other_total % 10), total_share)
     (result,) = scored(marks)
-    assert [question.mark for question in result.questions] == [Mark(Field.SCORE, turn)] * asked
+    # An answer about either number settles both.
+    either = (Mark(Field.SCORE, turn), Mark(Field.TOTAL))
+    assert [question.mark in either for question in result.questions] == [True] * asked

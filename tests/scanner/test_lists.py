@@ -65,13 +65,13 @@ def test_a_sum_in_a_score_box_is_added_up():
     assert (result.status, result.game.scores) == ("scored", shown.truth.scores)
 
 
-def test_a_gap_in_a_list_of_scores_is_asked_about():
+def test_a_gap_in_a_list_of_scores_shifts_no_other_score():
     game, photo, _ = with_lists()
     scan, gap = entries_of(photo, "board.jpg")[0].content, Mark(Field.SCORE, 1)
     view = score_table([Entry("board.jpg", scan)])[0].view
     kept = {mark: seen for mark, seen in view.figures.items() if mark not in (gap, Mark(Field.TOTAL))}
     entry = Entry("board.jpg", replace(scan, views=(replace(view, figures=kept),)))
     (result,) = score_table([entry])
-    assert result.total == game.total and [question.mark for question in result.questions] == [gap]
+    assert result.total == game.total and result.game.scores == game.with_mark(gap, None).scores
     (answered,) = score_table([replace(entry, answers={gap: game.scores[1]})])
     assert answered.total == game.total and not answered.questions

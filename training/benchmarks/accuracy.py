@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -24,6 +25,7 @@ from village.game.rule_variants import Building, Counting
 from village.game.rules import TURNS, Roll
 from village.reading.mark_classes import Figure
 from village.reading.scan import View
+from village.reading.sheet_reading import Answers, RollCosts
 from village.scanner.decode.photo_file import open_pictures
 from village.scanner.dice_list import read_dice_list
 from village.scoring.breakdown import Breakdown, score_game
@@ -98,7 +100,7 @@ def _marks_right(written: Game, view: View, read: Game) -> Counter[tuple[str, st
     return counts
 
 
-def _slips(breakdown: Breakdown) -> set[tuple[str | None, int | None]]:
+def slip_places(breakdown: Breakdown) -> set[tuple[str | None, int | None]]:
     return {(found.cell, found.turn) for found in breakdown.slips}
 
 
@@ -110,7 +112,7 @@ def outcome_of(result: Result, shown: Scene) -> Outcome:
         return _outcome_of_misunderstanding(result, shown, named)
     if named and not shown.slipped:
         return Outcome.MISJUDGED
-    found, made = _slips(result.breakdown), _slips(score_game(shown.written)) if shown.slipped else set()
+    found, made = slip_places(result.breakdown), slip_places(score_game(shown.written)) if shown.slipped else set()
     in_doubt = any(not question.on_order for question in result.questions)
     if made and made <= found and (in_doubt or made == found):
         return Outcome.NAMED
@@ -120,6 +122,9 @@ def outcome_of(result: Result, shown: Scene) -> Outcome:
         return Outcome.SILENTLY_WRONG
     if found and not in_doubt:
         return Outcome.ACCUSED
+    if shown.has_no_total and not in_doubt:
+        assert result.game
+        return Outcome.RIGHT if result.game.village == shown.written.village else Outcome.SILENTLY_WRONG
     return Outcome.RIGHT if result.status is Status.SCORED else Outcome.ASKED
 
 
@@ -139,13 +144,20 @@ def _outcome_of_misunderstanding(result: Result, shown: Scene, named: list[Build
     return Outcome.AS_SLIPS if result.breakdown.slips else Outcome.HIDDEN
 
 
-def with_given_dice(shown: Scene, entry: Entry, reader: Reader) -> Entry:
-    """With what is typed beside its photo, or read from a photo of its dice."""
-    if shown.dice_photo and (lists := read_dice_list(open_pictures(shown.dice_photo, "dice.jpg")[0])):
+def dice_lists_in(shown: Scene) -> tuple[RollCosts, ...]:
+    """Returns each way to read the scene's photo of a list of dice, or nothing if it has no such photo."""
+    if not shown.dice_photo:
+        return ()
+    return tuple(listed.rolls for listed in read_dice_list(open_pictures(shown.dice_photo, "dice.jpg")[0]))
+
+
+def with_given_dice(entry: Entry, given: Answers, dice_lists: Sequence[RollCosts], reader: Reader) -> Entry:
+    """Returns the entry with what was typed beside its photo, or with the dice from a photographed list."""
+    if dice_lists:
         # A list that is refused leaves the sheet without dice.
         with suppress(VillageError):
-            return entry.answered(roll_answers(settled_rolls([listed.rolls for listed in lists], [entry], reader)))
-    return entry.answered(shown.given)
+            return entry.answered(roll_answers(settled_rolls(dice_lists, [entry], reader)))
+    return entry.answered(given)
 
 
 def judged_on_reading(entry: Entry, shown: Scene) -> Entry:
@@ -159,7 +171,8 @@ def judged_on_reading(entry: Entry, shown: Scene) -> Entry:
 def judge(shown: Scene, entry: Entry | None = None) -> Verdict:
     """Score the photo, then answer its questions truthfully, one at a time. `entry` is the photo, already scanned."""
     reader = Reader()
-    entry = with_given_dice(shown, entry or entries_of(shown.jpeg, "photo.jpg")[0], reader)
+    entry = entry or entries_of(shown.jpeg, "photo.jpg")[0]
+    entry = with_given_dice(entry, shown.given, dice_lists_in(shown), reader)
     entry = judged_on_reading(entry, shown)
     (result,) = score_table([entry], reader=reader)
     verdict = Verdict(outcome_of(result, shown), source=shown.source)

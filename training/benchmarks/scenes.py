@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from training.simulator import games
+from training.simulator import games, slips
 from training.simulator.camera import HARD, KITCHEN, Conditions, photograph
 from training.simulator.habits import EVERYDAY, UNTRAINED, Habit
 from training.simulator.library import Library, Split
@@ -27,7 +27,7 @@ from training.simulator.sheets import BOARDS, board_with_lists, played_board, pl
 from village.array_type import Array
 from village.game.marks import NO_ROLLS, Field, Game, Mark, Value
 from village.game.rule_variants import Building, Counting
-from village.game.rules import FACES, TURNS, Roll
+from village.game.rules import FACES, LAST_TURN, TURNS, Roll
 
 # Habits that show only in the scores, and those that show only in the turn numbers.
 IN_SCORES = {
@@ -48,6 +48,8 @@ FIRST_MISUNDERSTANDINGS = (
     Building.NO_BONUS,
     Building.WRAPS,
 )
+# The habits that make marks hardest to read.
+DIFFICULT_HABITS = (Habit.HASTY, Habit.PICTURES, Habit.SLOPPY, Habit.SIGNS, Habit.SMALL, Habit.SMUDGED, Habit.UNEVEN)
 LOOSELY_FRAMED = replace(KITCHEN, fill=(0.55, 0.97))
 
 
@@ -69,6 +71,12 @@ class Scene:
     dice_photo: bytes = b""
     # The kind of misunderstanding that the player has, if any.
     misunderstood: str = ""
+
+    @property
+    def has_no_total(self) -> bool:
+        """Whether the game is unfinished, or nothing but its drawings and dice is known."""
+        is_bare = self.written == Game(self.written.village, self.written.rolls) and not self.given
+        return is_bare or self.truth.total is None
 
 
 class Setting(NamedTuple):
@@ -133,6 +141,39 @@ def ink(at: Setting) -> Scene:
 def slip(at: Setting, *habits: Habit) -> Scene:
     game, _ = games.with_wrong_project(games.play(at.rng), at.rng, bonus_turns=True)
     return replace(_numbered(at, game, *habits), slipped=True)
+
+
+def _troubled(at: Setting, truth: Game, shown: Game) -> Scene:
+    """Our sheet with two difficulties at once, and in a hard photo half of the time.
+
+    The other rows are seldom misread, so they have few examples of what a misreading looks like.
+    """
+    habits = [DIFFICULT_HABITS[index] for index in at.rng.choice(len(DIFFICULT_HABITS), 2, replace=False)]
+    return _own(at, truth, shown, *habits, limits=HARD if at.rng.random() < 0.5 else KITCHEN)
+
+
+def troubled(at: Setting) -> Scene:
+    game = games.play(at.rng)
+    shown = (game, games.without_turns(game), games.without_scores(game))[at.rng.integers(3)]
+    return _troubled(at, game, shown)
+
+
+def any_slip(at: Setting) -> Scene:
+    """A slip of any kind, on a troubled sheet half of the time."""
+    game = slips.with_any_slip(games.play(at.rng), at.rng)
+    shown = (game, games.without_turns(game), games.without_scores(game))[at.rng.integers(3)]
+    truth = replace(game, total=games.counted(game).total)
+    made = _troubled(at, truth, shown) if at.rng.random() < 0.5 else _own(at, truth, shown)
+    return replace(made, slipped=True)
+
+
+def unchecked(at: Setting) -> Scene:
+    """A troubled sheet that has no total to find, since it has only drawings and perhaps dice, or is unfinished."""
+    game = games.play(at.rng)
+    if at.rng.random() < 0.5:
+        return _troubled(at, game, Game(game.village, game.rolls if at.rng.random() < 0.5 else NO_ROLLS))
+    game = games.stopped_after(game, int(at.rng.integers(1, LAST_TURN)))
+    return _troubled(at, game, game if at.rng.random() < 0.5 else games.without_turns(game))
 
 
 def miscount(at: Setting, numbered: bool) -> Scene:
@@ -348,6 +389,9 @@ MORE_ROWS = {
     "most-numbered": Row(partial(partly_numbered, share=0.8), 40),
     "few-numbered": Row(partial(partly_numbered, share=0.15), 30),
     "miscopied-die": Row(miscopied_die, 30),
+    "troubled": Row(troubled, 480),
+    "any-slip": Row(any_slip, 560),
+    "unchecked": Row(unchecked, 200),
 }
 # These rows are made of public handwriting, and have no procedural stand-in.
 NEEDS_DATA = ("real-grid", "real-sheet", "ink")

@@ -11,22 +11,27 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from multiprocessing import get_context
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from training.reader.cases import TUNING, Case, load
+from training.reader.cases import Case, load, saved_batches
 from training.reader.judge import judge
+from training.reader.risk_examples import RiskExample, examples_after_answers, first_examples
+from training.simulator.library import Split
 from village.reading.costs import COSTS, FITTED, Costs
 from village.tuning import tune_process
 
 NEVER = 10**6
 # For each number, the value at which it does nothing: no floor, no weighting, no limit, or no such hypothesis.
 SWITCHED_OFF = {
+    "max_risk": 1.0,
+    "wrong_total_weight": 1.0,
+    "rival_margin": COSTS.margin,
     "margin": 0.01,
-    "wide_margin": COSTS.margin,
     "blame": 0.0,
-    "largest_miscount": NEVER,
     "misunderstanding": NEVER,
     "turn_slip": 7.0,
+    "stray_number": NEVER,
     "miscopied_die": 1e-30,
     "max_breaks_of_a_mark": 0,
     "max_illegible_rolls": 0,
@@ -50,20 +55,21 @@ SWITCHED_OFF = {
     "squares_counted": NEVER,
     "other_scores": NEVER,
     "other_turns": NEVER,
-    "blame_only_margin": NEVER,
-    "plainly_alike": NEVER,
-    "innocent_number": -NEVER,
 }
 # A value is multiplied or divided by one of these at a time: the second if it is a small probability.
 STEP, PROBABILITY_STEP, SMALL = 1.3, 3.0, 0.3
 # A step is taken only if it gains more than this, since one or two sheets may change by chance.
 MIN_GAIN = 3.0
-# A sheet is a close call if it goes wrong, or asks, with the margin this many times as wide.
-WARY = 1.6
+# A sheet is a close call if it goes wrong, or asks, when we accept only this share of the usual risk.
+WARY_RISK_SHARE = 0.1
 # The few that take more work than this would take most of the time, and are left out.
 MAX_WORK = 60_000
 # So many sheets of each row are used besides.
 OTHERS_IN_A_ROW = 3
+
+# The risk is fitted on every batch of saved scans, because few sheets are misread. Everything else learns from each
+# mark of a sheet, or reads each sheet many times, and so uses only this many batches.
+BATCHES_USED = 4
 
 _cases: list[Case] = []
 
@@ -88,8 +94,8 @@ class _Trial(NamedTuple):
 
 def _try(costs: Costs, index: int) -> _Trial:
     watched = _WatchedCosts(**asdict(costs), used=set())
-    _, loss, work = judge(_cases[index], watched)
-    return _Trial(loss, work, watched.used)
+    judgement = judge(_cases[index], watched)
+    return _Trial(judgement.loss, judgement.work, watched.used)
 
 
 Run = Callable[[Costs, list[int]], dict[int, _Trial]]
@@ -105,7 +111,7 @@ def _workers(cases: list[Case]) -> Iterator[Run]:
 
 
 def _close_calls(cases: list[Case], run: Run) -> list[int]:
-    wary = run(replace(COSTS, margin=WARY * COSTS.margin), list(range(len(cases))))
+    wary = run(replace(COSTS, max_risk=WARY_RISK_SHARE * COSTS.max_risk), list(range(len(cases))))
     close = {index for index, trial in wary.items() if trial.loss >= 1 and trial.work < MAX_WORK}
     return [index for index, case in enumerate(cases) if index in close or case.seed < OTHERS_IN_A_ROW]
 
@@ -157,16 +163,40 @@ def _write(costs: Costs) -> None:
     (FITTED / "costs.toml").write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
+ExamplesOf = Callable[[list[Case]], Iterator[RiskExample]]
+
+
+def _examples_in_batch(examples_of: ExamplesOf, batch: Path) -> list[RiskExample]:
+    return list(examples_of([case for case in load(batch) if case.scans]))
+
+
+def _fit_risk() -> None:
+    """Fits the risk twice, because we need a first fit to know which questions the sheets would ask."""
+    from training.reader.learn_risk import learn_risk
+
+    examples: list[RiskExample] = []
+    for examples_of in (first_examples, examples_after_answers):
+        # Each round starts new workers, which load the latest weights. PyTorch does not survive a fork.
+        with ProcessPoolExecutor(mp_context=get_context("spawn"), initializer=tune_process) as pool:
+            for of_batch in pool.map(partial(_examples_in_batch, examples_of), saved_batches(Split.TUNE)):
+                examples += of_batch
+        learn_risk(examples)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("job", choices=["functions", "costs", "ablation"])
+    parser.add_argument("job", choices=["functions", "costs", "risk", "ablation"])
     parser.add_argument("names", nargs="*", help="only these numbers")
     parser.add_argument("--every-sheet", action="store_true", help="and not only the close calls: ten times as slow")
-    options, cases = parser.parse_args(), load(TUNING)
+    options = parser.parse_args()
+    if options.job == "risk":
+        _fit_risk()
+        return
+    cases = [case for batch in saved_batches(Split.TUNE)[:BATCHES_USED] for case in load(batch)]
     if options.job == "functions":
-        from training.reader.learn import learn
+        from training.reader.learn_marks import learn_marks
 
-        learn(cases)
+        learn_marks(cases)
         return
     with _workers(cases) as run:
         now = run(COSTS, list(range(len(cases))) if options.every_sheet else _close_calls(cases, run))

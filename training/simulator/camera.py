@@ -68,6 +68,11 @@ def _noise() -> Array:
     return np.asarray(np.clip(grain / grain.std() * 20 + 128, 0, 255).astype(np.uint8))
 
 
+@cache
+def _tiled_noise(rows: int, columns: int) -> Array:
+    return np.tile(_noise(), (rows, columns, 1))
+
+
 def _view(page_size: Array, frame: Array, rng: Generator, limits: Conditions) -> tuple[Array, Array]:
     """The homography from page to photo, and the way that a raised point of the page seems to move."""
     tilt, axis = np.radians(limits.tilt_degrees * rng.random() ** 0.7), rng.uniform(0, 2 * np.pi)
@@ -177,7 +182,7 @@ def _develop(image: Array, rng: Generator, limits: Conditions) -> bytes:
     if rng.random() < 0.3:
         image = cv2.addWeighted(image, 1.6, cv2.blur(image, (5, 5)), -0.6, 0)
     height, width = image.shape[:2]
-    noise = np.tile(_noise(), (height // 768 + 2, width // 768 + 2, 1))[rng.integers(768) :, rng.integers(768) :]
+    noise = _tiled_noise(height // 768 + 2, width // 768 + 2)[rng.integers(768) :, rng.integers(768) :]
     strength = rng.uniform(1, 6 if limits.hard else 4) / 20
     image = cv2.addWeighted(image, 1, noise[:height, :width], strength, -128 * strength)
     quality = int(rng.integers(limits.quality[0], limits.quality[1] + 1))

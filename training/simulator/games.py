@@ -73,6 +73,16 @@ def without_scores(game: Game) -> Game:
     return replace(game, scores=(None,) * len(TURNS), squares=None, total=None)
 
 
+def stopped_after(game: Game, last_turn: int) -> Game:
+    """Returns the sheet as it stood after a turn. The game must have its turn numbers."""
+    for cell, turn in enumerate(game.turns):
+        if turn is not None and turn > last_turn:
+            game = game.with_mark(Mark(Field.DRAWING, cell), None)
+    for turn in TURNS[last_turn + 1 :]:
+        game = game.with_mark(Mark(Field.ROLL, turn), None).with_mark(Mark(Field.SCORE, turn), None)
+    return replace(game, squares=None, total=None)
+
+
 def with_wrong_column(game: Game, rng: Generator) -> Game | None:
     """One drawing moved three columns along, where it looks like another roll. `None` if no drawing can be."""
     for cell in rng.permutation(game.village.drawn()).tolist():

@@ -17,6 +17,9 @@ These words are used throughout the package:
 - An *answer* is a value that a person has given for a mark. An answer replaces the mark's ink.
 - A *slip* is a mistake by the player, such as a rule break or a miscount. A *misreading* is a
   mistake by us.
+- To *blame* a player is to report a slip.
+- A *candidate* is a whole game that the search found. A *rival* is a way in which the likeliest
+  candidate may be a misreading, and a *doubt* is a mark that we ask the player to confirm.
 - The *table* is all the players of one game, who share their dice.
 
 Read reconstruct.py first. The evidence passes through these files in order:

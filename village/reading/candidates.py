@@ -72,7 +72,7 @@ def by_ink_alone(hypothesis: Hypothesis) -> list[Candidate]:
                 candidates.append(_candidate_without_order(rival, cost, hypothesis))
     for turn, readings in enumerate(hypothesis.scores):
         for score, cost in readings.items():
-            if score != game.scores[turn] and cost < costs.wide_margin:
+            if score != game.scores[turn] and cost < costs.rival_margin:
                 rival = game.with_mark(Mark(Field.SCORE, turn), score)
                 candidates.append(_candidate_without_order(rival, cost, hypothesis))
     return sorted(candidates, key=lambda candidate: candidate.cost)
@@ -324,7 +324,7 @@ def _with_other_turn_numbers(
         if misreading_cost > costs.turn_slip:
             # The search blamed the player. So the variant in which we misread the number is worth
             # keeping even if it is much less likely.
-            if extra_cost < costs.wide_margin:
+            if extra_cost < costs.rival_margin:
                 yield game.with_mark(Mark(Field.TURN, move.cell), turn), extra_cost
         elif extra_cost < costs.blame:
             # The search overruled the ink. The variant in which the player slipped must be nearly

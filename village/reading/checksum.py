@@ -91,7 +91,7 @@ def with_written_scores(game: Game, points: int, hypothesis: Hypothesis) -> Game
     sheet = hypothesis.sheet
 
     def total_may_be(number: int) -> bool:
-        return sheet.total.get(number, inf) < sheet.costs.wide_margin
+        return sheet.total.get(number, inf) < sheet.costs.rival_margin
 
     with_scores = replace(game, scores=tuple(map(cheapest, sheet.scores)))
     own_total = with_scores.own_total

@@ -26,35 +26,37 @@ class Costs:
     # === Set by hand ===
     # These values say how much risk we take and how real players slip. No simulator knows either.
 
-    # A rival reading is plausible if it costs at most this much more than the likeliest reading.
-    # That is 1 chance in 55.
+    # We ask a question if the risk is higher than this. The risk is the probability that the total
+    # or the slips that we report are wrong, weighted as `wrong_total_weight` says.
+    # docs/benchmarks.md shows how many questions and wrong totals each value brings.
+    max_risk: float = 0.02
+    # A wrong total that looks certain is the worst mistake that we can make. So in the risk, a
+    # rival that the search found counts this many times if it has another total and no more slips.
+    wrong_total_weight: float = 5.0
+    # The search looks for rivals that cost at most this much more than the likeliest game. That is
+    # about 1 chance in 650. On a sheet with no turn numbers and no slip, the search uses `margin`
+    # instead, because the wider search is slow there.
+    rival_margin: float = 6.5
+    # A reading is plausible if it costs at most this much more than the likeliest reading. That is
+    # 1 chance in 55.
     margin: float = 4.0
-    # This wider margin, of about 1 chance in 650, applies before we blame or overrule a player.
-    # It also applies to the setup drawings, because the dice cannot check their projects.
-    wide_margin: float = 6.5
-    # We assume that we misread a mark, and say nothing, unless a slip by the player is cheaper
-    # than the misreading by this much.
+    # If two games differ only in their slips, we choose the game with fewer slips, unless it costs
+    # at least this much more.
     blame: float = 2.5
-    # If a number is wrong by more points than this, it is likelier that we misread the number, or
-    # that the number means something else, than that the player miscounted.
-    largest_miscount: int = 5
     # The cost of supposing that the player wrote a wrong turn number. The other explanation is that
     # we misread the number. That explanation gives the same total, and a note tells the player what
     # we did, so we strongly prefer it. A wrong number becomes a rule break only if a person
     # confirms the number, or if its ink is clearer than the networks ever claim.
     turn_slip: float = 17.5
+    # On a board that we did not print, the cost of supposing that the turn number in a cell belongs
+    # to the drawing beside it, if that drawing seems to have no number. That is 1 chance in 5.
+    stray_number: float = 1.5
     # However clearly a die is written, each other face keeps this probability, because the player
     # may have miscopied the die.
     miscopied_die: float = 8e-6
     # The cost of supposing that the player had one rule wrong for the whole game. That is less
     # likely than one slip, and likelier than two separate slips.
     misunderstanding: float = 12.0
-    # When a written number seems to be a miscount, we may have misread the right number. We ask if
-    # that misreading costs less than a miscount (`BREAK`) plus this much.
-    innocent_number: float = 6.0
-    # Two marks are clearly the same sign above these log-odds. Below them, the marks may be two
-    # signs that resemble each other.
-    plainly_alike: float = 3.0
     # Whatever a partly hidden cell seems to show, each of its meanings gains this share of the
     # likelihood of its likeliest meaning. So no meaning is ruled out.
     under_cover: float = 0.01
@@ -125,11 +127,6 @@ class Costs:
     # The cost of supposing that the numbers beside the drawings are not turn numbers. It is paid
     # once for each legible number.
     other_turns: float
-
-    # --- Doubts ---
-    # This narrower margin applies to a rival reading that leaves the total as it is, and that only
-    # blames the player for more slips.
-    blame_only_margin: float
 
 
 COSTS = Costs(**tomllib.loads((FITTED / "costs.toml").read_text(encoding="utf-8")))

@@ -57,13 +57,6 @@ class Search:
         self._costs = context.costs
         self._budget = budget
         self._ceilings: dict[Hypothesis, float] = {}
-        # A ceiling rises through these heights above the hypothesis's own cost.
-        self._ceiling_heights = (
-            self._costs.margin + ABOUT_AS_LIKELY,  # Enough for a sheet that reads cleanly.
-            2 * BREAK - TIE_BREAK,  # Enough for one slip.
-            3 * BREAK - TIE_BREAK,  # Enough for two slips.
-            inf,
-        )
         # The width to which the budget narrowed the beam in each hypothesis's latest search.
         self._beam_widths: dict[Hypothesis, float] = {}
         # The cheapest candidate so far for each game.
@@ -123,7 +116,13 @@ class Search:
         return self._likeliest_hypothesis.cost + MANY_BREAKS * BREAK + self._costs.margin
 
     def _next_ceiling(self, hypothesis: Hypothesis) -> float:
-        ceilings = (hypothesis.cost + height for height in self._ceiling_heights)
+        """Returns the next ceiling. Each ceiling leaves room for one more slip than the last."""
+        # Turn numbers make a search quick, so the first search of a numbered sheet goes as far as
+        # it can without a slip. That usually saves a second search for the sheet's rivals.
+        is_quick = hypothesis.sheet.is_numbered
+        with_no_slip = BREAK - TIE_BREAK if is_quick else self._costs.margin + ABOUT_AS_LIKELY
+        heights = (with_no_slip, 2 * BREAK - TIE_BREAK, 3 * BREAK - TIE_BREAK, inf)
+        ceilings = (hypothesis.cost + height for height in heights)
         return next(ceiling for ceiling in ceilings if ceiling > self._ceilings[hypothesis])
 
     @property
@@ -176,7 +175,7 @@ class Search:
             # The games come in order of their cost without `sums_cost`. So once that cost is too
             # high, all the remaining games are too costly as well.
             cost_without_sums = candidate.cost - candidate.sums_cost
-            if cost_without_sums > self._best_cost + self._costs.wide_margin:
+            if cost_without_sums > self._best_cost + self._costs.rival_margin:
                 break
 
     def _keep(self, candidate: Candidate) -> None:

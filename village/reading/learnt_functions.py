@@ -1,8 +1,11 @@
 """Loads and applies what `python -m training.reader.fit` has learnt from saved scans.
 
-The folder fitted/ holds two small functions, "drawings" and "figures", and one table, "shapes". The
-function "drawings" says how well a drawing fits a meaning, and the function "figures" says how well
-a figure fits a digit or a stroke. The table says how often players draw each meaning in each shape.
+The folder fitted/ holds two small functions and two tables:
+
+- The function "drawings" says how well a drawing fits a meaning.
+- The function "figures" says how well a figure fits a digit or a stroke.
+- The table "shapes" says how often players draw each meaning in each shape.
+- The table "risk" has the weights with which questions/risk.py judges whether we misread a sheet.
 """
 
 from __future__ import annotations

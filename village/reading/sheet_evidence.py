@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from copy import copy
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from village.array_type import Array
-from village.game.board import CELLS, Project
+from village.game.board import CELLS, NEIGHBOURS, Project
 from village.game.marks import Field, Mark
 from village.game.rule_variants import RULEBOOK, Building, Rules
 from village.game.rules import DRAWINGS_AFTER, LAST_TURN, TURNS, Roll
@@ -31,6 +32,7 @@ from village.reading.marks.legend import Legend, legends
 from village.reading.scan import Scan
 from village.reading.sheet_reading import Answers, NumberCosts, RollCosts, cheapest
 from village.scoring.evidence import TIE_BREAK
+from village.scoring.search.game_search import MAX_UNNUMBERED_DRAWINGS
 
 # For each cell, the cost of each project that the cell may hold. `None` means an empty cell.
 DrawingCosts = tuple[dict[Project | None, float], ...]
@@ -210,6 +212,30 @@ class SheetEvidence:
                 numbers.append(TurnNumber.answered(self.answers[mark]))
             else:
                 numbers.append(TurnNumber.read(figure, blank_weight, self.costs))
+        if self.is_numbered and not self.is_our_layout:
+            return self._allowing_for_strays(numbers)
+        return tuple(numbers)
+
+    def _allowing_for_strays(self, numbers: list[TurnNumber]) -> tuple[TurnNumber, ...]:
+        """Returns the turn numbers, with less trust in those beside a drawing that lacks its own.
+
+        Another board has no box for the number, so a player may write it across the cell's line.
+        We then see the number in the wrong cell, and that cell's own number goes unread.
+        """
+        lacking = [
+            cell
+            for cell in CELLS
+            if numbers[cell].face_value is None and self.drawings.marked[cell] > CLEAR_PROBABILITY
+        ]
+        if len(lacking) > MAX_UNNUMBERED_DRAWINGS:
+            # This player often leaves a number out, so a missing number is no sign of a stray one.
+            return tuple(numbers)
+        for cell in lacking:
+            for neighbour in NEIGHBOURS[cell]:
+                if Mark(Field.TURN, neighbour) not in self.answers:
+                    number = numbers[neighbour]
+                    costs = tuple(min(cost, self.costs.stray_number) for cost in number.costs)
+                    numbers[neighbour] = replace(number, costs=costs)
         return tuple(numbers)
 
     def numbered_from_one(self) -> SheetEvidence | None:

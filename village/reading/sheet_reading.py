@@ -95,3 +95,7 @@ class Reading:
     # The turns for which the player wrote only the sum of the dice. We worked each of these rolls
     # out from the sum and the drawings.
     summed_rolls: tuple[int, ...] = ()
+    # The probability that we misread the sheet in a way that makes its total or its slips wrong.
+    chance_of_error: float = 0.0
+    # The same probability with extra weight on a wrong total. This number decides whether we ask.
+    risk: float = 0.0

@@ -39,6 +39,9 @@ KINDS_IN_A_TABLE = 10
 MAX_DRAWINGS = DRAWINGS_AFTER[-1] + SPARE_DRAWINGS
 # A square is drawn only on doubles, so a village has at most one for each turn.
 MAX_SQUARES = LAST_TURN
+# Two marks are clearly the same sign above these log-odds. Below them, the marks may be two signs
+# that resemble each other.
+PLAINLY_ALIKE_LOG_ODDS = 3.0
 
 
 def objection_to(view: View) -> Objection | None:
@@ -107,7 +110,7 @@ def _objection_to_kinds(visible: Sequence[Prediction], shape_counts: Array) -> O
     drawings = Drawings(visible, COSTS)
     if _too_many_kinds(_cluster_sizes(drawings, min_log_odds=0)):
         return Objection.MANY_KINDS
-    if _too_few_kinds(_cluster_sizes(drawings, min_log_odds=COSTS.plainly_alike)):
+    if _too_few_kinds(_cluster_sizes(drawings, min_log_odds=PLAINLY_ALIKE_LOG_ODDS)):
         return Objection.FEW_KINDS
     return None
 
@@ -124,7 +127,7 @@ def may_be_figures(view: View) -> bool:
     if unusual_signs <= rulebook_shapes:
         return False
     drawings = Drawings(view.drawings, COSTS)
-    kinds = len(_cluster_sizes(drawings, min_log_odds=COSTS.plainly_alike))
+    kinds = len(_cluster_sizes(drawings, min_log_odds=PLAINLY_ALIKE_LOG_ODDS))
     return kinds >= KINDS_IN_A_TABLE
 
 

@@ -93,7 +93,7 @@ def _is_hidden(figures: Sequence[Probabilities]) -> bool:
     return any(figure[Figure.UNKNOWN] > 0.5 for figure in figures)
 
 
-def is_clear(readings: Mapping[Roll, float] | NumberCosts, costs: Costs) -> bool:
+def is_clear(readings: Mapping[_Reading, float], costs: Costs) -> bool:
     """Returns whether a field has exactly one plausible reading."""
     return sum(cost < costs.margin for cost in readings.values()) == 1
 

@@ -12,10 +12,9 @@ from math import inf
 from village.game.marks import Field, Game, Mark, Value
 from village.game.rules import ALL_ROLLS, TURNS, Roll
 from village.reading.candidates import Candidate
-from village.reading.mark_classes import DIGITS
 from village.reading.marks.field_costs import cost_in_either_order
-from village.reading.questions.rivals import RivalScorer
-from village.reading.sheet_reading import Habit, cheapest
+from village.reading.questions.rival_scorer import RivalScorer
+from village.reading.sheet_reading import cheapest
 from village.scoring.evidence import ABOUT_AS_LIKELY, Evidence
 from village.scoring.search.game_search import surely_breaks_more
 
@@ -37,26 +36,6 @@ def overruled_drawings(candidate: Candidate) -> dict[Mark, Value]:
         if ink.get(village.cells[cell], inf) > ABOUT_AS_LIKELY:
             ink_by_mark[mark] = cheapest(ink)
     return ink_by_mark
-
-
-def turns_read_against_ink(candidate: Candidate) -> dict[int, int]:
-    """Returns the cells whose turn number is not the network's first choice, with that choice.
-
-    Unlike `overruled_numbers`, this includes a number that the network only just prefers, and a
-    number that we changed by comparing it with the player's other figures.
-    """
-    sheet = candidate.hypothesis.sheet
-    setup_number = 1 if Habit.TURNS_FROM_ONE in candidate.habits else 0
-    ink_by_cell = {}
-    for cell, turn in enumerate(candidate.game.turns):
-        mark = Mark(Field.TURN, cell)
-        if turn is None or mark in sheet.answers or mark not in sheet.view.figures:
-            continue
-        # The network has no class for 10, so a player who numbers from 1 has no entry for turn 9.
-        by_turn = sheet.view.figures[mark][0].probabilities[setup_number : len(DIGITS)]
-        if turn < len(by_turn) and by_turn[turn] < max(by_turn):
-            ink_by_cell[cell] = by_turn.index(max(by_turn))
-    return ink_by_cell
 
 
 def overruled_numbers(candidate: Candidate) -> dict[Mark, Value]:

@@ -1,199 +1,201 @@
-"""Finds out what each rival reading would change, and raises a doubt if the change matters.
+"""Lists the *rivals* of a sheet's likeliest game, which are the ways we may have misread the sheet.
 
-A *rival* is a game that costs only a little more than the likeliest game. Each rival is scored as
-if a person had typed it.
+Most real misreadings are among the games that the search found, which we call *found rivals*. But
+the search stops at a margin, and it trusts the networks, which are sometimes sure and wrong. So we
+add *lone rivals*. A lone rival supposes that one mark has its next likeliest value or, if a number
+seems to be wrong, its correct value. A very clear mark gets no lone rival.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 
-from village.game.board import CELLS
-from village.game.marks import Field, Game, Mark
+from village.game.board import CELL_NAMES
+from village.game.marks import Field, Game, Mark, Value
+from village.game.rules import Roll
 from village.reading.candidates import Candidate
-from village.reading.sheet_reading import Doubt
-from village.scoring.breakdown import Breakdown, score_game
-from village.scoring.search.budget import Budget
-from village.scoring.search.game_search import GAME_WORK
+from village.reading.costs import MAX_COST
+from village.reading.questions.ink import ink_cost, readings_of
+from village.reading.questions.searched_sheet import SearchedSheet
+from village.scoring.breakdown import Breakdown
+from village.scoring.evidence import BREAK
+from village.scoring.findings import Slip
+from village.scoring.search.game_search import MANY_BREAKS
 
-# If this many drawings all suit another roll, we believe the drawings and not the written dice.
-# A single such drawing may be a slip by the player.
-MIN_DRAWINGS_TO_OVERRULE_A_ROLL = 2
+_TOTAL = Mark(Field.TOTAL)
 
 
-class RivalScorer:
-    """Scores the games that one sheet may show, and takes the work out of that sheet's budget.
+@dataclass(frozen=True, eq=False)
+class Rival:
+    """One way in which we may have misread a sheet."""
 
-    Call the scorer with a game to get the game's `Breakdown`. Each game is scored only once.
+    # The marks that we would have misread, each with the value that it would really have.
+    changes: Mapping[Mark, Value]
+    # The game as the search found it, or `None` for a lone rival.
+    candidate: Candidate | None = None
+
+
+def rivals_of(searched: SearchedSheet) -> list[Rival]:
+    """Returns the rivals that may have another total or other slips than the likeliest game.
+
+    A rival never changes a mark that a person has answered for.
     """
-
-    def __init__(self, budget: Budget, max_work: int = GAME_WORK) -> None:
-        self.budget = budget
-        self._max_work = max_work
-        # The games of one sheet all take about the same work to score. So the work that the latest
-        # game took is our estimate for the next game.
-        self._latest_work = 0
-        self._breakdowns: dict[Game, Breakdown] = {}
-
-    def __call__(self, game: Game) -> Breakdown:
-        breakdown = self._breakdowns.get(game)
-        if breakdown is None:
-            spent_before = self.budget.spent
-            breakdown = score_game(game, self.budget, self._max_work)
-            self._breakdowns[game] = breakdown
-            self._latest_work = self.budget.spent - spent_before
-        return breakdown
-
-    def can_afford(self, game: Game) -> bool:
-        """Returns whether the game is already scored, or enough budget is left to score it."""
-        return self.budget.left > self._latest_work or game in self._breakdowns
-
-    def slips(self, game: Game) -> int:
-        return len(self(game).slips)
-
-    def same_total(self, game: Game, rival: Game) -> bool:
-        """Returns whether two games end in the same turn with the same total or range of totals.
-
-        If rolls are missing, the players' own counts must agree as well.
-        """
-        breakdown = self(game)
-        rival_breakdown = self(rival)
-        if breakdown.missing_rolls and game.own_total != rival.own_total:
-            return False
-        return (
-            breakdown.total == rival_breakdown.total
-            and breakdown.total_range == rival_breakdown.total_range
-            and breakdown.last_turn == rival_breakdown.last_turn
-        )
-
-    def only_blame_differs(self, game: Game, rival: Game) -> bool:
-        """Returns whether choosing between two games changes at most what the player is blamed for.
-
-        For example, one game reads a score as a wrong 7, and the other reads it as the right 1. The
-        games must have the same village and the same total. They must also have the same dice after
-        the setup, because reading a die differently could explain a wrong project away.
-        """
-        return (
-            game.village == rival.village
-            and game.rolls[1:] == rival.rolls[1:]
-            and self.same_total(game, rival)
-        )
+    if len(searched.breakdown.rule_breaks) > MANY_BREAKS and not searched.ran_out:
+        return _before_blaming_the_dice(searched)
+    found = list(_found_rivals(searched))
+    rivals = [rival for rival in found if _may_change_the_result(rival, searched)]
+    # The search knows more about a change than the ink does, so its rival replaces the lone rival.
+    found_changes = [rival.changes for rival in found]
+    # Lone rivals are too many to score. Their learnt odds allow for how often they change nothing.
+    rivals += [rival for rival in _lone_rivals(searched) if rival.changes not in found_changes]
+    return rivals
 
 
-def most_charitable(candidates: list[Candidate], score: RivalScorer) -> Candidate:
-    """Returns the first candidate, or a close rival that differs only in having fewer slips."""
-    first, *rivals = candidates
-    if not score.slips(first.game):
-        return first
-    max_cost = first.cost + first.hypothesis.sheet.costs.blame
-    choices = [first]
-    for rival in rivals:
-        if rival.cost >= max_cost or not score.can_afford(rival.game):
-            continue
-        if score.only_blame_differs(first.game, rival.game):
-            choices.append(rival)
-    return min(choices, key=lambda candidate: score.slips(candidate.game))
+def _before_blaming_the_dice(searched: SearchedSheet) -> list[Rival]:
+    """Returns at most one rival, for a village that the search has shown not to fit its dice.
 
-
-def doubts_from_rivals(
-    likeliest: Candidate, rivals: Iterable[Candidate], score: RivalScorer
-) -> list[Doubt]:
-    """Returns enough doubts to tell the likeliest game from every rival that matters.
-
-    A rival matters if it changes the total or the slips that the player is blamed for, or if the
-    budget is too low to score the rival.
-
-    We ask about the first mark in which such a rival differs. But if a rival differs in a mark that
-    is already in doubt, the rival's value only becomes one more option of that doubt.
+    No single misreading could explain that, but we may have mixed up the player's signs. An answer
+    about one drawing would reveal such a mix-up, so we keep the rival of the least clear drawing.
     """
+    likeliest = searched.likeliest
+    if any(mark.field is Field.DRAWING for mark in likeliest.hypothesis.sheet.answers):
+        return []
+    of_drawings = [
+        rival
+        for rival in _lone_rivals(searched)
+        if all(mark.field is Field.DRAWING for mark in rival.changes)
+    ]
+    return sorted(of_drawings, key=lambda rival: _cost_of(rival.changes, likeliest))[:1]
+
+
+def _found_rivals(searched: SearchedSheet) -> Iterator[Rival]:
+    answers = searched.likeliest.hypothesis.sheet.answers
+    values = searched.likeliest.game.marks()
+    for candidate in searched.candidates:
+        changes = _changes(values, candidate.game)
+        changes = {mark: value for mark, value in changes.items() if mark not in answers}
+        if changes:
+            yield Rival(changes, candidate)
+
+
+def _may_change_the_result(rival: Rival, searched: SearchedSheet) -> bool:
+    """Returns whether a found rival has another total or other slips.
+
+    Also returns True if too little of the budget is left to score the rival.
+    """
+    assert rival.candidate
+    score = searched.score
+    game = rival.candidate.game
+    return not (score.can_afford(game) and score.same_outcome(searched.likeliest.game, game))
+
+
+def is_same_value(value: Value, other: Value) -> bool:
+    """Returns whether two values of a mark mean the same. For example, 3 + 5 is the roll 5 + 3."""
+    if isinstance(value, Roll) and isinstance(other, Roll):
+        return value.ordered() == other.ordered()
+    return value == other
+
+
+def _changes(values: Mapping[Mark, Value], game: Game) -> dict[Mark, Value]:
+    """Returns the marks whose value in the game differs from `values`, with the game's value."""
+    changes = {}
+    for mark, value in game.marks().items():
+        if value != values[mark] and not is_same_value(value, values[mark]):
+            changes[mark] = value
+    for mark, value in list(changes.items()):
+        # If a cell is empty in one of the games, its turn number is not a second misreading.
+        if mark.field is Field.DRAWING and None in (value, values[mark]):
+            changes.pop(Mark(Field.TURN, mark.at), None)
+    return changes
+
+
+def _lone_rivals(searched: SearchedSheet) -> Iterator[Rival]:
+    """Yields a rival for each mark that we may have misread on its own."""
+    likeliest = searched.likeliest
     answers = likeliest.hypothesis.sheet.answers
     values = likeliest.game.marks()
-    doubts: dict[Mark, Doubt] = {}
-    for rival in rivals:
-        rival_values = rival.game.marks()
-        differing = [
-            mark for mark in values if values[mark] != rival_values[mark] and mark not in answers
-        ]
-        if not differing:
+    corrections = _corrections(likeliest.game, searched.breakdown)
+    for mark in values:
+        if mark in answers:
             continue
-        already_in_doubt = [mark for mark in differing if mark in doubts]
-        if already_in_doubt:
-            mark = already_in_doubt[0]
-            doubt = doubts[mark]
-            rival_value = rival_values[mark]
-            if rival_value not in doubt.options:
-                doubts[mark] = replace(doubt, options=(*doubt.options, rival_value))
-        elif not score.can_afford(rival.game) or _matters(likeliest, rival, score):
-            mark = differing[0]
-            doubts[mark] = Doubt(
-                mark=mark,
-                options=(values[mark], rival_values[mark]),
-                alike=_cells_renamed_with(mark, likeliest, rival),
-            )
-    return list(doubts.values())
+        is_checked = mark.field is Field.SCORE and _total_checks_the_scores(likeliest)
+        if mark in corrections and not is_checked:
+            if _may_be_the_right_number(mark, values[mark], corrections, likeliest):
+                yield Rival({mark: corrections[mark]})
+        elif changes := _second_reading(mark, values[mark], likeliest, is_checked):
+            yield Rival(changes)
 
 
-def _outcome(game: Game, score: RivalScorer) -> object:
-    """Returns a value that a rival must change in order to be worth a question.
-
-    Usually the value is the total and the blame. If rolls are missing, the value is the village
-    and the player's own total.
-    """
-    breakdown = score(game)
-    if breakdown.missing_rolls:
-        return game.village, game.own_total
-    blame = (
-        len(breakdown.rule_breaks),
-        breakdown.audit_failed,
-        [finding.kind for finding in breakdown.misunderstandings],
-    )
-    return breakdown.total, breakdown.total_range, breakdown.last_turn, blame
-
-
-def _matters(likeliest: Candidate, rival: Candidate, score: RivalScorer) -> bool:
-    """Returns whether it is worth the player's time to rule this rival out."""
-    game = likeliest.game
-    rival_game = rival.game
-    if _outcome(rival_game, score) == _outcome(game, score):
-        return False
-
-    reads_other_dice = rival_game.village == game.village and rival_game.rolls != game.rolls
-    extra_breaks = len(score(rival_game).rule_breaks) - len(score(game).rule_breaks)
-    if reads_other_dice and extra_breaks >= MIN_DRAWINGS_TO_OVERRULE_A_ROLL:
-        return False
-
-    if score.slips(rival_game) <= score.slips(game):
+def _may_be_the_right_number(
+    mark: Mark, written: Value, corrections: Mapping[Mark, int], likeliest: Candidate
+) -> bool:
+    """Returns whether a number that seems to be wrong or missing may be our misreading."""
+    right = corrections[mark]
+    if mark.field is Field.TURN or ink_cost(mark, right, likeliest) < MAX_COST:
         return True
-    # From here on, the rival blames the player for more slips. We never ask if that is the only
-    # difference. Otherwise we ask if the rival changes the total, or if it is nearly as likely as
-    # the likeliest game.
-    if score.only_blame_differs(game, rival_game):
-        return False
-    is_unlikely = rival.cost - likeliest.cost > likeliest.hypothesis.sheet.costs.blame_only_margin
-    return not (is_unlikely and score.same_total(game, rival_game))
+    # However clear a number looks, we may have missed a figure or seen one too many. But once the
+    # player has confirmed one wrong number, we believe the other clear numbers too.
+    has_another_length = written is None or len(str(written)) != len(str(right))
+    return has_another_length and corrections.keys().isdisjoint(likeliest.hypothesis.sheet.answers)
 
 
-def _cells_renamed_with(mark: Mark, likeliest: Candidate, rival: Candidate) -> tuple[int, ...]:
-    """Returns the other cells whose meaning the rival changes in the same way as this mark's.
+def _second_reading(
+    mark: Mark, chosen: Value, likeliest: Candidate, is_checked_by_the_total: bool
+) -> dict[Mark, Value] | None:
+    """Returns the changes for the mark's next likeliest value, unless its ink rules that out."""
+    choices = [
+        _changes_with(mark, value, likeliest, is_checked_by_the_total)
+        for value in readings_of(mark, likeliest)
+        if not is_same_value(value, chosen)
+    ]
+    # A reading that costs more would be implausible even if it cleared the player of a slip.
+    max_cost = likeliest.hypothesis.sheet.costs.margin + BREAK
+    best = min(choices, key=lambda changes: _cost_of(changes, likeliest), default=None)
+    return best if best and _cost_of(best, likeliest) < max_cost else None
 
-    For example, the rival's legend may take a sign for a lake where ours takes it for a forest.
-    The result is empty unless the mark is a drawing and the rival has another legend.
+
+def _cost_of(changes: Mapping[Mark, Value], likeliest: Candidate) -> float:
+    return sum(ink_cost(mark, value, likeliest) for mark, value in changes.items())
+
+
+def _corrections(game: Game, breakdown: Breakdown) -> dict[Mark, int]:
+    """Returns what the player should have written, for each number that seems wrong or missing."""
+    right: dict[Mark, int | None] = {}
+    if any(score is not None for score in game.scores):
+        for turn, counted in enumerate(breakdown.turn_scores, start=1):
+            right[Mark(Field.SCORE, turn)] = counted
+    for slip in breakdown.slips:
+        if slip.kind is Slip.SQUARES:
+            right[Mark(Field.SQUARES)] = breakdown.square_points
+        elif slip.kind is Slip.TOTAL:
+            right[Mark(Field.TOTAL)] = breakdown.total
+        elif slip.kind is Slip.TURN_NUMBER and slip.cell:
+            right[Mark(Field.TURN, CELL_NAMES.index(slip.cell))] = slip.turn
+    written = game.marks()
+    return {
+        mark: number
+        for mark, number in right.items()
+        if number is not None and number != written[mark]
+    }
+
+
+def _total_checks_the_scores(likeliest: Candidate) -> bool:
+    """Returns whether the nine scores and the squares add up to the written total."""
+    game = likeliest.game
+    return game.total is not None and game.total == game.own_total
+
+
+def _changes_with(
+    mark: Mark, value: Value, likeliest: Candidate, is_checked_by_the_total: bool
+) -> dict[Mark, Value]:
+    """Returns the marks that we misread if this mark really has this value.
+
+    If the scores add up to the total, we can have misread a score only together with the total. For
+    example, a total that may be 52 or 57 is no check on a score that may be 1 or 6.
     """
-    has_another_legend = (
-        rival.hypothesis.sheet is likeliest.hypothesis.sheet
-        and rival.hypothesis.legend is not likeliest.hypothesis.legend
-    )
-    if mark.field is not Field.DRAWING or not has_another_legend:
-        return ()
-    cells = likeliest.game.village.cells
-    rival_cells = rival.game.village.cells
-    meaning = cells[mark.at]
-    rival_meaning = rival_cells[mark.at]
-    alike = []
-    for cell in CELLS:
-        changes_alike = cells[cell] is meaning and rival_cells[cell] is rival_meaning
-        if changes_alike and cell != mark.at:
-            alike.append(cell)
-    # A single other cell may change in the same way by chance.
-    return tuple(alike) if len(alike) > 1 else ()
+    game = likeliest.game
+    if not is_checked_by_the_total or not isinstance(value, int):
+        return {mark: value}
+    other_turns_and_squares = (game.total or 0) - (game.scores[mark.at] or 0)
+    return {mark: value, _TOTAL: other_turns_and_squares + value}

@@ -1,28 +1,30 @@
-"""The reader's learnt functions and its table of shapes, by maximum likelihood on saved scans."""
+"""Fits the functions "drawings" and "figures", and the table "shapes", by maximum likelihood on saved scans."""
 
 from __future__ import annotations
 
-import json
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.random import Generator
 
+from training.reader import perceptron
 from training.reader.cases import Case
+from training.reader.perceptron import Function, Tensor
 from training.simulator.habits import UNTRAINED, Habit
 from village.array_type import Array
 from village.game.marks import Field, Mark, Value
 from village.game.rules import Roll
-from village.reading import learnt_functions
-from village.reading.costs import COSTS, FITTED
+from village.reading.costs import COSTS
 from village.reading.mark_classes import Shape
 from village.reading.marks.drawing_costs import EMPTY, MEANINGS, UNLABELLED, Drawings
 from village.reading.marks.figure_costs import STROKE, WRITTEN, Figures
 from village.reading.scan import View
 
-HIDDEN_UNITS, STEPS, BATCH, LEARNING_RATE, WEIGHT_PENALTY = 16, 3_000, 2_048, 0.02, 2e-5
+# How many marks are in each batch of training.
+BATCH = 2_048
+WEIGHT_PENALTY = 2e-5
 # Some public samples are mislabelled. The loss allows for this share, or the clearest ink would be doubted as much.
 MISLABELLED = 0.002
 # Every fifth sheet is kept out, to report on.
@@ -115,10 +117,8 @@ def figure_examples(case: Case, view: View, rng: Generator) -> Iterator[Examples
         yield Examples(figures.features()[used], offsets[used], truth[used], np.ones(used.sum()))
 
 
-def _loss(weights: dict[str, Any], examples: Examples) -> Any:
-    """As `learnt_functions.predict` works, with a softmax over the classes."""
-    hidden = torch.tanh(examples.features @ weights["hidden"] + weights["bias"])
-    logits = examples.features @ weights["linear"] + hidden @ weights["output"] + examples.offsets
+def _loss(function: Function, examples: Examples) -> Tensor:
+    logits = function(examples.features) + examples.offsets
     right = logits.softmax(1).gather(1, examples.truth[:, None])[:, 0]
     return -(torch.log(right + MISLABELLED / logits.shape[1]) * examples.weights).sum() / examples.weights.sum()
 
@@ -128,46 +128,19 @@ def _joined(parts: list[Examples]) -> Examples:
     return Examples(*(column.float() if column.is_floating_point() else column for column in columns))
 
 
-def _trained(examples: Examples) -> dict[str, Any]:
-    """By Adam, on standardised features. The weights that it returns are for the features as they are."""
-    torch.manual_seed(0)
-    flat = examples.features.reshape(-1, examples.features.shape[-1])
-    mean, spread = flat.mean(0), flat.std(0) + 1e-3
-    standard = examples._replace(features=(examples.features - mean) / spread)
-    weights = {
-        "hidden": torch.randn(len(mean), HIDDEN_UNITS) / len(mean),
-        "bias": torch.zeros(HIDDEN_UNITS),
-        "output": torch.zeros(HIDDEN_UNITS),
-        "linear": torch.zeros(len(mean)),
-    }
-    adam = torch.optim.Adam([weight.requires_grad_() for weight in weights.values()])
-    for step in range(STEPS):
-        adam.param_groups[0]["lr"] = LEARNING_RATE * (1 - step / STEPS)
-        rows = torch.randint(len(standard.truth), (BATCH,))
-        penalty = WEIGHT_PENALTY * (weights["hidden"].square().sum() + weights["output"].square().sum())
-        adam.zero_grad()
-        (_loss(weights, Examples(*(column[rows] for column in standard))) + penalty).backward()
-        adam.step()
-    hidden, bias, output, linear = (weight.detach() for weight in weights.values())
-    return {
-        "hidden": hidden / spread[:, None],
-        "bias": bias - (mean / spread) @ hidden,
-        "output": output,
-        "linear": linear / spread,
-    }
+def _trained(examples: Examples) -> perceptron.Weights:
+    def batch_loss(function: Function) -> Tensor:
+        rows = torch.randint(len(examples.truth), (BATCH,))
+        return _loss(function, Examples(*(column[rows] for column in examples)))
+
+    return perceptron.trained(examples.features, batch_loss, WEIGHT_PENALTY)
 
 
-def _write(name: str, arrays: dict[str, Any]) -> None:
-    lines = [f' "{key}": {json.dumps(np.round(array.tolist(), 4).tolist())}' for key, array in arrays.items()]
-    (FITTED / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
-    learnt_functions.arrays.cache_clear()
-
-
-def learn(cases: list[Case]) -> None:
+def learn_marks(cases: Iterable[Case]) -> None:
     """Rewrites their files. The habits that no network is trained on are left out here too."""
-    torch.set_num_threads(1)
-    sheets = [(case, view) for case in cases if case.row not in UNTRAINED and (view := _upright_view(case))]
-    _write("shapes", {"shares": shape_shares(sheets)})
+    usable = (case for case in cases if case.scans and case.row not in UNTRAINED)
+    sheets = [(case, view) for case in usable if (view := _upright_view(case))]
+    perceptron.save("shapes", {"shares": shape_shares(sheets)})
     for name, examples_of in (("drawings", drawing_examples), ("figures", figure_examples)):
         rng = np.random.default_rng(0)
         training: list[Examples] = []
@@ -175,6 +148,7 @@ def learn(cases: list[Case]) -> None:
         for number, (case, view) in enumerate(sheets):
             (training if number % KEPT_OUT else kept_out).extend(examples_of(case, view, rng))
         weights = _trained(_joined(training))
-        losses = (float(_loss(weights, _joined(examples))) for examples in (training, kept_out))
+        function = perceptron.function_of(weights)
+        losses = (float(_loss(function, _joined(examples))) for examples in (training, kept_out))
         print("{}: log-loss {:.4f}, and {:.4f} on the sheets kept out".format(name, *losses), flush=True)
-        _write(name, weights)
+        perceptron.save(name, weights)

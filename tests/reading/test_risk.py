@@ -1,0 +1,71 @@
+"""The one number that decides whether we ask, on made-up probabilities."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from made_up import probabilities, scan_of, seen
+
+from training.simulator.games import play, without_scores
+from village.game.board import BASIC
+from village.game.marks import Field, Mark
+from village.reading.costs import COSTS
+from village.reading.questions.risk import doubts_to_remove_risk, risk_of
+from village.reading.questions.rivals import Rival
+from village.reading.questions.searched_sheet import search_sheet
+from village.reading.reconstruct import reconstruct
+from village.reading.sheet_evidence import Context
+from village.scoring.breakdown import score_game
+
+
+def setup_that_matters():
+    """Returns a game, a drawing of its setup, and another legal project for that drawing which changes the total."""
+    for seed in range(20):
+        game = without_scores(play(np.random.default_rng(seed)))
+        first, second = game.cells_numbered(0)
+        (other,) = set(BASIC) - {game.village.cells[first], game.village.cells[second]}
+        mark = Mark(Field.DRAWING, first)
+        if score_game(game.with_mark(mark, other)).total != score_game(game).total:
+            return game, mark, other
+    raise AssertionError("no such game")
+
+
+GAME, SETUP_MARK, OTHER_PROJECT = setup_that_matters()
+
+
+def with_unclear_setup(share):
+    marks = seen(GAME)
+    marks.drawings[SETUP_MARK.at] = probabilities(
+        "drawings", GAME.marks()[SETUP_MARK].value, OTHER_PROJECT.value, share
+    )
+    return scan_of(marks)
+
+
+def test_the_risk_falls_as_the_ink_gets_clearer_and_an_answer_removes_it():
+    risks = [reconstruct(with_unclear_setup(share), {}).risk for share in (0.4, 0.1, 0.01, 1e-6)]
+    assert risks == sorted(risks, reverse=True)
+    assert risks[0] > 0.1 and risks[-1] < 0.001
+    answered = reconstruct(with_unclear_setup(0.4), {SETUP_MARK: GAME.marks()[SETUP_MARK]})
+    assert answered.risk < 0.001 and not answered.doubts
+
+
+def test_we_ask_exactly_when_the_risk_is_over_the_threshold():
+    scan = with_unclear_setup(0.1)
+    risk = reconstruct(scan, {}).risk
+    wary, bold = (reconstruct(scan, {}, costs=replace(COSTS, max_risk=risk * factor)) for factor in (0.99, 1.01))
+    assert [doubt.mark for doubt in wary.doubts] == [SETUP_MARK]
+    assert bold.doubts == ()
+
+
+def test_the_first_question_is_about_the_mark_that_settles_most_and_not_about_the_likeliest_rival():
+    likeliest = search_sheet(scan_of(seen(GAME)), Context({}, None, COSTS)).likeliest
+    alone, shared, second, third, negligible = (Mark(Field.SCORE, turn) for turn in range(1, 6))
+    odds = {
+        Rival({alone: 1}): 0.3,
+        Rival({second: 1, shared: 2}): 0.2,
+        Rival({third: 1, shared: 3}): 0.15,
+        Rival({negligible: 1}): 0.001,
+    }
+    doubts = doubts_to_remove_risk(odds, likeliest)
+    assert [(doubt.mark, doubt.options) for doubt in doubts] == [(shared, (None, 2, 3)), (alone, (None, 1))]
+    assert risk_of(odds) == pytest.approx(0.651 / 1.651)

@@ -1,0 +1,148 @@
+"""Estimates the risk that our total or our slips are wrong, and picks the marks to ask about.
+
+A rival's *odds* are the probability that it points at a misreading which matters, divided by the
+probability that our result is right. The logarithm of the odds is a weighted sum of the rival's
+features. The weights were fitted by maximum likelihood on simulated sheets (see
+training/reader/learn_risk.py). So of the sheets that are given 5%, about one in twenty is wrong.
+The risk that we compare with the threshold gives extra weight to a wrong total.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from operator import itemgetter
+
+import numpy as np
+
+from village.game.board import CELLS
+from village.game.marks import Field, Mark, Value
+from village.reading import learnt_functions
+from village.reading.candidates import Candidate
+from village.reading.questions.risk_features import features_of, situation_of
+from village.reading.questions.rivals import Rival, is_same_value, rivals_of
+from village.reading.questions.searched_sheet import SearchedSheet
+from village.reading.sheet_reading import Doubt
+from village.scoring.evidence import ABOUT_AS_LIKELY
+
+RivalOdds = Mapping[Rival, float]
+
+
+def weigh_rivals(searched: SearchedSheet) -> RivalOdds:
+    """Returns the odds of each rival."""
+    rivals = rivals_of(searched)
+    if not rivals:
+        return {}
+    fitted = learnt_functions.arrays("risk")
+    situations = [situation_of(rival, searched) for rival in rivals]
+    weighted_features = features_of(rivals, searched) * fitted["weights"][situations]
+    odds = np.exp(fitted["offsets"][situations] + weighted_features.sum(1))
+    return dict(zip(rivals, odds.tolist(), strict=True))
+
+
+def weighted_by_harm(odds: RivalOdds, searched: SearchedSheet) -> RivalOdds:
+    """Returns the odds with more weight on the rivals that would silently give another total.
+
+    The weightiest rival comes first.
+    """
+    ours = searched.likeliest
+    score = searched.score
+    weighted = dict(odds)
+    for rival in odds:
+        theirs = rival.candidate
+        if theirs is None or theirs.slips > ours.slips or not score.can_afford(theirs.game):
+            continue
+        # If we name a slip and the rival clears it, the player already has a reason to look again.
+        clears_a_slip = bool(searched.breakdown.slips) and theirs.slips < ours.slips
+        if not clears_a_slip and not score.same_total(ours.game, theirs.game):
+            weighted[rival] *= ours.hypothesis.sheet.costs.wrong_total_weight
+    return dict(sorted(weighted.items(), key=itemgetter(1), reverse=True))
+
+
+def risk_of(odds: RivalOdds) -> float:
+    """Returns the probability that one of the rivals is true."""
+    total_odds = sum(odds.values())
+    return total_odds / (1 + total_odds)
+
+
+def without_rivals_about(marks: Collection[Mark], odds: RivalOdds) -> RivalOdds:
+    """Returns the rivals that would be left if a person confirmed our reading of these marks."""
+    return {rival: value for rival, value in odds.items() if rival.changes.keys().isdisjoint(marks)}
+
+
+def marks_settled_by(doubt: Doubt) -> list[Mark]:
+    """Returns the doubt's own mark, and the other drawings of the same sign if it has any."""
+    return [doubt.mark, *(Mark(Field.DRAWING, cell) for cell in doubt.alike)]
+
+
+def doubts_to_remove_risk(odds: RivalOdds, likeliest: Candidate) -> list[Doubt]:
+    """Returns no doubt if the risk is within `Costs.max_risk`, and otherwise at least one.
+
+    The first doubt is about the mark whose answer would remove the most risk. A further mark is in
+    doubt only if it carries more than `max_risk` on its own. The sheet is read again after every
+    answer, so any risk that is spread thinly over the other marks is weighed again then.
+    """
+    max_risk = likeliest.hypothesis.sheet.costs.max_risk
+    if risk_of(odds) <= max_risk:
+        return []
+    min_odds = max_risk * (1 + sum(odds.values()))
+    doubts: list[Doubt] = []
+    while odds:
+        mark, odds_of_mark = _most_telling_mark(odds)
+        if doubts and odds_of_mark <= min_odds:
+            break
+        doubt = _doubt_about(mark, odds, likeliest, min_odds)
+        doubts.append(doubt)
+        odds = without_rivals_about(marks_settled_by(doubt), odds)
+    return doubts
+
+
+def _most_telling_mark(odds: RivalOdds) -> tuple[Mark, float]:
+    """Returns the mark whose answer would settle the most risk, and the odds of its rivals."""
+    odds_by_mark: dict[Mark, float] = defaultdict(float)
+    for rival, value in odds.items():
+        for mark in rival.changes:
+            odds_by_mark[mark] += value
+    return max(odds_by_mark.items(), key=itemgetter(1))
+
+
+def _doubt_about(mark: Mark, odds: RivalOdds, likeliest: Candidate, min_odds: float) -> Doubt:
+    """Returns a doubt whose options are our reading of the mark, and then the rivals' readings."""
+    rivals = [rival for rival in odds if mark in rival.changes]
+    options: list[Value] = [likeliest.game.marks()[mark]]
+    for rival in rivals:
+        value = rival.changes[mark]
+        is_new = not any(is_same_value(value, option) for option in options)
+        if is_new and (rival is rivals[0] or odds[rival] > min_odds):
+            options.append(value)
+    if mark.field is Field.DRAWING:
+        # A value that would change nothing has no rival, but it may still be the true answer.
+        for value, cost in likeliest.hypothesis.ink[mark.at].items():
+            if cost < ABOUT_AS_LIKELY and value not in options:
+                options.append(value)
+    return Doubt(mark, tuple(options), alike=_cells_renamed_with(mark, rivals[0], likeliest))
+
+
+def _cells_renamed_with(mark: Mark, rival: Rival, likeliest: Candidate) -> tuple[int, ...]:
+    """Returns the other cells whose meaning the rival changes in the same way as this mark's.
+
+    For example, the rival's legend may take a sign for a lake where ours takes it for a forest.
+    The result is empty unless the mark is a drawing and the rival has another legend.
+    """
+    if mark.field is not Field.DRAWING or rival.candidate is None:
+        return ()
+    hypothesis = likeliest.hypothesis
+    rival_hypothesis = rival.candidate.hypothesis
+    if rival_hypothesis.sheet is not hypothesis.sheet:
+        return ()
+    if rival_hypothesis.legend is hypothesis.legend:
+        return ()
+    cells = likeliest.game.village.cells
+    rival_cells = rival.candidate.game.village.cells
+    alike = []
+    for cell in CELLS:
+        changes_alike = cells[cell] is cells[mark.at] and rival_cells[cell] is rival_cells[mark.at]
+        if changes_alike and cell != mark.at:
+            alike.append(cell)
+    # A single other cell may change in the same way by chance.
+    return tuple(alike) if len(alike) > 1 else ()
