@@ -44,8 +44,8 @@ def readings_of(mark: Mark, candidate: Candidate) -> Mapping[Any, float]:
 def _is_some_other_number(candidate: Candidate) -> bool:
     """Returns whether the number that looks like a total has nothing to do with our reading.
 
-    Beside another board, we ignore a total that does not match. That may be a sign that we misread
-    a score, but only if some score was read from the photo.
+    Beside a board that we did not print, we ignore a total that does not match our own total. The
+    mismatch may mean that we misread a score, but only if some score was read from the photo.
     """
     sheet = candidate.hypothesis.sheet
     game = candidate.game

@@ -1,10 +1,11 @@
 """Estimates the risk that our total or our slips are wrong, and picks the marks to ask about.
 
-A rival's *odds* are the probability that it points at a misreading which matters, divided by the
-probability that our result is right. The logarithm of the odds is a weighted sum of the rival's
+A rival's *odds* are the probability that the rival points at a misreading which matters, divided by
+the probability that our result is right. The logarithm of the odds is a weighted sum of the rival's
 features. The weights were fitted by maximum likelihood on simulated sheets (see
-training/reader/learn_risk.py). So of the sheets that are given 5%, about one in twenty is wrong.
-The risk that we compare with the threshold gives extra weight to a wrong total.
+training/reader/learn_risk.py). So if the odds give a sheet a 5% chance of an error, about one in
+twenty such sheets is wrong. The risk that we compare with the threshold is that chance, with extra
+weight on a wrong total.
 """
 
 from __future__ import annotations

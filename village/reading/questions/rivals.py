@@ -45,7 +45,8 @@ def rivals_of(searched: SearchedSheet) -> list[Rival]:
         return _before_blaming_the_dice(searched)
     found = list(_found_rivals(searched))
     rivals = [rival for rival in found if _may_change_the_result(rival, searched)]
-    # The search knows more about a change than the ink does, so its rival replaces the lone rival.
+    # If a found rival makes the same change as a lone rival, we drop the lone rival, because the
+    # search has also checked that change against the rules.
     found_changes = [rival.changes for rival in found]
     # Lone rivals are too many to score. Their learnt odds allow for how often they change nothing.
     rivals += [rival for rival in _lone_rivals(searched) if rival.changes not in found_changes]
@@ -55,8 +56,9 @@ def rivals_of(searched: SearchedSheet) -> list[Rival]:
 def _before_blaming_the_dice(searched: SearchedSheet) -> list[Rival]:
     """Returns at most one rival, for a village that the search has shown not to fit its dice.
 
-    No single misreading could explain that, but we may have mixed up the player's signs. An answer
-    about one drawing would reveal such a mix-up, so we keep the rival of the least clear drawing.
+    No single misreading could explain so many rule breaks, but we may have mixed up the player's
+    signs. An answer about one drawing would reveal such a mix-up, so we keep the rival of the least
+    clear drawing.
     """
     likeliest = searched.likeliest
     if any(mark.field is Field.DRAWING for mark in likeliest.hypothesis.sheet.answers):
