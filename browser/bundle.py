@@ -25,7 +25,7 @@ NATIVE_ONLY = re.compile(
     r"village/(cli|__main__|tuning|terminal/.*|web/(server|network)|scanner/(decode/photo_file|decode/pixels|typed_log)"
     r"|reports/(easel|as_text|text/.*))\.py"
 )
-# No file of these kinds is of use on the site. The last kind is an extension module for another platform.
+# No file of these kinds is of use on the site. A "linux-gnu.so" is an extension module for another platform.
 UNUSED = re.compile(r".*(\.dist-info/|/tests?/|__pycache__/).*|.*\.(typed|md|linux-gnu\.so)")
 # Editors and linters leave hidden files in a checkout. Some of those files hold the checkout's path, which must not
 # be published with the site.

@@ -1,4 +1,7 @@
-"""The exception that scanner_part.py raises and program.py catches. Only the latter also runs without a browser."""
+"""The exception that scanner_part.py raises and program.py catches.
+
+The exception has its own file because program.py must also run without a browser, and scanner_part.py cannot.
+"""
 
 
 class ScannerNotLoaded(BaseException):
