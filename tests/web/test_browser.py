@@ -194,7 +194,7 @@ def test_drawings_alone_at_a_table_give_an_estimate_and_ask_only_if_the_winner_d
 
 
 def test_each_turn_is_scored_from_a_photo_and_compared_at_the_same_turn(phone, server):
-    (game, photos), (other, theirs) = during_play(3), during_play(2)
+    (game, photos), (other, theirs) = during_play(1), during_play(2)
     table = table_with(server, ROLLS[:1])
     page = phone(table)
     for turn in range(1, 10):

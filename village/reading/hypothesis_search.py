@@ -14,12 +14,13 @@ from typing import NamedTuple
 
 from village.game.marks import Game
 from village.game.rule_variants import RULEBOOK
+from village.game.rules import SETUP
 from village.reading.candidates import Candidate, by_ink_alone, games_in
 from village.reading.costs import MAX_COST
 from village.reading.hypotheses import Hypothesis, Postponed, all_hypotheses
 from village.reading.scan import Scan
 from village.reading.sheet_evidence import Context
-from village.scoring.evidence import ABOUT_AS_LIKELY, ANY_TURN, BREAK, TIE_BREAK
+from village.scoring.evidence import ABOUT_AS_LIKELY, ANY_TURN, BREAK, TIE_BREAK, Evidence
 from village.scoring.search.budget import Budget
 from village.scoring.search.game_search import MANY_BREAKS, last_turns, worth_searching
 from village.scoring.search.order_graph import Orders, find_orders
@@ -187,13 +188,12 @@ class Search:
     def _find_orders(self, hypothesis: Hypothesis, max_cost: float) -> tuple[Orders | None, float]:
         """Returns the building orders within `max_cost`, if any, and the narrowest beam width used.
 
-        If the player forgot some drawings, the game went on a turn longer than the number of
-        drawings suggests. We try that later turn too, unless the first try needs no rule break.
+        We try each turn at which the game may have stopped, until one needs no rule break.
         """
         limits = Limits(max_cost, max_width=self._costs.beam_width)
         best: Orders | None = None
         beam_width = inf
-        for last_turn in last_turns(hypothesis.evidence):
+        for last_turn in _possible_last_turns(hypothesis.evidence):
             plans = self._find_plans(hypothesis, last_turn, limits)
             beam_width = min(beam_width, plans.width)
             if plans.cost <= max_cost:
@@ -223,6 +223,20 @@ class Search:
         plans = find_plans(evidence, last_turn, limits, self._budget.part(PLANS_BUDGET_SHARE))
         self._known_plans[key] = _KnownPlans(plans, limits.max_cost)
         return plans
+
+
+def _possible_last_turns(evidence: Evidence) -> list[int]:
+    """Returns the turns at which the game may have stopped, the likeliest first.
+
+    If the player forgot some drawings, the game went on a turn longer than the number of drawings
+    suggests. And if the turn that the drawings reach has no roll, the game may have stopped a turn
+    earlier, because what looks like the start of that turn may be a smudge.
+    """
+    turns = last_turns(evidence)
+    reached_turn = turns[0]
+    if reached_turn != SETUP and not any(evidence.rolls[reached_turn:]):
+        return [*turns, reached_turn - 1]
+    return turns
 
 
 def _may_fit_the_dice(hypothesis: Hypothesis) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from village.analysis.engine.coach import Coaching
 from village.analysis.estimate.total_estimate import Estimate, Recall
 from village.analysis.hindsight.best_change import Hindsight
-from village.game.marks import Game
+from village.game.marks import Field, Game
 from village.game.rules import LAST_TURN, TURNS
 from village.reading.scan import View
 from village.scoring.breakdown import Breakdown
@@ -161,6 +161,25 @@ class Result:
         if not self.estimate:
             return self.questions
         return tuple(question for question in self.questions if not question.on_order)
+
+    @property
+    def may_not_need_its_last_roll(self) -> bool:
+        """Whether the only roll that is missing belongs to a turn that may never have been played.
+
+        A smudge can look like the first drawing of the next turn. We then ask what is in that cell
+        before we ask for the turn's dice, which the player may not have rolled yet.
+        """
+        breakdown = self.breakdown
+        if not breakdown or not breakdown.turns:
+            return False
+        last_turn = breakdown.turns[-1]
+        perhaps_empty_cells = {
+            doubt.mark.at
+            for doubt in self.doubts
+            if doubt.mark.field is Field.DRAWING and None in doubt.options
+        }
+        lacks_only_that_roll = breakdown.missing_rolls == (last_turn.number,)
+        return lacks_only_that_roll and perhaps_empty_cells.issuperset(last_turn.built)
 
     @property
     def in_play(self) -> bool:

@@ -108,6 +108,7 @@ class _Interview:
         for index in range(len(self.results)):
             if index in self._to_retake:
                 continue
+            self._keep_asking(index, self._ask_whether_the_last_turn_was_played)
             if _missing_rolls(self.results[index]):
                 self._keep_asking(index, self._ask_for_dice)
             if _missing_rolls(self.results[index]) and not self._separate:
@@ -161,6 +162,12 @@ class _Interview:
         entries = [result.entry for result in self.results]
         entries[index] = entry
         self.results = score_table(entries, self._separate, self._reader)
+
+    def _ask_whether_the_last_turn_was_played(self, result: Result, lang: Lang) -> Entry | None:
+        if not result.may_not_need_its_last_roll:
+            return None
+        _show(village_text(result, lang))
+        return _ask_about_first_doubt(result, lang)
 
     def _ask_for_dice(self, result: Result, lang: Lang) -> Entry | None:
         missing = _missing_rolls(result)

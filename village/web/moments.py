@@ -206,6 +206,8 @@ def _at_sheet(at: AtTable, result: Result) -> Now:
         return Now(Moment.DRAW)
     if result.retake and not at.visit.has("asking"):
         return _poor_photo(at, result)
+    if result.may_not_need_its_last_roll:
+        return Now(Moment.QUESTION, others=_shortcuts(at, result), ask=Ask.DOUBT)
     if at.fitting_game and (result.set_aside or missing_rolls):
         instead = _give_sheet_dice(at, result) if missing_rolls else _back_to_table(at)
         return Now(Moment.QUESTION, others=(instead,), ask=Ask.OTHER_GAME)
