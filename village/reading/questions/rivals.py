@@ -146,15 +146,18 @@ def _second_reading(
     mark: Mark, chosen: Value, likeliest: Candidate, is_checked_by_the_total: bool
 ) -> dict[Mark, Value] | None:
     """Returns the changes for the mark's next likeliest value, unless its ink rules that out."""
-    choices = [
-        _changes_with(mark, value, likeliest, is_checked_by_the_total)
-        for value in readings_of(mark, likeliest)
-        if not is_same_value(value, chosen)
-    ]
+    readings = readings_of(mark, likeliest)
+    others = [value for value in readings if not is_same_value(value, chosen)]
+    if not others:
+        return None
+    if is_checked_by_the_total:
+        choices = [_with_a_total_to_match(mark, score, likeliest.game) for score in others]
+        best = min(choices, key=lambda changes: _cost_of(changes, likeliest))
+    else:
+        best = {mark: min(others, key=readings.__getitem__)}
     # A reading that costs more would be implausible even if it cleared the player of a slip.
     max_cost = likeliest.hypothesis.sheet.costs.margin + BREAK
-    best = min(choices, key=lambda changes: _cost_of(changes, likeliest), default=None)
-    return best if best and _cost_of(best, likeliest) < max_cost else None
+    return best if _cost_of(best, likeliest) < max_cost else None
 
 
 def _cost_of(changes: Mapping[Mark, Value], likeliest: Candidate) -> float:
@@ -188,16 +191,13 @@ def _total_checks_the_scores(likeliest: Candidate) -> bool:
     return game.total is not None and game.total == game.own_total
 
 
-def _changes_with(
-    mark: Mark, value: Value, likeliest: Candidate, is_checked_by_the_total: bool
-) -> dict[Mark, Value]:
-    """Returns the marks that we misread if this mark really has this value.
+def _with_a_total_to_match(mark: Mark, score: int | None, game: Game) -> dict[Mark, Value]:
+    """Returns the marks that we misread if a turn's score box really holds this score.
 
     If the scores add up to the total, we can have misread a score only together with the total. For
     example, a total that may be 52 or 57 is no check on a score that may be 1 or 6.
     """
-    game = likeliest.game
-    if not is_checked_by_the_total or not isinstance(value, int):
-        return {mark: value}
+    if score is None:
+        return {mark: None}
     other_turns_and_squares = (game.total or 0) - (game.scores[mark.at] or 0)
-    return {mark: value, _TOTAL: other_turns_and_squares + value}
+    return {mark: score, _TOTAL: other_turns_and_squares + score}

@@ -14,7 +14,7 @@ from village.scanner.coordinates import mesh_of, size_of
 from village.scanner.locate.align import lost_outlines
 from village.scanner.locate.warp import Warp
 from village.scanner.recognise import crops, networks
-from village.sheet.layout import Box
+from village.sheet.layout import SHEET, Box
 
 # A point is under an object if the network gives that more than this probability. The blurred
 # edge around an object has less.
@@ -34,6 +34,9 @@ TOUCHED_SHARE = 0.04
 # A box in glare counts as having this share hidden. The print is lost there, but the darker line
 # of a pen may still show.
 GLARE_SHARE = 0.3
+# These are the corners of the sheet and the middles of its sides. If a photo shows all of them, it
+# shows every box, and we need not map each box's sample points into the photo.
+_SHEET_RIM_MM = mesh_of(np.linspace(0, SHEET.width, 3), np.linspace(0, SHEET.height, 3))
 
 
 class Hidden(NamedTuple):
@@ -49,6 +52,8 @@ class Covers:
     def __init__(self, photo: Array, warp: Warp, flat: Array) -> None:
         self._photo_size = size_of(photo)
         self._warp = warp
+        sheet_rim_px = warp(_SHEET_RIM_MM)
+        self._is_cut_off = outside(sheet_rim_px, self._photo_size).any()
         picture = networks.INPUT_LEVELS[crops.object_picture(flat)]
         logits = networks.forward("objects", picture[None])[0]
         probabilities = networks.softmax(logits.transpose(1, 2, 0))
@@ -62,7 +67,9 @@ class Covers:
         printed outline is missing from that ink is then taken to be in glare.
         """
         points_mm = _sample_points(boxes)
-        shares_beyond_edge = outside(self._warp(points_mm), self._photo_size).mean(1)
+        shares_beyond_edge = np.zeros(len(boxes))
+        if self._is_cut_off:
+            shares_beyond_edge = outside(self._warp(points_mm), self._photo_size).mean(1)
         by_kind = self._objects_at(points_mm)
         of_any_kind = by_kind.sum(2)
         is_under_object = of_any_kind > MIN_OBJECT_PROBABILITY
