@@ -47,25 +47,20 @@ def read_rolls(argument: str, name_of_text: str = "--rolls") -> GivenRolls:
     from village.formats.dicelog import parse_log
 
     # We avoid `Path.exists`, which raises if the argument is too long to be a file name.
-    is_file = os.path.exists(argument)  # noqa: PTH110
-    if is_file:
-        name = argument
-        data = read_bytes(argument, MAX_PHOTO_BYTES)
-        if is_picture(data):
-            return _rolls_in_photo(data, name)
-    elif _FILE_NAME.fullmatch(argument):
-        raise VillageError(Text("error.missing", name=argument))
-    else:
-        name = name_of_text
-        data = os.fsencode(argument)
+    if not os.path.exists(argument):  # noqa: PTH110
+        if _FILE_NAME.fullmatch(argument):
+            raise VillageError(Text("error.missing", name=argument))
+        if len(argument) > MAX_LOG_BYTES:
+            raise too_large(name_of_text, MAX_LOG_BYTES)
+        return GivenRolls(parse_log(argument, name_of_text))
 
+    data = read_bytes(argument, MAX_PHOTO_BYTES)
+    if is_picture(data):
+        return _rolls_in_photo(data, argument)
     if len(data) > MAX_LOG_BYTES:
-        raise too_large(name, MAX_LOG_BYTES)
-    if not is_file and argument.isprintable():
-        # The argument is text already, and guessing an encoding takes as long as scanning a photo.
-        return GivenRolls(parse_log(argument, name))
-    text, _ = decode(data, name)
-    return GivenRolls(parse_log(text, name))
+        raise too_large(argument, MAX_LOG_BYTES)
+    text, _ = decode(data, argument)
+    return GivenRolls(parse_log(text, argument))
 
 
 def _rolls_in_photo(data: bytes, name: str) -> GivenRolls:
