@@ -69,3 +69,12 @@ def test_the_first_question_is_about_the_mark_that_settles_most_and_not_about_th
     doubts = doubts_to_remove_risk(odds, likeliest)
     assert [(doubt.mark, doubt.options) for doubt in doubts] == [(shared, (None, 2, 3)), (alone, (None, 1))]
     assert risk_of(odds) == pytest.approx(0.651 / 1.651)
+
+
+@pytest.mark.parametrize(("slips", "answers", "doubts"), [(1, 2, 1), (1, 3, 0), (0, 3, 1)])
+def test_thinly_spread_risk_does_not_bring_endless_questions_before_a_slip(slips, answers, doubts):
+    drawings = [Mark(Field.DRAWING, cell) for cell in GAME.village.drawn()]
+    given = {mark: GAME.marks()[mark] for mark in drawings[:answers]}
+    likeliest = search_sheet(scan_of(seen(GAME)), Context(given, None, COSTS)).likeliest
+    odds = {Rival({mark: None}): COSTS.max_risk / 2 for mark in drawings[answers:]}
+    assert len(doubts_to_remove_risk(odds, replace(likeliest, slips=slips))) == doubts

@@ -116,3 +116,12 @@ def test_the_questions_offer_the_camera_and_typing_the_scores(room, monkeypatch)
 def test_a_player_who_types_the_scores_is_not_sent_back_to_the_camera(room, sheet):
     typed = {f"score{turn}": MISREAD.scores[turn] for turn in range(1, 10)}
     assert not screen(room, room.post(f"{sheet}/scores", **typed).location).has("retake")
+
+
+def test_scores_for_turns_whose_drawings_are_too_faint_bring_advice_on_a_sharp_photo():
+    marks = seen(replace(WITH_SCORES, rolls=MISREAD.rolls))
+    assert not scored(marks)[0].retake
+    for cell in MISREAD.village.drawn():
+        if MISREAD.turns[cell] > 6:
+            marks.drawings[cell] = probabilities("drawings", ".")
+    assert scored(marks)[0].retake.key == "error.advice_faint"

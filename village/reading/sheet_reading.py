@@ -5,13 +5,14 @@ Typed games use these classes too, and they must start quickly, so this file may
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import TypeVar
 
-from village.game.marks import Game, Mark, Value
-from village.game.rules import Roll
+from village.game.marks import Field, Game, Mark, Value
+from village.game.rules import LAST_TURN, Roll
 from village.scoring.breakdown import Breakdown
 
 # The values that a person has given for some of the marks.
@@ -31,6 +32,18 @@ def cheapest(readings: Mapping[_Reading, float]) -> _Reading | None:
     This relies on the readings being in order of cost, as they are everywhere in this package.
     """
     return next(iter(readings), None)
+
+
+def count_single_answers(answers: Answers) -> int:
+    """Returns how many marks a person has settled one at a time.
+
+    Nine or more rolls, or nine or more scores, are taken for a typed list, and do not count.
+    """
+    counts = Counter(mark.field for mark in answers)
+    for listed_field in (Field.ROLL, Field.SCORE):
+        if counts[listed_field] >= LAST_TURN:
+            del counts[listed_field]
+    return counts.total()
 
 
 class Habit(StrEnum):

@@ -23,8 +23,13 @@ from village.reading.candidates import Candidate
 from village.reading.questions.risk_features import features_of, situation_of
 from village.reading.questions.rivals import Rival, is_same_value, rivals_of
 from village.reading.questions.searched_sheet import SearchedSheet
-from village.reading.sheet_reading import Doubt
+from village.reading.sheet_reading import Doubt, count_single_answers
 from village.scoring.evidence import ABOUT_AS_LIKELY
+
+# When we are about to name a slip, every mark on the sheet carries a little risk, and asking about
+# them all would take dozens of questions. So once such a sheet has this many answers, we ask only
+# about a mark that is risky on its own. A sheet with a slip is still marked for a person to review.
+MAX_ANSWERS_FOR_THIN_RISK = 3
 
 RivalOdds = Mapping[Rival, float]
 
@@ -77,20 +82,23 @@ def marks_settled_by(doubt: Doubt) -> list[Mark]:
 
 
 def doubts_to_remove_risk(odds: RivalOdds, likeliest: Candidate) -> list[Doubt]:
-    """Returns no doubt if the risk is within `Costs.max_risk`, and otherwise at least one.
+    """Returns the doubts to ask about. There are none if the risk is within `Costs.max_risk`.
 
     The first doubt is about the mark whose answer would remove the most risk. A further mark is in
     doubt only if it carries more than `max_risk` on its own. The sheet is read again after every
     answer, so any risk that is spread thinly over the other marks is weighed again then.
     """
-    max_risk = likeliest.hypothesis.sheet.costs.max_risk
+    sheet = likeliest.hypothesis.sheet
+    max_risk = sheet.costs.max_risk
     if risk_of(odds) <= max_risk:
         return []
     min_odds = max_risk * (1 + sum(odds.values()))
+    has_answered_enough = count_single_answers(sheet.answers) >= MAX_ANSWERS_FOR_THIN_RISK
+    ignores_thin_risk = has_answered_enough and likeliest.slips > 0
     doubts: list[Doubt] = []
     while odds:
         mark, odds_of_mark = _most_telling_mark(odds)
-        if doubts and odds_of_mark <= min_odds:
+        if odds_of_mark <= min_odds and (doubts or ignores_thin_risk):
             break
         doubt = _doubt_about(mark, odds, likeliest, min_odds)
         doubts.append(doubt)

@@ -9,11 +9,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 
-from village.game.marks import Field, Game, Mark
-from village.game.rules import DRAWINGS_AFTER, LAST_TURN, SETUP, TURNS
+from village.game.marks import Game, Mark
+from village.game.rules import DRAWINGS_AFTER, SETUP, TURNS
 from village.reading.mark_classes import Cover, Shape
 from village.reading.scan import PhotoAdvice, Scan
-from village.reading.sheet_reading import Answers, Reading
+from village.reading.sheet_reading import Reading, count_single_answers
 from village.table.entry import Entry
 from village.words import Text
 
@@ -33,7 +33,7 @@ def retake_advice(entry: Entry, reading: Reading) -> Text | None:
     longer ask for a new one.
     """
     scan = entry.content
-    if not isinstance(scan, Scan) or _has_begun_to_answer(entry.answers):
+    if not isinstance(scan, Scan) or count_single_answers(entry.answers):
         return None
     # A question about what a player's own sign means would be the same with any photo.
     unclear_marks = [doubt.mark for doubt in reading.doubts if not doubt.alike]
@@ -48,6 +48,11 @@ def retake_advice(entry: Entry, reading: Reading) -> Text | None:
     if hidden.total() >= MARKS_WORTH_A_RETAKE:
         commonest_cover, _ = hidden.most_common(1)[0]
         return Text("error.advice_uncover", cover=commonest_cover.text)
+
+    # Glare or a hard pencil can hide many drawings in a photo that is otherwise good.
+    seems_unfinished = reading.breakdown.last_turn < _last_turn_with_a_score(reading.game)
+    if seems_unfinished and _lost_drawings(scan, reading) >= MARKS_WORTH_A_RETAKE:
+        return Text("error.advice_faint")
     return None
 
 
@@ -75,23 +80,11 @@ def believable_covers(scan: Scan, reading: Reading) -> Mapping[Mark, Cover]:
     return {mark: cover for mark, cover in covers.items() if cover is Cover.EDGE}
 
 
-def _has_begun_to_answer(answers: Answers) -> bool:
-    """Whether a person has answered about any individual mark.
-
-    Nine or more rolls, or nine or more scores, are taken for a typed list, and do not count.
-    """
-    counts = Counter(mark.field for mark in answers)
-    return any(
-        field not in (Field.ROLL, Field.SCORE) or count < LAST_TURN
-        for field, count in counts.items()
-    )
-
-
 def _lost_drawings(scan: Scan, reading: Reading) -> int:
     """Return how many of the drawings that the sheet should have cannot be seen in its photo.
 
-    A black-and-white scan can lose drawings in a pale colour. The result is 0 if the sheet makes
-    sense with only the drawings that we see. For example, the game may still be in play, or the
+    For example, a black-and-white scan can lose drawings in a pale colour. The result is 0 if the
+    sheet makes sense with only the drawings that we see: the game may still be in play, or the
     player may have misunderstood a rule and never drawn a bonus.
     """
     breakdown = reading.breakdown
