@@ -11,6 +11,7 @@ from screens import Screen
 from tables import table_of
 
 from training.simulator import games
+from village.game.board import CELL_NAMES
 from village.game.marks import Field, Game, Mark
 from village.reading.scan import PhotoAdvice
 from village.web.store.photo_files import Upload
@@ -125,3 +126,16 @@ def test_scores_for_turns_whose_drawings_are_too_faint_bring_advice_on_a_sharp_p
         if MISREAD.turns[cell] > 6:
             marks.drawings[cell] = probabilities("drawings", ".")
     assert scored(marks)[0].retake.key == "error.advice_faint"
+
+
+def test_a_slip_is_only_called_possible_while_a_mark_is_in_question(room, monkeypatch):
+    slipped, _ = games.with_wrong_project(MISREAD, np.random.default_rng(0))
+    marks = seen(games.without_scores(slipped))
+    clear_cell, unclear_cell = slipped.cells_numbered(0)
+    project = slipped.village.cells[unclear_cell]
+    (other,) = set("HFL") - {project.value, slipped.village.cells[clear_cell].value}
+    marks.drawings[unclear_cell] = probabilities("drawings", project.value, other, 0.45)
+    sheet = send_shaken(room, monkeypatch, marks)
+    assert "unless we misread" in room.words(sheet) and "not quite allowed" not in room.words(sheet)
+    room.post(f"{sheet}/answers", set=f"{CELL_NAMES[unclear_cell]}={project.word}")
+    assert "unless we misread" not in room.words(sheet) and "not quite allowed" in room.words(sheet)

@@ -138,7 +138,7 @@ def _sheet(result: Result, questions: QuestionLines, lang: Lang) -> Iterator[str
     yield from _totals(result, lang)
     for note in (*basis_notes.basis_texts(result), *result.notes):
         yield said(note, lang)
-    for heading, slips in phrases.slips_by_heading(breakdown):
+    for heading, slips in phrases.slips_by_heading(result):
         yield _heading(heading, lang)
         for slip in slips:
             yield "  " + said(slip.text, lang)

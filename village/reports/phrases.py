@@ -240,8 +240,17 @@ def slips_in_short(result: Result) -> list[Text]:
     return texts
 
 
-def slips_by_heading(breakdown: Breakdown) -> list[tuple[Text, Sequence[Finding]]]:
-    """Return a heading and its slips, for each kind of slip that the sheet has."""
+def slips_by_heading(result: Result) -> list[tuple[Text, Sequence[Finding]]]:
+    """Return a heading and its slips, for each kind of slip that the sheet has.
+
+    While we still ask what a mark says, any slip may come from our own misreading. All the slips
+    then share one heading, which says so.
+    """
+    breakdown = result.breakdown
+    if not breakdown or not breakdown.slips:
+        return []
+    if any(not question.on_order for question in result.doubts):
+        return [(Text("report.possible_slips"), breakdown.slips)]
     examples = [misunderstanding.example for misunderstanding in breakdown.misunderstandings]
     slips_by_key = {
         "report.misunderstandings": examples,
