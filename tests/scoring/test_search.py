@@ -89,9 +89,9 @@ def test_on_12_the_best_row_counts_unless_another_rows_score_is_written():
 def test_miscounts_name_the_groups_and_the_sums():
     game = replace(counted(GAME).with_mark(Mark(Field.SCORE, 1), 7), squares=20, total=1)
     assert [found.message for found in score_game(game).miscounts] == [
-        "Turn 1: you wrote 7, but the houses make 5.",
-        "Squares: you wrote 20, but they make 0.",
-        f"Total: you wrote 1, but your scores add up to {sum(game.scores[1:]) + 20}.",
+        "Turn 1: you wrote 7, the houses make 5.",
+        "Squares: you wrote 20, they make 0.",
+        f"Total: you wrote 1, your scores add up to {sum(game.scores[1:]) + 20}.",
     ]
 
 
