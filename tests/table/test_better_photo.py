@@ -105,7 +105,7 @@ def without_forests():
 
 
 def test_a_pen_that_a_scan_has_lost_is_not_blamed_on_the_player():
-    assert result_of(without_forests(), None).breakdown.slips
+    assert "darker pen" in result_of(without_forests(), None).retake.say()
     result = result_of(without_forests(), PhotoAdvice.COLOUR)
     assert "in colour" in result.retake.say() and not result.breakdown.slips and result.status != "scored"
 
