@@ -10,7 +10,7 @@ from training.simulator.games import play, without_scores
 from village.game.board import BASIC
 from village.game.marks import Field, Mark
 from village.reading.costs import COSTS
-from village.reading.questions.risk import doubts_to_remove_risk, risk_of
+from village.reading.questions.risk import doubts_to_remove_risk, risk_of, weighted_by_harm
 from village.reading.questions.rivals import Rival
 from village.reading.questions.searched_sheet import search_sheet
 from village.reading.reconstruct import reconstruct
@@ -78,3 +78,15 @@ def test_thinly_spread_risk_does_not_bring_endless_questions_before_a_slip(slips
     likeliest = search_sheet(scan_of(seen(GAME)), Context(given, None, COSTS)).likeliest
     odds = {Rival({mark: None}): COSTS.max_risk / 2 for mark in drawings[answers:]}
     assert len(doubts_to_remove_risk(odds, replace(likeliest, slips=slips))) == doubts
+
+
+def test_a_rival_counts_as_a_wrong_total_if_we_supposed_a_drawing_in_a_cell_that_looks_empty():
+    marks = seen(GAME)
+    faint_cell, *_ = GAME.cells_numbered(4)
+    marks.drawings[faint_cell] = probabilities("drawings", ".", GAME.village.cells[faint_cell].value, 0.02)
+    searched = search_sheet(scan_of(marks), Context({}, None, COSTS))
+    assert searched.likeliest.game.village == GAME.village
+    of_faint_cell = Rival({Mark(Field.DRAWING, faint_cell): None})
+    of_clear_cell = Rival({SETUP_MARK: None})
+    weighted = weighted_by_harm({of_faint_cell: 0.01, of_clear_cell: 0.01}, searched)
+    assert weighted == {of_faint_cell: 0.01 * COSTS.wrong_total_weight, of_clear_cell: 0.01}

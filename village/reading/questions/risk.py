@@ -20,6 +20,7 @@ from village.game.board import CELLS
 from village.game.marks import Field, Mark, Value
 from village.reading import learnt_functions
 from village.reading.candidates import Candidate
+from village.reading.questions.overruled import overruled_drawings
 from village.reading.questions.risk_features import features_of, situation_of
 from village.reading.questions.rivals import Rival, is_same_value, rivals_of
 from village.reading.questions.searched_sheet import SearchedSheet
@@ -47,22 +48,44 @@ def weigh_rivals(searched: SearchedSheet) -> RivalOdds:
 
 
 def weighted_by_harm(odds: RivalOdds, searched: SearchedSheet) -> RivalOdds:
-    """Returns the odds with more weight on the rivals that would silently give another total.
+    """Returns the odds with more weight on the rivals that point to a silently wrong total.
 
     The weightiest rival comes first.
     """
-    ours = searched.likeliest
-    score = searched.score
+    wrong_total_weight = searched.likeliest.hypothesis.sheet.costs.wrong_total_weight
+    overruled = overruled_drawings(searched.likeliest)
     weighted = dict(odds)
     for rival in odds:
-        theirs = rival.candidate
-        if theirs is None or theirs.slips > ours.slips or not score.can_afford(theirs.game):
-            continue
-        # If we name a slip and the rival clears it, the player already has a reason to look again.
-        clears_a_slip = bool(searched.breakdown.slips) and theirs.slips < ours.slips
-        if not clears_a_slip and not score.same_total(ours.game, theirs.game):
-            weighted[rival] *= ours.hypothesis.sheet.costs.wrong_total_weight
+        if _points_to_a_wrong_total(rival, searched, overruled):
+            weighted[rival] *= wrong_total_weight
     return dict(sorted(weighted.items(), key=itemgetter(1), reverse=True))
+
+
+def _points_to_a_wrong_total(
+    rival: Rival, searched: SearchedSheet, overruled: Mapping[Mark, Value]
+) -> bool:
+    """Returns whether, if the rival is true, we may state a wrong total that looks certain.
+
+    `overruled` has the drawings that we read against their ink, each with what it looks like.
+    """
+    looks_of_overruled = [overruled[mark] for mark in rival.changes if mark in overruled]
+    if None in looks_of_overruled:
+        # We suppose a drawing in a cell that looks empty, because the dice ask for one. The real
+        # drawing may be in another cell, where we did not see it at all.
+        return True
+
+    ours = searched.likeliest
+    theirs = rival.candidate
+    score = searched.score
+    if theirs is None or not score.can_afford(theirs.game):
+        return False
+    # Slips are rare, so a rival that needs a further slip counts only if the ink is on its side.
+    if theirs.slips > ours.slips and not looks_of_overruled:
+        return False
+    # If we name a slip and the rival clears it, the player already has a reason to look again.
+    if searched.breakdown.slips and theirs.slips < ours.slips:
+        return False
+    return not score.same_total(ours.game, theirs.game)
 
 
 def risk_of(odds: RivalOdds) -> float:
