@@ -13,7 +13,7 @@ import torch
 
 from training import datasets
 from training.examples import Examples
-from training.lessons import LESSONS, Lesson
+from training.lessons import LESSONS, Lesson, has_quick_bfloat16
 from training.models import BUILDERS
 from training.simulator.library import Split
 from training.warm_start import averaged, load_shipped
@@ -32,9 +32,11 @@ BATCH_SCALE = 16 if DEVICE.type == "cuda" else 1
 
 
 def _orthogonalised(matrix: Any) -> Any:
-    """By Newton–Schulz iteration. PyTorch's own Muon does this in bfloat16, which many processors only emulate."""
+    """By Newton–Schulz iteration. PyTorch's own Muon always uses bfloat16, which many processors only emulate."""
     tall = len(matrix) > matrix.shape[1]
     wide = (matrix.T if tall else matrix) / matrix.norm().clamp(min=1e-7)
+    if has_quick_bfloat16(wide):
+        wide = wide.bfloat16()
     first, third, fifth = NEWTON_SCHULZ
     for _ in range(NEWTON_SCHULZ_STEPS):
         gram = wide @ wide.T
@@ -93,7 +95,8 @@ def _export(model: Any, lesson: Lesson, path: Path) -> None:
 def fit(name: str, further_steps: int | None = None) -> Path:
     """Train, and return the ONNX file of the checkpoint that did best on the tuning writers.
 
-    With `further_steps`, it starts from the shipped weights, and ends part of the way back to them.
+    With `further_steps`, training starts from the shipped weights. If that is fewer steps than the network's whole
+    lesson, the result is averaged with the shipped weights, because a short run forgets more than it learns again.
     """
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
@@ -129,4 +132,6 @@ def fit(name: str, further_steps: int | None = None) -> Path:
                 _export(model, lesson, result)
             torch.save({"done": done, "best": best, "model": model.state_dict()}, checkpoint.with_suffix(".partial"))
             checkpoint.with_suffix(".partial").replace(checkpoint)
-    return averaged(result, MODELS / f"{name}.onnx") if further_steps else result
+    if steps < lesson.steps:
+        return averaged(result, MODELS / f"{name}.onnx")
+    return result

@@ -67,9 +67,14 @@ def _seen(inks: Array, training: bool, stray: float = 0.04, warp_px: float = 0) 
     return x, theta
 
 
+def has_quick_bfloat16(tensor: Any) -> bool:
+    """Return whether the device that holds the tensor computes in bfloat16 itself, and does not emulate it."""
+    return bool(tensor.is_cuda or torch.cpu._is_avx512_bf16_supported())
+
+
 def _run(model: Callable[[Any], Any], x: Any, tiled: bool = True) -> Any:
     x = functional.pixel_unshuffle(x, TILE_PX) if tiled else x
-    with torch.autocast(x.device.type, torch.bfloat16, enabled=x.is_cuda or torch.cpu._is_avx512_bf16_supported()):
+    with torch.autocast(x.device.type, torch.bfloat16, enabled=has_quick_bfloat16(x)):
         return model(x.contiguous(memory_format=torch.channels_last))
 
 

@@ -25,8 +25,9 @@ from village.reading.scan import View
 # How many marks are in each batch of training.
 BATCH = 2_048
 WEIGHT_PENALTY = 2e-5
-# Some public samples are mislabelled. The loss allows for this share, or the clearest ink would be doubted as much.
-MISLABELLED = 0.002
+# Some public samples do not show what their label says, such as a 5 that is labelled 6, or a "house" that is nearly a
+# triangle. The loss allows for this share of such samples, or we would doubt even the clearest ink that much.
+MISLABELLED = 0.01
 # Every fifth sheet is kept out, to report on.
 KEPT_OUT = 5
 # The share of sheets that are also shown with their projects' signs swapped, and of labels that are spoilt.

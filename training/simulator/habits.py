@@ -83,7 +83,20 @@ _TRAINING_SHARES = {
     Habit.HASTY: 0.45,
     Habit.PICTURES: 0.3,
 }
+# These habits are ways of forming a mark. Most of the other habits add clutter around a mark or make the mark faint.
+_STYLES = (Habit.REAL_INK, Habit.HASTY, Habit.PICTURES)
+# A sheet has about five habits on average, and then many of its marks are illegible even to a person. So that the
+# networks also learn the fine differences between legible marks, this share of the training sheets is tidier.
+TIDY_SHEET_SHARE = 0.5
+# On a tidy sheet, the share of each habit that is not a style is multiplied by this.
+TIDY_FACTOR = 0.4
 
 
 def training_habits(rng: Generator) -> frozenset[Habit]:
-    return frozenset(habit for habit, share in _TRAINING_SHARES.items() if rng.random() < share)
+    is_tidy = rng.random() < TIDY_SHEET_SHARE
+    habits = set()
+    for habit, share in _TRAINING_SHARES.items():
+        factor = TIDY_FACTOR if is_tidy and habit not in _STYLES else 1
+        if rng.random() < share * factor:
+            habits.add(habit)
+    return frozenset(habits)
