@@ -96,7 +96,8 @@ def fit(name: str, further_steps: int | None = None) -> Path:
     """Train, and return the ONNX file of the checkpoint that did best on the tuning writers.
 
     With `further_steps`, training starts from the shipped weights. If that is fewer steps than the network's whole
-    lesson, the result is averaged with the shipped weights, because a short run forgets more than it learns again.
+    lesson, the result is averaged with the shipped weights, because a short run loses some skills and has too
+    few steps to learn them again.
     """
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)

@@ -58,7 +58,7 @@ def test_given_rolls_and_scores_replace_the_sheets_and_the_difference_is_named(c
     (sheet,) = sheets(cli("score", PHOTO, "--json", "--rolls", DICE.replace("64", "65"), "--scores", scores))
     assert (sheet["rolls"][9], sheet["written_scores"][0], sheet["status"]) == ([6, 5], 9, "review")
     assert [note.split(",")[0] for note in sheet["notes"]] == [
-        "Turn 9: we read 6 + 4 on the sheet",
+        "Turn 9: we read the dice 6 + 4 on the sheet",
         "Turn 1: we read the score 1 on the sheet",
     ]
 

@@ -26,7 +26,8 @@ from village.reading.scan import View
 BATCH = 2_048
 WEIGHT_PENALTY = 2e-5
 # Some public samples do not show what their label says, such as a 5 that is labelled 6, or a "house" that is nearly a
-# triangle. The loss allows for this share of such samples, or we would doubt even the clearest ink that much.
+# triangle. The loss allows for this share of such samples. Otherwise the fitted functions would give even the clearest
+# ink that chance of being wrong.
 MISLABELLED = 0.01
 # Every fifth sheet is kept out, to report on.
 KEPT_OUT = 5

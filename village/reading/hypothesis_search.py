@@ -229,8 +229,8 @@ def _possible_last_turns(evidence: Evidence) -> list[int]:
     """Returns the turns at which the game may have stopped, the likeliest first.
 
     If the player forgot some drawings, the game went on a turn longer than the number of drawings
-    suggests. And if the turn that the drawings reach has no roll, the game may have stopped a turn
-    earlier, because what looks like the start of that turn may be a smudge.
+    suggests. If neither the turn that the drawings reach nor any later turn has a roll, the game
+    may also have stopped a turn earlier: what looks like the start of a turn may be a smudge.
     """
     turns = last_turns(evidence)
     reached_turn = turns[0]

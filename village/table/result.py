@@ -166,20 +166,18 @@ class Result:
     def may_not_need_its_last_roll(self) -> bool:
         """Whether the only roll that is missing belongs to a turn that may never have been played.
 
-        A smudge can look like the first drawing of the next turn. We then ask what is in that cell
-        before we ask for the turn's dice, which the player may not have rolled yet.
+        A smudge can look like the first drawing of the next turn. If our next question is about that
+        cell, we ask it before we ask for the turn's dice, which the player may not have rolled yet.
         """
         breakdown = self.breakdown
-        if not breakdown or not breakdown.turns:
+        if not (breakdown and breakdown.turns and self.doubts):
             return False
         last_turn = breakdown.turns[-1]
-        perhaps_empty_cells = {
-            doubt.mark.at
-            for doubt in self.doubts
-            if doubt.mark.field is Field.DRAWING and None in doubt.options
-        }
+        question = self.doubts[0]
+        asks_if_empty = question.mark.field is Field.DRAWING and None in question.options
+        is_the_turns_only_drawing = last_turn.built == (question.mark.at,)
         lacks_only_that_roll = breakdown.missing_rolls == (last_turn.number,)
-        return lacks_only_that_roll and perhaps_empty_cells.issuperset(last_turn.built)
+        return asks_if_empty and is_the_turns_only_drawing and lacks_only_that_roll
 
     @property
     def in_play(self) -> bool:

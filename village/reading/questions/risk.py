@@ -66,12 +66,13 @@ def _points_to_a_wrong_total(
 ) -> bool:
     """Returns whether, if the rival is true, we may state a wrong total that looks certain.
 
-    `overruled` has the drawings that we read against their ink, each with what it looks like.
+    `overruled` has the drawings that we read as something other than they look, each with what
+    it looks like.
     """
     looks_of_overruled = [overruled[mark] for mark in rival.changes if mark in overruled]
     if None in looks_of_overruled:
-        # We suppose a drawing in a cell that looks empty, because the dice ask for one. The real
-        # drawing may be in another cell, where we did not see it at all.
+        # We assume that a cell which looks empty holds a drawing, because the dice require one. The
+        # real drawing may be in another cell, where we did not see it at all.
         return True
 
     ours = searched.likeliest
@@ -79,7 +80,8 @@ def _points_to_a_wrong_total(
     score = searched.score
     if theirs is None or not score.can_afford(theirs.game):
         return False
-    # Slips are rare, so a rival that needs a further slip counts only if the ink is on its side.
+    # Slips are rare, so a rival that needs a further slip counts only if it changes a drawing
+    # that we overruled.
     if theirs.slips > ours.slips and not looks_of_overruled:
         return False
     # If we name a slip and the rival clears it, the player already has a reason to look again.
