@@ -85,8 +85,8 @@ _TRAINING_SHARES = {
 }
 # These habits are ways of forming a mark. Most of the other habits add clutter around a mark or make the mark faint.
 _STYLES = (Habit.REAL_INK, Habit.HASTY, Habit.PICTURES)
-# With the shares above, a sheet has about five habits, and many of its marks are illegible even to a person. So that the
-# networks also learn the fine differences between legible marks, this share of the training sheets is tidier.
+# With the shares above, a sheet has about five habits, and many of its marks are illegible even to a person. So
+# that the networks also learn the fine differences between legible marks, this share of the training sheets is tidier.
 TIDY_SHEET_SHARE = 0.5
 # On a tidy sheet, the share of each habit that is not a style is multiplied by this.
 TIDY_FACTOR = 0.4

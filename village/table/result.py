@@ -166,8 +166,8 @@ class Result:
     def may_not_need_its_last_roll(self) -> bool:
         """Whether the only roll that is missing belongs to a turn that may never have been played.
 
-        A smudge can look like the first drawing of the next turn. If our next question is about that
-        cell, we ask it before we ask for the turn's dice, which the player may not have rolled yet.
+        A smudge can look like the first drawing of the next turn. If our next question is about
+        that cell, we ask it before the turn's dice, which the player may not have rolled yet.
         """
         breakdown = self.breakdown
         if not (breakdown and breakdown.turns and self.doubts):
