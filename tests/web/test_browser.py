@@ -68,7 +68,7 @@ def test_an_evening_from_the_first_roll_to_a_corrected_score(phone, server):
     host.get_by_role("button", name="empty").tap()
     expect(total(host)).to_have_text("58")
     host.get_by_role("link", name="Done").tap()
-    expect(host.locator("main .warning").first).to_contain_text("a square is missing")
+    expect(host.locator("main .slips").first).to_contain_text("a square is missing")
     from_menu(host, "Fix something")
     host.get_by_role("link", name="C2, empty, corrected").tap()
     host.get_by_role("button", name="Take my correction back").tap()
@@ -77,7 +77,7 @@ def test_an_evening_from_the_first_roll_to_a_corrected_score(phone, server):
     expect(host.get_by_text("Which score is written?")).to_be_visible()
     host.get_by_role("button", name="13").tap()
     host.get_by_role("link", name="Done").tap()
-    expect(host.locator("main .warning")).to_contain_text("Turn 9: you wrote 13")
+    expect(host.locator("main .slips")).to_contain_text("Turn 9: you wrote 13")
 
     name = "<img src=x onerror=alert(1)> Zoé"
     host.get_by_label("Whose sheet is this?").fill(name)
