@@ -74,4 +74,4 @@ def test_a_gap_in_a_list_of_scores_shifts_no_other_score():
     (result,) = score_table([entry])
     assert result.total == game.total and result.game.scores == game.with_mark(gap, None).scores
     (answered,) = score_table([replace(entry, answers={gap: game.scores[1]})])
-    assert answered.total == game.total and not answered.questions
+    assert answered.total == game.total and answered.game.scores == game.scores
