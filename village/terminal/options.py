@@ -50,7 +50,7 @@ def read_rolls(argument: str, name_of_text: str = "--rolls") -> GivenRolls:
     if not os.path.exists(argument):  # noqa: PTH110
         if _FILE_NAME.fullmatch(argument):
             raise VillageError(Text("error.missing", name=argument))
-        if len(argument) > MAX_LOG_BYTES:
+        if len(os.fsencode(argument)) > MAX_LOG_BYTES:
             raise too_large(name_of_text, MAX_LOG_BYTES)
         return GivenRolls(parse_log(argument, name_of_text))
 
