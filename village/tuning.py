@@ -27,8 +27,8 @@ MAX_KEPT_FREE_BYTES = 96 * 2**20
 def tune_process() -> None:
     # Our matrices are tiny, so starting threads for them costs more time than it saves.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Tesseract's threads wait for each other by spinning, so on a busy computer they make it many
-    # times slower. It inherits this setting from our process.
+    # Tesseract's threads wait for each other by spinning, so on a busy computer they make
+    # Tesseract many times slower. Tesseract inherits this setting from our process.
     os.environ.setdefault("OMP_THREAD_LIMIT", "1")
     # Pillow warns of odd metadata and of large pictures. We have our own limits and messages.
     warnings.filterwarnings("ignore", module=r"PIL\.")

@@ -31,7 +31,7 @@ class Costs:
     # docs/benchmarks.md shows how many questions and wrong totals each value brings.
     max_risk: float = 0.02
     # A wrong total that looks certain is the worst mistake that we can make. So in the risk, a
-    # rival counts this many times if its being true could make our total wrong without warning.
+    # rival counts this many times if we could state such a total when that rival is true.
     wrong_total_weight: float = 5.0
     # The search looks for rivals that cost at most this much more than the likeliest game. That is
     # about 1 chance in 650. On a sheet with no turn numbers and no slip, the search uses `margin`

@@ -167,7 +167,7 @@ class Result:
         """Whether the only roll that is missing belongs to a turn that may never have been played.
 
         A smudge can look like the first drawing of the next turn. If our next question is about
-        that cell, we ask it before the turn's dice, which the player may not have rolled yet.
+        that cell, we ask that question before we ask for dice that may not have been rolled yet.
         """
         breakdown = self.breakdown
         if not (breakdown and breakdown.turns and self.doubts):

@@ -29,7 +29,8 @@ from village.scoring.evidence import ABOUT_AS_LIKELY
 
 # When we are about to name a slip, every mark on the sheet carries a little risk, and asking about
 # them all would take dozens of questions. So once such a sheet has this many answers, we ask only
-# about a mark that is risky on its own. A sheet with a slip is still marked for a person to review.
+# about a mark that is risky on its own. We then name the slip even if the other marks together are
+# still over `Costs.max_risk`.
 MAX_ANSWERS_FOR_THIN_RISK = 3
 
 RivalOdds = Mapping[Rival, float]
@@ -112,6 +113,7 @@ def doubts_to_remove_risk(odds: RivalOdds, likeliest: Candidate) -> list[Doubt]:
     The first doubt is about the mark whose answer would remove the most risk. A further mark is in
     doubt only if it carries more than `max_risk` on its own. The sheet is read again after every
     answer, so any risk that is spread thinly over the other marks is weighed again then.
+    `MAX_ANSWERS_FOR_THIN_RISK` says when we stop asking about such thinly spread risk.
     """
     sheet = likeliest.hypothesis.sheet
     max_risk = sheet.costs.max_risk
