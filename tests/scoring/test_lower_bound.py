@@ -57,6 +57,7 @@ def evidence(draw):
 def test_the_bound_never_prunes_a_plan_within_the_limit(case, max_cost):
     with (
         patch.object(LowerBound, "by_counts", lambda *_: 0.0),
+        patch.object(LowerBound, "by_number_of_drawings", lambda *_: 0.0),
         patch.object(LowerBound, "by_turn_numbers", lambda *_: 0.0),
     ):
         unpruned = find_plans(*case, Limits(max_cost), Budget(UNLIMITED))

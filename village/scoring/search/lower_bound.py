@@ -15,6 +15,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import chain
 from math import inf
 from operator import mul
 from typing import NamedTuple
@@ -131,22 +132,40 @@ class LowerBound:
         turn = at.turn
         bonuses_due = _bonuses_due(at, self._bonus_turns, bonuses)
         # One repair supplies at most one drawing, of one project, so the projects' costs add up.
-        cost_to_supply = 0.0
+        sum_of_shares = 0.0
+        dearest_first_repair = 0.0
         for bound, by_column in zip(self._project_bounds, stock, strict=True):
             is_bonus_due = bound.project in bonuses_due
-            cost_to_supply += bound.cost_to_supply(turn, by_column, is_bonus_due)
+            share, first_repair = bound.cost_to_supply(turn, by_column, is_bonus_due)
+            sum_of_shares += share
+            if first_repair > dearest_first_repair:
+                dearest_first_repair = first_repair
+        cost_to_supply = max(sum_of_shares, dearest_first_repair)
 
-        drawn_by_end_of_turn = self._drawings_after[turn] if turn >= SETUP else 0
-        drawn_in_later_turns = self._drawings_after[self._last_turn] - drawn_by_end_of_turn
         in_stock = sum(map(sum, stock))
-        surplus = in_stock - at.drawings_left - drawn_in_later_turns
-        if surplus >= 0:
+        cost_of_number = self.by_number_of_drawings(at, in_stock)
+        if in_stock >= self._drawings_to_come(at):
             # Leaving a surplus cell unbuilt cannot supply a drawing that is lacking. So the two
             # kinds of repair are separate, and their costs add up.
-            return cost_to_supply + _cost_of_repairs(surplus, self._costs_to_drop)
+            return cost_to_supply + cost_of_number
         # A drawing that was forgotten, or taken for blank, may be the very drawing that some
         # project lacks. One repair then mends both shortages, so the two costs must not be added.
-        return max(cost_to_supply, _cost_of_repairs(-surplus, self._costs_to_add))
+        return max(cost_to_supply, cost_of_number)
+
+    def by_number_of_drawings(self, at: PointInGame, in_stock: int) -> float:
+        """Return the least cost of having too many drawings in stock, or too few.
+
+        This bound ignores projects and columns, so it is never above `by_counts`.
+        """
+        surplus = in_stock - self._drawings_to_come(at)
+        if surplus >= 0:
+            return _cost_of_repairs(surplus, self._costs_to_drop)
+        return _cost_of_repairs(-surplus, self._costs_to_add)
+
+    def _drawings_to_come(self, at: PointInGame) -> int:
+        drawn_by_end_of_turn = self._drawings_after[at.turn] if at.turn >= SETUP else 0
+        drawn_in_later_turns = self._drawings_after[self._last_turn] - drawn_by_end_of_turn
+        return at.drawings_left + drawn_in_later_turns
 
 
 class _Demand(NamedTuple):
@@ -158,6 +177,24 @@ class _Demand(NamedTuple):
     cost_to_cancel: float
 
 
+class _SupplyCost(NamedTuple):
+    """Two lower bounds on the cost of supplying some drawings that are lacking.
+
+    Reading the dice as another roll may cancel both of a turn's demands at once. So the cost of
+    that roll must not be counted in full for each of the two demands.
+    """
+
+    # This counts all the repairs, but charges each cancelled demand only half the cost of its roll.
+    # It may be added to the share of another column or another project.
+    share: float
+    # This is the full cost of the cheapest single repair. It must not be added to another
+    # `_SupplyCost`. If only one drawing is lacking, it is up to twice as high as `share`.
+    first_repair: float
+
+
+_NOTHING_LACKING = _SupplyCost(0.0, 0.0)
+
+
 class _ProjectBound:
     """The least cost of the repairs for one project whose demand is greater than its stock."""
 
@@ -166,7 +203,7 @@ class _ProjectBound:
     ) -> None:
         self.project = project
         self._evidence = evidence
-        self._cache: dict[tuple[int, tuple[int, ...], bool], float] = {}
+        self._cache: dict[tuple[int, tuple[int, ...], bool], _SupplyCost] = {}
 
         # For each column, the number of cells that may hold a drawing of any project.
         self._cells_in_column = Counter(
@@ -183,6 +220,9 @@ class _ProjectBound:
         self._demands_after: dict[int, list[_Demand]] = {last_turn: []}
         for turn in range(last_turn, SETUP - 1, -1):
             self._demands_after[turn - 1] = self._demands_after[turn] + self._demands_of(turn)
+        self._demands_by_column_after = {
+            turn: _by_sure_column(demands) for turn, demands in self._demands_after.items()
+        }
 
     def _demands_of(self, turn: int) -> list[_Demand]:
         """Return the turn's demands for this project. The setup and an unknown roll have none."""
@@ -190,9 +230,7 @@ class _ProjectBound:
         if not roll_costs:
             return []
         likeliest, *other_rolls = sorted(roll_costs, key=roll_costs.__getitem__)
-        # Reading the dice as another roll may cancel both of the turn's demands at once. So each
-        # demand is charged only half of that roll's cost, or else the bound could be too high.
-        cost_to_cancel = roll_costs[other_rolls[0]] / 2 if other_rolls else inf
+        cost_to_cancel = roll_costs[other_rolls[0]] if other_rolls else inf
         return [
             _Demand(self._sure_column(task), cost_to_cancel)
             for task in self._evidence.rules.dice_tasks(turn, likeliest)
@@ -210,7 +248,7 @@ class _ProjectBound:
 
     def cost_to_supply(
         self, turn: int, stock_by_column: tuple[int, ...], is_bonus_due: bool
-    ) -> float:
+    ) -> _SupplyCost:
         """Return the least cost of meeting all the demands for this project after `turn`."""
         key = (turn, stock_by_column, is_bonus_due)
         cost = self._cache.get(key)
@@ -221,32 +259,54 @@ class _ProjectBound:
 
     def _cost_to_supply(
         self, turn: int, stock_by_column: tuple[int, ...], is_bonus_due: bool
-    ) -> float:
+    ) -> _SupplyCost:
         demands = self._demands_after[turn]
 
         # First count what is lacking in the village as a whole.
-        cost_in_village = 0.0
+        in_village = _NOTHING_LACKING
         lacking = len(demands) - sum(stock_by_column)
         if is_bonus_due:
             lacking += 1
         if lacking > 0:
-            repairs = [demand.cost_to_cancel for demand in demands]
-            for rereadings in self._rereadings:
-                repairs += rereadings
-            cost_in_village = _cost_of_repairs(lacking, _cheap_repairs(repairs))
+            in_village = _cost_of_shortage(lacking, demands, chain(*self._rereadings))
 
         # Then count what is lacking in each column.
-        cost_in_columns = 0.0
-        columns = [demand.column for demand in demands if demand.column is not None]
-        for column in set(columns):
-            lacking = columns.count(column) - stock_by_column[column]
+        share_of_columns = 0.0
+        first_repair = in_village.first_repair
+        for column, demands_of_column in self._demands_by_column_after[turn].items():
+            lacking = len(demands_of_column) - stock_by_column[column]
             if lacking > 0:
-                repairs = [demand.cost_to_cancel for demand in demands if demand.column == column]
-                repairs += self._rereadings[column]
-                cost_in_columns += _cost_of_repairs(lacking, _cheap_repairs(repairs))
+                in_column = _cost_of_shortage(lacking, demands_of_column, self._rereadings[column])
+                share_of_columns += in_column.share
+                first_repair = max(first_repair, in_column.first_repair)
 
         # Both counts may charge for the same missing drawing, so only the larger cost is safe.
-        return max(cost_in_village, cost_in_columns)
+        return _SupplyCost(max(in_village.share, share_of_columns), first_repair)
+
+
+def _by_sure_column(demands: Iterable[_Demand]) -> dict[int, list[_Demand]]:
+    """Return the demands of each column, without the demands whose column is not sure."""
+    by_column: dict[int, list[_Demand]] = {}
+    for demand in demands:
+        if demand.column is not None:
+            by_column.setdefault(demand.column, []).append(demand)
+    return by_column
+
+
+def _cost_of_shortage(
+    lacking: int, demands: Sequence[_Demand], rereadings: Iterable[float]
+) -> _SupplyCost:
+    """Return the cost of supplying `lacking` drawings.
+
+    Each drawing is supplied by cancelling one of the `demands`, by one of the `rereadings` of a
+    cell, or by a rule break.
+    """
+    shares = list(rereadings)
+    first_repair = min(shares, default=BREAK)
+    for demand in demands:
+        shares.append(demand.cost_to_cancel / 2)
+        first_repair = min(first_repair, demand.cost_to_cancel)
+    return _SupplyCost(_cost_of_repairs(lacking, _cheap_repairs(shares)), first_repair)
 
 
 def _cheap_repairs(costs: Iterable[float]) -> list[float]:

@@ -23,7 +23,7 @@ from village.scoring.search.budget import Budget
 from village.scoring.search.cell_classes import left_over
 from village.scoring.search.plan_steps import PlanStep
 from village.scoring.search.plans import Limits, Plans, State
-from village.scoring.search.score_readings import NOT_SCORED, ScoreReader
+from village.scoring.search.score_readings import NOT_SCORED, ScoreReader, TurnScore
 
 # The budget is charged this much work for scoring one village at the close of a turn.
 SCORING_WORK = 2
@@ -74,7 +74,7 @@ class OrderMove(NamedTuple):
 class Orders:
     """The graph of building orders. Each path from `START` to `END` is one order."""
 
-    # Each move is listed after all the moves that lead to it.
+    # Each move is part of a whole order, and is listed after all the moves that lead to it.
     moves: list[OrderMove]
     last_turn: int
     # For each node, the cost of the cheapest way from `START` to the node.
@@ -143,15 +143,22 @@ def find_orders(evidence: Evidence, plans: Plans, limits: Limits, budget: Budget
     for layers_left in range(len(plans.layers) - 1, 0, -1):
         layer = graph.pay_for(layer, budget, layers_left)
         layer = graph.next_layer(layer)
-    return Orders(graph.moves, plans.last_turn, graph.cost_to, graph.cost_from(), graph.width)
+    return graph.without_dead_ends()
 
 
 # Many villages share one state of the plans. This maps each village's bitboard to its node.
 _Villages = dict[int, int]
 _Layer = dict[State, _Villages]
 
-# The last two fields of every `OrderMove` but the one that ends the game.
-_NOTHING_LEFT = ((), ())
+# The last two fields of an `OrderMove`, which are `unbuilt` and `left_over`.
+_Leftovers = tuple[tuple[int, ...], tuple[tuple[int, Project], ...]]
+# A move that has been tried, and may yet prove to be a dead end. It has the first five fields of an
+# `OrderMove`, then the turn's score, and then the leftovers. Most tried moves are dead ends,
+# and a plain tuple is several times quicker to make than an `OrderMove`.
+_TriedMove = tuple[int, int, float, PlanStep, int | None, TurnScore, _Leftovers]
+
+# Every move has these leftovers, except the move that ends the game.
+_NOTHING_LEFT: _Leftovers = ((), ())
 # This makes an `OrderMove` from a tuple of all its fields, in half the time that the class takes.
 _new_move = partial(tuple.__new__, OrderMove)
 
@@ -176,7 +183,7 @@ class _GraphBuilder:
         self.width = plans.width
         self.max_cost = limits.max_cost
         self.max_width = limits.max_width
-        self.moves: list[OrderMove] = []
+        self.tried_moves: list[_TriedMove] = []
         # At first there are two nodes, `START` and `END`.
         self.cost_to = [0.0, inf]
         self.score_reader = ScoreReader(evidence)
@@ -234,15 +241,22 @@ class _GraphBuilder:
                     self._end_game(step, villages)
         return {state: villages for state, villages in reached.items() if villages}
 
-    def cost_from(self) -> list[float]:
-        """Return, for each node, the cost of the cheapest way from the node to `END`."""
+    def without_dead_ends(self) -> Orders:
+        """Return the graph of the tried moves from which the game can be finished."""
         cost_from = [inf] * len(self.cost_to)
         cost_from[END] = 0.0
-        for move in reversed(self.moves):
-            cost_by_move = move.cost + cost_from[move.end]
-            if cost_by_move < cost_from[move.start]:
-                cost_from[move.start] = cost_by_move
-        return cost_from
+        moves = []
+        for tried in reversed(self.tried_moves):
+            end = tried[1]
+            if cost_from[end] == inf:
+                continue
+            start, _, cost, step, cell, score, leftovers = tried
+            cost_by_move = cost + cost_from[end]
+            if cost_by_move < cost_from[start]:
+                cost_from[start] = cost_by_move
+            moves.append(_new_move((start, end, cost, step, cell) + score + leftovers))
+        moves.reverse()
+        return Orders(moves, self.last_turn, self.cost_to, cost_from, self.width)
 
     def _steps_from(self, state: State) -> list[tuple[PlanStep, State]]:
         """Return each step that leaves a state and is within our limit, with its next state.
@@ -288,7 +302,7 @@ class _GraphBuilder:
         which is why the loop calls as few functions as it can.
         """
         cost_to = self.cost_to
-        add_move = self.moves.append
+        add_move = self.tried_moves.append
         read_score = self.score_reader.readings
         turn = step.turn
         rows = () if step.task else _scoring_rows(step)
@@ -310,7 +324,7 @@ class _GraphBuilder:
                         cost_to.append(cost_so_far)
                     elif cost_so_far < cost_to[end]:
                         cost_to[end] = cost_so_far
-                    add_move(_new_move((start, end, cost, step, cell) + score + _NOTHING_LEFT))
+                    add_move((start, end, cost, step, cell, score, _NOTHING_LEFT))
 
     def _end_game(self, step: PlanStep, villages: _Villages) -> None:
         """Close the last turn from each village, and explain each cell that no turn has built."""
@@ -338,8 +352,8 @@ class _GraphBuilder:
                     total_cost = self.cost_to[start] + cost
                     if total_cost <= self.max_cost:
                         self.cost_to[END] = min(self.cost_to[END], total_cost)
-                        move = OrderMove(start, END, cost, step, cell, *score, unbuilt, extras)
-                        self.moves.append(move)
+                        leftovers = (unbuilt, extras)
+                        self.tried_moves.append((start, END, cost, step, cell, score, leftovers))
 
 
 def _scoring_rows(step: PlanStep) -> tuple[int, ...]:

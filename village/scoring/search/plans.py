@@ -303,10 +303,16 @@ class _Planner:
         self._take_each(state, options, tasks[1:])
 
     def _close_turn(self, state: State) -> None:
-        options = self.cached_options.get(state.roll)
+        # An extra drawing usually leaves too few drawings for the later turns. Paying for that here
+        # rules out all the extra drawings at once, which is quicker than trying each of them.
+        in_stock = sum(map(sum, state.stock))
+        key = (state.roll, in_stock)
+        options = self.cached_options.get(key)
         if options is None:
-            options = options_to_close(self.point.turn, state.roll, self.classes, self.max_cost)
-            self.cached_options[state.roll] = options
+            cost_after_extra = self.bound.by_number_of_drawings(self.point, in_stock - 1)
+            max_cost = self.max_cost - cost_after_extra
+            options = options_to_close(self.point.turn, state.roll, self.classes, max_cost)
+            self.cached_options[key] = options
         self._take_each(state, options, ())
 
     def _take_each(self, state: State, options: list[StepOption], to_do: tuple[Task, ...]) -> None:
