@@ -13,6 +13,7 @@ from urllib.parse import urlencode
 from made_up import in_one_hand, scan_of, seen
 
 from village.game.marks import Game
+from village.reading.scan import Scan
 from village.web.app import make_app
 from village.web.results.saved_scoring import TableScorer
 from village.web.site import Site
@@ -41,13 +42,15 @@ class Paper:
 
 
 def photo_of(shown):
+    if isinstance(shown, Scan):
+        return shown
     if isinstance(shown, Paper):
         return replace(scan_of(in_one_hand(shown.game)), printed_name=shown.name)
     return scan_of(seen(shown))
 
 
 class Camera(Intake):
-    """Every upload is a photo of these games or papers."""
+    """Every upload is a photo of these games or papers, or else these ready-made scans."""
 
     games = ()
 

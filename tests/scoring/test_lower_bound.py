@@ -12,14 +12,14 @@ from hypothesis import strategies as st
 from training.simulator.games import play, random_rolls, without_scores, without_turns
 from village.game.board import CELLS, PROJECTS
 from village.game.marks import Field, Mark
-from village.game.rules import ALL_ROLLS, TURNS
+from village.game.rules import ALL_ROLLS, TURNS, Roll
 from village.scoring.breakdown import score_game
 from village.scoring.evidence import BREAK, Evidence
 from village.scoring.search.budget import Budget
 from village.scoring.search.game_search import GAME_WORK
 from village.scoring.search.lower_bound import LowerBound
 from village.scoring.search.order_graph import find_orders
-from village.scoring.search.plans import Limits, find_plans
+from village.scoring.search.plans import Limits, find_plans, least_cost
 
 UNLIMITED = 10**12
 
@@ -81,6 +81,17 @@ def test_a_search_that_the_budget_cuts_short_says_so(case, work):
     whole, cut = search(Budget(UNLIMITED)), search(Budget(work))
     assert whole.width == inf
     assert (cut.cost, len(cut.moves)) == (whole.cost, len(whole.moves)) or cut.width < inf
+
+
+def test_one_lacking_drawing_costs_the_whole_of_another_roll_and_not_half():
+    game = without_scores(without_turns(play(np.random.default_rng(7))))
+    typed = Evidence.of(game)
+    # No turn of this game rolled doubles, so a misread double asks for a square that is not there.
+    assert not any(roll.doubles for roll in game.rolls[1:])
+    true_roll = game.rolls[5]
+    rolls = list(typed.rolls)
+    rolls[5] = {Roll(true_roll.first, true_roll.first): 0.0, true_roll: 5.0}
+    assert least_cost(replace(typed, rolls=tuple(rolls)), 9) == 5.0
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -14,7 +14,6 @@ from training.simulator import games
 from village.game.board import CELL_NAMES
 from village.game.marks import Field, Game, Mark
 from village.reading.scan import PhotoAdvice
-from village.web.store.photo_files import Upload
 
 GAME, MISREAD = (games.play(np.random.default_rng(seed)) for seed in (3, 4))
 
@@ -28,21 +27,16 @@ def smudge_score(marks, turn):
 
 
 @pytest.fixture
-def sheet(room, monkeypatch):
+def sheet(room):
     """The address of a sheet whose photo was so shaken that it reads as quite another village."""
     marks = seen(WITH_SCORES)
     for cell in MISREAD.village.drawn()[:6]:
         marks.drawings[cell] = probabilities("drawings", "H", "L", 0.45)
-    return send_shaken(room, monkeypatch, marks)
+    return send_shaken(room, marks)
 
 
-def send_shaken(room, monkeypatch, marks):
-    async def read(*_):
-        return [Upload(replace(scan_of(marks), advice=PhotoAdvice.STILL), b"")], 0
-
-    with monkeypatch.context() as patch:
-        patch.setattr(room.site.intake, "read", read)
-        return room.post("/sheets").location.partition("?")[0]
+def send_shaken(room, marks):
+    return room.upload("/sheets", replace(scan_of(marks), advice=PhotoAdvice.STILL)).partition("?")[0]
 
 
 def test_the_advice_takes_the_place_of_the_questions(room, sheet):
@@ -103,11 +97,11 @@ def test_the_camera_stays_on_offer_after_an_answer_and_still_replaces_the_photo(
     assert room.totals(table_of(sheet)) == [(None, GAME.total)]
 
 
-def test_the_questions_offer_the_camera_and_typing_the_scores(room, monkeypatch):
+def test_the_questions_offer_the_camera_and_typing_the_scores(room):
     marks = seen(replace(WITH_SCORES, rolls=MISREAD.rolls))
     for turn in range(1, 10):
         marks.digits[f"score.{turn}"][0] = probabilities("digits", "7", "9", 0.45)
-    sheet = send_shaken(room, monkeypatch, marks)
+    sheet = send_shaken(room, marks)
     shown = screen(room, f"{sheet}?asking")
     buttons = [button.url for button in shown.buttons if not button.in_menu]
     assert "/answers" in shown.main[0].url
@@ -128,14 +122,14 @@ def test_scores_for_turns_whose_drawings_are_too_faint_bring_advice_on_a_sharp_p
     assert scored(marks)[0].retake.key == "error.advice_faint"
 
 
-def test_a_slip_is_only_called_possible_while_a_mark_is_in_question(room, monkeypatch):
+def test_a_slip_is_only_called_possible_while_a_mark_is_in_question(room):
     slipped, _ = games.with_wrong_project(MISREAD, np.random.default_rng(0))
     marks = seen(games.without_scores(slipped))
     clear_cell, unclear_cell = slipped.cells_numbered(0)
     project = slipped.village.cells[unclear_cell]
     (other,) = set("HFL") - {project.value, slipped.village.cells[clear_cell].value}
     marks.drawings[unclear_cell] = probabilities("drawings", project.value, other, 0.45)
-    sheet = send_shaken(room, monkeypatch, marks)
+    sheet = send_shaken(room, marks)
     assert "unless we misread" in room.words(sheet) and "not quite allowed" not in room.words(sheet)
     room.post(f"{sheet}/answers", set=f"{CELL_NAMES[unclear_cell]}={project.word}")
     assert "unless we misread" not in room.words(sheet) and "not quite allowed" in room.words(sheet)

@@ -12,7 +12,6 @@ from village.table.entry import Entry
 from village.table.reading_cache import Reader
 from village.table.table_scoring import score_table
 from village.terminal.asking import ask
-from village.web.store.photo_files import Upload
 from village.words import Lang
 
 PLAYED = after_turn(game_of(1, ROLLS), 1)
@@ -28,28 +27,24 @@ def scan_with_a_square(share_of_blank, rolls=(None,) * 10):
     return scan_of(marks)
 
 
-def send(room, monkeypatch, scan):
-    async def read(*_):
-        return [Upload(scan, b"")], 0
-
-    monkeypatch.setattr(room.site.intake, "read", read)
-    return room.post(f"{table_with(room, ROLLS[:2])}/sheets?in_play").location.partition("?")[0]
+def send(room, scan):
+    return room.upload(f"{table_with(room, ROLLS[:2])}/sheets?in_play", scan).partition("?")[0]
 
 
-def test_the_page_asks_about_the_smudge_and_then_scores_the_turn(room, monkeypatch):
-    sheet = send(room, monkeypatch, scan_with_a_square(NEARLY_CLEAR))
+def test_the_page_asks_about_the_smudge_and_then_scores_the_turn(room):
+    sheet = send(room, scan_with_a_square(NEARLY_CLEAR))
     assert f"<h2 data-announce>{QUESTION}" in room.get(sheet).text
     room.post(f"{sheet}/answers", set=f"{CELL_NAMES[SMUDGED_CELL]}=empty")
     assert f"+{PLAYED.scores[1]} in turn 1" in room.words(sheet)
 
 
-def test_a_faint_mark_is_not_taken_for_a_turn_that_nobody_rolled(room, monkeypatch):
-    sheet = send(room, monkeypatch, scan_with_a_square(FAINT))
+def test_a_faint_mark_is_not_taken_for_a_turn_that_nobody_rolled(room):
+    sheet = send(room, scan_with_a_square(FAINT))
     assert f"+{PLAYED.scores[1]} in turn 1" in room.words(sheet)
 
 
-def test_the_page_asks_for_the_dice_of_a_clear_drawing(room, monkeypatch):
-    page = room.get(send(room, monkeypatch, scan_with_a_square(CLEAR))).text
+def test_the_page_asks_for_the_dice_of_a_clear_drawing(room):
+    page = room.get(send(room, scan_with_a_square(CLEAR))).text
     assert 'id="missing-roll"' in page
 
 

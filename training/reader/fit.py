@@ -26,6 +26,7 @@ NEVER = 10**6
 SWITCHED_OFF = {
     "max_risk": 1.0,
     "wrong_total_weight": 1.0,
+    "max_answers_for_thin_risk": NEVER,
     "rival_margin": COSTS.margin,
     "margin": 0.01,
     "blame": 0.0,

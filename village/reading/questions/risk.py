@@ -27,12 +27,6 @@ from village.reading.questions.searched_sheet import SearchedSheet
 from village.reading.sheet_reading import Doubt, count_single_answers
 from village.scoring.evidence import ABOUT_AS_LIKELY
 
-# When we are about to name a slip, every mark on the sheet carries a little risk, and asking about
-# them all would take dozens of questions. So once such a sheet has this many answers, we ask only
-# about a mark that is risky on its own. We then name the slip even if the other marks together are
-# still over `Costs.max_risk`.
-MAX_ANSWERS_FOR_THIN_RISK = 3
-
 RivalOdds = Mapping[Rival, float]
 
 
@@ -113,14 +107,15 @@ def doubts_to_remove_risk(odds: RivalOdds, likeliest: Candidate) -> list[Doubt]:
     The first doubt is about the mark whose answer would remove the most risk. A further mark is in
     doubt only if it carries more than `max_risk` on its own. The sheet is read again after every
     answer, so any risk that is spread thinly over the other marks is weighed again then.
-    `MAX_ANSWERS_FOR_THIN_RISK` says when we stop asking about such thinly spread risk.
+    `Costs.max_answers_for_thin_risk` says when we stop asking about such thinly spread risk.
     """
     sheet = likeliest.hypothesis.sheet
     max_risk = sheet.costs.max_risk
     if risk_of(odds) <= max_risk:
         return []
     min_odds = max_risk * (1 + sum(odds.values()))
-    has_answered_enough = count_single_answers(sheet.answers) >= MAX_ANSWERS_FOR_THIN_RISK
+    answer_count = count_single_answers(sheet.answers)
+    has_answered_enough = answer_count >= sheet.costs.max_answers_for_thin_risk
     ignores_thin_risk = has_answered_enough and likeliest.slips > 0
     doubts: list[Doubt] = []
     while odds:
