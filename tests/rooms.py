@@ -50,7 +50,7 @@ def photo_of(shown):
 
 
 class Camera(Intake):
-    """Every upload is a photo of these games or papers, or else these ready-made scans."""
+    """Every upload gives one scan for each item of `games`, which is a `Game`, a `Paper` or a ready-made `Scan`."""
 
     games = ()
 

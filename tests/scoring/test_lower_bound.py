@@ -86,7 +86,7 @@ def test_a_search_that_the_budget_cuts_short_says_so(case, work):
 def test_one_lacking_drawing_costs_the_whole_of_another_roll_and_not_half():
     game = without_scores(without_turns(play(np.random.default_rng(7))))
     typed = Evidence.of(game)
-    # No turn of this game rolled doubles, so a misread double asks for a square that is not there.
+    # This game has no doubles, so its village has no square. If we misread turn 5 as doubles, a square is lacking.
     assert not any(roll.doubles for roll in game.rolls[1:])
     true_roll = game.rolls[5]
     rolls = list(typed.rolls)

@@ -33,10 +33,10 @@ class Costs:
     # A wrong total that looks certain is the worst mistake that we can make. So in the risk, a
     # rival counts this many times if we could state such a total when that rival is true.
     wrong_total_weight: float = 5.0
-    # When we are about to name a slip, every mark on the sheet carries a little risk, and asking
-    # about them all would take dozens of questions. So once such a sheet has this many answers, we
-    # ask only about a mark that is risky on its own. We then name the slip even if the other marks
-    # together are still over `max_risk`.
+    # On a sheet where we are about to name a slip, some risk is spread thinly over every mark, and
+    # asking about all the marks would take dozens of questions. So once the player has given this
+    # many answers about that sheet, we ask only about a mark that is risky on its own. We then name
+    # the slip even if the other marks together are still over `max_risk`.
     max_answers_for_thin_risk: int = 3
     # The search looks for rivals that cost at most this much more than the likeliest game. That is
     # about 1 chance in 650. On a sheet with no turn numbers and no slip, the search uses `margin`

@@ -77,7 +77,7 @@ class LowerBound:
     """Two bounds on the cost of finishing a plan: by counts and by turn numbers.
 
     The search takes the larger of the two. It must not add them up, because both bounds may charge
-    for the same left-over cell.
+    for the same left-over cell. `by_number_of_drawings` is one part of the bound by counts.
     """
 
     def __init__(self, evidence: Evidence, classes: Sequence[CellClass], last_turn: int) -> None:
@@ -131,16 +131,17 @@ class LowerBound:
     def _by_counts(self, at: PointInGame, stock: Stock, bonuses: frozenset[Project]) -> float:
         turn = at.turn
         bonuses_due = _bonuses_due(at, self._bonus_turns, bonuses)
-        # One repair supplies at most one drawing, of one project, so the projects' costs add up.
+        # The projects' shares add up. Their whole repairs do not, because another reading of one
+        # roll may mend two projects.
         sum_of_shares = 0.0
-        dearest_first_repair = 0.0
+        dearest_repair = 0.0
         for bound, by_column in zip(self._project_bounds, stock, strict=True):
             is_bonus_due = bound.project in bonuses_due
-            share, first_repair = bound.cost_to_supply(turn, by_column, is_bonus_due)
+            share, one_whole_repair = bound.cost_to_supply(turn, by_column, is_bonus_due)
             sum_of_shares += share
-            if first_repair > dearest_first_repair:
-                dearest_first_repair = first_repair
-        cost_to_supply = max(sum_of_shares, dearest_first_repair)
+            if one_whole_repair > dearest_repair:
+                dearest_repair = one_whole_repair
+        cost_to_supply = max(sum_of_shares, dearest_repair)
 
         in_stock = sum(map(sum, stock))
         cost_of_number = self.by_number_of_drawings(at, in_stock)
@@ -187,9 +188,10 @@ class _SupplyCost(NamedTuple):
     # This counts all the repairs, but charges each cancelled demand only half the cost of its roll.
     # It may be added to the share of another column or another project.
     share: float
-    # This is the full cost of the cheapest single repair. It must not be added to another
-    # `_SupplyCost`. If only one drawing is lacking, it is up to twice as high as `share`.
-    first_repair: float
+    # Every shortage needs at least one whole repair, so we can charge its cheapest repair in full.
+    # If there are several shortages, this is the highest such cost. Never add it to a `share` or to
+    # another `one_whole_repair`, because one roll may mend both shortages.
+    one_whole_repair: float
 
 
 _NOTHING_LACKING = _SupplyCost(0.0, 0.0)
@@ -249,7 +251,7 @@ class _ProjectBound:
     def cost_to_supply(
         self, turn: int, stock_by_column: tuple[int, ...], is_bonus_due: bool
     ) -> _SupplyCost:
-        """Return the least cost of meeting all the demands for this project after `turn`."""
+        """Return two bounds on the cost of meeting this project's demands after `turn`."""
         key = (turn, stock_by_column, is_bonus_due)
         cost = self._cache.get(key)
         if cost is None:
@@ -272,16 +274,16 @@ class _ProjectBound:
 
         # Then count what is lacking in each column.
         share_of_columns = 0.0
-        first_repair = in_village.first_repair
+        one_whole_repair = in_village.one_whole_repair
         for column, demands_of_column in self._demands_by_column_after[turn].items():
             lacking = len(demands_of_column) - stock_by_column[column]
             if lacking > 0:
                 in_column = _cost_of_shortage(lacking, demands_of_column, self._rereadings[column])
                 share_of_columns += in_column.share
-                first_repair = max(first_repair, in_column.first_repair)
+                one_whole_repair = max(one_whole_repair, in_column.one_whole_repair)
 
         # Both counts may charge for the same missing drawing, so only the larger cost is safe.
-        return _SupplyCost(max(in_village.share, share_of_columns), first_repair)
+        return _SupplyCost(max(in_village.share, share_of_columns), one_whole_repair)
 
 
 def _by_sure_column(demands: Iterable[_Demand]) -> dict[int, list[_Demand]]:
@@ -296,17 +298,17 @@ def _by_sure_column(demands: Iterable[_Demand]) -> dict[int, list[_Demand]]:
 def _cost_of_shortage(
     lacking: int, demands: Sequence[_Demand], rereadings: Iterable[float]
 ) -> _SupplyCost:
-    """Return the cost of supplying `lacking` drawings.
+    """Return two bounds on the cost of supplying `lacking` drawings.
 
     Each drawing is supplied by cancelling one of the `demands`, by one of the `rereadings` of a
     cell, or by a rule break.
     """
     shares = list(rereadings)
-    first_repair = min(shares, default=BREAK)
+    one_whole_repair = min([BREAK, *shares])
     for demand in demands:
         shares.append(demand.cost_to_cancel / 2)
-        first_repair = min(first_repair, demand.cost_to_cancel)
-    return _SupplyCost(_cost_of_repairs(lacking, _cheap_repairs(shares)), first_repair)
+        one_whole_repair = min(one_whole_repair, demand.cost_to_cancel)
+    return _SupplyCost(_cost_of_repairs(lacking, _cheap_repairs(shares)), one_whole_repair)
 
 
 def _cheap_repairs(costs: Iterable[float]) -> list[float]:

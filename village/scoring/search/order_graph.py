@@ -157,7 +157,7 @@ _Leftovers = tuple[tuple[int, ...], tuple[tuple[int, Project], ...]]
 # and a plain tuple is several times quicker to make than an `OrderMove`.
 _TriedMove = tuple[int, int, float, PlanStep, int | None, TurnScore, _Leftovers]
 
-# Every move has these leftovers, except the move that ends the game.
+# Only the move that ends the game can have leftovers. Every other move has this empty value.
 _NOTHING_LEFT: _Leftovers = ((), ())
 # This makes an `OrderMove` from a tuple of all its fields, in half the time that the class takes.
 _new_move = partial(tuple.__new__, OrderMove)

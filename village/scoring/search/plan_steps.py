@@ -132,6 +132,7 @@ def options_to_close(
     """Return the ways to close a turn, the cheapest first.
 
     A turn closes with nothing more drawn, or with one drawing that the dice did not ask for.
+    `max_cost` limits only the options that have such a drawing.
     """
     fault_cost = _FAULT_COSTS[Fault.EXTRA]
     options = [StepOption(0.0, PlanStep(turn, roll, None), None)]

@@ -303,8 +303,9 @@ class _Planner:
         self._take_each(state, options, tasks[1:])
 
     def _close_turn(self, state: State) -> None:
-        # An extra drawing usually leaves too few drawings for the later turns. Paying for that here
-        # rules out all the extra drawings at once, which is quicker than trying each of them.
+        # A turn may close with an extra drawing, for which no die asked. That drawing always takes
+        # a cell from the stock, which usually leaves too few cells for the later turns. So we lower
+        # the limit for extra drawings by the cost of that shortage, and seldom have to try any.
         in_stock = sum(map(sum, state.stock))
         key = (state.roll, in_stock)
         options = self.cached_options.get(key)
