@@ -89,12 +89,6 @@ CALLS = {
         lambda: cv2.polylines(0 * GREY, [(CORNERS[:4] * 37).astype(np.int32)], True, 140, 1, cv2.LINE_AA, 4),
         1,
     ),
-    "convertMaps": (
-        lambda: cv2.remap(
-            COLOUR, *cv2.convertMaps(*MAPS, cv2.CV_16SC2), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
-        ),
-        1,
-    ),
     # OpenCV 4 rounds each place to a 32nd of a pixel, and 5 does not.
     "remap": (
         lambda: flat(

@@ -32,10 +32,7 @@ def test_the_stand_in_has_all_that_village_uses_and_each_function_is_compared(in
     used = names_used()
     assert len(used) > 30
     for name in sorted(used):
-        if name.startswith("cv2.CV_"):
-            # Constants such as `CV_16SC2` differ between versions of OpenCV, so we check only that the name exists.
-            assert inside(f"bool({name})"), name
-        elif isinstance(eval(name, NATIVE), int):
+        if isinstance(eval(name, NATIVE), int):
             assert inside(name) == eval(name, NATIVE), name
         else:
             assert inside(f"bool({name})") and name.split(".")[1] in NATIVE["CALLS"], name

@@ -68,9 +68,11 @@ MAX_WORK = 60_000
 # So many sheets of each row are used besides.
 OTHERS_IN_A_ROW = 3
 
-# The risk is fitted on every batch of saved scans, because few sheets are misread. Everything else learns from each
-# mark of a sheet, or reads each sheet many times, and so uses only this many batches.
-BATCHES_USED = 4
+# The risk is fitted on every batch of saved scans, because few sheets are misread. The job `functions` gets an example
+# from every mark of a sheet, so this many batches are enough for that job.
+BATCHES_FOR_FUNCTIONS = 8
+# The jobs `costs` and `ablation` read each sheet many times, so they can afford only this many batches.
+BATCHES_FOR_COSTS = 4
 
 _cases: list[Case] = []
 
@@ -193,7 +195,8 @@ def main() -> None:
     if options.job == "risk":
         _fit_risk()
         return
-    cases = [case for batch in saved_batches(Split.TUNE)[:BATCHES_USED] for case in load(batch)]
+    batch_count = BATCHES_FOR_FUNCTIONS if options.job == "functions" else BATCHES_FOR_COSTS
+    cases = [case for batch in saved_batches(Split.TUNE)[:batch_count] for case in load(batch)]
     if options.job == "functions":
         from training.reader.learn_marks import learn_marks
 

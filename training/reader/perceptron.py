@@ -13,7 +13,8 @@ from village.reading import learnt_functions
 from village.reading.costs import FITTED
 
 HIDDEN_UNITS = 16
-STEPS = 3_000
+# With 3,000 steps, the function "drawings" made 1.06 times as many mistakes on sheets that it had not seen.
+STEPS = 12_000
 # Adam's learning rate falls in a straight line from this value to 0.
 LEARNING_RATE = 0.02
 

@@ -76,7 +76,4 @@ def resample(image: Array, mesh_px: Array, size: tuple[int, int]) -> Array:
     """
     xs = cv2.resize(mesh_px[..., 0].astype(np.float32), size)
     ys = cv2.resize(mesh_px[..., 1].astype(np.float32), size)
-    # OpenCV 5 remaps a colour image much faster if the maps are in fixed point, in steps of a 32nd
-    # of a pixel. OpenCV 4 makes this conversion itself inside `remap`, so it gains nothing.
-    pixels, fractions = cv2.convertMaps(xs, ys, cv2.CV_16SC2)
-    return cv2.remap(image, pixels, fractions, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return cv2.remap(image, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

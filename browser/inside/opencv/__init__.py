@@ -25,8 +25,6 @@ MORPH_CLOSE = 3
 TM_CCOEFF_NORMED = 5
 IMREAD_COLOR, IMREAD_IGNORE_ORIENTATION, IMWRITE_JPEG_QUALITY = 1, 128, 1
 IMREAD_REDUCED_COLOR_2, IMREAD_REDUCED_COLOR_4, IMREAD_REDUCED_COLOR_8 = 17, 33, 65
-# This constant has different values in OpenCV 4 and 5. Our `convertMaps` ignores it, so a placeholder is enough.
-CV_16SC2 = object()
 _USUAL_QUALITY = 90
 
 Pair = tuple[int, int]
@@ -74,11 +72,6 @@ def circle(image: Array, centre: Pair, radius: int, colour: tuple[float, ...], t
 def contourArea(points: Array) -> float:
     with Arena() as arena:
         return float(cv.contourArea(arena.mat(points.reshape(-1, 1, 2))))
-
-
-def convertMaps(xs: Array, ys: Array, array_type: object) -> tuple[Array, Array]:
-    """Return the maps as they are, because the `remap` of OpenCV.js converts its maps to fixed point by itself."""
-    return xs, ys
 
 
 def cvtColor(image: Array, code: int) -> Array:

@@ -24,7 +24,7 @@ from village.reading.questions.overruled import overruled_drawings
 from village.reading.questions.risk_features import features_of, situation_of
 from village.reading.questions.rivals import Rival, is_same_value, rivals_of
 from village.reading.questions.searched_sheet import SearchedSheet
-from village.reading.sheet_reading import Doubt, count_single_answers
+from village.reading.sheet_reading import Doubt, cheapest, count_single_answers
 from village.scoring.evidence import ABOUT_AS_LIKELY
 
 RivalOdds = Mapping[Rival, float]
@@ -73,7 +73,12 @@ def _points_to_a_wrong_total(
     ours = searched.likeliest
     theirs = rival.candidate
     score = searched.score
-    if theirs is None or not score.can_afford(theirs.game):
+    if theirs is None:
+        # A lone rival has no game whose total we could compare with ours. But if the search ran
+        # out, the rival may well stand for a game that the search never reached.
+        has_cause_for_doubt = searched.ran_out or _trusts_the_written_total(rival, ours)
+        return has_cause_for_doubt and not searched.breakdown.slips
+    if not score.can_afford(theirs.game):
         return False
     # Slips are rare, so a rival that needs a further slip counts only if it changes a drawing
     # that we overruled.
@@ -83,6 +88,16 @@ def _points_to_a_wrong_total(
     if searched.breakdown.slips and theirs.slips < ours.slips:
         return False
     return not score.same_total(ours.game, theirs.game)
+
+
+def _trusts_the_written_total(rival: Rival, ours: Candidate) -> bool:
+    """Returns whether the rival takes the written total as it looks, although our game does not.
+
+    For example, our scores add up to 14 and the player seems to have written 24. If that number is
+    really the total, we have probably lost the tens of a score.
+    """
+    written_total = cheapest(ours.hypothesis.sheet.total)
+    return written_total is not None and rival.changes.get(Mark(Field.TOTAL)) == written_total
 
 
 def risk_of(odds: RivalOdds) -> float:
