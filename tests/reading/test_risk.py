@@ -1,13 +1,12 @@
 """The one number that decides whether we ask, on made-up probabilities."""
 
 from dataclasses import replace
-from math import exp
 
 import numpy as np
 import pytest
 from made_up import probabilities, scan_of, seen
 
-from training.simulator.games import play, without_scores, without_turns
+from training.simulator.games import play, without_scores
 from village.game.board import BASIC
 from village.game.marks import Field, Mark
 from village.reading.costs import COSTS
@@ -102,17 +101,6 @@ def test_a_written_total_that_we_ignore_counts_as_a_sign_of_a_wrong_total():
     as_another_number = Rival({Mark(Field.TOTAL): total + 1})
     weighted = weighted_by_harm({as_written: 0.01, as_another_number: 0.01}, searched)
     assert weighted == {as_written: 0.01 * COSTS.wrong_total_weight, as_another_number: 0.01}
-
-
-@pytest.mark.parametrize("overrules_a_drawing", [False, True])
-def test_a_sheet_without_turn_numbers_gets_the_wider_search_if_we_overrule_its_ink(overrules_a_drawing):
-    marks = seen(without_turns(GAME))
-    if overrules_a_drawing:
-        cell = next(cell for cell in GAME.cells_numbered(4) if GAME.village.cells[cell] in BASIC)
-        marks.drawings[cell] = probabilities("drawings", "S", GAME.village.cells[cell].value, exp(-5))
-    searched = search_sheet(scan_of(marks), Context({}, None, COSTS))
-    assert searched.likeliest.game.village == GAME.village
-    assert searched.may_lack_rivals != overrules_a_drawing
 
 
 @pytest.mark.parametrize(("ran_out", "weight"), [(False, 1), (True, COSTS.wrong_total_weight)])

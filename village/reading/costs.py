@@ -39,8 +39,8 @@ class Costs:
     # the slip even if the other marks together are still over `max_risk`.
     max_answers_for_thin_risk: int = 3
     # The search looks for rivals that cost at most this much more than the likeliest game. That is
-    # about 1 chance in 650. On most sheets with no turn numbers, the search uses `margin` instead,
-    # because the wider search is slow there (see questions/searched_sheet.py).
+    # about 1 chance in 650. On a sheet with no turn numbers and no slip, the search uses `margin`
+    # instead, because the wider search is slow there.
     rival_margin: float = 6.5
     # A reading is plausible if it costs at most this much more than the likeliest reading. That is
     # 1 chance in 55.

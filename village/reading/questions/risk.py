@@ -76,7 +76,7 @@ def _points_to_a_wrong_total(
     if theirs is None:
         # A lone rival has no game whose total we could compare with ours. But if the search ran
         # out, the rival may well stand for a game that the search never reached.
-        has_cause_for_doubt = searched.ran_out or _trusts_the_written_total(rival, ours)
+        has_cause_for_doubt = searched.ran_out or _trusts_a_listed_total(rival, ours)
         return has_cause_for_doubt and not searched.breakdown.slips
     if not score.can_afford(theirs.game):
         return False
@@ -90,14 +90,16 @@ def _points_to_a_wrong_total(
     return not score.same_total(ours.game, theirs.game)
 
 
-def _trusts_the_written_total(rival: Rival, ours: Candidate) -> bool:
-    """Returns whether the rival takes the written total as it looks, although our game does not.
+def _trusts_a_listed_total(rival: Rival, ours: Candidate) -> bool:
+    """Returns whether the rival accepts a total beside another board, which our game does not.
 
-    For example, our scores add up to 14 and the player seems to have written 24. If that number is
-    really the total, we have probably lost the tens of a score.
+    For example, our scores add up to 14 and the player seems to have written 24. A list has no
+    box for each figure, so we may well have lost the tens of a score.
     """
-    written_total = cheapest(ours.hypothesis.sheet.total)
-    return written_total is not None and rival.changes.get(Mark(Field.TOTAL)) == written_total
+    sheet = ours.hypothesis.sheet
+    if sheet.is_our_layout or not sheet.total:
+        return False
+    return rival.changes.get(Mark(Field.TOTAL)) == cheapest(sheet.total)
 
 
 def risk_of(odds: RivalOdds) -> float:

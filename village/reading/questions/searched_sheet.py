@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from village.game.board import CELLS
 from village.reading.candidates import Candidate
-from village.reading.costs import Costs
 from village.reading.hypothesis_search import Search
 from village.reading.marks.field_costs import is_clear
 from village.reading.questions.rival_scorer import RivalScorer, most_charitable
@@ -49,7 +48,9 @@ def search_sheet(scan: Scan, context: Context) -> SearchedSheet:
     search = Search(scan, context, budget.part(SEARCH_BUDGET_SHARE))
     candidates = search.within(costs.margin)
     ran_out = search.ran_out(costs.margin)
-    if _is_worth_a_wider_search(candidates[0], costs):
+    # A wider search tells us more about the risk, but without turn numbers it is slow. Such a sheet
+    # gets the wider search only if we are about to blame its player.
+    if candidates[0].hypothesis.sheet.is_numbered or candidates[0].slips:
         candidates = search.within(costs.rival_margin)
 
     drawings = candidates[0].hypothesis.evidence.drawings
@@ -63,14 +64,3 @@ def search_sheet(scan: Scan, context: Context) -> SearchedSheet:
         ran_out=ran_out,
         may_lack_rivals=search.ran_out(costs.rival_margin),
     )
-
-
-def _is_worth_a_wider_search(likeliest: Candidate, costs: Costs) -> bool:
-    """Returns whether to look for rivals up to `Costs.rival_margin`, and not only `Costs.margin`.
-
-    A wider search tells us more about the risk, but without turn numbers it is slow. Such a sheet
-    gets the wider search only if we are about to blame its player, or if even its likeliest game
-    fits the ink badly. In both cases we may well have misread something.
-    """
-    fits_the_ink_badly = likeliest.order_cost > costs.margin
-    return likeliest.hypothesis.sheet.is_numbered or likeliest.slips > 0 or fits_the_ink_badly
