@@ -74,8 +74,8 @@ def _points_to_a_wrong_total(
     theirs = rival.candidate
     score = searched.score
     if theirs is None:
-        # A lone rival has no game whose total we could compare with ours. But if the search ran
-        # out, the rival may well stand for a game that the search never reached.
+        # A lone rival has no game whose total we could compare with ours. But if the search ran out
+        # of its budget, the rival may well stand for a game that the search never reached.
         has_cause_for_doubt = searched.ran_out or _trusts_a_listed_total(rival, ours)
         return has_cause_for_doubt and not searched.breakdown.slips
     if not score.can_afford(theirs.game):
@@ -91,10 +91,11 @@ def _points_to_a_wrong_total(
 
 
 def _trusts_a_listed_total(rival: Rival, ours: Candidate) -> bool:
-    """Returns whether the rival accepts a total beside another board, which our game does not.
+    """Returns whether, on a board that is not our sheet, the rival takes the total as it looks.
 
-    For example, our scores add up to 14 and the player seems to have written 24. A list has no
-    box for each figure, so we may well have lost the tens of a score.
+    A rival differs from our game, so our game has then ignored or overruled the written total. For
+    example, our scores add up to 14 and the player seems to have written 24. Scores that are listed
+    beside a board have no box for each digit, so we may well have read an 11 as a 1.
     """
     sheet = ours.hypothesis.sheet
     if sheet.is_our_layout or not sheet.total:
