@@ -93,7 +93,7 @@ def _points_to_a_wrong_total(
 def _trusts_a_listed_total(rival: Rival, ours: Candidate) -> bool:
     """Returns whether, on a board that is not our sheet, the rival takes the total as it looks.
 
-    A rival differs from our game, so our game has then ignored or overruled the written total. For
+    If the rival does so, our own game must have ignored or overruled the written total. For
     example, our scores add up to 14 and the player seems to have written 24. Scores that are listed
     beside a board have no box for each digit, so we may well have read an 11 as a 1.
     """

@@ -131,8 +131,8 @@ class LowerBound:
     def _by_counts(self, at: PointInGame, stock: Stock, bonuses: frozenset[Project]) -> float:
         turn = at.turn
         bonuses_due = _bonuses_due(at, self._bonus_turns, bonuses)
-        # The projects' shares add up. Their whole repairs do not, because another reading of one
-        # roll may mend two projects.
+        # We may add up each project's `share`. But we take only the highest `one_whole_repair`,
+        # because another reading of one roll may mend two projects.
         sum_of_shares = 0.0
         dearest_repair = 0.0
         for bound, by_column in zip(self._project_bounds, stock, strict=True):
